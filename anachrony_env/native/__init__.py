@@ -1,0 +1,1 @@
+"""Flat records, and the machinery that runs one Python source interpreted or compiled."""
