@@ -1,0 +1,1 @@
+"""How a game looks to a learner: action names and the observation layout."""

@@ -1,0 +1,22 @@
+"""Action ids and their names."""
+
+from anachrony_env.errors import IllegalActionError, unknown
+from anachrony_env.rules.moves import ACTION_COUNT, MOVE_NAMES
+
+ACTION_NAMES = MOVE_NAMES[:ACTION_COUNT]
+_IDS = {name: move for move, name in enumerate(MOVE_NAMES)}
+
+
+def action_id(name: str) -> int:
+    """The id of the action or chance outcome with this name."""
+    try:
+        return _IDS[name]
+    except KeyError:
+        raise IllegalActionError(unknown("action", name, MOVE_NAMES)) from None
+
+
+def action_name(action: int) -> str:
+    """The name of the action or chance outcome with this id."""
+    if not 0 <= action < len(MOVE_NAMES):
+        raise IllegalActionError(f"there is no action {action}; ids run to {ACTION_COUNT - 1}")
+    return MOVE_NAMES[action]
