@@ -1,0 +1,175 @@
+"""The one place that reads users' files, however their editor saved them."""
+
+import codecs
+import json
+import os
+import re
+import secrets
+import tomllib
+from pathlib import Path
+from typing import Any, NoReturn, TypeAlias
+
+from anachrony_env.errors import AnachronyError, unknown
+from anachrony_env.native.record import Names, labels
+
+FilePath: TypeAlias = str | os.PathLike[str]
+
+MAX_BYTES = 16 * 2**20
+MAX_TOML_BYTES = 2**20
+MAX_NESTING = 32
+
+# UTF-32 comes first, because its little-endian mark starts with UTF-16's.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+# With no mark, the zero bytes around the first character give the encoding away.
+_ZEROS = (
+    (rb"\0\0\0.", "utf-32-be"),
+    (rb".\0\0\0", "utf-32-le"),
+    (rb"\0.", "utf-16-be"),
+    (rb".\0", "utf-16-le"),
+)
+# An unclosed string matches too, so that no input makes the scan backtrack.
+_STRINGS_AND_COMMENTS = re.compile(
+    r'''"""(?:[^"\\]|\\.|"(?!""))*+"*|"(?:[^"\\\n]|\\.)*+"?'''
+    r"""|'''(?:[^']|'(?!''))*+'*|'[^'\n]*+'?|\#[^\n]*""",
+    re.DOTALL,
+)
+_LONG_KEY = re.compile(rf"(?:\.[^.=,\n]*+){{{MAX_NESTING}}}")
+_TITLE = re.compile(
+    r"^(?:(?:the_)?path_of|patriarch|matriarch|captain|treasure_hunter|patron|librarian|shepherd"
+    r"|high_sunwalker)_"
+)
+
+
+def read_text(path: FilePath, max_bytes: int = MAX_BYTES) -> str:
+    """A UTF-8, UTF-16 or UTF-32 file's text, with no byte-order mark and with plain line ends."""
+    data = _read_bytes(path, max_bytes)
+    marked = (encoding for mark, encoding in _MARKS if data.startswith(mark))
+    unmarked = (encoding for zeros, encoding in _ZEROS if re.match(zeros, data, re.DOTALL))
+    encoding = next(marked, None) or next(unmarked, "utf-8")
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        raise AnachronyError(
+            f"{path}: byte {error.start} is not {encoding.upper()} text; save the file as UTF-8"
+        ) from None
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _read_bytes(path: FilePath, max_bytes: int) -> bytes:
+    try:
+        file = Path(path).expanduser()
+        # Opening a pipe or a device could wait for ever.
+        if file.exists() and not file.is_file():
+            raise OSError("it is a folder" if file.is_dir() else "it is not an ordinary file")
+        with file.open("rb") as stream:
+            data = stream.read(max_bytes + 1)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise AnachronyError(f"{path}: cannot be read: {_cause(error)}") from None
+    if len(data) > max_bytes:
+        raise AnachronyError(f"{path}: larger than the limit of {max_bytes:,} bytes")
+    return data
+
+
+def _cause(error: Exception) -> str:
+    return str(getattr(error, "strerror", None) or error)
+
+
+def read_toml(path: FilePath) -> dict[str, Any]:
+    """The tables of a TOML file. A repeated key is refused."""
+    text = read_text(path, MAX_TOML_BYTES)
+    _check_nesting(text, path)
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise AnachronyError(f"{path}: not valid TOML: {error}") from None
+
+
+def parse_json(text: str, source: FilePath) -> Any:
+    """The value of a JSON text; errors name `source`. A repeated key and NaN are refused."""
+    if not isinstance(text, str):
+        raise AnachronyError(f"{source}: expected JSON text, not {type(text).__name__}")
+    if len(text) > MAX_BYTES:
+        raise AnachronyError(f"{source}: larger than the limit of {MAX_BYTES:,} bytes")
+    _check_nesting(text, source)
+    try:
+        return json.loads(
+            text.removeprefix("\ufeff"), object_pairs_hook=_unique, parse_constant=_no_constant
+        )
+    except (ValueError, RecursionError) as error:
+        raise AnachronyError(f"{source}: not valid JSON: {error}") from None
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in table:
+            raise ValueError(f"the key {key!r} is given twice")
+        table[key] = value
+    return table
+
+
+def _no_constant(name: str) -> NoReturn:
+    raise ValueError(f"{name} is not a number")
+
+
+def _check_nesting(text: str, source: FilePath) -> None:
+    """Refuse before parsing: the parsers recurse on brackets, and are quadratic in a dotted key."""
+    bare = _STRINGS_AND_COMMENTS.sub("", text)
+    depth = 0
+    for bracket in re.sub(r"[^][{}]+", "", bare):
+        depth += 1 if bracket in "[{" else -1
+        if depth > MAX_NESTING:
+            break
+    if depth > MAX_NESTING or _LONG_KEY.search(bare):
+        raise AnachronyError(f"{source}: nested deeper than the limit of {MAX_NESTING} levels")
+
+
+def write_atomically(path: FilePath, data: str | bytes) -> None:
+    """Write a file, text as UTF-8, so that it is either wholly replaced or left as it was."""
+    target = Path(path).expanduser()
+    draft = target.parent / f".{secrets.token_hex(8)}.part"
+    try:
+        stream = draft.open("xb")
+        try:
+            with stream:
+                stream.write(data.encode() if isinstance(data, str) else data)
+                stream.flush()
+                os.fsync(stream.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise AnachronyError(f"{path}: cannot be written: {_cause(error)}") from None
+
+
+def normalise(name: str) -> str:
+    """A name as the project spells it: "Path of Harmony" is `harmony`, "Captain Wolfe" `wolfe`."""
+    plain = re.sub("['`\u2018\u2019]", "", name).casefold()
+    return _TITLE.sub("", re.sub(r"[\s_\-\u2010-\u2015]+", "_", plain).strip("_"))
+
+
+def lookup(
+    kind: str, name: object, names: Names, error: type[AnachronyError] = AnachronyError
+) -> str:
+    """The one of `names` that `name` means. Otherwise raises `error`, with the nearest."""
+    choices = labels(names)
+    if not isinstance(name, str):
+        raise error(unknown(kind, name, choices))
+    if name in choices:
+        return name
+    wanted = _letters(name)
+    for choice in choices:
+        if _letters(choice) == wanted:
+            return choice
+    # The nearest name is judged on the normalised spelling, but the message quotes the user's.
+    hint = unknown(kind, normalise(name[:80]), choices).rpartition(";")[2] if choices else ""
+    raise error(f"unknown {kind} {name[:80]!r};{hint}".rstrip(";"))
+
+
+def _letters(name: str) -> str:
+    return normalise(name).removeprefix("the_").replace("_", "")
