@@ -1,0 +1,42 @@
+"""A short hash of what a `Box` means, which neither its memory layout nor spelling affects."""
+
+import hashlib
+import json
+from typing import Any
+
+from anachrony_env.components.notation import nouns_of
+from anachrony_env.native.record import NONE, Repeated, Scalar, Spec
+from anachrony_env.rules.box import Box, Effect, Script
+from anachrony_env.rules.vocabulary import Do
+
+
+def fingerprint(box: Box) -> str:
+    text = json.dumps(_meaning(Box, box), sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def effects_of(script: Script) -> list[Effect]:
+    return [script.effects[index] for index in range(script.count)]
+
+
+def describe(effect: Effect) -> str:
+    """An effect in its written form, with its amount spelt out."""
+    noun = "" if effect.what == NONE else nouns_of(effect.kind)[effect.what]
+    may = "may" if effect.optional else ""
+    return f"{may} {Do(effect.kind).name.lower()} {effect.amount} {noun}".strip()
+
+
+def _meaning(spec: Spec, value: Any) -> Any:
+    """Names in place of indices, and nothing for an unused field, so that new fields are free."""
+    if isinstance(spec, Scalar):
+        if spec.names:
+            return None if value == NONE else spec.names[value]
+        return int(value)
+    if spec is Script:
+        return [describe(effect) for effect in effects_of(value)]
+    if isinstance(spec, Repeated):
+        keys = spec.keys or map(str, range(spec.length))
+        parts = {key: _meaning(spec.item, item) for key, item in zip(keys, value, strict=True)}
+    else:
+        parts = {key: _meaning(inner, getattr(value, key)) for key, inner in spec.SPECS.items()}
+    return {key: part for key, part in parts.items() if part}

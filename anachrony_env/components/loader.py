@@ -1,0 +1,132 @@
+"""The values that a game is played with: the package's own, and a user's overrides over them."""
+
+import json
+from collections.abc import Iterable, Mapping
+from functools import cache, cached_property
+from typing import Any
+
+from anachrony_env.components.fingerprint import fingerprint
+from anachrony_env.components.guards import check_overrides
+from anachrony_env.components.keys import flatten, place_of
+from anachrony_env.components.printed import Grade, Value, printed_values, topic_order
+from anachrony_env.errors import AnachronyError, ComponentError
+from anachrony_env.files import FilePath, normalise, read_toml
+from anachrony_env.native.record import labels
+from anachrony_env.rules.box import Box
+from anachrony_env.rules.names import Path
+
+FORMAT = 1
+"""The version of the component file format."""
+
+
+class Components:
+    """Every value in the box, under `overrides`: nested tables, or values by dotted key.
+
+    `source` names the overrides in errors. Games share `box`, so nothing may write to it.
+    """
+
+    def __init__(self, overrides: Mapping[str, Any] | None = None, source: str = "components"):
+        self.source = source
+        try:
+            changes = _changes({} if overrides is None else overrides)
+            self.box = _build(changes)
+            if changes:
+                check_overrides(self.box, load_components().box, changes)
+        except ComponentError as error:
+            raise ComponentError(f"{source}: {error}") from None
+        self._overrides = json.dumps(changes, sort_keys=True)
+
+    @property
+    def overrides(self) -> dict[str, Any]:
+        """The user's values by dotted key, as plain data. `Components(overrides)` equals this."""
+        return dict(json.loads(self._overrides))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal for two sets of components exactly when their values are equal."""
+        return fingerprint(self.box)
+
+    def values(self) -> list[Value]:
+        """Every value that is written down, with its grade and source."""
+        values = dict(printed_values())
+        for key, value in self.overrides.items():
+            values[key] = Value(key, value, Grade.OVERRIDDEN, self.source, key)
+        return sorted(values.values(), key=lambda value: topic_order(value.key))
+
+    def stand_ins(
+        self, topics: Iterable[str], paths: Iterable[str] = labels(Path)
+    ) -> tuple[str, ...]:
+        """The stand-ins left among these topics and Paths: whole groups, or else single keys."""
+        wanted, absent, overridden = {*topics}, {*labels(Path)} - {*paths}, self.overrides
+        left: list[str] = []
+        for group, keys in _stand_in_groups().items():
+            if group.partition(".")[0] in wanted:
+                used = [k for k in keys if k not in overridden and absent.isdisjoint(k.split("."))]
+                left += [group] if used == keys else used
+        return tuple(left)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Components) and self._overrides == other._overrides
+
+    def __hash__(self) -> int:
+        return hash(self._overrides)
+
+    def __repr__(self) -> str:
+        return f"Components({self.overrides!r})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return (Components, (self.overrides, self.source)) if self.overrides else (_default, ())
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Components":
+        return self
+
+
+def load_components(path: FilePath | None = None) -> Components:
+    """The package's values, with those that the TOML file at `path` overrides."""
+    if path is None:
+        return _default()
+    try:
+        tables = read_toml(path)
+    except AnachronyError as error:
+        raise ComponentError(str(error)) from None
+    return Components(tables, str(path))
+
+
+@cache
+def _default() -> Components:
+    return Components()
+
+
+@cache
+def _stand_in_groups() -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for value in printed_values().values():
+        if value.grade == Grade.STAND_IN:
+            groups.setdefault(value.group, []).append(value.key)
+    return groups
+
+
+def _changes(tables: Mapping[str, Any]) -> dict[str, Any]:
+    if not isinstance(tables, Mapping):
+        raise ComponentError(f"expected tables of values, not {tables!r:.60}")
+    versions = [key for key in tables if normalise(str(key)) == "format"]
+    for key in versions:
+        if type(tables[key]) is not int or tables[key] != FORMAT:
+            raise ComponentError(f"format: this release reads {FORMAT}, not {tables[key]!r:.60}")
+    changes: dict[str, Any] = {}
+    for key, value in flatten({k: v for k, v in tables.items() if k not in versions}):
+        if key in changes:
+            raise ComponentError(f"{key}: given twice, in different spellings")
+        changes[key] = list(value) if isinstance(value, tuple) else value
+    return changes
+
+
+def _build(changes: dict[str, Any]) -> Box:
+    values = {key: value.value for key, value in printed_values().items()} | changes
+    data = bytearray(bytes(Box.blank()))
+    for key in sorted(values, key=topic_order):
+        try:
+            place_of(key).write(data, values[key])
+        except ComponentError as error:
+            raise ComponentError(f"{key}: {error}") from None
+    return Box.from_buffer_copy(data)
