@@ -1,0 +1,36 @@
+"""Anachrony as a reinforcement-learning environment."""
+
+from anachrony_env.batch import BatchEnv, Step
+from anachrony_env.config import GameConfig
+from anachrony_env.encoding.actions import ACTION_NAMES, action_id, action_name
+from anachrony_env.encoding.observation import ENCODING_VERSION, layout
+from anachrony_env.errors import (
+    AnachronyError,
+    ComponentError,
+    ConfigError,
+    IllegalActionError,
+    PositionError,
+)
+from anachrony_env.game import Game
+from anachrony_env.rules.names import CHANCE, NOBODY
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "ACTION_NAMES",
+    "CHANCE",
+    "ENCODING_VERSION",
+    "NOBODY",
+    "AnachronyError",
+    "BatchEnv",
+    "ComponentError",
+    "ConfigError",
+    "Game",
+    "GameConfig",
+    "IllegalActionError",
+    "PositionError",
+    "Step",
+    "action_id",
+    "action_name",
+    "layout",
+]

@@ -4,13 +4,13 @@ from anachrony_env.errors import IllegalActionError, unknown
 from anachrony_env.rules.moves import ACTION_COUNT, MOVE_NAMES
 
 ACTION_NAMES = MOVE_NAMES[:ACTION_COUNT]
-_IDS = {name: move for move, name in enumerate(MOVE_NAMES)}
+MOVE_IDS = {name: move for move, name in enumerate(MOVE_NAMES)}
 
 
 def action_id(name: str) -> int:
     """The id of the action or chance outcome with this name."""
     try:
-        return _IDS[name]
+        return MOVE_IDS[name]
     except KeyError:
         raise IllegalActionError(unknown("action", name, MOVE_NAMES)) from None
 

@@ -1,0 +1,1 @@
+"""The rules, one topic a file: plain functions that run interpreted or compiled."""

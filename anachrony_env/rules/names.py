@@ -15,6 +15,10 @@ class Index(IntEnum):
 
 
 MAX_SEATS = 4
+CHANCE = -1
+"""The seat to move while a chance outcome waits to be chosen by hand."""
+NOBODY = -2
+"""The seat to move once the game is over."""
 ERAS = 7
 
 

@@ -73,7 +73,7 @@ class Do(Index):
     POWER_UP_PHASE = auto()
     WARP_PHASE = auto()
     REVEAL_WARPS = auto()
-    RECEIVE_WARP = auto()
+    OPEN_WARP = auto()
     ACTION_ROUNDS = auto()
     START_TURN = auto()
     END_TURN = auto()
@@ -297,7 +297,6 @@ NOUNS: dict[Do, Names] = {
     Do.RECRUIT: Bonus,
     Do.RESEARCH: Bonus,
     Do.FOCUS: Reach,
-    Do.RECEIVE_WARP: names.WarpTile,
     Do.PLACE_WARP: names.WarpTile,
     Do.REVEAL_BUILDING: names.Row,
     Do.DRAW_BREAKTHROUGH: names.Shape,

@@ -1,0 +1,58 @@
+"""What every agent can do."""
+
+import copy
+from typing import Protocol, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig
+from anachrony_env.arguments import checked_seed
+from anachrony_env.native.record import Int64s
+
+
+class Bot(Protocol):
+    """The one method that a user's own class needs."""
+
+    def act(self, game: Game) -> int: ...
+
+
+class Agent:
+    """A player. Its moves depend on its own seed and on what its seat can see, never on secrets."""
+
+    name = "agent"
+
+    def __init__(self, seed: int | None = 0) -> None:
+        self.rng = np.random.default_rng(checked_seed(seed))
+
+    def with_seed(self, seed: int) -> Self:
+        """The same agent with its own random state, safe to use on another thread."""
+        twin = copy.copy(self)
+        twin.rng = np.random.default_rng(checked_seed(seed))
+        return twin
+
+    def check(self, config: GameConfig) -> None:
+        """Raise `AnachronyError` if this agent cannot play such a game."""
+
+    def act(self, game: Game) -> int:
+        """The action for the seat to move."""
+        if game.seat < 0:
+            reason = "the game is over" if game.is_over else "a chance outcome is pending"
+            raise AnachronyError(f"{self.name} has no move to make: {reason}")
+        return self.choose(game)
+
+    def choose(self, game: Game) -> int:
+        """What subclasses implement. A player is to move."""
+        raise NotImplementedError
+
+    def act_batch(self, batch: BatchEnv, only: NDArray[np.bool_] | None = None) -> Int64s:
+        """One action for each game, or `only` where that mask is set, with 0 elsewhere."""
+        actions = np.zeros(batch.num_games, np.int64)
+        for lane in range(batch.num_games) if only is None else np.flatnonzero(only):
+            game = batch.game(lane)
+            if not game.is_over:
+                actions[lane] = self.choose(game)
+        return actions
+
+    def next_seed(self) -> int:
+        return int(self.rng.bit_generator.random_raw()) >> 2

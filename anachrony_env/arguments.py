@@ -1,0 +1,37 @@
+"""Checks of the plain arguments that several interfaces share."""
+
+import operator
+import secrets
+from typing import Any
+
+from anachrony_env.errors import AnachronyError, ConfigError, unknown
+from anachrony_env.native.record import labels
+from anachrony_env.rules.rewards import Reward
+
+MAX_SEED = 2**63 - 1
+
+
+def as_integer(value: Any) -> int | None:
+    """The value of a Python or NumPy integer. None for anything else, a bool included."""
+    try:
+        return None if isinstance(value, bool) else operator.index(value)
+    except TypeError:
+        return None
+
+
+def whole_number(name: str, value: Any, low: int, high: int) -> int:
+    number = as_integer(value)
+    if number is None or not low <= number <= high:
+        raise AnachronyError(f"{name} must be an integer from {low} to {high}, not {value!r}")
+    return number
+
+
+def checked_seed(seed: Any) -> int:
+    """The seed itself, or a fresh one for None."""
+    return secrets.randbits(62) if seed is None else whole_number("seed", seed, 0, MAX_SEED)
+
+
+def reward_kind(name: str) -> Reward:
+    if name not in labels(Reward):
+        raise ConfigError(unknown("reward", name, labels(Reward)))
+    return Reward[name.upper()]

@@ -1,0 +1,67 @@
+"""The two ways to run the rules: interpreted, or compiled by Numba."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar
+
+from anachrony_env.encoding import lanes, observe
+from anachrony_env.errors import ConfigError, unknown
+from anachrony_env.native.unit import Unit
+from anachrony_env.rules import engine, rewards, scoring, secrets
+
+F = TypeVar("F", bound=Callable[..., Any])
+BACKENDS = ("auto", "python", "numba")
+
+ENGINE = Unit(
+    "engine",
+    [
+        engine.start,
+        engine.step,
+        engine.refresh,
+        secrets.determinize,
+        scoring.score,
+        scoring.total_score,
+        rewards.tally,
+        observe.observe,
+        observe.write_mask,
+        lanes.restart_lanes,
+        lanes.show_lanes,
+        lanes.first_illegal,
+        lanes.random_actions,
+        lanes.step_lanes,
+    ],
+)
+
+
+class Backend:
+    """The engine's entry points, in one of their two forms."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.start = self._form(engine.start)
+        self.step = self._form(engine.step)
+        self.refresh = self._form(engine.refresh)
+        self.determinize = self._form(secrets.determinize)
+        self.score = self._form(scoring.score)
+        self.tally = self._form(rewards.tally)
+        self.observe = self._form(observe.observe)
+        self.write_mask = self._form(observe.write_mask)
+
+    def _form(self, function: F) -> F:
+        return ENGINE.compiled(function) if self.name == "numba" else function
+
+
+@cache
+def _backend(name: str) -> Backend:
+    if name == "numba":
+        ENGINE.load()
+    return Backend(name)
+
+
+def get_backend(name: str) -> Backend:
+    """`"auto"` is compiled if the compiled engine is already cached, and never waits for it."""
+    if name not in BACKENDS:
+        raise ConfigError(unknown("backend", name, BACKENDS))
+    if name == "auto":
+        name = "numba" if ENGINE.is_cached() else "python"
+    return _backend(name)

@@ -1,0 +1,237 @@
+"""Many games stepped at once by the compiled engine."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, Self, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from anachrony_env.arguments import as_integer, checked_seed, reward_kind, whole_number
+from anachrony_env.backend import ENGINE
+from anachrony_env.config import GameConfig
+from anachrony_env.encoding import lanes
+from anachrony_env.encoding.observation import layout
+from anachrony_env.errors import AnachronyError, IllegalActionError
+from anachrony_env.game import Game
+from anachrony_env.native.record import NONE, Floats, Int8s, Int32s, Int64s, copy
+from anachrony_env.opening import checked_config, opening_state
+from anachrony_env.rules.moves import ACTION_COUNT
+from anachrony_env.rules.names import MAX_SEATS
+from anachrony_env.rules.state import State
+
+T = TypeVar("T")
+MAX_GAMES = 10_000_000
+MAX_THREADS = 1024
+MIN_GAMES_PER_THREAD = 128
+"""Below this, waking a thread costs more than it saves."""
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """What a batch shows after a reset or a step. Every array has one row for each game."""
+
+    observations: Int8s
+    """For the seat to move. Where a game has just ended, they show the next one."""
+    masks: Int8s
+    seats: Int64s
+    rewards: Floats
+    """One column for each player."""
+    dones: NDArray[np.bool_]
+    scores: Int32s
+    """Where `dones` is set, the final scores by seat."""
+    paths: Int8s
+    """Where `dones` is set, each seat's Path in the game that ended; -1 is the Chronobot."""
+
+
+class BatchEnv:
+    """Games that each restart as soon as they end. Results do not depend on `threads`.
+
+    With `position`, every game starts from that position, with its random streams redrawn.
+    Without `auto_reset`, a finished game waits for `restart`, and its action is ignored.
+    """
+
+    def __init__(
+        self,
+        config: GameConfig | None = None,
+        num_games: int = 1024,
+        seed: int | None = 0,
+        threads: int = 1,
+        reward: str = "win",
+        position: Game | None = None,
+        auto_reset: bool = True,
+    ) -> None:
+        self.config = checked_config(position.config if position and config is None else config)
+        self.num_games = whole_number("num_games", num_games, 1, MAX_GAMES)
+        self.threads = whole_number("threads", threads, 1, MAX_THREADS)
+        self.observation_size = layout(self.config).size
+        self.action_count = ACTION_COUNT
+        self._plan = lanes.Plan()
+        self._plan.reward = reward_kind(reward)
+        self._plan.seed = checked_seed(seed)
+        self._plan.auto_reset = bool(auto_reset)
+        self._plan.observation_size = self.observation_size
+        copy(self._plan.opening, self._opening(position))
+        self._plan.opening.manual_chance = False
+        self.states = np.empty((self.num_games, lanes.STATE_SIZE), np.int8)
+        self._episodes = np.zeros(self.num_games, np.int64)
+        self._paid = np.zeros((self.num_games, MAX_SEATS), np.int32)
+        self._everyone = np.ones(self.num_games, np.int8)
+        self._random_calls = 0
+        self._pool: ThreadPoolExecutor | None = None
+        self.restart()
+
+    def _opening(self, position: Game | None) -> State:
+        if position is None:
+            return opening_state(self.config)
+        if position.config != self.config:
+            raise AnachronyError("the position belongs to another configuration")
+        if position.seat < 0:
+            raise AnachronyError("a batch must start from a position where a player is to move")
+        return position.state
+
+    def _spread(self, loop: Callable[..., T], *arguments: Any) -> list[T]:
+        """Run a compiled loop over all games, one share of them on each thread."""
+        compiled = ENGINE.compiled(loop)
+        shares = min(self.threads, self.num_games // MIN_GAMES_PER_THREAD)
+        if shares < 2:
+            return [compiled(*arguments, 0, self.num_games)]
+        if self._pool is None:
+            self._pool = ThreadPoolExecutor(shares - 1, thread_name_prefix="anachrony")
+        own, *others = pairwise(self.num_games * share // shares for share in range(shares + 1))
+        futures = [self._pool.submit(compiled, *arguments, *share) for share in others]
+        return [compiled(*arguments, *own), *(future.result() for future in futures)]
+
+    def _chosen(self, only: ArrayLike | None) -> Int8s:
+        if only is None:
+            return self._everyone
+        chosen = np.ascontiguousarray(only)
+        if chosen.shape != (self.num_games,) or chosen.dtype != np.bool_:
+            raise AnachronyError(f"only must be {self.num_games} bools, one for each game")
+        return chosen.view(np.int8)
+
+    def restart(self, only: ArrayLike | None = None) -> None:
+        """Start the next game everywhere, or `only` where that mask is set."""
+        chosen, box = self._chosen(only), self.config.printed.box
+        self._paid[chosen != 0] = 0
+        self._spread(lanes.restart_lanes, self._plan, box, self.states, self._episodes, chosen)
+
+    def _blank_step(self) -> Step:
+        games, seats = self.num_games, self._plan.opening.seat_count
+        return Step(
+            observations=np.empty((games, self.observation_size), np.int8),
+            masks=np.empty((games, ACTION_COUNT), np.int8),
+            seats=np.empty(games, np.int64),
+            rewards=np.zeros((games, self.config.players), np.float32),
+            dones=np.zeros(games, np.bool_),
+            scores=np.zeros((games, seats), np.int32),
+            paths=np.zeros((games, seats), np.int8),
+        )
+
+    def reset(self, seed: int | None = None) -> Step:
+        """Start over from the batch's seed, or from a new one."""
+        if seed is not None:
+            self._plan.seed = checked_seed(seed)
+        self._episodes.fill(0)
+        self._random_calls = 0
+        self.restart()
+        return self.observe()
+
+    def observe(self, seat: ArrayLike | None = None) -> Step:
+        """The games as they stand, seen by the seat to move, by one seat, or by one a game."""
+        observers = np.asarray(NONE if seat is None else seat)
+        if seat is not None and not (
+            observers.dtype.kind in "iu"
+            and observers.shape in ((), (self.num_games,))
+            and 0 <= observers.min() <= observers.max() < self.config.players
+        ):
+            raise AnachronyError(f"seat must be from 0 to {self.config.players - 1}, not {seat!r}")
+        out = self._blank_step()
+        self._spread(
+            lanes.show_lanes,
+            *(self._plan, self.config.printed.box, self.states),
+            *(np.full(self.num_games, observers, np.int64), out.observations, out.masks, out.seats),
+        )
+        return out
+
+    def step(
+        self, actions: ArrayLike, out: Step | None = None, only: ArrayLike | None = None
+    ) -> Step:
+        """Play one action in each game, or `only` where that mask is set.
+
+        The arrays are fresh, unless `out` lends those of the previous Step.
+        """
+        chosen = self._chosen(only)
+        checked = self._checked(actions, chosen)
+        fresh = out is None
+        out = self._blank_step() if out is None else self._cleared(out)
+        self._spread(
+            lanes.step_lanes,
+            *(self._plan, self.config.printed.box, self.states, self._episodes, self._paid),
+            *(checked, chosen, fresh, out.observations, out.masks, out.seats, out.rewards),
+            *(out.dones.view(np.int8), out.scores, out.paths),
+        )
+        return out
+
+    def _cleared(self, out: Step) -> Step:
+        games = self.num_games
+        shapes = (games, self.observation_size), (games, self.config.players)
+        if not isinstance(out, Step) or (out.observations.shape, out.rewards.shape) != shapes:
+            raise AnachronyError("out must be a Step that a batch of this shape returned")
+        for totals in (out.rewards, out.dones, out.scores, out.paths):
+            totals.fill(0)
+        return out
+
+    def _checked(self, actions: ArrayLike, chosen: Int8s) -> Int64s:
+        given = np.asarray(actions)
+        if given.shape != (self.num_games,):
+            raise IllegalActionError(
+                f"expected one action for each of {self.num_games} games, not shape {given.shape}"
+            )
+        if given.dtype.kind not in "iu":
+            for lane, action in enumerate(np.asarray(actions, dtype=object)):
+                if as_integer(action) is None or not 0 <= action < ACTION_COUNT:
+                    raise self._refusal(lane, action)
+            raise IllegalActionError(f"actions must be integers, not {given.dtype}")
+        checked = np.ascontiguousarray(given, np.int64)
+        for lane in self._spread(lanes.first_illegal, self.states, checked, chosen):
+            if lane != NONE:
+                raise self._refusal(lane, int(given[lane]))
+        return checked
+
+    def _refusal(self, lane: int, action: object) -> IllegalActionError:
+        return IllegalActionError(f"game {lane}: {self.game(lane).refusal(action)}")
+
+    def random_actions(self) -> Int64s:
+        """One uniformly random legal action for each game, drawn from the batch's seed."""
+        actions = np.empty(self.num_games, np.int64)
+        self._random_calls += 1
+        self._spread(
+            lanes.random_actions, self.states, self._plan.seed, self._random_calls, actions
+        )
+        return actions
+
+    def game(self, index: int) -> Game:
+        """A copy of one game."""
+        lane = whole_number("game index", index, 0, self.num_games - 1)
+        return Game.from_state(self.config, State.from_buffer_copy(self.states[lane]), "numba")
+
+    def close(self) -> None:
+        """Stop the threads. A later step starts them again."""
+        if self._pool is not None:
+            self._pool.shutdown()
+            self._pool = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_pool": None, "_plan": bytes(self._plan)}
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        self.__dict__.update(saved, _plan=lanes.Plan.from_buffer_copy(saved["_plan"]))

@@ -1,0 +1,183 @@
+"""Writing the base block of an observation, and the action mask."""
+
+from anachrony_env.encoding.observe_options import observe_options, relative
+from anachrony_env.encoding.views import FULL, BaseView, DecisionView, Mask, SeatView, TableView
+from anachrony_env.native.record import NONE, Int8s, clear, copy, overlay, size_of
+from anachrony_env.rules.box import Box
+from anachrony_env.rules.engine import is_chance
+from anachrony_env.rules.holdings import holds_tile
+from anachrony_env.rules.moves import WARP_FIRST, WARP_SECOND
+from anachrony_env.rules.names import (
+    CAPITAL_HEXES,
+    COLLAPSING_TILES_PER_ACTION,
+    COLUMNS,
+    ERAS,
+    FIRST_LEADER,
+    FIRST_SUPERPROJECT,
+    FORCE_WORKERS,
+    HEXES,
+    SPOTS,
+    SUPPLY,
+    Asset,
+    Option,
+    Phase,
+    Row,
+    Side,
+    Suit,
+    Worker,
+)
+from anachrony_env.rules.seats import is_on
+from anachrony_env.rules.stacks import secondary_top
+from anachrony_env.rules.state import Player, State
+from anachrony_env.rules.vocabulary import DECISIONS
+
+BASE_SIZE = size_of(BaseView)
+
+
+def is_to_move(game: State, seat: int) -> bool:
+    return game.phase != Phase.OVER and not is_chance(game) and game.task.seat == seat
+
+
+def observe(game: State, box: Box, seat: int, buffer: Int8s, offset: int) -> None:
+    """Write what `seat` knows into `buffer`, from `offset` on."""
+    view = overlay(BaseView, buffer, offset)
+    clear(view)
+    for other in range(game.seat_count):
+        observe_seat(game, other, view.seats[relative(game, seat, other)])
+    observe_table(game, seat, view.table)
+    observe_decision(game, seat, view.decision)
+    if game.options != 0:
+        observe_options(game, box, seat, buffer, offset + BASE_SIZE)
+
+
+def write_mask(game: State, seat: int, buffer: Int8s, offset: int) -> None:
+    mask = overlay(Mask, buffer, offset)
+    clear(mask)
+    if is_to_move(game, seat):
+        for index in range(game.legal_count):
+            mask.legal[game.legal[index]] = True
+
+
+def observe_seat(game: State, seat: int, view: SeatView) -> None:
+    me = game.players[seat]
+    view.present = True
+    view.to_move = is_to_move(game, seat)
+    view.on_turn = game.turn_seat == seat
+    view.first_player = game.first_player == seat
+    view.passed = me.passed
+    if me.path != NONE:
+        view.path[me.path] = True
+    if me.leader != NONE:
+        view.leader[me.leader] = True
+        view.used_leader = me.used[FIRST_LEADER + me.leader]
+    if me.evacuation != NONE:
+        view.evacuation[me.evacuation] = True
+    view.evacuated = me.evacuated
+    view.evacuation_vp = me.evacuation_vp
+    for asset in range(len(Asset)):
+        view.stock[asset] = min(me.stock[asset], FULL)
+    for worker in range(len(Worker)):
+        view.active[worker] = min(me.active[worker], FULL)
+        view.tired[worker] = min(me.tired[worker], FULL)
+    copy(view.busy, me.busy)
+    view.vp = min(me.vp, FULL)
+    view.paradoxes = me.paradoxes
+    view.anomaly_due = me.anomaly_due
+    view.morale = me.morale
+    view.time_travel = me.time_travel
+    view.focus = game.era - me.focus
+    view.powered = me.powered[Suit.EXOSUIT]
+    view.deployed = me.deployed[Suit.EXOSUIT]
+    copy(view.filled_slots, me.filled_slots)
+    copy(view.warps, me.warps)
+    view.has_sealed = me.sealed_warp != NONE
+    copy(view.breakthroughs, me.breakthroughs)
+    view.used_supply = me.used[SUPPLY]
+    view.used_force_workers = me.used[FORCE_WORKERS]
+    observe_spots(me, view)
+
+
+def observe_spots(me: Player, view: SeatView) -> None:
+    for row in range(len(Row)):
+        next_spot = me.holdings.next_spot[row]
+        view.next_spot[row] = COLUMNS if next_spot == NONE else next_spot - row * COLUMNS
+    for index in range(len(SPOTS)):
+        spot = me.spots[index]
+        view.spot_tile[index] = spot.tile + 1
+        view.spot_anomaly[index] = spot.anomaly
+        view.spot_worker[index] = spot.worker + 1
+        if holds_tile(me, index):
+            view.tiles[spot.tile] = 2 - int(spot.anomaly | me.used[spot.tile])
+
+
+def observe_table(game: State, seat: int, view: TableView) -> None:
+    if game.options != 0:
+        for option in range(len(Option)):
+            view.options[option] = is_on(game, option)
+    view.side_b = game.side == Side.B
+    view.era[game.era - 1] = True
+    view.phase[game.phase] = True
+    view.impact_after = game.impact_after
+    view.impacted = game.impacted
+    for space in range(len(HEXES)):
+        occupant = game.hexes[space].occupant
+        view.hex_free[space] = (occupant == NONE) & (not game.hexes[space].closed)
+        view.hex_occupant[space] = 0 if occupant == NONE else 1 + relative(game, seat, occupant)
+    if game.impacted:
+        for space in range(CAPITAL_HEXES):
+            tile = game.hexes[space].collapsing
+            if tile != NONE:
+                view.collapsing[space][tile % COLLAPSING_TILES_PER_ACTION] = True
+    copy(view.recruit_pool, game.recruit_pool)
+    copy(view.mine_pool, game.mine_pool)
+    if game.recruit_card != NONE:
+        view.recruit_card[game.recruit_card] = True
+    copy(view.recruit_cards_drawn, game.recruit_cards_drawn)
+    copy(view.mine_cards_drawn, game.mine_cards_drawn)
+    copy(view.conditions, game.conditions)
+    copy(view.breakthrough_supply, game.breakthrough_supply)
+    observe_offers(game, seat, view)
+
+
+def observe_offers(game: State, seat: int, view: TableView) -> None:
+    for stacks in game.stacks:
+        for tile in (stacks.primary, secondary_top(stacks)):
+            if tile != NONE:
+                view.on_offer[tile] = True
+        for place in range(stacks.secondary_count):
+            view.stack_place[stacks.secondary[place]] = stacks.secondary_count - place
+        for place in range(stacks.returned_count):
+            view.stack_place[stacks.returned[place]] = -1 - place
+    for era in range(1, ERAS + 1):
+        superproject = game.superprojects[era - 1]
+        if superproject != NONE:
+            view.superproject_era[superproject - FIRST_SUPERPROJECT] = era
+            view.on_offer[superproject] = era == game.players[seat].focus
+
+
+def observe_decision(game: State, seat: int, view: DecisionView) -> None:
+    task = game.task
+    if game.phase != Phase.OVER and task.kind < DECISIONS:
+        view.kind[task.kind] = True
+        view.amount = task.amount
+        view.optional = task.optional
+        if task.what != NONE:
+            view.noun[task.what] = True
+        if task.worker != NONE:
+            view.worker[task.worker] = True
+        if task.card != NONE:
+            view.card[task.card] = True
+    for index in range(game.depth):
+        if game.stack[index].kind < DECISIONS:
+            view.queued[game.stack[index].kind] += 1
+    view.water_paid = game.water_paid
+    copy(view.bill, game.bill)
+    if game.dice.shape != NONE:
+        view.shape_die[game.dice.shape] = True
+    if game.dice.icon != NONE:
+        view.icon_die[game.dice.icon] = True
+    sealed = game.players[seat].sealed_warp
+    if sealed != NONE:
+        for tile in (WARP_FIRST[sealed], WARP_SECOND[sealed]):
+            if tile != NONE:
+                view.own_warp[tile] = True

@@ -1,0 +1,232 @@
+"""One game of Anachrony."""
+
+from collections import Counter
+from typing import Any, SupportsIndex
+
+import numpy as np
+
+from anachrony_env.arguments import as_integer, checked_seed, reward_kind, whole_number
+from anachrony_env.backend import get_backend
+from anachrony_env.config import GameConfig
+from anachrony_env.encoding.actions import MOVE_IDS, action_name
+from anachrony_env.encoding.observation import layout
+from anachrony_env.errors import AnachronyError, IllegalActionError, unknown
+from anachrony_env.native.record import NONE, Int8s
+from anachrony_env.opening import checked_config, opening_state
+from anachrony_env.rules import engine
+from anachrony_env.rules.moves import ACTION_COUNT, MOVE_NAMES
+from anachrony_env.rules.names import CHANCE, NOBODY, Phase, Score
+from anachrony_env.rules.rewards import Result, final_reward
+from anachrony_env.rules.state import State
+from anachrony_env.rules.vocabulary import FIRST_CHANCE
+
+_OVER = int(Phase.OVER)
+_MOVES = len(MOVE_NAMES)
+
+
+class Game:
+    """A game in progress, which stops at every choice that has more than one option.
+
+    With `manual_chance`, it also stops at every roll and draw, and `step` takes the outcome.
+    """
+
+    __slots__ = ("_backend", "_size", "box", "config", "seed", "state")
+
+    def __init__(
+        self,
+        config: GameConfig | None = None,
+        seed: int | None = None,
+        backend: str = "auto",
+        manual_chance: bool = False,
+    ) -> None:
+        config = checked_config(config)
+        self._adopt(config, opening_state(config), backend, checked_seed(seed))
+        self.state.manual_chance = bool(manual_chance)
+        self._backend.start(self.state, self.box, self.seed)
+
+    def _adopt(self, config: GameConfig, state: State, backend: str, seed: int) -> None:
+        self.config = config
+        self.state = state
+        self.box = config.printed.box
+        self.seed = seed
+        self._backend = get_backend(backend)
+        self._size = layout(config).size
+
+    @classmethod
+    def from_state(cls, config: GameConfig, state: State, backend: str = "auto") -> "Game":
+        """A game that owns `state`, which is trusted. Use `from_json` for outside input."""
+        game = cls.__new__(cls)
+        game._adopt(config, state, backend, state.streams.key[1] << 32 | state.streams.key[0])
+        return game
+
+    @property
+    def backend(self) -> str:
+        """`"python"` or `"numba"`."""
+        return self._backend.name
+
+    @property
+    def is_over(self) -> bool:
+        return self.state.phase == _OVER
+
+    @property
+    def is_chance(self) -> bool:
+        return self.seat == CHANCE
+
+    @property
+    def seat(self) -> int:
+        """The seat to move, or `CHANCE`, or `NOBODY`."""
+        state = self.state
+        if state.phase == _OVER:
+            return NOBODY
+        task = state.task
+        return task.seat if task.kind < FIRST_CHANCE else CHANCE
+
+    def legal_actions(self) -> list[int]:
+        """The ids that `step` accepts now, in rising order."""
+        return sorted(set(self._listed_moves()))
+
+    def _listed_moves(self) -> list[int]:
+        return self.state.legal[: self.state.legal_count]  # type: ignore[index,return-value]
+
+    def action_name(self, action: int) -> str:
+        return action_name(action)
+
+    def step(self, action: SupportsIndex | str) -> None:
+        """Play an action, given by id or by name."""
+        move = action if type(action) is int else _move_of(action)
+        if not (0 <= move < _MOVES and self._backend.step(self.state, self.box, move)):
+            raise self.refusal(action)
+
+    def refusal(self, action: object) -> IllegalActionError:
+        """The error for an action that cannot be played now, naming those that can."""
+        move = _move_of(action)
+        if isinstance(action, str):
+            known = move != NONE
+            problem = f"{action!r} is not legal" if known else unknown("action", action, MOVE_NAMES)
+        elif 0 <= move < _MOVES:
+            problem = f"action {move} ({MOVE_NAMES[move]}) is not legal"
+        else:
+            problem = f"{action!r} is not an action id (an integer from 0 to {ACTION_COUNT - 1})"
+        if self.is_over:
+            return IllegalActionError(f"{problem}: the game is over")
+        mover = "chance" if self.is_chance else f"seat {self.seat}"
+        legal = ", ".join(f"{move} ({MOVE_NAMES[move]})" for move in self.legal_actions())
+        return IllegalActionError(f"{problem}; legal for {mover}: {legal}")
+
+    def chance_outcomes(self) -> list[tuple[int, float]]:
+        """Each outcome's id and probability. Empty unless `is_chance`."""
+        moves = self._listed_moves() if self.is_chance else []
+        return [(move, count / len(moves)) for move, count in sorted(Counter(moves).items())]
+
+    def sample_chance(self) -> int:
+        """The outcome that automatic chance would give now. It does not play it."""
+        if not self.is_chance:
+            raise AnachronyError("no chance outcome is pending")
+        return engine.sample_chance(self.state)
+
+    def _checked_seat(self, seat: int) -> int:
+        if type(seat) is int and 0 <= seat < self.state.seat_count:
+            return seat
+        return whole_number("seat", seat, 0, self.state.seat_count - 1)
+
+    def observe(self, seat: int) -> Int8s:
+        """What a seat knows, as laid out by `anachrony_env.layout(config)`."""
+        observation = np.empty(self._size, np.int8)
+        self._backend.observe(self.state, self.box, self._checked_seat(seat), observation, 0)
+        return observation
+
+    def action_mask(self, seat: int | None = None) -> Int8s:
+        """1 for each legal action of a seat, by default the one to move. All 0 off turn."""
+        mask = np.empty(ACTION_COUNT, np.int8)
+        mover = self.seat if seat is None else self._checked_seat(seat)
+        self._backend.write_mask(self.state, mover, mask, 0)
+        return mask
+
+    def _result(self) -> Result:
+        result = Result()
+        self._backend.tally(self.state, self.box, result)
+        return result
+
+    def scores(self) -> list[int]:
+        """VP by seat. Before the end, what each seat's holdings would score as they stand."""
+        return list(self._result().scores)[: self.state.seat_count]
+
+    def score_sheet(self) -> list[dict[str, int]]:
+        """`scores` by category."""
+        score = self._backend.score
+        return [
+            {line.name.lower(): score(self.state, self.box, seat, line) for line in Score}
+            for seat in range(self.state.seat_count)
+        ]
+
+    def winners(self) -> list[int]:
+        """The winning seats after the tie-breaks. Empty until the game is over."""
+        return [seat for seat, won in enumerate(self._result().won) if won and self.is_over]
+
+    def rewards(self, kind: str = "win") -> list[float]:
+        """Each player's reward for the whole game, if it ended as it stands."""
+        reward, result, state = reward_kind(kind), self._result(), self.state
+        return [
+            final_reward(result, state.seat_count, seat, reward)
+            for seat in range(state.player_count)
+        ]
+
+    def clone(self) -> "Game":
+        """An independent copy, secrets included."""
+        game = Game.__new__(Game)
+        game.state = State.from_buffer_copy(self.state)
+        game.config = self.config
+        game.box = self.box
+        game.seed = self.seed
+        game._backend = self._backend
+        game._size = self._size
+        return game
+
+    def determinize(self, seat: int, seed: int | None = None) -> "Game":
+        """A copy in which everything that `seat` cannot see is redrawn from `seed`."""
+        game = self.clone()
+        game.seed = checked_seed(seed)
+        self._backend.determinize(game.state, self.box, self._checked_seat(seat), game.seed)
+        return game
+
+    def refresh(self) -> None:
+        """Recompute the legal actions after a direct edit of `state`."""
+        self._backend.refresh(self.state, self.box)
+
+    def to_json(self) -> str:
+        """The whole position, secrets included, as text that a person can edit."""
+        from anachrony_env import positions
+
+        return positions.dump(self.config, self.state)
+
+    @classmethod
+    def from_json(cls, text: str | bytes, backend: str = "auto") -> "Game":
+        from anachrony_env import positions
+
+        config, state = positions.load(text)
+        return cls.from_state(config, state, backend)
+
+    def __copy__(self) -> "Game":
+        return self.clone()
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Game":
+        return self.clone()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Both backends play alike, so a process without the compiled engine need not wait for it.
+        backend = "python" if self.backend == "python" else "auto"
+        return _restore, (self.config, bytes(self.state), backend)
+
+    def __repr__(self) -> str:
+        state = self.state
+        phase = Phase(state.phase).name.lower()
+        return f"<Game players={state.player_count} era={state.era} phase={phase} seat={self.seat}>"
+
+
+def _move_of(action: object) -> int:
+    move = MOVE_IDS.get(action) if isinstance(action, str) else as_integer(action)
+    return NONE if move is None else move
+
+
+def _restore(config: GameConfig, state: bytes, backend: str) -> Game:
+    return Game.from_state(config, State.from_buffer_copy(state), backend)

@@ -1,0 +1,161 @@
+"""The Construct Action: what can be built, and what it costs."""
+
+from anachrony_env.native.record import NONE, clear, copy, scratch
+from anachrony_env.rules.box import Box, Cost
+from anachrony_env.rules.breakthroughs import has_breakthroughs_for
+from anachrony_env.rules.building import erect, has_room_for_superproject
+from anachrony_env.rules.goods import gain_vp
+from anachrony_env.rules.holdings import acts_as, board_of, is_building, perk
+from anachrony_env.rules.moves import Act
+from anachrony_env.rules.names import (
+    COLUMNS,
+    COMMONS,
+    FIRST_SUPERPROJECT,
+    Asset,
+    Row,
+    Worker,
+)
+from anachrony_env.rules.payments import can_pay, pay, spendable_water
+from anachrony_env.rules.stacks import row_of, secondary_top
+from anachrony_env.rules.state import Player, State, Task
+from anachrony_env.rules.tasks import APPLY, OFFER, POSSIBLE, RUN, offer, push, repeat
+from anachrony_env.rules.vocabulary import Bonus, Do, Perk
+
+NEVER = 1_000_000
+"""The Water needed for something that no Water makes possible."""
+
+
+def may_construct(worker: int) -> bool:
+    return worker != Worker.ADMINISTRATOR
+
+
+def free_discounts(me: Player, amount: int, bonus: int) -> int:
+    """How many T/U/G of their choice the player leaves out."""
+    return perk(me, Perk.CONSTRUCT_DISCOUNT) + (amount if bonus == Bonus.DISCOUNT else 0)
+
+
+def write_price(
+    cost: Cost, game: State, box: Box, me: Player, tile: int, amount: int, bonus: int, worker: int
+) -> None:
+    """Fill `cost` with a tile's price, after the discounts that leave no choice."""
+    if is_building(tile):
+        spot = me.holdings.next_spot[row_of(tile)]
+        copy(cost.assets, board_of(game, box, me).spot_costs[spot])
+    else:
+        copy(cost, box.blueprints[tile - FIRST_SUPERPROJECT].cost)
+    if acts_as(me, worker, Worker.ENGINEER):
+        titanium = cost.assets[Asset.TITANIUM] - box.main.engineer_discount
+        cost.assets[Asset.TITANIUM] = max(0, titanium)
+    if bonus == Bonus.NEUTRONIUM_DISCOUNT:
+        cost.assets[Asset.NEUTRONIUM] = max(0, cost.assets[Asset.NEUTRONIUM] - amount)
+
+
+def water_to_build(
+    game: State, box: Box, me: Player, tile: int, amount: int, bonus: int, worker: int
+) -> int:
+    """The Water that a tile costs, or NEVER if the player lacks anything else for it."""
+    if tile == NONE:
+        return NEVER
+    if is_building(tile):
+        if bonus == Bonus.SUPERPROJECT_ONLY or me.holdings.next_spot[row_of(tile)] == NONE:
+            return NEVER
+    elif not (has_breakthroughs_for(box, me, tile) and has_room_for_superproject(me)):
+        return NEVER
+    cost = scratch(Cost)
+    write_price(cost, game, box, me, tile, amount, bonus, worker)
+    if not can_pay(me, cost, NEVER, free_discounts(me, amount, bonus)):
+        return NEVER
+    return cost.assets[Asset.WATER]
+
+
+def any_on_offer(game: State, row: int) -> int:
+    """Both buildings of a row cost the same, so either one stands for the row."""
+    stacks = game.stacks[row]
+    return stacks.primary if stacks.primary != NONE else secondary_top(stacks)
+
+
+def superproject_in_focus(game: State, me: Player) -> int:
+    return game.superprojects[me.focus - 1]
+
+
+def least_water_to_construct(
+    game: State, box: Box, seat: int, amount: int, bonus: int, worker: int
+) -> int:
+    me = game.players[seat]
+    if not may_construct(worker):
+        return NEVER
+    least = water_to_build(game, box, me, superproject_in_focus(game, me), amount, bonus, worker)
+    for row in range(len(Row)):
+        tile = any_on_offer(game, row)
+        least = min(least, water_to_build(game, box, me, tile, amount, bonus, worker))
+    return least
+
+
+@POSSIBLE.on(Do.CONSTRUCT)
+def can_construct(game: State, box: Box, seat: int, amount: int, bonus: int, worker: int) -> bool:
+    water = spendable_water(game, game.players[seat])
+    return least_water_to_construct(game, box, seat, amount, bonus, worker) <= water
+
+
+def offer_if_affordable(game: State, box: Box, task: Task, tile: int) -> None:
+    me = game.players[task.seat]
+    water = water_to_build(game, box, me, tile, task.amount, task.what, task.worker)
+    if water <= spendable_water(game, me):
+        offer(game, Act.BUILD, tile)
+
+
+@OFFER.on(Do.CONSTRUCT)
+def offer_constructions(game: State, box: Box, task: Task) -> None:
+    me = game.players[task.seat]
+    if may_construct(task.worker):
+        for stacks in game.stacks:
+            offer_if_affordable(game, box, task, stacks.primary)
+            offer_if_affordable(game, box, task, secondary_top(stacks))
+        offer_if_affordable(game, box, task, superproject_in_focus(game, me))
+
+
+@APPLY.on(Do.CONSTRUCT)
+def construct(game: State, box: Box, task: Task, act: int, tile: int) -> None:
+    me = game.players[task.seat]
+    cost = scratch(Cost)
+    write_price(cost, game, box, me, tile, task.amount, task.what, task.worker)
+    copy(game.bill, cost.assets)
+    if task.what == Bonus.SPOT_VP and is_building(tile):
+        gain_vp(me, task.amount * (me.holdings.next_spot[row_of(tile)] % COLUMNS + 1))
+    elif task.what == Bonus.SUPERPROJECT_VP and not is_building(tile):
+        gain_vp(me, task.amount)
+    push(game, Do.PAY_BILL, task.seat, card=tile)
+    discounts = free_discounts(me, task.amount, task.what)
+    if discounts > 0:
+        push(game, Do.DISCOUNT, task.seat, discounts, card=tile)
+
+
+@OFFER.on(Do.DISCOUNT)
+def offer_discounts(game: State, box: Box, task: Task) -> None:
+    """A discount may go anywhere, as long as those left still cover what the player lacks."""
+    me = game.players[task.seat]
+    missing = 0
+    for resource in range(COMMONS):
+        missing += max(0, game.bill[resource] - me.stock[resource])
+    for resource in range(COMMONS):
+        lacking = game.bill[resource] > me.stock[resource]
+        if lacking or (game.bill[resource] > 0 and missing < task.amount):
+            offer(game, Act.DISCOUNT, resource)
+
+
+@APPLY.on(Do.DISCOUNT)
+def discount(game: State, box: Box, task: Task, act: int, resource: int) -> None:
+    game.bill[resource] -= 1
+    repeat(game, task)
+
+
+@RUN.on(Do.PAY_BILL)
+def pay_bill(game: State, box: Box, task: Task) -> None:
+    cost = scratch(Cost)
+    erect(game, box, task.seat, task.card)
+    if not is_building(task.card):
+        copy(cost, box.blueprints[task.card - FIRST_SUPERPROJECT].cost)
+        push(game, Do.PAY_BREAKTHROUGHS, task.seat, card=task.card)
+    copy(cost.assets, game.bill)
+    clear(game.bill)
+    pay(game, task.seat, cost, task.card)

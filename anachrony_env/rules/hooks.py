@@ -1,0 +1,106 @@
+"""The named points where the base rules meet modules, variants and the solo opponent.
+
+Each is called with `game.options`, and reaches what is registered for the options that are on.
+"""
+
+from anachrony_env.native.dispatch import Hook
+from anachrony_env.rules.box import Box
+from anachrony_env.rules.state import State
+
+
+@Hook
+def SET_UP(game: State, box: Box) -> None:
+    """Lay out further components, once the Paths are known."""
+
+
+@Hook
+def DEAL_CONDITIONS(game: State, box: Box) -> bool:
+    """Choose the Endgame Conditions another way, and return true."""
+    return False
+
+
+@Hook
+def DEAL_STARTING_ASSETS(game: State, box: Box) -> bool:
+    """Give out the starting assets another way, and return true."""
+    return False
+
+
+@Hook
+def PREPARE(game: State, box: Box) -> None:
+    """Add to the Preparation phase."""
+
+
+@Hook
+def PLACE_WARPS(game: State, box: Box) -> bool:
+    """Place the sealed Warp tiles another way, and return true."""
+    return False
+
+
+@Hook
+def HOLD_CARDS(game: State, box: Box, seat: int) -> None:
+    """Add a seat's further cards to its holdings."""
+
+
+@Hook
+def OFFER_SPACES(game: State, box: Box, seat: int, actor: int) -> None:
+    """Offer further Main board spaces."""
+
+
+@Hook
+def TAKE_SPACE(game: State, box: Box, seat: int, space: int, actor: int) -> None:
+    """Take the Action of such a space."""
+
+
+@Hook
+def HAS_COUNCIL_BUSINESS(game: State, box: Box, seat: int, water: int) -> bool:
+    """Whether the World Council has something to do, with this Water, besides copying."""
+    return False
+
+
+@Hook
+def AFTER_COUNCIL(game: State, box: Box, seat: int, optional: bool) -> None:
+    """Do that business."""
+
+
+@Hook
+def RETRIEVE(game: State, box: Box) -> None:
+    """Add to the retrieval of Workers and Path markers."""
+
+
+@Hook
+def BEFORE_IMPACT_CHECK(game: State, box: Box) -> None:
+    """Push what happens just before the check for Impact."""
+
+
+@Hook
+def REDRAW_SECRETS(game: State, box: Box, seat: int) -> None:
+    """Redraw whatever else this seat cannot see."""
+
+
+# A solo opponent sits in the seat after the player's, and fills these five points.
+
+
+@Hook
+def OPPONENT_PARADOXES(game: State, box: Box) -> None:
+    """Roll for Paradoxes, after the player."""
+
+
+@Hook
+def OPPONENT_POWER_UP(game: State, box: Box) -> None:
+    """Power up Exosuits."""
+
+
+@Hook
+def OPPONENT_WARP(game: State, box: Box) -> None:
+    """Place Warp tiles, in turn order."""
+
+
+@Hook
+def OPPONENT_TURN(game: State, box: Box) -> None:
+    """Take a turn of the Action rounds, or pass."""
+
+
+@Hook
+def OPPONENT_SCORE(game: State, box: Box, category: int, usual: int) -> int:
+    """One line of its score sheet. `usual` covers tiles, VP tokens and Breakthroughs."""
+    return usual

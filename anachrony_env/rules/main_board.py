@@ -1,0 +1,186 @@
+"""Placing on the Main board, and its Actions other than the Capital Actions."""
+
+from anachrony_env.native.record import NONE
+from anachrony_env.rules import hooks
+from anachrony_env.rules.box import Box
+from anachrony_env.rules.capital import (
+    capital_verb,
+    council_water,
+    has_free_hex,
+    is_free,
+    water_needed,
+)
+from anachrony_env.rules.construct import NEVER
+from anachrony_env.rules.evacuation import can_evacuate, evacuate
+from anachrony_env.rules.goods import can_choose, gain_asset
+from anachrony_env.rules.holdings import acts_as, perk
+from anachrony_env.rules.moves import Act
+from anachrony_env.rules.names import (
+    ACTORS,
+    CAPITAL_HEXES,
+    GUARDIAN,
+    HEXES,
+    HEXES_PER_ACTION,
+    RESOURCES,
+    Asset,
+    Capital,
+    Fate,
+    Space,
+    Suit,
+    Worker,
+)
+from anachrony_env.rules.payments import pay_water, spendable_water
+from anachrony_env.rules.state import Player, State, Task
+from anachrony_env.rules.tasks import APPLY, OFFER, POSSIBLE, can_run, offer, push, push_script
+from anachrony_env.rules.vocabulary import Do, Menu, Perk
+
+
+def can_deploy(me: Player, actor: int) -> bool:
+    if actor == GUARDIAN:
+        return me.powered[Suit.GUARDIAN] > 0
+    return me.active[actor] > 0 and me.powered[Suit.EXOSUIT] > 0
+
+
+def deploy(me: Player, actor: int, fate: int, count: int) -> None:
+    """Send an actor out in its Exosuit. A count of -1 takes it back."""
+    suit = Suit.GUARDIAN if actor == GUARDIAN else Suit.EXOSUIT
+    me.powered[suit] -= count
+    me.deployed[suit] += count
+    if actor != GUARDIAN:
+        me.active[actor] -= count
+        me.busy[fate][actor] += count
+
+
+def offer_space(game: State, space: int, actor: int) -> None:
+    offer(game, Act.PLACE, space * len(ACTORS) + actor)
+
+
+@POSSIBLE.on(Do.PLACE_ON_MAIN_BOARD)
+def can_place(game: State, box: Box, seat: int, amount: int, what: int, worker: int) -> bool:
+    # Purify Water always has room.
+    for actor in range(len(ACTORS)):
+        if can_deploy(game.players[seat], actor):
+            return True
+    return False
+
+
+@OFFER.on(Do.PLACE_ON_MAIN_BOARD)
+def offer_placements(game: State, box: Box, task: Task) -> None:
+    me = game.players[task.seat]
+    for actor in range(len(ACTORS)):
+        if can_deploy(me, actor):
+            # A placed Worker or Exosuit cannot also be spent, so judge the spaces without it.
+            deploy(me, actor, Fate.TIRED, 1)
+            offer_capital_hexes(game, box, task.seat, actor)
+            offer_council(game, box, task.seat, actor)
+            offer_outskirts(game, box, task.seat, actor)
+            hooks.OFFER_SPACES(game.options, game, box, task.seat, actor)
+            deploy(me, actor, Fate.TIRED, -1)
+
+
+def offer_capital_hexes(game: State, box: Box, seat: int, actor: int) -> None:
+    water = spendable_water(game, game.players[seat])
+    for action in range(len(Capital)):
+        if not has_free_hex(game, action):
+            continue
+        needed = NEVER if game.impacted else water_needed(game, box, seat, action, actor)
+        for space in range(action * HEXES_PER_ACTION, (action + 1) * HEXES_PER_ACTION):
+            tile = game.hexes[space].collapsing
+            if is_free(game, space) and (
+                needed + box.main.hex_water[space] <= water
+                if tile == NONE
+                else can_run(game, box, box.collapsing_tiles[tile], seat, actor)
+            ):
+                offer_space(game, space, actor)
+
+
+def offer_council(game: State, box: Box, seat: int, actor: int) -> None:
+    water = spendable_water(game, game.players[seat])
+    if is_free(game, Space.COUNCIL_LEFT) and box.main.hex_water[Space.COUNCIL_LEFT] <= water:
+        offer_space(game, Space.COUNCIL_LEFT, actor)
+    water -= box.main.hex_water[Space.COUNCIL_RIGHT]
+    if is_free(game, Space.COUNCIL_RIGHT) and (
+        council_water(game, box, seat, actor) <= water
+        or hooks.HAS_COUNCIL_BUSINESS(game.options, game, box, seat, water)
+    ):
+        offer_space(game, Space.COUNCIL_RIGHT, actor)
+
+
+def offer_outskirts(game: State, box: Box, seat: int, actor: int) -> None:
+    if sum(game.mine_pool) > 0:
+        water = spendable_water(game, game.players[seat])
+        for space in range(Space.MINE_UPPER, Space.MINE_LOWER + 1):
+            if is_free(game, space) and box.main.hex_water[space] <= water:
+                offer_space(game, space, actor)
+    offer_space(game, Space.PURIFY_WATER, actor)
+    if can_choose(game, box, seat, 1, Menu.TRADE, actor):
+        offer_space(game, Space.TRADE, actor)
+    if can_evacuate(game, box, seat):
+        offer_space(game, Space.EVACUATE, actor)
+
+
+@APPLY.on(Do.PLACE_ON_MAIN_BOARD)
+def place_on_main_board(game: State, box: Box, task: Task, act: int, placement: int) -> None:
+    seat, space, actor = task.seat, placement // len(ACTORS), placement % len(ACTORS)
+    me = game.players[seat]
+    mining = Space.MINE_UPPER <= space <= Space.MINE_LOWER
+    motivated = mining and acts_as(me, actor, Worker.ENGINEER)
+    deploy(me, actor, Fate.MOTIVATED if motivated else Fate.TIRED, 1)
+    if space < len(HEXES):
+        game.hexes[space].occupant = seat
+        tile = game.hexes[space].collapsing
+        if tile != NONE:
+            push_script(game, box.collapsing_tiles[tile], seat, actor, NONE)
+            return
+        pay_water(game, me, box.main.hex_water[space])
+
+    if space < CAPITAL_HEXES:
+        push(game, capital_verb(space // HEXES_PER_ACTION), seat, worker=actor)
+    elif space <= Space.COUNCIL_RIGHT:
+        if space == Space.COUNCIL_LEFT:
+            game.first_player = seat
+        push(game, Do.WORLD_COUNCIL, seat, what=space - Space.COUNCIL_LEFT, worker=actor)
+    elif mining:
+        enter_mine(game, box, seat, space)
+    elif space == Space.PURIFY_WATER:
+        purify_water(box, me, actor)
+    elif space == Space.TRADE:
+        trade_with_nomads(game, seat, actor)
+    elif space == Space.EVACUATE:
+        evacuate(game, box, seat)
+    else:
+        hooks.TAKE_SPACE(game.options, game, box, seat, space, actor)
+
+
+def purify_water(box: Box, me: Player, worker: int) -> None:
+    water = box.main.purify_water + perk(me, Perk.PURIFY_WATER)
+    if acts_as(me, worker, Worker.SCIENTIST):
+        water += box.main.purify_scientist_water
+    gain_asset(me, Asset.WATER, water)
+
+
+def trade_with_nomads(game: State, seat: int, worker: int) -> None:
+    if acts_as(game.players[seat], worker, Worker.ADMINISTRATOR):
+        push(game, Do.CHOOSE, seat, 1, Menu.TRADE, optional=True)
+    push(game, Do.CHOOSE, seat, 1, Menu.TRADE)
+
+
+def enter_mine(game: State, box: Box, seat: int, space: int) -> None:
+    me = game.players[seat]
+    gain_asset(me, box.main.mine_resources[space - Space.MINE_UPPER], 1)
+    if perk(me, Perk.EXTRA_MINING) > 0:
+        push(game, Do.PICK_RESOURCE, seat, perk(me, Perk.EXTRA_MINING), optional=True)
+    push(game, Do.MINE, seat)
+
+
+@OFFER.on(Do.MINE)
+def offer_mine_pool(game: State, box: Box, task: Task) -> None:
+    for resource in range(RESOURCES):
+        if game.mine_pool[resource] > 0:
+            offer(game, Act.TAKE, resource)
+
+
+@APPLY.on(Do.MINE)
+def mine(game: State, box: Box, task: Task, act: int, resource: int) -> None:
+    game.mine_pool[resource] -= 1
+    gain_asset(game.players[task.seat], resource, 1)

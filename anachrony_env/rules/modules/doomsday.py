@@ -1,0 +1,154 @@
+"""The Doomsday module: Experiments, the Doomsday track and the moving Impact."""
+
+from anachrony_env.native.record import NONE
+from anachrony_env.rules import hooks
+from anachrony_env.rules.box import Box
+from anachrony_env.rules.counts import meets
+from anachrony_env.rules.goods import gain_vp
+from anachrony_env.rules.main_board import offer_space
+from anachrony_env.rules.moves import Act
+from anachrony_env.rules.names import ERAS, EXPERIMENTS_PER_LEVEL, Option, Path, Space
+from anachrony_env.rules.payments import can_pay, pay, spendable_water
+from anachrony_env.rules.seats import is_on
+from anachrony_env.rules.state import State, Task
+from anachrony_env.rules.tasks import APPLY, OFFER, POSSIBLE, RUN, offer, push, push_script, repeat
+from anachrony_env.rules.vocabulary import Do
+
+SAVE_EARTH, SEAL_FATE = 0, 1
+LEVEL_1, LEVEL_2 = 0, 1
+TOP_OF_STACK = 0
+"""In place of an Era: the face-up top of the Level 2 stack."""
+
+
+@hooks.SET_UP.on(Option.DOOMSDAY)
+def set_up(game: State, box: Box) -> None:
+    game.impact_after = box.doomsday.impact_after
+    if is_on(game, Option.PLANNED_EXPERIMENTS):
+        push(game, Do.REVEAL_EXPERIMENT, amount=TOP_OF_STACK, what=LEVEL_2)
+    push(game, Do.REVEAL_EXPERIMENT, amount=1, what=LEVEL_1)
+
+
+@hooks.PREPARE.on(Option.DOOMSDAY)
+def prepare(game: State, box: Box) -> None:
+    if not is_on(game, Option.PLANNED_EXPERIMENTS):
+        for era in range(game.era, 0, -1):
+            if game.doomsday.experiments[era - 1] == NONE:
+                push(game, Do.REVEAL_EXPERIMENT, amount=era, what=LEVEL_2)
+    if game.era < ERAS:
+        push(game, Do.REVEAL_EXPERIMENT, amount=game.era + 1, what=LEVEL_1)
+
+
+@OFFER.on(Do.REVEAL_EXPERIMENT)
+def offer_unseen_experiments(game: State, box: Box, task: Task) -> None:
+    first = task.what * EXPERIMENTS_PER_LEVEL
+    for experiment in range(first, first + EXPERIMENTS_PER_LEVEL):
+        if not game.doomsday.drawn[experiment]:
+            offer(game, Act.EXPERIMENT, experiment)
+
+
+@APPLY.on(Do.REVEAL_EXPERIMENT)
+def reveal_experiment(game: State, box: Box, task: Task, act: int, experiment: int) -> None:
+    """The task's amount is the Era."""
+    game.doomsday.drawn[experiment] = True
+    if task.amount == TOP_OF_STACK:
+        game.doomsday.next_experiment = experiment
+    else:
+        game.doomsday.experiments[task.amount - 1] = experiment
+
+
+def can_claim(game: State, box: Box, seat: int) -> bool:
+    me = game.players[seat]
+    experiment = game.doomsday.experiments[me.focus - 1]
+    if experiment == NONE:
+        return False
+    printed = box.doomsday.experiments[experiment]
+    for quota in printed.needs:
+        if not meets(game, box, seat, quota):
+            return False
+    return can_pay(me, printed.cost, spendable_water(game, me))
+
+
+@hooks.OFFER_SPACES.on(Option.DOOMSDAY)
+def offer_experiment(game: State, box: Box, seat: int, actor: int) -> None:
+    if can_claim(game, box, seat):
+        offer_space(game, Space.EXPERIMENT, actor)
+
+
+@hooks.TAKE_SPACE.on(Option.DOOMSDAY)
+def claim_experiment(game: State, box: Box, seat: int, space: int, actor: int) -> None:
+    if space != Space.EXPERIMENT:
+        return
+    me, doomsday = game.players[seat], game.doomsday
+    printed = box.doomsday.experiments[doomsday.experiments[me.focus - 1]]
+    # Only Planned Experiments ever shows a next card.
+    doomsday.experiments[me.focus - 1] = doomsday.next_experiment
+    if doomsday.next_experiment != NONE:
+        doomsday.next_experiment = NONE
+        push(game, Do.REVEAL_EXPERIMENT, amount=TOP_OF_STACK, what=LEVEL_2)
+    me.experiments += 1
+    gain_vp(me, printed.vp)
+    push(game, Do.MOVE_TRACKER, seat, optional=True)
+    push_script(game, printed.script, seat, NONE, NONE)
+    pay(game, seat, printed.cost, NONE)
+
+
+def is_at_end(game: State, box: Box, tracker: int) -> bool:
+    return game.doomsday.trackers[tracker] >= box.doomsday.tracks[tracker].length
+
+
+def is_decided(game: State, box: Box) -> bool:
+    return is_at_end(game, box, SAVE_EARTH) or is_at_end(game, box, SEAL_FATE)
+
+
+@POSSIBLE.on(Do.MOVE_TRACKER)
+def can_move(game: State, box: Box, seat: int, amount: int, what: int, worker: int) -> bool:
+    return not game.impacted and not is_decided(game, box)
+
+
+@RUN.on(Do.MOVE_TRACKER)
+def move_tracker(game: State, box: Box, task: Task) -> None:
+    me = game.players[task.seat]
+    tracker = SAVE_EARTH if me.path in (Path.HARMONY, Path.DOMINANCE) else SEAL_FATE
+    gain_vp(me, box.doomsday.tracks[tracker].vp[me.path][game.doomsday.trackers[tracker]])
+    game.doomsday.trackers[tracker] += 1
+
+
+@hooks.BEFORE_IMPACT_CHECK.on(Option.DOOMSDAY)
+def check_trajectory(game: State, box: Box) -> None:
+    if not game.impacted:
+        push(game, Do.MOVE_IMPACT)
+        if not is_decided(game, box):
+            push(game, Do.ROLL_TRAJECTORY, amount=2)
+
+
+@OFFER.on(Do.ROLL_TRAJECTORY)
+def offer_trajectory_die(game: State, box: Box, task: Task) -> None:
+    for symbol in box.doomsday.trajectory_die:
+        offer(game, Act.TRAJECTORY_DIE, symbol + 1)
+
+
+@APPLY.on(Do.ROLL_TRAJECTORY)
+def roll_trajectory(game: State, box: Box, task: Task, act: int, face: int) -> None:
+    game.doomsday.trajectory += face - 1
+    repeat(game, task)
+
+
+def symbols(game: State, box: Box, tracker: int) -> int:
+    steps = game.doomsday.trackers[tracker]
+    return box.doomsday.tracks[tracker].symbols[steps - 1] if steps > 0 else 0
+
+
+@RUN.on(Do.MOVE_IMPACT)
+def move_impact(game: State, box: Box, task: Task) -> None:
+    balance = symbols(game, box, SAVE_EARTH) - symbols(game, box, SEAL_FATE)
+    balance += game.doomsday.trajectory
+    game.doomsday.trajectory = 0
+    if is_at_end(game, box, SAVE_EARTH):
+        game.doomsday.earth_saved = True
+        push(game, Do.END_GAME)
+    elif is_at_end(game, box, SEAL_FATE):
+        game.impact_after = game.era
+    elif balance > 0:
+        game.impact_after = min(game.impact_after + 1, ERAS)
+    elif balance < 0:
+        game.impact_after = max(game.impact_after - 1, game.era)

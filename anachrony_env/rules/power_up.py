@@ -1,0 +1,117 @@
+"""Phase 3: powering up Exosuits, one slot at a time."""
+
+from anachrony_env.native.record import NONE, clear
+from anachrony_env.rules import hooks
+from anachrony_env.rules.box import Box, ExosuitSlot
+from anachrony_env.rules.goods import can_power, gain_asset
+from anachrony_env.rules.holdings import board_of, perk
+from anachrony_env.rules.moves import Act, Power
+from anachrony_env.rules.names import EXOSUITS, Asset, Phase, Suit
+from anachrony_env.rules.seats import in_turn_order, is_player
+from anachrony_env.rules.state import Player, State, Task
+from anachrony_env.rules.tasks import APPLY, OFFER, RUN, offer, push, push_again
+from anachrony_env.rules.vocabulary import Do, Perk
+
+SELL_CORE, BUY_CORE = 0, 1
+ASSET_PAID = (Asset.TITANIUM, Asset.URANIUM, Asset.GOLD, Asset.WATER, Asset.ENERGY_CORE)
+
+
+@RUN.on(Do.POWER_UP_PHASE)
+def power_up_phase(game: State, box: Box, task: Task) -> None:
+    game.phase = Phase.POWER_UP
+    push(game, Do.WARP_PHASE)
+    hooks.OPPONENT_POWER_UP(game.options, game, box)
+    for place in range(game.seat_count - 1, -1, -1):
+        if is_player(game, in_turn_order(game, place)):
+            push(game, Do.POWER_UP, in_turn_order(game, place))
+
+
+def is_open(game: State, me: Player, slot: ExosuitSlot, index: int) -> bool:
+    lost = game.impacted and slot.lost_at_impact and perk(me, Perk.HARDENED_EXOSUITS) == 0
+    return not lost and not me.filled_slots[index]
+
+
+def price(slot: ExosuitSlot, payment: int) -> int:
+    if payment == Power.WATER:
+        return slot.water
+    return slot.cores if payment == Power.ENERGY_CORE else int(slot.common)
+
+
+def slot_for(game: State, box: Box, me: Player, payment: int) -> int:
+    """The open slot to fill with this payment, or NONE.
+
+    Taking the one with the fewest other prices keeps every later choice open.
+    """
+    best = NONE
+    fewest = len(Power)
+    for index, slot in enumerate(board_of(game, box, me).slots):
+        prices = int(slot.cores > 0) + int(slot.water > 0) + int(slot.common)
+        if payment == Power.NOTHING:
+            fits = prices == 0
+        else:
+            fits = 0 < price(slot, payment) <= me.stock[ASSET_PAID[payment]]
+        if fits and prices < fewest and is_open(game, me, slot, index):
+            best, fewest = index, prices
+    return best
+
+
+@OFFER.on(Do.POWER_UP)
+def offer_power_ups(game: State, box: Box, task: Task) -> None:
+    me = game.players[task.seat]
+    offer(game, Act.FINISH_POWER_UP)
+    for payment in range(len(Power)):
+        if slot_for(game, box, me, payment) != NONE:
+            for suit in range(len(Suit)):
+                if can_power(me, suit):
+                    offer(game, Act.POWER_UP, suit * len(Power) + payment)
+    offer_hydrocores(game, box, task)
+
+
+@APPLY.on(Do.POWER_UP)
+def power_up(game: State, box: Box, task: Task, act: int, choice: int) -> None:
+    me = game.players[task.seat]
+    if act == Act.HYDROCORES:
+        exchange_hydrocores(game, box, task, act, choice)
+    elif act == Act.POWER_UP:
+        fill_slot(game, box, me, choice // len(Power), choice % len(Power))
+        push_again(game, task)
+    else:
+        collect_water(game, box, me)
+        push(game, Do.HYDROCORES, task.seat, what=task.what, optional=True)
+
+
+def fill_slot(game: State, box: Box, me: Player, suit: int, payment: int) -> None:
+    index = slot_for(game, box, me, payment)
+    if payment != Power.NOTHING:
+        me.stock[ASSET_PAID[payment]] -= price(board_of(game, box, me).slots[index], payment)
+    me.filled_slots[index] = True
+    me.powered[suit] += 1
+
+
+def collect_water(game: State, box: Box, me: Player) -> None:
+    board = board_of(game, box, me)
+    for index in range(EXOSUITS):
+        if is_open(game, me, board.slots[index], index):
+            gain_asset(me, Asset.WATER, board.empty_slot_water)
+    clear(me.filled_slots)
+
+
+@OFFER.on(Do.HYDROCORES)
+def offer_hydrocores(game: State, box: Box, task: Task) -> None:
+    """Wolfe's exchanges. The task remembers their direction, so that the phase must end."""
+    me = game.players[task.seat]
+    if perk(me, Perk.HYDROCORES) > 0:
+        if task.what != BUY_CORE and me.stock[Asset.ENERGY_CORE] > 0:
+            offer(game, Act.HYDROCORES, SELL_CORE)
+        if task.what != SELL_CORE and me.stock[Asset.WATER] >= box.main.hydrocore_water:
+            offer(game, Act.HYDROCORES, BUY_CORE)
+
+
+@APPLY.on(Do.HYDROCORES)
+def exchange_hydrocores(game: State, box: Box, task: Task, act: int, direction: int) -> None:
+    me = game.players[task.seat]
+    cores = 1 if direction == BUY_CORE else -1
+    gain_asset(me, Asset.ENERGY_CORE, cores)
+    gain_asset(me, Asset.WATER, -cores * box.main.hydrocore_water)
+    task.what = direction
+    push_again(game, task)

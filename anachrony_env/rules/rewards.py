@@ -1,0 +1,53 @@
+"""A game's result, and the rewards that follow from it."""
+
+from enum import auto
+
+from anachrony_env.native.record import Array, Record, array, flag, number
+from anachrony_env.rules.box import Box
+from anachrony_env.rules.names import MAX_SEATS, Index
+from anachrony_env.rules.scoring import standing, total_score
+from anachrony_env.rules.state import State
+
+
+class Reward(Index):
+    WIN = auto()
+    RANK = auto()
+    MARGIN = auto()
+    SCORE_DELTA = auto()
+
+
+class Result(Record):
+    scores: Array[int] = array(MAX_SEATS, number(-(2**20), 2**20))
+    standings: Array[int] = array(MAX_SEATS, number(-(2**62), 2**62))
+    won: Array[bool] = array(MAX_SEATS, flag())
+
+
+def tally(game: State, box: Box, result: Result) -> None:
+    """Fill a zeroed `result` with the scores and leaders as they stand."""
+    best = -(2**62)
+    for seat in range(game.seat_count):
+        result.scores[seat] = total_score(game, box, seat)
+        result.standings[seat] = standing(game, seat, result.scores[seat])
+        best = max(best, result.standings[seat])
+    for seat in range(game.seat_count):
+        result.won[seat] = result.standings[seat] == best
+
+
+def win_share(result: Result, seat: int) -> float:
+    return 1.0 / sum(result.won) if result.won[seat] else 0.0
+
+
+def final_reward(result: Result, seats: int, seat: int, kind: int) -> float:
+    """A seat's reward for a whole game. All but `SCORE_DELTA` sum to zero over the seats."""
+    others = seats - 1
+    if kind == Reward.WIN:
+        return (win_share(result, seat) * seats - 1) / others
+    if kind == Reward.MARGIN:
+        return (result.scores[seat] * seats - sum(result.scores)) / others
+    if kind == Reward.RANK:
+        lead = 0
+        for other in range(seats):
+            lead += int(result.standings[seat] > result.standings[other])
+            lead -= int(result.standings[seat] < result.standings[other])
+        return lead / others
+    return float(result.scores[seat])

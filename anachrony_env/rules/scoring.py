@@ -1,0 +1,127 @@
+"""The score sheet. Before the end it shows what the holdings would score as they stand."""
+
+from anachrony_env.rules import hooks
+from anachrony_env.rules.box import Box
+from anachrony_env.rules.breakthroughs import count_shape
+from anachrony_env.rules.counts import count
+from anachrony_env.rules.holdings import board_of, holds_tile, is_building, perk
+from anachrony_env.rules.names import (
+    CONDITIONS,
+    MORALE_SPACES,
+    SPOTS,
+    Asset,
+    Phase,
+    Score,
+    Shape,
+    WarpTile,
+)
+from anachrony_env.rules.payments import commons
+from anachrony_env.rules.seats import is_player
+from anachrony_env.rules.state import MAX_STOCK, Player, State
+from anachrony_env.rules.time_travel import can_repay
+from anachrony_env.rules.vocabulary import Count, Perk
+
+
+def tile_vp(box: Box, me: Player, buildings: bool) -> int:
+    total = 0
+    for spot in range(len(SPOTS)):
+        if holds_tile(me, spot) and is_building(me.spots[spot].tile) == buildings:
+            total += box.cards[me.spots[spot].tile].vp
+    return total
+
+
+def breakthrough_vp(box: Box, me: Player) -> int:
+    circles = count_shape(me, Shape.CIRCLE)
+    triangles = count_shape(me, Shape.TRIANGLE)
+    squares = count_shape(me, Shape.SQUARE)
+    singles = (circles + triangles + squares) * box.main.breakthrough_vp
+    return singles + min(circles, triangles, squares) * box.main.shape_set_vp
+
+
+def morale_vp(game: State, box: Box, me: Player) -> int:
+    vp = board_of(game, box, me).morale_vp[me.morale]
+    if me.morale == MORALE_SPACES - 1:
+        vp += perk(me, Perk.TOP_MORALE_VP)
+    return max(0, vp) if perk(me, Perk.ENDORPHINS) > 0 else vp
+
+
+def timeline_vp(box: Box, me: Player) -> int:
+    total = 0
+    for tile in range(len(WarpTile)):
+        if me.warps[tile] != 0 and not can_repay(box, me, tile):
+            total += box.main.warp_vp
+    return total
+
+
+def leads_in(game: State, box: Box, seat: int, kind: int) -> bool:
+    mine = count(game, box, seat, kind)
+    for other in range(game.player_count):
+        if other != seat and count(game, box, other, kind) > mine:
+            return False
+    return True
+
+
+def condition_vp(game: State, box: Box, seat: int) -> int:
+    total = 0
+    missed = False
+    for condition in range(len(CONDITIONS)):
+        if game.conditions[condition]:
+            if leads_in(game, box, seat, box.conditions[condition].count):
+                total += box.conditions[condition].vp
+            else:
+                missed = True
+    return total + (perk(game.players[seat], Perk.SPARE_CONDITION) if missed else 0)
+
+
+def common_score(box: Box, me: Player, category: int) -> int:
+    """The lines that a solo opponent scores like a player."""
+    match category:
+        case Score.BUILDINGS:
+            return tile_vp(box, me, buildings=True)
+        case Score.VP_TOKENS:
+            return me.vp
+        case Score.BREAKTHROUGHS:
+            return breakthrough_vp(box, me)
+    return 0
+
+
+def score(game: State, box: Box, seat: int, category: int) -> int:
+    me = game.players[seat]
+    if game.phase == Phase.SETUP:
+        return 0
+    if not is_player(game, seat):
+        usual = common_score(box, me, category)
+        return hooks.OPPONENT_SCORE(game.options, game, box, category, usual)
+    match category:
+        case Score.SUPERPROJECTS:
+            bonus = count(game, box, seat, Count.SUPERPROJECTS) * perk(me, Perk.SUPERPROJECT_VP)
+            return tile_vp(box, me, buildings=False) + bonus
+        case Score.ANOMALIES:
+            each = box.main.anomaly_vp + perk(me, Perk.ANOMALY_VP)
+            return count(game, box, seat, Count.ANOMALIES) * each
+        case Score.TIME_TRAVEL:
+            bonus = me.time_travel * perk(me, Perk.TIME_TRAVEL_VP)
+            return board_of(game, box, me).time_travel_vp[me.time_travel] + bonus
+        case Score.MORALE:
+            return morale_vp(game, box, me)
+        case Score.EVACUATION:
+            return me.evacuation_vp
+        case Score.TIMELINE:
+            return timeline_vp(box, me)
+        case Score.ENDGAME_CONDITIONS:
+            return condition_vp(game, box, seat)
+    return common_score(box, me, category)
+
+
+def total_score(game: State, box: Box, seat: int) -> int:
+    total = 0
+    for category in range(len(Score)):
+        total += score(game, box, seat, category)
+    return total
+
+
+def standing(game: State, seat: int, total: int) -> int:
+    """A number that orders seats by score, then Water, then Resources."""
+    me = game.players[seat]
+    resources = commons(me) + me.stock[Asset.NEUTRONIUM]
+    return (total * (MAX_STOCK + 1) + me.stock[Asset.WATER]) * (4 * MAX_STOCK + 1) + resources

@@ -1,0 +1,17 @@
+"""Who sits where, and which options are on."""
+
+from anachrony_env.rules.state import State
+
+
+def is_on(game: State, option: int) -> bool:
+    return (game.options >> option) & 1 == 1
+
+
+def is_player(game: State, seat: int) -> bool:
+    """False for the solo opponent."""
+    return seat < game.player_count
+
+
+def in_turn_order(game: State, place: int) -> int:
+    """The seat that comes `place` seats after the First Player."""
+    return (game.first_player + place) % game.seat_count

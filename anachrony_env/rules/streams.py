@@ -1,0 +1,51 @@
+"""Counter-based random streams, one for each source of chance."""
+
+from anachrony_env.native.record import clear
+from anachrony_env.rules.moves import Act
+from anachrony_env.rules.names import MAX_SEATS
+from anachrony_env.rules.state import STREAMS, State
+
+WORD = 0xFFFFFFFF
+SECRETS_STREAM = STREAMS - 1
+
+
+def mix(value: int) -> int:
+    """A 32-bit hash, with the constants of Chris Wellons's `lowbias32`."""
+    value &= WORD
+    value = ((value ^ (value >> 16)) * 0x7FEB352D) & WORD
+    value = ((value ^ (value >> 15)) * 0x846CA68B) & WORD
+    return value ^ (value >> 16)
+
+
+def hash_below(key_low: int, key_high: int, counter: int, limit: int) -> int:
+    """The `counter`th number below `limit` of the sequence with this key."""
+    return (mix(mix(mix(counter + 1) ^ key_low) + key_high) * limit) >> 32
+
+
+def seed_streams(game: State, seed: int) -> None:
+    game.streams.key[0] = seed & WORD
+    game.streams.key[1] = (seed >> 32) & WORD
+    clear(game.streams.draws)
+
+
+def stream_of(game: State, act: int) -> int:
+    """The pending chance task's stream. Each seat has its own dice, and each deck its own order."""
+    lane = game.task.seat if game.task.seat >= 0 else max(game.task.what, 0) % MAX_SEATS
+    return (act - Act.PATH) * MAX_SEATS + lane
+
+
+def peek(game: State, stream: int, limit: int) -> int:
+    streams = game.streams
+    counter = streams.draws[stream] * STREAMS + stream
+    return hash_below(streams.key[0], streams.key[1], counter, limit)
+
+
+def advance_stream(game: State, stream: int) -> None:
+    game.streams.draws[stream] = (game.streams.draws[stream] + 1) & 0x7FFF
+
+
+def draw_secret(game: State, limit: int) -> int:
+    """A random number below `limit`, for redrawing secrets."""
+    value = peek(game, SECRETS_STREAM, limit)
+    advance_stream(game, SECRETS_STREAM)
+    return value
