@@ -120,7 +120,7 @@ def next_round(game: State, box: Box, task: Task) -> None:
 
 def hand_out_assets(game: State, box: Box) -> None:
     """The lowest sum of card numbers starts, and the lowest card breaks a tie."""
-    best = CARDS**3
+    best = CARDS * CARDS * CARDS
     for seat in range(game.player_count):
         total = 0
         lowest = CARDS
