@@ -1,0 +1,93 @@
+"""The `anachrony` command: its list of commands, and how it reports errors.
+
+A command is a plain function in its own module. It imports what is slow to load inside its body,
+so that `--help` stays quick.
+"""
+
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Annotated, NoReturn
+
+import typer
+
+INTERRUPTED = 130
+EXTRAS = dict.fromkeys(("torch", "tensorboard", "stable_baselines3", "sb3_contrib"), "train")
+"""The extra that installs each optional package."""
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+@app.callback(invoke_without_command=True)
+def overview(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """An unofficial reinforcement-learning environment for the board game Anachrony."""
+    if version:
+        from anachrony_env import __version__
+
+        typer.echo(f"anachrony {__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        typer.echo(context.get_help())
+
+
+def compile_ahead() -> None:
+    """Compile the rules now, so that nothing has to wait for them later."""
+    from anachrony_env.backend import ENGINE
+
+    for unit in (ENGINE,):
+        outcome = "already compiled" if unit.is_cached() else "compiled"
+        unit.load()
+        typer.echo(f"{unit.name}: {outcome}")
+
+
+def _command(name: str, module: str, function: str) -> None:
+    app.command(name)(getattr(import_module(f"anachrony_app.{module}"), function))
+
+
+app.command("compile")(compile_ahead)
+# One line for each other command: `_command(name, module, function)`.
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    """Run a command and exit. Bad input gives one line on stderr, never a traceback."""
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
+        try:
+            # Outside standalone mode, Typer returns the exit status and turns Ctrl-C into 130.
+            status = app(arguments, prog_name="anachrony", standalone_mode=False)
+        except (KeyboardInterrupt, typer.Abort):
+            status = INTERRUPTED
+        except Exception as error:
+            if (message := _explanation(error)) is None:
+                raise
+            _say(f"error: {message}")
+            status = error.exit_code if isinstance(error, typer.TyperException) else 1
+    if status == INTERRUPTED:
+        _say("interrupted")
+    sys.exit(status if isinstance(status, int) else 0)
+
+
+def _explanation(error: Exception) -> str | None:
+    """What to tell the user, or None for a bug, which keeps its traceback."""
+    if isinstance(error, typer.TyperException):
+        return error.format_message()
+    if isinstance(error, OSError):
+        return f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    if isinstance(error, MemoryError):
+        return f"out of memory. {error}"
+    if isinstance(error, ModuleNotFoundError):
+        package = (error.name or "").partition(".")[0]
+        if extra := EXTRAS.get(package):
+            return f"this needs {package}; install it with: pip install 'anachrony[{extra}]'"
+        return None
+    from anachrony_env.errors import AnachronyError
+
+    return str(error) if isinstance(error, AnachronyError) else None
+
+
+def _say(message: str) -> None:
+    print("anachrony:", *message.split(), file=sys.stderr)
