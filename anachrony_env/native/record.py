@@ -189,6 +189,8 @@ def reset(target: Record) -> None:
 
 def copy(target: Any, source: Any) -> None:
     """Copy a record or array over another of the same size."""
+    if ctypes.sizeof(target) != ctypes.sizeof(source):
+        raise TypeError(f"cannot copy {type(source).__name__} over {type(target).__name__}")
     ctypes.memmove(ctypes.addressof(target), ctypes.addressof(source), ctypes.sizeof(target))
 
 
@@ -199,6 +201,8 @@ def scratch(record: type[R]) -> R:
 
 def overlay(record: type[R], buffer: Int8s, offset: int) -> R:
     """The record that starts `offset` bytes into `buffer`."""
+    if not 0 <= offset <= buffer.nbytes - size_of(record):
+        raise IndexError("overlay outside its buffer")
     return record.from_buffer(buffer, offset)
 
 

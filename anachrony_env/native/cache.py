@@ -1,0 +1,116 @@
+"""Compiled units on disk, shared by every process and checkout of one user."""
+
+import hashlib
+import json
+import os
+import stat
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+HEADER = b"anachrony unit 1\n"
+"""The start of a cache file, with the version of its format."""
+KEPT_FILES = 100
+"""How many of the most recently used units stay in the cache."""
+
+
+@dataclass(frozen=True)
+class Artifact:
+    """An object file, and the module, class and arguments of the error behind each status."""
+
+    code: bytes
+    errors: dict[int, list[Any]]
+
+
+def cache_folder() -> Path:
+    chosen = os.environ.get("ANACHRONY_CACHE_DIR") or platformdirs.user_cache_dir("anachrony")
+    return Path(chosen).expanduser()
+
+
+def _folders() -> Iterator[Path]:
+    yield cache_folder()
+    if not hasattr(os, "getuid"):
+        return
+    try:
+        spare = Path(tempfile.gettempdir()) / f"anachrony-{os.getuid()}"
+        if not _is_writable(cache_folder()):
+            spare.mkdir(mode=0o700, exist_ok=True)
+            found = spare.lstat()
+            # The files are machine code, so nobody else may be able to put one there.
+            if found.st_uid == os.getuid() and found.st_mode == stat.S_IFDIR | 0o700:
+                yield spare
+    except OSError:
+        return
+
+
+def _is_writable(folder: Path) -> bool:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return False
+    return True
+
+
+def read(name: str) -> Artifact | None:
+    """The cached unit, or None if it is missing or damaged."""
+    for folder in _folders():
+        path = folder / f"{name}.unit"
+        try:
+            checksum, _, body = path.read_bytes().removeprefix(HEADER).partition(b"\n")
+        except OSError:
+            continue
+        if checksum == _checksum(name, body):
+            with suppress(OSError):
+                os.utime(path)
+            errors, _, code = body.partition(b"\n")
+            return Artifact(code, dict(json.loads(errors)))
+    return None
+
+
+def fetch(name: str, build: Callable[[], Artifact]) -> Artifact:
+    """The cached unit, built first if need be, by only one of the processes that want it."""
+    if artifact := read(name):
+        return artifact
+    folder = next(filter(_is_writable, _folders()), None)
+    if folder is None:
+        return build()
+    from filelock import FileLock  # slow to import, and a warm start does not need it
+
+    with ExitStack() as held:
+        # Where locks do not work, the worst outcome is that two processes both compile.
+        with suppress(OSError, NotImplementedError):
+            held.enter_context(FileLock(folder / f"{name}.unit-lock"))
+        if artifact := read(name):
+            return artifact
+        artifact = build()
+        with suppress(OSError):
+            _write(folder, name, artifact)
+            _prune(folder)
+        return artifact
+
+
+def _checksum(name: str, body: bytes) -> bytes:
+    return hashlib.sha256(name.encode() + body).hexdigest().encode()
+
+
+def _write(folder: Path, name: str, artifact: Artifact) -> None:
+    body = json.dumps(list(artifact.errors.items())).encode() + b"\n" + artifact.code
+    draft = folder / f"{name}.{os.getpid()}.unit-draft"
+    try:
+        draft.write_bytes(HEADER + _checksum(name, body) + b"\n" + body)
+        draft.replace(folder / f"{name}.unit")
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _prune(folder: Path) -> None:
+    for pattern in ("*.unit", "*.unit-lock", "*.unit-draft"):
+        newest_first = sorted(folder.glob(pattern), key=lambda path: -path.stat().st_mtime)
+        for path in newest_first[KEPT_FILES:]:
+            path.unlink(missing_ok=True)

@@ -1,0 +1,158 @@
+"""Numba's type inference and lowering, extended with operations that carry their own rule."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from numba.core import callconv, cgutils, cpu, errors, funcdesc, lowering, typeinfer, types
+from numba.core.registry import cpu_target
+
+from anachrony_env.native.calls import signature_of
+from anachrony_env.native.frontend import real_type, translate
+from anachrony_env.native.subset import is_fast_math
+from anachrony_env.native.types import NOTHING, Plan, type_of_constant
+
+STATUS = callconv.errcode_t
+_UNLIKELY = [1, 1 << 20]
+
+
+def lower_function(program: Any, function: Any) -> None:
+    """Add the body of one function to the program's module."""
+    code, signature = translate(function), signature_of(function)
+    inference = _Inference(program.context.typing_context, code, real_type(function))
+    for index, (name, kind) in enumerate(zip(code.arg_names, signature.args, strict=True)):
+        inference.seed_argument(name, index, kind)
+    inference.seed_return(signature.return_type)
+    inference.build_constraint()
+    inference.propagate()
+    typemap, _, calltypes = inference.unify()
+    description = funcdesc.PythonFunctionDescriptor.from_specialized_function(
+        code,
+        typemap,
+        signature.return_type,
+        calltypes,
+        mangler=lambda *_, **__: program.declare(function).name,
+        inline=False,
+        noalias=False,
+        abi_tags=(),
+    )
+    _Lowering(program, function, description, code).lower_normal_function(description)
+
+
+class _Convention(callconv.MinimalCallConv):  # type: ignore[misc]
+    """Each function returns a status: zero, or the number of an error."""
+
+    def return_user_exc(self, builder: Any, exc: Any, exc_args: Any = None, **_: Any) -> None:
+        builder.ret(STATUS(self.context.program.error_number(exc, exc_args)))
+
+
+class Context(cpu.CPUContext):  # type: ignore[misc]
+    """Numba's CPU target, without its runtime."""
+
+    enable_nrt = False
+
+    def __init__(self, program: Any) -> None:
+        self.program = program
+        super().__init__(cpu_target.typing_context)
+        self.refresh()
+
+    @cached_property
+    def call_conv(self) -> Any:
+        return _Convention(self)
+
+    def add_linking_libs(self, libs: Any) -> None:
+        if libs:
+            raise errors.TypingError("this needs a part of Numba's runtime")
+
+
+@dataclass
+class _Constraint:
+    target: str
+    operation: Any
+    loc: Any
+
+    def __call__(self, inference: Any) -> None:
+        variables = [inference.typevars[operand.name] for operand in self.operation.operands]
+        if all(variable.defined for variable in variables):
+            plan = self.operation.rule(*(variable.getone() for variable in variables))
+            inference.add_type(self.target, plan.result, loc=self.loc)
+
+
+class _Inference(typeinfer.TypeInferer):  # type: ignore[misc]
+    def __init__(self, context: Any, code: Any, real: Any) -> None:
+        super().__init__(context, code, errors.WarningsFixer(errors.NumbaWarning))
+        self.real = real
+
+    def typeof_const(self, inst: Any, target: Any, const: Any) -> None:
+        try:
+            self.add_type(target.name, type_of_constant(const, self.real), loc=inst.loc)
+        except errors.TypingError as error:
+            raise errors.TypingError(error.msg, loc=inst.loc) from None
+
+    def typeof_expr(self, inst: Any, target: Any, expr: Any) -> None:
+        if expr.op == "operation":
+            self.constraints.append(_Constraint(target.name, expr, inst.loc))
+        else:
+            super().typeof_expr(inst, target, expr)
+
+
+class _Lowering(lowering.Lower):  # type: ignore[misc]
+    def __init__(self, program: Any, function: Any, description: Any, code: Any) -> None:
+        self.program, self.source = program, function
+        self.fast_math = is_fast_math(function)
+        self.float_flags = ("reassoc", "contract", "nsz", "arcp") if self.fast_math else ()
+        super().__init__(program.context, program, description, code)
+
+    def lower_block(self, block: Any) -> None:
+        # Numba's own version prints every statement to a string, which is slow.
+        self.pre_block(block)
+        for statement in block.body:
+            self.loc = statement.loc
+            try:
+                self.lower_inst(statement)
+            except (errors.NumbaError, NotImplementedError) as error:
+                raise errors.TypingError(str(error), loc=self.loc) from error
+
+    def lower_assign(self, ty: Any, inst: Any) -> Any:
+        value = inst.value
+        if isinstance(value, lowering.ir.Const):
+            kind = type_of_constant(value.value, real_type(self.source))
+            return self.convert(self.constant(value.value, kind), kind, ty)
+        if isinstance(value, lowering.ir.Expr) and value.op == "operation":
+            kinds = [self.typeof(operand.name) for operand in value.operands]
+            values = [self.loadvar(operand.name) for operand in value.operands]
+            plan = value.rule(*kinds)
+            return self.convert(self.run(plan, kinds, values), plan.result, ty)
+        return super().lower_assign(ty, inst)
+
+    def run(self, plan: Plan, kinds: Sequence[Any], values: Sequence[Any]) -> Any:
+        return plan.emit(self, *map(self.convert, values, kinds, plan.operands))
+
+    def convert(self, value: Any, source: Any, target: Any) -> Any:
+        if target == NOTHING:
+            return self.context.get_dummy_value()
+        return self.context.cast(self.builder, value, source, target)
+
+    def constant(self, value: Any, kind: Any) -> Any:
+        if isinstance(kind, types.BaseTuple):
+            return self.context.make_tuple(self.builder, kind, [*map(self.constant, value, kind)])
+        if kind == NOTHING:
+            return self.context.get_dummy_value()
+        number = float(value) if isinstance(kind, types.Float) else int(value)
+        return self.context.get_value_type(kind)(number)
+
+    def fail_if(self, condition: Any, error: type[Exception], text: str) -> None:
+        place = f"{self.source.__name__} ({Path(self.loc.filename).name}, line {self.loc.line})"
+        self._return_if(condition, STATUS(self.program.error_number(error, [f"{text} in {place}"])))
+
+    def propagate(self, status: Any) -> None:
+        self._return_if(cgutils.is_not_null(self.builder, status), status)
+
+    def _return_if(self, condition: Any, status: Any) -> None:
+        failed, passed = self.builder.append_basic_block(), self.builder.append_basic_block()
+        self.builder.cbranch(condition, failed, passed).set_weights(_UNLIKELY)
+        self.builder.position_at_end(failed)
+        self.builder.ret(status)
+        self.builder.position_at_end(passed)

@@ -1,0 +1,327 @@
+"""Fields, items, loops over arrays, and the compiled versions of record.py's functions."""
+
+import ctypes
+import operator
+from functools import reduce
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.errors import TypingError
+from numba.core.imputils import RefType, iternext_impl
+from numba.extending import lower_builtin
+
+from anachrony_env.native import record
+from anachrony_env.native.arithmetic import basic, common_type, compare
+from anachrony_env.native.types import (
+    ADDRESS,
+    BOOL,
+    BYTE,
+    FLOAT32,
+    FLOAT64,
+    INT,
+    NOTHING,
+    WORD,
+    ArrayPointer,
+    Buffer,
+    ItemIterator,
+    Items,
+    Plan,
+    RecordPointer,
+    Rule,
+    check_conversion,
+    is_number,
+    is_real,
+    loaded_type,
+    type_of_constant,
+)
+
+CACHE_LINE = 64
+_INT32 = ir.IntType(32)
+
+
+def _stored_as(ctype: Any) -> Any:
+    reals = {ctypes.c_float: ir.FloatType(), ctypes.c_double: ir.DoubleType()}
+    return reals.get(ctype) or ir.IntType(8 * ctypes.sizeof(ctype))
+
+
+def _load(build: Any, address: Any, ctype: Any, kind: Any) -> Any:
+    if not is_number(kind):
+        return address
+    # An overlay can start at any byte.
+    value = build.load(build.bitcast(address, _stored_as(ctype).as_pointer()), align=1)
+    if kind == BOOL:
+        return build.icmp_unsigned("!=", value, BYTE(0))
+    if kind == INT:
+        return build.sext(value, WORD)
+    return build.fpext(value, ir.DoubleType()) if kind == FLOAT64 else value
+
+
+def _store(build: Any, address: Any, ctype: Any, value: Any) -> None:
+    stored = _stored_as(ctype)
+    if ctype is ctypes.c_bool:
+        value = build.zext(value, stored)
+    elif isinstance(stored, ir.IntType):
+        value = build.trunc(value, stored)
+    build.store(value, build.bitcast(address, stored.as_pointer()), align=1)
+
+
+def _storable(ctype: Any, value: Any) -> Any:
+    kind = loaded_type(ctype, FLOAT32)
+    if not is_number(kind):
+        raise TypingError(f"use copy() to overwrite a whole {kind}")
+    check_conversion(value, kind, "the stored value")
+    return kind
+
+
+def _offset(build: Any, address: Any, offset: Any) -> Any:
+    return build.gep(address, [offset], inbounds=True)
+
+
+def _field(owner: Any, name: str) -> tuple[Any, Any]:
+    if not isinstance(owner, RecordPointer) or name not in owner.ctype.SPECS:
+        raise TypingError(f"{owner} has no field '{name}'")
+    return record.ctype_of(owner.ctype.SPECS[name]), WORD(record.offset_of(owner.ctype, name))
+
+
+def get_field(name: str, real: Any, owner: Any) -> Plan:
+    ctype, offset = _field(owner, name)
+    kind = loaded_type(ctype, real)
+
+    def emit(lower: Any, address: Any) -> Any:
+        return _load(lower.builder, _offset(lower.builder, address, offset), ctype, kind)
+
+    return Plan(kind, [owner], emit)
+
+
+def set_field(name: str, owner: Any, source: Any) -> Plan:
+    ctype, offset = _field(owner, name)
+
+    def emit(lower: Any, address: Any, value: Any) -> None:
+        _store(lower.builder, _offset(lower.builder, address, offset), ctype, value)
+
+    return Plan(NOTHING, [owner, _storable(ctype, source)], emit)
+
+
+def _items(kind: Any) -> Items:
+    if not isinstance(kind, Items):
+        raise TypingError(f"expected an array or a buffer, not {kind}")
+    return kind
+
+
+def _length(build: Any, kind: Items, items: Any) -> Any:
+    return build.extract_value(items, 1) if kind.length is None else WORD(kind.length)
+
+
+def _item_address(build: Any, kind: Items, items: Any, index: Any) -> Any:
+    start = build.extract_value(items, 0) if isinstance(kind, Buffer) else items
+    row = ir.ArrayType(BYTE, ctypes.sizeof(kind.item)).as_pointer()
+    return build.bitcast(_offset(build, build.bitcast(start, row), index), ADDRESS)
+
+
+def _item(build: Any, kind: Items, items: Any, index: Any) -> Any:
+    return _load(build, _item_address(build, kind, items, index), kind.item, kind.dtype)
+
+
+def _check_index(lower: Any, index: Any, length: Any) -> None:
+    outside = lower.builder.icmp_unsigned(">=", index, length)
+    lower.fail_if(outside, IndexError, "index out of range")
+
+
+def _get_item(kind: Any, position: Any) -> Plan:
+    check_conversion(position, INT, "an index")
+    if isinstance(kind, types.UniTuple):
+
+        def select(lower: Any, items: Any, index: Any) -> Any:
+            build = lower.builder
+            _check_index(lower, index, WORD(len(kind)))
+            return build.load(build.gep(cgutils.alloca_once_value(build, items), [WORD(0), index]))
+
+        return Plan(kind.dtype, [kind, INT], select)
+
+    def emit(lower: Any, items: Any, index: Any) -> Any:
+        _check_index(lower, index, _length(lower.builder, kind, items))
+        return _item(lower.builder, kind, items, index)
+
+    return Plan(_items(kind).dtype, [kind, INT], emit)
+
+
+def set_item(kind: Any, position: Any, source: Any) -> Plan:
+    check_conversion(position, INT, "an index")
+    if _items(kind).constant:
+        raise TypingError("a tuple cannot be changed")
+
+    def emit(lower: Any, items: Any, index: Any, value: Any) -> None:
+        build = lower.builder
+        _check_index(lower, index, _length(build, kind, items))
+        _store(build, _item_address(build, kind, items, index), kind.item, value)
+
+    return Plan(NOTHING, [kind, INT, _storable(kind.item, source)], emit)
+
+
+def table(values: tuple[Any, ...], real: Any) -> Plan:
+    """A global tuple of numbers, as a read-only buffer."""
+    kinds = {type_of_constant(value, FLOAT64) for value in values}
+    item: Any = ctypes.c_bool if kinds == {BOOL} else ctypes.c_int64
+    if is_real(common_type(*kinds)):
+        item = ctypes.c_float if real == FLOAT32 else ctypes.c_double
+
+    def emit(lower: Any) -> Any:
+        start = lower.program.constant(bytes((item * len(values))(*values)))
+        return ir.Constant.literal_struct([start, WORD(len(values))])
+
+    return Plan(Buffer(item, real, None, constant=True), [], emit)
+
+
+def _len(kind: Any) -> Plan:
+    if isinstance(kind, types.BaseTuple):
+        return Plan(INT, [kind], lambda lower, items: WORD(len(kind)))
+    return Plan(INT, [_items(kind)], lambda lower, items: _length(lower.builder, kind, items))
+
+
+def _fold(lower: Any, kind: Items, items: Any, result: Any, step: Any) -> Any:
+    """Start from zero, and replace the total with `step(total, item)` for each item."""
+    build = lower.builder
+    total = cgutils.alloca_once_value(build, lower.context.get_constant(result, 0))
+    with cgutils.for_range(build, _length(build, kind, items)) as loop:
+        build.store(step(build.load(total), _item(build, kind, items, loop.index)), total)
+    return build.load(total)
+
+
+def _sum(kind: Any) -> Plan:
+    result = common_type(_items(kind).dtype)
+    kinds = [result, kind.dtype]
+
+    def emit(lower: Any, items: Any) -> Any:
+        add = basic("add", *kinds)
+        return _fold(lower, kind, items, result, lambda *pair: lower.run(add, kinds, pair))
+
+    return Plan(result, [kind], emit)
+
+
+def _contains(kind: Any, wanted: Any) -> Plan:
+    def emit(lower: Any, items: Any, value: Any) -> Any:
+        build = lower.builder
+
+        def equals(item_kind: Any, item: Any) -> Any:
+            return lower.run(compare("==", wanted, item_kind), [wanted, item_kind], [value, item])
+
+        if isinstance(kind, types.BaseTuple):
+            matches = map(equals, kind, cgutils.unpack_tuple(build, items, len(kind)))
+            return reduce(build.or_, matches, cgutils.false_bit)
+        item_kind = _items(kind).dtype
+        return _fold(
+            lower, kind, items, BOOL, lambda found, item: build.or_(found, equals(item_kind, item))
+        )
+
+    return Plan(BOOL, [kind, wanted], emit)
+
+
+@lower_builtin("getiter", Items)  # type: ignore[untyped-decorator]
+def _iterate(context: Any, build: Any, signature: Any, values: Any) -> Any:
+    iterator = context.make_helper(build, signature.return_type)
+    iterator.items = values[0]
+    iterator.index = cgutils.alloca_once_value(build, WORD(0))
+    return iterator._getvalue()
+
+
+@lower_builtin("iternext", ItemIterator)  # type: ignore[untyped-decorator]
+@iternext_impl(RefType.UNTRACKED)  # type: ignore[untyped-decorator]
+def _next(context: Any, build: Any, signature: Any, values: Any, result: Any) -> None:
+    kind = signature.args[0].items
+    iterator = context.make_helper(build, signature.args[0], values[0])
+    index = build.load(iterator.index)
+    more = build.icmp_signed("<", index, _length(build, kind, iterator.items))
+    result.set_valid(more)
+    with build.if_then(more):
+        result.yield_(_item(build, kind, iterator.items, index))
+        build.store(build.add(index, WORD(1)), iterator.index)
+
+
+def _size(kind: Any) -> int:
+    if not isinstance(kind, RecordPointer | ArrayPointer):
+        raise TypingError(f"expected a record or an array, not {kind}")
+    return ctypes.sizeof(kind.ctype)
+
+
+def _clear(kind: Any) -> Plan:
+    size = WORD(_size(kind))
+    return Plan(NOTHING, [kind], lambda lower, start: cgutils.memset(lower.builder, start, size, 0))
+
+
+def _copy(target: Any, source: Any) -> Plan:
+    size = _size(target)
+    if size != _size(source):
+        raise TypingError(f"cannot copy {_size(source)} bytes of {source} over {size} of {target}")
+
+    def emit(lower: Any, to: Any, start: Any) -> None:
+        cgutils.raw_memmove(lower.builder, to, start, WORD(size), 1)
+
+    return Plan(NOTHING, [target, source], emit)
+
+
+def _reset(kind: Any) -> Plan:
+    if not isinstance(kind, RecordPointer):
+        raise TypingError(f"expected a record, not {kind}")
+
+    def emit(lower: Any, start: Any) -> None:
+        _copy(kind, kind).emit(lower, start, lower.program.constant(bytes(kind.ctype.blank())))
+
+    return Plan(NOTHING, [kind], emit)
+
+
+def scratch(ctype: Any) -> Plan:
+    kind = RecordPointer(ctype)
+
+    def emit(lower: Any) -> Any:
+        with lower.builder.goto_entry_block():
+            room = lower.builder.alloca(ir.ArrayType(BYTE, _size(kind)))
+            room.align = 16
+        start = lower.builder.bitcast(room, ADDRESS)
+        _clear(kind).emit(lower, start)
+        return start
+
+    return Plan(kind, [], emit)
+
+
+def overlay(ctype: Any, source: Any, position: Any) -> Plan:
+    kind, raw = RecordPointer(ctype), Buffer(ctypes.c_int8, FLOAT32, None)
+    check_conversion(source, raw, "the buffer")
+    check_conversion(position, INT, "the offset")
+
+    def emit(lower: Any, buffer: Any, offset: Any) -> Any:
+        build = lower.builder
+        last = build.sub(_length(build, raw, buffer), WORD(_size(kind)))
+        outside = build.or_(
+            build.icmp_signed("<", offset, WORD(0)), build.icmp_signed(">", offset, last)
+        )
+        lower.fail_if(outside, IndexError, "overlay outside its buffer")
+        return _item_address(build, raw, buffer, offset)
+
+    return Plan(kind, [raw, INT], emit)
+
+
+def _prefetch(kind: Any) -> Plan:
+    size = _size(kind)
+
+    def emit(lower: Any, start: Any) -> None:
+        signature = ir.FunctionType(ir.VoidType(), [ADDRESS, _INT32, _INT32, _INT32])
+        hint = lower.module.declare_intrinsic("llvm.prefetch.p0", (), signature)
+        # The last byte too, because the target need not start a line.
+        for offset in (*range(0, size, CACHE_LINE), size - 1):
+            line = lower.builder.gep(start, [WORD(offset)])
+            lower.builder.call(hint, [line, _INT32(0), _INT32(3), _INT32(1)])
+
+    return Plan(NOTHING, [kind], emit)
+
+
+RULES: dict[Any, Rule] = {
+    operator.getitem: _get_item,
+    operator.contains: _contains,
+    len: _len,
+    sum: _sum,
+    record.clear: _clear,
+    record.copy: _copy,
+    record.reset: _reset,
+    record.prefetch: _prefetch,
+}
