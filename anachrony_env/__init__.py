@@ -1,5 +1,8 @@
 """Anachrony as a reinforcement-learning environment."""
 
+import pettingzoo
+
+from anachrony_env.aec import env, raw_env
 from anachrony_env.batch import BatchEnv, Step
 from anachrony_env.config import GameConfig
 from anachrony_env.encoding.actions import ACTION_NAMES, action_id, action_name
@@ -32,5 +35,9 @@ __all__ = [
     "Step",
     "action_id",
     "action_name",
+    "env",
     "layout",
+    "raw_env",
 ]
+
+pettingzoo.register("aec", "anachrony_v0", "anachrony_env:env")

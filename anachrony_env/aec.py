@@ -1,0 +1,194 @@
+"""The PettingZoo AEC environment."""
+
+import random
+from collections.abc import Iterator
+from operator import attrgetter
+from typing import Any, SupportsIndex
+
+import numpy as np
+from gymnasium import logger, spaces
+from pettingzoo import AECEnv
+from pettingzoo.utils.env_logger import EnvLogger
+from pettingzoo.utils.wrappers import OrderEnforcingWrapper
+
+from anachrony_env.arguments import checked_seed
+from anachrony_env.config import GameConfig
+from anachrony_env.encoding.observation import layout
+from anachrony_env.episode import RENDER_MODES, Referee, checked_render_mode, merged_config, show
+from anachrony_env.errors import AnachronyError, unknown
+from anachrony_env.game import Game
+from anachrony_env.native.record import Int8s
+from anachrony_env.rules.moves import ACTION_COUNT
+
+Observation = dict[str, Int8s]
+
+
+class AnachronyEnv(AECEnv):  # type: ignore[misc]
+    """One game at a time, for the agents `player_0`, `player_1` and so on.
+
+    It takes a `GameConfig`, or its fields as keywords, or both.
+    """
+
+    metadata = {  # noqa: RUF012
+        "name": "anachrony_v0",
+        "render_modes": list(RENDER_MODES),
+        "is_parallelizable": False,
+        "render_fps": 1,
+    }
+    agent_selection: str
+
+    def __init__(
+        self,
+        config: GameConfig | None = None,
+        *,
+        render_mode: str | None = None,
+        backend: str = "auto",
+        reward: str = "win",
+        illegal: str = "raise",
+        **options: Any,
+    ) -> None:
+        super().__init__()
+        self.config = merged_config(config, options)
+        self.render_mode = checked_render_mode(render_mode)
+        self._referee = Referee(self.config, backend, reward, illegal)
+        self._seeds = random.Random()
+
+        players, bounds = self.config.players, layout(self.config)
+        self.possible_agents = [f"player_{seat}" for seat in range(players)]
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self.action_spaces = {agent: spaces.Discrete(ACTION_COUNT) for agent in self._seats}
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                observation=spaces.Box(bounds.low, bounds.high, dtype=np.int8),
+                action_mask=spaces.Box(0, 1, (ACTION_COUNT,), np.int8),
+            )
+            for agent in self._seats
+        }
+        self.state_space = spaces.Box(
+            np.tile(bounds.low, players), np.tile(bounds.high, players), dtype=np.int8
+        )
+
+    @property
+    def game(self) -> Game:
+        """The live game, secrets included. It exists from the first `reset` on."""
+        return self._referee.game
+
+    def observation_space(self, agent: str) -> spaces.Dict:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[np.int64]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Start a game, or resume `options["position"]`, a text from `Game.to_json`."""
+        seeds = self._seeds if seed is None else random.Random(checked_seed(seed))
+        self._referee.start(seed, seeds.getrandbits(62), options)
+        self._seeds = seeds
+        self.agents = list(self.possible_agents)
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        self.agent_selection = self.agents[self.game.seat]
+        if self.render_mode == "human":
+            self.render()
+
+    def observe(self, agent: str) -> Observation:
+        seat = self._seats.get(agent)
+        if seat is None:
+            raise AnachronyError(unknown("agent", agent, self._seats))
+        referee = self._referee
+        game = referee.game
+        mask = np.zeros(ACTION_COUNT, np.int8) if referee.is_over else game.action_mask(seat)
+        return {"observation": game.observe(seat), "action_mask": mask}
+
+    def state(self) -> Int8s:
+        """Every player's observation, joined in seat order. It holds all their secrets."""
+        return np.concatenate([self.game.observe(seat) for seat in self._seats.values()])
+
+    def step(self, action: SupportsIndex | str | None) -> None:
+        referee = self._referee
+        if referee.is_over:
+            self._was_dead_step(action)
+            return
+        earned = referee.step(action)  # type: ignore[arg-type]  # None gets the usual refusal
+        if earned is not None:
+            self._cumulative_rewards[self.agent_selection] = 0.0
+            self.rewards = dict(zip(self.agents, earned, strict=True))
+            self._accumulate_rewards()
+        if referee.is_over:
+            self.terminations = dict.fromkeys(self.agents, True)
+            self.agent_selection = self.agents[0]
+        else:
+            self.agent_selection = self.agents[referee.game.state.task.seat]
+        if self.render_mode == "human":
+            self.render()
+
+    def render(self) -> str | None:
+        """The table as a spectator sees it: returned in `ansi` mode, printed in `human` mode."""
+        if self.render_mode is None:
+            logger.warn("render() shows nothing without a render_mode, such as 'ansi'")
+        return show(self.game, self.render_mode)
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+
+def _forwarded(name: str) -> property:
+    return property(attrgetter(f"env.{name}"), lambda self, value: setattr(self.env, name, value))
+
+
+class OrderChecks(OrderEnforcingWrapper):  # type: ignore[misc]
+    """PettingZoo's checks of the call order, without its `__getattr__` on the hot path.
+
+    That lookup costs more than a step of the compiled game.
+    """
+
+    agents = _forwarded("agents")
+    agent_selection = _forwarded("agent_selection")
+    rewards = _forwarded("rewards")
+    terminations = _forwarded("terminations")
+    truncations = _forwarded("truncations")
+    infos = _forwarded("infos")
+    _has_reset: bool
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        self.env.reset(seed, options)
+        self._has_reset = self._has_updated = True
+
+    def last(self, observe: bool = True) -> Any:
+        if not self._has_reset:
+            EnvLogger.error_observe_before_reset()
+        return self.env.last(observe)
+
+    def step(self, action: SupportsIndex | str | None) -> None:
+        if self._has_reset and self.env.agents:
+            self.env.step(action)
+            self._has_updated = True
+        else:
+            super().step(action)
+
+    def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
+        if not self._has_reset:
+            EnvLogger.error_agent_iter_before_reset()
+        return self._turns(max_iter)
+
+    def _turns(self, left: float) -> Iterator[str]:
+        inner = self.env
+        while left > 0 and inner.agents:
+            assert self._has_updated, "need to call step() or reset() in a loop over `agent_iter`"
+            self._has_updated = False
+            left -= 1
+            yield inner.agent_selection
+
+    def __str__(self) -> str:
+        return str(self.env)
+
+
+raw_env = AnachronyEnv
+
+
+def env(config: GameConfig | None = None, **options: Any) -> OrderChecks:
+    """The environment inside PettingZoo's call-order checks. It takes what `raw_env` takes."""
+    return OrderChecks(AnachronyEnv(config, **options))

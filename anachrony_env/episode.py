@@ -1,0 +1,107 @@
+"""What the PettingZoo and Gymnasium environments share: a game, its rewards and its forfeits."""
+
+from collections.abc import Mapping
+from typing import Any, SupportsIndex
+
+from anachrony_env.arguments import as_integer, checked_seed, reward_kind
+from anachrony_env.backend import BACKENDS
+from anachrony_env.config import GameConfig
+from anachrony_env.errors import ConfigError, IllegalActionError, PositionError
+from anachrony_env.files import lookup
+from anachrony_env.game import Game
+from anachrony_env.opening import checked_config
+from anachrony_env.rules.moves import ACTION_COUNT
+from anachrony_env.rules.rewards import Reward
+from anachrony_env.rules.streams import seed_streams
+
+RENDER_MODES = ("ansi", "human")
+FORFEIT_VP = 300.0
+"""What a forfeit costs where rewards count VP. It must be worse than playing on."""
+
+
+def merged_config(config: GameConfig | None, options: Mapping[str, Any]) -> GameConfig:
+    """The configuration that `config=` and GameConfig's fields as keywords describe together."""
+    return checked_config(config).replace(**options)
+
+
+def forfeits_allowed(illegal: str) -> bool:
+    return lookup("illegal mode", illegal, ("raise", "forfeit"), ConfigError) == "forfeit"
+
+
+def checked_render_mode(mode: str | None) -> str | None:
+    return None if mode is None else lookup("render_mode", mode, RENDER_MODES, ConfigError)
+
+
+def forfeit_penalty(reward: Reward) -> float:
+    return 1.0 if reward in (Reward.WIN, Reward.RANK) else FORFEIT_VP
+
+
+def show(game: Game, mode: str | None, seat: int | None = None) -> str | None:
+    """What an environment's `render` does."""
+    from anachrony_env.render import table_text
+
+    if mode == "human":
+        print(table_text(game, seat))
+    return table_text(game, seat) if mode == "ansi" else None
+
+
+class Referee:
+    """Starts games, plays their moves, and says what each move earns."""
+
+    game: Game
+
+    def __init__(self, config: GameConfig, backend: str, reward: str, illegal: str) -> None:
+        self.config = config
+        self.backend = lookup("backend", backend, BACKENDS, ConfigError)
+        self.reward = reward
+        self.dense = reward_kind(reward) == Reward.SCORE_DELTA
+        self.forfeits = forfeits_allowed(illegal)
+        self.is_over = False
+        self._paid: list[float] = []
+
+    def start(self, seed: int | None, drawn_seed: int, options: Mapping[str, Any] | None) -> None:
+        """Start the game of `seed`, or else of `drawn_seed`, or the position in `options`."""
+        position = (options or {}).get("position")
+        if position is None:
+            self.game = Game(self.config, drawn_seed if seed is None else seed, self.backend)
+        else:
+            self.game = self._resumed(position, seed)
+        self.is_over = False
+        self._paid = [0.0] * self.config.players
+
+    def _resumed(self, position: str, seed: int | None) -> Game:
+        game = Game.from_json(position, self.backend)
+        for option in ("players", "modules", "variants"):
+            theirs, ours = getattr(game.config, option), getattr(self.config, option)
+            if theirs != ours:
+                raise PositionError(f"the position has {option}={theirs}, but the env has {ours}")
+        if seed is not None:
+            game.seed = checked_seed(seed)
+            seed_streams(game.state, game.seed)
+        game.state.manual_chance = False
+        game.refresh()
+        if game.is_over:
+            raise PositionError("the position is a finished game")
+        return game
+
+    def step(self, action: SupportsIndex | str) -> list[float] | None:
+        """Play an action and return each player's reward, or None where all are zero."""
+        game = self.game
+        try:
+            game.step(action)
+        except IllegalActionError:
+            move = as_integer(action)
+            if self.forfeits and move is not None and 0 <= move < ACTION_COUNT:
+                return self._forfeit(game.seat)
+            raise
+        self.is_over = game.is_over
+        if not self.dense:
+            return game.rewards(self.reward) if self.is_over else None
+        before, self._paid = self._paid, game.rewards(self.reward)
+        return [now - paid for now, paid in zip(self._paid, before, strict=True)]
+
+    def _forfeit(self, offender: int) -> list[float]:
+        self.is_over = True
+        penalty = forfeit_penalty(reward_kind(self.reward))
+        share = 0.0 if self.dense else penalty / (self.game.state.seat_count - 1)
+        return [-penalty if seat == offender else share for seat in range(self.config.players)]
