@@ -27,9 +27,14 @@ _IDLE_MOVES = ("pass", "finish powering up", "warp nothing", "skip", "trajectory
 
 
 def covers(*proved):
-    """Mark a test or a parameter as the scenario for components ("305") or rulings ("ruling 12")."""
+    """Mark a test or parameter as the scenario of components ("305") or rulings ("ruling 12")."""
     COVERED.update(map(str, proved))
     return pytest.mark.covers(*proved)
+
+
+def case(component, *values):
+    """A row of a parametrised table that is the scenario of the component it starts with."""
+    return pytest.param(component, *values, id=str(component), marks=covers(component))
 
 
 def _tile(name):
@@ -79,6 +84,13 @@ class Seat:
         else:
             values, index = self._place(name)
             values[index] = value
+
+    @property
+    def goods(self):
+        """Every Asset, Worker, powered Exosuit, VP token and Paradox held, without the zeros."""
+        tired = [f"tired_{name}" for name in _WORKERS]
+        kinds = (*_ASSETS, *_WORKERS, *tired, "exosuits", "vp", "paradoxes")
+        return {name: getattr(self, name) for name in kinds if getattr(self, name)}
 
     @property
     def spots(self):
@@ -145,6 +157,17 @@ class Table:
         table.game = an.Game(_config(players, options), seed, "python", manual_chance=True)
         return table
 
+    @classmethod
+    def side_b(cls, path, era=1, **options):
+        """A two-player table on side B, with seat 0 on this Path."""
+        other = next(name for name in PATHS if name != path)
+        return cls(era=era, paths=(path, other), board_side="B", **options)
+
+    @classmethod
+    def led_by(cls, leader, era=1, **options):
+        """A two-player table at which only seat 0 has a Leader."""
+        return cls(era=era, leaders=(leader, None), **options)
+
     @property
     def state(self):
         return self.game.state
@@ -158,6 +181,11 @@ class Table:
     def odds(self):
         """The probability of each pending chance outcome, by name."""
         return {an.action_name(outcome): p for outcome, p in self.game.chance_outcomes()}
+
+    def options(self, verb):
+        """What follows a verb in the legal moves: `options("recruit")` may be {"genius"}."""
+        start = f"{verb} "
+        return {move.removeprefix(start) for move in self.legal if move.startswith(start)}
 
     def seat(self, seat=0):
         return Seat(self, seat)
@@ -226,7 +254,7 @@ class Table:
         ]
 
     def offer(self, building=None, secondary=None, superproject=None, experiment=None, era=None):
-        """Show a tile on top of its primary or secondary stack, or a card at an Era (the present)."""
+        """Show a tile atop its primary or secondary stack, or a card at an Era (the present)."""
         state = self.state
         place = (era or state.era) - 1
         for name in (building, secondary, superproject):
@@ -278,13 +306,21 @@ class Table:
         return [CHRONOBOT_SPACES[space] for space in self.state.chronobot.tokens]
 
     def play(self, *moves, settle=True):
-        """Play moves and chance outcomes. Chance that is not named is rolled, after the last too."""
+        """Play moves and chance outcomes. Unnamed chance is rolled, after the last move too."""
         for move in moves:
             while self.game.is_chance and move not in self.legal:
                 self.game.step(self.game.sample_chance())
             self.game.step(move)
         while settle and self.game.is_chance:
             self.game.step(self.game.sample_chance())
+
+    def answer(self, *moves):
+        """Play all of these moves, in whatever order the game asks for them."""
+        waiting = list(moves)
+        while waiting:
+            move = next((move for move in waiting if move in self.legal), waiting[0])
+            waiting.remove(move)
+            self.play(move)
 
     def use(self, card, worker=None, *moves, settle=True):
         """Take a card's Action, naming the Worker only if the game asks, then play `moves`."""
@@ -308,7 +344,7 @@ class Table:
         self.play_until(lambda: (self.state.era, self.state.phase) >= goal)
 
     def next_era(self):
-        """Idle through Clean Up, and stop in the next Preparation phase, before anything is gained."""
+        """Idle through Clean Up, and stop in the next Preparation phase, before any gains."""
         self.go_to("preparation")
 
     def finish(self):
