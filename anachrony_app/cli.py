@@ -50,6 +50,7 @@ def _command(name: str, module: str, function: str) -> None:
 
 app.command("compile")(compile_ahead)
 # One line for each other command: `_command(name, module, function)`.
+_command("train", "train", "train")
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:

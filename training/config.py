@@ -1,0 +1,182 @@
+"""A run's configuration: a TOML file, or one of the presets in `configs/`."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from pydantic import Field, ValidationError
+
+from anachrony_env import AnachronyError, ConfigError, GameConfig
+from anachrony_env.arguments import MAX_SEED
+from anachrony_env.batch import MAX_THREADS
+from anachrony_env.config import PATHS
+from anachrony_env.files import FilePath, lookup, normalise, read_toml
+from training.learner import LEARNERS, Table, learner_module
+
+T = TypeVar("T", bound=Table)
+MAX_GAME_TABLES = 64
+_PER_PLAYER = ("paths", "leaders", "evacuations")
+
+
+class EvaluationTable(Table):
+    opponent: str = "random"
+    every: int | None = Field(None, ge=1)
+    games_per_path: int = Field(100, ge=1, le=100_000)
+    final_games_per_path: int = Field(1000, ge=1, le=100_000)
+
+
+class RunTable(Table):
+    format: Literal["anachrony-training"] = "anachrony-training"
+    format_version: Literal[1] = 1
+    learner: str = "ppo"
+    steps: int = Field(ge=1)
+    seed: int = Field(0, ge=0, le=MAX_SEED)
+    threads: int | None = Field(None, ge=1, le=MAX_THREADS)
+    save_seconds: float = Field(60, ge=0)
+    start_from: str | None = None
+    path: str | None = None
+
+
+@dataclass(frozen=True)
+class RunConfig:
+    name: str
+    run: RunTable
+    games: tuple[GameConfig, ...]
+    settings: Table
+    """The learner's own table."""
+    evaluation: EvaluationTable
+    evaluation_games: tuple[GameConfig, ...]
+
+    @property
+    def threads(self) -> int:
+        """As configured, or one for each core that this process may use, up to 8."""
+        affinity = getattr(os, "sched_getaffinity", None)
+        return self.run.threads or min(len(affinity(0)) if affinity else os.cpu_count() or 1, 8)
+
+    @property
+    def training_games(self) -> tuple[GameConfig, ...]:
+        """The games, changed where need be so that the one Path to learn is always in play."""
+        if self.run.path is None:
+            return self.games
+        games: list[GameConfig] = []
+        for game in self.games:
+            everyone = game.players == len(PATHS)
+            games += [game] if everyone else seatings(game, self.run.path).values()
+        return tuple(games)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every setting, defaults included, as tables that `load_config` reads back."""
+        evaluation = self.evaluation.model_dump(exclude_none=True)
+        return self.run.model_dump(exclude_none=True) | {
+            "games": [_game_table(game) for game in self.games],
+            self.run.learner: self.settings.model_dump(exclude_none=True),
+            "evaluation": evaluation | {"games": [_game_table(g) for g in self.evaluation_games]},
+        }
+
+
+def seatings(game: GameConfig, path: str) -> dict[int, GameConfig]:
+    """For each seat that can have this Path, the game in which it does."""
+    fixed = game.seat_paths
+    if path in fixed:
+        return {fixed.index(path): game}
+    free = [seat for seat, taken in enumerate(fixed) if taken is None]
+    return {seat: game.replace(paths=(*fixed[:seat], path, *fixed[seat + 1 :])) for seat in free}
+
+
+def presets() -> dict[str, Path]:
+    found = (Path(str(entry)) for entry in files("configs").iterdir())
+    return {file.stem: file for file in sorted(found) if file.suffix == ".toml"}
+
+
+def load_config(source: FilePath, **changes: Any) -> RunConfig:
+    """Read a file or a preset. Each of `changes` that is not None replaces a top-level key."""
+    file = Path(source).expanduser()
+    if not file.is_file() and not file.suffix and len(file.parts) == 1:
+        file = presets()[lookup("preset", file.name, tuple(presets()), ConfigError)]
+    tables = read_toml(file)
+    if changes.get("start_from") is not None:
+        changes["start_from"] = str(Path(changes["start_from"]).expanduser().resolve())
+    try:
+        return _parsed(file, tables, {k: v for k, v in changes.items() if v is not None})
+    except AnachronyError as error:
+        raise ConfigError(f"{source}: {error}") from None
+
+
+def _parsed(file: Path, tables: Mapping[str, Any], changes: Mapping[str, Any]) -> RunConfig:
+    keys = (*RunTable.model_fields, *LEARNERS, "game", "games", "evaluation")
+    top = _spelt("", tables, keys) | _spelt("", changes, keys)
+    learner = top["learner"] = lookup("learner", top.get("learner", "ppo"), tuple(LEARNERS))
+    for other in top.keys() & LEARNERS.keys() - {learner}:
+        raise ConfigError(f"[{other}] has no effect, because the learner is {learner}")
+    games = _games("", top, file.parent) or (GameConfig(),)
+    judging = _spelt(
+        "evaluation.", top.pop("evaluation", {}), (*EvaluationTable.model_fields, "game", "games")
+    )
+    evaluation_games = _games("evaluation.", judging, file.parent) or games
+    settings = _table(f"{learner}.", top.pop(learner, {}), learner_module(learner).Settings)
+    if isinstance(top.get("start_from"), str):
+        top["start_from"] = str((file.parent / Path(top["start_from"]).expanduser()).resolve())
+    if "path" in top:
+        path = top["path"] = lookup("Path", top["path"], PATHS)
+        if not all(seatings(game, path) for game in (*games, *evaluation_games)):
+            raise ConfigError(f"path: a game fixes every player's Path, and none is {path}")
+    evaluation = _table("evaluation.", judging, EvaluationTable)
+    run = _table("", top, RunTable)
+    return RunConfig(file.stem, run, games, settings, evaluation, evaluation_games)
+
+
+def _spelt(prefix: str, table: object, keys: tuple[str, ...]) -> dict[str, Any]:
+    """The table with its keys in the project's spelling."""
+    if not isinstance(table, Mapping):
+        raise ConfigError(f"{prefix.rstrip('.')}: expected a table, not {table!r:.60}")
+    spelt: dict[str, Any] = {}
+    for written, value in table.items():
+        key = lookup(f"[{prefix.rstrip('.')}] key" if prefix else "key", written, keys)
+        if key in spelt:
+            raise ConfigError(f"{prefix}{key}: given twice, in different spellings")
+        spelt[key] = value
+    return spelt
+
+
+def _table(prefix: str, table: object, model: type[T]) -> T:
+    try:
+        return model.model_validate(_spelt(prefix, table, tuple(model.model_fields)))
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = (prefix + ".".join(map(str, first["loc"]))).rstrip(".")
+        given = "" if isinstance(first["input"], dict) else f", not {first['input']!r:.60}"
+        raise ConfigError(f"{key}: {first['msg']}{given}") from None
+
+
+def _games(prefix: str, table: dict[str, Any], folder: Path) -> tuple[GameConfig, ...]:
+    """Take `[game]` or `[[games]]` out of a table."""
+    if "game" in table and "games" in table:
+        raise ConfigError(f"give [{prefix}game] or [[{prefix}games]], not both")
+    if "game" in table:
+        return (_game(f"{prefix}game", table.pop("game"), folder),)
+    listed = table.pop("games", [])
+    if not isinstance(listed, list) or len(listed) > MAX_GAME_TABLES:
+        raise ConfigError(f"{prefix}games: expected up to {MAX_GAME_TABLES} [[games]] tables")
+    return tuple(_game(f"{prefix}games[{i}]", game, folder) for i, game in enumerate(listed))
+
+
+def _game(key: str, table: object, folder: Path) -> GameConfig:
+    options = _spelt(key, table, tuple(GameConfig.__dataclass_fields__))
+    if isinstance(options.get("components"), str):
+        options["components"] = folder / Path(options["components"]).expanduser()
+    for name in _PER_PLAYER:
+        if isinstance(entries := options.get(name), list):
+            # TOML has no None.
+            options[name] = [None if normalise(str(e)) == "any" else e for e in entries]
+    try:
+        return GameConfig.from_dict(options)
+    except AnachronyError as error:
+        raise ConfigError(f"{key}: {error}") from None
+
+
+def _game_table(game: GameConfig) -> dict[str, Any]:
+    table = {key: value for key, value in game.to_dict().items() if value is not None}
+    return table | {key: [n or "any" for n in table[key]] for key in _PER_PLAYER if key in table}

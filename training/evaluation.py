@@ -1,0 +1,91 @@
+"""How a learner's agent does as each Path, on games that training never deals."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import cycle
+from statistics import fmean
+
+import numpy as np
+
+from agents.base import Agent
+from anachrony_env import BatchEnv, Game, GameConfig
+from anachrony_env.config import PATHS
+from training.config import seatings
+
+FINAL_SEEDS = 0
+TUNING_SEEDS = 2**40
+
+
+@dataclass(frozen=True)
+class PathResult:
+    game: str
+    path: str
+    opponent: str
+    games: int
+    win_rate: float
+    """A shared win counts as its share."""
+    score: float
+    opponent_score: float
+    """The mean of the best other seat's score."""
+
+
+def game_label(game: GameConfig) -> str:
+    seats = f"solo {game.difficulty}" if game.players == 1 else f"{game.players} players"
+    side = [] if game.board_side == "A" else [f"side {game.board_side}"]
+    return ", ".join([seats, *side, *game.modules, *game.variants])
+
+
+def evaluate(
+    agent: Agent,
+    opponent: Agent,
+    games: Iterable[GameConfig],
+    path: str | None,
+    count: int,
+    first_seed: int,
+) -> list[PathResult]:
+    """Play `count` games of each kind as each Path, or as the one Path, in every seat in turn."""
+    seeds = range(first_seed, first_seed + count)
+    return [
+        _match(agent.with_seed(first_seed), opponent.with_seed(first_seed), game, name, seeds)
+        for game in dict.fromkeys(games)
+        for name in ([path] if path else PATHS)
+        if seatings(game, name)
+    ]
+
+
+def _match(agent: Agent, opponent: Agent, game: GameConfig, path: str, seeds: range) -> PathResult:
+    batch = BatchEnv(game, len(seeds), auto_reset=False)
+    seats = np.empty(len(seeds), np.int64)
+    for lane, (seed, seating) in enumerate(zip(seeds, cycle(seatings(game, path).items()))):
+        seats[lane], config = seating
+        batch.states[lane] = np.frombuffer(bytes(Game(config, seed, "numba").state), np.int8)
+    out = batch.observe()
+    while (live := out.seats >= 0).any():
+        actions = np.zeros(len(seeds), np.int64)
+        for player, turn in ((agent, out.seats == seats), (opponent, live & (out.seats != seats))):
+            if turn.any():
+                actions[turn] = player.act_batch(batch, turn)[turn]
+        out = batch.step(actions, out)
+    outcomes = [_outcome(batch.game(lane), seat) for lane, seat in enumerate(seats.tolist())]
+    against = "Chronobot" if game.players == 1 else opponent.name
+    means = map(fmean, zip(*outcomes, strict=True))
+    return PathResult(game_label(game), path, against, len(seeds), *means)
+
+
+def _outcome(game: Game, seat: int) -> tuple[float, int, int]:
+    winners, scores = game.winners(), game.scores()
+    return (seat in winners) / len(winners), scores.pop(seat), max(scores)
+
+
+def as_metrics(results: Sequence[PathResult]) -> dict[str, float]:
+    """Means over everything, and over each Path and each game where there are several."""
+    groups: dict[str, list[PathResult]] = {"": list(results)}
+    for key in ("path", "game"):
+        names = dict.fromkeys(getattr(result, key) for result in results)
+        for name in names if len(names) > 1 else ():
+            groups[f"/{name}"] = [result for result in results if getattr(result, key) == name]
+    return {
+        f"evaluation/{measure}{name}": fmean(getattr(result, measure) for result in group)
+        for measure in ("win_rate", "score")
+        for name, group in groups.items()
+    }

@@ -1,0 +1,107 @@
+"""A run folder: what it holds, and the rules that keep it from being overwritten."""
+
+import json
+import platform
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib.metadata import PackageNotFoundError, version
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+from filelock import FileLock, Timeout
+
+from anachrony_env import ENCODING_VERSION, AnachronyError, __version__
+from anachrony_env.files import write_atomically
+from training.config import RunConfig, load_config
+
+RUNS = Path("runs")
+CONFIG = "config.toml"
+VERSIONS = "versions.json"
+STATE = "state.safetensors"
+BEST = "best.safetensors"
+METRICS = "metrics.jsonl"
+CURVE = "curve.png"
+RESULTS = "results.json"
+_LOCK = ".lock"
+_FREE_TO_CHANGE = ("threads", "save_seconds")
+
+
+def default_folder(name: str, resume: bool) -> Path:
+    """The first free one of `runs/NAME`, `runs/NAME-2`, ...; to resume, the last that is taken."""
+    taken = RUNS / name
+    candidates = (RUNS / (name if number == 1 else f"{name}-{number}") for number in count(1))
+    while (folder := next(candidates)).exists():
+        taken = folder
+    return taken if resume else folder
+
+
+def check_folder(folder: Path, config: RunConfig, resume: bool) -> None:
+    if not resume:
+        if folder.exists() and (not folder.is_dir() or {*folder.iterdir()} - {folder / _LOCK}):
+            raise AnachronyError(
+                f"{folder} already exists; continue that run with --resume, or choose another --out"
+            )
+        return
+    if not (folder / CONFIG).is_file():
+        raise AnachronyError(f"{folder} holds no run to resume")
+    then, now = load_config(folder / CONFIG).to_dict(), config.to_dict()
+    for key in _differences(then, now):
+        if key not in _FREE_TO_CHANGE:
+            raise AnachronyError(
+                f"{folder} was started with another value of {key}; "
+                f"to resume it, give {folder / CONFIG} as the configuration"
+            )
+
+
+def _differences(then: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
+    for key in then | now:
+        old, new = then.get(key), now.get(key)
+        if isinstance(old, dict) and isinstance(new, dict):
+            yield from (f"{key}.{inner}" for inner in _differences(old, new))
+        elif old != new:
+            yield key
+
+
+@contextmanager
+def claimed(folder: Path, config: RunConfig, resume: bool) -> Iterator[None]:
+    """Hold the folder against other processes. A new one gets its configuration and versions."""
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / _LOCK)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise AnachronyError(f"another process is training in {folder}") from None
+    try:
+        check_folder(folder, config, resume)
+        if not resume:
+            write_atomically(folder / CONFIG, tomli_w.dumps(config.to_dict()))
+        if not (folder / VERSIONS).exists():
+            write_json(folder / VERSIONS, "anachrony-versions", _versions(config))
+        for draft in folder.glob(".*.part"):  # left by a process that was killed as it saved
+            draft.unlink()
+        yield
+    finally:
+        lock.release()
+
+
+def write_json(path: Path, format_name: str, data: dict[str, Any]) -> None:
+    whole = {"format": format_name, "format_version": 1} | data
+    write_atomically(path, json.dumps(whole, indent=2) + "\n")
+
+
+def _versions(config: RunConfig) -> dict[str, Any]:
+    found = {
+        "anachrony": __version__,
+        "encoding_version": ENCODING_VERSION,
+        "components": sorted({game.printed.fingerprint for game in config.games}),
+        "stand_ins": sorted({key for game in config.games for key in game.stand_ins}),
+        "python": platform.python_version(),
+        "platform": platform.platform(),
+        "threads": config.threads,
+    }
+    for package in ("numpy", "numba", "torch", "ray"):
+        with suppress(PackageNotFoundError):
+            found[package] = version(package)
+    return found

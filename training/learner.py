@@ -1,0 +1,75 @@
+"""What the runner asks of a learner."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any, Protocol, TypeAlias, cast
+
+from pydantic import BaseModel, ConfigDict
+
+from agents.base import Agent
+from agents.checkpoint import Checkpoint
+from anachrony_env import GameConfig
+
+LEARNERS = {"ppo": "training.ppo", "td": "training.td"}
+"""Each module has the names of `LearnerModule`, and is imported only when it is chosen."""
+
+Snapshot: TypeAlias = dict[str, Any]
+"""Arrays and JSON values, in dicts and lists of any depth."""
+
+
+class Table(BaseModel):
+    """The base of every table of a configuration file."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The part of a run's configuration that every learner needs."""
+
+    games: tuple[GameConfig, ...]
+    steps: int
+    """The whole budget, for schedules."""
+    seed: int = 0
+    threads: int = 1
+    path: str | None = None
+    """The one Path to learn. Each of `games` then has it in some seat."""
+    start: Checkpoint | None = None
+    """The weights to fine-tune."""
+    ray: str | None = None
+    """The address of a cluster to collect games on."""
+
+
+class Learner(Protocol):
+    @property
+    def steps(self) -> int:
+        """How much of the budget is spent, in the learner's own unit."""
+
+    def advance(self) -> dict[str, float]:
+        """Play and learn for one round, of a few seconds at most. Returns the numbers to log."""
+
+    def checkpoint(self) -> Checkpoint:
+        """A copy of the present weights."""
+
+    def agent(self) -> Agent:
+        """A player with the present weights, for evaluation."""
+
+    def snapshot(self) -> Snapshot:
+        """Everything that later rounds depend on, `steps` included."""
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Continue from a snapshot. The learner is fresh, and was made with `start=None`."""
+
+    def close(self) -> None:
+        """Stop any threads and workers."""
+
+
+class LearnerModule(Protocol):
+    Settings: type[Table]
+    """The table named after the learner. Every key has a default."""
+
+    def create(self, settings: Any, setup: Setup) -> Learner: ...
+
+
+def learner_module(name: str) -> LearnerModule:
+    return cast(LearnerModule, import_module(LEARNERS[name]))

@@ -1,0 +1,82 @@
+"""The logged numbers: a file of JSON lines, TensorBoard events and a picture."""
+
+import io
+import json
+import math
+import time
+from pathlib import Path
+from typing import TypeAlias
+
+from matplotlib.figure import Figure
+from tensorboard.compat.proto.event_pb2 import Event, SessionLog
+from tensorboard.compat.proto.summary_pb2 import Summary
+from tensorboard.summary.writer.event_file_writer import EventFileWriter
+
+from anachrony_env.config import PATHS
+from anachrony_env.files import write_atomically
+from training.folder import CURVE, METRICS
+
+Row: TypeAlias = dict[str, float]
+_HEADER = {"format": "anachrony-metrics", "format_version": 1}
+
+
+class MetricsLog:
+    """Rows logged after `steps` are dropped, since a resumed run plays those rounds again."""
+
+    def __init__(self, folder: Path, steps: int) -> None:
+        self._folder = folder
+        rows = [row for row in read_metrics(folder) if steps and row["steps"] <= steps]
+        self._evaluations = [row for row in rows if "evaluation/win_rate" in row]
+        write_atomically(folder / METRICS, "".join(f"{json.dumps(r)}\n" for r in [_HEADER, *rows]))
+        self._events = EventFileWriter(str(folder / "tensorboard"), flush_secs=10)
+        self._add_event(steps + 1, session_log=SessionLog(status=SessionLog.START))
+
+    def add(self, steps: int, numbers: Row) -> None:
+        finite = {name: float(value) for name, value in numbers.items() if math.isfinite(value)}
+        row = {"steps": steps, **finite}
+        with (self._folder / METRICS).open("a", encoding="utf-8") as file:
+            print(json.dumps(row), file=file)
+        values = [Summary.Value(tag=name, simple_value=value) for name, value in finite.items()]
+        self._add_event(steps, summary=Summary(value=values))
+        if "evaluation/win_rate" in row:
+            self._evaluations.append(row)
+
+    def _add_event(self, steps: int, **content: object) -> None:
+        self._events.add_event(Event(wall_time=time.time(), step=steps, **content))
+
+    def draw(self) -> None:
+        """The learning curve: each evaluation's win rate and mean score, by Path."""
+        rows = self._evaluations
+        figure = Figure(figsize=(10, 4), layout="constrained")
+        for place, measure in enumerate(("win_rate", "score"), 1):
+            axes = figure.add_subplot(1, 2, place)
+            lines = {path.title(): f"evaluation/{measure}/{path}" for path in PATHS}
+            for label, key in (lines | {"Mean": f"evaluation/{measure}"}).items():
+                if points := [(row["steps"], row[key]) for row in rows if key in row]:
+                    color, width = ("black", 2) if label == "Mean" else (None, 1)
+                    steps, values = zip(*points, strict=True)
+                    axes.plot(steps, values, ".-", label=label, color=color, linewidth=width)
+            axes.set(xlabel="steps", ylabel=measure.replace("_", " "))
+            axes.grid(alpha=0.3)
+        if rows:
+            axes.legend()
+        picture = io.BytesIO()
+        figure.savefig(picture, format="png")
+        write_atomically(self._folder / CURVE, picture.getvalue())
+
+    def close(self) -> None:
+        self._events.close()
+
+
+def read_metrics(folder: Path) -> list[Row]:
+    """A run's rows, without any line that a killed process left unfinished."""
+    file = folder / METRICS
+    rows = []
+    for line in file.read_bytes().splitlines() if file.is_file() else ():
+        try:
+            row = json.loads(line)
+        except ValueError:
+            continue
+        if isinstance(row, dict) and isinstance(row.get("steps"), int):
+            rows.append(row)
+    return rows

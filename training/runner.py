@@ -1,0 +1,189 @@
+"""The training loop that every learner shares: rounds, evaluations, saves and the final result."""
+
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from rich import progress
+from rich.console import Console
+
+import agents
+from agents.checkpoint import WEIGHTS_FILE, Checkpoint, CheckpointError
+from anachrony_env.files import FilePath
+from training import folder as files
+from training.config import RunConfig
+from training.evaluation import FINAL_SEEDS, TUNING_SEEDS, PathResult, as_metrics, evaluate
+from training.learner import Learner, Setup, learner_module
+from training.snapshots import load_snapshot, save_snapshot
+
+EVALUATIONS = 10
+"""How many a run has, unless its configuration says how often."""
+
+
+@dataclass(frozen=True)
+class TrainingResult:
+    folder: Path
+    steps: int
+    seconds: float
+    """Spent in the learner's rounds, over all sittings."""
+    paths: list[PathResult]
+
+
+def train(
+    config: RunConfig,
+    out: FilePath | None = None,
+    resume: bool = False,
+    ray: str | None = None,
+    quiet: bool = False,
+) -> TrainingResult:
+    """Train to the end of the budget. Ctrl-C saves, and then raises `KeyboardInterrupt`."""
+    folder = files.default_folder(config.name, resume) if out is None else Path(out).expanduser()
+    files.check_folder(folder, config, resume)
+    run = config.run
+    continuing = resume and (folder / files.STATE).exists()
+    start = Checkpoint.load(run.start_from) if run.start_from and not continuing else None
+    setup = Setup(config.training_games, run.steps, run.seed, config.threads, run.path, start, ray)
+    with closing(learner_module(run.learner).create(config.settings, setup)) as learner:
+        # Whatever can be refused is refused before the folder is made.
+        sitting = _Sitting(config, learner, folder, Console(stderr=True, quiet=quiet))
+        with files.claimed(folder, config, resume):
+            if continuing:
+                sitting.restore()
+            sitting.train()
+            return sitting.finish()
+
+
+class _Sitting:
+    """One process's share of a run."""
+
+    def __init__(self, config: RunConfig, learner: Learner, folder: Path, console: Console) -> None:
+        from training.metrics import MetricsLog  # needs the `train` extra
+
+        self.open_log = MetricsLog
+        self.config, self.learner, self.folder, self.console = config, learner, folder, console
+        self.seconds = 0.0
+        self.best = [-1.0, 0.0]
+        """The best evaluation so far: its win rate, then its score."""
+        self.opponent = agents.load(config.evaluation.opponent)
+        for game in config.evaluation_games:
+            learner.checkpoint().check(game)
+            if game.players > 1:
+                self.opponent.check(game)
+
+    def restore(self) -> None:
+        file = self.folder / files.STATE
+        try:
+            snapshot = load_snapshot(file)
+            self.seconds, self.best = float(snapshot["seconds"]), list(snapshot["best"])
+            self.learner.restore(snapshot["learner"])
+        except CheckpointError:
+            raise
+        except (LookupError, TypeError, ValueError, RuntimeError) as error:
+            raise CheckpointError(f"{file} does not fit this run or release: {error!r}") from None
+
+    def save(self) -> None:
+        self.save_weights(WEIGHTS_FILE)
+        snapshot = {"learner": self.learner.snapshot(), "seconds": self.seconds, "best": self.best}
+        save_snapshot(self.folder / files.STATE, snapshot)
+
+    def save_weights(self, name: str) -> None:
+        checkpoint, run = self.learner.checkpoint(), self.config.run
+        origin = {"learner": run.learner, "steps": self.learner.steps, "path": run.path}
+        replace(checkpoint, extras={**origin, **checkpoint.extras}).save(self.folder / name)
+
+    def train(self) -> None:
+        learner, run = self.learner, self.config.run
+        every = self.config.evaluation.every or max(run.steps // EVALUATIONS, 1)
+        self.say(f"Training in {self.folder}, from step {learner.steps:,} of {run.steps:,}.")
+        with (
+            closing(self.open_log(self.folder, learner.steps)) as log,
+            _deferred_interrupt() as interrupted,
+            self.progress_bar() as bar,
+        ):
+            task = bar.add_task(self.config.name, total=run.steps, completed=learner.steps)
+            saved_at = time.monotonic()
+            while learner.steps < run.steps and not interrupted.is_set():
+                before = learner.steps
+                numbers = self.timed_round()
+                due = learner.steps // every > before // every or learner.steps >= run.steps
+                log.add(learner.steps, numbers | (self.tuning_evaluation() if due else {}))
+                if due:
+                    log.draw()
+                if time.monotonic() - saved_at >= run.save_seconds:
+                    self.save()
+                    saved_at = time.monotonic()
+                bar.update(task, completed=learner.steps)
+            self.save()
+        if interrupted.is_set():
+            self.say(f"Saved step {learner.steps:,} in {self.folder}; continue with --resume.")
+            raise KeyboardInterrupt
+
+    def timed_round(self) -> dict[str, float]:
+        before, began = self.learner.steps, time.perf_counter()
+        numbers = self.learner.advance()
+        seconds = time.perf_counter() - began
+        self.seconds += seconds
+        speed = (self.learner.steps - before) / seconds
+        return numbers | {"time/seconds": self.seconds, "time/steps_per_second": speed}
+
+    def evaluate(self, count: int, first_seed: int) -> list[PathResult]:
+        games, path = self.config.evaluation_games, self.config.run.path
+        return evaluate(self.learner.agent(), self.opponent, games, path, count, first_seed)
+
+    def tuning_evaluation(self) -> dict[str, float]:
+        numbers = as_metrics(self.evaluate(self.config.evaluation.games_per_path, TUNING_SEEDS))
+        standing = wins, score = [numbers["evaluation/win_rate"], numbers["evaluation/score"]]
+        self.say(f"step {self.learner.steps:,}: wins {wins:.1%}, mean score {score:.1f}")
+        if standing > self.best:
+            self.best = standing
+            self.save_weights(files.BEST)
+        return numbers
+
+    def finish(self) -> TrainingResult:
+        with self.console.status("Playing the final games"):
+            paths = self.evaluate(self.config.evaluation.final_games_per_path, FINAL_SEEDS)
+        steps = self.learner.steps
+        summary = {"steps": steps, "seconds": self.seconds, "paths": [*map(asdict, paths)]}
+        files.write_json(self.folder / files.RESULTS, "anachrony-training-result", summary)
+        return TrainingResult(self.folder, steps, self.seconds, paths)
+
+    def say(self, text: str) -> None:
+        self.console.print(text, markup=False, highlight=False, soft_wrap=True)
+
+    def progress_bar(self) -> progress.Progress:
+        return progress.Progress(
+            progress.TextColumn("{task.description}", markup=False),
+            progress.BarColumn(),
+            progress.TaskProgressColumn(),
+            progress.TimeElapsedColumn(),
+            progress.TimeRemainingColumn(),
+            console=self.console,
+            refresh_per_second=2,
+        )
+
+
+@contextmanager
+def _deferred_interrupt() -> Iterator[threading.Event]:
+    """Note the first Ctrl-C or SIGTERM, so that the round can end. A second one acts at once."""
+    noted = threading.Event()
+    in_main = threading.current_thread() is threading.main_thread()
+    usual = {n: signal.getsignal(n) for n in (signal.SIGINT, signal.SIGTERM) if in_main}
+
+    def put_back() -> None:
+        for number, handler in usual.items():
+            signal.signal(number, signal.SIG_DFL if handler is None else handler)
+
+    def note(*_: object) -> None:
+        noted.set()
+        put_back()
+
+    for number in usual:
+        signal.signal(number, note)
+    try:
+        yield noted
+    finally:
+        put_back()
