@@ -13,7 +13,8 @@ from typing import Annotated, NoReturn
 import typer
 
 INTERRUPTED = 130
-EXTRAS = dict.fromkeys(("torch", "tensorboard", "stable_baselines3", "sb3_contrib"), "train")
+_TRAIN = ("torch", "tensorboard", "matplotlib", "stable_baselines3", "sb3_contrib")
+EXTRAS = dict.fromkeys(_TRAIN, "train") | {"ray": "ray"}
 """The extra that installs each optional package."""
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)

@@ -1,0 +1,159 @@
+"""Work spread over a Ray cluster. Ray is imported only by `connect`.
+
+A job's result must follow from the job alone. One whose worker dies can then simply run again,
+and the caller gets each result exactly once, in order.
+"""
+
+import logging
+import os
+import socket
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, Generic, Self, TypeVar
+from urllib.parse import urlsplit
+
+from anachrony_env import AnachronyError, __version__
+
+J = TypeVar("J")
+R = TypeVar("R")
+RETRIES = 5
+"""How often one job may lose its worker."""
+_CONNECT_SECONDS = 5
+
+
+class ClusterError(AnachronyError):
+    """A cluster that cannot be reached, or that cannot finish a job."""
+
+
+def connect(address: str) -> "Cluster":
+    """Join the cluster at `HOST:PORT`, `ray://HOST:PORT`, or `auto` on one of its nodes."""
+    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+    import ray
+
+    if address != "auto":
+        _check_reachable(address)
+    joined = not ray.is_initialized()
+    if joined:
+        try:
+            ray.init(address, logging_level=logging.ERROR)
+        except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+            raise ClusterError(f"cannot join the Ray cluster at {address}: {error}") from None
+    cluster = Cluster(ray, joined)
+    if not cluster.cpus:
+        cluster.close()
+        raise ClusterError(f"the Ray cluster at {address} has no CPUs")
+    return cluster
+
+
+def _check_reachable(address: str) -> None:
+    """Ray itself would keep trying for minutes."""
+    try:
+        parts = urlsplit(address if "://" in address else f"//{address}")
+        if parts.scheme not in ("", "ray") or not parts.hostname or not parts.port:
+            raise ValueError
+    except ValueError:
+        raise ClusterError(f"a Ray address is HOST:PORT or auto, not {address!r:.80}") from None
+    try:
+        socket.create_connection((parts.hostname, parts.port), _CONNECT_SECONDS).close()
+    except (OSError, UnicodeError) as error:
+        raise ClusterError(f"no Ray cluster answers at {address}: {error}") from None
+
+
+class Cluster:
+    """What `connect` returns. Closing it leaves the cluster running."""
+
+    def __init__(self, ray: Any, joined: bool) -> None:
+        self._ray = ray
+        self._joined = joined
+        self._actors: list[Any] = []
+
+    @property
+    def cpus(self) -> int:
+        return int(self._ray.cluster_resources().get("CPU", 0))
+
+    def map(self, function: Callable[[J], R], jobs: Iterable[J]) -> Iterator[R]:
+        """Like the built-in `map`, with one job at a time on each CPU."""
+        ray = self._ray
+        task = ray.remote(num_cpus=1, max_retries=RETRIES)(_run)
+        shared, ahead = ray.put(function), 4 * self.cpus
+        running: deque[Any] = deque()
+        try:
+            for job in jobs:
+                running.append(task.remote(__version__, shared, job))
+                if len(running) > ahead:
+                    yield _result(ray, running.popleft())
+            while running:
+                yield _result(ray, running.popleft())
+        finally:
+            for abandoned in running if ray.is_initialized() else ():
+                ray.cancel(abandoned)
+
+    def crew(self, function: Callable[[J], R], size: int) -> "Crew[J, R]":
+        """Up to `size` actors that each keep a copy of `function`, and so its caches."""
+        actor = self._ray.remote(
+            num_cpus=1, max_restarts=-1, max_task_retries=RETRIES, scheduling_strategy="SPREAD"
+        )(_Actor)
+        actors = [actor.remote(function) for _ in range(min(size, self.cpus))]
+        self._actors += actors
+        return Crew(self._ray, actors)
+
+    def close(self) -> None:
+        while self._actors and self._ray.is_initialized():
+            self._ray.kill(self._actors.pop())
+        if self._joined:
+            self._ray.shutdown()
+            self._joined = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+class Crew(Generic[J, R]):
+    """Actors that Ray starts again when they die."""
+
+    def __init__(self, ray: Any, actors: Sequence[Any]) -> None:
+        self._ray = ray
+        self._actors = actors
+
+    def map(self, jobs: Sequence[J]) -> list[R]:
+        """Each job goes to the next actor that is free; one that waits for a CPU gets none."""
+        ray, waiting = self._ray, deque(enumerate(jobs))
+        ready = {actor.ready.remote(): actor for actor in self._actors}
+        results: dict[int, Any] = {}
+        while waiting:
+            (done,), _ = ray.wait(list(ready), fetch_local=False)
+            actor, (place, job) = ready.pop(done), waiting.popleft()
+            results[place] = actor.run.remote(__version__, job)
+            ready[results[place]] = actor
+        return [_result(ray, reference) for reference in results.values()]
+
+
+class _Actor:
+    def __init__(self, function: Callable[[Any], Any]) -> None:
+        self._function = function
+
+    def ready(self) -> None:
+        """Returns once the actor has a CPU and has started."""
+
+    def run(self, version: str, job: Any) -> Any:
+        return _run(version, self._function, job)
+
+
+def _run(version: str, function: Callable[[J], R], job: J) -> R:
+    if version != __version__:
+        raise ClusterError(f"{socket.gethostname()} has anachrony {__version__}, not {version}")
+    return function(job)
+
+
+def _result(ray: Any, reference: Any) -> Any:
+    try:
+        return ray.get(reference)
+    except ray.exceptions.RayTaskError as error:
+        if isinstance(error.cause, AnachronyError):
+            raise error.cause from None
+        raise
+    except ray.exceptions.RayError as error:
+        raise ClusterError(f"the Ray cluster could not finish a job: {error}") from None
