@@ -1,5 +1,6 @@
 """A run's whole state as one safetensors file. Nothing is pickled, so reading one runs no code."""
 
+import copy
 from pathlib import Path
 from typing import Any
 
@@ -45,15 +46,17 @@ def load_snapshot(path: Path) -> Snapshot:
 
 def batch_snapshot(batch: BatchEnv) -> Snapshot:
     """The games in progress, and the counters that the later ones follow from."""
-    changing = (np.ndarray, int)
-    saved = {key: value for key, value in vars(batch).items() if isinstance(value, changing)}
-    del saved["threads"]
-    return saved
+    return copy.deepcopy(_changing(batch))
+
+
+def _changing(batch: BatchEnv) -> Snapshot:
+    kept = {key: value for key, value in vars(batch).items() if key != "threads"}
+    return {key: value for key, value in kept.items() if isinstance(value, np.ndarray | int)}
 
 
 def restore_batch(batch: BatchEnv, snapshot: Snapshot) -> None:
     """Put the games back into a batch that was made with the same arguments."""
-    for key, value in batch_snapshot(batch).items():
+    for key, value in _changing(batch).items():
         if isinstance(value, np.ndarray):
             np.copyto(value, snapshot[key])
         else:

@@ -1,0 +1,137 @@
+"""A round of PPO: play every batch of games, update the network, and keep a pool of past selves."""
+
+import math
+from collections import deque
+
+import numpy as np
+import torch
+
+from agents.checkpoint import Arrays, Checkpoint, CheckpointError
+from agents.cluster import connect
+from agents.policy import PolicyAgent, policy_layers
+from anachrony_env import AnachronyError, GameConfig
+from anachrony_env.native.record import Floats
+from training.learner import Setup, Snapshot
+from training.ppo.network import Network
+from training.ppo.rollout import FIRST_SCRIPTED, PAST_SELF, Collector, Experience, Job
+from training.ppo.settings import Settings
+from training.ppo.trails import Decisions
+from training.ppo.update import Schedule, update
+
+
+class PPO:
+    """A step is one decision by the learner; its opponents' decisions are not counted."""
+
+    def __init__(self, settings: Settings, setup: Setup) -> None:
+        torch.set_num_threads(setup.threads)
+        self.settings, self.setup = settings, setup
+        self.network = Network(setup.games, settings, setup.seed)
+        if setup.start is not None:
+            self._start_from(setup.start)
+        self.optimiser = torch.optim.Adam(self.network.parameters(), eps=1e-6, fused=True)
+        self.steps = self.rounds = 0
+        self.pool = deque([self.network.arrays()], settings.pool_size)
+        self.batches = _batches(setup.games, settings)
+        self.in_progress: list[Snapshot | None] = [None] * len(self.batches)
+
+        self.collector = Collector(setup.games, settings, setup.path)
+        for opponent in self.collector.scripted:
+            for game in (game for game in setup.games if game.players > 1):
+                opponent.check(game)
+        self.cluster = self.crew = None
+        if setup.ray is not None:
+            self.cluster = connect(setup.ray)
+            remote = Collector(
+                setup.games, settings.model_copy(update={"device": "cpu"}), setup.path
+            )
+            self.crew = self.cluster.crew(remote, len(self.batches))
+
+    def _start_from(self, start: Checkpoint) -> None:
+        hidden = [len(bias) for _, bias in policy_layers(start)[:-1]]
+        if hidden != self.settings.hidden:
+            raise CheckpointError(f"to start from {start.source}, set ppo.hidden = {hidden}")
+        if max(game.observation_size for game in start.games) != len(self.network.scale):
+            known = "; ".join(dict.fromkeys(map(str, start.games)))
+            raise CheckpointError(f"{start.source} reads other observations, those of: {known}")
+        shapes = {name: array.shape for name, array in self.network.arrays().items()}
+        self.network.load_exported({name: start.array(name, *shapes[name]) for name in shapes})
+
+    def advance(self) -> dict[str, float]:
+        # Every random choice follows from the seed and the round, so none needs to be saved.
+        rng = np.random.default_rng([self.setup.seed, self.rounds])
+        schedule = Schedule.at(self.settings, min(self.steps / self.setup.steps, 1))
+        played = self.collect(rng)
+        decisions = Decisions.joined([each.decisions for each in played])
+        returns = np.concatenate([each.returns for each in played])
+        numbers = schedule._asdict()
+        if len(returns):
+            numbers |= update(
+                self.network, self.optimiser, decisions, returns, self.settings, schedule, rng
+            )
+        if not all(map(math.isfinite, numbers.values())):
+            raise AnachronyError("training has diverged; lower ppo.learning_rate")
+        self.in_progress = [each.in_progress for each in played]
+        self.steps += sum(each.steps for each in played)
+        self.rounds += 1
+        if self.rounds % self.settings.pool_every == 0:
+            self.pool.append(self.network.arrays())
+        finished = np.concatenate([each.finished for each in played])
+        return {f"ppo/{name}": value for name, value in numbers.items()} | _game_numbers(finished)
+
+    def collect(self, rng: np.random.Generator) -> list[Experience]:
+        weights, jobs = self.network.arrays(), []
+        for place, (game, lanes) in enumerate(self.batches):
+            deal = int(np.random.default_rng([self.setup.seed, place, 1]).integers(2**62))
+            past = self.pool[rng.integers(len(self.pool))]
+            seed = int(rng.integers(2**62))
+            jobs.append(Job(game, lanes, seed, deal, self.in_progress[place], weights, past))
+        return self.crew.map(jobs) if self.crew else [*map(self.collector, jobs)]
+
+    def checkpoint(self) -> Checkpoint:
+        return Checkpoint.of("policy", self.network.exported(), self.setup.games)
+
+    def agent(self) -> PolicyAgent:
+        return PolicyAgent(self.checkpoint())
+
+    def snapshot(self) -> Snapshot:
+        moments = self.optimiser.state_dict()["state"].values()
+        return {
+            "steps": self.steps,
+            "rounds": self.rounds,
+            "network": self.network.arrays(),
+            "optimiser": [{k: v.cpu().numpy().copy() for k, v in m.items()} for m in moments],
+            "pool": list(self.pool),
+            "in_progress": self.in_progress,
+        }
+
+    def restore(self, snapshot: Snapshot) -> None:
+        self.steps, self.rounds = snapshot["steps"], snapshot["rounds"]
+        self.network.load_arrays(snapshot["network"])
+        moments: list[Arrays] = snapshot["optimiser"]
+        state = {i: {k: torch.tensor(v) for k, v in m.items()} for i, m in enumerate(moments)}
+        self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": state})
+        self.pool = deque(snapshot["pool"], self.settings.pool_size)
+        self.in_progress = snapshot["in_progress"]
+
+    def close(self) -> None:
+        if self.cluster is not None:
+            self.cluster.close()
+
+
+def _batches(games: tuple[GameConfig, ...], settings: Settings) -> list[tuple[GameConfig, int]]:
+    """Each game gets an equal share of `num_games`, in batches of at most `games_per_batch`."""
+    share = math.ceil(settings.num_games / len(games))
+    count = math.ceil(share / settings.games_per_batch)
+    return [(game, math.ceil(share / count)) for game in games for _ in range(count)]
+
+
+def _game_numbers(finished: Floats) -> dict[str, float]:
+    opponents, wins, scores = finished.T
+    columns = {
+        "games/score": scores,
+        "games/win_rate": wins,
+        "games/win_rate_against_pool": wins[opponents == PAST_SELF],
+        "games/win_rate_against_scripted": wins[opponents >= FIRST_SCRIPTED],
+    }
+    means = {name: float(column.mean()) for name, column in columns.items() if len(column)}
+    return means | {"games/finished": len(finished)}

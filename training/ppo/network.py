@@ -1,0 +1,134 @@
+"""The policy and the critic, as two heads on one small network."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from agents.checkpoint import Arrays
+from agents.policy import legal_pairs
+from anachrony_env import ConfigError, GameConfig, layout
+from anachrony_env.encoding.observation import Layout
+from anachrony_env.native.record import Floats, Int8s
+from anachrony_env.rules.moves import ACTION_COUNT
+from training.ppo.settings import Settings
+from training.ppo.targets import TARGETS
+
+_FIRST = "hidden.0.weight"
+
+
+class Verdict(NamedTuple):
+    """The first three have one entry for each legal action of each observation."""
+
+    rows: Tensor
+    actions: Tensor
+    log_probabilities: Tensor
+    to_come: Tensor
+    """For each observation, what the critic expects on top of what is earned."""
+
+
+class Network(nn.Module):
+    scale: Tensor
+
+    def __init__(self, games: Sequence[GameConfig], settings: Settings, seed: int = 0) -> None:
+        super().__init__()
+        scale = _input_scale(_widest_layout(games))
+        self.register_buffer("scale", torch.from_numpy(scale), persistent=False)
+        widths = [len(scale), *settings.hidden]
+        self.hidden = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(widths))
+        self.policy = nn.Linear(widths[-1], ACTION_COUNT)
+        self.value = nn.Linear(widths[-1], TARGETS)
+        generator = torch.Generator().manual_seed(seed)
+        for layer in self.modules():
+            if isinstance(layer, nn.Linear):
+                gain = 0.01 if layer in (self.policy, self.value) else 2**0.5
+                nn.init.normal_(layer.weight, 0, gain / layer.in_features**0.5, generator)
+                nn.init.zeros_(layer.bias)
+        self.device = _device(settings.device)
+        self.half_precision = _uses_bfloat16(settings.precision, self.device)
+        self.to(self.device)
+
+    def tensor(self, array: np.ndarray) -> Tensor:
+        return torch.from_numpy(array).to(self.device)
+
+    def forward(self, observations: Int8s, masks: Int8s) -> Verdict:
+        first, *others = self.hidden
+        kind = torch.bfloat16 if self.half_precision else torch.float32
+        with torch.autocast(self.device.type, torch.bfloat16, self.half_precision):
+            # Scaling the weights costs less than scaling a batch of observations.
+            weight = first.get_parameter("weight") * self.scale
+            inputs = self.tensor(observations).to(kind)
+            hidden = nn.functional.linear(inputs, weight, first.get_parameter("bias")).relu_()
+            for layer in others:
+                hidden = layer(hidden).relu_()
+        hidden = hidden.float()
+        # About one action in fifty is legal, so only those get a logit.
+        rows, actions = map(self.tensor, legal_pairs(masks))
+        products = hidden.index_select(0, rows) * self.policy.weight.index_select(0, actions)
+        logits = products.sum(1) + self.policy.bias.index_select(0, actions)
+        return Verdict(rows, actions, _log_softmax(logits, rows, len(hidden)), self.value(hidden))
+
+    def arrays(self) -> Arrays:
+        """A copy of the parameters."""
+        return {name: value.cpu().numpy().copy() for name, value in self.state_dict().items()}
+
+    def load_arrays(self, arrays: Arrays) -> None:
+        self.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
+
+    def exported(self) -> Arrays:
+        """The parameters of the same network for unscaled observations, as checkpoints hold it."""
+        arrays = self.arrays()
+        return arrays | {_FIRST: arrays[_FIRST] * self.scale.cpu().numpy()}
+
+    def load_exported(self, arrays: Arrays) -> None:
+        self.load_arrays(arrays | {_FIRST: arrays[_FIRST] / self.scale.cpu().numpy()})
+
+
+def _log_softmax(logits: Tensor, rows: Tensor, count: int) -> Tensor:
+    """Over the entries of each row."""
+    zeros = logits.new_zeros(count)
+    highest = zeros.scatter_reduce(0, rows, logits.detach(), "amax", include_self=False)
+    shifted = logits - highest.index_select(0, rows)
+    return shifted - zeros.index_add(0, rows, shifted.exp()).log().index_select(0, rows)
+
+
+def _widest_layout(games: Sequence[GameConfig]) -> Layout:
+    layouts = [layout(game) for game in games]
+    widest = max(layouts, key=lambda each: each.size)
+    if any(each.fields != widest.fields[: len(each.fields)] for each in layouts):
+        raise ConfigError(
+            "games: one PPO network cannot learn these together, because their observations "
+            "hold different modules or variants in the same place"
+        )
+    return widest
+
+
+def _input_scale(fields: Layout) -> Floats:
+    """Amounts stay far below their bounds, but tile numbers fill theirs."""
+    bound = np.maximum(fields.high, -fields.low.astype(np.float32))
+    scale: Floats = 1 / np.sqrt(bound)
+    for field in fields.fields:
+        if field.name.endswith("spot_tile"):
+            scale[field.start : field.stop] = 1 / field.high
+    return scale
+
+
+def _device(name: str) -> torch.device:
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    device = torch.device(name)
+    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
+        raise ConfigError(f"ppo.device: torch finds no such device as {name}; use auto or cpu")
+    return device
+
+
+def _uses_bfloat16(precision: str, device: torch.device) -> bool:
+    """`auto` takes it only where the hardware has it, since emulating it is slow."""
+    if precision != "auto":
+        return precision == "bfloat16"
+    if device.type == "cuda":
+        return torch.cuda.get_device_capability(device)[0] >= 8
+    return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())

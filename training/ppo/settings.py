@@ -1,0 +1,54 @@
+"""The `[ppo]` table. docs/training.md explains each key."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from training.learner import Table
+
+MAX_DECISIONS_A_ROUND = 2**23
+Share = Annotated[float, Field(ge=0, le=1)]
+Weight = Annotated[float, Field(ge=0, le=100)]
+
+
+class Settings(Table):
+    hidden: list[Annotated[int, Field(ge=1, le=4096)]] = Field(
+        default=[128, 128], min_length=1, max_length=8
+    )
+    device: str = Field(default="auto", pattern=r"^(auto|cpu|cuda(:\d{1,2})?)$")
+    precision: Literal["auto", "bfloat16", "float32"] = "auto"
+
+    num_games: int = Field(default=1024, ge=1, le=2**18)
+    games_per_batch: int = Field(default=512, ge=1)
+    rollout: int = Field(default=32, ge=1, le=4096)
+
+    discount: Share = 1.0
+    gae_lambda: Share = 0.9
+    margin_share: Share = 0.5
+    margin_scale: float = Field(default=20.0, ge=0.01)
+    shaping: Weight = 1.0
+    final_shaping: Weight = 0.2
+
+    epochs: int = Field(default=1, ge=1, le=100)
+    minibatch: int = Field(default=1024, ge=2)
+    learning_rate: float = Field(default=1e-3, gt=0, le=1)
+    clip: Share = 0.2
+    entropy: Weight = 0.02
+    final_entropy: Weight = 0.005
+    value_weight: Weight = 1.0
+    category_weight: Weight = 1.0
+    max_gradient_norm: float = Field(default=1.0, gt=0)
+
+    pool_share: Share = 0.1
+    pool_size: int = Field(default=8, ge=1, le=256)
+    pool_every: int = Field(default=20, ge=1)
+    scripted: list[str] = Field(default=["random"], min_length=1, max_length=16)
+    scripted_share: Share = 0.0
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.pool_share + self.scripted_share > 1:
+            raise ValueError("pool_share and scripted_share add up to more than 1")
+        if self.num_games * self.rollout > MAX_DECISIONS_A_ROUND:
+            raise ValueError(f"num_games times rollout is more than {MAX_DECISIONS_A_ROUND:,}")
+        return self
