@@ -43,30 +43,38 @@ def play(game: State, box: Box, move: int) -> None:
         APPLY(game.task.kind, game, box, game.task, act, ARG_OF[move])
 
 
+def take_next_task(game: State, box: Box) -> bool:
+    """Pop a task, and carry it out unless it needs a choice. Return whether it does."""
+    task = game.task
+    game.legal_count = 0
+    pop(game)
+    if DECISIONS <= task.kind < FIRST_CHANCE:
+        RUN(task.kind, game, box, task)
+        return False
+    OFFER(task.kind, game, box, task)
+    if game.legal_count == 0:
+        return False
+    if task.optional:
+        offer(game, Act.SKIP)
+    if game.legal_count == 1:
+        play(game, box, game.legal[0])
+    elif task.kind >= FIRST_CHANCE and not game.manual_chance:
+        play(game, box, sample_chance(game))
+    else:
+        return True
+    return False
+
+
 def advance(game: State, box: Box) -> None:
     """Play every step, forced move and automatic roll up to the next choice, or the end."""
-    task = game.task
     for _ in range(MAX_STEPS):
-        game.legal_count = 0
         if game.depth == 0:
             if game.phase != Phase.OVER:
                 raise RuntimeError("the game has no pending work, yet it is not over")
-            reset(task)
+            game.legal_count = 0
+            reset(game.task)
             return
-        pop(game)
-        if DECISIONS <= task.kind < FIRST_CHANCE:
-            RUN(task.kind, game, box, task)
-            continue
-        OFFER(task.kind, game, box, task)
-        if game.legal_count == 0:
-            continue
-        if task.optional:
-            offer(game, Act.SKIP)
-        if game.legal_count == 1:
-            play(game, box, game.legal[0])
-        elif task.kind >= FIRST_CHANCE and not game.manual_chance:
-            play(game, box, sample_chance(game))
-        else:
+        if take_next_task(game, box):
             return
     raise RuntimeError("the game goes on for ever without a choice")
 
