@@ -131,3 +131,22 @@ def test_tokens_keep_their_places_between_eras(solo):
 def test_water_spaces_give_two_water_for_no_exosuit_and_no_vp(solo, space):
     solo.act(space)
     assert (solo.bot.water, solo.bot.vp, solo.bot.exosuits) == (2, 0, 6)
+
+
+def test_the_player_observes_its_tokens_and_holdings(solo):
+    edits = [
+        lambda: solo.tokens(six="c2"),
+        lambda: solo.lay_warps(1),
+        lambda: setattr(solo.state.chronobot, "anomalies", 1),
+        lambda: setattr(solo.state.chronobot, "actions", 1),
+        lambda: solo.give(BOT, buildings=[101]),
+        lambda: solo.give(BOT, breakthroughs=["circle_warfare"]),
+        *(
+            lambda name=name: solo.give(BOT, **{name: 1})
+            for name in ("water", "gold", "geniuses", "vp", "morale", "time_travel", "exosuits")
+        ),
+    ]
+    for edit in edits:
+        before = solo.game.observe(0).tobytes()
+        edit()
+        assert solo.game.observe(0).tobytes() != before

@@ -2,7 +2,7 @@
 
 import pytest
 
-from anachrony_env.rules.names import Phase
+from anachrony_env.rules.names import CAPITAL_HEXES, Phase
 from anachrony_env.rules.vocabulary import Do
 from tests.rules.solo.solo_table import BOT, CHRONOBOT_DIE, LAB, PARADOX_DIE, SoloTable
 from tests.table import covers
@@ -173,6 +173,22 @@ def test_closing_time_travel_needs_a_tile_on_a_past_era(warps):
     assert (solo.bot.time_travel, solo.bot.water, solo.bot.vp, solo.warp_eras) == (0, 0, 0, warps)
 
 
+@covers("ruling 35")
+def test_closing_time_travel_at_the_tracks_end_counts_as_doing_nothing():
+    solo = out_of_exosuits(1)
+    solo.give(BOT, time_travel=6)
+    solo.waste_turn()
+    assert solo.did_nothing
+    assert solo.warp_eras == []
+
+
+def test_its_opening_turn_is_one_of_its_three_actions():
+    solo = at("action_rounds", first=BOT)
+    assert rolls_left(solo) == 1
+    solo.play("pass", settle=False)
+    assert rolls_left(solo) == 2
+
+
 def test_passing_first_denies_it_the_closing_time_travel():
     solo = out_of_exosuits(1)
     solo.play("pass", settle=False)
@@ -202,3 +218,13 @@ def test_the_banner_it_takes_gives_it_the_first_turn_of_the_next_era(solo):
     assert solo.state.task.kind == Do.TURN
     solo.go_to("action_rounds")
     assert solo.legal == CHRONOBOT_DIE
+
+
+def test_the_game_ends_when_it_takes_the_last_collapsing_tile():
+    solo = SoloTable(era=5)
+    for space in solo.state.hexes[1:CAPITAL_HEXES]:
+        space.closed = True
+    solo.act(LAB)
+    solo.give(BOT, passed=True)
+    solo.play("pass")
+    assert (solo.game.is_over, solo.state.era) == (True, 5)
