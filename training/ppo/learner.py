@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import torch
@@ -23,7 +24,9 @@ class PPO:
     """A step is one decision by the learner; its opponents' decisions are not counted."""
 
     def __init__(self, settings: Settings, setup: Setup) -> None:
-        torch.set_num_threads(setup.threads)
+        # The network is too small for torch's own threads; whole batches go to threads instead.
+        torch.set_num_threads(1)
+        self.threads = ThreadPoolExecutor(setup.threads, thread_name_prefix="ppo")
         self.settings, self.setup = settings, setup
         self.network = Network(setup.games, settings, setup.seed)
         if setup.start is not None:
@@ -53,7 +56,7 @@ class PPO:
         if max(game.observation_size for game in start.games) != len(self.network.scale):
             known = "; ".join(dict.fromkeys(map(str, start.games)))
             raise CheckpointError(f"{start.source} reads other observations, those of: {known}")
-        shapes = {name: array.shape for name, array in self.network.arrays().items()}
+        shapes = {name: array.shape for name, array in self.network.exported().items()}
         self.network.load_exported({name: start.array(name, *shapes[name]) for name in shapes})
 
     def advance(self) -> dict[str, float]:
@@ -66,7 +69,14 @@ class PPO:
         numbers = schedule._asdict()
         if len(returns):
             numbers |= update(
-                self.network, self.optimiser, decisions, returns, self.settings, schedule, rng
+                self.network,
+                self.optimiser,
+                decisions,
+                returns,
+                self.settings,
+                schedule,
+                rng,
+                self.threads,
             )
         if not all(map(math.isfinite, numbers.values())):
             raise AnachronyError("training has diverged; lower ppo.learning_rate")
@@ -85,7 +95,7 @@ class PPO:
             past = self.pool[rng.integers(len(self.pool))]
             seed = int(rng.integers(2**62))
             jobs.append(Job(game, lanes, seed, deal, self.in_progress[place], weights, past))
-        return self.crew.map(jobs) if self.crew else [*map(self.collector, jobs)]
+        return self.crew.map(jobs) if self.crew else [*self.threads.map(self.collector, jobs)]
 
     def checkpoint(self) -> Checkpoint:
         return Checkpoint.of("policy", self.network.exported(), self.setup.games)
@@ -114,6 +124,7 @@ class PPO:
         self.in_progress = snapshot["in_progress"]
 
     def close(self) -> None:
+        self.threads.shutdown(cancel_futures=True)
         if self.cluster is not None:
             self.cluster.close()
 

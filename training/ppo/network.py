@@ -15,6 +15,7 @@ from anachrony_env.encoding.observation import Layout
 from anachrony_env.native.record import Floats, Int8s
 from anachrony_env.rules.moves import ACTION_COUNT
 from training.ppo.settings import Settings
+from training.ppo.sparse import chosen_products, project
 from training.ppo.targets import TARGETS
 
 _FIRST = "hidden.0.weight"
@@ -47,8 +48,10 @@ class Network(nn.Module):
                 gain = 0.01 if layer in (self.policy, self.value) else 2**0.5
                 nn.init.normal_(layer.weight, 0, gain / layer.in_features**0.5, generator)
                 nn.init.zeros_(layer.bias)
+        # The first layer is kept with one row for each input, so that zeros can be skipped.
+        first = self.hidden[0]
+        first.weight = nn.Parameter(first.get_parameter("weight").T.contiguous())
         self.device = _device(settings.device)
-        self.half_precision = _uses_bfloat16(settings.precision, self.device)
         self.to(self.device)
 
     def tensor(self, array: np.ndarray) -> Tensor:
@@ -56,19 +59,13 @@ class Network(nn.Module):
 
     def forward(self, observations: Int8s, masks: Int8s) -> Verdict:
         first, *others = self.hidden
-        kind = torch.bfloat16 if self.half_precision else torch.float32
-        with torch.autocast(self.device.type, torch.bfloat16, self.half_precision):
-            # Scaling the weights costs less than scaling a batch of observations.
-            weight = first.get_parameter("weight") * self.scale
-            inputs = self.tensor(observations).to(kind)
-            hidden = nn.functional.linear(inputs, weight, first.get_parameter("bias")).relu_()
-            for layer in others:
-                hidden = layer(hidden).relu_()
-        hidden = hidden.float()
-        # About one action in fifty is legal, so only those get a logit.
+        weight, bias = first.parameters()
+        hidden = (project(observations, self.scale, weight) + bias).relu_()
+        for layer in others:
+            hidden = layer(hidden).relu_()
         rows, actions = map(self.tensor, legal_pairs(masks))
-        products = hidden.index_select(0, rows) * self.policy.weight.index_select(0, actions)
-        logits = products.sum(1) + self.policy.bias.index_select(0, actions)
+        logits = chosen_products(hidden, rows, self.policy.weight, actions)
+        logits = logits + self.policy.bias.index_select(0, actions)
         return Verdict(rows, actions, _log_softmax(logits, rows, len(hidden)), self.value(hidden))
 
     def arrays(self) -> Arrays:
@@ -81,10 +78,10 @@ class Network(nn.Module):
     def exported(self) -> Arrays:
         """The parameters of the same network for unscaled observations, as checkpoints hold it."""
         arrays = self.arrays()
-        return arrays | {_FIRST: arrays[_FIRST] * self.scale.cpu().numpy()}
+        return arrays | {_FIRST: arrays[_FIRST].T * self.scale.cpu().numpy()}
 
     def load_exported(self, arrays: Arrays) -> None:
-        self.load_arrays(arrays | {_FIRST: arrays[_FIRST] / self.scale.cpu().numpy()})
+        self.load_arrays(arrays | {_FIRST: (arrays[_FIRST] / self.scale.cpu().numpy()).T})
 
 
 def _log_softmax(logits: Tensor, rows: Tensor, count: int) -> Tensor:
@@ -123,12 +120,3 @@ def _device(name: str) -> torch.device:
     if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
         raise ConfigError(f"ppo.device: torch finds no such device as {name}; use auto or cpu")
     return device
-
-
-def _uses_bfloat16(precision: str, device: torch.device) -> bool:
-    """`auto` takes it only where the hardware has it, since emulating it is slow."""
-    if precision != "auto":
-        return precision == "bfloat16"
-    if device.type == "cuda":
-        return torch.cuda.get_device_capability(device)[0] >= 8
-    return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())

@@ -55,13 +55,11 @@ class Experience:
 
 
 class Collector:
+    """Plays jobs. Those of different batches can run at once, on threads."""
+
     def __init__(self, games: Sequence[GameConfig], settings: Settings, path: str | None) -> None:
         self.games, self.settings, self.path = games, settings, path
-        self._batches: dict[tuple[GameConfig, int, int], BatchEnv] = {}
-
-    @cached_property
-    def networks(self) -> tuple[Network, Network]:
-        return Network(self.games, self.settings), Network(self.games, self.settings)
+        self._kept: dict[tuple[GameConfig, int, int], tuple[BatchEnv, Network, Network]] = {}
 
     @cached_property
     def scripted(self) -> list[Agent]:
@@ -71,18 +69,22 @@ class Collector:
 
     def __call__(self, job: Job) -> Experience:
         key = job.game, job.lanes, job.deal
-        if key not in self._batches:
-            self._batches[key] = BatchEnv(*key, auto_reset=False)
-        for network, weights in zip(self.networks, (job.weights, job.past_weights), strict=True):
-            network.load_arrays(weights)
+        if key not in self._kept:
+            own, past = (Network(self.games, self.settings) for _ in range(2))
+            self._kept[key] = BatchEnv(*key, auto_reset=False), own, past
+        batch, own, past = self._kept[key]
+        own.load_arrays(job.weights)
+        past.load_arrays(job.past_weights)
         with torch.inference_mode():
-            return _Rollout(self, self._batches[key], job).play()
+            return _Rollout(self, batch, (own, past), job).play()
 
 
 class _Rollout:
-    def __init__(self, collector: Collector, batch: BatchEnv, job: Job) -> None:
+    def __init__(
+        self, collector: Collector, batch: BatchEnv, networks: tuple[Network, Network], job: Job
+    ) -> None:
         self.settings, self.batch = collector.settings, batch
-        self.network, self.past_network = collector.networks
+        self.network, self.past_network = networks
         self.path = None if collector.path is None else PATHS.index(collector.path)
         self.rng = np.random.default_rng(job.seed)
         self.scripted = [a.with_seed(int(self.rng.integers(2**62))) for a in collector.scripted]

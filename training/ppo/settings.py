@@ -1,22 +1,23 @@
 """The `[ppo]` table. docs/training.md explains each key."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
 from training.learner import Table
 
+BLOCK = 64
+"""Every layer's width is a multiple of this."""
 MAX_DECISIONS_A_ROUND = 2**23
 Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, le=100)]
 
 
 class Settings(Table):
-    hidden: list[Annotated[int, Field(ge=1, le=4096)]] = Field(
+    hidden: list[Annotated[int, Field(ge=BLOCK, le=4096, multiple_of=BLOCK)]] = Field(
         default=[128, 128], min_length=1, max_length=8
     )
     device: str = Field(default="auto", pattern=r"^(auto|cpu|cuda(:\d{1,2})?)$")
-    precision: Literal["auto", "bfloat16", "float32"] = "auto"
 
     num_games: int = Field(default=1024, ge=1, le=2**18)
     games_per_batch: int = Field(default=512, ge=1)

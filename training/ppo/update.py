@@ -1,16 +1,22 @@
 """PPO's clipped update, on one round's decisions."""
 
+from concurrent.futures import Executor
+from functools import reduce
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from anachrony_env.native.record import Floats
+from anachrony_env.native.record import Floats, Int64s
 from training.ppo.network import Network
 from training.ppo.settings import Settings
 from training.ppo.targets import OUTCOME
 from training.ppo.trails import Decisions
+
+PIECE = 512
+"""A CPU thread takes this much of a minibatch, so results do not depend on the thread count."""
 
 
 class Schedule(NamedTuple):
@@ -29,6 +35,15 @@ class Schedule(NamedTuple):
         )
 
 
+class Terms(NamedTuple):
+    policy_loss: Tensor
+    value_loss: Tensor
+    category_loss: Tensor
+    entropy: Tensor
+    approximate_kl: Tensor
+    clip_fraction: Tensor
+
+
 def update(
     network: Network,
     optimiser: torch.optim.Optimizer,
@@ -37,6 +52,7 @@ def update(
     settings: Settings,
     schedule: Schedule,
     rng: np.random.Generator,
+    threads: Executor,
 ) -> dict[str, float]:
     """Returns the mean of each logged number."""
     surprise = returns - decisions.values
@@ -44,43 +60,51 @@ def update(
     advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
     for group in optimiser.param_groups:
         group["lr"] = schedule.learning_rate
-    logged = []
+    parameters, logged = list(network.parameters()), []
+
+    def gradients(rows: Int64s, share: float) -> tuple[Tensor, ...]:
+        terms = _terms(network, decisions.rows(rows), returns[rows], advantages[rows], settings)
+        logged.append(torch.stack(terms).detach())
+        loss = (
+            terms.policy_loss
+            + settings.value_weight * terms.value_loss
+            + settings.category_weight * terms.category_loss
+            - schedule.entropy_weight * terms.entropy
+        )
+        return torch.autograd.grad(loss * share, parameters)
+
     for _ in range(settings.epochs):
-        order = rng.permutation(len(returns))
-        for rows in np.array_split(order, max(len(order) // settings.minibatch, 1)):
-            terms = _terms(network, decisions.rows(rows), returns[rows], advantages[rows], settings)
-            loss = (
-                terms["policy_loss"]
-                + settings.value_weight * terms["value_loss"]
-                + settings.category_weight * terms["category_loss"]
-                - schedule.entropy_weight * terms["entropy"]
-            )
-            optimiser.zero_grad()
-            torch.autograd.backward(loss)
-            terms["gradient_norm"] = torch.nn.utils.clip_grad_norm_(
-                network.parameters(), settings.max_gradient_norm
-            )
+        for minibatch in _split(rng.permutation(len(returns)), settings.minibatch):
+            pieces = _split(minibatch, PIECE) if network.device.type == "cpu" else [minibatch]
+            parts = threads.map(gradients, pieces, [1 / len(pieces)] * len(pieces))
+            for parameter, *gradient in zip(parameters, *parts, strict=True):
+                parameter.grad = reduce(Tensor.add_, gradient)
+            torch.nn.utils.clip_grad_norm_(parameters, settings.max_gradient_norm, foreach=True)
             optimiser.step()
-            logged.append(torch.stack(list(terms.values())).detach())
-    means = dict(zip(terms, torch.stack(logged).mean(0).tolist(), strict=True))
+    # Threads log in any order, and fmean's sum does not depend on it.
+    means = dict(zip(Terms._fields, map(fmean, torch.stack(logged).T.tolist()), strict=True))
     unexplained = surprise[:, OUTCOME].var() / (returns[:, OUTCOME].var() + 1e-8)
     return means | {"explained_variance": float(1 - unexplained)}
 
 
+def _split(rows: Int64s, size: int) -> list[Int64s]:
+    return np.array_split(rows, max(len(rows) // size, 1))
+
+
 def _terms(
     network: Network, decisions: Decisions, returns: Floats, advantages: Floats, settings: Settings
-) -> dict[str, Tensor]:
+) -> Terms:
     rows, actions, logs, to_come = network(decisions.observations, decisions.masks)
     played = actions == network.tensor(decisions.actions)[rows]
     log_ratio = logs[played] - network.tensor(decisions.log_probabilities)
     ratio, advantage = log_ratio.exp(), network.tensor(advantages)
     clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
     errors = (to_come - network.tensor(returns - decisions.earned)).square().mean(0)
-    return {
-        "policy_loss": -torch.minimum(ratio * advantage, clipped * advantage).mean(),
-        "value_loss": errors[OUTCOME],
-        "category_loss": errors[OUTCOME + 1 :].sum(),
-        "entropy": -(logs.exp() * logs).sum() / len(ratio),
-        "approximate_kl": (ratio - 1 - log_ratio).mean(),
-        "clip_fraction": (ratio != clipped).float().mean(),
-    }
+    return Terms(
+        policy_loss=-torch.minimum(ratio * advantage, clipped * advantage).mean(),
+        value_loss=errors[OUTCOME],
+        category_loss=errors[OUTCOME + 1 :].sum(),
+        entropy=-(logs.exp() * logs).sum() / len(ratio),
+        approximate_kl=(ratio - 1 - log_ratio).mean(),
+        clip_fraction=(ratio != clipped).float().mean(),
+    )
