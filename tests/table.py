@@ -22,6 +22,13 @@ _ASSETS = dict(
     zip(["titanium", "uranium", "gold", "neutronium", "water", "cores"], Asset, strict=True)
 )
 _WORKERS = dict(zip(["scientists", "engineers", "administrators", "geniuses"], Worker, strict=True))
+_ABBREVIATIONS = {
+    **dict(zip("TUGNWE", _ASSETS, strict=True)),
+    **dict(zip(labels(Worker), _WORKERS, strict=True)),
+    "VP": "vp",
+    "exosuit": "exosuits",
+    "paradox": "paradoxes",
+}
 _COUNTERS = ("vp", "paradoxes", "morale", "time_travel", "focus", "passed", "evacuated")
 _IDLE_MOVES = ("pass", "finish powering up", "warp nothing", "skip", "trajectory die blank")
 
@@ -35,6 +42,15 @@ def covers(*proved):
 def case(component, *values):
     """A row of a parametrised table that is the scenario of the component it starts with."""
     return pytest.param(component, *values, id=str(component), marks=covers(component))
+
+
+def goods(text):
+    """Amounts as the rulebook abbreviates them ("1 N, 2 W, 1 tired genius"), for `give`."""
+    amounts = {}
+    for item in filter(None, text.split(", ")):
+        amount, *column, name = item.split()
+        amounts["_".join([*column, _ABBREVIATIONS.get(name, name)])] = int(amount)
+    return amounts
 
 
 def _tile(name):
