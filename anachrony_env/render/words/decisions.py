@@ -1,0 +1,74 @@
+"""What the pending decision asks. It is public, and gives away no secret."""
+
+from anachrony_env.game import Game
+from anachrony_env.native.record import NONE
+from anachrony_env.render.words.effects import bonus_text, effect_text
+from anachrony_env.render.words.terms import card_name, seat_name, sentence
+from anachrony_env.rules.box import Effect
+from anachrony_env.rules.vocabulary import FIRST_CHANCE, Do, Menu
+
+# {left} is how many picks remain, when that is more than one.
+_ASKS = {
+    Do.PICK_RESOURCE: "take a Titanium, Uranium or Gold{left}",
+    Do.PAY_RESOURCE: "pay a Titanium, Uranium or Gold{left}",
+    Do.LOSE_WORKER: "choose a Worker to lose{left}",
+    Do.PICK_EXOSUIT: "choose what to power up{left}",
+    Do.SPEND_BREAKTHROUGH: "spend a Breakthrough{left}",
+    Do.PICK_LEADER: "choose a Leader",
+    Do.PLACE_ANOMALY: "place an Anomaly",
+    Do.REMOVE_ANOMALY: "choose the Anomaly to remove",
+    Do.POWER_UP: "power up Exosuits, one slot at a time",
+    Do.HYDROCORES: "swap Water and Energy Cores",
+    Do.WARP: "choose up to two Warp tiles in secret",
+    Do.TURN: "take an Action, or pass",
+    Do.PICK_WORKER: "choose the Worker to place",
+    Do.CAPITAL_ACTION: "choose a Capital Action",
+    Do.WORLD_COUNCIL: "choose a full Capital Action to copy",
+    Do.CONSTRUCT: "choose what to Construct",
+    Do.DISCOUNT: "choose a Resource to leave out of the price{left}",
+    Do.PAY_BREAKTHROUGHS: "pay the Breakthroughs",
+    Do.PLACE_SUPERPROJECT: "choose two spots for the Superproject",
+    Do.RECRUIT: "choose a Worker to Recruit",
+    Do.RESEARCH: "set a Research die",
+    Do.PICK_ICON: "choose the Breakthrough's icon",
+    Do.REROLL: "reroll a die, as no such Breakthrough is left",
+    Do.MINE: "take a Resource from the Mine pool",
+    Do.FOCUS: "move the Focus to a past Era",
+    Do.REPAY: "repay a Warp tile of the Era in Focus",
+    Do.RETRIEVE_WARP: "take back a Warp tile for free{left}",
+    Do.ADVENTURE: "choose an Adventure deck",
+    Do.PICK_ADVENTURE: "choose the Adventure to attempt",
+    Do.ENLIST: "enlist a Guardian",
+    Do.ORDER_WARPS: "choose which Warp tile is placed first",
+    Do.DRAFT: "draft a card in secret",
+}
+_MENUS = {
+    Menu.TRADE: "trade with the Nomads",
+    Menu.RECRUIT_BONUS: "choose a Recruit bonus{left}",
+    Menu.SEAL_ANOMALY: "choose how to pay",
+}
+
+
+def pending_effect(game: Game) -> str:
+    """The pending task, worded as the effect on a card."""
+    task, effect = game.state.task, Effect()
+    effect.kind, effect.amount, effect.what = task.kind, task.amount, task.what
+    return effect_text(game.box, effect)
+
+
+def decision_text(game: Game) -> str:
+    """Such as "Choose the Worker to place (Factory 201)", or who has won."""
+    state, task = game.state, game.state.task
+    if game.is_over:
+        winners = [seat_name(state, seat) for seat in game.winners()]
+        return " and ".join(winners) + (" wins" if len(winners) == 1 else " share the win")
+    verb = Do(task.kind)
+    if verb >= FIRST_CHANCE:
+        return f"Chance: {verb.name.lower().replace('_', ' ')}"
+    ask = _MENUS.get(Menu(task.what), "choose one{left}") if verb == Do.CHOOSE else _ASKS.get(verb)
+    text = ask or pending_effect(game)
+    text = text.format(left=f", {task.amount} to go" if task.amount > 1 else "")
+    if verb in (Do.CONSTRUCT, Do.RECRUIT, Do.RESEARCH) and task.what != NONE:
+        text += f": {verb.name.capitalize()} {bonus_text(task.what, task.amount)}"
+    text = f"you may {text}" if task.optional else text
+    return sentence(text) + (f" ({card_name(task.card)})" if task.card != NONE else "")
