@@ -2,6 +2,7 @@
 
 import pytest
 
+from anachrony_env.native.record import NONE
 from anachrony_env.rules.names import TILES, Row
 from tests.table import Table, covers, goods
 
@@ -204,6 +205,22 @@ def test_a_building_given_up_goes_to_the_bottom_of_its_primary_stack(unseen, nex
         table.state.revealed[TILES.index(factory)] = factory not in unseen
     table.go_to("power_up")
     assert TILES[table.state.stacks[Row.FACTORY].primary] == next_up
+
+
+def test_buildings_given_up_refill_an_empty_stack_in_order():
+    table = Table.side_b("harmony")
+    table.give(buildings=[201, 202, 203, 414])
+    factories = table.state.stacks[Row.FACTORY]
+    factories.primary = NONE
+    for factory in map(str, range(201, 216)):
+        table.state.revealed[TILES.index(factory)] = True
+    for spot in ("factory 2", "factory 3", "factory 1"):
+        table.seat().record.used[TILES.index("414")] = False
+        third_paradox(table)
+        table.play(f"give up {spot}")
+    for era, factory in enumerate(["202", "203", "201"], 1):
+        table.go_to("action_rounds", era)
+        assert TILES[factories.primary] == factory
 
 
 @covers("ruling 59")
