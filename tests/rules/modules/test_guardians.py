@@ -28,6 +28,7 @@ def test_two_players_lose_the_right_council_space(players, closed):
     assert guarded(players).hex("council_right").closed == closed
 
 
+@covers(*(f"guardian {slot}" for slot in range(1, 7)))
 @pytest.mark.parametrize(
     ("slot", "cost"),
     [

@@ -48,6 +48,7 @@ def test_seven_different_tiles_are_dealt_face_up():
     assert tiles <= set(range(12))
 
 
+@covers(*(f"timeline tile {tile}" for tile in TILES))
 @pytest.mark.parametrize("tile", TILES)
 def test_each_slot_gives_what_its_tile_shows(tile):
     for slot in range(1, 8):

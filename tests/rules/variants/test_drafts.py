@@ -75,7 +75,7 @@ def test_hands_are_dealt_by_player_count_and_passed_to_the_right(players, dealt)
             assert hands[right][turn + 1] == hands[seat][turn] - {picks[seat][turn]}
 
 
-@covers("ruling 47")
+@covers("ruling 47", *(f"asset card {card}" for card in CARDS))  # four players take all 16
 @pytest.mark.parametrize("players", [2, 3, 4])
 @pytest.mark.parametrize("seed", range(4))
 def test_four_cards_replace_the_paths_assets_and_the_lowest_sum_goes_first(players, seed):
