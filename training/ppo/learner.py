@@ -64,7 +64,7 @@ class PPO:
         rng = np.random.default_rng([self.setup.seed, self.rounds])
         schedule = Schedule.at(self.settings, min(self.steps / self.setup.steps, 1))
         played = self.collect(rng)
-        decisions = Decisions.joined([each.decisions for each in played])
+        decisions = Decisions.joined([part for each in played for part in each.decisions])
         returns = np.concatenate([each.returns for each in played])
         numbers = schedule._asdict()
         if len(returns):

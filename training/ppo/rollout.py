@@ -45,7 +45,8 @@ class Job:
 
 @dataclass(frozen=True)
 class Experience:
-    decisions: Decisions
+    decisions: list[Decisions]
+    """In parts, since observations are costly to copy."""
     returns: Floats
     steps: int
     """How many decisions the learner made."""

@@ -4,6 +4,7 @@ About one observed value in seven is not zero, and about one action in eighty is
 compiled loops visit just those. Other devices multiply the whole matrices.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -42,33 +43,48 @@ def block_at(matrix: Int8s, place: int) -> Block:
 
 
 def list_entries(
-    matrix: Int8s, height: int, scale: Floats, rows: Int32s, columns: Int32s, amounts: Floats
+    matrix: Int8s, scale: Floats, starts: Int32s, columns: Int32s, amounts: Floats
 ) -> None:
-    """The place and the scaled amount of each entry that is not zero. Needs one spare place."""
+    """The column and scaled amount of each entry that is not zero, and where each row's begin."""
     width, count = len(scale), 0
-    for row in range(height):
-        first = count
+    for row in range(len(starts) - 1):
         for column in range(width):
-            columns[count] = column
+            columns[count] = column  # written either way, which is faster than a branch
             count += int(matrix[row * width + column] != 0)
-        for entry in range(first, count):
-            rows[entry] = row
+        starts[row + 1] = count
+        for entry in range(starts[row], count):
             amounts[entry] = matrix[row * width + columns[entry]] * scale[columns[entry]]
 
 
 @fast_math
-def add_rows(
-    out: Int8s, targets: Int32s, matrix: Int8s, sources: Int32s, amounts: Floats, blocks: int
+def gather(
+    out: Int8s, starts: Int32s, columns: Int32s, amounts: Floats, matrix: Int8s, blocks: int
 ) -> None:
-    """`out[targets] += amounts * matrix[sources]`"""
-    term = scratch(Block)
-    for entry in range(len(amounts)):
-        amount = amounts[entry]
+    """`out += sparse @ matrix`"""
+    total = scratch(Block)
+    for row in range(len(starts) - 1):
         for block in range(blocks):
-            copy(term, block_at(matrix, sources[entry] * blocks + block))
-            total = block_at(out, targets[entry] * blocks + block)
-            for place in range(BLOCK):
-                total.values[place] += amount * term.values[place]
+            copy(total, block_at(out, row * blocks + block))
+            for entry in range(starts[row], starts[row + 1]):
+                term, amount = block_at(matrix, columns[entry] * blocks + block), amounts[entry]
+                for place in range(BLOCK):
+                    total.values[place] += amount * term.values[place]
+            copy(block_at(out, row * blocks + block), total)
+
+
+@fast_math
+def scatter(
+    out: Int8s, starts: Int32s, columns: Int32s, amounts: Floats, matrix: Int8s, blocks: int
+) -> None:
+    """`out += sparse.T @ matrix`"""
+    term = scratch(Block)
+    for row in range(len(starts) - 1):
+        for block in range(blocks):
+            copy(term, block_at(matrix, row * blocks + block))
+            for entry in range(starts[row], starts[row + 1]):
+                total, amount = block_at(out, columns[entry] * blocks + block), amounts[entry]
+                for place in range(BLOCK):
+                    total.values[place] += amount * term.values[place]
 
 
 @fast_math
@@ -86,7 +102,7 @@ def dot_rows(
         out[entry] = total
 
 
-KERNELS = Unit("ppo-sparse", [list_entries, add_rows, dot_rows])
+KERNELS = Unit("ppo-sparse", [list_entries, gather, scatter, dot_rows])
 
 
 def project(observations: Int8s, scale: Tensor, weight: Tensor) -> Tensor:
@@ -97,7 +113,7 @@ def project(observations: Int8s, scale: Tensor, weight: Tensor) -> Tensor:
 
 
 def chosen_products(hidden: Tensor, rows: Tensor, weight: Tensor, actions: Tensor) -> Tensor:
-    """`(hidden @ weight.T)[rows, actions]`"""
+    """`(hidden @ weight.T)[rows, actions]`, for rows in rising order."""
     if not weight.is_cpu:
         return (hidden @ weight.T)[rows, actions]
     return _Products.apply(hidden, rows, weight, actions)  # type: ignore[no-untyped-call,no-any-return]
@@ -107,9 +123,11 @@ def _bytes(matrix: Tensor) -> Int8s:
     return matrix.detach().contiguous().numpy().view(np.int8)
 
 
-def _summed(height: int, targets: Int32s, matrix: Tensor, sources: Int32s, by: Floats) -> Tensor:
+def _product(
+    kernel: Callable[..., None], height: int, sparse: tuple[Int32s, Int32s, Floats], matrix: Tensor
+) -> Tensor:
     out, blocks = matrix.new_zeros(height, matrix.shape[1]), matrix.shape[1] // BLOCK
-    KERNELS.compiled(add_rows)(_bytes(out), targets, _bytes(matrix), sources, by, blocks)
+    KERNELS.compiled(kernel)(_bytes(out), *sparse, _bytes(matrix), blocks)
     return out
 
 
@@ -117,16 +135,14 @@ class _Project(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, observations: Int8s, scale: Tensor, weight: Tensor) -> Tensor:
         count, height = np.count_nonzero(observations), len(observations)
-        rows, columns = np.empty((2, count + 1), np.int32)
-        amounts = np.empty(count, np.float32)
-        KERNELS.compiled(list_entries)(observations, height, scale.numpy(), rows, columns, amounts)
-        context.entries = len(weight), rows, columns, amounts
-        return _summed(height, rows, weight, columns, amounts)
+        starts, columns = np.zeros(height + 1, np.int32), np.empty(count + 1, np.int32)
+        context.sparse, context.width = (starts, columns, np.empty(count, np.float32)), len(weight)
+        KERNELS.compiled(list_entries)(observations, scale.numpy(), *context.sparse)
+        return _product(gather, height, context.sparse, weight)
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[None, None, Tensor]:
-        width, rows, columns, amounts = context.entries
-        return None, None, _summed(width, columns, gradient, rows, amounts)
+        return None, None, _product(scatter, context.width, context.sparse, gradient)
 
 
 class _Products(torch.autograd.Function):
@@ -145,6 +161,7 @@ class _Products(torch.autograd.Function):
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, Tensor, None]:
         (hidden, weight), (rows, actions) = context.saved_tensors, context.pairs
-        amounts = gradient.contiguous().numpy()
-        by_hidden = _summed(len(hidden), rows, weight, actions, amounts)
-        return by_hidden, None, _summed(len(weight), actions, hidden, rows, amounts), None
+        starts = np.searchsorted(rows, np.arange(len(hidden) + 1)).astype(np.int32)
+        sparse = starts, actions, gradient.contiguous().numpy()
+        by_hidden = _product(gather, len(hidden), sparse, weight)
+        return by_hidden, None, _product(scatter, len(weight), sparse, hidden), None

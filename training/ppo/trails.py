@@ -21,7 +21,7 @@ class Decisions(NamedTuple):
     """The predicted final targets: what is earned, and what the critic expects on top."""
 
     def rows(self, chosen: Int64s) -> "Decisions":
-        return Decisions._make(column[chosen] for column in self)
+        return Decisions._make(column.take(chosen, axis=0) for column in self)
 
     @staticmethod
     def joined(parts: "list[Decisions]") -> "Decisions":
@@ -52,21 +52,29 @@ class Trails:
         self._endings.append((latest[latest != NONE], results[latest != NONE]))
         self._latest[lanes] = NONE
 
-    def close(self, discount: float, gae_lambda: float) -> tuple[Decisions, Floats, Decisions]:
+    def close(
+        self, discount: float, gae_lambda: float
+    ) -> tuple[list[Decisions], Floats, Decisions]:
         """The decisions whose sequel is known, their lambda-returns, and those still open.
 
         An open decision stands in for the rest of its trail now, and starts the next rollout.
         """
-        decisions = Decisions.joined(self._steps)
-        values, returns = decisions.values, decisions.values.copy()
+        values = np.concatenate([step.values for step in self._steps])
+        returns = values.copy()
         for rows, results in self._endings:
             returns[rows] = results
-        stop = self._count
+        start = self._count
         for predecessors in reversed(self._predecessors):
-            stop -= len(predecessors)
+            start -= len(predecessors)
             linked = np.flatnonzero(predecessors != NONE)
-            sequel = (1 - gae_lambda) * values[stop + linked] + gae_lambda * returns[stop + linked]
+            rows = start + linked
+            sequel = (1 - gae_lambda) * values[rows] + gae_lambda * returns[rows]
             returns[predecessors[linked]] = discount * sequel
-        still_open = self._latest[self._latest != NONE]
-        closed = np.delete(np.arange(self._count), still_open)
-        return decisions.rows(closed), returns[closed], decisions.rows(still_open)
+
+        is_open = np.isin(np.arange(self._count), self._latest)
+        ends = np.cumsum([len(step.lanes) for step in self._steps])
+        closed, still_open = [], []
+        for step, flags in zip(self._steps, np.split(is_open, ends[:-1]), strict=True):
+            closed.append(step.rows(np.flatnonzero(~flags)) if flags.any() else step)
+            still_open.append(step.rows(np.flatnonzero(flags)))
+        return closed, returns[~is_open], Decisions.joined(still_open)
