@@ -36,10 +36,21 @@ class Agent:
 
     def act(self, game: Game) -> int:
         """The action for the seat to move."""
+        self.require_move(game)
+        return self.choose(game)
+
+    def require_move(self, game: Game) -> None:
         if game.seat < 0:
             reason = "the game is over" if game.is_over else "a chance outcome is pending"
             raise AnachronyError(f"{self.name} has no move to make: {reason}")
-        return self.choose(game)
+
+    def action_values(self, game: Game) -> dict[int, float]:
+        """Its opinion of the moves that it considers, higher being better. May be empty."""
+        return {}
+
+    def win_chances(self, game: Game) -> list[float] | None:
+        """Its estimate for each seat, if it has one."""
+        return None
 
     def choose(self, game: Game) -> int:
         """What subclasses implement. A player is to move."""

@@ -1,0 +1,60 @@
+"""`random`, `greedy` and `heuristic`."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agents.base import Agent
+from agents.lookahead.heuristic import Weights
+from agents.lookahead.judge import Basis
+from agents.planner import Planner
+from anachrony_env import BatchEnv, Game
+from anachrony_env.backend import ENGINE
+from anachrony_env.encoding import lanes
+from anachrony_env.files import read_toml
+from anachrony_env.native.record import Floats, Int64s, Repeated
+
+HEURISTIC_FILE = Path(__file__).with_name("data") / "heuristic.toml"
+WEIGHT_NAMES = tuple(
+    name if key is None else f"{name}.{key}"
+    for name, spec in Weights.SPECS.items()
+    for key in (spec.keys or () if isinstance(spec, Repeated) else [None])
+)
+
+
+class RandomAgent(Agent):
+    name = "random"
+
+    def choose(self, game: Game) -> int:
+        legal = game.legal_actions()
+        return legal[self.next_seed() % len(legal)]
+
+    def act_batch(self, batch: BatchEnv, only: NDArray[np.bool_] | None = None) -> Int64s:
+        actions = np.empty(batch.num_games, np.int64)
+        draw = ENGINE.compiled(lanes.random_actions)
+        draw(batch.states, self.next_seed(), 0, actions, 0, batch.num_games)
+        return actions if only is None else actions * np.asarray(only, np.bool_)
+
+
+def greedy(seed: int | None = 0) -> Planner:
+    return Planner("greedy", Basis.SCORE, seed)
+
+
+@cache
+def tuned_weights() -> Floats:
+    """In the order of `WEIGHT_NAMES`."""
+    table: Mapping[str, Any] = read_toml(HEURISTIC_FILE)
+    parts = [name.partition(".") for name in WEIGHT_NAMES]
+    return np.array([table[name][key] if key else table[name] for name, _, key in parts], "f4")
+
+
+def heuristic(seed: int | None = 0, weights: Floats | None = None) -> Planner:
+    agent = Planner("heuristic", Basis.HEURISTIC, seed)
+    values = tuned_weights() if weights is None else weights.astype(np.float32)
+    agent.style.weights = Weights.from_buffer_copy(values)
+    agent.style.breadth = 16
+    return agent

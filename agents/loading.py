@@ -1,0 +1,90 @@
+"""Agents by name, by file or by class."""
+
+import os
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from agents.base import Agent
+from agents.baselines import RandomAgent, greedy, heuristic
+from agents.checkpoint import Checkpoint
+from agents.custom import CustomAgent
+from agents.planner import Planner
+from agents.policy import PolicyAgent
+from agents.value import ValueAgent
+from anachrony_env import AnachronyError
+from anachrony_env.errors import unknown
+from anachrony_env.files import FilePath, normalise
+
+NAMES = ("random", "greedy", "heuristic", "mcts", "champion", "champion-search")
+CHAMPION_FILE = Path(__file__).with_name("data") / "champion.safetensors"
+SEARCHES = {"mcts": ("heuristic", 48), "champion-search": ("champion", 64)}
+"""Each search's evaluator, and its simulations a move."""
+
+_SPELLINGS = {normalise(name): name for name in NAMES}
+
+
+def load(spec: FilePath, seed: int | None = 0, **options: Any) -> Agent:
+    """The agent with this name, checkpoint path or `module:Class`.
+
+    `NAME@200` sets a search's simulations, and puts any other evaluator under search. A search
+    also takes the options `simulations` and `evaluator`. A class gets the options itself.
+    """
+    if not isinstance(spec, str | os.PathLike):
+        raise AnachronyError(f"an agent is a name, a path or module:Class, not {spec!r:.60}")
+    text = os.fspath(spec)
+    name = _SPELLINGS.get(normalise(text)) if isinstance(spec, str) else None
+    if name in SEARCHES:
+        evaluator, simulations = SEARCHES[name]
+        evaluator = options.pop("evaluator", evaluator)
+        agent = _search(name, load(evaluator, seed), options.pop("simulations", simulations))
+    elif name is not None:
+        agent = _named(name, seed)
+    elif os.path.exists(os.path.expanduser(text)) and text:  # noqa: PTH110, PTH111
+        agent = _stored(Path(text).expanduser(), seed)
+    elif budgeted := re.fullmatch(r"(.+)@(-?\d{1,12})", text):
+        return _search(text, load(budgeted[1], seed, **options), int(budgeted[2]))
+    elif re.fullmatch(r"\w[\w.]*:\w+", text):
+        return CustomAgent(text, seed, **options)
+    elif re.search(r"[./\\]", text):
+        raise AnachronyError(f"{text}: there is no such checkpoint or run folder")
+    else:
+        raise AnachronyError(unknown("agent", text, NAMES))
+    if options:
+        raise AnachronyError(f"{text} takes no option {next(iter(options))!r}")
+    return agent
+
+
+@cache
+def _champion() -> Checkpoint:
+    stored = Checkpoint.load(CHAMPION_FILE, "value")
+    return Checkpoint(stored.kind, stored.weights, stored.games, stored.extras, "champion")
+
+
+def _named(name: str, seed: int | None) -> Agent:
+    if name == "champion":
+        return ValueAgent(_champion(), seed, name)
+    return {"random": RandomAgent, "greedy": greedy, "heuristic": heuristic}[name](seed)
+
+
+def _stored(path: Path, seed: int | None) -> Agent:
+    agent: Agent
+    if path.suffix.lower() == ".zip":
+        from agents.sb3 import SB3Agent  # needs torch
+
+        agent = SB3Agent(path, seed=seed)
+    else:
+        checkpoint = Checkpoint.load(path)
+        agent = (ValueAgent if checkpoint.kind == "value" else PolicyAgent)(checkpoint, seed)
+    agent.name = str(path)
+    return agent
+
+
+def _search(name: str, evaluator: Agent, simulations: int) -> Agent:
+    if not isinstance(evaluator, Planner):
+        raise AnachronyError(
+            f"{name}: a search needs an evaluator of positions (greedy, heuristic, champion or a "
+            f"value checkpoint), which {evaluator.name} is not"
+        )
+    return evaluator.searching(name, simulations)

@@ -1,0 +1,50 @@
+"""What the other seats hold. It cannot change during a lookahead, so it is counted once."""
+
+from anachrony_env.native.record import Array, Record, array, number
+from anachrony_env.rules.box import Box
+from anachrony_env.rules.counts import count
+from anachrony_env.rules.names import CONDITIONS, ERAS, Score
+from anachrony_env.rules.paradox import warps_on
+from anachrony_env.rules.scoring import score
+from anachrony_env.rules.state import Player, State
+
+
+class Rivals(Record):
+    most_warps: Array[int] = array(ERAS + 1, number(0, 9))  # on each Era's tile
+    best_count: Array[int] = array(CONDITIONS, number(0, 2**20))
+
+
+def survey(game: State, box: Box, seat: int, rivals: Rivals) -> None:
+    """Fill a zeroed `rivals`."""
+    for other in range(game.seat_count):
+        if other == seat:
+            continue
+        for era in range(1, game.era + 1):
+            rivals.most_warps[era] = max(rivals.most_warps[era], warps_on(game.players[other], era))
+        for condition, in_play in enumerate(game.conditions):
+            if in_play:
+                held = count(game, box, other, box.conditions[condition].count)
+                rivals.best_count[condition] = max(rivals.best_count[condition], held)
+
+
+def condition_lead(game: State, box: Box, seat: int, rivals: Rivals, condition: int) -> int:
+    return count(game, box, seat, box.conditions[condition].count) - rivals.best_count[condition]
+
+
+def paradox_rolls(me: Player, rivals: Rivals) -> int:
+    """How often the player would roll, if the Paradox phase came now."""
+    tiles = 0  # four bits for each Era
+    for era in me.warps:
+        tiles += 1 << (4 * era)
+    rolls = 0
+    for era in range(1, ERAS + 1):
+        rolls += (tiles >> (4 * era)) & 15 >= max(1, rivals.most_warps[era])
+    return rolls
+
+
+def settled_score(game: State, box: Box, seat: int) -> int:
+    """The score without the two lines that only the end of the game settles."""
+    total = 0
+    for line in range(Score.TIMELINE):
+        total += score(game, box, seat, line)
+    return total

@@ -1,0 +1,108 @@
+"""Monte Carlo search over determinized games.
+
+The budget goes to the lookahead's best moves by sequential halving. One simulation redraws the
+secrets, plays a candidate, and lets the lookahead play every seat for a few turns. All candidates
+meet the same redrawn games, so that luck cancels between them.
+"""
+
+from agents.lookahead.judge import Style
+from agents.lookahead.network import Network
+from agents.lookahead.turn import WORST, Choices, best_choice, weigh
+from anachrony_env.native.record import Record, copy, number, real, scratch
+from anachrony_env.rules.box import Box
+from anachrony_env.rules.engine import step
+from anachrony_env.rules.moves import ACT_OF, Act
+from anachrony_env.rules.names import Phase
+from anachrony_env.rules.secrets import determinize
+from anachrony_env.rules.state import State
+from anachrony_env.rules.streams import mix
+from anachrony_env.rules.vocabulary import Do
+
+
+class Budget(Record):
+    simulations: int = number(0, 1_000_000)  # for one move; 0 is no search
+    candidates: int = number(2, 128)
+    window: float = real()  # moves that look this many VP worse than the best are not searched
+    turns: int = number(1, 99)  # a simulation ends after this many own turns, or with the Era
+    breadth: int = number(1, 10_000)  # of the lookaheads inside a simulation
+    prior: float = real()  # the lookahead's own value counts as this many simulations
+
+
+def next_seed(seed: int, salt: int) -> int:
+    return (mix((seed >> 32) + mix(seed + salt)) >> 2) << 32 | mix(seed ^ mix(salt + 1))
+
+
+def simulate(
+    style: Style, net: Network, world: State, box: Box, move: int, turns: int, seed: int
+) -> float:
+    """Play on in `world`. Return the mover's last opinion of its game, or WORST if it has none."""
+    seat, era = world.task.seat, world.era
+    choices = scratch(Choices)
+    value = WORST
+    step(world, box, move)
+    while world.phase != Phase.OVER and world.era == era and not world.players[seat].passed:
+        seed = next_seed(seed, 0)
+        weigh(style, net, world, box, seed, choices)
+        best = best_choice(choices, seed)
+        if world.task.seat == seat:
+            value = choices.values[best]
+            turns -= world.task.kind == Do.TURN
+            if turns == 0 or ACT_OF[choices.moves[best]] == Act.PASS:
+                break
+        step(world, box, choices.moves[best])
+    return value
+
+
+def keep_best(choices: Choices, most: int, floor: float) -> None:
+    """Sort by value, and drop all but the `most` best, and those below `floor`."""
+    for place in range(min(most, choices.count)):
+        for other in range(place + 1, choices.count):
+            if choices.values[other] > choices.values[place]:
+                move, value = choices.moves[place], choices.values[place]
+                choices.moves[place], choices.moves[other] = choices.moves[other], move
+                choices.values[place], choices.values[other] = choices.values[other], value
+        if choices.values[place] < floor:
+            most = place
+            break
+    choices.count = min(most, choices.count)
+
+
+def search(
+    style: Style, budget: Budget, net: Network, game: State, box: Box, seed: int, choices: Choices
+) -> None:
+    """Fill `choices` with the best moves, and their values after the search."""
+    weigh(style, net, game, box, seed, choices)
+    if budget.simulations == 0:
+        return
+    priors, world, quick = scratch(Choices), scratch(State), scratch(Style)
+    copy(priors, choices)
+    copy(quick, style)
+    quick.breadth = budget.breadth
+    top = choices.values[best_choice(choices, seed)]
+    keep_best(choices, min(budget.candidates, max(2, budget.simulations)), top - budget.window)
+    rounds = 0
+    while 1 << rounds < choices.count:
+        rounds += 1
+    worlds = 0
+    for halving in range(rounds):
+        if halving > 0:
+            keep_best(choices, (choices.count + 1) // 2, WORST)
+        for _ in range(max(1, budget.simulations // (rounds * choices.count))):
+            worlds += 1
+            world_seed = next_seed(seed, worlds)
+            for index in range(choices.count):
+                move = choices.moves[index]
+                copy(world, game)
+                world.manual_chance = False
+                determinize(world, box, game.task.seat, world_seed)
+                value = simulate(quick, net, world, box, move, budget.turns, world_seed)
+                if value == WORST:
+                    value = value_in(priors, move)
+                choices.values[index] += (value - choices.values[index]) / (worlds + budget.prior)
+
+
+def value_in(choices: Choices, move: int) -> float:
+    for index in range(choices.count):
+        if choices.moves[index] == move:
+            return choices.values[index]
+    return WORST

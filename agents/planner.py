@@ -1,0 +1,81 @@
+"""The agents that look ahead in compiled code: `greedy`, `heuristic`, value networks and search."""
+
+import copy
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agents.base import Agent
+from agents.lookahead import search, unit
+from agents.lookahead.judge import Basis, Style
+from agents.lookahead.search import Budget
+from agents.lookahead.turn import Choices
+from agents.lookahead.unit import LOOKAHEAD
+from agents.value_weights import ValueWeights, no_weights
+from anachrony_env import BatchEnv, Game
+from anachrony_env.arguments import whole_number
+from anachrony_env.native.record import Int64s
+
+BREADTH = 64
+MAX_SIMULATIONS = 1_000_000
+
+
+class Planner(Agent):
+    """Plays the move that leads to the best position at the end of its turn."""
+
+    def __init__(self, name: str, basis: Basis, seed: int | None = 0) -> None:
+        super().__init__(seed)
+        self.name = name
+        self.style = Style()
+        self.style.basis = basis
+        self.style.breadth = BREADTH
+        self.budget = Budget()
+
+    @property
+    def weights(self) -> ValueWeights:
+        return no_weights()
+
+    def searching(self, name: str, simulations: int) -> Self:
+        """The same evaluator under Monte Carlo search, with this many simulations a move."""
+        twin = copy.copy(self)
+        twin.name = name
+        twin.budget = self.search_budget()
+        twin.budget.simulations = whole_number("simulations", simulations, 1, MAX_SIMULATIONS)
+        return twin
+
+    def search_budget(self) -> Budget:
+        # A fixed evaluator knows nothing of turns to come, so only whole Eras compare fairly.
+        return make_budget(candidates=8, window=99.0, turns=99, breadth=2, prior=0.0)
+
+    def choose(self, game: Game) -> int:
+        return LOOKAHEAD.compiled(unit.choose)(
+            self.style, self.budget, self.weights.network, game.state, game.box, self.next_seed()
+        )
+
+    def act_batch(self, batch: BatchEnv, only: NDArray[np.bool_] | None = None) -> Int64s:
+        self.check(batch.config)
+        actions = np.zeros(batch.num_games, np.int64)
+        lanes = np.arange(batch.num_games) if only is None else np.flatnonzero(only)
+        LOOKAHEAD.compiled(unit.choose_in_lanes)(
+            *(self.style, self.budget, self.weights.network, batch.states),
+            *(batch.config.printed.box, self.next_seed(), lanes.astype(np.int64), actions),
+        )
+        return actions
+
+    def action_values(self, game: Game) -> dict[int, float]:
+        """In VP. A search gives only the moves that lasted to its final round."""
+        self.require_move(game)
+        choices = Choices()
+        LOOKAHEAD.compiled(search.search)(
+            *(self.style, self.budget, self.weights.network),
+            *(game.state, game.box, self.next_seed(), choices),
+        )
+        return {choices.moves[index]: choices.values[index] for index in range(choices.count)}
+
+
+def make_budget(candidates: int, window: float, turns: int, breadth: int, prior: float) -> Budget:
+    budget = Budget()
+    budget.candidates, budget.window, budget.turns = candidates, window, turns
+    budget.breadth, budget.prior = breadth, prior
+    return budget

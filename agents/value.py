@@ -1,0 +1,68 @@
+"""The player of a value network, such as `champion`."""
+
+import numpy as np
+
+from agents.checkpoint import Checkpoint
+from agents.lookahead import unit
+from agents.lookahead.judge import Basis, Forecast
+from agents.lookahead.search import Budget
+from agents.lookahead.unit import LOOKAHEAD
+from agents.planner import Planner, make_budget
+from agents.value_weights import ValueWeights
+from anachrony_env import Game, GameConfig
+from anachrony_env.rules.names import ERAS
+
+LOGISTIC_SCALE = 1.7
+"""The logistic curve of this many standard deviations is close to the normal one."""
+
+
+class ValueAgent(Planner):
+    def __init__(self, checkpoint: Checkpoint, seed: int | None = 0, name: str = "value") -> None:
+        super().__init__(name, Basis.NETWORK, seed)
+        self.checkpoint = checkpoint
+        self._weights = ValueWeights.of(checkpoint)
+        self._spread = checkpoint.array("spread", ERAS)
+        self._checked: GameConfig | None = None
+
+    @property
+    def weights(self) -> ValueWeights:
+        return self._weights
+
+    def search_budget(self) -> Budget:
+        return make_budget(candidates=4, window=1.5, turns=3, breadth=2, prior=1.0)
+
+    def check(self, config: GameConfig) -> None:
+        if config is not self._checked:
+            self.checkpoint.check(config)
+            self._checked = config
+
+    def choose(self, game: Game) -> int:
+        self.check(game.config)
+        return super().choose(game)
+
+    def action_values(self, game: Game) -> dict[int, float]:
+        """The final lead in VP that it expects over the mean of the other seats."""
+        self.check(game.config)
+        return super().action_values(game)
+
+    def expected_scores(self, game: Game) -> list[float]:
+        """Each seat's final score, as the seat to move foresees it."""
+        self.require_move(game)
+        self.check(game.config)
+        forecast, seats = Forecast(), game.state.seat_count
+        LOOKAHEAD.compiled(unit.foresee_best)(
+            self.style, self.weights.network, game.state, game.box, self.next_seed(), forecast
+        )
+        return [forecast.final[(seat - game.seat) % seats] for seat in range(seats)]
+
+    def win_chances(self, game: Game) -> list[float] | None:
+        """From the expected scores, and how far off they were in this Era during training."""
+        if game.is_over:
+            winners = game.winners()
+            return [(seat in winners) / len(winners) for seat in range(game.state.seat_count)]
+        if game.is_chance:
+            return None
+        scores = np.array(self.expected_scores(game))
+        spread = max(float(self._spread[game.state.era - 1]), 1.0)
+        odds = np.exp((scores - scores.max()) * LOGISTIC_SCALE / spread)
+        return [float(chance) for chance in odds / odds.sum()]
