@@ -51,7 +51,9 @@ def _command(name: str, module: str, function: str) -> None:
 
 app.command("compile")(compile_ahead)
 # One line for each other command: `_command(name, module, function)`.
+_command("replay", "replay", "replay")
 _command("train", "train", "train")
+_command("soak", "soak", "soak")
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:

@@ -14,7 +14,14 @@ from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 from anachrony_env.arguments import checked_seed
 from anachrony_env.config import GameConfig
 from anachrony_env.encoding.observation import layout
-from anachrony_env.episode import RENDER_MODES, Referee, checked_render_mode, merged_config, show
+from anachrony_env.episode import (
+    RENDER_MODES,
+    Referee,
+    checked_render_mode,
+    merged_config,
+    show,
+    stop_showing,
+)
 from anachrony_env.errors import AnachronyError, unknown
 from anachrony_env.game import Game
 from anachrony_env.native.record import Int8s
@@ -33,7 +40,7 @@ class AnachronyEnv(AECEnv):  # type: ignore[misc]
         "name": "anachrony_v0",
         "render_modes": list(RENDER_MODES),
         "is_parallelizable": False,
-        "render_fps": 1,
+        "render_fps": 2,
     }
     agent_selection: str
 
@@ -125,14 +132,14 @@ class AnachronyEnv(AECEnv):  # type: ignore[misc]
         if self.render_mode == "human":
             self.render()
 
-    def render(self) -> str | None:
-        """The table as a spectator sees it: returned in `ansi` mode, printed in `human` mode."""
+    def render(self) -> Any:
+        """The table as a spectator sees it: text for `ansi`, an image array for `rgb_array`."""
         if self.render_mode is None:
             logger.warn("render() shows nothing without a render_mode, such as 'ansi'")
         return show(self.game, self.render_mode)
 
     def close(self) -> None:
-        """There is nothing to release."""
+        stop_showing(self.render_mode)
 
 
 def _forwarded(name: str) -> property:

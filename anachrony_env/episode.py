@@ -14,7 +14,7 @@ from anachrony_env.rules.moves import ACTION_COUNT
 from anachrony_env.rules.rewards import Reward
 from anachrony_env.rules.streams import seed_streams
 
-RENDER_MODES = ("ansi", "human")
+RENDER_MODES = ("ansi", "human", "rgb_array")
 FORFEIT_VP = 300.0
 """What a forfeit costs where rewards count VP. It must be worse than playing on."""
 
@@ -36,13 +36,23 @@ def forfeit_penalty(reward: Reward) -> float:
     return 1.0 if reward in (Reward.WIN, Reward.RANK) else FORFEIT_VP
 
 
-def show(game: Game, mode: str | None, seat: int | None = None) -> str | None:
-    """What an environment's `render` does."""
-    from anachrony_env.render import table_text
+def show(game: Game, mode: str | None, seat: int | None = None) -> Any:
+    """What an environment's `render` does: it returns text, pixels or nothing, by the mode."""
+    from anachrony_env.render import table_pixels, table_text, viewer
 
     if mode == "human":
-        print(table_text(game, seat))
+        viewer.show(game, seat)
+    if mode == "rgb_array":
+        return table_pixels(game, seat)
     return table_text(game, seat) if mode == "ansi" else None
+
+
+def stop_showing(mode: str | None) -> None:
+    """What an environment's `close` does."""
+    if mode == "human":
+        from anachrony_env.render import viewer
+
+        viewer.close()
 
 
 class Referee:

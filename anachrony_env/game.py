@@ -217,6 +217,12 @@ class Game:
         backend = "python" if self.backend == "python" else "auto"
         return _restore, (self.config, bytes(self.state), backend)
 
+    def _repr_svg_(self) -> str:
+        """Notebooks show a game as its table."""
+        from anachrony_env.render import table_svg
+
+        return table_svg(self)
+
     def __repr__(self) -> str:
         state = self.state
         phase = Phase(state.phase).name.lower()

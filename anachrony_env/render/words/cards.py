@@ -103,7 +103,8 @@ def collapsing_text(box: Box, tile: int, brief: bool = False) -> str:
     action = terms.CAPITAL_ACTIONS[tile // names.COLLAPSING_TILES_PER_ACTION]
     if not brief or not text.startswith(action):
         return text
-    return text.removeprefix(action).lstrip(", ").replace(action, f"{action} again")
+    extra = text.removeprefix(action).lstrip(", ").replace(action, f"{action} again")
+    return "+" * extra[:1].isdigit() + extra
 
 
 def experiment_terms(box: Box, experiment: int, brief: bool = False) -> str:

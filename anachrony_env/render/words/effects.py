@@ -16,7 +16,7 @@ from anachrony_env.rules.vocabulary import MENU_START, Bonus, Build, Count, Do, 
 
 # Each entry is the full text, then the brief one. {n} is the amount.
 _VERBS = {
-    Do.ACTIVATE_WORKERS: ("make all Tired Workers Active", "wake Workers"),
+    Do.ACTIVATE_WORKERS: ("make all Tired Workers Active", "Tired to Active"),
     Do.CLONE_WORKER: ("gain a Tired Worker of the type placed here", "clone it, Tired"),
     Do.PAY_SUPPLY: ("pay the Water shown at your Morale", "pay Supply"),
     Do.REMOVE_ANOMALY: ("remove an Anomaly", "remove an Anomaly"),

@@ -1,0 +1,193 @@
+"""A small SVG writer: boxes, symbols, and text that flows around symbols within a width."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from html import escape
+from typing import NamedTuple
+
+from anachrony_env.render.picture.icons import INK, LINE, PAPER, SYMBOLS, symbol_id
+
+GAP = 8
+SMALL, NORMAL, LARGE = 11.5, 12.5, 14
+
+# The widths of Roboto's letters, in ems. Any other letter is taken as 0.55, or 1 beyond Latin.
+_LETTERS = {
+    0.25: " !',.:;I[]ijl|",
+    0.33: '"-`()frt{}',
+    0.45: "/*?_y",
+    0.5: "cksvxz",
+    0.63: "#&BRSTYZACDKPUVX",
+    0.72: "GHNOQ%w",
+    0.88: "M@Wm",
+}
+_EMS = {letter: ems for ems, letters in _LETTERS.items() for letter in letters}
+_NAMES = "|".join(map(re.escape, sorted(SYMBOLS, key=len, reverse=True)))
+_SYMBOL = re.compile(rf"(?:(?<=[\dX]) )?({_NAMES})(?:e?s\b)?(?![a-z]| \(| step| pen)")
+
+
+class Box(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+
+    @property
+    def right(self) -> float:
+        return self.x + self.width
+
+    @property
+    def bottom(self) -> float:
+        return self.y + self.height
+
+    @property
+    def middle(self) -> float:
+        return self.x + self.width / 2
+
+    def inset(self, side: float, top: float = 0, bottom: float = 0) -> "Box":
+        return Box(self.x + side, self.y + top, self.width - 2 * side, self.height - top - bottom)
+
+    def columns(self, *shares: float, gap: float = GAP) -> list["Box"]:
+        """Boxes side by side, as wide as their shares."""
+        unit, x, boxes = (self.width - gap * (len(shares) - 1)) / sum(shares), self.x, []
+        for share in shares:
+            boxes.append(Box(x, self.y, share * unit, self.height))
+            x += share * unit + gap
+        return boxes
+
+    def rows(self, count: int, gap: float = 4) -> list["Box"]:
+        height = (self.height - gap * (count - 1)) / count
+        return [Box(self.x, self.y + i * (height + gap), self.width, height) for i in range(count)]
+
+
+@lru_cache(4096)
+def text_width(text: str, size: float, bold: bool = False) -> float:
+    ems = sum(_EMS.get(letter, 0.55 if letter < "\u2000" else 1) for letter in text)
+    return ems * size * (1.03 if bold else 1)
+
+
+def _n(number: float) -> str:
+    return f"{round(number, 1):g}"
+
+
+def _piece_width(piece: str, size: float) -> float:
+    return size + 4 if piece.startswith("\0") else text_width(piece, size)
+
+
+@lru_cache(4096)
+def _wrapped(text: str, width: float, size: float, most: int) -> tuple[tuple[str, ...], ...]:
+    """Lines of pieces. A piece is a run of text, or a NUL and the name of a symbol."""
+    marked = _SYMBOL.sub(lambda match: f"\1\0{match[1].replace(' ', '~')}\1", text)
+    marked = re.sub(r"\b(range|First) ", r"\1~", marked)
+    lines: list[list[str]] = [[]]
+    used = 0.0
+    # A symbol needs no comma after it to stand apart.
+    for word in marked.replace("\1,", "\1").split(" "):
+        pieces = [piece.replace("~", " ") for piece in word.split("\1") if piece]
+        needed = sum(_piece_width(piece, size) for piece in pieces)
+        if lines[-1] and used + needed > width:
+            if len(lines) == most:
+                lines[-1].append("…")
+                break
+            lines.append([])
+            used = 0
+        lines[-1] += [" "] * bool(lines[-1]) + pieces
+        used += needed + text_width(" ", size)
+    joined = ("".join(f"\1{p}\1" if p[0] == "\0" else p for p in line) for line in lines)
+    return tuple(tuple(filter(None, line.split("\1"))) for line in joined)
+
+
+class Canvas:
+    """Collects SVG elements, one a line, so that two pictures can share their equal lines."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+
+    @contextmanager
+    def hover(self, text: str) -> Iterator[None]:
+        """What is drawn inside shows this text under the pointer."""
+        start = len(self.lines)
+        yield
+        if text:
+            self.lines[start:] = [
+                f"<g><title>{escape(text)}</title>{''.join(self.lines[start:])}</g>"
+            ]
+
+    def rect(
+        self,
+        box: Box,
+        fill: str = PAPER,
+        stroke: str = LINE,
+        weight: float = 1,
+        dashed: bool = False,
+    ) -> None:
+        place = f'x="{_n(box.x)}" y="{_n(box.y)}" width="{_n(box.width)}" height="{_n(box.height)}"'
+        style = f'fill="{fill}" stroke="{stroke}"' + f' stroke-width="{weight}"' * (weight != 1)
+        self.lines.append(
+            f'<rect {place} rx="5" {style}' + ' stroke-dasharray="4 3"' * dashed + "/>"
+        )
+
+    def shape(
+        self, path: str, x: float, y: float, size: float, fill: str, stroke: str = INK
+    ) -> None:
+        """A path that is drawn in a square of side 20, scaled to `size`."""
+        place = f'transform="translate({_n(x)} {_n(y)}) scale({size / 20:g})"'
+        style = f'fill="{fill}" stroke="{stroke}" stroke-width="{24 / size:.2f}"'
+        self.lines.append(f'<path d="{path}" {place} {style} stroke-linejoin="round"/>')
+
+    def symbol(self, name: str, x: float, y: float, size: float = 18, faded: bool = False) -> None:
+        place = f'transform="translate({_n(x)} {_n(y)}) scale({size / 20:g})"'
+        self.lines.append(
+            f'<use href="#{symbol_id(name)}" {place}' + ' opacity=".25"' * faded + "/>"
+        )
+
+    def text(
+        self,
+        text: str,
+        x: float,
+        y: float,
+        size: float = NORMAL,
+        colour: str = INK,
+        *,
+        bold: bool = False,
+        anchor: str = "start",
+        width: float = 9999,
+    ) -> float:
+        """One line, centred on `y` and cut to `width`. Returns how wide it is."""
+        text = text[:300]
+        while len(text) > 1 and text_width(text, size, bold) > width:
+            text = text.removesuffix("…")[:-1] + "…"
+        length = text_width(text, size, bold)
+        # A fixed length keeps the layout whichever font the viewer has.
+        style = f' textLength="{_n(length)}" lengthAdjust="spacingAndGlyphs"' * (len(text) > 3)
+        style += f' fill="{colour}"' * (colour != INK) + ' font-weight="700"' * bold
+        style += f' text-anchor="{anchor}"' * (anchor != "start")
+        if text:
+            place = f'x="{_n(x)}" y="{_n(y + size * 0.35)}" font-size="{size}"'
+            self.lines.append(f"<text {place}{style}>{escape(text)}</text>")
+        return length
+
+    def flow(
+        self,
+        text: str,
+        box: Box,
+        lines: int = 1,
+        size: float = SMALL,
+        colour: str = INK,
+        centred: bool = False,
+    ) -> None:
+        """Text from the top of a box, with a symbol in place of each piece's name."""
+        for row, line in enumerate(_wrapped(text, box.width, size, lines)):
+            widths = [_piece_width(piece, size) for piece in line]
+            x, y = (
+                box.middle - sum(widths) / 2 if centred else box.x,
+                box.y + (row + 0.5) * (size + 4),
+            )
+            for piece, width in zip(line, widths, strict=True):
+                if piece[0] == "\0":
+                    self.symbol(piece[1:], x + width / 2, y, size + 3)
+                else:
+                    indent = text_width(" ", size) * piece.startswith(" ")
+                    self.text(piece.strip(), x + indent, y, size, colour)
+                x += width

@@ -1,0 +1,197 @@
+"""A Player board, and the parts of it that the Chronobot's board shares."""
+
+from collections.abc import Iterable
+
+from anachrony_env.native.record import NONE
+from anachrony_env.render import facts
+from anachrony_env.render.picture.canvas import LARGE, NORMAL, SMALL, Box, text_width
+from anachrony_env.render.picture.icons import ALARM, FAINT, INK, LINE, PAPER, SHADE
+from anachrony_env.render.picture.modules import UPGRADES_HEIGHT, draw_upgrades
+from anachrony_env.render.picture.parts import Painter
+from anachrony_env.render.words import cards, terms
+from anachrony_env.render.words.effects import perk_texts
+from anachrony_env.rules import names
+from anachrony_env.rules.holdings import board_of, holds_tile, is_building, leader_card
+from anachrony_env.rules.names import COLUMNS, Option, Suit
+from anachrony_env.rules.player_board import supply_cost
+from anachrony_env.rules.seats import is_on
+from anachrony_env.rules.state import State
+
+_GRID_TOP, _GRID = 230, 222
+
+
+def board_height(state: State) -> float:
+    return _GRID_TOP + _GRID + 6 + UPGRADES_HEIGHT * is_on(state, Option.PIONEERS)
+
+
+def draw_frame(pen: Painter, seat: int, player: str, box: Box) -> None:
+    """The board's outline and its band, with the name, the badges and the score."""
+    colour, moving = pen.colour(seat), pen.game.seat == seat
+    pen.rect(box, PAPER, colour if moving else LINE, 3 if moving else 1)
+    sheet = pen.game.score_sheet()[seat]
+    with pen.hover(terms.listing(f"{terms.title(line)} {vp}" for line, vp in sheet.items())):
+        pen.rect(Box(box.x, box.y, box.width, 28), colour, colour)
+        score = f"{sum(sheet.values())} VP"
+        right = box.right - 16
+        right -= pen.text(score, box.right - 9, box.y + 14, 16, PAPER, bold=True, anchor="end")
+    for badge in facts.badges(pen.game, seat):
+        label = badge.replace("First Player", "first")
+        width = text_width(label, SMALL, bold=True) + 12
+        with pen.hover(badge):
+            pen.rect(Box(right - width, box.y + 5, width, 18), PAPER, "none")
+            pen.text(
+                label, right - width / 2, box.y + 14, SMALL, colour, bold=True, anchor="middle"
+            )
+        right -= width + 4
+    left = box.x + 16
+    left += pen.text(terms.seat_name(pen.state, seat), box.x + 9, box.y + 14, 16, PAPER, bold=True)
+    with pen.hover(player):
+        pen.text(player, left, box.y + 15, SMALL, PAPER, width=right - left)
+
+
+def draw_holdings(pen: Painter, seat: int, box: Box) -> None:
+    """Stock, Workers, Exosuits and Breakthroughs, in four lines."""
+    me = pen.state.players[seat]
+    *cells, last = box.columns(*[1] * 7, 1.1, gap=0)
+    for cell, name, count in zip(cells, (*terms.ASSETS, "VP"), (*me.stock, me.vp), strict=True):
+        pen.amount(name, count, cell.x, box.y + 12)
+    with pen.hover("Paradoxes, and how many bring an Anomaly"):
+        pen.symbol("Paradox", last.x + 9, box.y + 12, faded=not me.paradoxes)
+        pen.text(f"{me.paradoxes}/{facts.paradox_limit(pen.game, seat)}", last.x + 21, box.y + 12)
+    left, right = box.columns(1, 1)
+    groups = (("Active", me.active), ("Tired", me.tired), ("Busy", facts.busy_workers(me)))
+    for row, (label, workers) in enumerate(groups if seat < pen.state.player_count else groups[:1]):
+        _line(pen, left, row, label, _each(workers, terms.WORKERS), 42)
+    powered, placed = _each(me.powered, terms.SUITS), _each(me.deployed, terms.SUITS)
+    _line(pen, right, 0, "Powered", powered, 54)
+    _line(pen, right, 1, "Placed", placed, 54)
+    _line(pen, right, 2, "Research", _each(me.breakthroughs, terms.BREAKTHROUGHS), 54)
+
+
+def _each(amounts: Iterable[int], nouns: Iterable[str]) -> list[str]:
+    return [
+        noun for amount, noun in zip(amounts, nouns, strict=True) for _ in range(min(amount, 30))
+    ]
+
+
+def _line(pen: Painter, box: Box, row: int, label: str, pieces: list[str], indent: int) -> None:
+    y = box.y + 38 + 21 * row
+    pen.text(label, box.x + 1, y, SMALL, FAINT)
+    kinds = list(dict.fromkeys(pieces))
+    if len(pieces) * 15 > box.width - indent >= len(kinds) * 29:
+        text = " ".join(f"{pieces.count(kind)} {kind}" for kind in kinds)
+        pen.flow(text, Box(box.x + indent, y - 8, box.width, 16), size=NORMAL)
+    else:
+        pen.symbols(pieces, box.x + indent, y, box.width - indent)
+
+
+def draw_tracks(
+    pen: Painter, seat: int, box: Box, morale: Iterable[int], travel: Iterable[int], supply: int
+) -> None:
+    me, tracks = pen.state.players[seat], [list(map(str, vp)) for vp in (morale, travel)]
+    labels = (f"Morale (Supply {supply} Water)", "Time Travel")
+    cells = box.columns(*(max(7, len(spaces)) for spaces in tracks))
+    for cell, label, spaces, step in zip(
+        cells, labels, tracks, (me.morale, me.time_travel), strict=True
+    ):
+        pen.flow(label, cell, colour=FAINT)
+        pen.track(Box(cell.x, cell.y + 17, cell.width, 19), spaces, step, pen.colour(seat))
+
+
+def draw_player(pen: Painter, seat: int, box: Box) -> None:
+    state, values, me = pen.state, pen.values, pen.state.players[seat]
+    board, inside = board_of(state, values, me), box.inset(7)
+    _leader_and_evacuation(pen, seat, inside.inset(1, 32))
+    draw_holdings(pen, seat, inside.inset(0, 72))
+    tracks = inside.inset(0, 165)
+    draw_tracks(
+        pen, seat, tracks, board.morale_vp, board.time_travel_vp, supply_cost(state, values, me)
+    )
+    secrets = facts.secrets_of(pen.game, seat, pen.viewer)
+    line = Box(inside.x, box.y + 206, inside.width, 19)
+    if secrets.warp:
+        pen.rect(line, "#fcf1c2", "none")
+        pen.flow(f"Sealed Warp: {secrets.warp}", line.inset(5, 2))
+    else:
+        _board_actions(pen, seat, line)
+    grid = Box(inside.x, box.y + _GRID_TOP, inside.width, _GRID)
+    if secrets.hand or secrets.picks:
+        pen.rect(grid, SHADE, "none")
+        held = [f"In hand: {c}" for c in secrets.hand] + [f"Drafted: {c}" for c in secrets.picks]
+        for row, text in enumerate(held):
+            pen.flow(text, grid.inset(8, 4 + 18 * row), size=NORMAL)
+    else:
+        _spots(pen, seat, grid)
+    if is_on(state, Option.PIONEERS):
+        draw_upgrades(pen, seat, Box(inside.x, grid.bottom + 4, inside.width, UPGRADES_HEIGHT))
+
+
+def _leader_and_evacuation(pen: Painter, seat: int, box: Box) -> None:
+    me, values = pen.state.players[seat], pen.values
+    if (leader := leader_card(pen.state, me)) != NONE:
+        with pen.hover(cards.card_text(values, leader)):
+            used = pen.text(terms.card_name(leader), box.x, box.y + 8, SMALL, bold=True) + 6
+            ability = cards.ability_text(values, leader, brief=True)
+            pen.flow(ability, Box(box.x + used, box.y, box.width - used - 8, 16))
+    if me.evacuation != NONE:
+        with pen.hover(cards.evacuation_text(values, me.evacuation)):
+            label = "Evacuated" if me.evacuated else "Evacuate"
+            used = pen.text(label, box.x, box.y + 26, SMALL, bold=True) + 6
+            terms_text = cards.evacuation_terms(values, me.evacuation)
+            text = f"for {me.evacuation_vp} VP" if me.evacuated else terms_text
+            pen.flow(text, Box(box.x + used, box.y + 18, box.width - used - 8, 16))
+
+
+def _board_actions(pen: Painter, seat: int, box: Box) -> None:
+    """The Actions that are on no tile, ticked once they are used."""
+    me = pen.state.players[seat]
+    held = list(me.holdings.actions)[: me.holdings.action_count]
+    held = [card for card in held if card >= names.FIRST_LEADER and card != names.SEAL_ANOMALY]
+    used = terms.listing((terms.card_name(card) for card in held if me.used[card]), "")
+    notes = [f"Used: {used}"] if used else []
+    notes += [terms.counted(me.experiments, "Experiment")] if me.experiments else []
+    notes += [terms.counted(n, "Guardian")] if (n := me.suits[Suit.GUARDIAN]) else []
+    notes.append(terms.counted(len(facts.warps_on(pen.state, seat, 0)), "Warp tile") + " left")
+    help_text = [
+        cards.owned_card_text(pen.game, seat, card) for card in (*held, names.SEAL_ANOMALY)
+    ]
+    perks = perk_texts(pen.values, board_of(pen.state, pen.values, me).perks)
+    with pen.hover(
+        " ".join([f"{'; '.join(notes)}.", *help_text, *(f"{terms.sentence(p)}." for p in perks)])
+    ):
+        pen.text("; ".join(notes), box.x + 1, box.y + 10, SMALL, FAINT, width=box.width)
+
+
+def _spots(pen: Painter, seat: int, box: Box) -> None:
+    me = pen.state.players[seat]
+    costs = board_of(pen.state, pen.values, me).spot_costs
+    cells = [
+        cell for row in box.rows(len(names.Row)) for cell in row.columns(*[1] * COLUMNS, gap=4)
+    ]
+    for index, (spot, cell) in enumerate(zip(me.spots, cells, strict=True)):
+        if holds_tile(me, index):
+            if not is_building(spot.tile):
+                cell = cell._replace(width=2 * cell.width + 4)
+            pen.tile(spot.tile, cell, reserve=30 * me.used[spot.tile])
+            if spot.worker != NONE:
+                pen.symbols([terms.WORKERS[spot.worker]], cell.right - 50, cell.y + 10, 18)
+            elif me.used[spot.tile]:
+                pen.text("used", cell.right - 32, cell.y + 11, SMALL, FAINT, anchor="end")
+        elif spot.tile == NONE and not spot.anomaly:
+            price = terms.listing(terms.tally(costs[index], terms.ASSETS))
+            with pen.hover(f"{terms.SPOTS[index]} costs {price}"):
+                pen.vacancy(cell)
+                pen.text(terms.ROWS[index // COLUMNS], cell.x + 5, cell.y + 11, SMALL, FAINT)
+                if me.holdings.next_spot[index // COLUMNS] == index:
+                    pen.flow(price, cell.inset(4, 23), 2, colour=INK)
+        if spot.anomaly:
+            draw_anomaly(pen, cell, spot.tile)
+
+
+def draw_anomaly(pen: Painter, box: Box, covered: int = NONE) -> None:
+    under = "" if covered == NONE else f" It covers {cards.card_text(pen.values, covered)}"
+    with pen.hover(f"Anomaly ({pen.values.main.anomaly_vp} VP).{under}"):
+        pen.rect(box, "#3b2733", ALARM)
+        pen.text("Anomaly", box.middle, box.y + 19, LARGE, PAPER, bold=True, anchor="middle")
+        note = f"{pen.values.main.anomaly_vp} VP" if covered == NONE else terms.card_name(covered)
+        pen.text(note, box.middle, box.y + 36, SMALL, PAPER, anchor="middle", width=box.width)

@@ -1,0 +1,89 @@
+"""The whole table as one SVG drawing."""
+
+from collections.abc import Sequence
+from html import escape
+
+from anachrony_env.game import Game
+from anachrony_env.render import facts
+from anachrony_env.render.picture import icons
+from anachrony_env.render.picture.canvas import GAP, NORMAL, Box
+from anachrony_env.render.picture.chronobot import draw_chronobot
+from anachrony_env.render.picture.icons import FAINT, INK, PAPER, TABLE
+from anachrony_env.render.picture.main_board import (
+    ACTIONS_HEIGHT,
+    OFFERS_HEIGHT,
+    draw_actions,
+    draw_offers,
+    draw_score_sheet,
+)
+from anachrony_env.render.picture.modules import MODULES_HEIGHT, draw_modules
+from anachrony_env.render.picture.parts import Painter
+from anachrony_env.render.picture.player_board import board_height, draw_frame, draw_player
+from anachrony_env.render.picture.timeline import draw_timeline, timeline_height
+
+WIDTH = 1440
+FONTS = "Roboto, Helvetica, Arial, 'Liberation Sans', sans-serif"
+_MARGIN = 12
+
+
+def table_svg(game: Game, seat: int | None = None, players: Sequence[str] | None = None) -> str:
+    """The table as `seat` sees it, or as a spectator, who sees nobody's secrets.
+
+    `players` are names to write on the boards. The size depends only on the configuration.
+    """
+    pen, state = Painter(game, facts.checked_viewer(game, seat)), game.state
+    names = facts.checked_names(game, players)
+    y: float = _MARGIN
+
+    def band(height: float) -> Box:
+        nonlocal y
+        y += height + GAP
+        return Box(_MARGIN, y - height - GAP, WIDTH - 2 * _MARGIN, height)
+
+    _header(pen, band(34))
+    draw_timeline(pen, band(timeline_height(state)))
+    draw_actions(pen, band(ACTIONS_HEIGHT))
+    (draw_score_sheet if game.is_over else draw_offers)(pen, band(OFFERS_HEIGHT))
+    if game.config.modules:
+        draw_modules(pen, band(MODULES_HEIGHT))
+    for owner, box in enumerate(band(board_height(state)).columns(*[1] * state.seat_count)):
+        draw_frame(pen, owner, names[owner], box)
+        if facts.is_laid_out(state, owner):
+            (draw_player if owner < state.player_count else draw_chronobot)(pen, owner, box)
+    _legend(pen, band(16))
+
+    height = round(y / 2) * 2  # Video encoders need an even size.
+    size = f'width="{WIDTH}" height="{height}"'
+    return "\n".join(
+        [
+            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height}" {size}'
+            f' font-family="{FONTS}" fill="{INK}" style="max-width:100%;height:auto">',
+            f"<desc>{escape(f'Anachrony. {facts.heading(state)}. {facts.prompt(game)}')}</desc>",
+            f'{icons.definitions()}<rect {size} fill="{TABLE}"/>',
+            *pen.lines,
+            "</svg>\n",
+        ]
+    )
+
+
+def _header(pen: Painter, box: Box) -> None:
+    y = box.y + box.height / 2
+    pen.rect(box, INK, INK)
+    left = box.x + 36 + pen.text(facts.heading(pen.state), box.x + 12, y, 17, PAPER, bold=True)
+    prompt = ". ".join([facts.prompt(pen.game), *facts.under_way(pen.game)])
+    left += 24 + pen.text(prompt, left, y, 15, "#ffe08a", width=box.right - left - 120)
+    with pen.hover(options := facts.options_text(pen.game)):
+        pen.text(
+            options, box.right - 12, y, NORMAL, "#c5ced6", anchor="end", width=box.right - left
+        )
+
+
+def _legend(pen: Painter, box: Box) -> None:
+    x, y = box.x, box.y + 7
+    for name in icons.PIECES:
+        pen.symbol(name, x + 8, y, 15)
+        x += 25 + pen.text(name, x + 18, y, 10.5, FAINT)
+    with pen.hover(f"A Breakthrough's letter is its icon: {icons.ICON_LEGEND}"):
+        pen.flow(
+            "circle triangle square Breakthroughs", Box(x, y - 8, 200, 16), size=10.5, colour=FAINT
+        )

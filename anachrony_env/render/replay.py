@@ -1,0 +1,81 @@
+"""A record as one self-contained web page, with a picture of every turn."""
+
+import base64
+import gzip
+import json
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from anachrony_env.game import Game
+from anachrony_env.records import GameRecord
+from anachrony_env.render import facts
+from anachrony_env.render.log import describe
+from anachrony_env.render.picture.icons import NEUTRAL, SEAT_COLOURS
+from anachrony_env.render.picture.table import table_svg
+from anachrony_env.render.words import seat_name
+from anachrony_env.rules.vocabulary import Do
+
+__all__ = ["replay_html"]
+
+WinChances = Callable[[Game], Sequence[float] | None]
+
+
+def replay_html(record: GameRecord, win_chances: WinChances | None = None, note: str = "") -> str:
+    """The page. `win_chances` gives the chart its values, and `note` is the chart's caption."""
+    end = record.last_position()
+    seats = [seat_name(end.state, seat) for seat in range(end.state.seat_count)]
+    # Pictures of one game share nearly all their lines, so each line is stored once.
+    lines: dict[str, int] = {}
+    frames = []
+    for game, played in _stops(record, end):
+        picture = table_svg(game, game.seat if game.seat >= 0 else None, record.players)
+        frames.append(
+            {
+                "played": played,
+                "era": game.state.era,
+                "picture": [lines.setdefault(line, len(lines)) for line in picture.split("\n")],
+                "scores": [vp for _, vp in facts.score_rows(game)],
+                "chances": _chances(game, win_chances),
+            }
+        )
+    data = {
+        "title": facts.options_text(end),
+        "note": note,
+        "seats": seats,
+        "players": facts.checked_names(end, record.players),
+        "colours": [SEAT_COLOURS.get(seat, NEUTRAL) for seat in seats],
+        "categories": [line for line, _ in facts.score_rows(end)],
+        "log": [asdict(describe(before, move)) for before, move in record.replay()],
+        "lines": list(lines),
+        "frames": frames,
+    }
+    template = Path(__file__).with_name("replay.html").read_text(encoding="utf-8")
+    return template.replace("{{data}}", _packed(data))
+
+
+def _stops(record: GameRecord, end: Game) -> Iterator[tuple[Game, int]]:
+    """The position at every choice and Chronobot turn, with the number of moves before it."""
+    for played, (game, _) in enumerate(record.replay()):
+        if not game.is_chance or game.state.task.kind == Do.CHRONOBOT_TURN:
+            yield game, played
+    yield end, len(record.moves)
+
+
+def _chances(game: Game, win_chances: WinChances | None) -> list[float] | None:
+    if win_chances is None or game.is_chance:
+        return None
+    if game.is_over:
+        winners = game.winners()
+        return [(seat in winners) / len(winners) for seat in range(game.state.seat_count)]
+    ordinary = game.clone()
+    ordinary.state.manual_chance = False
+    chances = win_chances(ordinary)
+    return None if chances is None else [round(float(chance), 3) for chance in chances]
+
+
+def _packed(data: dict[str, Any]) -> str:
+    """Base64 holds no markup, so no name can break out of the page's script."""
+    text = json.dumps(data, separators=(",", ":"))
+    return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
