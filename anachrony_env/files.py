@@ -6,6 +6,7 @@ import os
 import re
 import secrets
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NoReturn, TypeAlias
 
@@ -47,7 +48,11 @@ _TITLE = re.compile(
 
 def read_text(path: FilePath, max_bytes: int = MAX_BYTES) -> str:
     """A UTF-8, UTF-16 or UTF-32 file's text, with no byte-order mark and with plain line ends."""
-    data = _read_bytes(path, max_bytes)
+    return decode(_read_bytes(path, max_bytes), path)
+
+
+def decode(data: bytes, source: FilePath) -> str:
+    """The text in a file's bytes, as `read_text` gives it; errors name `source`."""
     marked = (encoding for mark, encoding in _MARKS if data.startswith(mark))
     unmarked = (encoding for zeros, encoding in _ZEROS if re.match(zeros, data, re.DOTALL))
     encoding = next(marked, None) or next(unmarked, "utf-8")
@@ -55,7 +60,7 @@ def read_text(path: FilePath, max_bytes: int = MAX_BYTES) -> str:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
         raise AnachronyError(
-            f"{path}: byte {error.start} is not {encoding.upper()} text; save the file as UTF-8"
+            f"{source}: byte {error.start} is not {encoding.upper()} text; save the file as UTF-8"
         ) from None
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
@@ -89,12 +94,12 @@ def read_toml(path: FilePath) -> dict[str, Any]:
         raise AnachronyError(f"{path}: not valid TOML: {error}") from None
 
 
-def parse_json(text: str, source: FilePath) -> Any:
+def parse_json(text: str, source: FilePath, limit: int = MAX_BYTES) -> Any:
     """The value of a JSON text; errors name `source`. A repeated key and NaN are refused."""
     if not isinstance(text, str):
         raise AnachronyError(f"{source}: expected JSON text, not {type(text).__name__}")
-    if len(text) > MAX_BYTES:
-        raise AnachronyError(f"{source}: larger than the limit of {MAX_BYTES:,} bytes")
+    if len(text) > limit:
+        raise AnachronyError(f"{source}: larger than the limit of {limit:,} bytes")
     _check_nesting(text, source)
     try:
         return json.loads(
@@ -127,6 +132,28 @@ def _check_nesting(text: str, source: FilePath) -> None:
             break
     if depth > MAX_NESTING or _LONG_KEY.search(bare):
         raise AnachronyError(f"{source}: nested deeper than the limit of {MAX_NESTING} levels")
+
+
+def check_format(data: object, name: str, version: int, required: bool = True) -> dict[str, Any]:
+    """A file's table without its `format` and `format_version`, which this release must know."""
+    if not isinstance(data, Mapping):
+        raise AnachronyError(f"expected a table of keys, not {data!r:.60}")
+    header: dict[str, Any] = {} if required else {"format": name, "format_version": version}
+    rest = {}
+    for key, value in data.items():
+        spelt = {"format": "format", "formatversion": "format_version"}.get(_letters(str(key)))
+        if spelt:
+            header[spelt] = value
+        else:
+            rest[key] = value
+    kind, number = header.get("format"), header.get("format_version")
+    if not isinstance(kind, str) or _letters(kind) != _letters(name):
+        raise AnachronyError(f"format: expected {name!r}, not {kind!r:.60}")
+    if isinstance(number, bool) or number not in range(1, version + 1):
+        raise AnachronyError(
+            f"format_version: this release reads up to {version}, not {number!r:.60}"
+        )
+    return rest
 
 
 def write_atomically(path: FilePath, data: str | bytes) -> None:

@@ -1,0 +1,71 @@
+"""Positions: a whole game at one moment, as JSON that a person can read and edit."""
+
+import json
+from typing import Any
+
+from anachrony_env.config import GameConfig
+from anachrony_env.errors import AnachronyError, PositionError
+from anachrony_env.files import check_format, decode, parse_json
+from anachrony_env.positions.checks import settle
+from anachrony_env.positions.document import read_state, write_state
+from anachrony_env.positions.values import entries
+from anachrony_env.rules.state import State
+
+__all__ = ["dump", "load"]
+
+FORMAT = "anachrony-position"
+FORMAT_VERSION = 1
+MAX_CHARACTERS = 2**20
+_WIDTH = 100
+
+
+def dump(config: GameConfig, state: State) -> str:
+    """The position as JSON, secrets included."""
+    header = {"format": FORMAT, "format_version": FORMAT_VERSION, "config": config.to_dict()}
+    return _pretty(header | write_state(state)) + "\n"
+
+
+def load(text: str | bytes, source: str = "position") -> tuple[GameConfig, State]:
+    """The game that a text describes, played on to its first choice.
+
+    A position that cannot occur raises `PositionError`, which names `source` and the key.
+    """
+    try:
+        text = decode(text, source) if isinstance(text, bytes) else text
+        data = parse_json(text, source, MAX_CHARACTERS)
+    except AnachronyError as error:
+        raise PositionError(str(error)) from None
+    try:
+        rest = check_format(data, FORMAT, FORMAT_VERSION)
+        config = _config(rest)
+        state = read_state(rest, config)
+        settle(state, config)
+    except AnachronyError as error:
+        raise PositionError(f"{source}: {error}") from None
+    return config, state
+
+
+def _config(data: dict[str, Any]) -> GameConfig:
+    """Take the configuration out of `data`."""
+    written = {key: data.pop(key) for key in list(data) if key.strip().lower() == "config"}
+    options = entries(written, ("config",), "").get("config", {})
+    for name, value in options.items() if isinstance(options, dict) else ():
+        # A position stands alone, and opening one must not open other files.
+        if "components" in name.lower() and isinstance(value, str):
+            raise PositionError("config.components: write the values here, not a file's name")
+    try:
+        return GameConfig.from_dict(options)
+    except AnachronyError as error:
+        raise PositionError(f"config: {error}") from None
+
+
+def _pretty(value: Any, indent: str = "", lead: int = 0) -> str:
+    """JSON in which whatever fits on one line stays on one line."""
+    line, inner = json.dumps(value), indent + "  "
+    if len(indent) + lead + len(line) < _WIDTH or not isinstance(value, dict | list):
+        return line
+    if isinstance(value, list):
+        parts = [_pretty(item, inner) for item in value]
+    else:
+        parts = [f"{json.dumps(k)}: {_pretty(v, inner, len(k) + 4)}" for k, v in value.items()]
+    return f"{line[0]}\n{inner}" + f",\n{inner}".join(parts) + f"\n{indent}{line[-1]}"

@@ -1,0 +1,78 @@
+"""Refusing an impossible position, with the interpreted rules alone."""
+
+from anachrony_env.config import GameConfig
+from anachrony_env.errors import PositionError
+from anachrony_env.native.record import NONE
+from anachrony_env.positions.document import pending_tasks
+from anachrony_env.positions.pending import check_tasks
+from anachrony_env.positions.schedule import check_order
+from anachrony_env.rules import engine, invariants
+from anachrony_env.rules.box import Box
+from anachrony_env.rules.invariants import InvariantError
+from anachrony_env.rules.names import Phase, Row
+from anachrony_env.rules.stacks import uncover_primary
+from anachrony_env.rules.state import State
+from anachrony_env.rules.streams import hash_below
+from anachrony_env.rules.tasks import pop, push_again
+from anachrony_env.rules.vocabulary import Do
+
+REHEARSALS = 2
+REHEARSED_MOVES = 150
+_PLAIN_DECISIONS = (Do.TURN, Do.POWER_UP)
+
+
+def settle(state: State, config: GameConfig) -> None:
+    """Check a state whose fields are in range, and advance it to its first choice."""
+    box = config.printed.box
+    if state.phase != Phase.OVER:
+        tasks = pending_tasks(state)
+        check_order(Phase(state.phase), tasks)
+    _check_pieces(state, box)
+    if state.phase == Phase.OVER:
+        return
+    check_tasks(state, box, tasks)
+    try:
+        _fill_stacks(state)
+        engine.refresh(state, box)
+        invariants.check_game(state, box)
+        for attempt in range(REHEARSALS):
+            _rehearse(State.from_buffer_copy(state), box, attempt)
+    except (InvariantError, IndexError, RuntimeError) as error:
+        raise PositionError(
+            f"pending: it does not fit the rest of the position ({error})"
+        ) from None
+
+
+def _check_pieces(state: State, box: Box) -> None:
+    prefix = ""
+    try:
+        for seat in range(state.seat_count):
+            prefix = f"players[{seat}]."
+            invariants.check_seat(state, box, seat)
+        prefix = ""
+        invariants.check_table(state, box)
+        invariants.check_modules(state, box)
+    except InvariantError as error:
+        raise PositionError(f"{prefix}{error}") from None
+
+
+def _fill_stacks(state: State) -> None:
+    """A primary stack whose top was taken away shows its next building."""
+    if state.phase in (Phase.SETUP, Phase.OVER):
+        return
+    due = {task.what for task in pending_tasks(state) if task.kind == Do.REVEAL_BUILDING}
+    push_again(state, state.task)
+    for row in reversed(Row):
+        if state.stacks[row].primary == NONE and row not in due:
+            uncover_primary(state, row)
+    pop(state)
+
+
+def _rehearse(state: State, box: Box, attempt: int) -> None:
+    """Play the written work out. Its tasks can each be sound, and still not fit together."""
+    for count in range(REHEARSED_MOVES):
+        if state.phase == Phase.OVER or state.task.kind in _PLAIN_DECISIONS:
+            return
+        engine.step(state, box, state.legal[hash_below(attempt, 0, count, state.legal_count)])
+        if state.phase != Phase.SETUP:
+            invariants.check_game(state, box)

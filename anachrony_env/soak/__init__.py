@@ -1,0 +1,187 @@
+"""The soak: many compiled games in every configuration, with the invariants checked."""
+
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache
+from itertools import combinations, product
+
+import numpy as np
+
+from anachrony_env.arguments import MAX_SEED, whole_number
+from anachrony_env.batch import MAX_THREADS
+from anachrony_env.components import Components
+from anachrony_env.config import MODULES, VARIANTS, GameConfig, StandInWarning
+from anachrony_env.encoding.observation import layout
+from anachrony_env.errors import ConfigError
+from anachrony_env.native.record import (
+    Int8s,
+    Int64s,
+    Repeated,
+    Scalar,
+    Spec,
+    copy,
+    labels,
+    offset_of,
+    size_of,
+)
+from anachrony_env.opening import opening_state
+from anachrony_env.rules.moves import MOVE_NAMES
+from anachrony_env.rules.names import MAX_SEATS, Difficulty
+from anachrony_env.rules.state import State
+from anachrony_env.soak.loop import MAX_MOVES, SOAK, SPAN, Bounds, Trial, play_games, style_of
+from anachrony_env.soak.players import Style
+
+__all__ = ["SOAK", "Failure", "Report", "all_configs", "soak"]
+
+GAMES_PER_JOB = 2000
+
+
+@dataclass(frozen=True)
+class Failure:
+    config: GameConfig
+    seed: int
+    move: int
+    problem: str
+
+    def __str__(self) -> str:
+        options = ", ".join(f"{k}={v}" for k, v in self.config.to_dict().items() if v)
+        style = Style(style_of(self.seed)).name.lower()
+        return f"seed {self.seed} ({style} play; {options}), move {self.move}: {self.problem}"
+
+
+@dataclass(frozen=True)
+class Report:
+    games: int
+    configurations: int
+    played: Int64s
+    """How often each action and chance outcome was chosen among others, by id."""
+    failures: list[Failure]
+
+
+def _subsets(names: Sequence[str]) -> Iterator[tuple[str, ...]]:
+    for size in range(len(names) + 1):
+        yield from combinations(names, size)
+
+
+@cache
+def all_configs(components: Components | None = None) -> tuple[GameConfig, ...]:
+    """Every allowed combination of players, side, difficulty, modules and variants."""
+    configs = []
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", StandInWarning)
+        for players in range(1, MAX_SEATS + 1):
+            levels = labels(Difficulty) if players == 1 else ("normal",)
+            modules = _subsets(MODULES if players > 1 else ())
+            for side, level, on, variants in product("AB", levels, modules, _subsets(VARIANTS)):
+                try:
+                    config = GameConfig(players, None, None, None, side, on, variants, level)
+                except ConfigError:
+                    continue
+                configs.append(config.replace(components=components) if components else config)
+    return tuple(configs)
+
+
+def soak(
+    games: int,
+    seed: int = 0,
+    threads: int = 1,
+    configs: Sequence[GameConfig] | None = None,
+    check_every: int = 1,
+    progress: Callable[[int], object] = lambda games: None,
+) -> Report:
+    """Play the games with seeds from `seed` on. A seed alone decides its configuration and play.
+
+    The state is checked after every `check_every` moves, and at the end.
+    """
+    whole_number("games", games, 1, 10**9)
+    whole_number("seed", seed, 0, MAX_SEED - games)
+    whole_number("threads", threads, 1, MAX_THREADS)
+    whole_number("check_every", check_every, 1, MAX_MOVES)
+    jobs = list(_jobs(_weighted(configs or all_configs()), seed, games))
+    SOAK.load()
+
+    def run(job: tuple[GameConfig, Int64s]) -> Report:
+        return _play(*job, check_every)
+
+    played, failures, finished = np.zeros(len(MOVE_NAMES), np.int64), [], 0
+    pool = ThreadPoolExecutor(threads, thread_name_prefix="anachrony")
+    try:
+        for report in pool.map(run, jobs):
+            played += report.played
+            failures += report.failures
+            finished += report.games
+            progress(report.games)
+    finally:
+        pool.shutdown(cancel_futures=True)
+    failures.sort(key=lambda failure: failure.seed)
+    return Report(finished, len({config for config, _ in jobs}), played, failures)
+
+
+def _weighted(configs: Sequence[GameConfig]) -> list[GameConfig]:
+    """Solo games have few combinations, so each of theirs is played more often."""
+    return [config for config in configs for _ in range(8 if config.players == 1 else 1)]
+
+
+def _jobs(
+    configs: Sequence[GameConfig], seed: int, games: int
+) -> Iterator[tuple[GameConfig, Int64s]]:
+    """Consecutive seeds play each Style in one configuration, and then move to the next."""
+    period = len(configs) * len(Style)
+    stride = period * GAMES_PER_JOB
+    for first in range(seed, seed + min(games, period)):
+        for start in range(first, seed + games, stride):
+            seeds = range(start, min(start + stride, seed + games), period)
+            yield configs[first // len(Style) % len(configs)], np.array(seeds, np.int64)
+
+
+def _play(config: GameConfig, seeds: Int64s, check_every: int) -> Report:
+    trial, failures = Trial.from_buffer_copy(_trial(config)), []
+    trial.check_every = check_every
+    space, played = np.zeros(3 * SPAN, np.int8), np.zeros(len(MOVE_NAMES), np.int64)
+    left = seeds
+    while len(left):
+        try:
+            SOAK.compiled(play_games)(trial, config.printed.box, left, space, played)
+            break
+        except Exception as error:
+            problem = f"{type(error).__name__}: {error}"
+            failures.append(Failure(config, trial.luck.seed, trial.move, problem))
+            left = left[left > trial.luck.seed]
+    return Report(len(seeds), 1, played, failures)
+
+
+def _trial(config: GameConfig) -> Trial:
+    trial = Trial()
+    copy(trial.opening, opening_state(config))
+    copy(trial.state_bounds, _state_bounds())
+    copy(trial.observation_bounds, _bounds(layout(config).low, layout(config).high))
+    return trial
+
+
+def _bounds(low: Int8s, high: Int8s) -> Bounds:
+    limits = np.repeat(np.array([[-128], [127]], np.int8), SPAN, axis=1)
+    limits[:, : len(low)] = low, high
+    return Bounds.from_buffer_copy(limits)
+
+
+@cache
+def _state_bounds() -> Bounds:
+    """The bounds of the one-byte fields. The invariants cover the wider ones."""
+    low, high = np.full(SPAN, -128, np.int8), np.full(SPAN, 127, np.int8)
+    for offset, spec in _scalars(State, 0):
+        if size_of(spec) == 1:
+            low[offset], high[offset] = spec.low, spec.high
+    return _bounds(low, high)
+
+
+def _scalars(spec: Spec, offset: int) -> Iterator[tuple[int, Scalar]]:
+    if isinstance(spec, Scalar):
+        yield offset, spec
+    elif isinstance(spec, Repeated):
+        for index in range(spec.length):
+            yield from _scalars(spec.item, offset + index * size_of(spec.item))
+    else:
+        for name, inner in spec.SPECS.items():
+            yield from _scalars(inner, offset + offset_of(spec, name))
