@@ -25,6 +25,10 @@ class ClusterError(AnachronyError):
     """A cluster that cannot be reached, or that cannot finish a job."""
 
 
+class _LostError(ClusterError):
+    """A job's worker or its result is gone."""
+
+
 def connect(address: str) -> "Cluster":
     """Join the cluster at `HOST:PORT`, `ray://HOST:PORT`, or `auto` on one of its nodes."""
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
@@ -91,7 +95,7 @@ class Cluster:
     def crew(self, function: Callable[[J], R], size: int) -> "Crew[J, R]":
         """Up to `size` actors that each keep a copy of `function`, and so its caches."""
         actor = self._ray.remote(
-            num_cpus=1, max_restarts=-1, max_task_retries=RETRIES, scheduling_strategy="SPREAD"
+            num_cpus=1, max_restarts=-1, max_task_retries=-1, scheduling_strategy="SPREAD"
         )(_Actor)
         actors = [actor.remote(function) for _ in range(min(size, self.cpus))]
         self._actors += actors
@@ -119,16 +123,33 @@ class Crew(Generic[J, R]):
         self._actors = actors
 
     def map(self, jobs: Sequence[J]) -> list[R]:
-        """Each job goes to the next actor that is free; one that waits for a CPU gets none."""
-        ray, waiting = self._ray, deque(enumerate(jobs))
-        ready = {actor.ready.remote(): actor for actor in self._actors}
-        results: dict[int, Any] = {}
-        while waiting:
-            (done,), _ = ray.wait(list(ready), fetch_local=False)
-            actor, (place, job) = ready.pop(done), waiting.popleft()
-            results[place] = actor.run.remote(__version__, job)
-            ready[results[place]] = actor
-        return [_result(ray, reference) for reference in results.values()]
+        """Each job goes to an actor that is up, since one whose node is gone may never return."""
+        ray, waiting, losses = self._ray, deque(range(len(jobs))), [0] * len(jobs)
+        results: dict[int, R] = {}
+        idle: list[Any] = []
+        busy: dict[Any, tuple[Any, int | None]] = {
+            actor.ready.remote(): (actor, None) for actor in self._actors
+        }
+        while len(results) < len(jobs):
+            (done,), _ = ray.wait(list(busy), fetch_local=False)
+            actor, place = busy.pop(done)
+            try:
+                result = _result(ray, done)
+            except _LostError:
+                if place is None or losses[place] == RETRIES:
+                    raise
+                losses[place] += 1
+                waiting.append(place)
+                busy[actor.ready.remote()] = actor, None
+            else:
+                if place is not None:
+                    results[place] = result
+                idle.append(actor)
+            while waiting and idle:
+                actor, place = idle.pop(), waiting.popleft()
+                call = actor.run.options(max_task_retries=0).remote(__version__, jobs[place])
+                busy[call] = actor, place
+        return [results[place] for place in range(len(jobs))]
 
 
 class _Actor:
@@ -156,4 +177,4 @@ def _result(ray: Any, reference: Any) -> Any:
             raise error.cause from None
         raise
     except ray.exceptions.RayError as error:
-        raise ClusterError(f"the Ray cluster could not finish a job: {error}") from None
+        raise _LostError(f"the Ray cluster could not finish a job: {error}") from None

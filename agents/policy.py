@@ -71,7 +71,7 @@ class PolicyAgent(Agent):
         rows, actions = legal_pairs(masks)
         scores = self.logits(observations)[rows, actions]
         if self.temperature:
-            scores = scores + self.temperature * self.rng.gumbel(size=len(scores))
+            scores += self.temperature * self.rng.gumbel(size=len(scores))
         return actions[best_of_each_row(rows, scores)]
 
 

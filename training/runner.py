@@ -18,6 +18,7 @@ from training import folder as files
 from training.config import RunConfig
 from training.evaluation import FINAL_SEEDS, TUNING_SEEDS, PathResult, as_metrics, evaluate
 from training.learner import Learner, Setup, learner_module
+from training.metrics import MetricsLog
 from training.snapshots import load_snapshot, save_snapshot
 
 EVALUATIONS = 10
@@ -61,9 +62,6 @@ class _Sitting:
     """One process's share of a run."""
 
     def __init__(self, config: RunConfig, learner: Learner, folder: Path, console: Console) -> None:
-        from training.metrics import MetricsLog  # needs the `train` extra
-
-        self.open_log = MetricsLog
         self.config, self.learner, self.folder, self.console = config, learner, folder, console
         self.seconds = 0.0
         self.best = [-1.0, 0.0]
@@ -100,7 +98,7 @@ class _Sitting:
         every = self.config.evaluation.every or max(run.steps // EVALUATIONS, 1)
         self.say(f"Training in {self.folder}, from step {learner.steps:,} of {run.steps:,}.")
         with (
-            closing(self.open_log(self.folder, learner.steps)) as log,
+            closing(MetricsLog(self.folder, learner.steps)) as log,
             _deferred_interrupt() as interrupted,
             self.progress_bar() as bar,
         ):

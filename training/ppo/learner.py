@@ -1,6 +1,7 @@
 """A round of PPO: play every batch of games, update the network, and keep a pool of past selves."""
 
 import math
+import time
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 
@@ -63,7 +64,9 @@ class PPO:
         # Every random choice follows from the seed and the round, so none needs to be saved.
         rng = np.random.default_rng([self.setup.seed, self.rounds])
         schedule = Schedule.at(self.settings, min(self.steps / self.setup.steps, 1))
+        began = time.perf_counter()
         played = self.collect(rng)
+        timing = {"time/collecting": time.perf_counter() - began}
         decisions = Decisions.joined([part for each in played for part in each.decisions])
         returns = np.concatenate([each.returns for each in played])
         numbers = schedule._asdict()
@@ -86,7 +89,8 @@ class PPO:
         if self.rounds % self.settings.pool_every == 0:
             self.pool.append(self.network.arrays())
         finished = np.concatenate([each.finished for each in played])
-        return {f"ppo/{name}": value for name, value in numbers.items()} | _game_numbers(finished)
+        named = {f"ppo/{name}": value for name, value in numbers.items()}
+        return named | _game_numbers(finished) | timing
 
     def collect(self, rng: np.random.Generator) -> list[Experience]:
         weights, jobs = self.network.arrays(), []

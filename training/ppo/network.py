@@ -106,7 +106,7 @@ def _widest_layout(games: Sequence[GameConfig]) -> Layout:
 def _input_scale(fields: Layout) -> Floats:
     """Amounts stay far below their bounds, but tile numbers fill theirs."""
     bound = np.maximum(fields.high, -fields.low.astype(np.float32))
-    scale: Floats = 1 / np.sqrt(bound)
+    scale = (1 / np.sqrt(bound)).astype(np.float32)
     for field in fields.fields:
         if field.name.endswith("spot_tile"):
             scale[field.start : field.stop] = 1 / field.high

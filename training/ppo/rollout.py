@@ -27,7 +27,8 @@ from training.ppo.trails import Decisions, Trails
 from training.snapshots import batch_snapshot, restore_batch
 
 ITSELF, PAST_SELF, FIRST_SCRIPTED = range(3)
-_MOST_OPENING_MOVES = 200
+_STAGGER = 170
+"""About twice as many decisions as a random player makes in a game."""
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,7 @@ class _Rollout:
         """Start the games at different stages, so that no round sees only one Era."""
         batch = self.batch
         out = batch.reset()
-        moves = self.rng.integers(_MOST_OPENING_MOVES, size=batch.num_games)
+        moves = self.rng.integers(_STAGGER * batch.config.players, size=batch.num_games)
         for move in range(moves.max()):
             out = batch.step(batch.random_actions(), out, only=moves > move)
             batch.restart(out.dones)
@@ -142,9 +143,9 @@ class _Rollout:
     def learns(self, lanes: Int64s, seats: Int64s, paths: NDArray[np.integer]) -> NDArray[np.bool_]:
         """Whether each of these seats, which has that Path, is the learner's."""
         if self.path is not None:
-            return np.equal(paths, self.path)
-        own_seat = np.equal(seats, lanes % self.batch.config.players)
-        return np.logical_or(self.opponents[lanes] == ITSELF, own_seat)
+            return np.asarray(paths == self.path)
+        own_seat = seats == lanes % self.batch.config.players
+        return np.asarray(own_seat | (self.opponents[lanes] == ITSELF))
 
     def decide(self, network: Network, out: Step, turn: NDArray[np.bool_]) -> Decisions:
         lanes = np.flatnonzero(turn)
@@ -160,7 +161,8 @@ class _Rollout:
 
     def opposing_actions(self, out: Step, opposing: NDArray[np.bool_]) -> Int64s:
         actions = np.zeros(self.batch.num_games, np.int64)
-        for kind, opponent in enumerate([self.network, self.past_network, *self.scripted]):
+        players: list[Network | Agent] = [self.network, self.past_network, *self.scripted]
+        for kind, opponent in enumerate(players):
             turn = opposing & (self.opponents == kind)
             if not turn.any():
                 continue

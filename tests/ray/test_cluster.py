@@ -1,0 +1,91 @@
+import os
+import signal
+import socket
+from contextlib import closing, suppress
+
+import numpy as np
+import pytest
+
+import anachrony_env as an
+from agents.cluster import Cluster, ClusterError, connect
+from benchmarks.local_cluster import LOOPBACK
+from training.learner import Setup
+from training.ppo import Settings, create
+
+
+def dying_once(function, marker):
+    """The function, except that the first worker to finish a job dies before it can answer."""
+
+    def run(job):
+        result = function(job)
+        with suppress(FileExistsError):
+            marker.touch(exist_ok=False)
+            os.kill(os.getpid(), signal.SIGKILL)
+        return result
+
+    return run
+
+
+def test_jobs_come_back_once_and_in_order_though_a_worker_dies(ray_address, tmp_path):
+    with connect(ray_address) as cluster:
+        assert cluster.cpus == 2
+        results = cluster.map(dying_once(abs, tmp_path / "died"), range(-20, 0))
+        assert list(results) == list(range(20, 0, -1))
+        assert (tmp_path / "died").exists()
+        with pytest.raises(an.ConfigError, match=r"^players: expected"):
+            list(cluster.map(an.GameConfig, [9]))
+
+
+def test_a_crew_goes_on_without_a_node_that_is_gone(ray_cluster):
+    node = ray_cluster.add_node(node_ip_address=LOOPBACK)
+    with connect(ray_cluster.address) as cluster:
+        crew = cluster.crew(abs, 3)
+        assert crew.map([-1, -2, -3]) == [1, 2, 3]
+        ray_cluster.remove_node(node)
+        assert crew.map(range(-9, 0)) == list(range(9, 0, -1))
+
+
+def test_workers_that_share_a_disk_compile_once(ray_address, tmp_path):
+    def load(_):
+        from unittest.mock import patch
+
+        from anachrony_env.native.unit import Unit
+        from anachrony_env.rules.streams import mix
+
+        with (
+            patch.dict(os.environ, ANACHRONY_CACHE_DIR=str(tmp_path)),
+            patch.object(Unit, "_compile", autospec=True, side_effect=Unit._compile) as compiling,
+        ):
+            Unit("sample", [mix]).load()
+        return compiling.call_count
+
+    with connect(ray_address) as cluster:
+        assert sum(cluster.crew(load, 2).map(range(4))) == 1
+
+
+def test_ppo_learns_the_same_on_ray_though_an_actor_dies(ray_address, tmp_path, monkeypatch):
+    def crew(self, function, size, usual=Cluster.crew):
+        return usual(self, dying_once(function, tmp_path / "died"), size)
+
+    monkeypatch.setattr(Cluster, "crew", crew)
+    settings, runs = Settings(hidden=[64], device="cpu", num_games=24, games_per_batch=8), []
+    for address in (None, ray_address):
+        with closing(create(settings, Setup((an.GameConfig(2),), 10**4, ray=address))) as ppo:
+            runs.append(
+                ([ppo.advance() | {"time/collecting": 0} for _ in range(3)], ppo.snapshot())
+            )
+    assert (tmp_path / "died").exists()
+    np.testing.assert_equal(*runs)
+
+
+@pytest.mark.parametrize("address", ["", "127.0.0.1", "127.0.0.1:port", "local", "http://[:1"])
+def test_a_malformed_address_is_refused(address):
+    with pytest.raises(ClusterError, match="HOST:PORT or auto"):
+        connect(address)
+
+
+def test_an_address_where_nothing_listens_is_refused():
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        with pytest.raises(ClusterError, match="no Ray cluster answers"):
+            connect(f"127.0.0.1:{silent.getsockname()[1]}")

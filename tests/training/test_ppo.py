@@ -1,0 +1,155 @@
+from contextlib import closing
+
+import numpy as np
+import pytest
+import torch
+
+import anachrony_env as an
+from agents.checkpoint import CheckpointError
+from training.evaluation import TUNING_SEEDS, evaluate
+from training.learner import Setup
+from training.ppo import Settings, create
+from training.ppo.rollout import PAST_SELF
+from training.ppo.sparse import chosen_products, project
+from training.ppo.trails import Decisions
+
+SOLO, TWO, FOUR = an.GameConfig(1), an.GameConfig(2), an.GameConfig(4)
+SMALL = {"hidden": [64], "device": "cpu", "num_games": 16, "rollout": 16}
+
+
+def learner(*games, settings=None, steps=10**6, **setup):
+    return closing(create(Settings(**SMALL | (settings or {})), Setup(games, steps, **setup)))
+
+
+def midgame(config=FOUR):
+    batch = an.BatchEnv(config, 9)
+    for _ in range(60):
+        out = batch.step(batch.random_actions())
+    return out
+
+
+def test_the_sparse_layers_equal_dense_ones_with_their_gradients():
+    out, generator = midgame(), torch.Generator().manual_seed(0)
+    inputs, actions = out.observations.shape[1], out.masks.shape[1]
+    scale = torch.rand(inputs, generator=generator)
+    first = torch.randn(inputs, 128, generator=generator, requires_grad=True)
+    head = torch.randn(actions, 128, generator=generator, requires_grad=True)
+    rows, legal = torch.from_numpy(out.masks).nonzero().T
+    sparse = chosen_products(project(out.observations, scale, first), rows, head, legal)
+    dense = ((torch.from_numpy(out.observations) * scale) @ first @ head.T)[rows, legal]
+    weights = torch.randn(len(rows), generator=generator)
+    torch.testing.assert_close(sparse, dense, rtol=1e-4, atol=1e-2)
+    torch.testing.assert_close(
+        torch.autograd.grad(sparse, (first, head), weights),
+        torch.autograd.grad(dense, (first, head), weights),
+        rtol=1e-4,
+        atol=1e-2,
+    )
+
+
+@pytest.mark.parametrize("config", [SOLO, TWO])
+def test_the_numpy_agent_gives_the_networks_probabilities(config):
+    with learner(SOLO, TWO, settings={"hidden": [64, 128], "learning_rate": 0.01}) as ppo:
+        for _ in range(3):
+            ppo.advance()
+    game = an.Game(config, 3)
+    observation = np.zeros((1, an.layout(SOLO).size), np.int8)
+    observation[0, : an.layout(config).size] = game.observe(game.seat)
+    verdict = ppo.network(observation, game.action_mask()[None])
+    expected = zip(verdict.actions.tolist(), verdict.log_probabilities.exp().tolist(), strict=True)
+    assert ppo.agent().action_values(game) == pytest.approx(dict(expected), abs=1e-5)
+
+
+def test_results_do_not_depend_on_the_number_of_threads():
+    settings, runs = {"num_games": 96, "games_per_batch": 32}, []
+    for threads in (1, 3):
+        with learner(FOUR, settings=settings, threads=threads) as ppo:
+            runs.append(
+                (
+                    [ppo.advance() | {"time/collecting": 0} for _ in range(2)],
+                    ppo.checkpoint().weights,
+                )
+            )
+    np.testing.assert_equal(*runs)
+
+
+def test_a_short_run_raises_the_score():
+    def mean_score():
+        results = evaluate(ppo.agent(), ppo.agent(), [SOLO], None, 25, TUNING_SEEDS)
+        return np.mean([result.score for result in results])
+
+    with learner(SOLO, settings={"num_games": 128, "minibatch": 256}, steps=80_000) as ppo:
+        before = mean_score()
+        while ppo.steps < 80_000:
+            ppo.advance()
+        assert mean_score() > before + 10
+
+
+def test_every_decision_is_learned_from_once_and_no_opponents_is():
+    settings, learned, made = {"pool_share": 0.5, "scripted_share": 0.5}, 0, 0
+    with learner(FOUR, settings=settings) as ppo:
+        for round_ in range(30):
+            (played,) = ppo.collect(np.random.default_rng(round_))
+            ppo.in_progress = [played.in_progress]
+            decisions = Decisions.joined(played.decisions)
+            assert (decisions.seats == decisions.lanes % 4).all()
+            learned, made = learned + len(decisions.lanes), made + played.steps
+            assert (played.finished[:, 0] >= PAST_SELF).all()
+    assert learned + len(played.in_progress["open"]["lanes"]) == made > 0
+
+
+def test_only_the_chosen_paths_decisions_are_learned_from():
+    with learner(FOUR, path="progress") as ppo:
+        (played,) = ppo.collect(np.random.default_rng(0))
+    decisions = Decisions.joined(played.decisions)
+    paths = an.layout(FOUR).view(decisions.observations, "seats.0.path")
+    assert len(paths) > 0
+    assert (paths == [0, 0, 1, 0]).all()
+
+
+def test_the_pool_keeps_the_latest_past_selves():
+    with learner(TWO, settings={"pool_every": 1, "pool_size": 2}) as ppo:
+        selves = [(ppo.advance(), ppo.network.arrays())[1] for _ in range(3)]
+    np.testing.assert_equal(list(ppo.pool), selves[1:])
+
+
+def test_fine_tuning_starts_from_the_checkpoints_weights_if_they_fit():
+    with learner(FOUR, seed=1) as first:
+        start = first.checkpoint()
+    with learner(TWO, start=start) as second:
+        for name, weights in second.checkpoint().weights.items():
+            np.testing.assert_allclose(weights, start.weights[name], rtol=1e-6)
+    with pytest.raises(CheckpointError, match=r"set ppo.hidden = \[64\]"):
+        learner(FOUR, settings={"hidden": [128]}, start=start)
+    with pytest.raises(CheckpointError, match="other observations, those of: 4 players"):
+        learner(SOLO, start=start)
+
+
+@pytest.mark.filterwarnings("ignore::anachrony_env.config.StandInWarning")
+def test_all_modules_train_but_not_together_with_a_solo_game():
+    modules = an.GameConfig(modules=["doomsday", "pioneers", "guardians"])
+    with learner(modules) as ppo:
+        assert ppo.advance()["ppo/entropy"] > 0
+    assert ppo.checkpoint().games[0].stand_ins == list(modules.stand_ins)
+    with pytest.raises(an.ConfigError, match="cannot learn these together"):
+        learner(modules, SOLO)
+
+
+def test_a_missing_device_is_refused():
+    with pytest.raises(an.ConfigError, match="no such device as cuda:99"):
+        learner(TWO, settings={"device": "cuda:99"})
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+def test_cuda_agrees_with_the_cpu_and_resumes():
+    out = midgame()
+    with learner(FOUR, settings={"device": "auto"}) as gpu, learner(FOUR) as cpu:
+        gpu.advance()
+        cpu.restore(gpu.snapshot())
+        on_gpu = gpu.network(out.observations, out.masks)
+        assert on_gpu.to_come.is_cuda
+        on_cpu = cpu.network(out.observations, out.masks)
+        torch.testing.assert_close(on_gpu, on_cpu, check_device=False, rtol=1e-3, atol=1e-3)
+        cpu.advance()
+        gpu.restore(cpu.snapshot())
+        assert gpu.advance()["ppo/entropy"] > 0

@@ -1,0 +1,67 @@
+import pytest
+
+import anachrony_env as an
+from training import load_config
+from training.config import presets
+
+
+@pytest.mark.filterwarnings("ignore::anachrony_env.config.StandInWarning")
+@pytest.mark.parametrize("name", sorted({*presets(), "quick", "ppo-solo", "ppo-modules"}))
+def test_every_preset_loads(name):
+    assert load_config(name).name == name
+
+
+def test_a_misspelt_preset_names_the_nearest():
+    with pytest.raises(an.ConfigError, match="did you mean 'quick'"):
+        load_config("quik")
+
+
+def test_a_file_reads_the_same_however_it_was_saved(tmp_path):
+    plain, odd = tmp_path / "plain.toml", tmp_path / "odd one é.toml"
+    plain.write_text(
+        'steps = 5\n[[games]]\nplayers = 2\npaths = ["harmony", "any"]\n[ppo]\ngae_lambda = 1'
+    )
+    odd.write_bytes(
+        'Steps = 5\r\nLearner = "PPO"\r\n[Game]\r\nPlayers = 2\r\n'
+        'Paths = ["Path of Harmony", "Any"]\r\n[PPO]\r\nGAE-lambda = 1.0'.encode("utf-16")
+    )
+    assert load_config(odd).to_dict() == load_config(plain).to_dict()
+    assert load_config(odd).games == (an.GameConfig(2, ["harmony", None]),)
+
+
+def test_files_are_named_relative_to_the_configuration(tmp_path):
+    (tmp_path / "values.toml").write_text("")
+    (tmp_path / "run.toml").write_text(
+        'steps = 5\nstart_from = "old"\n[game]\ncomponents = "values.toml"'
+    )
+    assert load_config(tmp_path / "run.toml").run.start_from == str(tmp_path.resolve() / "old")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("step = 1", "did you mean 'steps'"),
+        ("Steps = 1", "steps: given twice"),
+        ("seed = -1", "seed: .* not -1"),
+        ("seed = true", "seed: .* not True"),
+        ("format_version = 2", "format_version"),
+        ('learner = "pop"', "did you mean 'ppo'"),
+        ("ppo = 3", "ppo: expected a table"),
+        ("[td]", r"\[td\] has no effect"),
+        ("[ppo]\nlearnig_rate = 1", "did you mean 'learning_rate'"),
+        ("[ppo]\nlearning_rate = nan", "ppo.learning_rate"),
+        ("[ppo]\nhidden = [100]", "ppo.hidden.0: .* multiple of 64"),
+        ("[ppo]\npool_share = 0.6\nscripted_share = 0.6", "add up to more than 1"),
+        ("[ppo]\nnum_games = 200000\nrollout = 4000", "num_games times rollout"),
+        ("[game]\nplayers = 5", "game: players"),
+        ("[game]\n[[games]]", "not both"),
+        ("games = [1]", r"games\[0\]: expected a table"),
+        ("[[evaluation.games]]\nplayer = 1", "did you mean 'players'"),
+        ('path = "progress"\n[game]\nplayers = 1\npaths = ["harmony"]', "none is progress"),
+    ],
+)
+def test_a_bad_file_is_refused_by_name_key_and_cause(tmp_path, text, message):
+    file = tmp_path / "bad.toml"
+    file.write_text(f"steps = 5\n{text}")
+    with pytest.raises(an.ConfigError, match=f"bad.toml: .*{message}"):
+        load_config(file)

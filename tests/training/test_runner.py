@@ -1,0 +1,193 @@
+import json
+import shutil
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from filelock import FileLock
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+import agents
+import anachrony_env as an
+import training
+from agents.checkpoint import Checkpoint
+from anachrony_app.cli import main
+from training.evaluation import evaluate
+from training.metrics import read_metrics
+from training.ppo.learner import PPO
+from training.snapshots import load_snapshot
+
+KILLED_IN_ROUND_SIX = """
+import os, signal, sys
+sys.modules["ray"] = None  # nothing may import it
+import training
+from training import runner
+from training.ppo.learner import PPO
+
+def advance(self, usual=PPO.advance):
+    if self.rounds == 5:
+        os.kill(os.getpid(), signal.SIGKILL)
+    return usual(self)
+
+def save(self, usual=runner._Sitting.save):
+    if self.learner.rounds <= 3:
+        usual(self)
+
+PPO.advance, runner._Sitting.save = advance, save
+training.train(training.load_config(sys.argv[1]), sys.argv[2])
+"""
+
+
+@pytest.fixture(scope="module")
+def unbroken(tiny, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("runs") / "an unbroken run, é"
+    return training.train(training.load_config(tiny), folder, quiet=True).folder
+
+
+def command(capsys, *arguments):
+    with pytest.raises(SystemExit) as stop:
+        main(["train", *map(str, arguments)])
+    return stop.value.code, *capsys.readouterr()
+
+
+def contents(folder):
+    return {file: file.read_bytes() for file in folder.rglob("[!.]*") if file.is_file()}
+
+
+def assert_same_run(one, other):
+    for name in ("weights.safetensors", "best.safetensors"):
+        assert (one / name).read_bytes() == (other / name).read_bytes()
+    np.testing.assert_equal(
+        *(load_snapshot(f / "state.safetensors")["learner"] for f in (one, other))
+    )
+    first, second = (
+        [
+            {k: v for k, v in row.items() if not k.startswith("time/")}
+            for row in read_metrics(folder)
+        ]
+        for folder in (one, other)
+    )
+    assert first == second
+
+
+def test_a_run_folder_describes_its_run(tiny, unbroken):
+    resolved = training.load_config(unbroken / "config.toml")
+    assert resolved.to_dict() == training.load_config(tiny).to_dict()
+    assert "gae_lambda" in (unbroken / "config.toml").read_text()
+    assert json.loads((unbroken / "versions.json").read_text())["anachrony"] == an.__version__
+    assert (unbroken / "curve.png").read_bytes().startswith(b"\x89PNG")
+    rows = read_metrics(unbroken)
+    assert rows[-2]["steps"] < 1500 <= rows[-1]["steps"]
+    assert sum("evaluation/win_rate/harmony" in row for row in rows) == 2
+    events = EventAccumulator(str(unbroken / "tensorboard")).Reload().Scalars("ppo/entropy")
+    assert [event.step for event in events] == [row["steps"] for row in rows]
+    assert Checkpoint.load(unbroken).extras["steps"] == rows[-1]["steps"]
+
+
+def test_a_run_folder_plays_without_torch_or_ray(unbroken):
+    code = (
+        "import sys; sys.modules['torch'] = sys.modules['ray'] = None\n"
+        "import agents, anachrony_env as an\n"
+        "game = an.Game(an.GameConfig(2), 0)\n"
+        "print(agents.load(sys.argv[1]).act(game) in game.legal_actions())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code, unbroken]).strip() == b"True"
+
+
+def test_resuming_after_kill_9_matches_an_unbroken_run(tiny, unbroken, tmp_path):
+    script = KILLED_IN_ROUND_SIX
+    killed = subprocess.run([sys.executable, "-c", script, tiny, tmp_path], capture_output=True)
+    assert killed.returncode == -signal.SIGKILL, killed.stderr
+    assert load_snapshot(tmp_path / "state.safetensors")["learner"]["rounds"] == 3
+    assert len(read_metrics(tmp_path)) == 5
+    with (tmp_path / "metrics.jsonl").open("a") as file:
+        file.write('{"steps": 12')
+    training.train(training.load_config(tiny, threads=2), tmp_path, resume=True, quiet=True)
+    assert_same_run(tmp_path, unbroken)
+
+
+def test_ctrl_c_saves_the_round_in_progress(tiny, unbroken, tmp_path, monkeypatch, capsys):
+    def advance(self, usual=PPO.advance):
+        if self.rounds == 1:
+            signal.raise_signal(signal.SIGINT)
+        return usual(self)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(PPO, "advance", advance)
+        with pytest.raises(KeyboardInterrupt):
+            training.train(training.load_config(tiny, save_seconds=1e6), tmp_path)
+    assert "continue with --resume" in capsys.readouterr().err
+    assert load_snapshot(tmp_path / "state.safetensors")["learner"]["rounds"] == 2
+    assert command(capsys, tiny, "--out", tmp_path, "--resume")[0] == 0
+    assert_same_run(tmp_path, unbroken)
+
+
+def test_a_second_run_gets_its_own_folder_and_a_table(tiny, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for folder in ("tiny", "tiny-2"):
+        status, table, _ = command(capsys, tiny, "--steps", 1)
+        assert status == 0
+        assert all(word in table for word in ("Harmony", "Salvation", "Win rate", folder))
+    assert "tiny-2" in command(capsys, tiny, "--steps", 1, "--resume")[1]
+
+
+def test_one_path_can_be_fine_tuned(tiny, unbroken, tmp_path):
+    config = training.load_config(tiny, steps=1, start_from=unbroken, path="Path of Progress")
+    assert [game.paths for game in config.training_games] == [
+        ("progress", None),
+        (None, "progress"),
+    ]
+    result = training.train(config, tmp_path, quiet=True)
+    assert [row.path for row in result.paths] == ["progress"]
+    before, after = (Checkpoint.load(f).weights["hidden.0.weight"] for f in (unbroken, tmp_path))
+    assert 0 < np.abs(after - before).max() < 0.01
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "already exists"),
+        (["--resume", "--seed", "1"], "another value of seed"),
+        (["--resume", "--path", "harmony"], "another value of path"),
+    ],
+)
+def test_a_run_folder_is_never_overwritten(tiny, unbroken, capsys, arguments, message):
+    before = contents(unbroken)
+    status, _, error = command(capsys, tiny, "--out", unbroken, *arguments)
+    assert (status, error.count("\n")) == (1, 1)
+    assert message in error
+    assert contents(unbroken) == before
+
+
+def test_a_folder_in_use_or_with_a_damaged_state_is_left_alone(tiny, unbroken, tmp_path, capsys):
+    folder = shutil.copytree(unbroken, tmp_path / "copy")
+    with FileLock(folder / ".lock"):
+        assert "another process" in command(capsys, tiny, "--out", folder, "--resume")[2]
+    state = folder / "state.safetensors"
+    state.write_bytes(state.read_bytes()[:-100])
+    before = contents(folder)
+    assert "truncated" in command(capsys, tiny, "--out", folder, "--resume")[2]
+    assert contents(folder) == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [(["--resume"], "no run to resume"), (["--start-from", "absent"], "no such file")],
+)
+def test_a_refused_run_leaves_no_folder(tiny, tmp_path, capsys, arguments, message):
+    assert message in command(capsys, tiny, "--out", tmp_path / "run", *arguments)[2]
+    assert not (tmp_path / "run").exists()
+
+
+def test_evaluation_plays_the_given_seeds_with_the_path_in_each_seat(unbroken):
+    agent, wins, scores = agents.load(unbroken), [], []
+    (result,) = evaluate(agent, agent, [an.GameConfig(2)], "harmony", 2, first_seed=40)
+    for seat, paths in enumerate([("harmony", None), (None, "harmony")]):
+        game = an.Game(an.GameConfig(2, paths), 40 + seat)
+        while not game.is_over:
+            game.step(agent.act(game))
+        wins.append(game.winners().count(seat) / len(game.winners()))
+        scores.append(game.scores()[seat])
+    assert (result.win_rate, result.score) == (np.mean(wins), np.mean(scores))
