@@ -54,6 +54,7 @@ app.command("compile")(compile_ahead)
 _command("replay", "replay", "replay")
 _command("train", "train", "train")
 _command("soak", "soak", "soak")
+_command("components", "components", "components")
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:

@@ -156,8 +156,9 @@ class GameConfig:
     def _announce(self, stacklevel: int = 3) -> None:
         if self.stand_ins:
             message = (
-                f"this game uses stand-in values, not the printed ones: {', '.join(self.stand_ins)}."
-                " To enter your own, run `anachrony components --template FILE`."
+                "this game uses stand-in values, not the printed ones: "
+                f"{', '.join(self.stand_ins)}. "
+                "To enter your own, run `anachrony components --template FILE`."
             )
             warnings.warn(message, StandInWarning, stacklevel=stacklevel)
             _announced.add(self.stand_ins)

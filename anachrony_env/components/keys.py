@@ -87,7 +87,7 @@ def _pioneers() -> Node:
     return {
         **_BOX["pioneers"].without("adventures"),
         "upgrades": {
-            path: board.parts | _boards("ab", [path])["actions"].only(*_UPGRADES)
+            path: {**board.parts, **_boards("ab", [path])["actions"].only(*_UPGRADES)}
             for path, board in _BOX["pioneers"]["upgrades"].parts.items()
         },
     }
@@ -108,7 +108,7 @@ def _root() -> Mapping[str, Node]:
         "evacuations": _BOX["evacuations"],
         "buildings": {name: cards[name].without("at_clean_up") for name in names.BUILDINGS},
         "superprojects": {
-            name: cards[name].without("at_clean_up") | blueprint.parts
+            name: {**cards[name].without("at_clean_up"), **blueprint.parts}
             for name, blueprint in _BOX["blueprints"].parts.items()
         },
         "deals": {
@@ -120,7 +120,7 @@ def _root() -> Mapping[str, Node]:
         "doomsday": _doomsday(),
         "pioneers": _pioneers(),
         "adventures": {
-            name: adventure.parts | cards[name].only("action", "perks")
+            name: {**adventure.parts, **cards[name].only("action", "perks")}
             for name, adventure in _BOX["pioneers"]["adventures"].parts.items()
         },
         "guardians": _BOX["guardians"],

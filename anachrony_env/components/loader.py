@@ -10,13 +10,13 @@ from anachrony_env.components.guards import check_overrides
 from anachrony_env.components.keys import flatten, place_of
 from anachrony_env.components.printed import Grade, Value, printed_values, topic_order
 from anachrony_env.errors import AnachronyError, ComponentError
-from anachrony_env.files import FilePath, normalise, read_toml
+from anachrony_env.files import FilePath, check_format, read_toml
 from anachrony_env.native.record import labels
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.names import Path
 
-FORMAT = 1
-"""The version of the component file format."""
+FORMAT = "anachrony-components"
+FORMAT_VERSION = 1
 
 
 class Components:
@@ -32,7 +32,7 @@ class Components:
             self.box = _build(changes)
             if changes:
                 check_overrides(self.box, load_components().box, changes)
-        except ComponentError as error:
+        except AnachronyError as error:
             raise ComponentError(f"{source}: {error}") from None
         self._overrides = json.dumps(changes, sort_keys=True)
 
@@ -107,14 +107,8 @@ def _stand_in_groups() -> dict[str, list[str]]:
 
 
 def _changes(tables: Mapping[str, Any]) -> dict[str, Any]:
-    if not isinstance(tables, Mapping):
-        raise ComponentError(f"expected tables of values, not {tables!r:.60}")
-    versions = [key for key in tables if normalise(str(key)) == "format"]
-    for key in versions:
-        if type(tables[key]) is not int or tables[key] != FORMAT:
-            raise ComponentError(f"format: this release reads {FORMAT}, not {tables[key]!r:.60}")
     changes: dict[str, Any] = {}
-    for key, value in flatten({k: v for k, v in tables.items() if k not in versions}):
+    for key, value in flatten(check_format(tables, FORMAT, FORMAT_VERSION, required=False)):
         if key in changes:
             raise ComponentError(f"{key}: given twice, in different spellings")
         changes[key] = list(value) if isinstance(value, tuple) else value

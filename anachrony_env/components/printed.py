@@ -31,7 +31,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Value:
-    """One value, as it is written in a file. `group` is the pattern of keys that share its source."""
+    """One value, as a file writes it. `group` is the pattern of keys that share its source."""
 
     key: str
     value: Any

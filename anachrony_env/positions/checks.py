@@ -2,18 +2,16 @@
 
 from anachrony_env.config import GameConfig
 from anachrony_env.errors import PositionError
-from anachrony_env.native.record import NONE
+from anachrony_env.positions.defaults import deal_missing
 from anachrony_env.positions.document import pending_tasks
 from anachrony_env.positions.pending import check_tasks
 from anachrony_env.positions.schedule import check_order
 from anachrony_env.rules import engine, invariants
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.invariants import InvariantError
-from anachrony_env.rules.names import Phase, Row
-from anachrony_env.rules.stacks import uncover_primary
+from anachrony_env.rules.names import Phase
 from anachrony_env.rules.state import State
 from anachrony_env.rules.streams import hash_below
-from anachrony_env.rules.tasks import pop, push_again
 from anachrony_env.rules.vocabulary import Do
 
 REHEARSALS = 2
@@ -24,15 +22,14 @@ _PLAIN_DECISIONS = (Do.TURN, Do.POWER_UP)
 def settle(state: State, config: GameConfig) -> None:
     """Check a state whose fields are in range, and advance it to its first choice."""
     box = config.printed.box
-    if state.phase != Phase.OVER:
-        tasks = pending_tasks(state)
-        check_order(Phase(state.phase), tasks)
+    tasks = pending_tasks(state)
+    check_order(Phase(state.phase), tasks)
+    deal_missing(state, box, tasks)
     _check_pieces(state, box)
     if state.phase == Phase.OVER:
         return
     check_tasks(state, box, tasks)
     try:
-        _fill_stacks(state)
         engine.refresh(state, box)
         invariants.check_game(state, box)
         for attempt in range(REHEARSALS):
@@ -54,18 +51,6 @@ def _check_pieces(state: State, box: Box) -> None:
         invariants.check_modules(state, box)
     except InvariantError as error:
         raise PositionError(f"{prefix}{error}") from None
-
-
-def _fill_stacks(state: State) -> None:
-    """A primary stack whose top was taken away shows its next building."""
-    if state.phase in (Phase.SETUP, Phase.OVER):
-        return
-    due = {task.what for task in pending_tasks(state) if task.kind == Do.REVEAL_BUILDING}
-    push_again(state, state.task)
-    for row in reversed(Row):
-        if state.stacks[row].primary == NONE and row not in due:
-            uncover_primary(state, row)
-    pop(state)
 
 
 def _rehearse(state: State, box: Box, attempt: int) -> None:

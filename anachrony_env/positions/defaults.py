@@ -1,14 +1,17 @@
 """The defaults that depend on the moment, so that a short position can be written by hand."""
 
-from anachrony_env.native.record import NONE, reset
-from anachrony_env.rules import hooks
+from collections.abc import Sequence
+
+from anachrony_env.native.record import NONE, copy, reset
+from anachrony_env.rules import engine, hooks
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.holdings import board_of
-from anachrony_env.rules.names import ERAS, Option, Path, Phase
+from anachrony_env.rules.names import CAPITAL_HEXES, ERAS, Option, Path, Phase, Row
 from anachrony_env.rules.seats import is_on
 from anachrony_env.rules.setup import set_up
-from anachrony_env.rules.state import State
-from anachrony_env.rules.tasks import pop
+from anachrony_env.rules.stacks import uncover_primary
+from anachrony_env.rules.state import State, Task
+from anachrony_env.rules.tasks import pop, push
 from anachrony_env.rules.vocabulary import Do
 
 PHASE_STARTS = {
@@ -28,7 +31,6 @@ def prepare(state: State, sketch: State, box: Box) -> None:
     if sketch.phase != Phase.SETUP:
         hooks.SET_UP(state.options, state, box)
         _seat_players(state, sketch, box)
-        state.impacted = sketch.era > state.impact_after
     while state.depth > 0:
         pop(state)
     if sketch.phase == Phase.ACTION_ROUNDS:
@@ -59,3 +61,25 @@ def add_pending(state: State) -> None:
     if state.phase != Phase.OVER:
         state.task.kind = PHASE_STARTS[Phase(state.phase)]
         state.task.seat = state.turn_seat
+
+
+def deal_missing(state: State, box: Box, tasks: Sequence[Task]) -> None:
+    """Draw the tops of bare stacks and the tiles of bare Capital hexes, unless `tasks` will."""
+    if state.phase in (Phase.SETUP, Phase.OVER):
+        return
+    work = State.from_buffer_copy(state)
+    while work.depth > 0:
+        pop(work)
+    due = {task.what for task in tasks if task.kind == Do.REVEAL_BUILDING}
+    for row in Row:
+        if work.stacks[row].primary == NONE and row not in due:
+            uncover_primary(work, row)
+    if work.impacted and all(task.kind != Do.DRAW_COLLAPSING_TILE for task in tasks):
+        for space in range(CAPITAL_HEXES):
+            if work.hexes[space].collapsing == NONE and not work.hexes[space].closed:
+                push(work, Do.DRAW_COLLAPSING_TILE, amount=space)
+    work.manual_chance = False
+    while work.depth > 0:
+        engine.take_next_task(work, box)
+    for field in ("stacks", "revealed", "hexes", "streams"):
+        copy(getattr(state, field), getattr(work, field))

@@ -11,7 +11,7 @@ from anachrony_env.native.record import NONE, copy, number, one_of
 from anachrony_env.opening import opening_state
 from anachrony_env.positions import defaults
 from anachrony_env.positions.derived import derive
-from anachrony_env.positions.forms import BLOCKS, DRAWS, STATE, TASK
+from anachrony_env.positions.forms import BLOCKS, DRAWS, PLAYER, STATE, TASK
 from anachrony_env.positions.values import entries, listed, read, scalar, write
 from anachrony_env.rules.names import Phase
 from anachrony_env.rules.seats import is_on
@@ -33,8 +33,7 @@ def pending_tasks(state: State) -> list[Task]:
 
 def write_state(state: State) -> dict[str, Any]:
     data = write(replace(STATE, always=STATE.always | (_blocks_on(state) - {"draft"})), state)
-    players = STATE.fields["players"]
-    data["players"] = write(replace(players, whole=True), state.players[: state.seat_count])  # type: ignore[call-arg,index]
+    data["players"] = [write(PLAYER, state.players[seat]) for seat in range(state.seat_count)]
     seed = state.streams.key[1] << 32 | state.streams.key[0]
     return dict(data) | {
         "pending": [_write_task(task) for task in pending_tasks(state)],
@@ -60,6 +59,8 @@ def read_state(data: dict[str, Any], config: GameConfig) -> State:
     defaults.prepare(state, sketch, config.printed.box)
     read(STATE, state, fields, "")
     _check_config(state, config)
+    if "impacted" not in given:
+        state.impacted = state.era > state.impact_after
     if "pending" in given:
         _read_pending(state, given["pending"])
     else:

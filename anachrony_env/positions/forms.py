@@ -38,7 +38,7 @@ def _table(record: type[Record], derived: str = "", always: str = "", **changes:
     return _TABLES[record]
 
 
-_table(
+PLAYER = _table(
     state.Player,
     derived="suits holdings adventures",
     always="path leader evacuation stock active tired vp paradoxes morale time_travel focus "

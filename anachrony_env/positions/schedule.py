@@ -39,7 +39,8 @@ _ORDERS = {
     Phase.ACTION_ROUNDS: f"""start_turn | {_EFFECTS} turn? end_turn
         | ( chronobot_turn | chronobot_research ) end_turn""",
     Phase.CLEAN_UP: f"""clean_up | draw_collapsing_tile+ end_era
-        | ( {_EFFECTS} retrieve_workers )? ( roll_trajectory? move_impact )? check_impact end_era""",
+        | ( {_EFFECTS} retrieve_workers )? ( roll_trajectory? move_impact )?
+          check_impact end_era""",
     Phase.OVER: "",
 }
 _PATTERNS = {

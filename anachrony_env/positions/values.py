@@ -4,6 +4,7 @@ A name stands for an index, `null` for nothing, a list of names for an array of 
 for any other array that has keys. What has its default is left out.
 """
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -80,12 +81,7 @@ def write(form: Form, value: Any) -> Any:
 
 
 def refusal(key: str, expected: str, value: object) -> PositionError:
-    shown = {None: "null", True: "true", False: "false"}[value] if _is_word(value) else repr(value)
-    return PositionError(f"{key}: expected {expected}, not {shown:.60}")
-
-
-def _is_word(value: object) -> bool:
-    return value is None or isinstance(value, bool)
+    return PositionError(f"{key}: expected {expected}, not {json.dumps(value):.60}")
 
 
 def _index(kind: str, name: object, names: Sequence[str], key: str) -> int:

@@ -66,6 +66,7 @@ def check_time(game: State) -> None:
 
 def check_hexes(game: State) -> None:
     tiles_seen = 0
+    has_tiles = game.impacted and not is_pending(game, Do.DRAW_COLLAPSING_TILE)
     for space in range(len(HEXES)):
         here = game.hexes[space]
         if here.occupant >= game.seat_count or (here.closed and here.occupant != NONE):
@@ -79,9 +80,8 @@ def check_hexes(game: State) -> None:
             if (tiles_seen >> here.collapsing) & 1 == 1:
                 raise InvariantError("hexes: a Collapsing Capital tile lies on two hexes")
             tiles_seen |= 1 << here.collapsing
-        elif space < CAPITAL_HEXES and game.impacted and not here.closed:
-            if not is_pending(game, Do.DRAW_COLLAPSING_TILE):
-                raise InvariantError("hexes: after the Impact, open Capital hexes have a tile")
+        elif space < CAPITAL_HEXES and has_tiles and not here.closed:
+            raise InvariantError("hexes: after the Impact, open Capital hexes have a tile")
     for space in (Space.CONSTRUCT_LOWER, Space.RECRUIT_LOWER, Space.RESEARCH_LOWER):
         if game.seat_count < MAX_SEATS and not game.hexes[space].closed:
             raise InvariantError("hexes: the lower Capital hexes are open only to four players")
