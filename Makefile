@@ -2,7 +2,7 @@ PYTHON ?= python3
 CONFIG ?= quick
 BIN := .venv/bin
 
-.PHONY: train test lint install
+.PHONY: golden docs train test lint install
 
 train: install
 	$(BIN)/anachrony train $(CONFIG)
@@ -15,6 +15,13 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+golden: install
+	$(BIN)/python -m tests.golden.playthroughs
+
+docs: install
+	$(BIN)/python -m docs.make_encoding
+	$(BIN)/python -m docs.make_picture
 
 install: $(BIN)/anachrony
 

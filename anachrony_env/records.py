@@ -114,6 +114,8 @@ class GameRecord:
     @classmethod
     def from_json(cls, text: str, source: FilePath = "record") -> Self:
         """Read and verify a record. Errors name `source`."""
+        if isinstance(text, str) and len(text) > MAX_BYTES:
+            raise RecordError(f"{source}: larger than the limit of {MAX_BYTES:,} bytes")
         try:
             data = parse_json(text, source)
         except AnachronyError as error:

@@ -120,10 +120,9 @@ def _main_board(game: Game) -> Rows:
 def _modules(game: Game) -> Rows:
     state, box = game.state, game.box
     if is_on(state, Option.DOOMSDAY):
-        for name, steps, track in zip(
-            terms.TRACKERS, state.doomsday.trackers, box.doomsday.tracks, strict=True
-        ):
-            yield name, f"step {steps} of {track.length}"
+        for tracker, name in enumerate(terms.TRACKERS):
+            steps, length = state.doomsday.trackers[tracker], box.doomsday.tracks[tracker].length
+            yield name, f"step {steps} of {length}. {cards.track_text(box, tracker)}"
         if state.doomsday.next_experiment != NONE:
             yield "Next", cards.experiment_text(box, state.doomsday.next_experiment)
     if is_on(state, Option.PIONEERS):

@@ -7,12 +7,14 @@ from collections import Counter
 
 import numpy as np
 import pettingzoo
+import pygame
 import pytest
 from pettingzoo import test as zoo
 from pettingzoo.test.state_test import test_state as check_state
 from pettingzoo.test.state_test import test_state_space as check_state_space
 
 import anachrony_env as an
+from anachrony_env.render import table_text
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore:Observation (is not|space for)", "ignore:Action mask", "ignore:this game uses stand-in"
@@ -194,10 +196,31 @@ def test_calls_out_of_order_are_refused():
 
 
 def test_a_fresh_install_plays_without_compiling(tmp_path, monkeypatch):
-    monkeypatch.setenv("ANACHRONY_CACHE", str(tmp_path))
+    monkeypatch.setenv("ANACHRONY_CACHE_DIR", str(tmp_path))
     script = (
         "import sys, anachrony_env as an; env = an.env(); env.reset(); env.last();"
         "print(env.game.backend, {'numba', 'torch', 'agents'} & set(sys.modules))"
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stdout == "python set()\n", done.stderr
+
+
+def test_pettingzoos_render_test_passes(monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    zoo.render_test(lambda **options: an.env(players=1, **options))
+
+
+def test_human_mode_opens_a_window_and_close_shuts_it(monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    env = started(render_mode="human")
+    assert len(np.unique(pygame.surfarray.array3d(pygame.display.get_surface()))) > 100
+    env.close()
+    assert not pygame.display.get_init()
+
+
+def test_human_mode_prints_the_table_where_it_cannot_draw(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "resvg_py", None)
+    env = started(render_mode="human")
+    assert capsys.readouterr().out.strip() == table_text(env.game)
+    with pytest.raises(an.AnachronyError, match=r"anachrony\[render\]"):
+        started(render_mode="rgb_array").render()

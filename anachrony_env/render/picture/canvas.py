@@ -11,6 +11,8 @@ from anachrony_env.render.picture.icons import INK, LINE, PAPER, SYMBOLS, symbol
 
 GAP = 8
 SMALL, NORMAL, LARGE = 11.5, 12.5, 14
+_SQUEEZE = 1.15
+"""Text up to this much too wide is narrowed, and anything wider is cut."""
 
 # The widths of Roboto's letters, in ems. Any other letter is taken as 0.55, or 1 beyond Latin.
 _LETTERS = {
@@ -156,9 +158,9 @@ class Canvas:
     ) -> float:
         """One line, centred on `y` and cut to `width`. Returns how wide it is."""
         text = text[:300]
-        while len(text) > 1 and text_width(text, size, bold) > width:
+        while len(text) > 1 and text_width(text, size, bold) > _SQUEEZE * width:
             text = text.removesuffix("…")[:-1] + "…"
-        length = text_width(text, size, bold)
+        length = min(text_width(text, size, bold), max(width, 1))
         # A fixed length keeps the layout whichever font the viewer has.
         style = f' textLength="{_n(length)}" lengthAdjust="spacingAndGlyphs"' * (len(text) > 3)
         style += f' fill="{colour}"' * (colour != INK) + ' font-weight="700"' * bold

@@ -40,9 +40,7 @@ def _doomsday(pen: Painter, box: Box) -> None:
             *(f"{sign}{n}" if n else "0" for n in list(track.symbols)[: track.length]),
         ]
         spaces[-1] = ("saved", "sealed")[tracker]
-        with pen.hover(
-            f"{name}: step {steps} of {track.length}. Its number shifts the Trajectory."
-        ):
+        with pen.hover(f"{name}: step {steps}. {cards.track_text(pen.values, tracker)}"):
             pen.text(name, row.x + 2, row.y + row.height / 2, NORMAL)
             colour = (SEAT_COLOURS["Harmony"], ALARM)[tracker]
             pen.track(Box(row.x + 70, row.y, row.width - 70, row.height), spaces, steps, colour)

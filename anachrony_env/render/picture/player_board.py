@@ -69,9 +69,7 @@ def draw_holdings(pen: Painter, seat: int, box: Box) -> None:
 
 
 def _each(amounts: Iterable[int], nouns: Iterable[str]) -> list[str]:
-    return [
-        noun for amount, noun in zip(amounts, nouns, strict=True) for _ in range(min(amount, 30))
-    ]
+    return [noun for amount, noun in zip(amounts, nouns, strict=True) for _ in range(amount)]
 
 
 def _line(pen: Painter, box: Box, row: int, label: str, pieces: list[str], indent: int) -> None:
@@ -137,8 +135,10 @@ def _leader_and_evacuation(pen: Painter, seat: int, box: Box) -> None:
         with pen.hover(cards.evacuation_text(values, me.evacuation)):
             label = "Evacuated" if me.evacuated else "Evacuate"
             used = pen.text(label, box.x, box.y + 26, SMALL, bold=True) + 6
-            terms_text = cards.evacuation_terms(values, me.evacuation)
-            text = f"for {me.evacuation_vp} VP" if me.evacuated else terms_text
+            offer = cards.evacuation_terms(values, me.evacuation).replace(
+                "Time Travel step", "travel"
+            )
+            text = f"for {me.evacuation_vp} VP" if me.evacuated else offer
             pen.flow(text, Box(box.x + used, box.y + 18, box.width - used - 8, 16))
 
 

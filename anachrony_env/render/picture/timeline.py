@@ -8,6 +8,7 @@ from anachrony_env.render.picture.parts import Painter
 from anachrony_env.render.words import cards, terms
 from anachrony_env.rules import names
 from anachrony_env.rules.box import WarpSlot
+from anachrony_env.rules.modules.alternate_timeline import is_taken
 from anachrony_env.rules.names import Option
 from anachrony_env.rules.seats import is_on
 from anachrony_env.rules.state import State
@@ -59,18 +60,19 @@ def _era(pen: Painter, era: int, box: Box) -> None:
         draw_experiment(pen, state.doomsday.experiments[era - 1], card, empty)
         y += _EXPERIMENT
     if (tile := state.alternate_timeline.tiles[era - 1]) != NONE:
-        _warp_slots(pen, tile, Box(x, y, width, _SLOTS - 3))
+        _warp_slots(pen, tile, now, Box(x, y, width, _SLOTS - 3))
         y += _SLOTS
     _warps(pen, era, Box(x, y, width, 0))
 
 
-def _warp_slots(pen: Painter, tile: int, box: Box) -> None:
+def _warp_slots(pen: Painter, tile: int, now: bool, box: Box) -> None:
     """The Alternate Timeline's slots, in the order that they fill."""
     slots = list(pen.values.alternate_tiles[tile])
     with pen.hover(f"Warp slots: {cards.timeline_tile_text(pen.values, tile)}"):
         cells = box.columns(*(1.7 if slot else 0.6 for slot in slots), gap=2)
-        for slot, cell in zip(slots, cells, strict=True):
-            pen.rect(cell, PAPER, LINE)
+        for place, (slot, cell) in enumerate(zip(slots, cells, strict=True)):
+            taken = now and is_taken(pen.state, place)
+            pen.rect(cell, *((LINE, FAINT) if taken else (PAPER, LINE)))
             text = cards.WARP_SLOTS[WarpSlot(slot)].replace("1 ", "").replace("double", "x2")
             pen.flow(text if slot else "", cell.inset(0, 3), centred=True)
 

@@ -119,6 +119,19 @@ def experiment_text(box: Box, experiment: int) -> str:
     return f"{name} ({vp} VP). {experiment_terms(box, experiment)}."
 
 
+def track_text(box: Box, tracker: int) -> str:
+    """What each step of a Doomsday tracker adds to the Trajectory, and scores for each Path."""
+    track = box.doomsday.tracks[tracker]
+    rows = {f"Trajectory ({'+-'[tracker]})": track.symbols}
+    rows |= {
+        f"VP for {path}": vp for path, vp in zip(terms.PATHS, track.vp, strict=True) if any(vp)
+    }
+    steps = (
+        f"{name} {'/'.join(map(str, list(row)[: track.length]))}" for name, row in rows.items()
+    )
+    return f"By step: {listing(steps)}."
+
+
 def asset_card_text(box: Box, card: int) -> str:
     return f"card {card + 1}: {terms.bundle_text(box.draft_cards[card])}"
 

@@ -1,5 +1,6 @@
 """The effect vocabulary in words. A `brief` text is the few words that fit on a tile."""
 
+from anachrony_env.components.fingerprint import effects_of
 from anachrony_env.native.record import NONE, Array, labels
 from anachrony_env.render.words.terms import (
     GOODS,
@@ -157,13 +158,16 @@ def effect_text(box: Box, effect: Effect, brief: bool = False, depth: int = 0) -
 
 
 def script_text(box: Box, script: Script, brief: bool = False, depth: int = 0) -> str:
-    effects = list(script.effects)[: script.count]
-    # Any reward may be declined, so "may" is said only where it marks a real choice.
-    return ", ".join(
-        "may " * (effect.optional and not brief and effect.kind not in (Do.GAIN, Do.KEEP_BENEFIT))
-        + effect_text(box, effect, brief, depth)
-        for effect in effects
-    )
+    text, previous = "", NONE
+    for effect in effects_of(script):
+        if text:
+            # "Then" shows where a list of alternatives starts or ends.
+            text += ", then " if Do.CHOOSE in (previous, effect.kind) else ", "
+        # Any reward may be declined, so "may" is said only where it marks a real choice.
+        if effect.optional and not brief and effect.kind not in (Do.GAIN, Do.KEEP_BENEFIT):
+            text += "may "
+        text, previous = text + effect_text(box, effect, brief, depth), effect.kind
+    return text
 
 
 def outcome_text(box: Box, action: Action, brief: bool = False) -> str:

@@ -1,0 +1,92 @@
+"""Write the tables of `encoding.md` from the code. Run by `make docs`."""
+
+import inspect
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from pathlib import Path
+
+from anachrony_env import ACTION_NAMES, ENCODING_VERSION
+from anachrony_env.encoding import views
+from anachrony_env.encoding.observation import Field, layout_for
+from anachrony_env.encoding.observe_options import BLOCKS
+from anachrony_env.native.record import Record, Repeated
+from anachrony_env.rules.moves import ACT_OF, MOVE_NAMES, Act
+
+PAGE = Path(__file__).with_name("encoding.md")
+MARK = "<!-- `make docs` writes everything below. -->\n"
+
+
+def _table(heading: str, columns: str, rows: Iterable[Iterable[object]]) -> str:
+    lines = [columns.split(", "), ["---"] * (columns.count(",") + 1), *rows]
+    return f"{heading}\n\n" + "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
+
+
+def _meaning(view: type[Record], name: str) -> str:
+    """The comment on a field in `views.py`."""
+    *parents, leaf = (part for part in name.split(".") if not part.isdigit())
+    for parent in parents:
+        spec = view.SPECS[parent]
+        view = spec.item if isinstance(spec, Repeated) else spec  # type: ignore[assignment]
+    source = (
+        inspect.getsource(views).partition(f"class {view.__name__}(")[2].partition("\nclass")[0]
+    )
+    comment = re.search(rf"^    {leaf}: (?:(?!\n    \w+: )[^#])*# (.*)", source, re.MULTILINE)
+    if comment is None:
+        raise LookupError(f"{view.__name__}.{leaf} needs a comment")
+    return comment[1]
+
+
+def _block(name: str, view: type[Record], fields: list[Field]) -> str:
+    start = fields[0].start
+    seats = [field.start for field in fields if re.search(r"seats\.1\.", field.name)]
+    firsts = [field.start for field in fields if re.search(r"seats\.0\.", field.name)]
+    heading = f"### {name.replace('_', ' ').capitalize()} block: {fields[-1].stop - start} values"
+    if seats:
+        heading += (
+            f"\n\n`seats.1` to `seats.3` repeat `seats.0`, every {seats[0] - firsts[0]} values."
+        )
+    rows = (
+        (
+            f"`{field.name}`",
+            field.start - start,
+            " x ".join(map(str, field.shape)) or 1,
+            f"{field.low} to {field.high}",
+            _meaning(view, field.name.removeprefix(f"{name}.")),
+        )
+        for field in fields
+        if not re.search(r"seats\.[1-9]", field.name)
+    )
+    return _table(heading, "Field, Offset, Shape, Range, Meaning", rows)
+
+
+def _moves(moves: range) -> Iterator[tuple[object, ...]]:
+    for act, group in groupby(moves, ACT_OF.__getitem__):
+        ids = list(group)
+        span = f"{ids[0]} to {ids[-1]}" if len(ids) > 1 else ids[0]
+        kind = Act(act).name.replace("_", " ").capitalize()
+        yield span, kind, ", ".join(f"`{MOVE_NAMES[move]}`" for move in ids)
+
+
+def page() -> str:
+    base, actions = layout_for(0).fields, len(ACTION_NAMES)
+    parts = [
+        f"## Observation fields\n\nThis is encoding version {ENCODING_VERSION}.\n",
+        _block("base", views.BaseView, list(base)),
+        *(
+            _block(name, view, list(layout_for(bits).fields[len(base) :]))
+            for name, (bits, view) in BLOCKS.items()
+        ),
+        _table(f"## The {actions} actions", "Ids, Kind, Names in order", _moves(range(actions))),
+        _table(
+            "## Chance outcomes",
+            "Ids, Kind, Names in order",
+            _moves(range(actions, len(MOVE_NAMES))),
+        ),
+    ]
+    return "\n".join([PAGE.read_text(encoding="utf-8").partition(MARK)[0] + MARK, *parts])
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8", newline="\n")
+    print(PAGE)

@@ -1,0 +1,5 @@
+from docs import make_encoding
+
+
+def test_the_encoding_page_is_current():
+    assert make_encoding.PAGE.read_text(encoding="utf-8") == make_encoding.page(), "run `make docs`"
