@@ -1,5 +1,6 @@
 """Anachrony as a reinforcement-learning environment."""
 
+import gymnasium
 import pettingzoo
 
 from anachrony_env.aec import env, raw_env
@@ -41,3 +42,12 @@ __all__ = [
 ]
 
 pettingzoo.register("aec", "anachrony_v0", "anachrony_env:env")
+for _name in ("Solo", "Seat"):
+    gymnasium.register(
+        f"Anachrony/{_name}-v0",
+        f"anachrony_env.adapters.gym_env:{_name}Env",
+        vector_entry_point=f"anachrony_env.adapters.gym_vector:{_name}VectorEnv",
+        # The envs check the call order themselves, and a wrapper would hide `action_masks`.
+        order_enforce=False,
+        disable_env_checker=True,
+    )

@@ -1,0 +1,30 @@
+"""Observations as float32 in the unit range, which is what most networks expect."""
+
+import numpy as np
+from gymnasium import spaces
+
+from anachrony_env.config import GameConfig
+from anachrony_env.encoding.observation import layout
+from anachrony_env.native.record import Floats, Int8s
+
+
+class UnitScale:
+    """Maps each value to the square root of its place between its bounds.
+
+    Flags stay 0 and 1. Without the root, a stock of 2 out of 127 would be too faint to learn from.
+    """
+
+    def __init__(self, config: GameConfig) -> None:
+        bounds = layout(config)
+        self._low = bounds.low.astype(np.float32)
+        self._span = bounds.high - self._low
+
+    def space(self) -> spaces.Box:
+        return spaces.Box(0.0, 1.0, self._low.shape, np.float32)
+
+    def __call__(self, observations: Int8s) -> Floats:
+        """A fresh array, for one observation or a batch of them."""
+        scaled = observations.astype(np.float32)
+        scaled -= self._low
+        scaled /= self._span
+        return np.sqrt(scaled, out=scaled)

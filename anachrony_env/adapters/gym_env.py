@@ -1,0 +1,166 @@
+"""The Gymnasium environments `Anachrony/Solo-v0` and `Anachrony/Seat-v0`."""
+
+from typing import Any, SupportsIndex
+
+import gymnasium
+import numpy as np
+from gymnasium import logger, spaces
+from gymnasium.error import ResetNeeded
+
+from anachrony_env.adapters import seating
+from anachrony_env.adapters.features import UnitScale
+from anachrony_env.adapters.seating import Opponent, Opponents
+from anachrony_env.arguments import as_integer, checked_seed
+from anachrony_env.config import GameConfig
+from anachrony_env.encoding.actions import MOVE_IDS
+from anachrony_env.encoding.lanes import FIRST_BATCH_SEED
+from anachrony_env.episode import (
+    RENDER_MODES,
+    Referee,
+    checked_render_mode,
+    merged_config,
+    show,
+    stop_showing,
+)
+from anachrony_env.errors import ConfigError, IllegalActionError, PositionError
+from anachrony_env.game import Game
+from anachrony_env.native.record import Floats, Int8s
+from anachrony_env.rules.moves import ACTION_COUNT
+
+Info = dict[str, Any]
+
+
+class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
+    """One seat of a game. A step plays its action, then the opponents' up to its next choice.
+
+    It takes a `GameConfig`, or its fields as keywords, or both. With `seat=None`, each game draws
+    the learner's seat.
+    """
+
+    metadata = {"render_modes": list(RENDER_MODES), "render_fps": 2}  # noqa: RUF012
+
+    def __init__(
+        self,
+        config: GameConfig | None = None,
+        *,
+        opponents: Opponents = None,
+        seat: int | None = None,
+        render_mode: str | None = None,
+        backend: str = "auto",
+        reward: str = "win",
+        illegal: str = "raise",
+        **options: Any,
+    ) -> None:
+        self.config = merged_config(config, options)
+        self.render_mode = checked_render_mode(render_mode)
+        self._fixed_seat = seating.checked_seat(seat, self.config)
+        self.seat = self._fixed_seat or 0
+        self._referee = Referee(self.config, backend, reward, illegal)
+        self._scale = UnitScale(self.config)
+        self.observation_space = self._scale.space()
+        self.action_space = spaces.Discrete(ACTION_COUNT)  # type: ignore[assignment]
+        self.set_opponents(opponents)
+        self._playing: list[Opponent | None] = []
+        self._owed = 0.0
+
+    def set_opponents(self, opponents: Opponents) -> None:
+        """Play against these from the next game on."""
+        self._lineup = seating.checked_opponents(opponents, self.config)
+
+    @property
+    def game(self) -> Game:
+        """The live game, secrets included."""
+        if not hasattr(self._referee, "game"):
+            raise ResetNeeded("there is no game yet; call reset() first")
+        return self._referee.game
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Floats, Info]:
+        """Start a game, or resume `options["position"]`, a text from `Game.to_json`."""
+        seed = None if seed is None else checked_seed(seed)
+        super().reset(seed=seed)
+        rng = self.np_random
+        self._referee.start(seed, FIRST_BATCH_SEED | seating.draw_seed(rng), options)
+        if self._fixed_seat is not None:
+            self.seat = self._fixed_seat
+        elif (options or {}).get("position") is not None:
+            self.seat = self.game.seat
+        else:
+            self.seat = int(rng.integers(self.config.players))
+        self._playing = seating.seeded(self._lineup, rng)
+        self._owed = self._play_opponents()
+        if self._referee.is_over:
+            raise PositionError(f"the game ends before seat {self.seat} has another move")
+        return self._shown()
+
+    def step(self, action: SupportsIndex | str) -> tuple[Floats, float, bool, bool, Info]:
+        if self.game.seat != self.seat or self._referee.is_over:
+            raise ResetNeeded("this game is over, or an opponent failed; call reset()")
+        try:
+            reward = self._owed + self._earned(action)
+        except IllegalActionError as error:
+            raise seating.with_mask_advice(error) from None
+        self._owed = 0.0
+        reward += self._play_opponents()
+        observation, info = self._shown()
+        if self._referee.is_over:
+            game = self.game
+            info |= {"score": game.scores()[self.seat], "is_success": self.seat in game.winners()}
+        return observation, reward, self._referee.is_over, False, info
+
+    def action_masks(self) -> Int8s:
+        """1 for each legal action. All 0 once the game is over."""
+        if self._referee.is_over:
+            return np.zeros(ACTION_COUNT, np.int8)
+        return self.game.action_mask(self.seat)
+
+    def _earned(self, action: SupportsIndex | str) -> float:
+        rewards = self._referee.step(action)
+        return rewards[self.seat] if rewards else 0.0
+
+    def _play_opponents(self) -> float:
+        game, earned = self.game, 0.0
+        while not self._referee.is_over and game.seat != self.seat:
+            earned += self._earned(self._opponents_move(game))
+        return earned
+
+    def _opponents_move(self, game: Game) -> SupportsIndex | str:
+        opponent = self._playing[(game.seat - self.seat) % self.config.players - 1]
+        legal, seed = game.legal_actions(), seating.draw_seed(self.np_random)
+        if opponent is None:
+            return legal[seed % len(legal)]
+        action = opponent.act(game.determinize(game.seat, seed))
+        # Checked here, so that a broken opponent is never mistaken for one that forfeits.
+        if (MOVE_IDS.get(action) if isinstance(action, str) else as_integer(action)) not in legal:
+            raise seating.blame(opponent, game.refusal(action))
+        return action
+
+    def _shown(self) -> tuple[Floats, Info]:
+        if self.render_mode == "human":
+            self.render()
+        info = {"action_mask": self.action_masks(), "seat": self.seat}
+        return self._scale(self.game.observe(self.seat)), info
+
+    def render(self) -> Any:
+        """The table as the learner sees it: text for `ansi`, an image array for `rgb_array`."""
+        if self.render_mode is None:
+            logger.warn("render() shows nothing without a render_mode, such as 'ansi'")
+        return show(self.game, self.render_mode, self.seat)
+
+    def close(self) -> None:
+        stop_showing(self.render_mode)
+
+
+class SoloEnv(SeatEnv):
+    """A game against the Chronobot."""
+
+    def __init__(self, config: GameConfig | None = None, **options: Any) -> None:
+        super().__init__(solo_config(config, options.get("players", 1)), **options)
+
+
+def solo_config(config: GameConfig | None, players: object) -> GameConfig:
+    config = GameConfig(players=1) if config is None else merged_config(config, {})
+    if config.players != 1 or players != 1:
+        raise ConfigError("players: Anachrony/Solo-v0 has 1; for more, use Anachrony/Seat-v0")
+    return config

@@ -1,0 +1,76 @@
+"""Who sits where when one learner plays among opponents."""
+
+from collections.abc import Sequence
+from typing import Protocol, SupportsIndex, TypeAlias
+
+import numpy as np
+
+from anachrony_env.arguments import whole_number
+from anachrony_env.config import GameConfig
+from anachrony_env.errors import AnachronyError, ConfigError, IllegalActionError
+from anachrony_env.game import Game
+
+
+class Opponent(Protocol):
+    """Any object with `act`. `check`, `with_seed` and `act_batch` are used where it has them."""
+
+    def act(self, game: Game) -> SupportsIndex | str: ...
+
+
+Opponents: TypeAlias = Opponent | Sequence[Opponent | None] | None
+"""One for all the other seats, or one each, clockwise from the learner. None plays at random."""
+
+
+def checked_seat(seat: int | None, config: GameConfig) -> int | None:
+    return None if seat is None else whole_number("seat", seat, 0, config.players - 1)
+
+
+def checked_opponents(opponents: Opponents, config: GameConfig) -> list[Opponent | None]:
+    """One entry for each other player."""
+    others = config.players - 1
+    if opponents is not None and not others:
+        raise ConfigError("opponents: a solo game is against the Chronobot; set players=2, 3 or 4")
+    listed = isinstance(opponents, Sequence) and not isinstance(opponents, str)
+    lineup = list(opponents) if listed else [opponents] * others  # type: ignore[arg-type]
+    if len(lineup) != others:
+        raise ConfigError(
+            f"opponents: expected one agent, or a list of {others} for the other seats, "
+            f"not a list of {len(lineup)}"
+        )
+    for opponent in lineup:
+        if opponent is None:
+            continue
+        if isinstance(opponent, type) or not callable(getattr(opponent, "act", None)):
+            raise ConfigError(
+                "opponents: expected an object with a method act(game), such as "
+                f"agents.load('heuristic'), not {opponent!r:.60}"
+            )
+        if hasattr(opponent, "check"):
+            opponent.check(config)
+    return lineup
+
+
+def draw_seed(rng: np.random.Generator) -> int:
+    return int(rng.bit_generator.random_raw()) >> 2
+
+
+def seeded(lineup: Sequence[Opponent | None], rng: np.random.Generator) -> list[Opponent | None]:
+    """The same opponents with random states drawn from `rng`. The originals are left alone."""
+    twins = []
+    for opponent in lineup:
+        with_seed, seed = getattr(opponent, "with_seed", None), draw_seed(rng)
+        twins.append(with_seed(seed) if with_seed else opponent)
+    return twins
+
+
+def blame(opponent: object, error: IllegalActionError) -> AnachronyError:
+    name = getattr(opponent, "name", type(opponent).__name__)
+    return AnachronyError(f"the opponent {name} played illegally: {error}")
+
+
+def with_mask_advice(error: IllegalActionError) -> IllegalActionError:
+    return IllegalActionError(
+        f"{error}. Choose among action_masks(). With Stable-Baselines3, use MaskablePPO from "
+        "sb3-contrib, because plain PPO ignores masks, and pass action_masks to predict(). "
+        "For a checker that plays unmasked, set illegal='forfeit'"
+    )
