@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -17,6 +16,8 @@ from anachrony_env.files import FilePath, lookup, normalise, read_toml
 from training.learner import LEARNERS, Table, learner_module
 
 T = TypeVar("T", bound=Table)
+PRESETS = Path(__file__).parents[1] / "configs"
+"""Found by its place, since many projects have a `configs` of their own to import."""
 MAX_GAME_TABLES = 64
 _PER_PLAYER = ("paths", "leaders", "evacuations")
 
@@ -87,8 +88,7 @@ def seatings(game: GameConfig, path: str) -> dict[int, GameConfig]:
 
 
 def presets() -> dict[str, Path]:
-    found = (Path(str(entry)) for entry in files("configs").iterdir())
-    return {file.stem: file for file in sorted(found) if file.suffix == ".toml"}
+    return {file.stem: file for file in sorted(PRESETS.glob("*.toml"))}
 
 
 def load_config(source: FilePath, **changes: Any) -> RunConfig:

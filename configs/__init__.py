@@ -1,1 +1,0 @@
-"""The presets of `anachrony train`."""
