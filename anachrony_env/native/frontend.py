@@ -89,7 +89,11 @@ class _Rewriter:
             for definition in self.definitions.get(value.name, ()):
                 one = self.known(definition, (*seen, value.name))
                 # Numbers are left to LLVM: following them through loops would be slow.
-                if one is _DYNAMIC or _is_number(one) or (found is not _DYNAMIC and found is not one):
+                if (
+                    one is _DYNAMIC
+                    or _is_number(one)
+                    or (found is not _DYNAMIC and found is not one)
+                ):
                     return _DYNAMIC
                 found = one
             return found

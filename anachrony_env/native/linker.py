@@ -131,7 +131,7 @@ def _checked(what: str, value: Any, kind: Any) -> Any:
         if not -(1 << 63) <= operator.index(value) < 1 << 63:
             raise OverflowError(f"{what} must fit a signed 64-bit integer, unlike {value}")
         return operator.index(value)
-    if kind is bool or kind is float and hasattr(value, "__float__"):
+    if kind is bool or (kind is float and hasattr(value, "__float__")):
         return kind(value)
     if not issubclass(type(value), kind):
         raise TypeError(f"{what} must be {kind.__name__}, not {given}")

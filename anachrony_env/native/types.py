@@ -143,7 +143,7 @@ def check_conversion(source: Any, target: Any, what: str) -> None:
     """Refuse any conversion but those between numbers that Python also makes unasked."""
     if source == target or target == NOTHING:
         return
-    if source in (INT, BOOL) and is_number(target) or is_real(source) and is_real(target):
+    if (source in (INT, BOOL) and is_number(target)) or (is_real(source) and is_real(target)):
         return
     tuples = isinstance(source, types.BaseTuple) and isinstance(target, types.BaseTuple)
     if not tuples or len(source) != len(target):

@@ -80,7 +80,9 @@ class _Wrapper:
             self.require(">=", truth, _INT(0))
             return [self.build.trunc(truth, _BYTE)]
         if kind is int or kind is float:
-            name, result = ("PyLong_AsLongLong", _WORD) if kind is int else ("PyFloat_AsDouble", _REAL)
+            name, result = (
+                ("PyLong_AsLongLong", _WORD) if kind is int else ("PyFloat_AsDouble", _REAL)
+            )
             number = self.api(name, result, argument)
             self.require("==", self.api("PyErr_Occurred", _OBJECT), _NULL)
             return [number]
