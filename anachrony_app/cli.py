@@ -53,6 +53,8 @@ app.command("compile")(compile_ahead)
 # One line for each other command: `_command(name, module, function)`.
 _command("replay", "replay", "replay")
 _command("train", "train", "train")
+_command("solo", "solo", "solo")
+_command("arena", "arena", "arena")
 _command("soak", "soak", "soak")
 _command("components", "components", "components")
 

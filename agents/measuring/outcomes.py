@@ -1,0 +1,174 @@
+"""What is kept of a game once it has been played."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal, TypeAlias
+
+from pydantic import AfterValidator, Field
+
+from anachrony_env import ACTION_NAMES, Game
+from anachrony_env.arguments import MAX_SEED
+from anachrony_env.config import PATHS
+from anachrony_env.files import lookup
+from anachrony_env.native.record import NONE, Names, labels
+from anachrony_env.records import MAX_NAME
+from anachrony_env.rules import names
+from anachrony_env.rules.modules.upgrades import count_sensors
+from anachrony_env.rules.moves import ACT_OF, ARG_OF, WARP_FIRST, WARP_SECOND, Act
+from anachrony_env.rules.state import State
+
+MAX_AGENTS = 32
+OPPONENT = "Chronobot"
+CATEGORIES = labels(names.Score)
+DIFFICULTIES = labels(names.Difficulty)
+
+
+def printable(text: str) -> str:
+    """Control characters would act on the terminal that shows them."""
+    return "".join(letter if letter.isprintable() else " " for letter in text[:MAX_NAME])
+
+
+def _one_of(kind: str, choices: Names) -> AfterValidator:
+    return AfterValidator(lambda name: lookup(kind, name, choices))
+
+
+# These limits apply when a result file is read.
+Text: TypeAlias = Annotated[str, AfterValidator(printable)]
+Seed: TypeAlias = Annotated[int, Field(ge=0, le=MAX_SEED)]
+Count: TypeAlias = Annotated[int, Field(ge=0, le=2**40)]
+Points: TypeAlias = Annotated[int, Field(ge=-(2**20), le=2**20)]
+Seat: TypeAlias = Annotated[int, Field(ge=0, lt=names.MAX_SEATS)]
+Tiles: TypeAlias = tuple[Annotated[str, _one_of("tile", names.TILES)], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class SeatResult:
+    """How one seat did. The Chronobot has no Path, Leader or Evacuation condition."""
+
+    seat: Seat
+    agent: Text
+    win: Annotated[float, Field(ge=0, le=1)]
+    """A shared win counts as its share."""
+    score: Points
+    categories: dict[Annotated[str, _one_of("category", CATEGORIES)], Points]
+    path: Annotated[str, _one_of("Path", PATHS)] | None = None
+    leader: Annotated[str, _one_of("Leader", names.LEADERS)] | None = None
+    evacuation: Annotated[str, _one_of("Evacuation", names.EVACUATIONS)] | None = None
+    built: Tiles = ()
+    """The buildings and Superprojects on its board at the end."""
+    counts: dict[Text, Count] = field(default_factory=dict)
+    """The `COUNTS` of the base game and of the modules in play."""
+
+
+@dataclass(frozen=True, slots=True)
+class GameResult:
+    number: Count
+    """Its place in the schedule."""
+    seed: Seed
+    setup: Literal[0, 1]
+    """Which of the results' `setups` it used. Only a comparison has two."""
+    difficulty: Annotated[str, _one_of("difficulty", DIFFICULTIES)] | None
+    eras: Annotated[int, Field(ge=1, le=names.ERAS)]
+    moves: Count
+    revealed: Tiles
+    seats: Annotated[tuple[SeatResult, ...], Field(min_length=2, max_length=names.MAX_SEATS)]
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """A game that stopped because an agent raised an error or chose an illegal action."""
+
+    number: Count
+    seed: Seed
+    agent: Text
+    seat: Seat
+    error: Text
+    config: dict[str, Any]
+    actions: tuple[Text, ...]
+    """Played in `Game(GameConfig.from_dict(config), seed)`, these lead to the position."""
+
+    @property
+    def move(self) -> int:
+        """The number of the move that failed, counting from 1."""
+        return len(self.actions) + 1
+
+    def __str__(self) -> str:
+        place = f"game {self.number}, seed {self.seed}, move {self.move}"
+        return f"{self.agent} in seat {self.seat} failed in {place}: {self.error}"
+
+
+Counting: TypeAlias = Callable[[State, int, Counter[int]], int]
+
+
+def _played(start: str, end: str = "") -> Counting:
+    """Only for actions that are never forced, since a forced one is played unseen."""
+    ids = [
+        i for i, name in enumerate(ACTION_NAMES) if name.startswith(start) and name.endswith(end)
+    ]
+    return lambda state, seat, played: sum(played[action] for action in ids)
+
+
+def _warp_tiles(state: State, seat: int, played: Counter[int]) -> int:
+    return sum(
+        times * ((WARP_FIRST[ARG_OF[action]] != NONE) + (WARP_SECOND[ARG_OF[action]] != NONE))
+        for action, times in played.items()
+        if ACT_OF[action] == Act.WARP
+    )
+
+
+COUNTS: dict[str, dict[str, Counting]] = {
+    "base": {
+        "moves": lambda state, seat, played: played.total(),
+        "warp_tiles_placed": _warp_tiles,
+        "time_travel_steps": lambda state, seat, _: state.players[seat].time_travel,
+        "anomalies_sealed": _played("use seal anomaly"),
+        "anomalies_left": lambda state, seat, _: sum(s.anomaly for s in state.players[seat].spots),
+        "evacuations": lambda state, seat, _: int(state.players[seat].evacuated),
+    },
+    "doomsday": {"experiments": lambda state, seat, _: state.players[seat].experiments},
+    "pioneers": {
+        "adventures_begun": _played("adventure with"),
+        "adventures_won": lambda state, seat, _: state.players[seat].adventures,
+        "power_upgrades": lambda state, seat, _: sum(state.pioneers.upgrades[seat].slots),
+        "sensor_upgrades": lambda state, seat, _: count_sensors(state, seat),
+    },
+    "guardians": {
+        "guardians_enlisted": lambda state, seat, _: list(state.guardians.owner).count(seat),
+        "guardian_actions": _played("", " with guardian"),
+        "private_hex_actions": _played("guardian hex"),
+    },
+}
+"""What is counted for each player, in the base game and in each module."""
+
+
+def seat_results(
+    game: Game, agents: Sequence[str], actions: Sequence[Sequence[int]]
+) -> tuple[SeatResult, ...]:
+    """Every seat of a finished game, given each player's name and actions."""
+    state, winners, seats = game.state, game.winners(), []
+    for seat, sheet in enumerate(game.score_sheet()):
+        result = ((seat in winners) / len(winners), sum(sheet.values()), sheet)
+        if seat == len(agents):
+            seats.append(SeatResult(seat, OPPONENT, *result))
+            continue
+        me, played = state.players[seat], Counter(actions[seat])
+        seats.append(
+            SeatResult(
+                *(seat, agents[seat], *result),
+                path=PATHS[me.path],
+                leader=names.LEADERS[me.leader],
+                evacuation=names.EVACUATIONS[me.evacuation],
+                built=tuple(names.TILES[t] for t in sorted({s.tile for s in me.spots} - {NONE})),
+                counts={
+                    name: count(state, seat, played)
+                    for topic in ("base", *game.config.modules)
+                    for name, count in COUNTS[topic].items()
+                },
+            )
+        )
+    return tuple(seats)
+
+
+def revealed_tiles(game: Game) -> tuple[str, ...]:
+    return tuple(tile for tile, seen in zip(names.TILES, game.state.revealed, strict=True) if seen)

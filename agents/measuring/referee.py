@@ -1,0 +1,104 @@
+"""Plays one game, and never lets an agent see the live one."""
+
+import hashlib
+import traceback
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from time import perf_counter
+from typing import NamedTuple
+
+from agents.base import Agent
+from agents.measuring.outcomes import Failure, GameResult, printable, revealed_tiles, seat_results
+from agents.measuring.schedules import Match
+from agents.measuring.trajectories import Arrays, trajectory
+from anachrony_env import ACTION_NAMES, Game, IllegalActionError, action_id
+from anachrony_env.records import GameRecord
+
+MAX_MOVES = 5_000
+"""Several times the longest real game, so that an agent that goes round in circles is stopped."""
+
+
+class Played(NamedTuple):
+    result: GameResult | Failure
+    seconds: list[float]
+    """The time that each seat's agent took."""
+    record: str | None
+    arrays: Arrays | None
+
+
+class AbandonedError(Exception):
+    """The run is over, so this game is no longer wanted."""
+
+
+def private_seed(seed: int, purpose: int) -> int:
+    """A seed that follows from the game's, but says nothing of its dice."""
+    digest = hashlib.blake2b(f"{seed} {purpose}".encode(), digest_size=8).digest()
+    return int.from_bytes(digest) >> 2
+
+
+@dataclass(frozen=True)
+class Referee:
+    """A game follows from its `Match` alone, so any thread or machine can play it."""
+
+    agents: Mapping[str, Agent]
+    records: bool = False
+    reward: str | None = None
+    """If given, each game's training data is kept too, with returns of this kind."""
+
+    def play_all(self, job: Sequence[tuple[int, Match]]) -> list[Played]:
+        return [self.play(number, match) for number, match in job]
+
+    def play(self, number: int, match: Match, stopped: Callable[[], bool] = bool) -> Played:
+        config, seed, lineup, setup = match
+        game = Game(config, seed, "numba")
+        actions: list[int] = []
+        by_seat: list[list[int]] = [[] for _ in lineup]
+        seconds = [0.0] * len(lineup)
+        redraw, players = private_seed(seed, -1), []
+        result: GameResult | Failure
+        try:
+            for seat, name in enumerate(lineup):
+                players.append(self.agents[name].with_seed(private_seed(seed, seat)))
+            while (seat := game.seat) >= 0:
+                if stopped():
+                    raise AbandonedError
+                if len(actions) == MAX_MOVES:
+                    raise IllegalActionError(f"the game is not over after {MAX_MOVES:,} moves")
+                view = game.determinize(seat, redraw + len(actions))
+                started = perf_counter()
+                action = players[seat].act(view)
+                seconds[seat] += perf_counter() - started
+                game.step(action)
+                actions.append(action_id(action) if isinstance(action, str) else int(action))
+                by_seat[seat].append(actions[-1])
+        except AbandonedError:
+            raise
+        except (Exception, SystemExit) as error:
+            history = tuple(ACTION_NAMES[action] for action in actions)
+            cause = _describe(error)
+            result = Failure(number, seed, lineup[seat], seat, cause, config.to_dict(), history)
+        else:
+            result = GameResult(
+                *(number, seed, 1 if setup else 0),
+                difficulty=config.difficulty if config.players == 1 else None,
+                eras=game.state.era,
+                moves=len(actions),
+                revealed=revealed_tiles(game),
+                seats=seat_results(game, lineup, by_seat),
+            )
+        record = arrays = None
+        if self.records:
+            record = GameRecord.from_actions(config, seed, actions, lineup).to_json()
+        if self.reward and game.is_over:
+            agents = [list(self.agents).index(name) for name in lineup]
+            arrays = trajectory(Game(config, seed, "numba"), actions, self.reward, number, agents)
+        return Played(result, seconds, record, arrays)
+
+
+def _describe(error: BaseException) -> str:
+    text = f"{type(error).__name__}: {error}"
+    if isinstance(error, IllegalActionError):
+        return printable(text)
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return printable(f"{text:.400} ({Path(frame.filename).name}, line {frame.lineno})")

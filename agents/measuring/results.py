@@ -1,0 +1,175 @@
+"""The games of a `solo`, an `arena` or a `study`, and what they show."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, TypeAdapter
+
+from agents.measuring import spreadsheet
+from agents.measuring.estimates import Estimate
+from agents.measuring.outcomes import MAX_AGENTS, Count, Failure, GameResult, Seed, Text
+from agents.measuring.ratings import Rating, rate_agents
+from agents.measuring.stored import Setup, read_checked
+from agents.measuring.summaries import (
+    ORDERS,
+    SCORE,
+    WIN,
+    Entry,
+    Measure,
+    Summary,
+    entries_of,
+    paired,
+    points,
+)
+from agents.measuring.tables import SETUPS, Column, Table, estimate
+from anachrony_env import AnachronyError
+from anachrony_env.errors import unknown
+from anachrony_env.files import FilePath, lookup, write_atomically
+
+FORMAT = "anachrony-results"
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Results:
+    """Printing it gives its tables. Two runs of the same games are equal, whatever they took."""
+
+    kind: Literal["solo", "arena", "study"]
+    version: Text
+    """The release of anachrony that played the games."""
+    suite_version: Count | None
+    agents: Annotated[tuple[Text, ...], Field(min_length=1, max_length=MAX_AGENTS)]
+    setups: Annotated[tuple[Setup, ...], Field(min_length=1, max_length=len(SETUPS))]
+    seeds: tuple[Seed, Seed]
+    """The first and the last of the schedule."""
+    planned: Count
+    games: tuple[GameResult, ...] = field(repr=False)
+    failures: tuple[Failure, ...] = field(repr=False)
+    seconds: dict[Text, Annotated[float, Field(ge=0, le=1e12)]] = field(compare=False)
+    """The time that each agent took over its moves in the finished games."""
+
+    def win_rate(self, agent: str | None = None, **where: str | int) -> Estimate:
+        """Of one seat. `where` takes a path, leader, evacuation, seat, difficulty and setup."""
+        return self._estimate(WIN, agent, where)
+
+    def mean_score(self, agent: str | None = None, **where: str | int) -> Estimate:
+        return self._estimate(SCORE, agent, where)
+
+    def difference(self, agent: str, other: str, **where: str | int) -> Estimate:
+        """One agent's win rate less another's, paired by seed."""
+        entries = self._select(agent, where) + self._select(other, where)
+        return _known(paired(entries, agent, other, WIN))
+
+    def _estimate(
+        self, measure: Measure, agent: str | None, where: dict[str, str | int]
+    ) -> Estimate:
+        sample = [point[1:] for point in points(self._select(agent, where), measure[1])]
+        return _known(estimate(measure[0], sample))
+
+    def _select(self, agent: str | None, where: dict[str, str | int]) -> list[Entry]:
+        if agent is not None and agent not in self.agents:
+            raise AnachronyError(unknown("agent", agent, self.agents))
+        choices = ORDERS | {"setup": SETUPS[: len(self.setups)]}
+        wanted = {lookup("filter", key, list(choices)): str(name) for key, name in where.items()}
+        wanted = {key: lookup(key, name, choices[key]) for key, name in wanted.items()}
+        setup = SETUPS.index(wanted.pop("setup", SETUPS[0]))
+        return [
+            entry
+            for entry in entries_of(game for game in self.games if game.setup == setup)
+            if agent in (None, entry.seat.agent)
+            and all(entry.label(key) == name for key, name in wanted.items())
+        ]
+
+    def ratings(self) -> dict[str, Rating]:
+        """OpenSkill's Plackett-Luce ratings, the strongest first."""
+        return rate_agents(game for game in self.games if game.setup == 0)
+
+    def milliseconds_per_move(self) -> dict[str, float]:
+        moves: Counter[str] = Counter()
+        for _, seat in entries_of(self.games):
+            moves[seat.agent] += seat.counts.get("moves", 0)
+        return {
+            name: 1000 * taken / moves[name] for name, taken in self.seconds.items() if moves[name]
+        }
+
+    @cached_property
+    def tables(self) -> dict[str, Table]:
+        """Every table that has rows, by the key that it has in a result file's `summary`."""
+        tables = [*Summary(self.paired_games, self.agents, len(self.setups) > 1).tables(self.kind)]
+        agent = Column("agent", "Agent")
+        if self.kind == "arena" and len(self.agents) > 1:
+            columns = agent, Column("mu", "Rating", "fine"), Column("sigma", "Sigma", "fine")
+            rows = [(name, *rating) for name, rating in self.ratings().items()]
+            tables.append(Table("ratings", "Ratings (OpenSkill, Plackett-Luce)", columns, rows))
+        speed = agent, Column("milliseconds_per_move", "ms a move", "milliseconds")
+        tables.append(Table("speed", "Speed", speed, [*self.milliseconds_per_move().items()]))
+        return {table.key: table for table in tables if table.rows}
+
+    @property
+    def paired_games(self) -> Sequence[GameResult]:
+        """The games, without any seed that only one setup of a comparison has finished."""
+        seeds = [{g.seed for g in self.games if g.setup == s} for s in range(len(self.setups))]
+        shared = set.intersection(*seeds)
+        return [game for game in self.games if game.seed in shared]
+
+    def notes(self) -> list[str]:
+        """What was played, and whatever qualifies the figures."""
+        suite = f", suite version {self.suite_version}" if self.suite_version else ""
+        played = f"{len(self.games):,} games on seeds {self.seeds[0]} to {self.seeds[1]}"
+        notes = [f"anachrony {self.version} {self.kind}{suite}: {played}"]
+        for letter, setup in zip(SETUPS, self.setups, strict=False):
+            name = f"Setup {letter}" if len(self.setups) > 1 else "Setup"
+            notes.append(f"{name}: {setup}")
+            if setup.stand_ins:
+                values = ", ".join(setup.stand_ins)
+                notes.append(f"{name} uses stand-in values, not the printed ones: {values}")
+        if self.failures:
+            notes.append(f"{len(self.failures):,} more failed, and are left out of every figure")
+        if (missing := self.planned - len(self.games) - len(self.failures)) > 0:
+            notes.append(f"Stopped early: {missing:,} of {self.planned:,} games were not played")
+        return notes
+
+    def to_text(self, without: Sequence[str] = ()) -> str:
+        """The notes, and the tables but for those with these keys."""
+        tables = [str(table) for key, table in self.tables.items() if key not in without]
+        return "\n\n".join(["\n".join([*self.notes(), "Brackets hold 95% intervals."]), *tables])
+
+    def __str__(self) -> str:
+        return self.to_text()
+
+    def to_json(self) -> str:
+        """A result file, with one game a line. `load` works its `summary` out again."""
+        data = TypeAdapter(Results).dump_python(self, mode="json")
+        games = ",\n".join(json.dumps(game, separators=(",", ":")) for game in data.pop("games"))
+        head = {"format": FORMAT, "format_version": FORMAT_VERSION, **data}
+        lines = [f'"{key}": {json.dumps(value)}' for key, value in head.items()]
+        summary = {key: table.to_data() for key, table in self.tables.items()}
+        lines += [f'"summary": {json.dumps(summary, indent=1)}', f'"games": [\n{games}\n]']
+        return "{\n" + ",\n".join(lines) + "\n}\n"
+
+    def save(self, path: FilePath) -> None:
+        write_atomically(path, self.to_json())
+
+    @classmethod
+    def load(cls, path: FilePath) -> Self:
+        return read_checked(path, cls, FORMAT, FORMAT_VERSION)
+
+    def save_csv(self, path: FilePath) -> None:
+        """One row for each finished game."""
+        write_atomically(path, spreadsheet.to_csv(self.games, self.setups, self.version))
+
+    def save_html(self, path: FilePath) -> None:
+        """A report with plots and every game, in one page that fetches nothing."""
+        from agents.measuring.report import to_html
+
+        write_atomically(path, to_html(self))
+
+
+def _known(figure: Estimate | None) -> Estimate:
+    if figure is None:
+        raise AnachronyError("no finished game fits")
+    return figure

@@ -1,0 +1,103 @@
+"""Plays a schedule on threads or on a Ray cluster, and hands back its games in order."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import TypeAlias
+
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+from agents import cluster
+from agents.measuring.referee import Played, Referee
+from agents.measuring.schedules import Match
+from anachrony_env import AnachronyError
+from anachrony_env.arguments import whole_number
+from anachrony_env.files import FilePath
+
+MAX_THREADS = 256
+GAMES_AHEAD = 8
+"""For each thread. This bounds the finished games that wait for a slow one."""
+MAX_JOB = 32
+"""The most games that travel to a Ray worker together."""
+
+Schedule: TypeAlias = Iterable[tuple[int, Match]]
+Keep: TypeAlias = Callable[[Played], None]
+
+
+def thread_count(threads: int | None) -> int:
+    if threads is not None:
+        return whole_number("threads", threads, 1, MAX_THREADS)
+    usable = getattr(os, "sched_getaffinity", None)
+    return min(len(usable(0)) if usable else os.cpu_count() or 1, 8)
+
+
+def on_threads(referee: Referee, schedule: Schedule, keep: Keep, threads: int) -> None:
+    """After Ctrl-C, `keep` still gets every game that had finished."""
+    if threads == 1:
+        for number, match in schedule:
+            keep(referee.play(number, match))
+        return
+    stop = threading.Event()
+    running: deque[Future[Played]] = deque()
+
+    def keep_first() -> None:
+        played = running[0].result()
+        running.popleft()
+        keep(played)
+
+    pool = ThreadPoolExecutor(threads)
+    try:
+        for number, match in schedule:
+            running.append(pool.submit(referee.play, number, match, stop.is_set))
+            if len(running) > GAMES_AHEAD * threads:
+                keep_first()
+        while running:
+            keep_first()
+    except KeyboardInterrupt:
+        stop.set()
+        for game in running:
+            if game.done() and game.exception() is None:
+                keep(game.result())
+        raise
+    finally:
+        stop.set()
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def on_ray(referee: Referee, schedule: Schedule, keep: Keep, address: str, games: int) -> None:
+    with cluster.connect(address) as workers:
+        size, waiting = min(max(games // (8 * workers.cpus), 1), MAX_JOB), iter(schedule)
+        for job in workers.map(referee.play_all, iter(lambda: list(islice(waiting, size)), [])):
+            for played in job:
+                keep(played)
+
+
+@contextmanager
+def progress_bar(title: str, games: int, wanted: bool) -> Iterator[Callable[[], None]]:
+    """Yields the function that counts a game. The bar shows only on a terminal or in a notebook."""
+    console = Console(stderr=True)
+    shown = wanted and (console.is_terminal or console.is_jupyter)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=console, transient=True, disable=not shown) as bar:
+        task = bar.add_task(title, total=games)
+        yield lambda: bar.advance(task)
+
+
+def fresh_folder(folder: FilePath, *patterns: str) -> Path:
+    """Make a folder if need be. It must hold no earlier files with such names."""
+    path = Path(folder).expanduser()
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", error)
+        raise AnachronyError(f"{folder}: cannot be made a folder: {cause}") from None
+    for pattern in patterns:
+        for earlier in path.glob(pattern):
+            raise AnachronyError(f"{folder}: already holds {earlier.name}; choose another folder")
+    return path

@@ -1,0 +1,114 @@
+"""One run of a schedule, which keeps its finished games however it ends."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Literal, TypedDict
+
+from agents.base import Agent
+from agents.measuring import running
+from agents.measuring.outcomes import Failure, GameResult
+from agents.measuring.referee import Played, Referee
+from agents.measuring.results import Results
+from agents.measuring.schedules import SUITE_VERSION, Match
+from agents.measuring.stored import Setup
+from anachrony_env import AnachronyError, GameConfig, __version__
+from anachrony_env.errors import unknown
+from anachrony_env.files import FilePath, write_atomically
+
+
+class RunOptions(TypedDict, total=False):
+    """How the games are played. Only `only` changes the results."""
+
+    threads: int | None
+    """By default one for each core, up to 8."""
+    ray: str | None
+    """The address of a Ray cluster to play on, in place of threads."""
+    records: FilePath | None
+    """A folder that gets a record of each game, failed ones too."""
+    only: int | None
+    """Play just this seed of the schedule, to repeat a failure."""
+    progress: bool
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C. `results` holds the games that had finished."""
+
+    def __init__(self, results: Results) -> None:
+        super().__init__()
+        self.results = results
+
+
+class UnfinishedError(AnachronyError):
+    """The cluster or the disk failed. `results` holds the games that had finished."""
+
+    def __init__(self, message: str, results: Results) -> None:
+        super().__init__(message)
+        self.results = results
+
+
+class FailureWarning(UserWarning):
+    """Some games failed, so the figures leave them out."""
+
+
+def measure(
+    kind: Literal["solo", "arena", "study"],
+    agents: Mapping[str, Agent],
+    configs: Sequence[GameConfig],
+    matches: Sequence[Match],
+    options: RunOptions,
+) -> Results:
+    for key in options.keys() - RunOptions.__annotations__.keys():
+        raise AnachronyError(unknown("option", key, RunOptions.__annotations__))
+    threads, only = running.thread_count(options.get("threads")), options.get("only")
+    schedule = [(n, match) for n, match in enumerate(matches) if only in (None, match.seed)]
+    if not schedule:
+        raise AnachronyError(f"only: none of these games has the seed {only!r}")
+    for config in {id(match.config): match.config for _, match in schedule}.values():
+        for agent in agents.values():
+            agent.check(config)
+    records = options.get("records")
+    folder = None if records is None else running.fresh_folder(records, "game-*-seed-*.json")
+    referee = Referee(agents, records=folder is not None)
+    outcomes: list[GameResult | Failure] = []
+    seconds = dict.fromkeys(agents, 0.0)
+
+    def keep(played: Played) -> None:
+        result = played.result
+        outcomes.append(result)
+        if isinstance(result, GameResult):
+            for seat, taken in zip(result.seats, played.seconds, strict=False):
+                seconds[seat.agent] += taken
+        if folder and played.record:
+            name = f"game-{result.number:06}-seed-{result.seed}.json"
+            write_atomically(folder / name, played.record)
+        advance()
+
+    def results() -> Results:
+        return Results(
+            *(kind, __version__, SUITE_VERSION if kind == "solo" else None),
+            agents=tuple(agents),
+            setups=tuple(map(Setup.of, configs)),
+            seeds=(schedule[0][1].seed, schedule[-1][1].seed),
+            planned=len(schedule),
+            games=tuple(game for game in outcomes if isinstance(game, GameResult)),
+            failures=tuple(game for game in outcomes if isinstance(game, Failure)),
+            seconds=seconds,
+        )
+
+    try:
+        with running.progress_bar(kind, len(schedule), options.get("progress", True)) as advance:
+            if (address := options.get("ray")) is None:
+                running.on_threads(referee, schedule, keep, threads)
+            else:
+                running.on_ray(referee, schedule, keep, address, len(schedule))
+    except KeyboardInterrupt:
+        raise Interrupted(results()) from None
+    except AnachronyError as error:
+        if outcomes:
+            raise UnfinishedError(str(error), results()) from None
+        raise
+    finished = results()
+    if failures := finished.failures:
+        message = f"{len(failures):,} of {len(schedule):,} games failed. The first: {failures[0]}"
+        warnings.warn(message, FailureWarning, stacklevel=3)
+    return finished

@@ -1,0 +1,52 @@
+"""The per-game CSV."""
+
+import csv
+from collections.abc import Sequence
+from io import StringIO
+
+from agents.measuring.outcomes import GameResult
+from agents.measuring.stored import Setup
+from agents.measuring.tables import SETUPS
+
+_GAME = (
+    "game",
+    "seed",
+    "version",
+    "setup",
+    "fingerprint",
+    "stand_ins",
+    "difficulty",
+    "eras",
+    "moves",
+)
+_SEAT = ("agent", "path", "leader", "evacuation", "win", "score")
+_FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
+
+
+def to_csv(games: Sequence[GameResult], setups: Sequence[Setup], version: str) -> str:
+    rows = [_row(game, setups[min(game.setup, len(setups) - 1)], version) for game in games]
+    text = StringIO()
+    columns = dict.fromkeys([*_GAME, *(key for row in rows for key in row)])
+    # Quoting all text keeps a name in one cell where the separator is taken to be a semicolon.
+    writer = csv.DictWriter(text, list(columns), quoting=csv.QUOTE_NONNUMERIC)
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue()
+
+
+def _row(game: GameResult, setup: Setup, version: str) -> dict[str, object]:
+    origin = version, SETUPS[game.setup], setup.fingerprint, len(setup.stand_ins)
+    values = game.number, game.seed, *origin, game.difficulty, game.eras, game.moves
+    row: dict[str, object] = dict(zip(_GAME, values, strict=True))
+    for seat in game.seats:
+        cells = {key: getattr(seat, key) for key in _SEAT}
+        cells |= {f"vp_{category}": vp for category, vp in seat.categories.items()}
+        if seat.path:
+            cells |= {**seat.counts, "built": " ".join(seat.built)}
+        row |= {f"seat{seat.seat}_{key}": cell for key, cell in cells.items() if cell is not None}
+    return {key: _as_text(cell) if isinstance(cell, str) else cell for key, cell in row.items()}
+
+
+def _as_text(cell: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return f"'{cell}" if cell.lstrip().startswith(_FORMULA_STARTS) else cell

@@ -1,0 +1,56 @@
+"""What result files and data sets share: a configuration's description, and checked JSON."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, Self, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from agents.measuring.outcomes import Text, printable
+from anachrony_env import AnachronyError, GameConfig
+from anachrony_env.files import FilePath, check_format, normalise, parse_json, read_text
+
+T = TypeVar("T")
+MAX_BYTES = 2**29
+
+
+@dataclass(frozen=True)
+class Setup:
+    """A configuration, as `GameConfig.to_dict` writes it, and the values that it played with."""
+
+    config: dict[str, Any]
+    fingerprint: Text
+    stand_ins: tuple[Text, ...]
+
+    @classmethod
+    def of(cls, config: GameConfig) -> Self:
+        return cls(config.to_dict(), config.printed.fingerprint, config.stand_ins)
+
+    def __str__(self) -> str:
+        options = {**self.config}
+        players = options.pop("players", None)
+        if options.get("difficulty") == "normal":
+            del options["difficulty"]
+        parts = ["solo" if players == 1 else f"{players} players"]
+        parts += [f"{key.replace('_', ' ')} {_listed(v)}" for key, v in options.items() if v]
+        return printable("; ".join(parts)) + f"; component fingerprint {self.fingerprint}"
+
+
+def _listed(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key} = {json.dumps(item)}" for key, item in value.items())
+    return ", ".join(str(v or "any") for v in value) if isinstance(value, list) else str(value)
+
+
+def read_checked(path: FilePath, kind: type[T], name: str, version: int) -> T:
+    """The dataclass that a JSON file of this format holds. Errors name the file and the key."""
+    data = parse_json(read_text(path, MAX_BYTES), path, MAX_BYTES)
+    try:
+        fields = {normalise(key): v for key, v in check_format(data, name, version).items()}
+        return TypeAdapter(kind).validate_python(fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        key, cause = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
+        raise AnachronyError(f"{path}: {printable(f'{key}: {cause}')}") from None
+    except AnachronyError as error:
+        raise AnachronyError(f"{path}: {error}") from None

@@ -1,0 +1,196 @@
+"""The tables that sum up a set of games."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import combinations
+from typing import NamedTuple, TypeAlias
+
+from agents.measuring.estimates import Estimate
+from agents.measuring.outcomes import CATEGORIES, COUNTS, DIFFICULTIES, GameResult, SeatResult
+from agents.measuring.tables import Cell, Column, Point, Style, Table, change, tabulate
+from anachrony_env.config import PATHS
+from anachrony_env.rules import names
+
+ORDERS: dict[str, Sequence[str]] = {
+    "difficulty": DIFFICULTIES,
+    "path": PATHS,
+    "leader": names.LEADERS,
+    "evacuation": names.EVACUATIONS,
+    "seat": tuple(map(str, range(names.MAX_SEATS))),
+}
+"""What seats can be grouped by, apart from their agent."""
+_STYLES: dict[str, Style] = {"agent": "text", "building": "tile", "superproject": "tile"}
+
+
+class Entry(NamedTuple):
+    """A player's seat in a game."""
+
+    game: GameResult
+    seat: SeatResult
+
+    def label(self, key: str) -> str:
+        return str(getattr(self.game if key == "difficulty" else self.seat, key))
+
+
+Rows: TypeAlias = dict[tuple[str, ...], list[list[Point]]]
+Measure: TypeAlias = tuple[Column, Callable[[Entry], float | None]]
+WIN: Measure = Column("win_rate", "Win rate", "rate"), lambda entry: entry.seat.win
+SCORE: Measure = Column("score", "Score", "number"), lambda entry: entry.seat.score
+
+
+def entries_of(games: Iterable[GameResult]) -> list[Entry]:
+    return [Entry(game, seat) for game in games for seat in game.seats if seat.path]
+
+
+def points(entries: Iterable[Entry], value: Callable[[Entry], float | None]) -> list[Point]:
+    return [(e.game.setup, e.game.seed, v) for e in entries if (v := value(e)) is not None]
+
+
+def paired(entries: Sequence[Entry], first: str, second: str, measure: Measure) -> Estimate | None:
+    """One agent's lead over another, on the seeds that both have played."""
+    samples = [
+        [point[1:] for point in points((e for e in entries if e.seat.agent == agent), measure[1])]
+        for agent in (first, second)
+    ]
+    shared = set.intersection(*({seed for seed, _ in sample} for sample in samples))
+    return change(measure[0], *([p for p in sample if p[0] in shared] for sample in samples))
+
+
+class Summary:
+    """Each method is one table."""
+
+    def __init__(self, games: Sequence[GameResult], agents: Sequence[str], compared: bool) -> None:
+        self._games, self._agents, self._compared = games, agents, compared
+        self._entries = entries_of(games)
+        self._solo = all(game.difficulty for game in games)
+        seats = {len(game.seats) for game in games}
+        self._even = 1 / seats.pop() if len(seats) == 1 else None
+
+    def _groups(self, keys: Sequence[str]) -> dict[tuple[str, ...], list[Entry]]:
+        groups = defaultdict(list)
+        for entry in self._entries:
+            groups[tuple(map(entry.label, keys))].append(entry)
+        orders = [ORDERS.get(key, self._agents) for key in keys]
+        places = [{name: place for place, name in enumerate(order)} for order in orders]
+        ranked = sorted(groups, key=lambda row: [*map(dict.get, places, row, [-1] * len(row))])
+        return {row: groups[row] for row in ranked}
+
+    def _by_agent(self) -> tuple[str, ...]:
+        return ("agent",) if len(self._agents) > 1 else ()
+
+    def _table(
+        self,
+        heading: tuple[str, str, str],
+        labels: Sequence[str],
+        measures: Sequence[Column],
+        rows: Rows,
+    ) -> Table:
+        key, title, note = heading
+        columns = [Column(name, name.capitalize(), _STYLES.get(name, "name")) for name in labels]
+        return Table(key, title, *tabulate(columns, measures, rows, self._compared), note)
+
+    def wins(self, title: str, *keys: str) -> Table:
+        """Win rates and scores by these keys, and by agent if there are several."""
+        labels = (*self._by_agent(), *keys) if keys else ("agent",)
+        size = Column("games", "Games" if self._solo else "Seats", "count")
+        measures = [(size, WIN[1]), (WIN[0]._replace(even=self._even), WIN[1]), SCORE]
+        if self._solo:
+            opponent = Column("chronobot_score", "Chronobot", "number")
+            measures.append((opponent, lambda entry: entry.game.seats[-1].score))
+        rows = {
+            row: [points(entries, value) for _, value in measures]
+            for row, entries in self._groups(labels).items()
+        }
+        heading = f"by_{'_and_'.join(keys or labels)}", title, ""
+        return self._table(heading, labels, [column for column, _ in measures], rows)
+
+    def differences(self) -> Table:
+        measures = (WIN, SCORE)
+        columns = [Column("agent", "Agent"), Column("other", "Less")]
+        columns += [column._replace(role="change", even=0.0) for column, _ in measures]
+        # A comparison has paired differences of its own, so this keeps to its first setup.
+        entries = [entry for entry in self._entries if entry.game.setup == 0]
+        rows: list[list[Cell]] = [
+            [first, second, *(paired(entries, first, second, measure) for measure in measures)]
+            for first, second in combinations(self._agents, 2)
+        ]
+        return Table("differences", "Paired differences" + " in A" * self._compared, columns, rows)
+
+    def categories(self) -> Table:
+        measures = [Column("score", "VP", "number")]
+        measures += [Column("chronobot_score", "Chronobot", "number")] * self._solo
+        rows: Rows = {
+            (*row, category): [
+                [(g.setup, g.seed, sheet.categories.get(category, 0)) for g, sheet in sheets]
+                for sheets in (entries, [(game, game.seats[-1]) for game, _ in entries])
+            ][: len(measures)]
+            for row, entries in self._groups(self._by_agent()).items()
+            for category in CATEGORIES
+        }
+        heading = "categories", "Score by category", ""
+        return self._table(heading, (*self._by_agent(), "category"), measures, rows)
+
+    def counts(self, key: str, title: str, topics: Iterable[str]) -> Table:
+        measures = [Column("mean", "Mean", "fine"), Column("ever", "At least once", "rate")]
+        counted = [name for topic in topics for name in COUNTS[topic] if name != "moves"]
+        rows: Rows = {}
+        for row, entries in self._groups(self._by_agent()).items():
+            for name in counted:
+                times = [(g.setup, g.seed, s.counts[name]) for g, s in entries if name in s.counts]
+                if times:
+                    rows[*row, name] = [times, [(setup, seed, n > 0) for setup, seed, n in times]]
+        heading = key, title, "For one player in one game."
+        return self._table(heading, (*self._by_agent(), "count"), measures, rows)
+
+    def length(self) -> Table:
+        rows: Rows = {
+            (name,): [[(game.setup, game.seed, getattr(game, name)) for game in self._games]]
+            for name in ("eras", "moves")
+        }
+        note = "Moves are the choices of all players together; a forced one is not counted."
+        mean = Column("mean", "Mean", "fine")
+        return self._table(("length", "Game length", note), ["count"], [mean], rows)
+
+    def tiles(self, kind: str, tiles: Sequence[str]) -> Table:
+        measures = [
+            Column("appeared", "Appeared", "count"),
+            Column("build_rate", "Built", "rate"),
+            Column("win_rate", "Builder wins", "rate", even=self._even),
+        ]
+        built: dict[str, list[Point]] = {tile: [] for tile in tiles}
+        won: dict[str, list[Point]] = {tile: [] for tile in tiles}
+        for game in self._games:
+            wins = {tile: seat.win for seat in game.seats for tile in seat.built}
+            for tile in built.keys() & {*game.revealed, *wins}:
+                built[tile].append((game.setup, game.seed, tile in wins))
+                won[tile] += [(game.setup, game.seed, wins[tile])] if tile in wins else []
+        rows: Rows = {(tile,): [built[tile], built[tile], won[tile]] for tile in tiles}
+        note = (
+            "Built is the share of the games it appeared in that ended with it on a player's "
+            "board. A builder's win rate is a correlation: who is ahead can afford more."
+        )
+        return self._table((f"{kind}s", f"{kind.capitalize()}s", note), [kind], measures, rows)
+
+    def tables(self, kind: str) -> Iterator[Table]:
+        if not self._entries:
+            return
+        yield self.wins("By agent")
+        if kind == "solo":
+            yield self.wins("By difficulty", "difficulty")
+            yield self.wins("By Path", "path")
+            yield self.wins("By difficulty and Path", "difficulty", "path")
+        else:
+            yield self.wins("By Path", "path")
+        if kind == "study":
+            yield self.wins("By Leader", "leader")
+            yield self.wins("By Evacuation condition", "evacuation")
+            yield self.wins("By seat", "seat")
+        yield self.differences()
+        if kind != "arena":
+            yield self.categories()
+        yield self.counts("modules", "Module Actions", list(COUNTS)[1:])
+        if kind == "study":
+            yield self.counts("habits", "Warps, Anomalies and Evacuation", ["base"])
+            yield self.length()
+            yield self.tiles("building", names.BUILDINGS)
+            yield self.tiles("superproject", names.SUPERPROJECTS)

@@ -1,0 +1,51 @@
+"""A finished game as arrays to learn from, with one row for each decision."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from anachrony_env import Game
+
+Arrays: TypeAlias = dict[str, NDArray[Any]]
+
+DTYPES: dict[str, type] = {
+    "observations": np.int8,
+    "masks": np.int8,
+    "actions": np.int16,
+    "returns": np.float32,
+    "dones": np.bool_,
+    "seats": np.int8,
+    "agents": np.int16,
+    "games": np.int64,
+    "seeds": np.int64,
+}
+
+
+def trajectory(
+    game: Game, actions: Sequence[int], reward: str, number: int, agents: Sequence[int]
+) -> Arrays:
+    """Play `actions` in a new game, to its end. `agents` has a number for each seat."""
+    seats, observations, masks, banked = [], [], [], []
+    for action in actions:
+        seat = game.seat
+        seats.append(seat)
+        observations.append(game.observe(seat))
+        masks.append(game.action_mask())
+        # Every other kind of reward comes only at the end.
+        banked.append(game.scores()[seat] if reward == "score_delta" else 0)
+        game.step(action)
+    last = {seat: row for row, seat in enumerate(seats)}
+    columns = {
+        "observations": observations,
+        "masks": masks,
+        "actions": actions,
+        "returns": np.take(game.rewards(reward), seats) - banked,
+        "dones": [last[seat] == row for row, seat in enumerate(seats)],
+        "seats": seats,
+        "agents": np.take(agents, seats),
+        "games": [number] * len(seats),
+        "seeds": [game.seed] * len(seats),
+    }
+    return {name: np.array(columns[name], dtype) for name, dtype in DTYPES.items()}
