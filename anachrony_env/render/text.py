@@ -27,8 +27,11 @@ Rows = Iterator[tuple[str, str]]
 def table_text(game: Game, seat: int | None = None, players: Sequence[str] | None = None) -> str:
     """The whole table as `seat` sees it, or as a spectator, who sees nobody's secrets."""
     viewer, state = facts.checked_viewer(game, seat), game.state
-    sections = {"Timeline": _timeline(game), "Main board": _main_board(game)}
-    sections["Modules"] = _modules(game)
+    sections: dict[str, Rows] = {
+        "Timeline": _timeline(game),
+        "Main board": _main_board(game),
+        "Modules": _modules(game),
+    }
     for owner, (name, vp) in enumerate(
         zip(facts.checked_names(game, players), game.scores(), strict=True)
     ):
@@ -47,7 +50,8 @@ def table_text(game: Game, seat: int | None = None, players: Sequence[str] | Non
 
 def score_sheet_text(game: Game) -> str:
     seats = [seat_name(game.state, seat) for seat in range(game.state.seat_count)]
-    rows = [("Score sheet", seats), *((f"  {line}", vp) for line, vp in facts.score_rows(game))]
+    rows = [(f"  {line}", list(map(str, vp))) for line, vp in facts.score_rows(game)]
+    rows.insert(0, ("Score sheet", seats))
     return "\n".join(f"{line:<20}" + "".join(f"{c:>11}" for c in cells) for line, cells in rows)
 
 

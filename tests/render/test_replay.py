@@ -99,7 +99,8 @@ def test_a_whole_game_makes_a_small_page_that_fetches_nothing():
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
 def test_in_a_browser_the_keys_step_and_names_stay_text(tmp_path):
-    presses = "for (const key of ['End', 'ArrowLeft']) document.dispatchEvent(new KeyboardEvent('keydown', {key}));"
+    presses = "for (const key of ['End', 'ArrowLeft'])"
+    presses += " document.dispatchEvent(new KeyboardEvent('keydown', {key}));"
     page = replay_html(opening(), lambda game: [0.25, 0.75])
     (tmp_path / "game.html").write_text(page.replace("</script>", presses + "</script>"))
     flags = ["headless", "disable-gpu", "disable-quic", "no-first-run", "disable-sync", "dump-dom"]

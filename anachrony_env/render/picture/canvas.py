@@ -69,6 +69,7 @@ def text_width(text: str, size: float, bold: bool = False) -> float:
     return ems * size * (1.03 if bold else 1)
 
 
+@lru_cache(8192)
 def _n(number: float) -> str:
     return f"{round(number, 1):g}"
 
@@ -98,6 +99,21 @@ def _wrapped(text: str, width: float, size: float, most: int) -> tuple[tuple[str
         used += needed + text_width(" ", size)
     joined = ("".join(f"\1{p}\1" if p[0] == "\0" else p for p in line) for line in lines)
     return tuple(tuple(filter(None, line.split("\1"))) for line in joined)
+
+
+@lru_cache(8192)
+def _text(
+    text: str, x: float, y: float, size: float, colour: str, bold: bool, anchor: str, width: float
+) -> tuple[str, float]:
+    while len(text) > 1 and text_width(text, size, bold) > _SQUEEZE * width:
+        text = text.removesuffix("…")[:-1] + "…"
+    length = min(text_width(text, size, bold), max(width, 1))
+    # A fixed length keeps the layout whichever font the viewer has.
+    style = f' textLength="{_n(length)}" lengthAdjust="spacingAndGlyphs"' * (len(text) > 1)
+    style += f' fill="{colour}"' * (colour != INK) + ' font-weight="700"' * bold
+    style += f' text-anchor="{anchor}"' * (anchor != "start")
+    place = f'x="{_n(x)}" y="{_n(y + size * 0.35)}" font-size="{_n(size)}"'
+    return f"<text {place}{style}>{escape(text)}</text>", length
 
 
 class Canvas:
@@ -157,17 +173,9 @@ class Canvas:
         width: float = 9999,
     ) -> float:
         """One line, centred on `y` and cut to `width`. Returns how wide it is."""
-        text = text[:300]
-        while len(text) > 1 and text_width(text, size, bold) > _SQUEEZE * width:
-            text = text.removesuffix("…")[:-1] + "…"
-        length = min(text_width(text, size, bold), max(width, 1))
-        # A fixed length keeps the layout whichever font the viewer has.
-        style = f' textLength="{_n(length)}" lengthAdjust="spacingAndGlyphs"' * (len(text) > 3)
-        style += f' fill="{colour}"' * (colour != INK) + ' font-weight="700"' * bold
-        style += f' text-anchor="{anchor}"' * (anchor != "start")
+        element, length = _text(text[:300], x, y, size, colour, bold, anchor, width)
         if text:
-            place = f'x="{_n(x)}" y="{_n(y + size * 0.35)}" font-size="{size}"'
-            self.lines.append(f"<text {place}{style}>{escape(text)}</text>")
+            self.lines.append(element)
         return length
 
     def flow(

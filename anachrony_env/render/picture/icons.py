@@ -1,6 +1,7 @@
 """The picture's colours and symbols. Every symbol differs from the others by shape or letter."""
 
 import re
+from functools import cache
 
 from anachrony_env.render.words import terms
 
@@ -75,10 +76,12 @@ SYMBOLS = {
 ICON_LEGEND = ", ".join(map(" ".join, zip(_ICON_LETTERS, terms.ICONS, strict=False)))
 
 
+@cache
 def symbol_id(name: str) -> str:
     return "an-" + re.sub(r"\W", "", name.replace("->", "arrow")).lower()
 
 
+@cache
 def definitions() -> str:
     symbols = "".join(f'<g id="{symbol_id(name)}">{art}</g>' for name, art in SYMBOLS.items())
     return f"<defs>{symbols}</defs>"

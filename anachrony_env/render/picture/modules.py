@@ -57,9 +57,11 @@ def _adventures(pen: Painter, box: Box) -> None:
     top, lower = slots.rows(2)
     if hand := facts.adventure_hand(state):
         pen.text(f"Power {state.pioneers.power} and a die", top.x, top.y - 13, SMALL, bold=True)
-        for row, card in enumerate(hand):
-            with pen.hover(text := cards.card_text(pen.values, card)):
-                pen.text(text, top.x, top.y + 3 + 14 * row, SMALL, width=top.width)
+        for line, adventure in enumerate(hand):
+            with pen.hover(text := cards.card_text(pen.values, adventure)):
+                pen.text(
+                    text.partition(". ")[0], top.x, top.y + 3 + 14 * line, SMALL, width=top.width
+                )
         return
     pen.text("The next Adventure's Power slot", top.x, top.y + 12, SMALL, FAINT)
     powers = [f"{power:+}" for power in (*board.power_slots, board.no_slot_power)]

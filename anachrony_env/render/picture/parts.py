@@ -26,6 +26,7 @@ class Painter(Canvas):
     def __init__(self, game: Game, viewer: int | None) -> None:
         super().__init__()
         self.game, self.state, self.values, self.viewer = game, game.state, game.box, viewer
+        self.score_sheet = game.score_sheet()
 
     def colour(self, seat: int) -> str:
         return SEAT_COLOURS.get(seat_name(self.state, seat), NEUTRAL)

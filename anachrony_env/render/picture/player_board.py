@@ -28,7 +28,7 @@ def draw_frame(pen: Painter, seat: int, player: str, box: Box) -> None:
     """The board's outline and its band, with the name, the badges and the score."""
     colour, moving = pen.colour(seat), pen.game.seat == seat
     pen.rect(box, PAPER, colour if moving else LINE, 3 if moving else 1)
-    sheet = pen.game.score_sheet()[seat]
+    sheet = pen.score_sheet[seat]
     with pen.hover(terms.listing(f"{terms.title(line)} {vp}" for line, vp in sheet.items())):
         pen.rect(Box(box.x, box.y, box.width, 28), colour, colour)
         score = f"{sum(sheet.values())} VP"

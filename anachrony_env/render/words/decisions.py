@@ -2,7 +2,7 @@
 
 from anachrony_env.game import Game
 from anachrony_env.native.record import NONE
-from anachrony_env.render.words.effects import bonus_text, effect_text
+from anachrony_env.render.words.effects import effect_text
 from anachrony_env.render.words.terms import card_name, seat_name, sentence
 from anachrony_env.rules.box import Effect
 from anachrony_env.rules.vocabulary import FIRST_CHANCE, Do, Menu
@@ -46,6 +46,7 @@ _MENUS = {
     Menu.TRADE: "trade with the Nomads",
     Menu.RECRUIT_BONUS: "choose a Recruit bonus{left}",
     Menu.SEAL_ANOMALY: "choose how to pay",
+    **dict.fromkeys((Menu.ZAIDA, Menu.SAMIRA, Menu.CORNELLA), "use your Leader's ability"),
 }
 
 
@@ -69,6 +70,6 @@ def decision_text(game: Game) -> str:
     text = ask or pending_effect(game)
     text = text.format(left=f", {task.amount} to go" if task.amount > 1 else "")
     if verb in (Do.CONSTRUCT, Do.RECRUIT, Do.RESEARCH) and task.what != NONE:
-        text += f": {verb.name.capitalize()} {bonus_text(task.what, task.amount)}"
+        text = pending_effect(game)
     text = f"you may {text}" if task.optional else text
     return sentence(text) + (f" ({card_name(task.card)})" if task.card != NONE else "")

@@ -13,7 +13,17 @@ from anachrony_env.render.words.terms import (
 )
 from anachrony_env.rules.box import Action, Box, Effect, Quota, Script, Use
 from anachrony_env.rules.names import Fate
-from anachrony_env.rules.vocabulary import MENU_START, Bonus, Build, Count, Do, Menu, Perk, Reach
+from anachrony_env.rules.vocabulary import (
+    MENU_START,
+    Bonus,
+    Build,
+    Count,
+    Do,
+    Good,
+    Menu,
+    Perk,
+    Reach,
+)
 
 # Each entry is the full text, then the brief one. {n} is the amount.
 _VERBS = {
@@ -88,7 +98,6 @@ _COUNTED = {
     Count.FACTORIES: "Factory",
     Count.ANOMALIES: "Anomaly",
     Count.MORALE: "Morale step",
-    Count.MORALE_VP: "Morale VP",
     Count.OCCUPIED_SPOTS: "occupied spot",
     Count.BUILDINGS: "building",
     Count.TIME_TRAVELS: "Time Travel step",
@@ -106,7 +115,9 @@ _FATES = {
 def quota_text(quota: Quota) -> str:
     kind = Count(quota.count)
     noun = _COUNTED.get(kind) or title(kind.name).removesuffix("s").replace("Icon", "Breakthrough")
-    if kind in (Count.MORALE_VP, Count.TIME_TRAVEL_RANGE):
+    if kind == Count.MORALE_VP:
+        return f"Morale worth {quota.amount} VP or more"
+    if kind == Count.TIME_TRAVEL_RANGE:
         return f"{quota.amount} {noun}"
     return counted(quota.amount, noun)
 
@@ -115,7 +126,7 @@ def quotas_text(quotas: Array[Quota]) -> str:
     return listing(quota_text(quota) for quota in quotas if quota.count != NONE)
 
 
-def bonus_text(bonus: int, amount: int, brief: bool = False) -> str:
+def _bonus_text(bonus: int, amount: int, brief: bool = False) -> str:
     return "" if bonus == NONE else _BONUSES[Bonus(bonus)][brief].format(n=amount)
 
 
@@ -139,7 +150,8 @@ def effect_text(box: Box, effect: Effect, brief: bool = False, depth: int = 0) -
     verb, amount, what = Do(effect.kind), effect.amount, effect.what
     if verb in (Do.GAIN, Do.LOSE):
         signs = ("gain ", "") if verb == Do.GAIN else ("lose ", "-")
-        return signs[brief] + counted(amount, GOODS[what])
+        powered = what == Good.EXOSUIT and not brief
+        return signs[brief] + counted(amount, "powered " * powered + GOODS[what])
     if verb == Do.CHOOSE:
         if what == Menu.TRADE or depth > 1:
             return "trade with the Nomads" if what == Menu.TRADE else "choose a deal"
@@ -151,7 +163,7 @@ def effect_text(box: Box, effect: Effect, brief: bool = False, depth: int = 0) -
         return f"build {one(kind)} for free"
     text = _VERBS.get(verb, (verb.name.lower().replace("_", " "),) * 2)[brief].format(n=amount)
     if verb in (Do.CONSTRUCT, Do.RECRUIT, Do.RESEARCH):
-        return f"{text} {bonus_text(what, amount, brief)}".rstrip()
+        return f"{text} {_bonus_text(what, amount, brief)}".rstrip()
     if verb == Do.FOCUS and what != NONE and not brief:
         return text + (", which Labs do not extend" if what == Reach.UNAIDED else ", no nearer")
     return text
@@ -193,9 +205,9 @@ def action_text(box: Box, action: Action, brief: bool = False) -> str:
 
 def perk_texts(box: Box, perks: Array[int], brief: bool = False) -> list[str]:
     texts = []
-    for perk, amount in zip(Perk, perks, strict=True):
-        if perk == Perk.SUPPLY_RELIEF and amount > 1:
+    for perk, amount in enumerate(perks):
+        if amount > 1 and perk == Perk.SUPPLY_RELIEF:
             texts.append("Supply is free")
         elif amount:
-            texts.append(_PERKS[perk][brief].format(n=amount, water=box.main.hydrocore_water))
+            texts.append(_PERKS[Perk(perk)][brief].format(n=amount, water=box.main.hydrocore_water))
     return texts

@@ -9,7 +9,7 @@ from anachrony_env.render.words.effects import deal_text, outcome_text
 from anachrony_env.render.words.terms import card_name, cost_text, counted, one, sentence, title
 from anachrony_env.rules import names, power_up
 from anachrony_env.rules.box import Cost, Use
-from anachrony_env.rules.construct import write_price
+from anachrony_env.rules.construct import free_discounts, write_price
 from anachrony_env.rules.evacuation import evacuation_vp
 from anachrony_env.rules.holdings import action_of, board_of, perk
 from anachrony_env.rules.modules import upgrades
@@ -112,7 +112,10 @@ def move_text(game: Game, move: int) -> str:
         case Act.BUILD:
             cost = Cost.blank()
             write_price(cost, state, box, me, arg, task.amount, task.what, task.worker)
-            return f"Build {card_name(arg)} for {cost_text(cost)}"
+            off = free_discounts(me, task.amount, task.what)
+            return f"Build {card_name(arg)} for {cost_text(cost)}" + f", less {off} T/U/G" * bool(
+                off
+            )
         case Act.TAKE_BREAKTHROUGH if task.kind == Do.RESEARCH and task.what != Bonus.SET_DIE:
             return f"Take the {terms.BREAKTHROUGHS[arg]} for {perk(me, Perk.BUY_DIE)} Water"
         case Act.SPEND:
@@ -152,7 +155,7 @@ def hex_notes(game: Game, space: int, brief: bool = False) -> list[str]:
     """What a hex costs and adds to its Action."""
     box, tile = game.box, game.state.hexes[space].collapsing
     if tile != NONE:
-        return [cards.collapsing_text(box, tile, brief)]
+        return ["collapsing: " * (not brief) + cards.collapsing_text(box, tile, brief)]
     notes = [f"pay {water} Water"] if (water := box.main.hex_water[space]) else []
     if space == Space.COUNCIL_LEFT:
         notes.append("First Player")
