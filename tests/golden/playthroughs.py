@@ -34,10 +34,14 @@ GAMES = {
 }
 
 
+SEEDS = {"four_players": 12}
+"""Seeds chosen for an eventful game. Any other game's seed is its place in `GAMES`."""
+
+
 @cache
 def record_of(name):
     with warnings.catch_warnings(action="ignore", category=StandInWarning):
-        return playthrough(GameConfig(**GAMES[name]), seed=list(GAMES).index(name))
+        return playthrough(GameConfig(**GAMES[name]), SEEDS.get(name, list(GAMES).index(name)))
 
 
 def text_of(name):
