@@ -7,9 +7,9 @@ from agents.base import Agent
 from agents.loading import NAMES, load
 
 if TYPE_CHECKING:
-    from agents.measuring import arena, solo, study
+    from agents.measuring import arena, export, solo, study
 
-__all__ = ["NAMES", "Agent", "arena", "load", "solo", "study"]
+__all__ = ["NAMES", "Agent", "arena", "export", "load", "solo", "study"]
 
 
 def __getattr__(name: str) -> Any:

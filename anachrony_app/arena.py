@@ -26,9 +26,9 @@ def arena(
     records: measuring.Records = None,
 ) -> None:
     """Play agents against each other on the same seeds, with seats and Paths rotated."""
-    from agents.measuring.measurements import arena, seats_for
+    from agents.measuring import arena
 
-    seats = seats_for(len(agents)) if players is None else players
+    seats = measuring.seats(agents, players)
     config = options.game_config(
         seats, paths, leaders, side, modules, variants, "normal", components, evacuations
     )

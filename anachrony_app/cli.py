@@ -55,6 +55,8 @@ _command("replay", "replay", "replay")
 _command("train", "train", "train")
 _command("solo", "solo", "solo")
 _command("arena", "arena", "arena")
+_command("study", "study", "study")
+_command("export", "export", "export")
 _command("soak", "soak", "soak")
 _command("components", "components", "components")
 

@@ -42,6 +42,12 @@ Csv = Annotated[Path | None, _file("--csv", "Write one row for each game.")]
 Records = Annotated[Path | None, _file("--records", "Write a record of each game.", "DIR")]
 
 
+def seats(agents: Sequence[str], players: int | None) -> int:
+    from agents.measuring.measurements import seats_for
+
+    return seats_for(len(agents)) if players is None else players
+
+
 def report(
     run: Callable[[], "Results"],
     as_json: bool,

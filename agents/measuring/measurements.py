@@ -72,19 +72,19 @@ def arena(
     By default there is a seat for each agent, up to four. Copies of the last agent fill any spare
     seats. With more agents than seats, every group of them meets on every seed.
     """
-    config = (
-        GameConfig(players=seats_for(len(agents))) if config is None else checked_config(config)
-    )
+    config = config_for(agents, config)
     if config.players == 1:
         raise ConfigError("players: an arena has 2 to 4; use solo to play the Chronobot")
     players, lineup = enter(agents)
-    return measure("arena", players, [config], _deal([config], lineup, games, seed), options)
+    matches = _deal([Duplicates(config, lineup)], games, seed)
+    return measure("arena", players, [config], matches, options)
 
 
 def study(
     *agents: Entrant,
     config: GameConfig | None = None,
     versus: GameConfig | Mapping[str, Any] | None = None,
+    deal_leaders: bool = False,
     games: int = GAMES,
     seed: int = 0,
     **options: Unpack[RunOptions],
@@ -93,18 +93,22 @@ def study(
 
     `versus` plays the same seeds in a second setup. It is a configuration, or changes to the first
     one: options such as `{"board_side": "B"}`, and components such as `{"buildings.101.vp": 5}`.
+    `deal_leaders` deals each Leader by the seed, since an agent may always pick the same one.
     """
-    config = (
-        GameConfig(players=seats_for(len(agents))) if config is None else checked_config(config)
-    )
+    config = config_for(agents, config)
     configs = [config] if versus is None else [config, _second_setup(config, versus)]
     players, lineup = enter(agents)
-    return measure("study", players, configs, _deal(configs, lineup, games, seed), options)
+    setups = [Duplicates(c, lineup, setup, deal_leaders) for setup, c in enumerate(configs)]
+    return measure("study", players, configs, _deal(setups, games, seed), options)
 
 
 def seats_for(agents: int) -> int:
     """The usual number of players for this many agents. One alone plays three copies of itself."""
     return agents if 2 <= agents <= MAX_SEATS else MAX_SEATS
+
+
+def config_for(agents: Sequence[Entrant], config: GameConfig | None) -> GameConfig:
+    return GameConfig(players=seats_for(len(agents))) if config is None else checked_config(config)
 
 
 def _some(kind: str, given: str | Iterable[str], choices: Sequence[str]) -> list[str]:
@@ -128,13 +132,10 @@ def _suite_size(rows: int, games: int | None, per_path: int | None, per_cell: in
     return whole_number(name, number, 1, MAX_GAMES // times) * times
 
 
-def _deal(
-    configs: Sequence[GameConfig], lineup: Sequence[str], games: int, seed: int
-) -> list[Match]:
+def _deal(setups: Sequence[Duplicates], games: int, seed: int) -> list[Match]:
     """Whole seeds, with each seed's games in every setup together, so that a cut run is paired."""
     games = whole_number("games", games, 1, MAX_GAMES)
     seeds = count(whole_number("seed", seed, 0, EVALUATION_SEEDS - games))
-    setups = [Duplicates(config, lineup, setup) for setup, config in enumerate(configs)]
     matches: list[Match] = []
     while games > 0:
         seed = next(seeds)

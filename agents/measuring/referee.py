@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from time import perf_counter
+from time import thread_time
 from typing import NamedTuple
 
 from agents.base import Agent
@@ -22,7 +22,7 @@ MAX_MOVES = 5_000
 class Played(NamedTuple):
     result: GameResult | Failure
     seconds: list[float]
-    """The time that each seat's agent took."""
+    """The CPU time of each seat's moves."""
     record: str | None
     arrays: Arrays | None
 
@@ -60,18 +60,21 @@ class Referee:
         try:
             for seat, name in enumerate(lineup):
                 players.append(self.agents[name].with_seed(private_seed(seed, seat)))
-            while (seat := game.seat) >= 0:
+            seat, clock = game.seat, thread_time()
+            while seat >= 0:
                 if stopped():
                     raise AbandonedError
                 if len(actions) == MAX_MOVES:
                     raise IllegalActionError(f"the game is not over after {MAX_MOVES:,} moves")
-                view = game.determinize(seat, redraw + len(actions))
-                started = perf_counter()
-                action = players[seat].act(view)
-                seconds[seat] += perf_counter() - started
+                action = players[seat].act(game.determinize(seat, redraw + len(actions)))
                 game.step(action)
                 actions.append(action_id(action) if isinstance(action, str) else int(action))
                 by_seat[seat].append(actions[-1])
+                # This clock ignores other threads, but is too slow to read at every move.
+                if (following := game.seat) != seat:
+                    before, clock = clock, thread_time()
+                    seconds[seat] += clock - before
+                    seat = following
         except AbandonedError:
             raise
         except (Exception, SystemExit) as error:

@@ -50,7 +50,7 @@ class Results:
     games: tuple[GameResult, ...] = field(repr=False)
     failures: tuple[Failure, ...] = field(repr=False)
     seconds: dict[Text, Annotated[float, Field(ge=0, le=1e12)]] = field(compare=False)
-    """The time that each agent took over its moves in the finished games."""
+    """The CPU time of each agent's moves in the finished games."""
 
     def win_rate(self, agent: str | None = None, **where: str | int) -> Estimate:
         """Of one seat. `where` takes a path, leader, evacuation, seat, difficulty and setup."""
@@ -105,7 +105,7 @@ class Results:
             columns = agent, Column("mu", "Rating", "fine"), Column("sigma", "Sigma", "fine")
             rows = [(name, *rating) for name, rating in self.ratings().items()]
             tables.append(Table("ratings", "Ratings (OpenSkill, Plackett-Luce)", columns, rows))
-        speed = agent, Column("milliseconds_per_move", "ms a move", "milliseconds")
+        speed = agent, Column("milliseconds_per_move", "CPU ms a move", "milliseconds")
         tables.append(Table("speed", "Speed", speed, [*self.milliseconds_per_move().items()]))
         return {table.key: table for table in tables if table.rows}
 
@@ -117,26 +117,36 @@ class Results:
         return [game for game in self.games if game.seed in shared]
 
     def notes(self) -> list[str]:
-        """What was played, and whatever qualifies the figures."""
+        """What was played."""
         suite = f", suite version {self.suite_version}" if self.suite_version else ""
         played = f"{len(self.games):,} games on seeds {self.seeds[0]} to {self.seeds[1]}"
-        notes = [f"anachrony {self.version} {self.kind}{suite}: {played}"]
-        for letter, setup in zip(SETUPS, self.setups, strict=False):
-            name = f"Setup {letter}" if len(self.setups) > 1 else "Setup"
-            notes.append(f"{name}: {setup}")
-            if setup.stand_ins:
-                values = ", ".join(setup.stand_ins)
-                notes.append(f"{name} uses stand-in values, not the printed ones: {values}")
+        setups = [f"{name}: {setup}" for name, setup in self._named_setups()]
+        return [f"anachrony {self.version} {self.kind}{suite}: {played}", *setups]
+
+    def caveats(self) -> list[str]:
+        """Whatever qualifies the figures."""
+        caveats = [
+            f"{name} uses stand-in values, not the printed ones: {', '.join(setup.stand_ins)}"
+            for name, setup in self._named_setups()
+            if setup.stand_ins
+        ]
         if self.failures:
-            notes.append(f"{len(self.failures):,} more failed, and are left out of every figure")
+            caveats.append(f"{len(self.failures):,} more failed, and are in none of the figures")
         if (missing := self.planned - len(self.games) - len(self.failures)) > 0:
-            notes.append(f"Stopped early: {missing:,} of {self.planned:,} games were not played")
-        return notes
+            caveats.append(f"Stopped early: {missing:,} of {self.planned:,} games were not played")
+        return caveats
+
+    def _named_setups(self) -> list[tuple[str, Setup]]:
+        letters = SETUPS if len(self.setups) > 1 else [""]
+        return [
+            (f"Setup {x}".strip(), setup) for x, setup in zip(letters, self.setups, strict=True)
+        ]
 
     def to_text(self, without: Sequence[str] = ()) -> str:
         """The notes, and the tables but for those with these keys."""
         tables = [str(table) for key, table in self.tables.items() if key not in without]
-        return "\n\n".join(["\n".join([*self.notes(), "Brackets hold 95% intervals."]), *tables])
+        head = "\n".join([*self.notes(), *self.caveats(), "Brackets hold 95% intervals."])
+        return "\n\n".join([head, *tables])
 
     def __str__(self) -> str:
         return self.to_text()

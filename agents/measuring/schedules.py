@@ -2,7 +2,9 @@
 
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import combinations, count, permutations, product
+from random import Random
 from typing import NamedTuple
 
 from agents.measuring.outcomes import DIFFICULTIES
@@ -53,8 +55,10 @@ def solo_suite(
 class Duplicates:
     """The games of each seed: one deal, in which every agent takes every seat in turn."""
 
-    def __init__(self, config: GameConfig, lineup: Sequence[str], setup: int = 0) -> None:
-        self._setup = setup
+    def __init__(
+        self, config: GameConfig, lineup: Sequence[str], setup: int = 0, deal_leaders: bool = False
+    ) -> None:
+        self._setup, self._deal_leaders = setup, deal_leaders
         self.tables = _path_tables(config)
         filled = [*lineup, *[lineup[-1]] * (config.players - len(lineup))]
         groups = dict.fromkeys(combinations(sorted(filled, key=filled.index), config.players))
@@ -62,6 +66,8 @@ class Duplicates:
 
     def matches(self, seed: int) -> list[Match]:
         table = self.tables[seed % len(self.tables)]
+        if self._deal_leaders:
+            table = _with_leaders(table, Random(seed).getrandbits(len(PATHS)))
         # Who sits next to whom changes too, out of step with the Paths.
         turn = seed + seed // len(self.tables)
         return [
@@ -89,6 +95,15 @@ def _path_tables(config: GameConfig) -> list[GameConfig]:
                 paths = [path or next(dealt) for path in config.seat_paths]
                 tables.append(config.replace(paths=paths))
     return tables
+
+
+@lru_cache(maxsize=1024)
+def _with_leaders(table: GameConfig, coins: int) -> GameConfig:
+    """One bit of `coins` for each Path picks its Leader, unless that is fixed."""
+    places = [PATHS.index(path) for path in table.seat_paths]
+    dealt = [LEADERS[2 * place + (coins >> place & 1)] for place in places]
+    fixed = table.leaders or dealt
+    return table.replace(leaders=[one or other for one, other in zip(fixed, dealt, strict=True)])
 
 
 def _orders(names: tuple[str, ...]) -> list[tuple[str, ...]]:

@@ -108,7 +108,11 @@ def measure(
             raise UnfinishedError(str(error), results()) from None
         raise
     finished = results()
-    if failures := finished.failures:
-        message = f"{len(failures):,} of {len(schedule):,} games failed. The first: {failures[0]}"
-        warnings.warn(message, FailureWarning, stacklevel=3)
+    warn_of(finished.failures, len(schedule), stacklevel=4)
     return finished
+
+
+def warn_of(failures: Sequence[Failure], games: int, stacklevel: int = 3) -> None:
+    if failures:
+        message = f"{len(failures):,} of {games:,} games failed. The first: {failures[0]}"
+        warnings.warn(message, FailureWarning, stacklevel=stacklevel)

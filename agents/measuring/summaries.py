@@ -19,7 +19,12 @@ ORDERS: dict[str, Sequence[str]] = {
     "seat": tuple(map(str, range(names.MAX_SEATS))),
 }
 """What seats can be grouped by, apart from their agent."""
-_STYLES: dict[str, Style] = {"agent": "text", "building": "tile", "superproject": "tile"}
+_STYLES: dict[str, Style] = {
+    "agent": "text",
+    "measure": "phrase",
+    "building": "tile",
+    "superproject": "tile",
+}
 
 
 class Entry(NamedTuple):
@@ -32,7 +37,7 @@ class Entry(NamedTuple):
         return str(getattr(self.game if key == "difficulty" else self.seat, key))
 
 
-Rows: TypeAlias = dict[tuple[str, ...], list[list[Point]]]
+Rows: TypeAlias = dict[tuple[str, ...], Sequence[Sequence[Point]]]
 Measure: TypeAlias = tuple[Column, Callable[[Entry], float | None]]
 WIN: Measure = Column("win_rate", "Win rate", "rate"), lambda entry: entry.seat.win
 SCORE: Measure = Column("score", "Score", "number"), lambda entry: entry.seat.score
@@ -89,19 +94,21 @@ class Summary:
         columns = [Column(name, name.capitalize(), _STYLES.get(name, "name")) for name in labels]
         return Table(key, title, *tabulate(columns, measures, rows, self._compared), note)
 
-    def wins(self, title: str, *keys: str) -> Table:
+    def wins(self, title: str, *keys: str, note: str = "") -> Table:
         """Win rates and scores by these keys, and by agent if there are several."""
         labels = (*self._by_agent(), *keys) if keys else ("agent",)
         size = Column("games", "Games" if self._solo else "Seats", "count")
         measures = [(size, WIN[1]), (WIN[0]._replace(even=self._even), WIN[1]), SCORE]
+        if labels == ("agent",) and len(self._agents) == 1 and not self._solo:
+            del measures[1]  # copies of one agent win every game between them
         if self._solo:
             opponent = Column("chronobot_score", "Chronobot", "number")
             measures.append((opponent, lambda entry: entry.game.seats[-1].score))
-        rows = {
+        rows: Rows = {
             row: [points(entries, value) for _, value in measures]
             for row, entries in self._groups(labels).items()
         }
-        heading = f"by_{'_and_'.join(keys or labels)}", title, ""
+        heading = f"by_{'_and_'.join(keys or labels)}", title, note
         return self._table(heading, labels, [column for column, _ in measures], rows)
 
     def differences(self) -> Table:
@@ -140,7 +147,7 @@ class Summary:
                 if times:
                     rows[*row, name] = [times, [(setup, seed, n > 0) for setup, seed, n in times]]
         heading = key, title, "For one player in one game."
-        return self._table(heading, (*self._by_agent(), "count"), measures, rows)
+        return self._table(heading, (*self._by_agent(), "measure"), measures, rows)
 
     def length(self) -> Table:
         rows: Rows = {
@@ -149,7 +156,7 @@ class Summary:
         }
         note = "Moves are the choices of all players together; a forced one is not counted."
         mean = Column("mean", "Mean", "fine")
-        return self._table(("length", "Game length", note), ["count"], [mean], rows)
+        return self._table(("length", "Game length", note), ["measure"], [mean], rows)
 
     def tiles(self, kind: str, tiles: Sequence[str]) -> Table:
         measures = [
@@ -182,8 +189,10 @@ class Summary:
         else:
             yield self.wins("By Path", "path")
         if kind == "study":
-            yield self.wins("By Leader", "leader")
+            picked = "Unless Leaders were dealt, one that no agent picks has no row."
+            yield self.wins("By Leader", "leader", note=picked)
             yield self.wins("By Evacuation condition", "evacuation")
+        if kind == "study" and not self._solo:
             yield self.wins("By seat", "seat")
         yield self.differences()
         if kind != "arena":

@@ -11,14 +11,14 @@ import rich.table
 
 from agents.measuring import estimates
 from agents.measuring.estimates import Estimate, Sample
-from anachrony_env.render.words.terms import card_name, title
+from anachrony_env.render.words.terms import card_name, sentence, title
 from anachrony_env.rules.names import TILES
 
 Cell: TypeAlias = Estimate | str | float | None
 Point: TypeAlias = tuple[int, int, float]
 """A game's setup, its seed, and a value."""
 Style: TypeAlias = Literal[
-    "text", "name", "tile", "count", "number", "fine", "milliseconds", "rate"
+    "text", "name", "phrase", "tile", "count", "number", "fine", "milliseconds", "rate"
 ]
 SETUPS = ("A", "B")
 
@@ -40,6 +40,8 @@ class Column(NamedTuple):
         if isinstance(cell, str):
             if self.style == "tile":
                 return card_name(TILES.index(cell))
+            if self.style == "phrase":
+                return sentence(cell.replace("_", " "))
             return title(cell) if self.style == "name" else cell
         return self._figure(cell) + "%" * (self.style == "rate")
 
@@ -55,7 +57,7 @@ class Column(NamedTuple):
 
     @property
     def is_label(self) -> bool:
-        return self.style in ("text", "name", "tile")
+        return self.style in ("text", "name", "phrase", "tile")
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,111 @@
+"""`export`: games as arrays, for imitation and offline learning."""
+
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from agents.measuring import running
+from agents.measuring.dataset import MANIFEST, MAX_CHUNK, Dataset, Manifest, chunk_file, save_chunk
+from agents.measuring.entrants import Entrant, enter
+from agents.measuring.measurements import GAMES, config_for
+from agents.measuring.outcomes import Failure
+from agents.measuring.referee import Played, Referee
+from agents.measuring.schedules import MAX_GAMES, TRAINING_SEEDS, Duplicates
+from agents.measuring.session import warn_of
+from agents.measuring.stored import Setup
+from agents.measuring.trajectories import DTYPES, Arrays
+from anachrony_env import (
+    ACTION_NAMES,
+    ENCODING_VERSION,
+    AnachronyError,
+    GameConfig,
+    __version__,
+    layout,
+)
+from anachrony_env.arguments import reward_kind, whole_number
+from anachrony_env.files import FilePath
+
+CHUNK_ROWS = 32_768
+MAX_FAILURES = 100
+"""An export stops at this many failed games."""
+_SEEDS_A_STREAM = 2**32
+
+
+def export(
+    *agents: Entrant,
+    out: FilePath,
+    config: GameConfig | None = None,
+    games: int = GAMES,
+    seed: int = 0,
+    reward: str = "win",
+    chunk_rows: int = CHUNK_ROWS,
+    threads: int | None = None,
+    progress: bool = True,
+) -> Dataset:
+    """Write every decision of `games` games, seated as in `arena`, to a new folder.
+
+    A chunk ends with the game that fills `chunk_rows`, and only one is held in memory. Each `seed`
+    has games of its own, none of which any measurement uses. Ctrl-C keeps the finished games.
+    """
+    config, threads = config_for(agents, config), running.thread_count(threads)
+    games = whole_number("games", games, 1, MAX_GAMES)
+    stream = whole_number("seed", seed, 0, TRAINING_SEEDS // _SEEDS_A_STREAM - 1)
+    chunk_rows = whole_number("chunk_rows", chunk_rows, 1, MAX_CHUNK)
+    reward_kind(reward)
+    players, lineup = enter(agents)
+    duplicates = Duplicates(config, lineup)
+    for agent in players.values():
+        for table in duplicates.tables:
+            agent.check(table)
+    sizes = layout(config).size, len(ACTION_NAMES)
+    manifest = Manifest(
+        __version__, ENCODING_VERSION, Setup.of(config), (*players,), reward, *sizes
+    )
+    writer = _Writer(running.fresh_folder(out, MANIFEST, "chunk-*.npz"), manifest, chunk_rows)
+    matches = islice(duplicates.starting_at(TRAINING_SEEDS + stream * _SEEDS_A_STREAM), games)
+
+    def keep(played: Played) -> None:
+        writer.add(played)
+        advance()
+
+    try:
+        with running.progress_bar("export", games, progress) as advance:
+            running.on_threads(Referee(players, reward=reward), enumerate(matches), keep, threads)
+    finally:
+        writer.flush()
+    warn_of(writer.manifest.failures, games)
+    return Dataset(writer.folder)
+
+
+class _Writer:
+    """The manifest follows each chunk, so the folder can be read however the run ends."""
+
+    def __init__(self, folder: Path, manifest: Manifest, chunk_rows: int) -> None:
+        self.folder, self.manifest, self._chunk_rows = folder, manifest, chunk_rows
+        self._games: list[Arrays] = []
+        self._rows = 0
+        manifest.save(folder)
+
+    def add(self, played: Played) -> None:
+        if isinstance(played.result, Failure):
+            failures = (*self.manifest.failures, played.result)
+            self.manifest = replace(self.manifest, failures=failures)
+            if len(failures) == MAX_FAILURES:
+                raise AnachronyError(f"stopped at {MAX_FAILURES} failed games; {failures[0]}")
+        elif played.arrays is not None:
+            self._games.append(played.arrays)
+            self._rows += len(played.arrays["actions"])
+            if self._rows >= self._chunk_rows:
+                self.flush()
+
+    def flush(self) -> None:
+        old = self.manifest
+        if self._games:
+            arrays = {name: np.concatenate([game[name] for game in self._games]) for name in DTYPES}
+            save_chunk(chunk_file(self.folder, len(old.chunks)), arrays)
+            chunks = (*old.chunks, len(arrays["actions"]))
+            grown = replace(old, games=old.games + len(self._games), chunks=chunks)
+            self.manifest, self._games, self._rows = grown, [], 0
+        self.manifest.save(self.folder)

@@ -1,0 +1,87 @@
+"""The results as one web page, with a plot beside each figure that has an interval."""
+
+from collections.abc import Sequence
+from math import ceil, floor, log10
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import jinja2
+
+from agents.measuring.estimates import Estimate
+from agents.measuring.tables import SETUPS, Cell, Column, Table
+from anachrony_env.render.words.terms import title
+
+if TYPE_CHECKING:
+    from agents.measuring.results import Results
+
+TEMPLATE = Path(__file__).with_name("report.html")
+SHOWN_FAILURES = 20
+
+
+class Axis(NamedTuple):
+    """A plot's range, which ends on round values."""
+
+    low: float
+    high: float
+    step: float
+
+    @classmethod
+    def around(cls, column: Column, cells: Sequence[Cell]) -> "Axis | None":
+        figures = [cell for cell in cells if isinstance(cell, Estimate)]
+        if not figures or column.role == "compared":
+            return None
+        # A rare row's wide interval would squeeze all the others, so it runs off the plot instead.
+        most = max(figure.size for figure in figures)
+        ends = [figure.value for figure in figures]
+        ends += [end for f in figures if f.size * 10 >= most for end in f[1:3] if end is not None]
+        ends += [] if column.even is None else [column.even]
+        span = max(max(ends) - min(ends), 0.02 if column.style == "rate" else 0.2)
+        unit = 10.0 ** floor(log10(span / 3))
+        step = next(unit * times for times in (1, 2, 5, 10) if span / (unit * times) <= 4)
+        low = floor(min(ends) / step + 1e-9) * step
+        return cls(low, max(ceil(max(ends) / step - 1e-9) * step, low + step), step)
+
+    def place(self, value: float) -> str:
+        return f"{min(max((value - self.low) / (self.high - self.low), 0), 1):.1%}"
+
+    def ticks(self, column: Column) -> list[tuple[str, str]]:
+        scale, sign = (100, "%") if column.style == "rate" else (1, "")
+        steps = range(round(self.low / self.step), round(self.high / self.step) + 1)
+        return [(self.place(n * self.step), f"{n * self.step * scale:g}{sign}") for n in steps]
+
+
+def to_html(results: "Results") -> str:
+    pages = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    pages.tests["estimate"] = lambda cell: isinstance(cell, Estimate)
+    return pages.from_string(TEMPLATE.read_text(encoding="utf-8")).render(
+        results=results,
+        compared=len(results.setups) > 1,
+        failures=results.failures[:SHOWN_FAILURES],
+        sections=[_section(table) for table in results.tables.values()],
+        stands_out=_stands_out,
+        title=title,
+        setups=SETUPS,
+    )
+
+
+def _section(table: Table) -> dict[str, Any]:
+    # Eras and moves have no scale in common.
+    plotted = table.key != "length"
+    axes = [
+        Axis.around(column, cells) if plotted else None
+        for column, cells in zip(table.columns, zip(*table.rows, strict=True), strict=True)
+    ]
+    return {
+        "table": table,
+        "columns": list(zip(table.columns, axes, strict=True)),
+        "rows": [list(zip(table.columns, axes, row, strict=True)) for row in table.rows],
+    }
+
+
+def _stands_out(column: Column, cell: Estimate) -> bool:
+    """Whether the interval leaves out the value that would be no surprise."""
+    if column.even is None or cell.low is None or cell.high is None:
+        return False
+    return not cell.low <= column.even <= cell.high

@@ -1,0 +1,57 @@
+"""`anachrony export`: games as arrays, for imitation and offline learning."""
+
+import warnings
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from anachrony_app import measuring, options
+
+
+def export(
+    agents: measuring.Agents,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A folder with no data set in it.")],
+    games: Annotated[int, typer.Option(help="How many games to play.")] = 960,
+    seed: Annotated[int, typer.Option(help="Each seed has games of its own.")] = 0,
+    reward: Annotated[
+        str, typer.Option(metavar="KIND", help="For the returns: win, rank, margin or score_delta.")
+    ] = "win",
+    chunk_rows: Annotated[int, typer.Option(help="The decisions that fill a chunk.")] = 32_768,
+    players: measuring.Players = None,
+    paths: options.Paths = None,
+    leaders: options.Leaders = None,
+    evacuations: options.Evacuations = None,
+    side: options.Side = "A",
+    modules: options.Modules = None,
+    variants: options.Variants = None,
+    difficulty: options.Difficulty = "normal",
+    components: options.Components = None,
+    threads: measuring.Threads = None,
+) -> None:
+    """Write observations, masks, actions and returns, in chunks."""
+    from agents.measuring import FailureWarning, export
+
+    seats = measuring.seats(agents, players)
+    config = options.game_config(
+        seats, paths, leaders, side, modules, variants, difficulty, components, evacuations
+    )
+    with warnings.catch_warnings(action="ignore", category=FailureWarning):
+        dataset = export(
+            *agents,
+            out=out,
+            config=config,
+            games=games,
+            seed=seed,
+            reward=reward,
+            chunk_rows=chunk_rows,
+            threads=threads,
+        )
+    manifest = dataset.manifest
+    typer.echo(
+        f"Wrote {dataset.rows:,} decisions of {manifest.games:,} games to {out}, "
+        f"in {len(dataset):,} chunk{'s' * (len(dataset) != 1)}"
+    )
+    measuring.show_failures(manifest.failures)
+    if manifest.failures:
+        raise typer.Exit(1)
