@@ -3,6 +3,7 @@
 import gymnasium
 import pettingzoo
 
+from anachrony_env.adapters.parallel import parallel_env
 from anachrony_env.aec import env, raw_env
 from anachrony_env.batch import BatchEnv, Step
 from anachrony_env.config import GameConfig
@@ -38,10 +39,12 @@ __all__ = [
     "action_name",
     "env",
     "layout",
+    "parallel_env",
     "raw_env",
 ]
 
 pettingzoo.register("aec", "anachrony_v0", "anachrony_env:env")
+pettingzoo.register("parallel", "anachrony_v0", "anachrony_env:parallel_env")
 for _name in ("Solo", "Seat"):
     gymnasium.register(
         f"Anachrony/{_name}-v0",

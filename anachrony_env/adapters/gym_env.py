@@ -10,9 +10,8 @@ from gymnasium.error import ResetNeeded
 from anachrony_env.adapters import seating
 from anachrony_env.adapters.features import UnitScale
 from anachrony_env.adapters.seating import Opponent, Opponents
-from anachrony_env.arguments import as_integer, checked_seed
+from anachrony_env.arguments import checked_seed
 from anachrony_env.config import GameConfig
-from anachrony_env.encoding.actions import MOVE_IDS
 from anachrony_env.encoding.lanes import FIRST_BATCH_SEED
 from anachrony_env.episode import (
     RENDER_MODES,
@@ -105,8 +104,7 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
         reward += self._play_opponents()
         observation, info = self._shown()
         if self._referee.is_over:
-            game = self.game
-            info |= {"score": game.scores()[self.seat], "is_success": self.seat in game.winners()}
+            info |= seating.outcome(self.game, self.seat)
         return observation, reward, self._referee.is_over, False, info
 
     def action_masks(self) -> Int8s:
@@ -125,16 +123,13 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
             earned += self._earned(self._opponents_move(game))
         return earned
 
-    def _opponents_move(self, game: Game) -> SupportsIndex | str:
+    def _opponents_move(self, game: Game) -> int:
         opponent = self._playing[(game.seat - self.seat) % self.config.players - 1]
-        legal, seed = game.legal_actions(), seating.draw_seed(self.np_random)
+        seed = seating.draw_seed(self.np_random)
         if opponent is None:
+            legal = game.legal_actions()
             return legal[seed % len(legal)]
-        action = opponent.act(game.determinize(game.seat, seed))
-        # Checked here, so that a broken opponent is never mistaken for one that forfeits.
-        if (MOVE_IDS.get(action) if isinstance(action, str) else as_integer(action)) not in legal:
-            raise seating.blame(opponent, game.refusal(action))
-        return action
+        return seating.move_of(opponent, game, game.determinize(game.seat, seed))
 
     def _shown(self) -> tuple[Floats, Info]:
         if self.render_mode == "human":

@@ -1,12 +1,13 @@
 """Who sits where when one learner plays among opponents."""
 
 from collections.abc import Sequence
-from typing import Protocol, SupportsIndex, TypeAlias
+from typing import Any, Protocol, SupportsIndex, TypeAlias
 
 import numpy as np
 
-from anachrony_env.arguments import whole_number
+from anachrony_env.arguments import as_integer, whole_number
 from anachrony_env.config import GameConfig
+from anachrony_env.encoding.actions import MOVE_IDS
 from anachrony_env.errors import AnachronyError, ConfigError, IllegalActionError
 from anachrony_env.game import Game
 
@@ -61,6 +62,21 @@ def seeded(lineup: Sequence[Opponent | None], rng: np.random.Generator) -> list[
         with_seed, seed = getattr(opponent, "with_seed", None), draw_seed(rng)
         twins.append(with_seed(seed) if with_seed else opponent)
     return twins
+
+
+def move_of(opponent: Opponent, game: Game, shown: Game) -> int:
+    """The opponent's move in `game`, of which it sees only the determinized copy `shown`."""
+    action = opponent.act(shown)
+    move = MOVE_IDS.get(action) if isinstance(action, str) else as_integer(action)
+    # Checked here, so that a broken opponent is never mistaken for one that forfeits.
+    if move is None or move not in game.legal_actions():
+        raise blame(opponent, game.refusal(action))
+    return move
+
+
+def outcome(game: Game, seat: int) -> dict[str, Any]:
+    """The info of an episode's last step. SB3 logs the mean of `is_success`."""
+    return {"score": game.scores()[seat], "is_success": seat in game.winners()}
 
 
 def blame(opponent: object, error: IllegalActionError) -> AnachronyError:

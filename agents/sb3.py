@@ -1,0 +1,123 @@
+"""A MaskablePPO model as an agent. Loading its file runs code from that file."""
+
+import copy
+import json
+import os
+import zipfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from agents.base import Agent
+from agents.checkpoint import CheckpointError
+from agents.policy import PolicyAgent
+from anachrony_env import GameConfig, layout
+from anachrony_env.adapters.features import UnitScale
+from anachrony_env.files import MAX_BYTES, FilePath
+from anachrony_env.native.record import Floats, Int8s
+from anachrony_env.rules.moves import ACTION_COUNT
+
+if TYPE_CHECKING:
+    from sb3_contrib import MaskablePPO
+
+MAX_HEADER_BYTES = 16 * MAX_BYTES
+"""SB3 keeps the latest observation of every env in the header."""
+
+
+class SB3Agent(PolicyAgent):
+    """Plays the likeliest legal action.
+
+    Given a live model in place of a path, it plays a frozen copy of the present weights.
+    """
+
+    def __init__(self, model: "FilePath | MaskablePPO", seed: int | None = 0) -> None:
+        Agent.__init__(self, seed)
+        self.temperature = 0.0
+        source: Any = model
+        self.name = "MaskablePPO"
+        if isinstance(model, str | os.PathLike):
+            self.name, source = str(model), _load(Path(model).expanduser())
+        policy: Any = getattr(source, "policy", None)
+        self._size = _input_size(policy, self.name)
+        # SB3's own `predict` keeps its distribution in the policy, so threads cannot share it.
+        parts = policy.pi_features_extractor, policy.mlp_extractor, policy.action_net
+        self._parts = [copy.deepcopy(part).cpu().eval().requires_grad_(False) for part in parts]
+        self._scale: UnitScale | None = None
+
+    def check(self, config: GameConfig) -> None:
+        size = layout(config).size
+        if size != self._size:
+            raise CheckpointError(
+                f"{self.name} does not fit this game: it reads {self._size} values and the game "
+                f"shows {size}; solo play, each module and most variants add their own"
+            )
+        self._scale = self._scale or UnitScale(config)
+
+    def logits(self, observations: Int8s) -> Floats:
+        import torch
+
+        assert self._scale is not None, "check() comes first"
+        features, body, head = self._parts
+        scaled = torch.from_numpy(self._scale(observations))
+        logits: Floats = head(body.forward_actor(features(scaled))).numpy()
+        return logits
+
+
+def _load(path: Path) -> Any:
+    if _policy_module(path).startswith("stable_baselines3"):
+        raise _unmasked(str(path))
+    try:
+        import torch
+        from sb3_contrib import MaskablePPO
+    except ImportError as error:
+        raise CheckpointError(
+            f"{path}: an SB3 checkpoint needs `pip install 'anachrony[train]'`: {error}"
+        ) from None
+    try:
+        # With its stored seed, SB3 would reseed the whole process.
+        with torch.random.fork_rng(devices=[]):
+            return MaskablePPO.load(path, device="cpu", seed=None, n_steps=2, n_envs=1)
+    except Exception as error:
+        cause = f"{error!r:.200}"
+        raise CheckpointError(f"{path}: MaskablePPO cannot load it: {cause}") from error
+
+
+def _policy_module(file: Path) -> str:
+    """The module of the stored policy's class, read without running anything."""
+    try:
+        if not file.is_file():
+            raise OSError("there is no such file")
+        with zipfile.ZipFile(file) as archive, archive.open("data") as header:
+            return str(json.loads(header.read(MAX_HEADER_BYTES))["policy_class"]["__module__"])
+    except Exception as error:
+        raise CheckpointError(f"{file}: not a checkpoint that SB3 saved: {error}") from None
+
+
+def _input_size(policy: Any, name: str) -> int:
+    from gymnasium import spaces
+    from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+
+    if not isinstance(policy, MaskableActorCriticPolicy):
+        raise _unmasked(name)
+    seen = policy.observation_space
+    unit = isinstance(seen, spaces.Box) and (seen.low == 0).all() and (seen.high == 1).all()
+    if (
+        not unit
+        or len(seen.shape or ()) != 1
+        or policy.action_space != spaces.Discrete(ACTION_COUNT)
+    ):
+        raise CheckpointError(
+            f"{name} was not trained on Anachrony's own observations and actions: its spaces "
+            f"have the shape {seen.shape} and {policy.action_space}"
+        )
+    if not all(weights.isfinite().all() for weights in policy.parameters()):
+        raise CheckpointError(f"{name}: its weights are not all finite")
+    return int(np.prod(seen.shape or ()))
+
+
+def _unmasked(name: str) -> CheckpointError:
+    return CheckpointError(
+        f"{name}: expected a model of MaskablePPO, from sb3-contrib; plain PPO and the other "
+        "algorithms ignore action masks"
+    )

@@ -1,0 +1,201 @@
+"""Importing this registers the OpenSpiel game `anachrony`."""
+
+from collections.abc import Callable, Mapping
+from hashlib import blake2b
+from math import prod
+from typing import Any
+
+import numpy as np
+import pyspiel
+
+from anachrony_env.adapters.features import UnitScale
+from anachrony_env.adapters.secret_moves import has_secrets, move_towards, sole_witness
+from anachrony_env.arguments import whole_number
+from anachrony_env.config import GameConfig
+from anachrony_env.encoding.actions import action_name
+from anachrony_env.encoding.observation import layout
+from anachrony_env.errors import AnachronyError
+from anachrony_env.game import Game
+from anachrony_env.native.record import NONE
+from anachrony_env.rules.moves import ACTION_COUNT, MOVE_NAMES
+from anachrony_env.rules.names import MAX_SEATS
+
+MAX_MOVES_A_SEAT = 5000
+"""OpenSpiel wants a bound. The rules state none, and games are far shorter than this."""
+
+_LISTS = ("paths", "leaders", "evacuations", "modules", "variants")
+_DEFAULTS = {
+    "players": 4,
+    "board_side": "A",
+    "difficulty": "normal",
+    "components": "",
+    "backend": "auto",
+    **dict.fromkeys(_LISTS, ""),
+}
+
+
+def _game_type(utility: Any) -> Any:
+    return pyspiel.GameType(
+        short_name="anachrony",
+        long_name="Anachrony",
+        dynamics=pyspiel.GameType.Dynamics.SEQUENTIAL,
+        chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
+        information=pyspiel.GameType.Information.IMPERFECT_INFORMATION,
+        utility=utility,
+        reward_model=pyspiel.GameType.RewardModel.TERMINAL,
+        max_num_players=MAX_SEATS,
+        min_num_players=1,
+        provides_information_state_string=True,
+        provides_information_state_tensor=False,
+        provides_observation_string=True,
+        provides_observation_tensor=True,
+        parameter_specification=_DEFAULTS,
+    )
+
+
+def _config(params: Mapping[str, Any]) -> GameConfig:
+    """A comma ends a parameter in OpenSpiel's game strings, so lists are joined by `+`."""
+    options = {key: value for key, value in params.items() if key != "backend" and value != ""}
+    for key in options.keys() & _LISTS:
+        options[key] = [name or None for name in options[key].split("+")]
+    return GameConfig.from_dict(options)
+
+
+class AnachronyGame(pyspiel.Game):  # type: ignore[misc]
+    """Its parameters are `GameConfig`'s fields and `backend`. Its returns are the `win` reward."""
+
+    def __init__(self, params: Mapping[str, Any] | None = None) -> None:
+        params = dict(params or {})
+        config, utility = _config(params), pyspiel.GameType.Utility
+        solo = config.players == 1
+        info = pyspiel.GameInfo(
+            num_distinct_actions=ACTION_COUNT,
+            max_chance_outcomes=len(MOVE_NAMES) - ACTION_COUNT,
+            num_players=config.players,
+            min_utility=-1 / max(config.players - 1, 1),
+            max_utility=1.0,
+            utility_sum=None if solo else 0.0,
+            max_game_length=MAX_MOVES_A_SEAT * config.players,
+        )
+        super().__init__(
+            _game_type(utility.GENERAL_SUM if solo else utility.ZERO_SUM), info, params
+        )
+        self.config = config
+        self.opening = Game(config, 0, params.get("backend", "auto"), manual_chance=True)
+
+    def new_initial_state(self) -> "AnachronyState":
+        return AnachronyState(self)
+
+    def make_py_observer(self, kind: Any = None, params: Any = None) -> "Observer":
+        if params or (isinstance(kind, dict) and kind):
+            raise AnachronyError(f"the observer takes no parameters, not {params or kind!r}")
+        if kind and not (
+            kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
+        ):
+            raise AnachronyError("an observation is the public facts with one player's secrets")
+        return Observer(self.config, bool(kind and kind.perfect_recall))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # OpenSpiel's own pickling would leave out the Python attributes.
+        return AnachronyGame, (self.get_parameters(),)
+
+
+class AnachronyState(pyspiel.State):  # type: ignore[misc]
+    """`game` is the `Game` inside. Chance outcomes are its ids less `ACTION_COUNT`."""
+
+    def __init__(self, spiel_game: AnachronyGame) -> None:
+        super().__init__(spiel_game)
+        self.game = spiel_game.opening.clone()
+        self._memories = (b"",) * spiel_game.config.players
+
+    def current_player(self) -> int:
+        if self.game.is_over:
+            return int(pyspiel.PlayerId.TERMINAL)
+        return int(pyspiel.PlayerId.CHANCE) if self.game.is_chance else self.game.seat
+
+    def is_terminal(self) -> bool:
+        return self.game.is_over
+
+    def _legal_actions(self, player: int) -> list[int]:
+        return self.game.legal_actions()
+
+    def chance_outcomes(self) -> list[tuple[int, float]]:
+        return [(move - ACTION_COUNT, odds) for move, odds in self.game.chance_outcomes()]
+
+    def _first_id(self) -> int:
+        return ACTION_COUNT if self.game.is_chance else 0
+
+    def _apply_action(self, action: int) -> None:
+        game, move = self.game, action + self._first_id()
+        mover, witness, memories = game.seat, sole_witness(game), list(self._memories)
+        if mover >= 0:
+            memories[mover] += game.observe(mover).tobytes()
+        game.step(move)
+        self._memories = tuple(
+            _digest(memory + (b"%d" % move if witness in (NONE, seat) else b"?"))
+            for seat, memory in enumerate(memories)
+        )
+
+    def _action_to_string(self, player: int, action: int) -> str:
+        return action_name(action + (ACTION_COUNT if player == pyspiel.PlayerId.CHANCE else 0))
+
+    def returns(self) -> list[float]:
+        return self.game.rewards() if self.game.is_over else [0.0] * len(self._memories)
+
+    def recall(self, seat: int) -> str:
+        """A digest of every move that the seat has seen, and of what it knew at its own."""
+        known = self.game.observe(seat).tobytes()
+        return f"seat {seat}: {_digest(self._memories[seat] + known).hex()}"
+
+    def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> Any:
+        """A state that looks the same to `player`, with a history that leads to it."""
+        whole_number("player", player, 0, len(self._memories) - 1)
+        if not has_secrets(self.game):
+            return self.clone()
+        goal = self.game.determinize(player, int(sampler() * 2**53))
+        state = self.get_game().new_initial_state()
+        for action in self.history():
+            first = state._first_id()
+            state.apply_action(move_towards(goal, state.game, action + first, player) - first)
+        return state
+
+    def __str__(self) -> str:
+        moves = self.full_history()
+        return "\n".join(self._action_to_string(move.player, move.action) for move in moves)
+
+
+def _digest(data: bytes) -> bytes:
+    return blake2b(data, digest_size=16).digest()
+
+
+class Observer:
+    """The unit-range observation, or with perfect recall the information state."""
+
+    def __init__(self, config: GameConfig, perfect_recall: bool) -> None:
+        self._recalls, self._scale, fields = (
+            perfect_recall,
+            UnitScale(config),
+            layout(config).fields,
+        )
+        self.tensor = np.zeros(0 if perfect_recall else fields[-1].stop, np.float32)
+        self.dict = {} if perfect_recall else {"observation": self.tensor}
+        self._labels = [
+            f"{field.name}[{place}]" if field.shape else field.name
+            for field in fields
+            for place in range(prod(field.shape))
+        ]
+
+    def set_from(self, state: AnachronyState, player: int) -> None:
+        if not self._recalls:
+            self.tensor[:] = self._scale(state.game.observe(player))
+
+    def string_from(self, state: AnachronyState, player: int) -> str:
+        if self._recalls:
+            return state.recall(player)
+        values = state.game.observe(player)
+        places = np.flatnonzero(values)
+        shown = zip(places.tolist(), values[places].tolist(), strict=True)
+        return " ".join(f"{self._labels[place]}={value}" for place, value in shown)
+
+
+pyspiel.register_game(_game_type(pyspiel.GameType.Utility.ZERO_SUM), AnachronyGame)

@@ -1,0 +1,88 @@
+"""Stable-Baselines3's `VecEnv` on the compiled batch."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+from stable_baselines3.common.vec_env import VecEnv
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
+
+from anachrony_env.adapters.seat_batch import SeatBatch
+from anachrony_env.adapters.seating import Opponents
+from anachrony_env.config import GameConfig
+from anachrony_env.errors import AnachronyError
+from anachrony_env.native.record import Floats, Int8s
+from anachrony_env.rules.moves import ACTION_COUNT
+
+
+class AnachronyVecEnv(VecEnv):
+    """One learner's seat in each of many games, for MaskablePPO. `players=1` is the solo game.
+
+    It takes the options of `Anachrony/Seat-v0`, with `threads` for `backend`.
+    """
+
+    def __init__(self, num_envs: int, config: GameConfig | None = None, **options: Any) -> None:
+        self._games = games = SeatBatch(num_envs, config, **options)
+        self.config, self.render_mode = games.config, games.render_mode
+        self._actions: NDArray[Any] = np.empty(0, np.int64)
+        actions = gymnasium.spaces.Discrete(ACTION_COUNT)
+        super().__init__(games.num_envs, games.scale.space(), actions)
+
+    def reset(self) -> Floats:
+        seed, options = self._seeds[0], {key: None for each in self._options for key in each}
+        self._reset_seeds()
+        self._reset_options()
+        return self._games.reset(seed, options)
+
+    def step_async(self, actions: NDArray[Any]) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> VecEnvStepReturn:
+        observations, rewards, dones, endings = self._games.step(self._actions)
+        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        for lane, (observation, info) in endings.items():
+            infos[lane] = info | {"terminal_observation": observation, "TimeLimit.truncated": False}
+        return observations, rewards, dones, infos
+
+    def action_masks(self) -> Int8s:
+        """One row for each game, with 1 for each legal action."""
+        return self._games.action_masks()
+
+    def set_opponents(self, opponents: Opponents) -> None:
+        """Play against these from the next move on."""
+        self._games.set_opponents(opponents)
+
+    def get_images(self) -> Sequence[NDArray[Any] | None]:
+        return self._games.render() if self.render_mode == "rgb_array" else [None] * self.num_envs
+
+    def close(self) -> None:
+        self._games.batch.close()
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        self._require_all(attr_name, indices)
+        setattr(self, attr_name, value)
+
+    def env_method(
+        self, method_name: str, *arguments: Any, indices: VecEnvIndices = None, **options: Any
+    ) -> list[Any]:
+        if method_name in ("action_masks", "render"):
+            rows = getattr(self._games, method_name)()
+            return [rows[lane] for lane in self._get_indices(indices)]
+        self._require_all(method_name, indices)
+        return [getattr(self, method_name)(*arguments, **options)] * self.num_envs
+
+    def env_is_wrapped(
+        self,
+        wrapper_class: type[gymnasium.Wrapper[Any, Any, Any, Any]],
+        indices: VecEnvIndices = None,
+    ) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
+
+    def _require_all(self, name: str, indices: VecEnvIndices) -> None:
+        if set(self._get_indices(indices)) != set(range(self.num_envs)):
+            raise AnachronyError(f"{name} applies to all the games of a batch; leave out indices")

@@ -1,0 +1,185 @@
+"""One seat in each game of a `BatchEnv`. The Gymnasium and SB3 vector envs both stand on it."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+from numpy.typing import ArrayLike, NDArray
+
+from anachrony_env.adapters import seating
+from anachrony_env.adapters.features import UnitScale
+from anachrony_env.adapters.seating import Opponent, Opponents
+from anachrony_env.adapters.veil import VEIL, veil_lanes
+from anachrony_env.arguments import checked_seed, reward_kind
+from anachrony_env.batch import BatchEnv
+from anachrony_env.config import GameConfig
+from anachrony_env.episode import (
+    checked_render_mode,
+    forfeit_penalty,
+    forfeits_allowed,
+    merged_config,
+    show,
+)
+from anachrony_env.errors import ConfigError, IllegalActionError
+from anachrony_env.native.record import Floats, Int8s
+from anachrony_env.rules.moves import ACTION_COUNT
+
+Flags = NDArray[np.bool_]
+
+
+class Ending(NamedTuple):
+    """How a game ended for the learner."""
+
+    observation: Floats
+    info: dict[str, Any]
+
+
+class SeatBatch:
+    """Between calls it is the learner's move in every game. A finished game restarts at once."""
+
+    def __init__(
+        self,
+        num_envs: int,
+        config: GameConfig | None = None,
+        *,
+        opponents: Opponents = None,
+        seat: int | None = None,
+        render_mode: str | None = None,
+        reward: str = "win",
+        illegal: str = "raise",
+        threads: int = 1,
+        **options: Any,
+    ) -> None:
+        self.config = merged_config(config, options)
+        self.render_mode = checked_render_mode(render_mode)
+        if self.render_mode == "human":
+            raise ConfigError("render_mode: a vector env renders only 'ansi' and 'rgb_array'")
+        self._fixed_seat = seating.checked_seat(seat, self.config)
+        self._forfeits = forfeits_allowed(illegal)
+        self._penalty = forfeit_penalty(reward_kind(reward))
+        self._rng = np.random.default_rng()
+        self.set_opponents(opponents)
+        self.batch = BatchEnv(self.config, num_envs, 0, threads, reward, auto_reset=False)
+        self.num_envs = self.batch.num_games
+        self.scale = UnitScale(self.config)
+        self.seats = np.full(self.num_envs, self._fixed_seat or 0, np.int64)
+        self._lanes = np.arange(self.num_envs)
+        self._owed = np.zeros(self.num_envs, np.float32)
+        self._out = self.batch.observe()
+        self._ready = False
+
+    def set_opponents(self, opponents: Opponents) -> None:
+        """Play against these from the next move on."""
+        self._lineup = seating.checked_opponents(opponents, self.config)
+        self._playing = seating.seeded(self._lineup, self._rng)
+
+    def reset(self, seed: int | None, options: Mapping[str, Any] | None = None) -> Floats:
+        for option in {"position", "reset_mask"} & {*(options or ())}:
+            raise ConfigError(f"the reset option {option!r} needs single envs, not a native batch")
+        if seed is not None:
+            self._rng = np.random.default_rng(checked_seed(seed))
+        self._ready = False
+        self._playing = seating.seeded(self._lineup, self._rng)
+        self._out = self.batch.reset(seating.draw_seed(self._rng))
+        self._owed.fill(0)
+        self._draw_seats(np.ones(self.num_envs, np.bool_))
+        self._play_opponents(np.zeros_like(self._owed), {})
+        return self.scale(self._out.observations)
+
+    def step(self, actions: ArrayLike) -> tuple[Floats, Floats, Flags, dict[int, Ending]]:
+        """The observations, the rewards, where a game ended, and how each of those ended."""
+        self._require_reset()
+        forfeited = self._forfeited(np.asarray(actions))
+        try:
+            self.batch.step(actions, only=~forfeited, out=self._out)
+        except IllegalActionError as error:
+            raise seating.with_mask_advice(error) from None
+        self._ready = False
+        rewards = np.zeros_like(self._owed)
+        endings: dict[int, Ending] = {}
+        self._owed[forfeited] -= self._penalty
+        self._settle(self._out.dones | forfeited, rewards, endings)
+        self._play_opponents(rewards, endings)
+        dones = np.zeros(self.num_envs, np.bool_)
+        dones[list(endings)] = True
+        # What a new game pays before the learner's first move waits for that move's step.
+        rewards[~dones], self._owed[~dones] = self._owed[~dones], 0
+        return self.scale(self._out.observations), rewards, dones, endings
+
+    def action_masks(self) -> Int8s:
+        self._require_reset()
+        return self._out.masks.copy()
+
+    def render(self) -> list[Any]:
+        return [
+            show(self.batch.game(lane), self.render_mode, int(seat))
+            for lane, seat in enumerate(self.seats)
+        ]
+
+    def _require_reset(self) -> None:
+        if not self._ready:
+            raise ResetNeeded("there are no games yet, or an opponent failed; call reset()")
+
+    def _forfeited(self, actions: NDArray[Any]) -> Flags:
+        """Anything that is not an action id at all is left for the batch to refuse."""
+        if not (
+            self._forfeits and actions.dtype.kind in "iu" and actions.shape == self.seats.shape
+        ):
+            return np.zeros(self.num_envs, np.bool_)
+        known = (actions >= 0) & (actions < ACTION_COUNT)
+        forfeited: Flags = known & (self._out.masks[self._lanes, actions * known] == 0)
+        return forfeited
+
+    def _draw_seats(self, chosen: Flags) -> None:
+        if self._fixed_seat is None:
+            self.seats[chosen] = self._rng.integers(self.config.players, size=chosen.sum())
+
+    def _settle(self, over: Flags, rewards: Floats, endings: dict[int, Ending]) -> None:
+        """Book the latest moves' rewards, and close and restart the games that are `over`."""
+        self._owed += self._out.rewards[self._lanes, self.seats]
+        if not over.any():
+            return
+        for lane in np.flatnonzero(over).tolist():
+            game, seat = self.batch.game(lane), int(self.seats[lane])
+            endings[lane] = Ending(self.scale(game.observe(seat)), seating.outcome(game, seat))
+        rewards[over], self._owed[over] = self._owed[over], 0
+        self.batch.restart(over)
+        self._draw_seats(over)
+        self._out = self.batch.observe()
+
+    def _play_opponents(self, rewards: Floats, endings: dict[int, Ending]) -> None:
+        while (places := (self._out.seats - self.seats) % self.config.players).any():
+            opponent, turn = self._busiest(places)
+            try:
+                self.batch.step(self._moves(opponent, turn), only=turn, out=self._out)
+            except IllegalActionError as error:
+                raise seating.blame(opponent, error) from None
+            self._settle(self._out.dones, rewards, endings)
+        self._ready = True
+
+    def _busiest(self, places: NDArray[np.int64]) -> tuple[Opponent | None, Flags]:
+        """The opponent that most games wait for, and those games, in all of its seats."""
+        place = int(np.bincount(places)[1:].argmax())
+        same = [False, *(other is self._lineup[place] for other in self._lineup)]
+        return self._playing[place], np.array(same)[places]
+
+    def _moves(self, opponent: Opponent | None, turn: Flags) -> Any:
+        if opponent is None:
+            return self.batch.random_actions()
+        lanes, veiled = np.flatnonzero(turn), self._veiled
+        VEIL.compiled(veil_lanes)(
+            *(self.batch.states, veiled.states, self.config.printed.box),
+            *(lanes, seating.draw_seed(self._rng)),
+        )
+        if hasattr(opponent, "act_batch"):
+            return opponent.act_batch(veiled, turn.copy())
+        actions = np.zeros(self.num_envs, np.int64)
+        for lane in lanes:
+            actions[lane] = seating.move_of(opponent, self.batch.game(lane), veiled.game(lane))
+        return actions
+
+    @cached_property
+    def _veiled(self) -> BatchEnv:
+        return BatchEnv(self.config, self.num_envs, auto_reset=False)
