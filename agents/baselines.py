@@ -19,6 +19,7 @@ from anachrony_env.files import read_toml
 from anachrony_env.native.record import Floats, Int64s, Repeated
 
 HEURISTIC_FILE = Path(__file__).with_name("data") / "heuristic.toml"
+HEURISTIC_BREADTH = 8
 WEIGHT_NAMES = tuple(
     name if key is None else f"{name}.{key}"
     for name, spec in Weights.SPECS.items()
@@ -45,16 +46,16 @@ def greedy(seed: int | None = 0) -> Planner:
 
 
 @cache
-def tuned_weights() -> Floats:
+def read_weights(file: Path) -> Floats:
     """In the order of `WEIGHT_NAMES`."""
-    table: Mapping[str, Any] = read_toml(HEURISTIC_FILE)
+    table: Mapping[str, Any] = read_toml(file)
     parts = [name.partition(".") for name in WEIGHT_NAMES]
     return np.array([table[name][key] if key else table[name] for name, _, key in parts], "f4")
 
 
 def heuristic(seed: int | None = 0, weights: Floats | None = None) -> Planner:
     agent = Planner("heuristic", Basis.HEURISTIC, seed)
-    values = tuned_weights() if weights is None else weights.astype(np.float32)
+    values = read_weights(HEURISTIC_FILE) if weights is None else weights.astype(np.float32)
     agent.style.weights = Weights.from_buffer_copy(values)
-    agent.style.breadth = 16
+    agent.style.breadth = HEURISTIC_BREADTH
     return agent

@@ -13,6 +13,7 @@ from anachrony_env.rules.modules.drafts import ASSETS, picker
 from anachrony_env.rules.modules.upgrades import exosuit_power
 from anachrony_env.rules.names import ERAS, Asset, Fate, Option, Row, Suit, Worker
 from anachrony_env.rules.seats import is_on
+from anachrony_env.rules.solo.chronobot import LEAST_ACTIONS
 from anachrony_env.rules.state import Player, State
 from anachrony_env.rules.time_travel import can_repay
 from anachrony_env.rules.vocabulary import Do, Good
@@ -58,6 +59,10 @@ class Weights(Record):
     evacuation_progress_share: float = real()  # of its VP, on the way there
     condition_led: float = real()  # grows to this by the last Era
     leader: Array[float] = array(names.LEADERS, real())
+
+    # Against the Chronobot, for a pass that ends its Era too
+    stopping_the_chronobot: float = real()
+    stopped_exosuit: float = real()  # each one that it has left
 
     # Modules. Both are for each Era left.
     guardian: float = real()
@@ -159,6 +164,14 @@ def evacuation_worth(w: Weights, game: State, box: Box, seat: int) -> float:
     return prize * w.evacuation_progress_share * progress * (1.0 if game.era < ERAS else 0.6)
 
 
+def denial_worth(w: Weights, game: State) -> float:
+    stopped = game.players[0].passed and game.chronobot.actions >= LEAST_ACTIONS
+    exosuits = game.players[1].powered[Suit.EXOSUIT]
+    if not stopped or exosuits == 0:
+        return 0.0
+    return w.stopping_the_chronobot + w.stopped_exosuit * exosuits
+
+
 def module_worth(w: Weights, game: State, box: Box, seat: int, eras_left: int) -> float:
     total = w.guardian * game.players[seat].suits[Suit.GUARDIAN] * eras_left
     if is_on(game, Option.PIONEERS):
@@ -182,6 +195,7 @@ def appraise(w: Weights, game: State, box: Box, seat: int, rivals: Rivals) -> fl
     total += board_worth(w, game, box, me, eras_left)
     total += timeline_worth(w, game, box, me, rivals)
     total += evacuation_worth(w, game, box, seat)
+    total += denial_worth(w, game)
     total += module_worth(w, game, box, seat, eras_left)
     for condition, in_play in enumerate(game.conditions):
         if in_play and condition_lead(game, box, seat, rivals, condition) >= 0:

@@ -11,7 +11,6 @@ from anachrony_env.rules.moves import ACT_OF, ARG_OF, FIRST_SLOT, MOVE_AT, WARP_
 from anachrony_env.rules.names import ACTORS, CAPITAL_HEXES, HEXES_PER_ACTION
 from anachrony_env.rules.secrets import determinize
 from anachrony_env.rules.state import State
-from anachrony_env.rules.tasks import pop
 from anachrony_env.rules.vocabulary import FIRST_CHANCE, Do
 
 WARP_NOTHING = WARP_SETS.index("nothing")
@@ -33,7 +32,7 @@ def imagine(game: State, box: Box, seed: int) -> None:
             if other != seat:
                 game.players[other].sealed_warp = WARP_NOTHING
         while game.depth > 0 and game.stack[game.depth - 1].kind != Do.ACTION_ROUNDS:
-            pop(game)
+            game.depth -= 1
 
 
 def follow(game: State, box: Box, move: int) -> bool:
@@ -45,7 +44,7 @@ def follow(game: State, box: Box, move: int) -> bool:
         kind = game.stack[game.depth - 1].kind
         if kind == Do.REVEAL_BUILDING:
             # A guess at the next building would only add noise.
-            pop(game)
+            game.depth -= 1
             continue
         lucky = lucky or kind >= FIRST_CHANCE
         if take_next_task(game, box):

@@ -44,7 +44,7 @@ class Settings(Table):
     memory: int = Field(100_000, ge=1, le=10_000_000)
     reuse: float = Field(2.0, gt=0, le=100)
     opponent: str = "heuristic"
-    opponent_share: float = Field(0.1, ge=0, le=1)
+    opponent_share: float = Field(0.0, ge=0, le=1)
 
 
 class TDLearner:
