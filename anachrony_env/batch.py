@@ -185,7 +185,10 @@ class BatchEnv:
         return out
 
     def _checked(self, actions: ArrayLike, chosen: Int8s) -> Int64s:
-        given = np.asarray(actions)
+        try:
+            given = np.asarray(actions)
+        except ValueError:
+            raise IllegalActionError("actions must be integers, not nested lists") from None
         if given.shape != (self.num_games,):
             raise IllegalActionError(
                 f"expected one action for each of {self.num_games} games, not shape {given.shape}"

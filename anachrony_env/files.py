@@ -6,6 +6,7 @@ import os
 import re
 import secrets
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NoReturn, TypeAlias
@@ -89,13 +90,26 @@ def read_toml(path: FilePath) -> dict[str, Any]:
     text = read_text(path, MAX_TOML_BYTES)
     _check_nesting(text, path)
     try:
-        return tomllib.loads(text)
+        return tomllib.loads(_plain_spaces(text))
     except (ValueError, RecursionError) as error:
         raise AnachronyError(f"{path}: not valid TOML: {error}") from None
 
 
-def parse_json(text: str, source: FilePath, limit: int = MAX_BYTES) -> Any:
-    """The value of a JSON text; errors name `source`. A repeated key and NaN are refused."""
+def _plain_spaces(text: str) -> str:
+    """Text pasted from a web page has no-break spaces, which the parsers take only in strings."""
+    if "\xa0" not in text:
+        return text
+    pattern = re.compile(f"({_STRINGS_AND_COMMENTS.pattern})|\xa0", re.DOTALL)
+    return pattern.sub(lambda match: match[1] or " ", text)
+
+
+def parse_json(
+    text: str, source: FilePath, limit: int = MAX_BYTES, whole_numbers: bool = False
+) -> Any:
+    """The value of a JSON text; errors name `source`. A repeated key and NaN are refused.
+
+    With `whole_numbers`, 2.0 is read as 2, since some tools write every number with a point.
+    """
     if not isinstance(text, str):
         raise AnachronyError(f"{source}: expected JSON text, not {type(text).__name__}")
     if len(text) > limit:
@@ -103,7 +117,10 @@ def parse_json(text: str, source: FilePath, limit: int = MAX_BYTES) -> Any:
     _check_nesting(text, source)
     try:
         return json.loads(
-            text.removeprefix("\ufeff"), object_pairs_hook=_unique, parse_constant=_no_constant
+            _plain_spaces(text.removeprefix("\ufeff")),
+            object_pairs_hook=_unique,
+            parse_constant=_no_constant,
+            parse_float=_whole if whole_numbers else float,
         )
     except (ValueError, RecursionError) as error:
         raise AnachronyError(f"{source}: not valid JSON: {error}") from None
@@ -116,6 +133,11 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
             raise ValueError(f"the key {key!r} is given twice")
         table[key] = value
     return table
+
+
+def _whole(number: str) -> float:
+    digits, _, fraction = number.partition(".")
+    return int(digits) if fraction and not fraction.strip("0") else float(number)
 
 
 def _no_constant(name: str) -> NoReturn:
@@ -149,10 +171,10 @@ def check_format(data: object, name: str, version: int, required: bool = True) -
     kind, number = header.get("format"), header.get("format_version")
     if not isinstance(kind, str) or _letters(kind) != _letters(name):
         raise AnachronyError(f"format: expected {name!r}, not {kind!r:.60}")
-    if isinstance(number, bool) or number not in range(1, version + 1):
-        raise AnachronyError(
-            f"format_version: this release reads up to {version}, not {number!r:.60}"
-        )
+    if type(number) is not int or number < 1:
+        raise AnachronyError(f"format_version: expected a whole number from 1, not {number!r:.60}")
+    if number > version:
+        raise AnachronyError(f"format_version: this release reads up to {version}; upgrade it")
     return rest
 
 
@@ -176,7 +198,7 @@ def write_atomically(path: FilePath, data: str | bytes) -> None:
 
 def normalise(name: str) -> str:
     """A name as the project spells it: "Path of Harmony" is `harmony`, "Captain Wolfe" `wolfe`."""
-    plain = re.sub("['`\u2018\u2019]", "", name).casefold()
+    plain = re.sub("['`\u2018\u2019]", "", unicodedata.normalize("NFKC", name)).casefold()
     return _TITLE.sub("", re.sub(r"[\s_\-\u2010-\u2015]+", "_", plain).strip("_"))
 
 

@@ -11,6 +11,7 @@ from anachrony_env.config import GameConfig
 from anachrony_env.encoding.actions import MOVE_IDS, action_name
 from anachrony_env.encoding.observation import layout
 from anachrony_env.errors import AnachronyError, IllegalActionError, unknown
+from anachrony_env.files import FilePath, read_text, write_atomically
 from anachrony_env.native.record import NONE, Int8s
 from anachrony_env.opening import checked_config, opening_state
 from anachrony_env.rules import engine
@@ -205,6 +206,17 @@ class Game:
 
         config, state = positions.load(text)
         return cls.from_state(config, state, backend)
+
+    def save(self, path: FilePath) -> None:
+        """Write `to_json` to a file."""
+        write_atomically(path, self.to_json())
+
+    @classmethod
+    def load(cls, path: FilePath, backend: str = "auto") -> "Game":
+        """The position in a file. Errors name the file and the key."""
+        from anachrony_env import positions
+
+        return cls.from_state(*positions.load(read_text(path), str(path)), backend)
 
     def __copy__(self) -> "Game":
         return self.clone()

@@ -89,6 +89,8 @@ def load_components(path: FilePath | None = None) -> Components:
         tables = read_toml(path)
     except AnachronyError as error:
         raise ComponentError(str(error)) from None
+    if not tables:
+        raise ComponentError(f"{path}: the file is empty")
     return Components(tables, str(path))
 
 

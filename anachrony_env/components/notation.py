@@ -26,7 +26,7 @@ Places: TypeAlias = Mapping[str, tuple[str, int | None]]
 """For each word of a tally, the field that counts it, and its index there if that is an array."""
 
 _ASSETS, _WORKERS, _COUNTS, _VERBS = labels(Asset), labels(Worker), labels(Count), labels(Do)
-_EMPTY = {"", "free", "none", "nothing"}
+_EMPTY = {"free", "none", "nothing"}
 
 
 def _items(field: str, words: tuple[str, ...], prefix: str = "") -> Places:
@@ -137,7 +137,7 @@ def _tally(value: object, words: tuple[str, ...]) -> dict[str, int]:
     for part in [] if text.strip().lower() in _EMPTY else text.split(","):
         match = re.fullmatch(r"([0-9]{1,6})\s+(\S.*)", part.strip())
         if not match:
-            raise _refusal(f'amounts and names, such as "{example}"', text)
+            raise _refusal(f'amounts and names, such as "{example}" or "none"', text)
         word = words[_index("name", match[2], words)]
         if word in tally:
             raise ComponentError(f"{word} is given twice")

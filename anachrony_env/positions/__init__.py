@@ -5,7 +5,7 @@ from typing import Any
 
 from anachrony_env.config import GameConfig
 from anachrony_env.errors import AnachronyError, PositionError
-from anachrony_env.files import check_format, decode, parse_json
+from anachrony_env.files import check_format, decode, normalise, parse_json
 from anachrony_env.positions.checks import settle
 from anachrony_env.positions.document import read_state, write_state
 from anachrony_env.positions.values import entries
@@ -32,7 +32,7 @@ def load(text: str | bytes, source: str = "position") -> tuple[GameConfig, State
     """
     try:
         text = decode(text, source) if isinstance(text, bytes) else text
-        data = parse_json(text, source, MAX_CHARACTERS)
+        data = parse_json(text, source, MAX_CHARACTERS, whole_numbers=True)
     except AnachronyError as error:
         raise PositionError(str(error)) from None
     try:
@@ -47,11 +47,11 @@ def load(text: str | bytes, source: str = "position") -> tuple[GameConfig, State
 
 def _config(data: dict[str, Any]) -> GameConfig:
     """Take the configuration out of `data`."""
-    written = {key: data.pop(key) for key in list(data) if key.strip().lower() == "config"}
+    written = {key: data.pop(key) for key in list(data) if normalise(key) == "config"}
     options = entries(written, ("config",), "").get("config", {})
     for name, value in options.items() if isinstance(options, dict) else ():
         # A position stands alone, and opening one must not open other files.
-        if "components" in name.lower() and isinstance(value, str):
+        if normalise(name).replace("_", "").endswith("components") and isinstance(value, str):
             raise PositionError("config.components: write the values here, not a file's name")
     try:
         return GameConfig.from_dict(options)

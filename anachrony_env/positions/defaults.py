@@ -65,7 +65,7 @@ def add_pending(state: State) -> None:
 
 def deal_missing(state: State, box: Box, tasks: Sequence[Task]) -> None:
     """Draw the tops of bare stacks and the tiles of bare Capital hexes, unless `tasks` will."""
-    if state.phase in (Phase.SETUP, Phase.OVER):
+    if state.phase == Phase.SETUP:
         return
     work = State.from_buffer_copy(state)
     while work.depth > 0:

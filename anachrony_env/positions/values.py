@@ -128,9 +128,6 @@ def scalar(form: Scalar, data: object, key: str) -> int:
     if form.names:
         return _index("name", data, form.names, key)
     low = 0 if form.default == NONE else form.low
-    # Some tools write every number with a decimal point, which is exact only for small ones.
-    if isinstance(data, float) and data.is_integer() and abs(data) < 2**53:
-        data = int(data)
     if type(data) is not int or not low <= data <= form.high:
         raise refusal(key, f"a whole number from {low} to {form.high}", data)
     return data

@@ -2,17 +2,14 @@
 
 from anachrony_env.native.record import NONE, Array, Record, array, number, scratch
 from anachrony_env.rules.box import Box
-from anachrony_env.rules.holdings import is_building, perk
+from anachrony_env.rules.holdings import holds_tile, is_building, perk
 from anachrony_env.rules.invariants.basics import InvariantError, has_placements, is_laid_out
-from anachrony_env.rules.names import COLUMNS, EXOSUITS, SPOTS, Phase, Suit, WarpTile, Worker
+from anachrony_env.rules.names import COLUMNS, EXOSUITS, SPOTS, TILES, Phase, Suit, WarpTile, Worker
 from anachrony_env.rules.seats import is_player
 from anachrony_env.rules.stacks import row_of
 from anachrony_env.rules.state import BUSY_FATES, MAX_STOCK, Player, State
 from anachrony_env.rules.vocabulary import Perk
 from anachrony_env.rules.warp import can_warp
-
-MAX_BUSY = 40
-"""More than the spaces that one player can fill in an Era."""
 
 
 class Staff(Record):
@@ -71,8 +68,10 @@ def check_placements(game: State, seat: int) -> None:
     busy = 0
     for workers in me.busy:
         busy += sum(workers)
-    if busy > MAX_BUSY:
-        raise InvariantError("busy: more Workers than there are spaces for")
+    # A Worker stays busy when the building under it is given up.
+    displaced = len(SPOTS) if perk(me, Perk.GIVE_UP_BUILDING) > 0 else 0
+    if busy > me.deployed[Suit.EXOSUIT] + sum(me.used) + displaced:
+        raise InvariantError("busy: each is in a `deployed` Exosuit, or on a card in `used`")
     if not has_placements(game):
         if busy > 0:
             raise InvariantError("busy: Workers are placed only in the Action rounds")
@@ -83,7 +82,9 @@ def check_placements(game: State, seat: int) -> None:
 
 
 def check_spots(me: Player) -> None:
-    staff = scratch(Staff)
+    staff, used_tiles = scratch(Staff), 0
+    for tile in range(len(TILES)):
+        used_tiles += me.used[tile]
     for index in range(len(SPOTS)):
         spot = me.spots[index]
         if is_building(spot.tile):
@@ -91,12 +92,16 @@ def check_spots(me: Player) -> None:
                 raise InvariantError("spots: a building stands in the row of another type")
         elif spot.tile != NONE:
             check_superproject(me, index)
+        if holds_tile(me, index):
+            used_tiles -= me.used[spot.tile]
         if spot.worker != NONE:
             if spot.tile == NONE or not me.used[spot.tile]:
                 raise InvariantError("spots: a Worker stands only on a tile that is in `used`")
             staff.on_spots[spot.fate][spot.worker] += 1
             if staff.on_spots[spot.fate][spot.worker] > me.busy[spot.fate][spot.worker]:
                 raise InvariantError("busy: every Worker on a spot counts here, under its fate")
+    if used_tiles > 0:
+        raise InvariantError("used: a tile in it is not on this seat's `spots`")
 
 
 def check_superproject(me: Player, index: int) -> None:

@@ -1,0 +1,100 @@
+import os
+import re
+
+import pytest
+
+import anachrony_env as an
+from anachrony_env import files
+from tests import fuzz
+
+pytestmark = pytest.mark.filterwarnings("ignore::anachrony_env.config.StandInWarning")
+
+READERS = {
+    "position-v1.json": lambda path: bytes(an.Game.load(path).state),
+    "components-v1.toml": lambda path: an.GameConfig(components=path).printed.fingerprint,
+    "game-v1.toml": lambda path: an.GameConfig.from_dict(files.read_toml(path)),
+}
+
+
+def _title_case(text):
+    return re.sub(r'"[a-z_]+"', lambda name: name[0].replace("_", " ").title(), text)
+
+
+SAVES = {
+    "byte-order mark": lambda text: text.encode("utf-8-sig"),
+    "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
+    "CR": lambda text: text.replace("\n", "\r").encode(),
+    "Notepad's UTF-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "UTF-16 with no mark": lambda text: text.encode("utf-16-be"),
+    "UTF-32": lambda text: text.encode("utf-32"),
+    "no-break spaces": lambda text: text.replace(" ", "\xa0").encode(),
+    "title case": lambda text: _title_case(text).encode(),
+    "hyphens": lambda text: text.replace("_", "-").encode(),
+}
+
+
+@pytest.mark.parametrize("name", READERS)
+@pytest.mark.parametrize("save", SAVES)
+def test_a_file_means_the_same_however_it_was_saved(tmp_path, name, save):
+    path = tmp_path / "Mes jeux d'été" / name
+    path.parent.mkdir()
+    path.write_bytes(SAVES[save]((fuzz.SAMPLES / name).read_text()))
+    assert READERS[name](path) == READERS[name](fuzz.SAMPLES / name)
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"a = '\xe9'", "byte 5 is not UTF-8 text"),
+        (b"a = 1\na = 2", "not valid TOML"),
+        (b"a = " + b"[" * 40, "nested deeper than the limit of 32"),
+        (b"a." * 40 + b"a = 1", "nested deeper than the limit of 32"),
+        (b"a = " + b"9" * 5000, "not valid TOML"),
+        (b"#" * (2**20 + 1), "larger than the limit"),
+    ],
+    ids=lambda value: repr(value[:12]),
+)
+def test_a_bad_toml_file_is_refused_with_its_name(tmp_path, data, message):
+    (tmp_path / "a.toml").write_bytes(data)
+    with pytest.raises(an.AnachronyError, match=rf"a\.toml: {message}"):
+        files.read_toml(tmp_path / "a.toml")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [('{"a": 1, "a": 2}', "given twice"), ("[NaN]", "not a number"), ("[" * 33, "nested deeper")],
+)
+def test_ambiguous_json_is_refused(text, message):
+    with pytest.raises(an.AnachronyError, match=f"^source: .*{message}"):
+        files.parse_json(text, "source")
+
+
+def test_what_is_inside_a_string_is_left_alone():
+    assert files.parse_json(f'[\xa0"{"[" * 99}\xa0"]', "source") == ["[" * 99 + "\xa0"]
+
+
+def test_what_is_not_a_file_is_refused_without_waiting(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    causes = {"pipe": "not an ordinary file", "": "a folder", "gone": "No such", "\0": "null"}
+    for name, cause in causes.items():
+        with pytest.raises(an.AnachronyError, match=f"cannot be read: .*{cause}"):
+            files.read_text(tmp_path / name)
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
+    def full(descriptor):
+        raise OSError(28, "No space left on device")
+
+    files.write_atomically(tmp_path / "a", "old")
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(an.AnachronyError, match="a: cannot be written: No space"):
+        files.write_atomically(tmp_path / "a", "new")
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a", "old")]
+
+
+@pytest.mark.parametrize(
+    ("fuzzer", "seeds"),
+    [(fuzz.positions, 300), (fuzz.components, 15), (fuzz.configs, 100), (fuzz.texts, 120)],
+)
+def test_whatever_a_loader_accepts_can_be_played_to_the_end(fuzzer, seeds):
+    assert sum(map(fuzzer, range(seeds))) >= seeds / 10
