@@ -60,7 +60,7 @@ class Agent:
         """One action for each game, or `only` where that mask is set, with 0 elsewhere."""
         actions = np.zeros(batch.num_games, np.int64)
         for lane in range(batch.num_games) if only is None else np.flatnonzero(only):
-            game = batch.game(lane)
+            game = batch.game(int(lane))
             if not game.is_over:
                 actions[lane] = self.choose(game)
         return actions

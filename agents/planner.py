@@ -57,19 +57,18 @@ class Planner(Agent):
         self.check(batch.config)
         actions = np.zeros(batch.num_games, np.int64)
         lanes = np.arange(batch.num_games) if only is None else np.flatnonzero(only)
+        net, box = self.weights.network, batch.config.printed.box
         LOOKAHEAD.compiled(unit.choose_in_lanes)(
-            *(self.style, self.budget, self.weights.network, batch.states),
-            *(batch.config.printed.box, self.next_seed(), lanes.astype(np.int64), actions),
+            self.style, self.budget, net, batch.states, box, self.next_seed(), lanes, actions
         )
         return actions
 
     def action_values(self, game: Game) -> dict[int, float]:
         """In VP. A search gives only the moves that lasted to its final round."""
         self.require_move(game)
-        choices = Choices()
+        choices, net = Choices(), self.weights.network
         LOOKAHEAD.compiled(search.search)(
-            *(self.style, self.budget, self.weights.network),
-            *(game.state, game.box, self.next_seed(), choices),
+            self.style, self.budget, net, game.state, game.box, self.next_seed(), choices
         )
         return {choices.moves[index]: choices.values[index] for index in range(choices.count)}
 
