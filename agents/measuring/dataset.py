@@ -17,7 +17,7 @@ from agents.measuring.outcomes import Count, Failure, Text
 from agents.measuring.stored import Setup, read_checked
 from agents.measuring.trajectories import DTYPES, Arrays
 from anachrony_env import AnachronyError
-from anachrony_env.files import FilePath, write_atomically
+from anachrony_env.files import MAX_BYTES, FilePath, write_atomically
 
 FORMAT = "anachrony-dataset"
 FORMAT_VERSION = 1
@@ -68,7 +68,9 @@ class Dataset:
 
     def __init__(self, folder: FilePath) -> None:
         self.folder = Path(folder).expanduser()
-        self.manifest = read_checked(self.folder / MANIFEST, Manifest, FORMAT, FORMAT_VERSION)
+        self.manifest = read_checked(
+            self.folder / MANIFEST, Manifest, FORMAT, FORMAT_VERSION, MAX_BYTES
+        )
 
     @property
     def rows(self) -> int:

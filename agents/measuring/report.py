@@ -1,6 +1,7 @@
 """The results as one web page, with a plot beside each figure that has an interval."""
 
 from collections.abc import Sequence
+from functools import cache
 from math import ceil, floor, log10
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -8,8 +9,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import jinja2
 
 from agents.measuring.estimates import Estimate
+from agents.measuring.stored import Setup
 from agents.measuring.tables import SETUPS, Cell, Column, Table
-from anachrony_env.render.words.terms import title
+from anachrony_env import AnachronyError
+from anachrony_env.components import Components, load_components
+from anachrony_env.render.words import card_text, title
+from anachrony_env.rules.names import TILES
 
 if TYPE_CHECKING:
     from agents.measuring.results import Results
@@ -34,10 +39,11 @@ class Axis(NamedTuple):
         most = max(figure.size for figure in figures)
         ends = [figure.value for figure in figures]
         ends += [end for f in figures if f.size * 10 >= most for end in f[1:3] if end is not None]
-        ends += [] if column.even is None else [column.even]
+        if column.even is not None or column.style in ("rate", "fine"):
+            ends.append(column.even or 0.0)
         span = max(max(ends) - min(ends), 0.02 if column.style == "rate" else 0.2)
         unit = 10.0 ** floor(log10(span / 3))
-        step = next(unit * times for times in (1, 2, 5, 10) if span / (unit * times) <= 4)
+        step = next(unit * times for times in (1, 2, 5, 10) if span / (unit * times) <= 3.001)
         low = floor(min(ends) / step + 1e-9) * step
         return cls(low, max(ceil(max(ends) / step - 1e-9) * step, low + step), step)
 
@@ -50,20 +56,35 @@ class Axis(NamedTuple):
         return [(self.place(n * self.step), f"{n * self.step * scale:g}{sign}") for n in steps]
 
 
-def to_html(results: "Results") -> str:
+@cache
+def _template() -> jinja2.Template:
     pages = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     pages.tests["estimate"] = lambda cell: isinstance(cell, Estimate)
-    return pages.from_string(TEMPLATE.read_text(encoding="utf-8")).render(
+    return pages.from_string(TEMPLATE.read_text(encoding="utf-8"))
+
+
+def to_html(results: "Results") -> str:
+    return _template().render(
         results=results,
         compared=len(results.setups) > 1,
         failures=results.failures[:SHOWN_FAILURES],
         sections=[_section(table) for table in results.tables.values()],
+        cards=_card_texts(results.setups[0]),
         stands_out=_stands_out,
         title=title,
         setups=SETUPS,
     )
+
+
+def _card_texts(setup: Setup) -> dict[str, str]:
+    try:
+        overrides = setup.config.get("components")
+        box = (Components(overrides) if overrides else load_components()).box
+    except AnachronyError:  # values that only another release reads
+        return dict.fromkeys(TILES, "")
+    return {tile: card_text(box, card) for card, tile in enumerate(TILES)}
 
 
 def _section(table: Table) -> dict[str, Any]:

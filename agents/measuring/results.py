@@ -32,6 +32,7 @@ from anachrony_env.files import FilePath, lookup, write_atomically
 
 FORMAT = "anachrony-results"
 FORMAT_VERSION = 1
+MAX_BYTES = 2**29
 
 
 @dataclass(frozen=True)
@@ -166,7 +167,7 @@ class Results:
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
-        return read_checked(path, cls, FORMAT, FORMAT_VERSION)
+        return read_checked(path, cls, FORMAT, FORMAT_VERSION, MAX_BYTES)
 
     def save_csv(self, path: FilePath) -> None:
         """One row for each finished game."""

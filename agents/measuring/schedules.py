@@ -65,11 +65,14 @@ class Duplicates:
         self._orders = [_orders(group) for group in groups]
 
     def matches(self, seed: int) -> list[Match]:
-        table = self.tables[seed % len(self.tables)]
+        cycle, place = divmod(seed, len(self.tables))
+        table = self.tables[place]
         if self._deal_leaders:
-            table = _with_leaders(table, Random(seed).getrandbits(len(PATHS)))
+            # Every second cycle deals the other Leaders, so that all are played equally often.
+            coins = Random(seed - cycle % 2 * len(self.tables)).getrandbits(len(PATHS))
+            table = _with_leaders(table, ~coins if cycle % 2 else coins)
         # Who sits next to whom changes too, out of step with the Paths.
-        turn = seed + seed // len(self.tables)
+        turn = seed + cycle
         return [
             Match(table, seed, lineup, self._setup)
             for orders in self._orders

@@ -11,7 +11,6 @@ from anachrony_env import AnachronyError, GameConfig
 from anachrony_env.files import FilePath, check_format, normalise, parse_json, read_text
 
 T = TypeVar("T")
-MAX_BYTES = 2**29
 
 
 @dataclass(frozen=True)
@@ -42,9 +41,9 @@ def _listed(value: object) -> str:
     return ", ".join(str(v or "any") for v in value) if isinstance(value, list) else str(value)
 
 
-def read_checked(path: FilePath, kind: type[T], name: str, version: int) -> T:
+def read_checked(path: FilePath, kind: type[T], name: str, version: int, max_bytes: int) -> T:
     """The dataclass that a JSON file of this format holds. Errors name the file and the key."""
-    data = parse_json(read_text(path, MAX_BYTES), path, MAX_BYTES)
+    data = parse_json(read_text(path, max_bytes), path, max_bytes)
     try:
         fields = {normalise(key): v for key, v in check_format(data, name, version).items()}
         return TypeAdapter(kind).validate_python(fields)

@@ -1,5 +1,6 @@
 """Tables of figures, which a terminal, a web page and a JSON file all show."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from io import StringIO
@@ -21,6 +22,7 @@ Style: TypeAlias = Literal[
     "text", "name", "phrase", "tile", "count", "number", "fine", "milliseconds", "rate"
 ]
 SETUPS = ("A", "B")
+_TERMS = re.compile("travel|upgrades|actions")
 
 
 class Column(NamedTuple):
@@ -41,7 +43,7 @@ class Column(NamedTuple):
             if self.style == "tile":
                 return card_name(TILES.index(cell))
             if self.style == "phrase":
-                return sentence(cell.replace("_", " "))
+                return _TERMS.sub(lambda term: term[0].title(), sentence(cell.replace("_", " ")))
             return title(cell) if self.style == "name" else cell
         return self._figure(cell) + "%" * (self.style == "rate")
 

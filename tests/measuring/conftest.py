@@ -1,0 +1,16 @@
+import pytest
+
+from anachrony_app import cli
+
+
+@pytest.fixture
+def run(capsys, monkeypatch, tmp_path):
+    """Runs a command line in an empty folder, and gives its status, output and errors."""
+    monkeypatch.chdir(tmp_path)
+
+    def command(line):
+        with pytest.raises(SystemExit) as stop:
+            cli.main(line.replace("bots:", "tests.measuring.bots:").split())
+        return stop.value.code, *capsys.readouterr()
+
+    return command

@@ -1,0 +1,73 @@
+import copy
+import json
+import random
+from pathlib import Path
+
+import pytest
+
+import agents
+import anachrony_env as an
+from agents.measuring import Results
+
+SAMPLE = Path(__file__).parent.parent / "samples" / "results-v1.json"
+
+
+def test_the_first_format_still_opens():
+    results = Results.load(SAMPLE)
+    assert (results.kind, results.agents) == ("arena", ("greedy", "Illegal"))
+    assert (len(results.games), len(results.failures), results.seeds) == (3, 1, (0, 1))
+    stored = json.loads(SAMPLE.read_text())["summary"]["by_agent"]
+    for row in stored:
+        assert results.win_rate(row["agent"])._asdict() == pytest.approx(row["win_rate"])
+        assert results.mean_score(row["agent"])._asdict() == pytest.approx(row["score"])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_saved_file_loads_as_the_same_results(tmp_path, encoding):
+    results = agents.study("random", "greedy", versus={"board_side": "B"}, games=2)
+    file = tmp_path / "résultats finaux.json"
+    file.write_text(results.to_json(), encoding, newline="\r\n")
+    assert Results.load(file) == results
+    assert Results.load(file).to_json() == results.to_json()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"format_version": 1', '"format_version": 2', "format_version: this release reads up to"),
+        ("anachrony-results", "anachrony-record", "format: expected"),
+        ('"path":"harmony"', '"path":"harmonie"', "games.0.seats.0.path: .*did you mean 'harmony'"),
+        ('"eras":7', '"eras":8', "games.0.eras"),
+        ('"planned"', '"planed"', "planned: Field required"),
+        ("]\n}", "", "not valid JSON"),
+    ],
+)
+def test_a_damaged_file_names_the_key(tmp_path, old, new, message):
+    (tmp_path / "r.json").write_text(SAMPLE.read_text().replace(old, new))
+    with pytest.raises(an.AnachronyError, match=rf"r\.json: {message}"):
+        Results.load(tmp_path / "r.json")
+
+
+def test_whatever_loads_can_be_shown(tmp_path):
+    rng, sample, accepted = random.Random(0), json.loads(SAMPLE.read_text()), 0
+    del sample["summary"]
+    oddities = [None, 0, 1, -1, 0.5, 10**30, "", "solo", "study", "\ud800", [], {}, [[]], {"a": 1}]
+    for _ in range(200):
+        node = data = copy.deepcopy(sample)
+        while True:
+            key = rng.choice(list(node) if isinstance(node, dict) else range(len(node)))
+            if not (isinstance(node[key], dict | list) and node[key] and rng.random() < 0.85):
+                break
+            node = node[key]
+        node[key] = rng.choice(oddities)
+        (tmp_path / "r.json").write_text(json.dumps(data))
+        try:
+            results = Results.load(tmp_path / "r.json")
+        except an.AnachronyError:
+            continue
+        accepted += 1
+        assert "games" in str(results)
+        results.save(tmp_path / "again.json")
+        results.save_csv(tmp_path / "g.csv")
+        results.save_html(tmp_path / "r.html")
+    assert accepted > 20

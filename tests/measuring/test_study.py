@@ -1,0 +1,133 @@
+import csv
+from collections import Counter
+from html.parser import HTMLParser
+from pathlib import Path
+
+import pytest
+
+import agents
+import anachrony_env as an
+from agents.measuring import Results
+from anachrony_env.records import GameRecord
+from anachrony_env.rules.names import BUILDINGS, LEADERS
+
+TWO = an.GameConfig(players=2)
+
+
+class Page(HTMLParser):
+    def __init__(self, file):
+        super().__init__()
+        self.tags, self.links, self.text = Counter(), [], ""
+        self.feed(Path(file).read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags[tag] += 1
+        self.links += [value for key, value in attributes if key in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def rows(results, table, key):
+    return {row[key]: row for row in results.tables[table].to_data()}
+
+
+def test_the_report_has_every_breakdown_and_fetches_nothing(run):
+    status, _, _ = run("study random --games 12 --modules pioneers --save r.json")
+    page, results = Page("study.html"), Results.load("r.json")
+    assert status == 0
+    breakdowns = ["by_path", "by_leader", "by_evacuation", "by_seat", "categories", "modules"]
+    breakdowns += ["habits", "length", "buildings", "superprojects", "games"]
+    assert {f"#{key}" for key in breakdowns} <= set(page.links)
+    assert all(link.startswith("#") for link in page.links)
+    assert page.tags["tr"] == sum(len(t.rows) + 1 for t in results.tables.values()) + 12 + 1
+    assert page.tags["circle"] > 100
+    for text in ("stand-in values", results.setups[0].fingerprint, "not perfect play"):
+        assert text in page.text
+
+
+@pytest.mark.filterwarnings("ignore::anachrony_env.config.StandInWarning")
+def test_the_counts_agree_with_the_records(tmp_path):
+    config = TWO.replace(modules=["doomsday", "pioneers", "guardians"])
+    results = agents.study("heuristic", config=config, games=6, records=tmp_path)
+    played = Counter(
+        an.action_name(action)
+        for file in tmp_path.iterdir()
+        for action in GameRecord.load(file).actions
+    )
+    figures = rows(results, "modules", "measure") | rows(results, "habits", "measure")
+    tiles = {name: len(name.split(" and ")) for name in played if name.startswith("warp ")}
+    expected = {
+        "experiments": sum(n for name, n in played.items() if name.startswith("experiment with")),
+        "adventures_begun": sum(n for name, n in played.items() if name.startswith("adventure w")),
+        "sensor_upgrades": played["use sensor upgrade"],
+        "warp_tiles_placed": sum(played[n] * tiles[n] for n in tiles.keys() - {"warp nothing"}),
+    }
+    assert {key: round(figures[key]["mean"]["value"] * 12) for key in expected} == expected
+    assert expected["adventures_begun"] > 0
+    assert expected["warp_tiles_placed"] > 0
+
+
+def test_build_rates_and_builders_win_rates():
+    results = agents.study("random", config=TWO, games=48, deal_leaders=True)
+    dealt = {name: row["games"] for name, row in rows(results, "by_leader", "leader").items()}
+    assert dealt == dict.fromkeys(LEADERS, 12)
+    table = rows(results, "buildings", "building")
+    assert tuple(table) == BUILDINGS
+    for tile, row in table.items():
+        wins = [seat.win for game in results.games for seat in game.seats if tile in seat.built]
+        assert row["appeared"] == sum(tile in game.revealed for game in results.games)
+        if wins:
+            assert row["build_rate"]["value"] == pytest.approx(len(wins) / row["appeared"])
+            assert row["win_rate"]["value"] == pytest.approx(sum(wins) / len(wins))
+        else:
+            assert row["win_rate"] is None
+
+
+def test_paired_seeds_show_exactly_what_a_value_changes():
+    # `random` ignores VP, so it plays the same games in both setups.
+    richer = {
+        f"buildings.{tile}.vp": TWO.printed.box.cards[n].vp + 1 for n, tile in enumerate(BUILDINGS)
+    }
+    results = agents.study("random", config=TWO, versus=richer, games=16)
+    built = [sum(t in BUILDINGS for t in s.built) for g in results.games for s in g.seats]
+    table = rows(results, "categories", "category")
+    assert table.pop("buildings")["score_change"]["value"] == pytest.approx(sum(built) / len(built))
+    assert {tuple(row["score_change"].values()) for row in table.values()} == {(0, 0, 0, 16)}
+    assert results.mean_score(setup="B").value > results.mean_score().value
+    assert results.setups[0].fingerprint != results.setups[1].fingerprint
+
+
+@pytest.mark.parametrize(
+    ("versus", "changed"),
+    [
+        ("buildings.101.vp=5", {"components": {"buildings.101.vp": 5, "buildings.102.vp": 1}}),
+        ("other.toml", {"components": {"buildings.103.vp": 7}}),
+        ("components=", {"components": None}),
+        ("side=B --versus players=3", {"board_side": "B", "players": 3}),
+        ("players=1", {"players": 1}),
+        ("variants=fixed_paradox,tight_council", {"variants": ["fixed_paradox", "tight_council"]}),
+    ],
+)
+def test_a_comparison_is_one_command(run, versus, changed):
+    Path("base.toml").write_text("buildings.102.vp = 1")
+    Path("other.toml").write_text("buildings.103.vp = 7")
+    line = f"study random --players 2 --games 2 --components base.toml --versus {versus}"
+    assert run(f"{line} --save r.json")[0] == 0
+    first, second = (setup.config for setup in Results.load("r.json").setups)
+    assert second == first | changed
+    assert "B - A" in Page("study.html").text
+
+
+@pytest.mark.parametrize("name", ["=1+1", " @SUM(A1)", "-2", "+<img src=x>[/b]\x1b[2J"])
+def test_names_stay_text(tmp_path, name):
+    agent = agents.load("random")
+    agent.name = name
+    results, shown = agents.study(agent, "greedy", games=2), name.replace("\x1b", " ")
+    results.save_csv(tmp_path / "g.csv")
+    results.save_html(tmp_path / "r.html")
+    first = next(csv.DictReader((tmp_path / "g.csv").read_text().splitlines()))
+    page = Page(tmp_path / "r.html")
+    assert first["seat0_agent"] == f"'{shown}"
+    assert (shown in page.text, page.tags["img"], page.tags["script"]) == (True, 0, 1)
+    assert shown in str(results)
