@@ -6,6 +6,7 @@ from anachrony_env.native.record import NONE, copy, reset
 from anachrony_env.rules import engine, hooks
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.holdings import board_of
+from anachrony_env.rules.invariants.basics import is_laid_out
 from anachrony_env.rules.names import CAPITAL_HEXES, ERAS, Option, Path, Phase, Row
 from anachrony_env.rules.seats import is_on
 from anachrony_env.rules.setup import set_up
@@ -65,7 +66,7 @@ def add_pending(state: State) -> None:
 
 def deal_missing(state: State, box: Box, tasks: Sequence[Task]) -> None:
     """Draw the tops of bare stacks and the tiles of bare Capital hexes, unless `tasks` will."""
-    if state.phase == Phase.SETUP:
+    if not is_laid_out(state):
         return
     work = State.from_buffer_copy(state)
     while work.depth > 0:

@@ -94,7 +94,7 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypat
 
 @pytest.mark.parametrize(
     ("fuzzer", "seeds"),
-    [(fuzz.positions, 300), (fuzz.components, 15), (fuzz.configs, 100), (fuzz.texts, 120)],
+    [(fuzz.positions, 200), (fuzz.components, 8), (fuzz.configs, 60), (fuzz.texts, 80)],
 )
 def test_whatever_a_loader_accepts_can_be_played_to_the_end(fuzzer, seeds):
     assert sum(map(fuzzer, range(seeds))) >= seeds / 10

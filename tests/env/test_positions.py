@@ -85,6 +85,12 @@ def test_every_phase_can_be_started_from_defaults(options, era, phase):
     fuzz.play_out(load({"config": options, "era": era, "phase": phase}), seed=era)
 
 
+def test_a_stack_left_bare_during_the_setup_shows_a_building():
+    data = dumped(an.Game(seed=0))
+    del data["stacks"]["lab"]
+    assert dumped(load(data))["stacks"]["lab"]["primary"] in range(401, 416)
+
+
 def test_derived_fields_follow_an_edit():
     me = {"spots": {"life_support_1": {"tile": 301}}, "breakthroughs": {"circle_warfare": 2}}
     game = load(short(me=me))
@@ -166,6 +172,14 @@ def turn(*before):
         ({"pending": turn({"kind": "pick_worker", "seat": 0, "card": 101})}, "pending[0].card"),
         ({"pending": turn({"kind": "reroll", "seat": 0})}, "pending[0]: `dice`"),
         ({"pending": turn({"kind": "reveal_building", "what": "life_support"})}, "does not fit"),
+        (
+            {
+                "config": {"players": 2, "variants": ["tight_council"]},
+                "hexes": {"council_right": {"closed": False}},
+            },
+            "hexes: this configuration closes council_right",
+        ),
+        ({"era": 4, "phase": "clean_up", "impacted": True}, "impacted: the Era"),
         ({"random": {"seed": -1}}, "random.seed"),
         ({"format": "anachrony-record"}, "format: expected 'anachrony-position'"),
         ({"format_version": 2}, "format_version: this release reads up to 1"),

@@ -3,7 +3,7 @@
 from anachrony_env.native.record import NONE, Array, Record, array, number, scratch
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.holdings import holds_tile, is_building
-from anachrony_env.rules.invariants.basics import InvariantError, is_pending
+from anachrony_env.rules.invariants.basics import InvariantError, is_laid_out, is_pending
 from anachrony_env.rules.names import (
     BREAKTHROUGHS,
     CAPITAL_HEXES,
@@ -16,10 +16,12 @@ from anachrony_env.rules.names import (
     MAX_SEATS,
     SPOTS,
     TILES,
+    Option,
     Phase,
     Row,
     Space,
 )
+from anachrony_env.rules.seats import is_on
 from anachrony_env.rules.setup import is_in_card_pool
 from anachrony_env.rules.stacks import row_of
 from anachrony_env.rules.state import State
@@ -51,7 +53,10 @@ def check_table(game: State, box: Box) -> None:
 def check_time(game: State) -> None:
     if game.phase == Phase.SETUP and game.era != 1:
         raise InvariantError("era: the setup comes before Era 1")
-    eras_ended = game.era if game.phase >= Phase.CLEAN_UP else game.era - 1
+    is_checked = game.phase >= Phase.CLEAN_UP and not (
+        is_pending(game, Do.CLEAN_UP) or is_pending(game, Do.CHECK_IMPACT)
+    )
+    eras_ended = game.era if is_checked else game.era - 1
     if game.impacted and eras_ended < game.impact_after:
         raise InvariantError("impacted: the Era that `impact_after` names has not ended")
     if not game.impacted and game.era > game.impact_after:
@@ -85,6 +90,10 @@ def check_hexes(game: State) -> None:
     for space in (Space.CONSTRUCT_LOWER, Space.RECRUIT_LOWER, Space.RESEARCH_LOWER):
         if game.seat_count < MAX_SEATS and not game.hexes[space].closed:
             raise InvariantError("hexes: the lower Capital hexes are open only to four players")
+    two_with_guardians = game.player_count == 2 and is_on(game, Option.GUARDIANS)
+    is_covered = is_on(game, Option.TIGHT_COUNCIL) or (two_with_guardians and is_laid_out(game))
+    if is_covered and not game.hexes[Space.COUNCIL_RIGHT].closed:
+        raise InvariantError("hexes: this configuration closes council_right")
 
 
 def check_cards(game: State) -> None:
