@@ -14,7 +14,7 @@ import typer
 
 INTERRUPTED = 130
 _TRAIN = ("torch", "tensorboard", "matplotlib", "stable_baselines3", "sb3_contrib")
-EXTRAS = dict.fromkeys(_TRAIN, "train") | {"ray": "ray"}
+EXTRAS = dict.fromkeys(_TRAIN, "train") | {"flask": "ui", "werkzeug": "ui", "ray": "ray"}
 """The extra that installs each optional package."""
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -52,6 +52,7 @@ def _command(name: str, module: str, function: str) -> None:
 
 app.command("compile")(compile_ahead)
 # One line for each other command: `_command(name, module, function)`.
+_command("play", "play", "play")
 _command("replay", "replay", "replay")
 _command("train", "train", "train")
 _command("solo", "solo", "solo")

@@ -1,0 +1,86 @@
+"""The new-game form: what it offers, and the game that a filled one describes."""
+
+from collections.abc import Callable
+from typing import Any
+
+from werkzeug.datastructures import MultiDict
+
+from anachrony_app.table.roster import HUMAN, human, is_human
+from anachrony_env import AnachronyError, GameConfig
+from anachrony_env.components import Components
+from anachrony_env.config import MODULES, PATHS, SOLO_VARIANTS, VARIANTS
+from anachrony_env.native.record import labels
+from anachrony_env.render import words
+from anachrony_env.rules import names
+
+PER_SEAT = {"paths": PATHS, "leaders": names.LEADERS, "evacuations": names.EVACUATIONS}
+
+
+def offers(components: Components | None) -> dict[str, Any]:
+    """The choices. Each of `per_seat` is a name, its Path and its card's text."""
+    box = GameConfig(components=components).printed.box
+    texts: dict[str, Callable[[int], str]] = {
+        "paths": lambda _: "",
+        "leaders": lambda leader: words.card_text(box, names.FIRST_LEADER + leader),
+        "evacuations": lambda evacuation: words.evacuation_text(box, evacuation),
+    }
+    return {
+        "seats": range(names.MAX_SEATS),
+        "per_seat": {
+            key: [
+                (name, PATHS[place * len(PATHS) // len(choices)], texts[key](place))
+                for place, name in enumerate(choices)
+            ]
+            for key, choices in PER_SEAT.items()
+        },
+        "difficulties": labels(names.Difficulty),
+        "switches": {"modules": MODULES, "variants": VARIANTS},
+        "solo_variants": SOLO_VARIANTS,
+    }
+
+
+def filled(config: GameConfig, players: tuple[str, ...]) -> MultiDict[str, str]:
+    """The form that asks for this game again, on a new seed."""
+    form = MultiDict(
+        {"players": str(config.players), "side": config.board_side, "difficulty": config.difficulty}
+    )
+    form.setlist("modules", config.modules)
+    form.setlist("variants", config.variants)
+    for seat, player in enumerate(players):
+        form[f"player{seat}"] = HUMAN if is_human(player) else player
+        form[f"name{seat}"] = player.partition(": ")[2] if is_human(player) else ""
+        for key in PER_SEAT:
+            chosen = getattr(config, key)
+            form[f"{key}{seat}"] = (chosen and chosen[seat]) or ""
+    return form
+
+
+def read(
+    form: MultiDict[str, str], components: Components | None
+) -> tuple[GameConfig, list[str], int | None]:
+    """The configuration, the players and the seed. Component values never come from a request."""
+    count = _number(form, "players")
+    seats = range(GameConfig(players=1 if count is None else count).players)
+    chosen = {key: [form.get(f"{key}{seat}") or None for seat in seats] for key in PER_SEAT}
+    config = GameConfig(
+        len(seats),
+        *(chosen["paths"], chosen["leaders"], chosen["evacuations"]),
+        board_side=form.get("side", "A"),
+        modules=form.getlist("modules"),
+        variants=form.getlist("variants"),
+        difficulty=form.get("difficulty", "normal"),
+        components=components,
+    )
+    players = [form.get(f"player{seat}", "" if seat else HUMAN) for seat in seats]
+    for seat in seats:
+        if is_human(players[seat]):
+            players[seat] = human(form.get(f"name{seat}", ""))
+    return config, players, _number(form, "seed")
+
+
+def _number(form: MultiDict[str, str], key: str) -> int | None:
+    text = form.get(key, "").strip()
+    try:
+        return int(text) if text else None
+    except ValueError:
+        raise AnachronyError(f"{key}: expected a whole number, not {text!r:.60}") from None

@@ -1,0 +1,90 @@
+"""One moment of a game between people and agents. A move makes a new one."""
+
+from dataclasses import dataclass, replace
+
+from anachrony_app.table.roster import HUMAN, is_human
+from anachrony_env import AnachronyError, Game
+from anachrony_env.records import GameRecord
+from anachrony_env.render import facts
+from anachrony_env.render.log import Entry, describe
+
+
+@dataclass(frozen=True)
+class Match:
+    record: GameRecord
+    game: Game
+    """The position, with manual chance, so that each roll reaches the record and the logs."""
+    logs: dict[int, tuple[Entry, ...]]
+    """For each person's seat, one entry a move, without the other seats' secrets."""
+    earlier: "Match | None" = None
+    """The moment before a person's last choice, which is where undo leads."""
+
+    @staticmethod
+    def of(record: GameRecord) -> "Match":
+        logs: dict[int, tuple[Entry, ...]] = {
+            seat: () for seat, player in enumerate(record.players) if is_human(player)
+        }
+        if not logs:
+            raise AnachronyError(f"players: no seat is {HUMAN!r}, so there is none for you")
+        opening = Game(record.config, record.seed, manual_chance=True)
+        match = Match(replace(record, moves=()), opening, logs)
+        for move in record.moves:
+            match = match._stepped(move)
+        return match._rolled()
+
+    def after(self, action: int) -> "Match":
+        return self._stepped(action)._rolled()
+
+    def _stepped(self, move: int) -> "Match":
+        game = self.game.clone()
+        game.step(move)
+        return Match(
+            replace(self.record, moves=(*self.record.moves, move)),
+            game,
+            {seat: (*log, describe(self.game, move, seat)) for seat, log in self.logs.items()},
+            self if self.awaits_person else self.earlier,
+        )
+
+    def _rolled(self) -> "Match":
+        match = self
+        while match.game.is_chance:
+            match = match._stepped(match.game.sample_chance())
+        return match
+
+    @property
+    def awaits_person(self) -> bool:
+        return self.game.seat in self.logs
+
+    @property
+    def awaits_agent(self) -> bool:
+        return not self.game.is_over and not self.awaits_person
+
+    @property
+    def viewer(self) -> int:
+        """The person to move, or else the one who moved last."""
+        if self.awaits_person:
+            return self.game.seat
+        return self.earlier.game.seat if self.earlier else min(self.logs)
+
+    @property
+    def names(self) -> list[str]:
+        """What to call each player."""
+        unnamed = "you" if len(self.logs) == 1 else HUMAN
+        return [
+            player.partition(": ")[2] or unnamed if is_human(player) else player
+            for player in self.record.players
+        ]
+
+    @property
+    def first_unseen(self) -> int:
+        """Where the viewer's own last choice is in the log. What follows it is news to them."""
+        match = self.earlier
+        while match and match.game.seat != self.viewer:
+            match = match.earlier
+        return len(match.record.moves) if match else 0
+
+    def needs_handover(self, looking: int | None) -> bool:
+        """Whether the viewer holds secrets, while another person may still be at the screen."""
+        held = facts.secrets_of(self.game, self.viewer, self.viewer)
+        is_secret = bool(held.warp or held.hand or held.picks)
+        return len(self.logs) > 1 and looking != self.viewer and is_secret

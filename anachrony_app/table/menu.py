@@ -1,0 +1,64 @@
+"""The legal moves as the page lays them out.
+
+Moves that differ only in a Worker or a Warp tile share a row, with one small button each.
+"""
+
+from dataclasses import dataclass
+
+from anachrony_env import Game
+from anachrony_env.native.record import NONE
+from anachrony_env.render import words
+from anachrony_env.render.picture.icons import symbol_id
+from anachrony_env.render.words import terms
+from anachrony_env.rules.moves import ACT_OF, ARG_OF, WARP_FIRST, WARP_SECOND, Act
+from anachrony_env.rules.warp import amount_on_tile
+
+
+@dataclass(frozen=True)
+class Button:
+    move: int
+    name: str
+    text: str
+    help: str
+    symbol: str = ""
+    """The piece that a small button shows in place of its text."""
+    column: int = 0
+
+
+@dataclass(frozen=True)
+class Place:
+    name: str
+    rows: dict[str, list[Button]]
+    buttons: list[Button]
+
+
+def button(game: Game, move: int, piece: str = "", column: int = 0) -> Button:
+    texts = game.action_name(move), words.move_text(game, move), words.move_help(game, move)
+    return Button(move, *texts, piece and symbol_id(piece), column)
+
+
+def menu(game: Game) -> list[Place]:
+    places = []
+    for name, moves in words.grouped_moves(game).items():
+        places.append(place := Place(name, {}, []))
+        for move in moves:
+            if shared := _shared_row(game, move):
+                label, piece, column = shared
+                place.rows.setdefault(label, []).append(button(game, move, piece, column))
+            else:
+                place.buttons.append(button(game, move))
+    return places
+
+
+def _shared_row(game: Game, move: int) -> tuple[str, str, int] | None:
+    """The row's label, and the piece and column of this move's button."""
+    act, arg = ACT_OF[move], ARG_OF[move]
+    if act == Act.PLACE:
+        actor = arg % len(terms.ACTORS)
+        notes = words.move_text(game, move).partition(" (")[2].removesuffix(")")
+        return notes.replace(" hex", "", 1), terms.ACTORS[actor], actor
+    if act == Act.WARP and WARP_SECOND[arg] != NONE:
+        first, second = WARP_FIRST[arg], WARP_SECOND[arg]
+        label = terms.counted(amount_on_tile(game.box, first), terms.WARP_TILES[first])
+        return f"{label} and", terms.WARP_TILES[second], second - 1
+    return None

@@ -1,0 +1,48 @@
+"""The file that holds the game in progress. It is an ordinary game record."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from platformdirs import user_data_path
+
+from anachrony_env import AnachronyError
+from anachrony_env.records import GameRecord
+
+
+@contextmanager
+def claimed(path: Path | None) -> Iterator[Path]:
+    """The save's place, which no second `anachrony play` can use meanwhile."""
+    file = (path or user_data_path("anachrony", False) / "game.json").expanduser().resolve()
+    if file.exists() and not file.is_file():
+        raise AnachronyError(f"{file}: cannot hold a save: it is not an ordinary file")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        held = FileLock(file.with_name(f".{file.name}.lock")).acquire(timeout=0)
+    except Timeout:
+        raise AnachronyError(
+            f"{file}: another `anachrony play` is using it; stop that one, or choose another --save"
+        ) from None
+    with held:
+        yield file
+
+
+def start_afresh(file: Path, record: GameRecord) -> Path | None:
+    """Save a new game. Whatever the file held gets a numbered name, which is returned."""
+    if not file.exists():
+        record.save(file)
+        return None
+    names = (file.with_stem(f"{file.stem}-{number}") for number in count(1))
+    kept = next(name for name in names if not name.exists())
+    try:
+        file.rename(kept)
+    except OSError as error:
+        raise AnachronyError(f"{file}: cannot be set aside: {error.strerror}") from None
+    try:
+        record.save(file)
+    except BaseException:
+        kept.rename(file)
+        raise
+    return kept

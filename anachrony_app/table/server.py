@@ -1,0 +1,186 @@
+"""The browser table: whole pages made on the server, and one form post for each click."""
+
+import errno
+import logging
+import re
+import socket
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from flask import Flask, Response, abort, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from werkzeug.datastructures import MultiDict
+from werkzeug.serving import BaseWSGIServer, make_server
+
+from anachrony_app.table import form
+from anachrony_app.table.host import Hint, Host
+from anachrony_app.table.menu import button, menu
+from anachrony_app.table.roster import HUMAN, MAX_NAME
+from anachrony_env import AnachronyError, GameConfig
+from anachrony_env.components import Components
+from anachrony_env.render import facts, table_svg, words
+
+LOOPBACK = "127.0.0.1"
+USUAL_PORT = 8765
+STALE = "That page was out of date, so nothing was changed."
+
+_OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d{1,5})?", re.IGNORECASE | re.ASCII)
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; style-src-attr 'unsafe-inline'; "
+        "img-src data:; connect-src 'self'; form-action 'self'; frame-ancestors 'none'; "
+        "base-uri 'none'"
+    ),
+    "Cache-Control": "no-store",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+class Pages:
+    """The views. `notice` is shown once, on the next page."""
+
+    def __init__(self, host: Host, components: Components | None, notice: str) -> None:
+        self.host, self.components, self.notice = host, components, notice
+
+    def table(self, hint: Hint | None = None) -> ResponseReturnValue:
+        if (match := self.host.match) is None:
+            return self.new_game()
+        game = match.game
+        covered = match.needs_handover(request.values.get("seat", type=int))
+        return self._page(
+            "table.html",
+            match=match,
+            game=game,
+            covered=covered,
+            picture=table_svg(game, None if covered else match.viewer, match.names),
+            seats=[words.seat_name(game.state, seat) for seat in range(game.state.seat_count)],
+            places=menu(game) if match.awaits_person and not covered else [],
+            log=[] if covered else match.logs[match.viewer],
+            hint=hint,
+            button=partial(button, game),
+            facts=facts,
+        )
+
+    def new_game(self, values: MultiDict[str, str] | None = None) -> ResponseReturnValue:
+        match = self.host.match
+        last = (match.record.config, match.record.players) if match else (GameConfig(1), (HUMAN,))
+        return self._page(
+            "new.html",
+            values=values or form.filled(*last),
+            max_name=MAX_NAME,
+            components=self.components,
+            **form.offers(self.components),
+        )
+
+    def _page(self, template: str, **context: object) -> str:
+        notice, self.notice = self.notice, ""
+        return render_template(template, host=self.host, notice=notice, words=words, **context)
+
+    def start(self) -> ResponseReturnValue:
+        def begin() -> None:
+            self.notice = self.host.start(*form.read(request.form, self.components))
+
+        return self._click(begin, partial(self.new_game, request.form))
+
+    def move(self) -> ResponseReturnValue:
+        return self._click(lambda: self.host.play(request.form.get("move", "")), self.table)
+
+    def undo(self) -> ResponseReturnValue:
+        return self._click(self.host.undo, self.table)
+
+    def retry(self) -> ResponseReturnValue:
+        return self._click(lambda: None, self.table)
+
+    def hint(self) -> ResponseReturnValue:
+        return self._click(lambda: self.table(self.host.hint()), self.table)
+
+    def _click(
+        self, act: Callable[[], ResponseReturnValue | None], refusal: Callable[[], object]
+    ) -> ResponseReturnValue:
+        """Do what a page asks, unless the game has moved on since that page was made."""
+        if request.form.get("ticket") != self.host.ticket:
+            self.notice = STALE
+            return Response(str(refusal()), 409)
+        try:
+            if answer := act():
+                return answer
+        except AnachronyError as error:
+            self.notice = str(error)
+            return Response(str(refusal()), 400)
+        self.let_agents_play()
+        return redirect(url_for("table", seat=request.form.get("seat", type=int)), 303)
+
+    def let_agents_play(self) -> None:
+        try:
+            if self.host.match:
+                self.host.let_agents_play()
+        except AnachronyError as error:
+            self.notice = str(error)
+
+    def record(self) -> ResponseReturnValue:
+        match = self.host.match
+        if match is None or not match.game.is_over:
+            abort(409, "A record holds every seat's secrets, so it waits until the game is over.")
+        name = {"Content-Disposition": "attachment; filename=anachrony-game.json"}
+        return Response(match.record.to_json(), mimetype="application/json", headers=name)
+
+
+def create_app(host: Host, components: Components | None = None, notice: str = "") -> Flask:
+    app, pages, lock = Flask(__name__), Pages(host, components, notice), threading.Lock()
+    app.config["MAX_CONTENT_LENGTH"] = 2**16
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    pages.let_agents_play()
+
+    def alone(view: Callable[[], ResponseReturnValue]) -> ResponseReturnValue:
+        with lock:
+            return view()
+
+    routes: list[tuple[str, str, Callable[[], ResponseReturnValue]]] = [
+        ("GET", "/", pages.table),
+        ("GET", "/new", pages.new_game),
+        ("GET", "/record", pages.record),
+        ("POST", "/new", pages.start),
+        ("POST", "/move", pages.move),
+        ("POST", "/undo", pages.undo),
+        ("POST", "/hint", pages.hint),
+        ("POST", "/retry", pages.retry),
+    ]
+    for method, url, view in routes:
+        app.add_url_rule(url, view.__name__, partial(alone, view), methods=[method])
+
+    @app.before_request
+    def refuse_other_sites() -> None:
+        # The port is free, so that a forwarded one works. A rebound DNS name still fails.
+        own = request.headers.get("Host", "")
+        if not _OWN_HOST.fullmatch(own):
+            abort(403, "This table answers only to localhost and 127.0.0.1.")
+        if request.headers.get("Origin") not in (None, f"http://{own}"):
+            abort(403, "This table answers only to its own pages.")
+
+    @app.after_request
+    def add_headers(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        return response
+
+    return app
+
+
+def listen(port: int | None) -> socket.socket:
+    """A socket on loopback. With no port, the usual one if it is free, and otherwise any."""
+    if port is None:
+        with suppress(AnachronyError):
+            return listen(USUAL_PORT)
+    try:
+        return socket.create_server((LOOPBACK, port or 0))
+    except OSError as error:
+        cause = "it is in use" if error.errno == errno.EADDRINUSE else error.strerror
+        raise AnachronyError(f"cannot listen on port {port}: {cause}") from None
+
+
+def server_for(app: Flask, listener: socket.socket) -> BaseWSGIServer:
+    logging.getLogger("werkzeug").setLevel(logging.WARNING)  # No line for each request.
+    address, port = listener.getsockname()
+    return make_server(address, port, app, threaded=True, fd=listener.fileno())

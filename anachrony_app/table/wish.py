@@ -1,0 +1,58 @@
+"""What the command line asks for, and whether the saved game is that game."""
+
+from dataclasses import dataclass
+
+from anachrony_app.table.host import Host
+from anachrony_app.table.roster import human, is_human
+from anachrony_env import AnachronyError, GameConfig
+from anachrony_env.arguments import whole_number
+from anachrony_env.records import GameRecord
+
+
+@dataclass(frozen=True)
+class Wish:
+    config: GameConfig
+    is_plain: bool
+    """No option describes the configuration, so a saved game may have any."""
+    opponents: list[str]
+    seat: int | None
+    name: str
+    seed: int | None
+
+    def set_up(self, host: Host, new: bool, has_form: bool) -> str:
+        """Resume or start the game, or leave that to the form. Returns any news for the user."""
+        players = self._players()
+        if new:
+            return host.start(self.config, players, self.seed)
+        try:
+            host.resume()
+        except AnachronyError as error:
+            problem = f"Cannot resume {error}. The file is unchanged"
+            if has_form:
+                return f"{problem}, and is kept if you start a new game."
+            raise AnachronyError(f"{problem}; --new keeps it and starts a new game") from None
+        is_open = self.is_plain and not self.opponents and (self.seat, self.seed) == (None, None)
+        if has_form and is_open:
+            return ""
+        if (match := host.match) and not match.game.is_over and self._fits(match.record):
+            return ""
+        return host.start(self.config, players, self.seed)
+
+    def _players(self) -> list[str]:
+        """The last opponent fills the spare seats. With none, the host picks."""
+        spare = self.config.players - 1 - len(self.opponents)
+        if spare < 0:
+            needed = 1 + len(self.opponents)
+            raise AnachronyError(f"--players: you and the opponents need {needed} seats")
+        players = self.opponents + (self.opponents[-1:] or [""]) * spare
+        players.insert(whole_number("--seat", self.seat or 0, 0, len(players)), human(self.name))
+        return players
+
+    def _fits(self, record: GameRecord) -> bool:
+        return (
+            (self.is_plain or record.config == self.config)
+            and all(opponent in record.players for opponent in self.opponents)
+            and sum(map(is_human, record.players)) > sum(map(is_human, self.opponents))
+            and (self.seat is None or any(map(is_human, record.players[self.seat :][:1])))
+            and self.seed in (None, record.seed)
+        )
