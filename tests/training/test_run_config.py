@@ -30,7 +30,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path):
 
 
 def test_files_are_named_relative_to_the_configuration(tmp_path):
-    (tmp_path / "values.toml").write_text("")
+    (tmp_path / "values.toml").write_text("format_version = 1")
     (tmp_path / "run.toml").write_text(
         'steps = 5\nstart_from = "old"\n[game]\ncomponents = "values.toml"'
     )
