@@ -69,7 +69,7 @@ def report(
                     typer.echo(f"Wrote {path}", err=True)
         finally:
             typer.echo(results.to_json().rstrip() if as_json else results.to_text(LONG_TABLES))
-        show_failures(results.failures, "add --only {seed} to the same command")
+        show_failures(results.failures, "add --only {seed} and leave out any output files")
 
     try:
         # Whatever a user's bot prints must not end up among the results.

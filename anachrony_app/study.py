@@ -18,7 +18,9 @@ _VERSUS = (
 
 def study(
     agents: measuring.Agents,
-    html: Annotated[Path, typer.Option(metavar="FILE", help="The report.")] = Path("study.html"),
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The report. [default: study.html]")
+    ] = None,
     versus: Annotated[list[str] | None, typer.Option(metavar="CHANGE", help=_VERSUS)] = None,
     deal_leaders: Annotated[
         bool, typer.Option("--deal-leaders", help="Deal Leaders, so that all eight are played.")
@@ -49,6 +51,8 @@ def study(
     config = options.game_config(
         seats, paths, leaders, side, modules, variants, difficulty, components, evacuations
     )
+    if html is None and only is None:  # repeating one seed must not replace the whole run's report
+        html = Path("study.html")
     changes = _changes(versus) if versus else None
     run = partial(
         study,

@@ -51,7 +51,10 @@ def test_a_run_in_which_every_game_fails_still_reports(run):
     status, out, _ = run("study bots:Illegal --games 2 --csv g.csv --save r.json")
     assert (status, Results.load("r.json").games) == (1, ())
     assert "2 more failed" in out
-    assert "leader zaida" in Path("study.html").read_text()
+    report = Path("study.html").read_text()
+    assert "leader zaida" in report
+    assert run("study bots:Illegal --games 2 --only 1")[0] == 1
+    assert Path("study.html").read_text() == report
 
 
 def test_a_game_that_never_ends_is_a_failure(monkeypatch):
