@@ -1,5 +1,7 @@
 """Observations as float32 in the unit range, which is what most networks expect."""
 
+from typing import Any
+
 import numpy as np
 from gymnasium import spaces
 
@@ -19,7 +21,7 @@ class UnitScale:
         self._low = bounds.low.astype(np.float32)
         self._span = bounds.high - self._low
 
-    def space(self) -> spaces.Box:
+    def space(self) -> spaces.Space[Any]:
         return spaces.Box(0.0, 1.0, self._low.shape, np.float32)
 
     def __call__(self, observations: Int8s) -> Floats:

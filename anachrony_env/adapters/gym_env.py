@@ -57,7 +57,7 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
         self._referee = Referee(self.config, backend, reward, illegal)
         self._scale = UnitScale(self.config)
         self.observation_space = self._scale.space()
-        self.action_space = spaces.Discrete(ACTION_COUNT)  # type: ignore[assignment]
+        self.action_space = spaces.Discrete(ACTION_COUNT)
         self.set_opponents(opponents)
         self._playing: list[Opponent | None] = []
         self._owed = 0.0

@@ -152,11 +152,21 @@ class AnachronyState(pyspiel.State):  # type: ignore[misc]
         whole_number("player", player, 0, len(self._memories) - 1)
         if not has_secrets(self.game):
             return self.clone()
-        goal = self.game.determinize(player, int(sampler() * 2**53))
+        seed = int(sampler() * 2**53)
+        # The history can say more than the table: which Endgame Conditions came off the deck.
+        while (state := self._replayed(self.game.determinize(player, seed), player)) is None:
+            seed += 1
+        return state
+
+    def _replayed(self, goal: Game, seat: int) -> Any:
+        """The state with this history but `goal`'s secrets, or None if they do not fit it."""
         state = self.get_game().new_initial_state()
         for action in self.history():
             first = state._first_id()
-            state.apply_action(move_towards(goal, state.game, action + first, player) - first)
+            move = move_towards(goal, state.game, action + first, seat)
+            if move not in state.game.legal_actions():
+                return None
+            state.apply_action(move - first)
         return state
 
     def __str__(self) -> str:

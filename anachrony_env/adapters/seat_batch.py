@@ -176,7 +176,7 @@ class SeatBatch:
         if hasattr(opponent, "act_batch"):
             return opponent.act_batch(veiled, turn.copy())
         actions = np.zeros(self.num_envs, np.int64)
-        for lane in lanes:
+        for lane in lanes.tolist():
             actions[lane] = seating.move_of(opponent, self.batch.game(lane), veiled.game(lane))
         return actions
 

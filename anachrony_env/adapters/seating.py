@@ -32,7 +32,7 @@ def checked_opponents(opponents: Opponents, config: GameConfig) -> list[Opponent
     if opponents is not None and not others:
         raise ConfigError("opponents: a solo game is against the Chronobot; set players=2, 3 or 4")
     listed = isinstance(opponents, Sequence) and not isinstance(opponents, str)
-    lineup = list(opponents) if listed else [opponents] * others  # type: ignore[arg-type]
+    lineup: list[Any] = list(opponents) if listed else [opponents] * others  # type: ignore[arg-type]
     if len(lineup) != others:
         raise ConfigError(
             f"opponents: expected one agent, or a list of {others} for the other seats, "

@@ -23,7 +23,7 @@ def has_secrets(game: Game) -> bool:
 def move_towards(goal: Game, game: Game, played: int, seat: int) -> int:
     """What takes the place of `played` in a replay that is to end in `goal`.
 
-    `goal` is the replayed game's last position, determinized for `seat`.
+    `goal` is the replayed game's last position, determinized for `seat`. NONE if no move fits.
     """
     owner, now, then = sole_witness(game), game.state, goal.state
     if owner in (NONE, seat):
@@ -39,4 +39,4 @@ def move_towards(goal: Game, game: Game, played: int, seat: int) -> int:
         wanted = [card for card, at in enumerate(then.draft.picked_in) if at == now.draft.round]
     else:
         wanted = [card for card, holder in enumerate(then.draft.hand) if holder == owner]
-    return next(move for move in game.legal_actions() if ARG_OF[move] in wanted)
+    return next((move for move in game.legal_actions() if ARG_OF[move] in wanted), NONE)
