@@ -234,7 +234,4 @@ class BatchEnv:
         self.close()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_pool": None, "_plan": bytes(self._plan)}
-
-    def __setstate__(self, saved: dict[str, Any]) -> None:
-        self.__dict__.update(saved, _plan=lanes.Plan.from_buffer_copy(saved["_plan"]))
+        return {**self.__dict__, "_pool": None}

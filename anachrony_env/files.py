@@ -73,7 +73,7 @@ def _read_bytes(path: FilePath, max_bytes: int) -> bytes:
         if file.exists() and not file.is_file():
             raise OSError("it is a folder" if file.is_dir() else "it is not an ordinary file")
         with file.open("rb") as stream:
-            data = stream.read(max_bytes + 1)
+            data = stream.read(min(file.stat().st_size, max_bytes) + 1)
     except (OSError, ValueError, RuntimeError) as error:
         raise AnachronyError(f"{path}: cannot be read: {_cause(error)}") from None
     if len(data) > max_bytes:

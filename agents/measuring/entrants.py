@@ -1,7 +1,6 @@
 """The agents of a measurement, each under a name of its own."""
 
 import copy
-import copyreg
 import os
 from collections.abc import Sequence
 from itertools import count
@@ -9,18 +8,12 @@ from typing import Self, TypeAlias
 
 from agents.base import Agent, Bot
 from agents.loading import load
-from agents.lookahead.judge import Style
-from agents.lookahead.search import Budget
 from agents.measuring.outcomes import MAX_AGENTS, printable
 from anachrony_env import AnachronyError, Game
 from anachrony_env.files import FilePath
 
 Entrant: TypeAlias = FilePath | Agent | Bot
 """Whatever `agents.load` takes, or an object with a method `act(game)`."""
-
-# Agents travel to Ray workers, and ctypes cannot pickle a record that has no `__dict__`.
-for _kind in (Style, Budget):
-    copyreg.pickle(_kind, lambda record: (type(record).from_buffer_copy, (bytes(record),)))
 
 
 class _BotAgent(Agent):

@@ -152,6 +152,9 @@ class Record(_Structure, metaclass=_RecordType):
     def blank(cls) -> Self:
         return cls.from_buffer_copy(_blank_bytes(cls))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self).from_buffer_copy, (bytes(self),)
+
 
 @cache
 def _blank_bytes(spec: Spec) -> bytes:
