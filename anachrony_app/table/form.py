@@ -47,7 +47,9 @@ def filled(config: GameConfig, players: tuple[str, ...]) -> MultiDict[str, str]:
     form.setlist("modules", config.modules)
     form.setlist("variants", config.variants)
     for seat, player in enumerate(players):
-        form[f"player{seat}"] = HUMAN if is_human(player) else player
+        # The champion comes back as "the strongest", so that ticking a module still works.
+        agent = "" if player == "champion" else player
+        form[f"player{seat}"] = HUMAN if is_human(player) else agent
         form[f"name{seat}"] = player.partition(": ")[2] if is_human(player) else ""
         for key in PER_SEAT:
             chosen = getattr(config, key)

@@ -106,7 +106,7 @@ class Host:
         with _consulted(agent, match) as seen:
             if not (values := agent.action_values(seen)):
                 return Hint(name, {_legal(match.game, agent.act(seen)): ""})
-        form = "{:.0%}" if isinstance(agent, PolicyAgent) else "{:+.1f}"
+        form = "{:.0%}" if isinstance(agent, PolicyAgent) else "{:.1f}"
         form += " VP" * isinstance(agent, Planner)
         best = sorted(values, key=lambda move: -values[move])[:HINTED_MOVES]
         return Hint(name, {move: form.format(values[move]) for move in best})

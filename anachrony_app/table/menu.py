@@ -3,7 +3,7 @@
 Moves that differ only in a Worker or a Warp tile share a row, with one small button each.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from anachrony_env import Game
 from anachrony_env.native.record import NONE
@@ -11,6 +11,7 @@ from anachrony_env.render import words
 from anachrony_env.render.picture.icons import symbol_id
 from anachrony_env.render.words import terms
 from anachrony_env.rules.moves import ACT_OF, ARG_OF, WARP_FIRST, WARP_SECOND, Act
+from anachrony_env.rules.vocabulary import Do
 from anachrony_env.rules.warp import amount_on_tile
 
 
@@ -23,6 +24,8 @@ class Button:
     symbol: str = ""
     """The piece that a small button shows in place of its text."""
     column: int = 0
+    label: str = ""
+    """A short name to show in place of the text."""
 
 
 @dataclass(frozen=True)
@@ -32,9 +35,9 @@ class Place:
     buttons: list[Button]
 
 
-def button(game: Game, move: int, piece: str = "", column: int = 0) -> Button:
+def button(game: Game, move: int) -> Button:
     texts = game.action_name(move), words.move_text(game, move), words.move_help(game, move)
-    return Button(move, *texts, piece and symbol_id(piece), column)
+    return Button(move, *texts)
 
 
 def menu(game: Game) -> list[Place]:
@@ -42,11 +45,15 @@ def menu(game: Game) -> list[Place]:
     for name, moves in words.grouped_moves(game).items():
         places.append(place := Place(name, {}, []))
         for move in moves:
+            plain = button(game, move)
             if shared := _shared_row(game, move):
-                label, piece, column = shared
-                place.rows.setdefault(label, []).append(button(game, move, piece, column))
+                row, piece, column = shared
+                small = replace(plain, symbol=symbol_id(piece), column=column)
+                place.rows.setdefault(row, []).append(small)
+            elif ACT_OF[move] == Act.USE and game.state.task.kind == Do.TURN:
+                place.buttons.append(replace(plain, label=words.card_name(ARG_OF[move])))
             else:
-                place.buttons.append(button(game, move))
+                place.buttons.append(plain)
     return places
 
 

@@ -45,7 +45,7 @@ class Pages:
     def __init__(self, host: Host, components: Components | None, notice: str) -> None:
         self.host, self.components, self.notice = host, components, notice
 
-    def table(self, hint: Hint | None = None) -> ResponseReturnValue:
+    def table(self, hint: Hint | None = None) -> str:
         if (match := self.host.match) is None:
             return self.new_game()
         game = match.game
@@ -64,7 +64,7 @@ class Pages:
             facts=facts,
         )
 
-    def new_game(self, values: MultiDict[str, str] | None = None) -> ResponseReturnValue:
+    def new_game(self, values: MultiDict[str, str] | None = None) -> str:
         match = self.host.match
         last = (match.record.config, match.record.players) if match else (GameConfig(1), (HUMAN,))
         return self._page(
@@ -98,18 +98,18 @@ class Pages:
         return self._click(lambda: self.table(self.host.hint()), self.table)
 
     def _click(
-        self, act: Callable[[], ResponseReturnValue | None], refusal: Callable[[], object]
+        self, act: Callable[[], str | None], refusal: Callable[[], str]
     ) -> ResponseReturnValue:
         """Do what a page asks, unless the game has moved on since that page was made."""
         if request.form.get("ticket") != self.host.ticket:
             self.notice = STALE
-            return Response(str(refusal()), 409)
+            return refusal(), 409
         try:
             if answer := act():
                 return answer
         except AnachronyError as error:
             self.notice = str(error)
-            return Response(str(refusal()), 400)
+            return refusal(), 400
         self.let_agents_play()
         return redirect(url_for("table", seat=request.form.get("seat", type=int)), 303)
 

@@ -10,6 +10,14 @@ function settle() {
   }
   const news = $("log").querySelector(".news");
   $("log").scrollTop = news ? news.offsetTop - 4 : $("log").scrollHeight;
+  $("moves").onscroll = window.onresize = markOverflow;
+  markOverflow();
+}
+
+// Many systems hide their scroll bars, and with them the fact that more moves exist.
+function markOverflow() {
+  const { classList, scrollHeight, scrollTop, clientHeight } = $("moves");
+  classList.toggle("overflowing", scrollHeight - scrollTop - clientHeight > 12);
 }
 
 async function send(url, body) {
@@ -54,7 +62,7 @@ document.addEventListener("keydown", (event) => {
 function showTip(target, x, y) {
   const { head = "", tip: text = "" } = target.closest?.("[data-tip]")?.dataset ?? {};
   const tip = $("tip");
-  tip.hidden = !text && !(head && target.closest(".piece"));
+  tip.hidden = !text && !(head && target.closest(".piece, .chip"));
   tip.firstChild.textContent = head;
   tip.lastChild.textContent = text;
   // Beside the panel, so that a card never hides the next button.
