@@ -19,6 +19,7 @@ from anachrony_env.files import read_toml
 from anachrony_env.native.record import Floats, Int64s, Repeated
 
 HEURISTIC_FILE = Path(__file__).with_name("data") / "heuristic.toml"
+SOLO_FILE = HEURISTIC_FILE.with_name("heuristic_solo.toml")
 HEURISTIC_BREADTH = 8
 WEIGHT_NAMES = tuple(
     name if key is None else f"{name}.{key}"
@@ -55,7 +56,8 @@ def read_weights(file: Path) -> Floats:
 
 def heuristic(seed: int | None = 0, weights: Floats | None = None) -> Planner:
     agent = Planner("heuristic", Basis.HEURISTIC, seed)
-    values = read_weights(HEURISTIC_FILE) if weights is None else weights.astype(np.float32)
-    agent.style.weights = Weights.from_buffer_copy(values)
+    for field, file in (("weights", HEURISTIC_FILE), ("solo_weights", SOLO_FILE)):
+        values = read_weights(file) if weights is None else weights.astype(np.float32)
+        setattr(agent.style, field, Weights.from_buffer_copy(values))
     agent.style.breadth = HEURISTIC_BREADTH
     return agent

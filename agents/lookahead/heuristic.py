@@ -23,7 +23,7 @@ ENOUGH = (4, 2, 2, 2, 8, 3)
 
 
 class Weights(Record):
-    """Each is in VP, or is a share. `agents/data/heuristic.toml` holds the tuned values."""
+    """Each is in VP, or is a share. `agents/data/` holds the tuned values."""
 
     # The economy
     asset: Array[float] = array(Asset, real())

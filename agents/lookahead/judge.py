@@ -36,6 +36,7 @@ class Style(Record):
     basis: int = one_of(Basis)
     breadth: int = number(1, 10_000)  # about how many lines it follows after each move
     weights: Weights
+    solo_weights: Weights
 
 
 class Forecast(Record):
@@ -99,5 +100,6 @@ def value_of_leaf(judge: Judge, net: Network, game: State, box: Box) -> float:
     if judge.style.basis == Basis.NETWORK:
         return foresee(judge, net, game, box, scratch(Forecast))
     if judge.style.basis == Basis.HEURISTIC:
-        return appraise(judge.style.weights, game, box, judge.seat, judge.rivals)
+        weights = judge.style.solo_weights if game.player_count == 1 else judge.style.weights
+        return appraise(weights, game, box, judge.seat, judge.rivals)
     return float(total_score(game, box, judge.seat))
