@@ -89,7 +89,8 @@ def test_a_whole_solo_game_by_clicks(page, tmp_path):
         page.goto(second)
         assert moves.all_inner_texts() == shown
         while count := moves.count():
-            press(page, moves.nth(dice.randrange(count)))
+            # The last button ends a step or passes, which keeps the game short.
+            press(page, moves.nth(dice.choice([dice.randrange(count), count - 1])))
         with page.expect_download() as download:
             page.click("#record")
         record = GameRecord.load(download.value.path())

@@ -8,7 +8,8 @@ function settle() {
     title.parentNode.dataset.tip = title.textContent;
     title.remove();
   }
-  const news = $("log").querySelector(".news");
+  // The first of the news is your own move.
+  const news = $("log").querySelectorAll(".news")[1];
   $("log").scrollTop = news ? news.offsetTop - 4 : $("log").scrollHeight;
   $("moves").onscroll = window.onresize = markOverflow;
   markOverflow();
@@ -17,7 +18,9 @@ function settle() {
 // Many systems hide their scroll bars, and with them the fact that more moves exist.
 function markOverflow() {
   const { classList, scrollHeight, scrollTop, clientHeight } = $("moves");
-  classList.toggle("overflowing", scrollHeight - scrollTop - clientHeight > 12);
+  classList.toggle("overflowing", scrollHeight - clientHeight > 12);
+  // It stays in place at the end, or one more click on it would land on Pass.
+  $("scroll").disabled = scrollHeight - clientHeight - scrollTop < 2;
 }
 
 async function send(url, body) {
@@ -52,6 +55,7 @@ document.addEventListener("click", (event) => {
   // The second half of a double click would land on whatever the next page has in that place.
   if (event.detail > 1 && event.target.closest("button")) event.preventDefault();
   else if (event.target.id === "zoom") page.classList.toggle("zoomed");
+  else if (event.target.id === "scroll") $("moves").scrollBy({ top: $("moves").clientHeight - 70 });
 });
 
 document.addEventListener("keydown", (event) => {
