@@ -20,6 +20,7 @@ from agents.checkpoint import CheckpointError
 from agents.sb3 import SB3Agent
 from anachrony_env.adapters.features import UnitScale
 from anachrony_env.adapters.sb3 import AnachronyVecEnv
+from anachrony_env.soak import all_configs
 from tests.adapters.tables import DUEL, FULL, SOLO
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -151,3 +152,8 @@ def test_the_examples_train_and_evaluate(example, options, config, said, tmp_pat
     assert said in capsys.readouterr().out
     game = an.Game(config, 0)
     assert agents.load(out).act(game) in game.legal_actions()
+
+
+def test_an_observations_size_is_enough_to_tell_which_game_a_model_fits():
+    layouts = {an.layout(config).fields for config in all_configs()}
+    assert len({fields[-1].stop for fields in layouts}) == len(layouts)

@@ -6,7 +6,9 @@ from gymnasium.utils.env_checker import check_env
 from tests.integrations.training_examples import check_trains_legally
 
 
-def test_the_example_trains_without_an_illegal_move(monkeypatch, capsys):
+def test_the_example_trains_without_an_illegal_move(monkeypatch, capsys, tmp_path):
+    # RLlib would leave a log folder in the home folder.
+    monkeypatch.setattr("ray.tune.trainable.trainable.DEFAULT_STORAGE_PATH", str(tmp_path))
     check_trains_legally("rllib_solo", monkeypatch, capsys)
 
 
