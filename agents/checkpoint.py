@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
@@ -11,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from agents.tensor_files import Arrays, CheckpointError, read_tensors, write_tensors
 from anachrony_env import GameConfig, layout
-from anachrony_env.files import FilePath
+from anachrony_env.files import FilePath, as_path
 
 __all__ = ["Arrays", "Checkpoint", "CheckpointError", "Kind", "UnfamiliarGameWarning"]
 
@@ -94,7 +93,7 @@ class Checkpoint:
     @classmethod
     def load(cls, path: FilePath, kind: Kind | None = None) -> Self:
         """Read a file, or the latest weights of a run folder."""
-        file = Path(path).expanduser()
+        file = as_path(path)
         if file.is_dir():
             file /= WEIGHTS_FILE
         weights, stored = read_tensors(file, FORMAT)

@@ -14,7 +14,7 @@ from agents.checkpoint import CheckpointError
 from agents.policy import PolicyAgent
 from anachrony_env import GameConfig, layout
 from anachrony_env.adapters.features import UnitScale
-from anachrony_env.files import MAX_BYTES, FilePath
+from anachrony_env.files import MAX_BYTES, FilePath, as_path
 from anachrony_env.native.record import Floats, Int8s
 from anachrony_env.rules.moves import ACTION_COUNT
 
@@ -37,7 +37,7 @@ class SB3Agent(PolicyAgent):
         source: Any = model
         self.name = "MaskablePPO"
         if isinstance(model, str | os.PathLike):
-            self.name, source = str(model), _load(Path(model).expanduser())
+            self.name, source = str(model), _load(as_path(model))
         policy: Any = getattr(source, "policy", None)
         self._size = _input_size(policy, self.name)
         # SB3's own `predict` keeps its distribution in the policy, so threads cannot share it.

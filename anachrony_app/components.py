@@ -28,13 +28,13 @@ def components(
     from anachrony_env.components import template as templates
     from anachrony_env.components.keys import TOPICS
     from anachrony_env.components.printed import sources
-    from anachrony_env.files import lookup, write_atomically
+    from anachrony_env.files import as_path, lookup, write_atomically
 
     printed = load_components(components)
     if template is not None:
         if topic is not None or grade is not None:
             raise AnachronyError("a template holds every value; leave out the topic and --grade")
-        if template.expanduser().exists():
+        if as_path(template).exists():
             raise AnachronyError(f"{template}: already exists; name a new file")
         write_atomically(template, templates.template(printed))
         typer.echo(f"Wrote {template}. Fill it in, and pass it as --components or components=.")

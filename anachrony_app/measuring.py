@@ -98,8 +98,9 @@ def show_failures(failures: Sequence["Failure"], advice: str = "") -> None:
 def _check_writable(paths: Sequence[Path]) -> None:
     """Before the games, so that none is played for nothing."""
     from anachrony_env import AnachronyError
+    from anachrony_env.files import as_path
 
-    targets = [path.expanduser().resolve() for path in paths]
+    targets = [as_path(path).resolve() for path in paths]
     for path, target in zip(paths, targets, strict=True):
         if targets.count(target) > 1:
             raise AnachronyError(f"{path}: named for two different outputs")

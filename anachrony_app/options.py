@@ -33,6 +33,7 @@ Components = Annotated[
     Path | None,
     typer.Option("--components", metavar="FILE", help="A TOML file that overrides printed values."),
 ]
+Threads = Annotated[int | None, typer.Option("--threads", help="By default one a core, up to 8.")]
 
 
 def game_config(

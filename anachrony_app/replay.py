@@ -18,7 +18,7 @@ def replay(
 ) -> None:
     """Verify a game record and print it in the game's words."""
     from anachrony_env.errors import AnachronyError
-    from anachrony_env.files import write_atomically
+    from anachrony_env.files import as_path, write_atomically
     from anachrony_env.records import GameRecord
     from anachrony_env.render.log import log_text
 
@@ -26,7 +26,7 @@ def replay(
     if html is None:
         typer.echo(log_text(record))
         return
-    if html.expanduser().exists() and html.expanduser().samefile(file.expanduser()):
+    if as_path(html).exists() and as_path(html).samefile(as_path(file)):
         raise AnachronyError(f"--html: {html} is the record itself; choose another file")
     write_atomically(html, _page(record))
     typer.echo(f"Verified {len(record.moves)} moves and wrote {html}")

@@ -13,7 +13,7 @@ SHOWN_FAILURES = 10
 def soak(
     games: Annotated[int, typer.Option(help="How many games to play.")] = 1_000_000,
     seed: Annotated[int, typer.Option(help="The first game's seed.")] = 0,
-    threads: Annotated[int, typer.Option(help="How many games run at once.")] = 2,
+    threads: options.Threads = None,
     check_every: Annotated[int, typer.Option(help="The moves between two checks.")] = 1,
     components: options.Components = None,
 ) -> None:
@@ -23,6 +23,7 @@ def soak(
 
     from anachrony_env import ACTION_NAMES
     from anachrony_env import soak as soaking
+    from anachrony_env.arguments import thread_count
     from anachrony_env.components import load_components
 
     configs = soaking.all_configs(load_components(components) if components else None)
@@ -31,7 +32,12 @@ def soak(
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("soak", total=games)
         report = soaking.soak(
-            games, seed, threads, configs, check_every, lambda done: bar.advance(task, done)
+            games,
+            seed,
+            thread_count(threads),
+            configs,
+            check_every,
+            lambda done: bar.advance(task, done),
         )
     seconds, actions = time.perf_counter() - started, report.played[: len(ACTION_NAMES)]
     missed = [name for name, times in zip(ACTION_NAMES, actions, strict=True) if not times]

@@ -1,6 +1,7 @@
 """Checks of the plain arguments that several interfaces share."""
 
 import operator
+import os
 import secrets
 from typing import Any
 
@@ -9,6 +10,7 @@ from anachrony_env.native.record import labels
 from anachrony_env.rules.rewards import Reward
 
 MAX_SEED = 2**63 - 1
+MAX_THREADS = 1024
 
 
 def as_integer(value: Any) -> int | None:
@@ -29,6 +31,14 @@ def whole_number(name: str, value: Any, low: int, high: int) -> int:
 def checked_seed(seed: Any) -> int:
     """The seed itself, or a fresh one for None."""
     return secrets.randbits(62) if seed is None else whole_number("seed", seed, 0, MAX_SEED)
+
+
+def thread_count(threads: Any) -> int:
+    """The number itself, or for None one for each core that this process may use, up to 8."""
+    if threads is not None:
+        return whole_number("threads", threads, 1, MAX_THREADS)
+    usable = getattr(os, "sched_getaffinity", None)
+    return min(len(usable(0)) if usable else os.cpu_count() or 1, 8)
 
 
 def reward_kind(name: str) -> Reward:

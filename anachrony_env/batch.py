@@ -9,7 +9,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from anachrony_env.arguments import as_integer, checked_seed, reward_kind, whole_number
+from anachrony_env.arguments import MAX_THREADS, as_integer, checked_seed, reward_kind, whole_number
 from anachrony_env.backend import ENGINE
 from anachrony_env.config import GameConfig
 from anachrony_env.encoding import lanes
@@ -24,7 +24,6 @@ from anachrony_env.rules.state import State
 
 T = TypeVar("T")
 MAX_GAMES = 10_000_000
-MAX_THREADS = 1024
 MIN_GAMES_PER_THREAD = 128
 """Below this, waking a thread costs more than it saves."""
 

@@ -9,8 +9,8 @@ from numbers import Integral
 from typing import Any, Self, TypeAlias
 
 from anachrony_env.components import Components, load_components
-from anachrony_env.errors import ConfigError
-from anachrony_env.files import FilePath, lookup, normalise
+from anachrony_env.errors import AnachronyError, ConfigError
+from anachrony_env.files import FilePath, letters, lookup, normalise, respelt
 from anachrony_env.native.record import labels
 from anachrony_env.rules import names
 from anachrony_env.rules.names import Difficulty, Option, Side
@@ -140,10 +140,7 @@ class GameConfig:
         return self._with(changes)
 
     def _with(self, changes: Mapping[str, Any]) -> Self:
-        spelt = {_option(key): value for key, value in changes.items()}
-        if len(spelt) < len(changes):
-            twice = next(key for key in spelt if [*map(_option, changes)].count(key) > 1)
-            raise ConfigError(f"{twice}: given twice, in different spellings")
+        spelt = respelt(changes, list(self._options()), "option", ConfigError)
         config = object.__new__(type(self))
         config._set(*(self._options() | spelt).values())
         if config.stand_ins != self.stand_ins and config.stand_ins not in _announced:
@@ -202,6 +199,17 @@ class GameConfig:
             raise ConfigError("variants: planned_experiments needs the doomsday module")
         if "tight_council" in self.variants and self.players > 2:
             raise ConfigError(f"variants: tight_council needs 1 or 2 players, not {self.players}")
+
+
+def embedded_config(options: Any) -> GameConfig:
+    """The `config` of a position or a record. Those stand alone, and never open another file."""
+    for key, value in options.items() if isinstance(options, dict) else ():
+        if letters(key) == "components" and isinstance(value, str):
+            raise ConfigError("config.components: write the values here, not a file's name")
+    try:
+        return GameConfig.from_dict(options)
+    except AnachronyError as error:
+        raise ConfigError(f"config: {error}") from None
 
 
 def _option(key: object) -> str:

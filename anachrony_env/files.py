@@ -5,9 +5,12 @@ import json
 import os
 import re
 import secrets
+import shutil
 import tomllib
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import Any, NoReturn, TypeAlias
 
@@ -47,6 +50,22 @@ _TITLE = re.compile(
 )
 
 
+def as_path(path: FilePath) -> Path:
+    """The path with its `~` expanded. A name such as `~draft.json` stays as it is."""
+    if not isinstance(path, str | os.PathLike):
+        raise AnachronyError(f"expected the name of a file or folder, not {path!r:.60}")
+    if "\0" in (name := os.fsdecode(path)):
+        raise AnachronyError(f"the name {name!r:.60} cannot be read: it holds a null character")
+    return Path(os.path.expanduser(name))  # noqa: PTH111  # Path's own raises on such a name
+
+
+def numbered(path: Path) -> Iterator[Path]:
+    """`study.html`, `study-2.html` and so on, for an output that must replace nothing."""
+    yield path
+    for number in count(2):
+        yield path.with_stem(f"{path.stem}-{number}")
+
+
 def read_text(path: FilePath, max_bytes: int = MAX_BYTES) -> str:
     """A UTF-8, UTF-16 or UTF-32 file's text, with no byte-order mark and with plain line ends."""
     return decode(_read_bytes(path, max_bytes), path)
@@ -67,18 +86,22 @@ def decode(data: bytes, source: FilePath) -> str:
 
 
 def _read_bytes(path: FilePath, max_bytes: int) -> bytes:
+    file = as_path(path)
     try:
-        file = Path(path).expanduser()
-        # Opening a pipe or a device could wait for ever.
-        if file.exists() and not file.is_file():
-            raise OSError("it is a folder" if file.is_dir() else "it is not an ordinary file")
+        _require_ordinary(file)
         with file.open("rb") as stream:
             data = stream.read(min(file.stat().st_size, max_bytes) + 1)
-    except (OSError, ValueError, RuntimeError) as error:
+    except (OSError, ValueError) as error:
         raise AnachronyError(f"{path}: cannot be read: {_cause(error)}") from None
     if len(data) > max_bytes:
         raise AnachronyError(f"{path}: larger than the limit of {max_bytes:,} bytes")
     return data
+
+
+def _require_ordinary(file: Path) -> None:
+    """Reading a pipe or a device could wait for ever, and replacing one would destroy it."""
+    if file.exists() and not file.is_file():
+        raise OSError("it is a folder" if file.is_dir() else "it is not an ordinary file")
 
 
 def _cause(error: Exception) -> str:
@@ -160,39 +183,39 @@ def check_format(data: object, name: str, version: int, required: bool = True) -
     """A file's table without its `format` and `format_version`, which this release must know."""
     if not isinstance(data, Mapping):
         raise AnachronyError(f"expected a table of keys, not {data!r:.60}")
+    heading = {k: v for k, v in data.items() if letters(str(k)) in ("format", "formatversion")}
     header: dict[str, Any] = {} if required else {"format": name, "format_version": version}
-    rest = {}
-    for key, value in data.items():
-        spelt = {"format": "format", "formatversion": "format_version"}.get(_letters(str(key)))
-        if spelt:
-            header[spelt] = value
-        else:
-            rest[key] = value
+    header |= respelt(heading, ("format", "format_version"))
     kind, number = header.get("format"), header.get("format_version")
-    if not isinstance(kind, str) or _letters(kind) != _letters(name):
+    if not isinstance(kind, str) or letters(kind) != letters(name):
         raise AnachronyError(f"format: expected {name!r}, not {kind!r:.60}")
     if type(number) is not int or number < 1:
         raise AnachronyError(f"format_version: expected a whole number from 1, not {number!r:.60}")
     if number > version:
         raise AnachronyError(f"format_version: this release reads up to {version}; upgrade it")
-    return rest
+    return {key: value for key, value in data.items() if key not in heading}
 
 
 def write_atomically(path: FilePath, data: str | bytes) -> None:
     """Write a file, text as UTF-8, so that it is either wholly replaced or left as it was."""
-    target = Path(path).expanduser()
+    # A link stays a link, and what it points to is replaced.
+    target = Path(os.path.realpath(as_path(path)))
     draft = target.parent / f".{secrets.token_hex(8)}.part"
     try:
+        _require_ordinary(target)
         stream = draft.open("xb")
         try:
             with stream:
+                if target.exists():
+                    with suppress(OSError):  # some disks have no permissions
+                        shutil.copymode(target, draft)
                 stream.write(data.encode() if isinstance(data, str) else data)
                 stream.flush()
                 os.fsync(stream.fileno())
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
-    except OSError as error:
+    except (OSError, UnicodeError) as error:
         raise AnachronyError(f"{path}: cannot be written: {_cause(error)}") from None
 
 
@@ -211,14 +234,32 @@ def lookup(
         raise error(unknown(kind, name, choices))
     if name in choices:
         return name
-    wanted = _letters(name)
+    wanted = letters(name)
     for choice in choices:
-        if _letters(choice) == wanted:
+        if letters(choice) == wanted:
             return choice
     # The nearest name is judged on the normalised spelling, but the message quotes the user's.
     hint = unknown(kind, normalise(name[:80]), choices).rpartition(";")[2] if choices else ""
     raise error(f"unknown {kind} {name[:80]!r};{hint}".rstrip(";"))
 
 
-def _letters(name: str) -> str:
+def respelt(
+    table: Mapping[Any, Any],
+    keys: Names,
+    kind: str = "key",
+    error: type[AnachronyError] = AnachronyError,
+    prefix: str = "",
+) -> dict[str, Any]:
+    """The table under the `keys` that its own keys mean. An unknown or repeated one is refused."""
+    spelt: dict[str, Any] = {}
+    for written, value in table.items():
+        key = lookup(kind, written, keys, error)
+        if key in spelt:
+            raise error(f"{prefix}{key}: given twice, in different spellings")
+        spelt[key] = value
+    return spelt
+
+
+def letters(name: str) -> str:
+    """What all the spellings of a name have in common."""
     return normalise(name).removeprefix("the_").replace("_", "")

@@ -7,10 +7,18 @@ from functools import cache
 from typing import Any, Self, SupportsIndex
 
 from anachrony_env.arguments import checked_seed
-from anachrony_env.config import GameConfig
+from anachrony_env.config import GameConfig, embedded_config
 from anachrony_env.encoding.actions import MOVE_IDS
 from anachrony_env.errors import AnachronyError, IllegalActionError, unknown
-from anachrony_env.files import FilePath, lookup, normalise, parse_json, read_text, write_atomically
+from anachrony_env.files import (
+    FilePath,
+    check_format,
+    letters,
+    parse_json,
+    read_text,
+    respelt,
+    write_atomically,
+)
 from anachrony_env.game import Game
 from anachrony_env.rules.moves import ACTION_COUNT, MOVE_NAMES
 
@@ -22,7 +30,7 @@ MAX_BYTES = 2**21
 MAX_MOVES = 10_000
 MAX_NAME = 500
 
-_KEYS = ("format", "format_version", "config", "fingerprint", "players", "seed", "scores", "moves")
+_KEYS = ("config", "fingerprint", "players", "seed", "scores", "moves")
 _LEGAL_SHOWN = 8
 
 
@@ -114,10 +122,8 @@ class GameRecord:
     @classmethod
     def from_json(cls, text: str, source: FilePath = "record") -> Self:
         """Read and verify a record. Errors name `source`."""
-        if isinstance(text, str) and len(text) > MAX_BYTES:
-            raise RecordError(f"{source}: larger than the limit of {MAX_BYTES:,} bytes")
         try:
-            data = parse_json(text, source)
+            data = parse_json(text, source, MAX_BYTES)
         except AnachronyError as error:
             raise RecordError(str(error)) from None
         try:
@@ -127,7 +133,7 @@ class GameRecord:
 
     @classmethod
     def _from_fields(cls, fields: dict[str, Any]) -> Self:
-        config = _config(fields["config"])
+        config = embedded_config(fields["config"])
         players = _player_names(fields.get("players"), config)
         seed = checked_seed(0 if fields.get("seed") is None else fields["seed"])
         game = Game(config, seed, manual_chance=True)
@@ -190,7 +196,7 @@ def _play_names(game: Game, names: object) -> tuple[int, ...]:
     for number, name in enumerate(names, 1):
         if not isinstance(name, str):
             raise RecordError(f"move {number}: expected a name, not {name!r:.60}")
-        move = MOVE_IDS.get(name, _moves_by_letters().get(_letters(name)))
+        move = MOVE_IDS.get(name, _moves_by_letters().get(letters(name)))
         if move is None:
             legal = [MOVE_NAMES[move] for move in game.legal_actions()]
             raise RecordError(f"move {number}: {unknown('move', name[:80], legal)}")
@@ -199,13 +205,9 @@ def _play_names(game: Game, names: object) -> tuple[int, ...]:
     return tuple(moves)
 
 
-def _letters(name: str) -> str:
-    return normalise(name).replace("_", "")
-
-
 @cache
 def _moves_by_letters() -> dict[str, int]:
-    return {_letters(name): move for name, move in MOVE_IDS.items()}
+    return {letters(name): move for name, move in MOVE_IDS.items()}
 
 
 def _check_scores(game: Game, scores: object) -> None:
@@ -217,36 +219,11 @@ def _check_scores(game: Game, scores: object) -> None:
 
 
 def _fields(data: object) -> dict[str, Any]:
-    table = data if isinstance(data, dict) else {}
-    spelt = {_letters(key): value for key, value in table.items()}
-    kind, version = spelt.get("format"), spelt.get("formatversion")
-    if not isinstance(kind, str) or _letters(kind) != _letters(FORMAT):
-        raise RecordError(f"not a game record: format is {kind!r:.60}, not {FORMAT!r}")
-    if type(version) is not int or version != FORMAT_VERSION:
-        newer = "; upgrade anachrony" if type(version) is int and version > FORMAT_VERSION else ""
-        raise RecordError(
-            f"format_version: this release reads {FORMAT_VERSION}, not {version!r:.60}{newer}"
-        )
-    fields: dict[str, Any] = {}
-    for spelling, value in table.items():
-        if (key := lookup("key", spelling, _KEYS)) in fields:
-            raise RecordError(f"{key}: given twice, in different spellings")
-        fields[key] = value
+    fields = respelt(check_format(data, FORMAT, FORMAT_VERSION), _KEYS)
     for key in ("config", "moves"):
         if key not in fields:
             raise RecordError(f"{key}: missing")
     return fields
-
-
-def _config(options: Any) -> GameConfig:
-    for key, value in options.items() if isinstance(options, dict) else ():
-        # A record stands alone: opening one never opens another file.
-        if _letters(key) == "components" and isinstance(value, str):
-            raise RecordError("config: components: expected the values, not a file's name")
-    try:
-        return GameConfig.from_dict(options)
-    except AnachronyError as error:
-        raise RecordError(f"config: {error}") from None
 
 
 def _player_names(names: object, config: GameConfig) -> tuple[str, ...]:

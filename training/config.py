@@ -1,6 +1,5 @@
 """A run's configuration: a TOML file, or one of the presets in `configs/`."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,10 +8,9 @@ from typing import Any, Literal, TypeVar
 from pydantic import Field, ValidationError
 
 from anachrony_env import AnachronyError, ConfigError, GameConfig
-from anachrony_env.arguments import MAX_SEED
-from anachrony_env.batch import MAX_THREADS
+from anachrony_env.arguments import MAX_SEED, MAX_THREADS, thread_count
 from anachrony_env.config import PATHS
-from anachrony_env.files import FilePath, lookup, normalise, read_toml
+from anachrony_env.files import FilePath, as_path, lookup, normalise, read_toml, respelt
 from training.learner import LEARNERS, Table, learner_module
 
 T = TypeVar("T", bound=Table)
@@ -53,9 +51,7 @@ class RunConfig:
 
     @property
     def threads(self) -> int:
-        """As configured, or one for each core that this process may use, up to 8."""
-        affinity = getattr(os, "sched_getaffinity", None)
-        return self.run.threads or min(len(affinity(0)) if affinity else os.cpu_count() or 1, 8)
+        return thread_count(self.run.threads)
 
     @property
     def training_games(self) -> tuple[GameConfig, ...]:
@@ -93,12 +89,12 @@ def presets() -> dict[str, Path]:
 
 def load_config(source: FilePath, **changes: Any) -> RunConfig:
     """Read a file or a preset. Each of `changes` that is not None replaces a top-level key."""
-    file = Path(source).expanduser()
+    file = as_path(source)
     if not file.is_file() and not file.suffix and len(file.parts) == 1:
         file = presets()[lookup("preset", file.name, tuple(presets()), ConfigError)]
     tables = read_toml(file)
     if changes.get("start_from") is not None:
-        changes["start_from"] = str(Path(changes["start_from"]).expanduser().resolve())
+        changes["start_from"] = str(as_path(changes["start_from"]).resolve())
     try:
         return _parsed(file, tables, {k: v for k, v in changes.items() if v is not None})
     except AnachronyError as error:
@@ -118,7 +114,7 @@ def _parsed(file: Path, tables: Mapping[str, Any], changes: Mapping[str, Any]) -
     evaluation_games = _games("evaluation.", judging, file.parent) or games
     settings = _table(f"{learner}.", top.pop(learner, {}), learner_module(learner).Settings)
     if isinstance(top.get("start_from"), str):
-        top["start_from"] = str((file.parent / Path(top["start_from"]).expanduser()).resolve())
+        top["start_from"] = str((file.parent / as_path(top["start_from"])).resolve())
     if "path" in top:
         path = top["path"] = lookup("Path", top["path"], PATHS)
         if not all(seatings(game, path) for game in (*games, *evaluation_games)):
@@ -132,13 +128,8 @@ def _spelt(prefix: str, table: object, keys: tuple[str, ...]) -> dict[str, Any]:
     """The table with its keys in the project's spelling."""
     if not isinstance(table, Mapping):
         raise ConfigError(f"{prefix.rstrip('.')}: expected a table, not {table!r:.60}")
-    spelt: dict[str, Any] = {}
-    for written, value in table.items():
-        key = lookup(f"[{prefix.rstrip('.')}] key" if prefix else "key", written, keys)
-        if key in spelt:
-            raise ConfigError(f"{prefix}{key}: given twice, in different spellings")
-        spelt[key] = value
-    return spelt
+    kind = f"[{prefix.rstrip('.')}] key" if prefix else "key"
+    return respelt(table, keys, kind, ConfigError, prefix)
 
 
 def _table(prefix: str, table: object, model: type[T]) -> T:
@@ -164,9 +155,9 @@ def _games(prefix: str, table: dict[str, Any], folder: Path) -> tuple[GameConfig
 
 
 def _game(key: str, table: object, folder: Path) -> GameConfig:
-    options = _spelt(key, table, tuple(GameConfig.__dataclass_fields__))
+    options = _spelt(f"{key}.", table, tuple(GameConfig.__dataclass_fields__))
     if isinstance(options.get("components"), str):
-        options["components"] = folder / Path(options["components"]).expanduser()
+        options["components"] = folder / as_path(options["components"])
     for name in _PER_PLAYER:
         if isinstance(entries := options.get(name), list):
             # TOML has no None.

@@ -13,7 +13,7 @@ from rich.console import Console
 
 import agents
 from agents.checkpoint import WEIGHTS_FILE, Checkpoint, CheckpointError
-from anachrony_env.files import FilePath
+from anachrony_env.files import FilePath, as_path
 from training import folder as files
 from training.config import RunConfig
 from training.evaluation import FINAL_SEEDS, TUNING_SEEDS, PathResult, as_metrics, evaluate
@@ -42,7 +42,7 @@ def train(
     quiet: bool = False,
 ) -> TrainingResult:
     """Train to the end of the budget. Ctrl-C saves, and then raises `KeyboardInterrupt`."""
-    folder = files.default_folder(config.name, resume) if out is None else Path(out).expanduser()
+    folder = files.default_folder(config.name, resume) if out is None else as_path(out)
     files.check_folder(folder, config, resume)
     run = config.run
     continuing = resume and (folder / files.STATE).exists()

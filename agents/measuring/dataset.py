@@ -17,7 +17,7 @@ from agents.measuring.outcomes import Count, Failure, Text
 from agents.measuring.stored import Setup, read_checked
 from agents.measuring.trajectories import DTYPES, Arrays
 from anachrony_env import AnachronyError
-from anachrony_env.files import MAX_BYTES, FilePath, write_atomically
+from anachrony_env.files import MAX_BYTES, FilePath, as_path, write_atomically
 
 FORMAT = "anachrony-dataset"
 FORMAT_VERSION = 1
@@ -67,7 +67,7 @@ class Dataset:
     """What `export` wrote. Iterating reads one chunk at a time, as arrays by name."""
 
     def __init__(self, folder: FilePath) -> None:
-        self.folder = Path(folder).expanduser()
+        self.folder = as_path(folder)
         self.manifest = read_checked(
             self.folder / MANIFEST, Manifest, FORMAT, FORMAT_VERSION, MAX_BYTES
         )

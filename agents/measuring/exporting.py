@@ -24,7 +24,7 @@ from anachrony_env import (
     __version__,
     layout,
 )
-from anachrony_env.arguments import reward_kind, whole_number
+from anachrony_env.arguments import reward_kind, thread_count, whole_number
 from anachrony_env.files import FilePath
 
 CHUNK_ROWS = 32_768
@@ -49,7 +49,7 @@ def export(
     A chunk ends with the game that fills `chunk_rows`, and only one is held in memory. Each `seed`
     has games of its own, none of which any measurement uses. Ctrl-C keeps the finished games.
     """
-    config, threads = config_for(agents, config), running.thread_count(threads)
+    config, threads = config_for(agents, config), thread_count(threads)
     games = whole_number("games", games, 1, MAX_GAMES)
     stream = whole_number("seed", seed, 0, TRAINING_SEEDS // _SEEDS_A_STREAM - 1)
     chunk_rows = whole_number("chunk_rows", chunk_rows, 1, MAX_CHUNK)

@@ -1,6 +1,5 @@
 """Plays a schedule on threads or on a Ray cluster, and hands back its games in order."""
 
-import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -17,10 +16,8 @@ from agents import cluster
 from agents.measuring.referee import Played, Referee
 from agents.measuring.schedules import Match
 from anachrony_env import AnachronyError
-from anachrony_env.arguments import whole_number
-from anachrony_env.files import FilePath
+from anachrony_env.files import FilePath, as_path
 
-MAX_THREADS = 256
 GAMES_AHEAD = 8
 """For each thread. This bounds the finished games that wait for a slow one."""
 MAX_JOB = 32
@@ -28,13 +25,6 @@ MAX_JOB = 32
 
 Schedule: TypeAlias = Iterable[tuple[int, Match]]
 Keep: TypeAlias = Callable[[Played], None]
-
-
-def thread_count(threads: int | None) -> int:
-    if threads is not None:
-        return whole_number("threads", threads, 1, MAX_THREADS)
-    usable = getattr(os, "sched_getaffinity", None)
-    return min(len(usable(0)) if usable else os.cpu_count() or 1, 8)
 
 
 def on_threads(referee: Referee, schedule: Schedule, keep: Keep, threads: int) -> None:
@@ -91,7 +81,7 @@ def progress_bar(title: str, games: int, wanted: bool) -> Iterator[Callable[[], 
 
 def fresh_folder(folder: FilePath, *patterns: str) -> Path:
     """Make a folder if need be. It must hold no earlier files with such names."""
-    path = Path(folder).expanduser()
+    path = as_path(folder)
     try:
         path.mkdir(parents=True, exist_ok=True)
     except (OSError, ValueError) as error:

@@ -12,6 +12,7 @@ from agents.measuring.results import Results
 from agents.measuring.schedules import SUITE_VERSION, Match
 from agents.measuring.stored import Setup
 from anachrony_env import AnachronyError, GameConfig, __version__
+from anachrony_env.arguments import thread_count
 from anachrony_env.errors import unknown
 from anachrony_env.files import FilePath, write_atomically
 
@@ -59,7 +60,7 @@ def measure(
 ) -> Results:
     for key in options.keys() - RunOptions.__annotations__.keys():
         raise AnachronyError(unknown("option", key, RunOptions.__annotations__))
-    threads, only = running.thread_count(options.get("threads")), options.get("only")
+    threads, only = thread_count(options.get("threads")), options.get("only")
     schedule = [(n, match) for n, match in enumerate(matches) if only in (None, match.seed)]
     if not schedule:
         raise AnachronyError(f"only: none of these games has the seed {only!r}")

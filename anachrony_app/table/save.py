@@ -9,13 +9,14 @@ from filelock import FileLock, Timeout
 from platformdirs import user_data_path
 
 from anachrony_env import AnachronyError
+from anachrony_env.files import as_path
 from anachrony_env.records import GameRecord
 
 
 @contextmanager
 def claimed(path: Path | None) -> Iterator[Path]:
     """The save's place, which no second `anachrony play` can use meanwhile."""
-    file = (path or user_data_path("anachrony", False) / "game.json").expanduser().resolve()
+    file = as_path(path or user_data_path("anachrony", False) / "game.json").resolve()
     if file.exists() and not file.is_file():
         raise AnachronyError(f"{file}: cannot hold a save: it is not an ordinary file")
     file.parent.mkdir(parents=True, exist_ok=True)

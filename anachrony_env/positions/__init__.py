@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from anachrony_env.config import GameConfig
+from anachrony_env.config import GameConfig, embedded_config
 from anachrony_env.errors import AnachronyError, PositionError
 from anachrony_env.files import check_format, decode, normalise, parse_json
 from anachrony_env.positions.checks import settle
@@ -48,15 +48,7 @@ def load(text: str | bytes, source: str = "position") -> tuple[GameConfig, State
 def _config(data: dict[str, Any]) -> GameConfig:
     """Take the configuration out of `data`."""
     written = {key: data.pop(key) for key in list(data) if normalise(key) == "config"}
-    options = entries(written, ("config",), "").get("config", {})
-    for name, value in options.items() if isinstance(options, dict) else ():
-        # A position stands alone, and opening one must not open other files.
-        if normalise(name).replace("_", "").endswith("components") and isinstance(value, str):
-            raise PositionError("config.components: write the values here, not a file's name")
-    try:
-        return GameConfig.from_dict(options)
-    except AnachronyError as error:
-        raise PositionError(f"config: {error}") from None
+    return embedded_config(entries(written, ("config",), "").get("config", {}))
 
 
 def _pretty(value: Any, indent: str = "", lead: int = 0) -> str:

@@ -9,8 +9,7 @@ from itertools import combinations, product
 
 import numpy as np
 
-from anachrony_env.arguments import MAX_SEED, whole_number
-from anachrony_env.batch import MAX_THREADS
+from anachrony_env.arguments import MAX_SEED, MAX_THREADS, whole_number
 from anachrony_env.components import Components
 from anachrony_env.config import MODULES, VARIANTS, GameConfig, StandInWarning
 from anachrony_env.encoding.observation import layout

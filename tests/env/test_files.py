@@ -92,6 +92,40 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypat
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a", "old")]
 
 
+def test_a_write_keeps_a_link_and_the_permissions(tmp_path):
+    file, link = tmp_path / "private", tmp_path / "link"
+    file.touch(0o600)
+    link.symlink_to(file)
+    files.write_atomically(link, "new")
+    assert link.is_symlink()
+    assert (file.read_text(), file.stat().st_mode & 0o777) == ("new", 0o600)
+
+
+def test_a_write_never_replaces_a_pipe(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(an.AnachronyError, match="not an ordinary file"):
+        files.write_atomically(tmp_path / "pipe", "new")
+    assert (tmp_path / "pipe").is_fifo()
+
+
+def test_a_files_name_may_start_with_a_tilde(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    an.Game(seed=3).save("~draft.json")
+    assert an.Game.load("~draft.json").seed == 3
+
+
+@pytest.mark.parametrize("name", [None, 3])
+def test_what_is_no_files_name_is_refused(name):
+    for use in (an.Game.load, an.Game(seed=0).save):
+        with pytest.raises(an.AnachronyError, match="expected the name of a file"):
+            use(name)
+
+
+def test_a_version_in_two_spellings_is_refused():
+    with pytest.raises(an.AnachronyError, match="format_version: given twice"):
+        files.check_format({"format": "x", "format_version": 2, "Format Version": 1}, "x", 1)
+
+
 @pytest.mark.parametrize(
     ("fuzzer", "seeds"),
     [(fuzz.positions, 200), (fuzz.components, 8), (fuzz.configs, 60), (fuzz.texts, 80)],

@@ -99,7 +99,7 @@ def test_a_damaged_record_names_the_first_bad_move(data, move, cause):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format": "anachrony-position"}, "not a game record"),
+        ({"format": "anachrony-position"}, "expected 'anachrony-record', not 'anachrony-position'"),
         ({"format_version": 2}, "upgrade"),
         ({"movs": []}, "did you mean 'moves'"),
         ({"Seed": 1}, "seed: given twice"),
@@ -111,6 +111,8 @@ def test_a_damaged_record_names_the_first_bad_move(data, move, cause):
         ({"players": ["x" * 501]}, "up to 500"),
         ({"config": {"players": 9}}, "config: players"),
         ({"config": {"components": "values.toml"}}, "not a file's name"),
+        ({"config": {"The Components": "values.toml"}}, "not a file's name"),
+        ({"Format": "anachrony-record"}, "format: given twice"),
     ],
 )
 def test_a_wrong_field_is_named(data, change, cause):
