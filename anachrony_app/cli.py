@@ -13,8 +13,19 @@ from typing import Annotated, NoReturn
 import typer
 
 INTERRUPTED = 130
-_TRAIN = ("torch", "tensorboard", "matplotlib", "stable_baselines3", "sb3_contrib")
-EXTRAS = dict.fromkeys(_TRAIN, "train") | {"flask": "ui", "werkzeug": "ui", "ray": "ray"}
+EXTRAS = {
+    package: extra
+    for extra, packages in {
+        "train": ("matplotlib", "sb3_contrib", "stable_baselines3", "tensorboard", "torch"),
+        "ray": ("ray",),
+        "openspiel": ("open_spiel", "pyspiel"),
+        "tianshou": ("tianshou",),
+        "torchrl": ("tensordict", "torchrl"),
+        "render": ("font_roboto", "pygame", "resvg_py"),
+        "ui": ("flask", "werkzeug"),
+    }.items()
+    for package in packages
+}
 """The extra that installs each optional package."""
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -47,21 +58,9 @@ def compile_ahead() -> None:
         typer.echo(f"{unit.name}: {outcome}")
 
 
-def _command(name: str, module: str, function: str) -> None:
-    app.command(name)(getattr(import_module(f"anachrony_app.{module}"), function))
-
-
 app.command("compile")(compile_ahead)
-# One line for each other command: `_command(name, module, function)`.
-_command("play", "play", "play")
-_command("replay", "replay", "replay")
-_command("train", "train", "train")
-_command("solo", "solo", "solo")
-_command("arena", "arena", "arena")
-_command("study", "study", "study")
-_command("export", "export", "export")
-_command("soak", "soak", "soak")
-_command("components", "components", "components")
+for _name in ("play", "replay", "train", "solo", "arena", "study", "export", "soak", "components"):
+    app.command()(getattr(import_module(f"anachrony_app.{_name}"), _name))
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:

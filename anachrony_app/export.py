@@ -7,8 +7,10 @@ from typing import Annotated
 import typer
 
 from anachrony_app import measuring, options
+from anachrony_app.groups import with_groups
 
 
+@with_groups()
 def export(
     agents: measuring.Agents,
     out: Annotated[Path, typer.Option(metavar="DIR", help="A folder with no data set in it.")],
@@ -19,23 +21,14 @@ def export(
     ] = "win",
     chunk_rows: Annotated[int, typer.Option(help="The decisions that fill a chunk.")] = 32_768,
     players: measuring.Players = None,
-    paths: options.Paths = None,
-    leaders: options.Leaders = None,
-    evacuations: options.Evacuations = None,
-    side: options.Side = "A",
-    modules: options.Modules = None,
-    variants: options.Variants = None,
-    difficulty: options.Difficulty = "normal",
-    components: options.Components = None,
-    threads: measuring.Threads = None,
+    *,
+    game: options.GameOptions,
+    threads: options.Threads = None,
 ) -> None:
     """Write observations, masks, actions and returns, in chunks."""
     from agents.measuring import FailureWarning, export
 
-    seats = measuring.seats(agents, players)
-    config = options.game_config(
-        seats, paths, leaders, side, modules, variants, difficulty, components, evacuations
-    )
+    config = game.config(measuring.seats(agents, players))
     with warnings.catch_warnings(action="ignore", category=FailureWarning):
         dataset = export(
             *agents,

@@ -2,13 +2,16 @@
 
 import sys
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import redirect_stdout
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+from anachrony_app import options
 
 if TYPE_CHECKING:
     from agents.measuring import Failure, Results
@@ -17,7 +20,7 @@ SHOWN_FAILURES = 5
 LONG_TABLES = ("buildings", "superprojects")
 
 
-def _file(flag: str, text: str, metavar: str = "FILE") -> Any:
+def _option(flag: str, text: str, metavar: str = "FILE") -> Any:
     return typer.Option(flag, metavar=metavar, help=text)
 
 
@@ -33,13 +36,25 @@ Players = Annotated[
 ]
 Games = Annotated[int, typer.Option("--games", help="Rounded up to finish the last seed.")]
 FirstSeed = Annotated[int, typer.Option("--seed", help="The first seed.")]
-Threads = Annotated[int | None, typer.Option("--threads", help="By default one a core, up to 8.")]
-Ray = Annotated[str | None, _file("--ray", "Play on this Ray cluster.", "ADDRESS")]
-Only = Annotated[int | None, _file("--only", "Play just this seed, to repeat a failure.", "SEED")]
-Json = Annotated[bool, typer.Option("--json", help="Print the result file, not the tables.")]
-Save = Annotated[Path | None, _file("--save", "Write the result file, as JSON.")]
-Csv = Annotated[Path | None, _file("--csv", "Write one row for each game.")]
-Records = Annotated[Path | None, _file("--records", "Write a record of each game.", "DIR")]
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """Where the games are played, and where their results go."""
+
+    threads: options.Threads = None
+    ray: Annotated[str | None, _option("--ray", "Play on this Ray cluster.", "ADDRESS")] = None
+    only: Annotated[
+        int | None, _option("--only", "Play just this seed, to repeat a failure.", "SEED")
+    ] = None
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print the result file, not the tables.")
+    ] = False
+    save: Annotated[Path | None, _option("--save", "Write the result file, as JSON.")] = None
+    csv: Annotated[Path | None, _option("--csv", "Write one row for each game.")] = None
+    records: Annotated[Path | None, _option("--records", "Write a record of each game.", "DIR")] = (
+        None
+    )
 
 
 def seats(agents: Sequence[str], players: int | None) -> int:
@@ -49,17 +64,16 @@ def seats(agents: Sequence[str], players: int | None) -> int:
 
 
 def report(
-    run: Callable[[], "Results"],
-    as_json: bool,
-    save: Path | None,
-    csv: Path | None,
+    measure: Callable[..., "Results"],
+    run: RunOptions,
+    inputs: Iterable[str | Path | None],
     html: Path | None = None,
 ) -> None:
     """Run a measurement, and print and write what it found, even if it was cut short."""
     from agents.measuring import FailureWarning, Interrupted, Results, UnfinishedError
 
-    writers = (save, Results.save), (csv, Results.save_csv), (html, Results.save_html)
-    _check_writable([path for path, _ in writers if path])
+    writers = (run.save, Results.save), (run.csv, Results.save_csv), (html, Results.save_html)
+    _check_writable([path for path, _ in writers if path], inputs)
 
     def show(results: Results) -> None:
         try:
@@ -68,14 +82,15 @@ def report(
                     write(results, path)
                     typer.echo(f"Wrote {path}", err=True)
         finally:
-            typer.echo(results.to_json().rstrip() if as_json else results.to_text(LONG_TABLES))
+            text = results.to_json().rstrip() if run.as_json else results.to_text(LONG_TABLES)
+            typer.echo(text)
         show_failures(results.failures, "add --only {seed} and leave out any output files")
 
     try:
         # Whatever a user's bot prints must not end up among the results.
         with redirect_stdout(sys.stderr), warnings.catch_warnings():
             warnings.simplefilter("ignore", FailureWarning)
-            results = run()
+            results = measure(threads=run.threads, ray=run.ray, only=run.only, records=run.records)
     except (Interrupted, UnfinishedError) as stop:
         if stop.results.games or stop.results.failures:
             show(stop.results)
@@ -95,15 +110,18 @@ def show_failures(failures: Sequence["Failure"], advice: str = "") -> None:
         typer.echo(f"anachrony: to repeat the first, {how}", err=True)
 
 
-def _check_writable(paths: Sequence[Path]) -> None:
+def _check_writable(paths: Sequence[Path], inputs: Iterable[str | Path | None]) -> None:
     """Before the games, so that none is played for nothing."""
     from anachrony_env import AnachronyError
     from anachrony_env.files import as_path
 
     targets = [as_path(path).resolve() for path in paths]
+    read = {as_path(name).resolve() for name in inputs if name}
     for path, target in zip(paths, targets, strict=True):
         if targets.count(target) > 1:
             raise AnachronyError(f"{path}: named for two different outputs")
+        if target.exists() and target in read:
+            raise AnachronyError(f"{path}: this run reads it; choose another file for the output")
         if target.exists() and not target.is_file():
             raise AnachronyError(f"{path}: cannot be written: it is not an ordinary file")
         try:

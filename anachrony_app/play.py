@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from anachrony_app import options
+from anachrony_app.groups import with_groups
 
 
 def _option(flag: str, text: str, metavar: str | None = None, **limits: Any) -> Any:
@@ -24,6 +25,7 @@ Opponents = Annotated[
 ]
 
 
+@with_groups()
 def play(
     opponents: Opponents = None,
     players: Annotated[
@@ -32,14 +34,8 @@ def play(
     seat: Annotated[int | None, _option("--seat", "Your seat, from 0.")] = None,
     name: Annotated[str, _option("--name", "Your name on the table and in the record.")] = "",
     seed: Annotated[int | None, _option("--seed", "By default, a fresh one.")] = None,
-    paths: options.Paths = None,
-    leaders: options.Leaders = None,
-    evacuations: options.Evacuations = None,
-    side: options.Side = "A",
-    modules: options.Modules = None,
-    variants: options.Variants = None,
-    difficulty: options.Difficulty = "normal",
-    components: options.Components = None,
+    *,
+    game: options.GameOptions,
     hint: Annotated[str | None, _option("--hint", "The agent that gives hints.", "AGENT")] = None,
     save: Annotated[Path | None, _option("--save", "The game's record.", "FILE")] = None,
     new: Annotated[bool, _option("--new", "Start again. The saved game is kept.")] = False,
@@ -57,9 +53,7 @@ def play(
 
     opponents = opponents or []
     count = 1 + len(opponents) if players is None else players
-    config = options.game_config(
-        count, paths, leaders, side, modules, variants, difficulty, components, evacuations
-    )
+    config = game.config(count)
     is_plain = players is None and config == GameConfig(count)
     wish = Wish(config, is_plain, opponents, seat, name, seed)
     roster = Roster([spec for spec in opponents if not is_human(spec)], hint)

@@ -6,8 +6,10 @@ from typing import Annotated
 import typer
 
 from anachrony_app import measuring, options
+from anachrony_app.groups import with_groups
 
 
+@with_groups(without=("paths", "leaders", "evacuations", "modules", "difficulty"))
 def solo(
     agents: measuring.Agents,
     games: Annotated[int | None, typer.Option(help="Games for each agent.")] = None,
@@ -18,29 +20,20 @@ def solo(
         int | None,
         typer.Option(help="Or: games for each Leader, Evacuation and difficulty. [default: 20]"),
     ] = None,
-    path: Annotated[
-        list[str] | None, typer.Option(metavar="NAME,...", help="Only these Paths.")
-    ] = None,
+    path: Annotated[options.Names, options.names("--path", "Only these Paths.")] = None,
     difficulty: Annotated[
-        list[str] | None, typer.Option(metavar="NAME,...", help="Of beginner, normal and expert.")
+        options.Names, options.names("--difficulty", "Of beginner, normal and expert.")
     ] = None,
-    side: options.Side = "A",
-    variants: options.Variants = None,
-    components: options.Components = None,
-    threads: measuring.Threads = None,
-    ray: measuring.Ray = None,
-    only: measuring.Only = None,
-    as_json: measuring.Json = False,
-    save: measuring.Save = None,
-    csv: measuring.Csv = None,
-    records: measuring.Records = None,
+    *,
+    game: options.GameOptions,
+    run: measuring.RunOptions,
 ) -> None:
     """Measure agents against the Chronobot, on a fixed suite of games."""
     from agents.measuring import solo
     from agents.measuring.outcomes import DIFFICULTIES
     from anachrony_env.config import PATHS
 
-    run = partial(
+    measure = partial(
         solo,
         *agents,
         games=games,
@@ -48,8 +41,6 @@ def solo(
         per_cell=per_cell,
         paths=options.listed(path) or PATHS,
         difficulties=options.listed(difficulty) or DIFFICULTIES,
-        config=options.game_config(1, side=side, variants=variants, components=components),
+        config=game.config(1),
     )
-    measuring.report(
-        partial(run, threads=threads, ray=ray, only=only, records=records), as_json, save, csv
-    )
+    measuring.report(measure, run, [*agents, game.components])

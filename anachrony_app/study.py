@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from anachrony_app import measuring, options
+from anachrony_app.groups import with_groups
 
 _LISTS = ("paths", "leaders", "evacuations", "modules", "variants")
 _VERSUS = (
@@ -16,10 +17,11 @@ _VERSUS = (
 )
 
 
+@with_groups()
 def study(
     agents: measuring.Agents,
     html: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The report. [default: study.html]")
+        Path | None, typer.Option(metavar="FILE", help="The report. By default, a new study.html.")
     ] = None,
     versus: Annotated[list[str] | None, typer.Option(metavar="CHANGE", help=_VERSUS)] = None,
     deal_leaders: Annotated[
@@ -28,33 +30,19 @@ def study(
     games: measuring.Games = 960,
     seed: measuring.FirstSeed = 0,
     players: measuring.Players = None,
-    paths: options.Paths = None,
-    leaders: options.Leaders = None,
-    evacuations: options.Evacuations = None,
-    side: options.Side = "A",
-    modules: options.Modules = None,
-    variants: options.Variants = None,
-    difficulty: options.Difficulty = "normal",
-    components: options.Components = None,
-    threads: measuring.Threads = None,
-    ray: measuring.Ray = None,
-    only: measuring.Only = None,
-    as_json: measuring.Json = False,
-    save: measuring.Save = None,
-    csv: measuring.Csv = None,
-    records: measuring.Records = None,
+    *,
+    game: options.GameOptions,
+    run: measuring.RunOptions,
 ) -> None:
     """Play many games, and write a report on Paths, Leaders, buildings and more."""
     from agents.measuring import study
+    from anachrony_env.files import numbered
 
-    seats = measuring.seats(agents, players)
-    config = options.game_config(
-        seats, paths, leaders, side, modules, variants, difficulty, components, evacuations
-    )
-    if html is None and only is None:  # repeating one seed must not replace the whole run's report
-        html = Path("study.html")
+    config = game.config(measuring.seats(agents, players))
+    if html is None and run.only is None:  # one repeated seed is not worth a report
+        html = next(file for file in numbered(Path("study.html")) if not file.exists())
     changes = _changes(versus) if versus else None
-    run = partial(
+    measure = partial(
         study,
         *agents,
         config=config,
@@ -63,9 +51,7 @@ def study(
         games=games,
         seed=seed,
     )
-    measuring.report(
-        partial(run, threads=threads, ray=ray, only=only, records=records), as_json, save, csv, html
-    )
+    measuring.report(measure, run, [*agents, game.components, *(versus or ())], html)
 
 
 def _changes(versus: list[str]) -> dict[str, Any]:
@@ -87,7 +73,7 @@ def _changes(versus: list[str]) -> dict[str, Any]:
 
 def _value(key: str, text: str) -> Any:
     if key in _LISTS:
-        return [None if name.lower() == "any" else name for name in options.listed([text])] or None
+        return options.per_player([text])
     if key == "components":
         return text or None
     try:

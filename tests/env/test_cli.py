@@ -1,10 +1,14 @@
+import re
+import tomllib
 import warnings
+from pathlib import Path
 
 import pytest
 import typer
 
 import anachrony_env as an
 from anachrony_app import cli, options
+from anachrony_app.groups import with_groups
 
 
 @pytest.fixture
@@ -75,8 +79,22 @@ def test_the_shared_options_build_a_config(run, only_command):
     built = []
 
     @only_command
-    def play(players: options.Players = 4, paths: options.Paths = None, side: options.Side = "A"):
-        built.append(options.game_config(players, paths, side=side))
+    @with_groups(without=("modules",))
+    def play(players: int = 4, *, game: options.GameOptions):
+        built.append(game.config(players))
 
     run("--players", "3", "--paths", "harmony, any", "--paths", "progress", "--side", "b")
     assert built == [an.GameConfig(3, ("harmony", None, "progress"), board_side="B")]
+    assert "No such option: --modules" in run("--modules", "doomsday")[2]
+
+
+def test_every_optional_package_names_an_extra_that_installs_it():
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
+    imported_as = {"open_spiel": "pyspiel", "pygame_ce": "pygame"}
+    installed_by = {}
+    for extra, requirements in project["optional-dependencies"].items():
+        for requirement in requirements if extra != "dev" else ():
+            name = re.match(r"[\w-]+", requirement)[0].replace("-", "_")
+            installed_by.setdefault(imported_as.get(name, name), []).append(extra)
+    for package, extras in installed_by.items():
+        assert cli.EXTRAS.get(package) in extras, package

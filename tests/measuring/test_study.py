@@ -131,3 +131,17 @@ def test_names_stay_text(tmp_path, name):
     assert first["seat0_agent"] == f"'{shown}"
     assert (shown in page.text, page.tags["img"], page.tags["script"]) == (True, 0, 1)
     assert shown in str(results)
+
+
+def test_a_second_study_keeps_the_first_ones_report(run):
+    Path("study.html").write_text("an hour's work")
+    assert "Wrote study-2.html" in run("study random --games 1")[2]
+    assert Path("study.html").read_text() == "an hour's work"
+
+
+@pytest.mark.parametrize("reads", ["--components", "--versus"])
+def test_an_output_never_replaces_an_input(run, reads):
+    Path("mine.toml").write_text("buildings.102.vp = 9")
+    status, _, err = run(f"study random --games 1 {reads} mine.toml --save mine.toml")
+    assert (status, Path("mine.toml").read_text()) == (1, "buildings.102.vp = 9")
+    assert "this run reads it" in err
