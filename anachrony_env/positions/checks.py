@@ -9,11 +9,13 @@ from anachrony_env.positions.schedule import check_order
 from anachrony_env.rules import engine, invariants
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.invariants import InvariantError
-from anachrony_env.rules.names import Phase
-from anachrony_env.rules.state import State
+from anachrony_env.rules.names import Phase, Worker
+from anachrony_env.rules.state import Player, State
 from anachrony_env.rules.streams import hash_below
 from anachrony_env.rules.vocabulary import Do
 
+MAX_WORKERS = 999
+"""Of one type, for one seat. Gains of Workers are not capped, so the state needs room above it."""
 REHEARSALS = 2
 REHEARSED_MOVES = 150
 _PLAIN_DECISIONS = (Do.TURN, Do.POWER_UP)
@@ -46,11 +48,22 @@ def _check_pieces(state: State, box: Box) -> None:
         for seat in range(state.seat_count):
             prefix = f"players[{seat}]."
             invariants.check_seat(state, box, seat)
+            _check_workers(state.players[seat])
         prefix = ""
         invariants.check_table(state, box)
         invariants.check_modules(state, box)
     except InvariantError as error:
         raise PositionError(f"{prefix}{error}") from None
+
+
+def _check_workers(me: Player) -> None:
+    for worker in Worker:
+        owned = me.active[worker] + me.tired[worker] + sum(fate[worker] for fate in me.busy)
+        if owned > MAX_WORKERS:
+            raise InvariantError(
+                f"active.{worker.name.lower()}: with those Tired and busy there are {owned:,}, "
+                f"and the limit is {MAX_WORKERS}"
+            )
 
 
 def _rehearse(state: State, box: Box, attempt: int) -> None:

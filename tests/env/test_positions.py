@@ -137,6 +137,8 @@ def turn(*before):
         ({"me": {"leader": "wolfe"}}, "players[0].leader: this Leader belongs"),
         ({"me": {"powered": {"exosuit": 6}, "deployed": {"exosuit": 1}}}, "players[0].powered"),
         ({"me": {"powered": {"guardian": 1}}}, "players[0].powered"),
+        ({"me": {"active": {"genius": 9999}}}, "players[0].active.genius: with those Tired"),
+        ({"me": {"active": {"genius": 500}, "tired": {"genius": 500}}}, "the limit is 999"),
         ({"me": {"paradoxes": 3}}, "players[0].paradoxes"),
         ({"me": {"focus": 3}}, "players[0].focus"),
         ({"me": {"warps": {"gold": 3}}}, "players[0].warps"),
