@@ -58,6 +58,16 @@ def test_a_move_says_its_price_after_the_engineers_discount():
     assert words.move_help(game, build) == card(number)
 
 
+def test_power_up_moves_say_what_an_empty_slot_gives():
+    game = an.Game(an.GameConfig(players=1, leaders=["wolfe"]), seed=0)
+    game.step("power up exosuit")
+    helps = {game.action_name(m): words.move_help(game, m) for m in game.legal_actions()}
+    assert helps["power up exosuit"] == helps["finish powering up"]
+    assert "Empty slots: 5, and each gives 1 Water" in helps["power up exosuit"]
+    assert card("wolfe") in helps.values()
+    assert all(helps.values())
+
+
 @pytest.mark.parametrize("move", [0, -1, 10**6, None, True, 1.5])
 def test_an_illegal_move_has_no_words(move):
     with pytest.raises(an.IllegalActionError):

@@ -199,6 +199,19 @@ def _power_up(game: Game, suit: int, payment: int) -> str:
     return f"{text} for {counted(price, title(Power(payment).name))}"
 
 
+def _slots_text(game: Game) -> str:
+    me = game.state.players[game.seat]
+    board = board_of(game.state, game.box, me)
+    empty = sum(power_up.is_open(game.state, me, slot, n) for n, slot in enumerate(board.slots))
+    water = board.empty_slot_water
+    return (
+        "Exosuit slots. A Worker needs a powered Exosuit to act on the Main board."
+        f" Empty slots: {empty}"
+        + f", and each gives {water} Water if it stays empty" * bool(water)
+        + "."
+    )
+
+
 def move_place(game: Game, move: int) -> str:
     """Where on the table a legal move happens, such as "Mine". Menus group their moves by it."""
     act, arg = _parts(game, move)
@@ -229,6 +242,10 @@ def move_help(game: Game, move: int) -> str:
         return cards.space_text(game.box, space)
     if act == Act.DRAFT_CONDITION:
         return cards.condition_text(game.box, arg)
+    if act in (Act.POWER_UP, Act.FINISH_POWER_UP):
+        return _slots_text(game)
+    if act == Act.HYDROCORES:
+        return cards.card_text(game.box, FIRST_LEADER + game.state.players[game.seat].leader)
     card = arg if act == Act.USE else game.state.task.card
     return "" if card == NONE or game.is_chance else cards.owned_card_text(game, game.seat, card)
 
