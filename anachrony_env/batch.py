@@ -45,6 +45,13 @@ class Step:
     """Where `dones` is set, each seat's Path in the game that ended; -1 is the Chronobot."""
 
 
+def _shapes_of(out: Step) -> tuple[tuple[int, ...], ...]:
+    return (
+        *(out.observations.shape, out.masks.shape, out.seats.shape, out.rewards.shape),
+        *(out.dones.shape, out.scores.shape, out.paths.shape),
+    )
+
+
 class BatchEnv:
     """Games that each restart as soon as they end. Results do not depend on `threads`.
 
@@ -62,6 +69,10 @@ class BatchEnv:
         position: Game | None = None,
         auto_reset: bool = True,
     ) -> None:
+        if position is not None and not isinstance(position, Game):
+            raise AnachronyError(
+                f"position must be a Game, not {type(position).__name__}; see Game.from_json"
+            )
         self.config = checked_config(position.config if position and config is None else config)
         self.num_games = whole_number("num_games", num_games, 1, MAX_GAMES)
         self.threads = whole_number("threads", threads, 1, MAX_THREADS)
@@ -80,6 +91,7 @@ class BatchEnv:
         self._everyone = np.ones(self.num_games, np.int8)
         self._random_calls = 0
         self._pool: ThreadPoolExecutor | None = None
+        self._shapes = _shapes_of(self._blank_step())
         self.restart()
 
     def _opening(self, position: Game | None) -> State:
@@ -175,9 +187,8 @@ class BatchEnv:
         return out
 
     def _cleared(self, out: Step) -> Step:
-        games = self.num_games
-        shapes = (games, self.observation_size), (games, self.config.players)
-        if not isinstance(out, Step) or (out.observations.shape, out.rewards.shape) != shapes:
+        # The compiled loop trusts the length of every array.
+        if not isinstance(out, Step) or _shapes_of(out) != self._shapes:
             raise AnachronyError("out must be a Step that a batch of this shape returned")
         for totals in (out.rewards, out.dones, out.scores, out.paths):
             totals.fill(0)

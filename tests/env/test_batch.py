@@ -1,6 +1,6 @@
 import copy
 import pickle
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 import numpy as np
 import pytest
@@ -110,6 +110,19 @@ def test_arrays_already_returned_stay_as_they_are_unless_lent():
         assert lender.step(actions, out=lent) is lent
         assert all(map(np.array_equal, astuple(out), astuple(lent)))
     assert np.array_equal(first.observations, kept)
+
+
+@pytest.mark.parametrize("field", an.Step.__slots__)
+def test_a_lent_array_that_is_too_short_is_refused(field):
+    batch = an.BatchEnv(TWO, num_games=4)
+    out = batch.reset()
+    with pytest.raises(an.AnachronyError, match="out must be a Step"):
+        batch.step(batch.random_actions(), out=replace(out, **{field: getattr(out, field)[:3]}))
+
+
+def test_a_position_given_as_text_is_refused():
+    with pytest.raises(an.AnachronyError, match=r"see Game\.from_json"):
+        an.BatchEnv(position=an.Game(seed=0).to_json())
 
 
 def test_only_the_chosen_games_move():
