@@ -18,10 +18,15 @@ Kind: TypeAlias = Literal["policy", "value"]
 
 FORMAT = "anachrony-checkpoint"
 WEIGHTS_FILE = "weights.safetensors"
+_TOLERATED = {
+    "components": "component values",
+    "board_side": "Player boards",
+    "variants": "variants",
+}
 
 
 class UnfamiliarGameWarning(UserWarning):
-    """A network can play this game, but was trained on other values or another board side."""
+    """A network can play this game, but was trained on other values, boards or variants."""
 
 
 class TrainedOn(BaseModel):
@@ -143,7 +148,7 @@ class Checkpoint:
             raise CheckpointError(
                 f"{self.source} does not fit this game ({wanted}); it was trained on: {known}"
             )
-        for key, what in (("components", "component values"), ("board_side", "Player boards")):
+        for key, what in _TOLERATED.items():
             if all(getattr(game, key) != getattr(wanted, key) for game in fitting):
                 message = f"{self.source} was trained with other {what}, and may play worse"
                 warnings.warn(message, UnfamiliarGameWarning, stacklevel=2)

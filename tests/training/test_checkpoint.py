@@ -113,6 +113,12 @@ def test_a_policy_warns_of_boards_that_it_has_not_met(sample):
         agent.check(TWO.replace(board_side="B"))
 
 
+def test_a_policy_warns_of_a_variant_that_it_cannot_see(sample):
+    agent = PolicyAgent(Checkpoint.of("policy", sample.weights, [TWO]))
+    with pytest.warns(UnfamiliarGameWarning, match="other variants"):
+        agent.check(TWO.replace(variants=["fixed_paradox"]))
+
+
 def test_a_batch_is_played_like_its_single_games(sample):
     agent, batch = pickle.loads(pickle.dumps(PolicyAgent(sample))), an.BatchEnv(TWO, 6)
     only = np.arange(6) % 3 > 0
