@@ -1,19 +1,25 @@
 """Players for Anachrony, and the means to measure them. Nothing here needs torch."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from agents.base import Agent
+from agents.base import Agent, Bot
 from agents.loading import NAMES, load
 
 if TYPE_CHECKING:
     from agents.measuring import arena, export, solo, study
 
-__all__ = ["NAMES", "Agent", "arena", "export", "load", "solo", "study"]
+__all__ = ["NAMES", "Agent", "Bot", "arena", "export", "load", "solo", "study"]
+
+if not TYPE_CHECKING:  # a type checker would take any misspelt name for one of these
+
+    def __getattr__(name: str) -> object:
+        # The statistics libraries are slow to import, so measuring loads when it is first used.
+        if name not in __all__:
+            raise AttributeError(f"module 'agents' has no attribute {name!r}")
+        from agents import measuring
+
+        return getattr(measuring, name)
 
 
-def __getattr__(name: str) -> Any:
-    # The statistics libraries are slow to import, so measuring loads when it is first used.
-    if name in __all__:
-        return getattr(import_module("agents.measuring"), name)
-    raise AttributeError(f"module 'agents' has no attribute {name!r}")
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -6,7 +6,7 @@ import pettingzoo
 from anachrony_env.adapters.parallel import parallel_env
 from anachrony_env.aec import env, raw_env
 from anachrony_env.batch import BatchEnv, Step
-from anachrony_env.config import GameConfig
+from anachrony_env.config import GameConfig, StandInWarning
 from anachrony_env.encoding.actions import ACTION_NAMES, action_id, action_name
 from anachrony_env.encoding.observation import ENCODING_VERSION, layout
 from anachrony_env.errors import (
@@ -34,6 +34,7 @@ __all__ = [
     "GameConfig",
     "IllegalActionError",
     "PositionError",
+    "StandInWarning",
     "Step",
     "action_id",
     "action_name",

@@ -66,6 +66,11 @@ class Game:
         return self._backend.name
 
     @property
+    def era(self) -> int:
+        """The present Era, from 1."""
+        return self.state.era
+
+    @property
     def is_over(self) -> bool:
         return self.state.phase == _OVER
 
