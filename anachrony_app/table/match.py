@@ -85,6 +85,8 @@ class Match:
 
     def needs_handover(self, looking: int | None) -> bool:
         """Whether the viewer holds secrets, while another person may still be at the screen."""
-        held = facts.secrets_of(self.game, self.viewer, self.viewer)
-        is_secret = bool(held.warp or held.hand or held.picks)
-        return len(self.logs) > 1 and looking != self.viewer and is_secret
+        return len(self.logs) > 1 and looking != self.viewer and self.holds_secrets(self.viewer)
+
+    def holds_secrets(self, seat: int) -> bool:
+        held = facts.secrets_of(self.game, seat, seat)
+        return bool(held.warp or held.hand or held.picks)

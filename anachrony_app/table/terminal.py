@@ -22,7 +22,7 @@ def run_in_terminal(host: Host) -> None:
         while True:
             host.let_agents_play()
             match = host.current
-            if match.needs_handover(looking):
+            if match.needs_handover(looking) or _shows_secrets_of_another(match, looking):
                 Console().clear()
                 input(f"Pass the keyboard to {_who(match)}, then press Enter. ")
             _show_table(match)
@@ -35,6 +35,11 @@ def run_in_terminal(host: Host) -> None:
         typer.echo(f"\n{facts.prompt(host.current.game)}. The record is in {host.file}")
     else:
         typer.echo(f"\nSaved in {host.file}. The same command resumes it.")
+
+
+def _shows_secrets_of_another(match: Match, looking: int | None) -> bool:
+    """Unlike a page, a terminal still shows what the last person typed, such as a sealed Warp."""
+    return looking is not None and looking != match.viewer and match.holds_secrets(looking)
 
 
 def _who(match: Match) -> str:

@@ -72,6 +72,15 @@ def test_people_take_turns_at_one_keyboard(run):
     assert len(saved().actions) == 1
 
 
+def test_a_sealed_warp_leaves_the_screen_before_the_next_person_looks(run, monkeypatch):
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    typed = ["finish powering up"] * 2 + ["warp nothing"]
+    out = run("human", "--leaders", "zaida,cornella", "--seed", "0", typed=typed)[1]
+    assert len(saved().actions) == 3
+    assert out.partition("\x1b[2J")[2].count("Pass the keyboard") == 1
+
+
 def test_a_damaged_save_is_reported_and_kept(run, tmp_path):
     run(typed=["1"])
     file = tmp_path / "game.json"
