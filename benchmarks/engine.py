@@ -182,7 +182,8 @@ def main(rounds: int = 5, seconds: float = 0.6) -> None:
     print(f"State: {len(bytes(an.Game(BASE, 0).state)):,} bytes (target: 4,096)")
     small, large = bytes_per_game(1000), bytes_per_game(100_000)
     print(f"Memory a game, with outputs: {small:,.0f} bytes at 1,000 and {large:,.0f} at 100,000")
-    print("Compile: {:.1f} s cold (target: 180), {:.1f} s warm (target: 2)".format(*compile_seconds()))
+    cold, warm = compile_seconds()
+    print(f"Compile: {cold:.1f} s cold (target: 180), {warm:.1f} s warm (target: 2)")
 
 
 if __name__ == "__main__":

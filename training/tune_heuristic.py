@@ -64,7 +64,9 @@ def solo_fitness(seed: int, weights: Floats) -> float:
 
 def as_toml(weights: Floats) -> str:
     lines = (f"{name} = {weight:.3f}" for name, weight in zip(WEIGHT_NAMES, weights, strict=True))
-    heading = "# Written by training/tune_heuristic.py. agents/lookahead/heuristic.py explains each."
+    heading = (
+        "# Written by training/tune_heuristic.py. agents/lookahead/heuristic.py explains each."
+    )
     return "\n".join([heading, *lines, ""])
 
 
