@@ -15,7 +15,7 @@ from agents.policy import PolicyAgent
 from agents.value import ValueAgent
 from anachrony_env import AnachronyError
 from anachrony_env.errors import unknown
-from anachrony_env.files import FilePath, normalise
+from anachrony_env.files import FilePath, as_path, normalise
 
 NAMES = ("random", "greedy", "heuristic", "mcts", "champion", "champion-search")
 CHAMPION_FILE = Path(__file__).with_name("data") / "champion.safetensors"
@@ -41,8 +41,8 @@ def load(spec: FilePath, seed: int | None = 0, **options: Any) -> Agent:
         agent = _search(name, load(evaluator, seed), options.pop("simulations", simulations))
     elif name is not None:
         agent = _named(name, seed)
-    elif os.path.exists(os.path.expanduser(text)) and text:  # noqa: PTH110, PTH111
-        agent = _stored(Path(text).expanduser(), seed)
+    elif text and os.path.exists(as_path(text)):  # noqa: PTH110  # Path's raises on a long name
+        agent = _stored(as_path(text), seed)
     elif budgeted := re.fullmatch(r"(.+)@(-?\d{1,12})", text):
         return _search(text, load(budgeted[1], seed, **options), int(budgeted[2]))
     elif re.fullmatch(r"\w[\w.]*:\w+", text):

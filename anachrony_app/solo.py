@@ -9,7 +9,7 @@ from anachrony_app import measuring, options
 from anachrony_app.groups import with_groups
 
 
-@with_groups(without=("paths", "leaders", "evacuations", "modules", "difficulty"))
+@with_groups(without=("paths", "leaders", "evacuations", "difficulty"))
 def solo(
     agents: measuring.Agents,
     games: Annotated[int | None, typer.Option(help="Games for each agent.")] = None,

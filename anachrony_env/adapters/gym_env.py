@@ -80,7 +80,9 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
         seed = None if seed is None else checked_seed(seed)
         super().reset(seed=seed)
         rng = self.np_random
-        self._referee.start(seed, FIRST_BATCH_SEED | seating.draw_seed(rng), options)
+        # Learners seed their envs with small numbers, which are the benchmark's games.
+        game_seed = None if seed is None else FIRST_BATCH_SEED | seed
+        self._referee.start(game_seed, FIRST_BATCH_SEED | seating.draw_seed(rng), options)
         if self._fixed_seat is not None:
             self.seat = self._fixed_seat
         elif (options or {}).get("position") is not None:

@@ -79,10 +79,10 @@ def test_the_envs_seed_decides_the_opponents_moves():
     assert not np.array_equal(seen(1, seed=5), seen(1, seed=6))
 
 
-def test_a_seed_gives_that_game_and_later_games_avoid_the_evaluation_seeds():
+def test_a_seed_fixes_the_game_and_no_game_has_an_evaluation_seed():
     env = make(SOLO)
     env.reset(seed=7)
-    assert env.game.to_json() == an.Game(SOLO, 7).to_json()
+    assert env.game.to_json() == an.Game(SOLO, FIRST_BATCH_SEED + 7).to_json()
     env.reset()
     assert env.game.seed >= FIRST_BATCH_SEED
 

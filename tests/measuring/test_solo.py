@@ -122,6 +122,7 @@ def test_a_terminal_gets_a_progress_bar(run, monkeypatch):
         ("solo random --games 4 --per-cell 1", "only one of games and per_cell"),
         ("solo random --path harmonie", "did you mean 'harmony'"),
         ("solo random --threads 0", "threads must be"),
+        ("solo random --modules doomsday", "a solo game cannot use doomsday"),
         ("solo random --only 99999", "none of these games"),
         ("solo random --csv no/such.csv", "cannot be written"),
         ("solo random --csv .", "cannot be written"),

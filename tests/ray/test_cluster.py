@@ -9,6 +9,7 @@ import pytest
 import anachrony_env as an
 from agents.cluster import Cluster, ClusterError, connect
 from benchmarks.local_cluster import LOOPBACK
+from training import td
 from training.learner import Setup
 from training.ppo import Settings, create
 
@@ -75,6 +76,15 @@ def test_ppo_learns_the_same_on_ray_though_an_actor_dies(ray_address, tmp_path, 
                 ([ppo.advance() | {"time/collecting": 0} for _ in range(3)], ppo.snapshot())
             )
     assert (tmp_path / "died").exists()
+    np.testing.assert_equal(*runs)
+
+
+def test_td_learns_the_same_on_ray(ray_address):
+    games, runs = (an.GameConfig(1), an.GameConfig(2)), []
+    for address in (None, ray_address):
+        setup = Setup(games, 100, ray=address)
+        with closing(td.create(td.Settings(seats_per_round=4, batch_size=64), setup)) as learner:
+            runs.append(([learner.advance() for _ in range(3)], learner.snapshot()))
     np.testing.assert_equal(*runs)
 
 

@@ -8,26 +8,23 @@ from pydantic import Field
 
 import agents
 from agents.checkpoint import Checkpoint
+from agents.cluster import connect
 from agents.lookahead.judge import Basis
 from agents.lookahead.network import FIRST_ROW, NARROW, VP_UNIT, WIDE
 from agents.lookahead.summary import SUMMARY_VERSION
-from agents.lookahead.unit import LOOKAHEAD
 from agents.planner import Planner
 from agents.value import ValueAgent
 from agents.value_weights import ValueWeights
 from anachrony_env import ConfigError
 from anachrony_env.config import PATHS
 from anachrony_env.native.record import NONE, Int8s
-from anachrony_env.native.unit import Unit
 from anachrony_env.opening import opening_state
 from anachrony_env.rules.names import ERAS
 from training.evaluation import game_label
 from training.learner import Setup, Snapshot, Table
 from training.td.fit import Descent, fit
-from training.td.selfplay import EXAMPLE_SIZE, Report, Session, play_games
-
-TD = Unit("td", [play_games, fit], uses=[LOOKAHEAD])
-MOST_EXAMPLES_PER_SEAT = 200
+from training.td.games import TD, Job, play
+from training.td.selfplay import EXAMPLE_SIZE, Session
 
 
 class Settings(Table):
@@ -51,8 +48,6 @@ class TDLearner:
     """Its steps are games. The result does not depend on the number of threads."""
 
     def __init__(self, settings: Settings, setup: Setup) -> None:
-        if setup.ray is not None:
-            raise ConfigError("--ray collects games for the ppo learner only, not for td")
         self.settings, self.setup = settings, setup
         self.opponent = _opponent(settings, setup)
         self.steps = self.round = 0
@@ -65,6 +60,8 @@ class TDLearner:
         self.variances = np.full(ERAS, 100.0)
         self.pool = ThreadPoolExecutor(setup.threads, thread_name_prefix="td")
         TD.load()
+        self.cluster = None if setup.ray is None else connect(setup.ray)
+        self.crew = self.cluster.crew(play, len(setup.games)) if self.cluster else None
 
     def scheduled(self, first: float, last: float) -> float:
         return first + (last - first) * min(self.steps / self.setup.steps, 1.0)
@@ -72,23 +69,24 @@ class TDLearner:
     def advance(self) -> dict[str, float]:
         self.playing.floats[:] = self.weights.floats
         fitting = self.pool.submit(self.fit)
-        played = list(self.pool.map(self.play, range(len(self.setup.games))))
+        jobs = [self.job(kind) for kind in range(len(self.setup.games))]
+        played = self.crew.map(jobs) if self.crew else list(self.pool.map(play, jobs))
         numbers = {"td/error": fitting.result()}
-        self.remember(np.concatenate([examples for examples, _, _ in played]))
-        for game, (_, report, _) in zip(self.setup.games, played, strict=True):
+        self.remember(np.concatenate([examples for examples, _ in played]))
+        for game, (_, report) in zip(self.setup.games, played, strict=True):
             numbers[f"score/{game_label(game)}"] = report.scores / max(report.seats, 1)
             if game.players == 1 or self.settings.opponent_share == 1:
                 numbers[f"win_rate/{game_label(game)}"] = report.wins / max(report.seats, 1)
-        errors = np.sum([list(report.squared_errors) for _, report, _ in played], 0)
-        counts = np.sum([list(report.examples) for _, report, _ in played], 0)
+        errors = np.sum([list(report.squared_errors) for _, report in played], 0)
+        counts = np.sum([list(report.examples) for _, report in played], 0)
         self.variances += 0.02 * (errors - counts * self.variances) / np.maximum(counts, 1)
-        self.steps += sum(games for _, _, games in played)
+        self.steps += sum(job.session.games for job in jobs)
         self.round += 1
         return numbers
 
-    def play(self, kind: int) -> tuple[Int8s, Report, int]:
+    def job(self, kind: int) -> Job:
         settings, setup, game = self.settings, self.setup, self.setup.games[kind]
-        session, report = Session(), Report()
+        session = Session()
         session.opening = opening_state(game)
         session.style.basis, session.style.breadth = Basis.NETWORK, settings.breadth
         session.opponent_style = self.opponent.style
@@ -100,13 +98,8 @@ class TDLearner:
         session.seed, session.round = setup.seed, self.round
         session.first_lane = kind * settings.seats_per_round
         session.games = max(1, settings.seats_per_round // len(setup.games) // game.players)
-        room = session.games * game.players * MOST_EXAMPLES_PER_SEAT
-        examples = np.empty((room, EXAMPLE_SIZE), np.int8)
-        count = TD.compiled(play_games)(
-            *(session, self.playing.network, self.opponent.weights.network),
-            *(game.printed.box, examples, report),
-        )
-        return examples[:count], report, session.games
+        has_network = isinstance(self.opponent, ValueAgent)
+        return Job(game, session, self.playing, self.opponent.weights if has_network else None)
 
     def remember(self, examples: Int8s) -> None:
         places = (self.remembered + np.arange(len(examples))) % len(self.memory)
@@ -158,6 +151,8 @@ class TDLearner:
 
     def close(self) -> None:
         self.pool.shutdown()
+        if self.cluster is not None:
+            self.cluster.close()
 
 
 def _opponent(settings: Settings, setup: Setup) -> Planner:
