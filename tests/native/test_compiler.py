@@ -3,6 +3,7 @@
 import itertools
 import math
 import re
+import sys
 import threading
 from enum import IntEnum
 
@@ -214,22 +215,23 @@ def buffers(raw: Int8s, narrow: Int32s, wide: Int64s, floats: Floats, at: int) -
     return floats[at] * 0.1 + sum(floats)
 
 
+def toil(n: int) -> int:
+    return fibonacci(n)
+
+
 def refuse(a: int) -> bool:
     if a:
         raise RefusedError("not today")
     return True
 
 
-def wait_for(signal: Int64s) -> None:
-    signal[0] = 1
-    while not signal[1]:
-        signal[2] = fibonacci(signal[3])
-
-
 @fast_math
 def accumulate(total: Layer, weights: Layer, x: float) -> None:
+    # A short loop is unrolled, and then vectorises only if it cannot write what it reads.
+    sums = scratch(Layer)
     for j in range(len(total.short)):
-        total.short[j] += weights.short[j] * x
+        sums.short[j] = total.short[j] + weights.short[j] * x
+    copy(total.short, sums.short)
 
 
 @fast_math
@@ -252,7 +254,7 @@ KERNELS = [accumulate, accumulate_long, dot]
 
 @pytest.fixture(scope="module")
 def compiled(tmp_path_factory):
-    others = [quotient, remainder, cell, buffers, refuse, wait_for, piece_at]
+    others = [quotient, remainder, cell, buffers, refuse, piece_at, toil]
     unit = Unit("samples", [*GAMES, *KERNELS, *others])
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ANACHRONY_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
@@ -339,14 +341,22 @@ def test_wrong_arguments_are_explained(compiled):
 
 
 def test_the_gil_is_released(compiled):
-    signal = np.array([0, 0, 0, 5], np.int64)
-    thread = threading.Thread(target=compiled(wait_for), args=(signal,), daemon=True)
-    thread.start()
-    while not signal[2]:
-        pass
-    signal[1] = 1
-    thread.join()
-    assert signal[2] == 5
+    def runs_beside(function):
+        """Without forced switches, this thread goes on only once the other lets go of the GIL."""
+        results = []
+        thread = threading.Thread(target=lambda: results.append(function(36)))
+        thread.start()
+        unfinished = not results
+        thread.join()
+        return unfinished
+
+    function, interval = compiled(toil), sys.getswitchinterval()
+    sys.setswitchinterval(1000)
+    try:
+        assert not runs_beside(abs)
+        assert any(runs_beside(function) for _ in range(20))
+    finally:
+        sys.setswitchinterval(interval)
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
