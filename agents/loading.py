@@ -19,7 +19,7 @@ from anachrony_env.files import FilePath, as_path, normalise
 
 NAMES = ("random", "greedy", "heuristic", "mcts", "champion", "champion-search")
 CHAMPION_FILE = Path(__file__).with_name("data") / "champion.safetensors"
-SEARCHES = {"mcts": ("heuristic", 24), "champion-search": ("champion", 64)}
+SEARCHES = {"mcts": ("heuristic", 24), "champion-search": ("champion", 16)}
 """Each search's evaluator, and its simulations a move."""
 
 _SPELLINGS = {normalise(name): name for name in NAMES}

@@ -29,7 +29,7 @@ class ValueAgent(Planner):
         return self._weights
 
     def search_budget(self) -> Budget:
-        return make_budget(candidates=4, window=1.5, turns=3, breadth=2, prior=1.0)
+        return make_budget(candidates=4, window=1.0, turns=2, breadth=4, prior=2.0)
 
     def check(self, config: GameConfig) -> None:
         if config is not self._checked:

@@ -42,7 +42,7 @@ def report(name: str, agent: agents.Agent, games: int) -> None:
         print(f"{name} against {opponent}: {interval}, {score:.1f} VP, {games} games", flush=True)
 
 
-def main(seconds: float = 120, threads: int = 2, games: int = 480) -> None:
+def main(seconds: float = 90, threads: int = 2, games: int = 480) -> None:
     setup = Setup(GAMES, steps=10**9, threads=threads)
     report("ppo", train_for(PPO(ppo.Settings(device="cpu"), setup), seconds), games)
     report("td", train_for(TDLearner(td.Settings(), setup), seconds), games)
