@@ -31,7 +31,7 @@ class Settings(Table):
     final_shaping: Weight = 0.2
 
     epochs: int = Field(default=1, ge=1, le=100)
-    minibatch: int = Field(default=1024, ge=2)
+    minibatch: int = Field(default=2048, ge=2)
     learning_rate: float = Field(default=1e-3, gt=0, le=1)
     clip: Share = 0.2
     entropy: Weight = 0.02

@@ -15,7 +15,7 @@ from training.ppo.settings import Settings
 from training.ppo.targets import OUTCOME
 from training.ppo.trails import Decisions
 
-PIECE = 512
+PIECE = 1024
 """A CPU thread takes this much of a minibatch, so results do not depend on the thread count."""
 
 
