@@ -7,7 +7,7 @@ from anachrony_env import Game, GameConfig
 from anachrony_env.render import table_svg
 from anachrony_env.rules.vocabulary import Do
 
-AGENT = "heuristic"
+AGENT = "champion"
 
 
 def main() -> None:
