@@ -49,6 +49,7 @@ class Planner(Agent):
         return make_budget(candidates=8, window=99.0, turns=99, breadth=2, prior=0.0)
 
     def choose(self, game: Game) -> int:
+        self.check(game.config)
         return LOOKAHEAD.compiled(unit.choose)(
             self.style, self.budget, self.weights.network, game.state, game.box, self.next_seed()
         )
@@ -64,7 +65,11 @@ class Planner(Agent):
         return actions
 
     def action_values(self, game: Game) -> dict[int, float]:
-        """In VP. A search gives only the moves that lasted to its final round."""
+        """In VP: for a network, the final lead that it expects over the mean of the other seats.
+
+        A search gives only the moves that lasted to its final round.
+        """
+        self.check(game.config)
         self.require_move(game)
         choices, net = Choices(), self.weights.network
         LOOKAHEAD.compiled(search.search)(

@@ -36,15 +36,6 @@ class ValueAgent(Planner):
             self.checkpoint.check(config)
             self._checked = config
 
-    def choose(self, game: Game) -> int:
-        self.check(game.config)
-        return super().choose(game)
-
-    def action_values(self, game: Game) -> dict[int, float]:
-        """The final lead in VP that it expects over the mean of the other seats."""
-        self.check(game.config)
-        return super().action_values(game)
-
     def expected_scores(self, game: Game) -> list[float]:
         """Each seat's final score, as the seat to move foresees it."""
         self.require_move(game)
