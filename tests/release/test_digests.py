@@ -1,0 +1,39 @@
+"""`anachrony_v0` plays exactly as release ae43ff0 did. These tests need only the core install."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import agents
+from tests.release import digests
+
+PINNED = json.loads(Path(__file__).with_name("digests-ae43ff0.json").read_text("utf-8"))
+
+
+def test_every_id_keeps_its_name():
+    assert digests.action_names() == PINNED["action_names"]
+
+
+@pytest.mark.parametrize("name", PINNED["configurations"])
+def test_a_configuration_plays_as_it_did(name):
+    assert digests.configuration(name) == PINNED["configurations"][name]
+
+
+@pytest.mark.parametrize("name", PINNED["one_game"])
+def test_the_interpreted_engine_plays_as_it_did(name):
+    assert digests.one_game(name, "python") == PINNED["one_game"][name]
+
+
+@pytest.mark.parametrize("match", PINNED["agents"])
+def test_a_seeded_agent_plays_as_it_did(match):
+    assert digests.agent_play(*match.split()) == PINNED["agents"][match]
+
+
+@pytest.mark.parametrize("name", PINNED["champion"])
+def test_the_champion_values_positions_as_it_did(name):
+    found = digests.opinions(agents.load("champion"), digests.make_config(name))
+    for now, then in zip(found, PINNED["champion"][name], strict=True):
+        assert now["moves"] == then["moves"]
+        assert now["values"] == pytest.approx(then["values"], abs=0.01)
+        assert now["win_chances"] == pytest.approx(then["win_chances"], abs=0.002)
