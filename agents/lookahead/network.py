@@ -22,7 +22,7 @@ from anachrony_env.native.record import (
     scratch,
     size_of,
 )
-from anachrony_env.native.subset import fast_math
+from anachrony_env.native.unit import fast_math
 from anachrony_env.rules.names import ERAS, MAX_SEATS
 
 WIDE = 128

@@ -5,6 +5,7 @@ description drives the compiler, JSON positions and the observation layout.
 """
 
 import ctypes
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -132,11 +133,35 @@ else:
     _StructureType = type(ctypes.Structure)
 
 
+def _annotations(namespace: dict[str, Any]) -> dict[str, Any]:
+    """The annotations of a class that is still being made."""
+    if sys.version_info >= (3, 14):
+        import annotationlib
+
+        if annotate := annotationlib.get_annotate_from_class_namespace(namespace):
+            # Only a nested record's annotation is used, so others may name later classes.
+            return annotationlib.call_annotate_function(annotate, annotationlib.Format.FORWARDREF)
+    return dict(namespace.get("__annotations__", {}))
+
+
+def _is_spec(spec: Any) -> bool:
+    return isinstance(spec, Scalar | Repeated | _RecordType)
+
+
 class _RecordType(_StructureType):
     def __new__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any]) -> Any:
-        annotations = namespace.get("__annotations__", {}) if bases != (_Structure,) else {}
+        is_base = bases == (_Structure,)
+        annotations = {} if is_base else _annotations(namespace)
+        if not is_base and not annotations:
+            raise TypeError(f"the record {name} has no fields; annotate each one")
         # A field with no value is a nested record, named by its annotation.
         specs = {field: namespace.pop(field, kind) for field, kind in annotations.items()}
+        for field, spec in specs.items():
+            if not _is_spec(spec):
+                raise TypeError(
+                    f"{name}.{field} needs a value such as number(0, 9), or a record class as "
+                    f"its annotation, not {spec!r}"
+                )
         namespace["SPECS"] = specs
         namespace["__slots__"] = ()
         namespace["_fields_"] = [(field, ctype_of(spec)) for field, spec in specs.items()]

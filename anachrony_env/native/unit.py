@@ -7,8 +7,11 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, cast
 
-from anachrony_env.native import cache
+from anachrony_env.native.compiler import cache
+from anachrony_env.native.compiler.subset import CompileError, fast_math
 from anachrony_env.native.dispatch import F
+
+__all__ = ["CompileError", "Unit", "fast_math"]
 
 
 class Unit:
@@ -33,7 +36,7 @@ class Unit:
     @cached_property
     def key(self) -> str:
         """The unit's name and a hash of everything that is compiled into it."""
-        from anachrony_env.native.fingerprint import fingerprint  # imports llvmlite
+        from anachrony_env.native.compiler.fingerprint import fingerprint  # imports llvmlite
 
         others = [unit.key for unit in self.uses]
         return f"{self.name}-{fingerprint(self.entries, self._imports(), others)}"
@@ -49,14 +52,14 @@ class Unit:
         with self._lock:
             if self._functions is not None:
                 return
-            from anachrony_env.native import linker
+            from anachrony_env.native.compiler import linker
 
             for unit in self.uses:
                 unit.load()
                 self._errors |= unit._errors
-            artifact, exports = cache.fetch(self.key, self._compile), self._exports()
-            self._errors |= artifact.errors
-            engine = linker.link(artifact.code, exports.values())
+            built, exports = cache.fetch(self.key, self._compile), self._exports()
+            self._errors |= built.errors
+            engine = linker.link(built.code, exports.values())
             self._functions = {
                 function: linker.python_function(engine, symbol, function, self._errors)
                 for function, symbol in exports.items()
@@ -84,8 +87,8 @@ class Unit:
             if function not in self.entries
         }
 
-    def _compile(self) -> cache.Artifact:
+    def _compile(self) -> cache.ObjectCode:
         print(f"anachrony: compiling '{self.name}' (once; it is then cached)", file=sys.stderr)
-        from anachrony_env.native.compiler import compile_unit  # imports Numba
+        from anachrony_env.native.compiler.program import compile_unit  # imports Numba
 
         return compile_unit(self._exports(), self._imports())

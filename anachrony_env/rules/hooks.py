@@ -3,7 +3,7 @@
 Each is called with `game.options`, and reaches what is registered for the options that are on.
 """
 
-from anachrony_env.native.dispatch import Hook
+from anachrony_env.native.dispatch import AnyHook, ExclusiveHook, Hook
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.state import State
 
@@ -13,13 +13,13 @@ def SET_UP(game: State, box: Box) -> None:
     """Lay out further components, once the Paths are known."""
 
 
-@Hook
+@ExclusiveHook
 def DEAL_CONDITIONS(game: State, box: Box) -> bool:
     """Choose the Endgame Conditions another way, and return true."""
     return False
 
 
-@Hook
+@ExclusiveHook
 def DEAL_STARTING_ASSETS(game: State, box: Box) -> bool:
     """Give out the starting assets another way, and return true."""
     return False
@@ -30,7 +30,7 @@ def PREPARE(game: State, box: Box) -> None:
     """Add to the Preparation phase."""
 
 
-@Hook
+@ExclusiveHook
 def PLACE_WARPS(game: State, box: Box) -> bool:
     """Place the sealed Warp tiles another way, and return true."""
     return False
@@ -51,7 +51,7 @@ def TAKE_SPACE(game: State, box: Box, seat: int, space: int, actor: int) -> None
     """Take the Action of such a space."""
 
 
-@Hook
+@AnyHook
 def HAS_COUNCIL_BUSINESS(game: State, box: Box, seat: int, water: int) -> bool:
     """Whether the World Council has something to do, with this Water, besides copying."""
     return False
@@ -100,7 +100,7 @@ def OPPONENT_TURN(game: State, box: Box) -> None:
     """Take a turn of the Action rounds, or pass."""
 
 
-@Hook
+@ExclusiveHook
 def OPPONENT_SCORE(game: State, box: Box, category: int, usual: int) -> int:
     """One line of its score sheet. `usual` covers tiles, VP tokens and Breakthroughs."""
     return usual

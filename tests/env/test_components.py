@@ -34,7 +34,7 @@ def test_a_partial_file_overrides_only_what_it_names(file):
 
 def test_an_override_is_played_by_the_compiled_engine_with_no_recompile(file, monkeypatch):
     ENGINE.load()
-    monkeypatch.setattr("anachrony_env.native.cache.fetch", None)
+    monkeypatch.setattr("anachrony_env.native.compiler.cache.fetch", None)
     table = Table(components=file("main.purify_water = 7"))
     table.give(engineers=1, exosuits=2)
     game = an.Game.from_state(table.game.config, table.state, "numba")

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from anachrony_env.native import record
-from anachrony_env.native.compiler import optimised
+from anachrony_env.native.compiler.program import optimised
 from anachrony_env.native.dispatch import Hook, Switch
 from anachrony_env.native.record import (
     NONE,
@@ -33,8 +33,7 @@ from anachrony_env.native.record import (
     reset,
     scratch,
 )
-from anachrony_env.native.subset import CompileError, fast_math
-from anachrony_env.native.unit import Unit
+from anachrony_env.native.unit import CompileError, Unit, fast_math
 
 
 class Colour(IntEnum):
@@ -175,24 +174,23 @@ def value_of_blue(board: Board, bonus: int = 2) -> bool:
 
 
 @Hook
-def on_turn(board: Board) -> int:
-    return 9
+def on_turn(board: Board) -> None:
+    board.large += 9
 
 
 @on_turn.on(0)
-def double(board: Board) -> int:
+def double(board: Board) -> None:
     board.large *= 2
-    return 1
 
 
 @on_turn.on(2)
-def increase(board: Board) -> int:
+def increase(board: Board) -> None:
     board.large += 1
-    return 2
 
 
 def tables(board: Board, a: int, b: int) -> int:
-    return value_of(a, board, bonus=b) * 10 + on_turn(b, board)
+    on_turn(b, board)
+    return value_of(a, board, bonus=b)
 
 
 def quotient(a: int, b: int) -> int:
@@ -215,7 +213,7 @@ def buffers(raw: Int8s, narrow: Int32s, wide: Int64s, floats: Floats, at: int) -
     return floats[at] * 0.1 + sum(floats)
 
 
-def toil(n: int) -> int:
+def long_running(n: int) -> int:
     return fibonacci(n)
 
 
@@ -254,7 +252,7 @@ KERNELS = [accumulate, accumulate_long, dot]
 
 @pytest.fixture(scope="module")
 def compiled(tmp_path_factory):
-    others = [quotient, remainder, cell, buffers, refuse, piece_at, toil]
+    others = [quotient, remainder, cell, buffers, refuse, piece_at, long_running]
     unit = Unit("samples", [*GAMES, *KERNELS, *others])
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ANACHRONY_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
@@ -350,7 +348,7 @@ def test_the_gil_is_released(compiled):
         thread.join()
         return unfinished
 
-    function, interval = compiled(toil), sys.getswitchinterval()
+    function, interval = compiled(long_running), sys.getswitchinterval()
     sys.setswitchinterval(1000)
     try:
         assert not runs_beside(abs)

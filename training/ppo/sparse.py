@@ -24,8 +24,7 @@ from anachrony_env.native.record import (
     scratch,
     size_of,
 )
-from anachrony_env.native.subset import fast_math
-from anachrony_env.native.unit import Unit
+from anachrony_env.native.unit import Unit, fast_math
 from training.ppo.settings import BLOCK
 
 

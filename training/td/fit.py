@@ -35,7 +35,7 @@ from anachrony_env.native.record import (
     scratch,
     size_of,
 )
-from anachrony_env.native.subset import fast_math
+from anachrony_env.native.unit import fast_math
 from training.td.selfplay import Example, example_at
 
 BLOCKS = size_of(Network) // size_of(Narrow)

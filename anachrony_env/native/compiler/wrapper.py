@@ -9,9 +9,13 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 
-from anachrony_env.native.linker import Slot, is_callable_from_python, wrapper_symbol
+from anachrony_env.native.compiler.linker import (
+    WrapperSlot,
+    is_callable_from_python,
+    wrapper_symbol,
+)
+from anachrony_env.native.compiler.subset import kinds_of
 from anachrony_env.native.record import size_of
-from anachrony_env.native.subset import kinds_of
 
 _BYTE, _INT, _WORD, _REAL = ir.IntType(8), ir.IntType(32), ir.IntType(64), ir.DoubleType()
 _OBJECT, _VOID = _BYTE.as_pointer(), ir.VoidType()
@@ -33,7 +37,7 @@ class _Wrapper:
         self.callee = callee
         self.function = ir.Function(callee.module, _FASTCALL, wrapper_symbol(callee.name))
         self.build = ir.IRBuilder(self.function.append_basic_block())
-        self.irregular = self.function.append_basic_block()
+        self.slow_path = self.function.append_basic_block()
         self.view = self.build.alloca(_VIEW)
         self.result = self.build.alloca(callee.args[0].type.pointee)
 
@@ -51,14 +55,14 @@ class _Wrapper:
         self.api("PyEval_RestoreThread", _VOID, thread)
         with build.if_then(build.icmp_signed("!=", status, _INT(0)), likely=False):
             number = self.api("PyLong_FromLongLong", _OBJECT, build.sext(status, _WORD))
-            nothing = self.api("PyObject_CallOneArg", _OBJECT, self.slot(Slot.RAISE), number)
+            nothing = self.api("PyObject_CallOneArg", _OBJECT, self.slot(WrapperSlot.RAISE), number)
             self.api("Py_DecRef", _VOID, number)
             build.ret(nothing)
         build.ret(self.box(build.load(self.result), kinds.result))
 
-        build.position_at_end(self.irregular)
+        build.position_at_end(self.slow_path)
         self.api("PyErr_Clear", _VOID)
-        retry = self.slot(Slot.RETRY)
+        retry = self.slot(WrapperSlot.RETRY)
         build.ret(self.api("PyObject_Vectorcall", _OBJECT, retry, objects, count, keywords))
 
     def api(self, name: str, result: Any, *arguments: Any) -> Any:
@@ -71,7 +75,7 @@ class _Wrapper:
 
     def require(self, symbol: str, left: Any, right: Any) -> None:
         passed = self.function.append_basic_block()
-        self.build.cbranch(self.build.icmp_signed(symbol, left, right), passed, self.irregular)
+        self.build.cbranch(self.build.icmp_signed(symbol, left, right), passed, self.slow_path)
         self.build.position_at_end(passed)
 
     def unbox(self, argument: Any, kind: Any, index: int) -> list[Any]:
@@ -86,9 +90,9 @@ class _Wrapper:
             number = self.api(name, result, argument)
             self.require("==", self.api("PyErr_Occurred", _OBJECT), _NULL)
             return [number]
-        expected = self.slot(Slot.FIRST_KIND + index)
+        expected = self.slot(WrapperSlot.FIRST_KIND + index)
         if isinstance(kind, np.dtype):
-            dtype = self.api("PyObject_GetAttr", _OBJECT, argument, self.slot(Slot.DTYPE))
+            dtype = self.api("PyObject_GetAttr", _OBJECT, argument, self.slot(WrapperSlot.DTYPE))
             self.require("!=", dtype, _NULL)
             same = self.api("PyObject_RichCompareBool", _INT, dtype, expected, _PY_EQ)
             self.api("Py_DecRef", _VOID, dtype)
@@ -110,7 +114,7 @@ class _Wrapper:
 
     def box(self, value: Any, kind: Any) -> Any:
         if kind is None:
-            none = self.slot(Slot.NONE)
+            none = self.slot(WrapperSlot.NONE)
             self.api("Py_IncRef", _VOID, none)
             return none
         if kind is bool:

@@ -3,22 +3,24 @@
 import inspect
 from collections.abc import Sequence
 from functools import cache
+from itertools import combinations
 from typing import Any
 
 from numba.core import cgutils, types
 from numba.core.errors import TypingError
 
-from anachrony_env.native.subset import kinds_of
-from anachrony_env.native.types import (
+from anachrony_env.native.compiler.subset import kinds_of
+from anachrony_env.native.compiler.types import (
     FLOAT64,
     INT,
     NOTHING,
     WORD,
-    Plan,
+    Operation,
     check_conversion,
     type_of_constant,
     type_of_kind,
 )
+from anachrony_env.native.dispatch import AnyHook, ExclusiveHook, Hook
 
 
 @cache
@@ -42,7 +44,7 @@ def _bind(function: Any, count: int, keywords: tuple[str, ...]) -> dict[str, Any
     }
 
 
-def call(function: Any, keywords: tuple[str, ...], *given: Any) -> Plan:
+def call(function: Any, keywords: tuple[str, ...], *given: Any) -> Operation:
     """A direct call. The last of the `given` arguments are those named by `keywords`."""
     signature, sources = signature_of(function), _bind(function, len(given), keywords)
     kinds = [
@@ -65,7 +67,7 @@ def call(function: Any, keywords: tuple[str, ...], *given: Any) -> Plan:
         lower.propagate(status.code)
         return result
 
-    return Plan(signature.return_type, given, emit)
+    return Operation(signature.return_type, given, emit)
 
 
 class _Cases:
@@ -79,13 +81,15 @@ class _Cases:
         self.result = cgutils.alloca_once(lower.builder, lower.context.get_value_type(self.kind))
 
     def call(self, function: Any) -> None:
-        plan = call(function, self.keywords, *self.given)
-        check_conversion(plan.result, self.kind, f"the result of {function.__name__}")
-        value = self.lower.convert(plan.emit(self.lower, *self.values), plan.result, self.kind)
+        operation = call(function, self.keywords, *self.given)
+        check_conversion(operation.result, self.kind, f"the result of {function.__name__}")
+        value = self.lower.convert(
+            operation.emit(self.lower, *self.values), operation.result, self.kind
+        )
         self.lower.builder.store(value, self.result)
 
 
-def switch(table: Any, keywords: tuple[str, ...], selector: Any, *given: Any) -> Plan:
+def switch(table: Any, keywords: tuple[str, ...], selector: Any, *given: Any) -> Operation:
     check_conversion(selector, INT, "the key")
 
     def emit(lower: Any, key: Any, *values: Any) -> Any:
@@ -102,56 +106,88 @@ def switch(table: Any, keywords: tuple[str, ...], selector: Any, *given: Any) ->
         build.position_at_end(end)
         return build.load(cases.result)
 
-    return Plan(signature_of(table.prototype).return_type, [INT, *given], emit)
+    return Operation(signature_of(table.prototype).return_type, [INT, *given], emit)
 
 
-def hook(table: Any, keywords: tuple[str, ...], selector: Any, *given: Any) -> Plan:
-    check_conversion(selector, INT, "the set of enabled keys")
+def _is_on(build: Any, enabled: Any, bits: int) -> Any:
+    return cgutils.is_not_null(build, build.and_(enabled, WORD(bits)))
+
+
+def _call_each(cases: _Cases, table: Any, enabled: Any) -> None:
+    build = cases.lower.builder
+    cases.call(table.prototype)
+    for bits, function in table.cases.items():
+        with build.if_then(_is_on(build, enabled, bits)):
+            cases.call(function)
+
+
+def _call_until_true(cases: _Cases, table: Any, enabled: Any) -> None:
+    build = cases.lower.builder
+    cases.call(table.prototype)
+    for bits, function in table.cases.items():
+        undecided = build.not_(build.load(cases.result))
+        with build.if_then(build.and_(undecided, _is_on(build, enabled, bits))):
+            cases.call(function)
+
+
+def _call_one(cases: _Cases, table: Any, enabled: Any) -> None:
+    build = cases.lower.builder
+    for (bits, function), (other_bits, other) in combinations(table.cases.items(), 2):
+        both = build.and_(_is_on(build, enabled, bits), _is_on(build, enabled, other_bits))
+        cases.lower.fail_if(both, ValueError, table.conflict(function, other))
+    with build.if_then(build.not_(_is_on(build, enabled, sum(table.cases)))):
+        cases.call(table.prototype)
+    for bits, function in table.cases.items():
+        with build.if_then(_is_on(build, enabled, bits)):
+            cases.call(function)
+
+
+_HOOKS = {Hook: _call_each, AnyHook: _call_until_true, ExclusiveHook: _call_one}
+
+
+def hook(table: Any, keywords: tuple[str, ...], selector: Any, *given: Any) -> Operation:
+    check_conversion(selector, INT, "the options that are on")
 
     def emit(lower: Any, enabled: Any, *values: Any) -> Any:
-        build, cases = lower.builder, _Cases(lower, table, keywords, given, values)
-        cases.call(table.prototype)
-        for key, function in table.cases.items():
-            bit = build.ashr(enabled, WORD(min(int(key), 63)))
-            with build.if_then(build.trunc(bit, cgutils.bool_t)):
-                cases.call(function)
-        return build.load(cases.result)
+        cases = _Cases(lower, table, keywords, given, values)
+        _HOOKS[type(table)](cases, table, enabled)
+        return lower.builder.load(cases.result)
 
-    return Plan(signature_of(table.prototype).return_type, [INT, *given], emit)
+    return Operation(signature_of(table.prototype).return_type, [INT, *given], emit)
 
 
-def returned(wanted: Any, kind: Any) -> Plan:
+def returned(wanted: Any, kind: Any) -> Operation:
     """The conversion of a returned value to the annotated type."""
     if kind != NOTHING or wanted == NOTHING:
         check_conversion(kind, wanted, "the result")
-        return Plan(wanted, [wanted], lambda lower, value: value)
+        return Operation(wanted, [wanted], lambda lower, value: value)
 
     # Python ends a function with `return None` even after a `match` that covers every case.
     def emit(lower: Any, value: Any) -> Any:
         lower.fail_if(cgutils.true_bit, TypeError, "no value was returned")
         return lower.context.get_constant_null(wanted)
 
-    return Plan(wanted, [kind], emit)
+    return Operation(wanted, [kind], emit)
 
 
-def _numba_builtin(function: Any, result: Any, operands: Sequence[Any]) -> Plan:
+def _numba_builtin(function: Any, result: Any, operands: Sequence[Any]) -> Operation:
     def emit(lower: Any, *values: Any) -> Any:
         return lower.context.get_function(function, result(*operands))(lower.builder, values)
 
-    return Plan(result, operands, emit)
+    return Operation(result, operands, emit)
 
 
-def _range(first: Any, *others: Any) -> Plan:
+def _range(first: Any, *others: Any) -> Operation:
     for kind in (first, *others):
         check_conversion(kind, INT, "an argument of range")
     return _numba_builtin(range, types.range_state64_type, [INT] * (1 + len(others)))
 
 
-def _enumerate(items: Any, start: Any = None) -> Plan:
+def _enumerate(items: Any, start: Any = None) -> Operation:
     if not isinstance(items, types.IterableType):
         raise TypingError(f"cannot loop over {items}")
     operands = [items] if start is None else [items, INT]
     return _numba_builtin(enumerate, types.EnumerateType(items), operands)
 
 
-RULES: dict[Any, Any] = {range: _range, enumerate: _enumerate}
+OVERLOADS: dict[Any, Any] = {range: _range, enumerate: _enumerate}

@@ -20,7 +20,7 @@ KEPT_FILES = 100
 
 
 @dataclass(frozen=True)
-class Artifact:
+class ObjectCode:
     """An object file, and the module, class and arguments of the error behind each status."""
 
     code: bytes
@@ -37,13 +37,13 @@ def _folders() -> Iterator[Path]:
     if not hasattr(os, "getuid"):
         return
     try:
-        spare = Path(tempfile.gettempdir()) / f"anachrony-{os.getuid()}"
+        fallback = Path(tempfile.gettempdir()) / f"anachrony-{os.getuid()}"
         if not _is_writable(cache_folder()):
-            spare.mkdir(mode=0o700, exist_ok=True)
-            found = spare.lstat()
+            fallback.mkdir(mode=0o700, exist_ok=True)
+            found = fallback.lstat()
             # The files are machine code, so nobody else may be able to put one there.
             if found.st_uid == os.getuid() and found.st_mode == stat.S_IFDIR | 0o700:
-                yield spare
+                yield fallback
     except OSError:
         return
 
@@ -57,7 +57,7 @@ def _is_writable(folder: Path) -> bool:
     return True
 
 
-def read(name: str) -> Artifact | None:
+def read(name: str) -> ObjectCode | None:
     """The cached unit, or None if it is missing or damaged."""
     for folder in _folders():
         path = folder / f"{name}.unit"
@@ -69,14 +69,14 @@ def read(name: str) -> Artifact | None:
             with suppress(OSError):
                 os.utime(path)
             errors, _, code = body.partition(b"\n")
-            return Artifact(code, dict(json.loads(errors)))
+            return ObjectCode(code, dict(json.loads(errors)))
     return None
 
 
-def fetch(name: str, build: Callable[[], Artifact]) -> Artifact:
+def fetch(name: str, build: Callable[[], ObjectCode]) -> ObjectCode:
     """The cached unit, built first if need be, by only one of the processes that want it."""
-    if artifact := read(name):
-        return artifact
+    if built := read(name):
+        return built
     folder = next(filter(_is_writable, _folders()), None)
     if folder is None:
         return build()
@@ -86,21 +86,21 @@ def fetch(name: str, build: Callable[[], Artifact]) -> Artifact:
         # Where locks do not work, the worst outcome is that two processes both compile.
         with suppress(OSError, NotImplementedError):
             held.enter_context(FileLock(folder / f"{name}.unit-lock"))
-        if artifact := read(name):
-            return artifact
-        artifact = build()
+        if built := read(name):
+            return built
+        built = build()
         with suppress(OSError):
-            _write(folder, name, artifact)
+            _write(folder, name, built)
             _prune(folder)
-        return artifact
+        return built
 
 
 def _checksum(name: str, body: bytes) -> bytes:
     return hashlib.sha256(name.encode() + body).hexdigest().encode()
 
 
-def _write(folder: Path, name: str, artifact: Artifact) -> None:
-    body = json.dumps(list(artifact.errors.items())).encode() + b"\n" + artifact.code
+def _write(folder: Path, name: str, built: ObjectCode) -> None:
+    body = json.dumps(list(built.errors.items())).encode() + b"\n" + built.code
     draft = folder / f"{name}.{os.getpid()}.unit-draft"
     try:
         draft.write_bytes(HEADER + _checksum(name, body) + b"\n" + body)

@@ -18,24 +18,24 @@ from typing import Any
 import llvmlite
 import numpy as np
 
-from anachrony_env.native.dispatch import Table
-from anachrony_env.native.linker import host
+from anachrony_env.native.compiler.linker import host
+from anachrony_env.native.compiler.subset import is_enumeration, is_fast_math, is_record
+from anachrony_env.native.dispatch import DispatchTable
 from anachrony_env.native.record import Repeated, Scalar
-from anachrony_env.native.subset import is_enumeration, is_fast_math, is_record
 
 _LOAD_GLOBAL = dis.opmap["LOAD_GLOBAL"]
 _LIBRARIES = ("math", "numpy")
 _OWN_SOURCE = hashlib.sha256(
-    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
 ).hexdigest()
 
 
 def fingerprint(entries: Iterable[Any], imported: Mapping[Any, str], others: Iterable[str]) -> str:
     """The key of a unit that calls the symbols in `imported`, from units with keys `others`."""
-    walk = _Walk(imported)
-    lines = [_toolchain(), *others, *map(walk.mention, entries)]
+    dependencies = _Dependencies(imported)
+    lines = [_toolchain(), *others, *map(dependencies.token, entries)]
     # The list grows as it is read.
-    lines.extend(walk.describe(item) for item in walk.found)
+    lines.extend(dependencies.describe(item) for item in dependencies.found)
     return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:32]
 
 
@@ -53,13 +53,13 @@ def _global_names(code: CodeType) -> Iterator[str]:
         high = (high | low) << 8 if operation == dis.EXTENDED_ARG else 0
 
 
-class _Walk:
+class _Dependencies:
     def __init__(self, imported: Mapping[Any, str]) -> None:
         self.imported = imported
         self.found: list[Any] = []
         self.numbers: dict[int, int] = {}
 
-    def mention(self, value: Any, attributes: tuple[str, ...] = ()) -> str:
+    def token(self, value: Any, attributes: tuple[str, ...] = ()) -> str:
         """Text that stands for a value. Large things get a number and are described once."""
         if value is None or isinstance(value, int | float | str):
             return repr(value)
@@ -68,7 +68,7 @@ class _Walk:
                 return value.__name__
             # Any name that the function uses may be one that it reads from this module.
             return " ".join(
-                f"{name}={self.mention(vars(value)[name], attributes[:at] + attributes[at + 1 :])}"
+                f"{name}={self.token(vars(value)[name], attributes[:at] + attributes[at + 1 :])}"
                 for at, name in enumerate(attributes)
                 if name in vars(value)
             )
@@ -81,7 +81,7 @@ class _Walk:
         parts: Iterable[Any]
         if isinstance(value, FunctionType):
             return self.imported.get(value) or self.function(value)
-        if isinstance(value, Table):
+        if isinstance(value, DispatchTable):
             parts = [value.prototype, *value.cases, *value.cases.values()]
         elif isinstance(value, tuple):
             parts = value
@@ -97,7 +97,7 @@ class _Walk:
             parts = [repr(value), *getattr(value, "__args__", ())]
         else:
             parts = [getattr(value, "__module__", ""), getattr(value, "__qualname__", "")]
-        return f"{type(value).__name__}({', '.join(map(self.mention, parts))})"
+        return f"{type(value).__name__}({', '.join(map(self.token, parts))})"
 
     def function(self, function: FunctionType) -> str:
         code, scope = function.__code__, function.__globals__
@@ -114,5 +114,5 @@ class _Walk:
         # The name, file and lines appear in error messages.
         place = function.__name__, Path(code.co_filename).name, code.co_firstlineno
         body = code.co_code.hex(), code.co_linetable.hex(), code.co_names, code.co_varnames
-        values = [self.mention(value, code.co_names) for value in used]
+        values = [self.token(value, code.co_names) for value in used]
         return repr((place, body, is_fast_math(function), values))

@@ -10,13 +10,13 @@ from llvmlite import ir
 from numba.core import compiler, errors, targetconfig
 from numba.core.compiler_lock import global_compiler_lock
 
-from anachrony_env.native.cache import Artifact
-from anachrony_env.native.calls import signature_of
-from anachrony_env.native.linker import target_machine
-from anachrony_env.native.lowering import Context, lower_function
-from anachrony_env.native.subset import CompileError
-from anachrony_env.native.types import ADDRESS, BYTE
-from anachrony_env.native.wrapper import add_wrapper
+from anachrony_env.native.compiler.cache import ObjectCode
+from anachrony_env.native.compiler.calls import signature_of
+from anachrony_env.native.compiler.linker import target_machine
+from anachrony_env.native.compiler.lowering import Context, lower_function
+from anachrony_env.native.compiler.subset import CompileError
+from anachrony_env.native.compiler.types import ADDRESS, BYTE
+from anachrony_env.native.compiler.wrapper import add_wrapper
 
 
 class Program:
@@ -99,7 +99,7 @@ def optimised(exports: Mapping[Any, str], imports: Mapping[Any, str]) -> tuple[A
     return module, program
 
 
-def compile_unit(exports: Mapping[Any, str], imports: Mapping[Any, str]) -> Artifact:
+def compile_unit(exports: Mapping[Any, str], imports: Mapping[Any, str]) -> ObjectCode:
     """Compile `exports` under the given symbols. Functions in `imports` are called by theirs."""
     module, program = optimised(exports, imports)
-    return Artifact(target_machine().emit_object(module), program.errors)
+    return ObjectCode(target_machine().emit_object(module), program.errors)

@@ -12,8 +12,8 @@ from numba.core.imputils import RefType, iternext_impl
 from numba.extending import lower_builtin
 
 from anachrony_env.native import record
-from anachrony_env.native.arithmetic import basic, common_type, compare
-from anachrony_env.native.types import (
+from anachrony_env.native.compiler.arithmetic import basic, common_type, compare
+from anachrony_env.native.compiler.types import (
     ADDRESS,
     BOOL,
     BYTE,
@@ -25,10 +25,10 @@ from anachrony_env.native.types import (
     ArrayPointer,
     Buffer,
     ItemIterator,
-    Items,
-    Plan,
+    ItemSequence,
+    Operation,
+    Overload,
     RecordPointer,
-    Rule,
     check_conversion,
     is_number,
     is_real,
@@ -84,42 +84,42 @@ def _field(owner: Any, name: str) -> tuple[Any, Any]:
     return record.ctype_of(owner.ctype.SPECS[name]), WORD(record.offset_of(owner.ctype, name))
 
 
-def get_field(name: str, real: Any, owner: Any) -> Plan:
+def get_field(name: str, real: Any, owner: Any) -> Operation:
     ctype, offset = _field(owner, name)
     kind = loaded_type(ctype, real)
 
     def emit(lower: Any, address: Any) -> Any:
         return _load(lower.builder, _offset(lower.builder, address, offset), ctype, kind)
 
-    return Plan(kind, [owner], emit)
+    return Operation(kind, [owner], emit)
 
 
-def set_field(name: str, owner: Any, source: Any) -> Plan:
+def set_field(name: str, owner: Any, source: Any) -> Operation:
     ctype, offset = _field(owner, name)
 
     def emit(lower: Any, address: Any, value: Any) -> None:
         _store(lower.builder, _offset(lower.builder, address, offset), ctype, value)
 
-    return Plan(NOTHING, [owner, _storable(ctype, source)], emit)
+    return Operation(NOTHING, [owner, _storable(ctype, source)], emit)
 
 
-def _items(kind: Any) -> Items:
-    if not isinstance(kind, Items):
+def _items(kind: Any) -> ItemSequence:
+    if not isinstance(kind, ItemSequence):
         raise TypingError(f"expected an array or a buffer, not {kind}")
     return kind
 
 
-def _length(build: Any, kind: Items, items: Any) -> Any:
+def _length(build: Any, kind: ItemSequence, items: Any) -> Any:
     return build.extract_value(items, 1) if kind.length is None else WORD(kind.length)
 
 
-def _item_address(build: Any, kind: Items, items: Any, index: Any) -> Any:
+def _item_address(build: Any, kind: ItemSequence, items: Any, index: Any) -> Any:
     start = build.extract_value(items, 0) if isinstance(kind, Buffer) else items
     row = ir.ArrayType(BYTE, ctypes.sizeof(kind.item)).as_pointer()
     return build.bitcast(_offset(build, build.bitcast(start, row), index), ADDRESS)
 
 
-def _item(build: Any, kind: Items, items: Any, index: Any) -> Any:
+def _item(build: Any, kind: ItemSequence, items: Any, index: Any) -> Any:
     return _load(build, _item_address(build, kind, items, index), kind.item, kind.dtype)
 
 
@@ -128,7 +128,7 @@ def _check_index(lower: Any, index: Any, length: Any) -> None:
     lower.fail_if(outside, IndexError, "index out of range")
 
 
-def _get_item(kind: Any, position: Any) -> Plan:
+def _get_item(kind: Any, position: Any) -> Operation:
     check_conversion(position, INT, "an index")
     if isinstance(kind, types.UniTuple):
 
@@ -137,16 +137,16 @@ def _get_item(kind: Any, position: Any) -> Plan:
             _check_index(lower, index, WORD(len(kind)))
             return build.load(build.gep(cgutils.alloca_once_value(build, items), [WORD(0), index]))
 
-        return Plan(kind.dtype, [kind, INT], select)
+        return Operation(kind.dtype, [kind, INT], select)
 
     def emit(lower: Any, items: Any, index: Any) -> Any:
         _check_index(lower, index, _length(lower.builder, kind, items))
         return _item(lower.builder, kind, items, index)
 
-    return Plan(_items(kind).dtype, [kind, INT], emit)
+    return Operation(_items(kind).dtype, [kind, INT], emit)
 
 
-def set_item(kind: Any, position: Any, source: Any) -> Plan:
+def set_item(kind: Any, position: Any, source: Any) -> Operation:
     check_conversion(position, INT, "an index")
     if _items(kind).constant:
         raise TypingError("a tuple cannot be changed")
@@ -156,10 +156,10 @@ def set_item(kind: Any, position: Any, source: Any) -> Plan:
         _check_index(lower, index, _length(build, kind, items))
         _store(build, _item_address(build, kind, items, index), kind.item, value)
 
-    return Plan(NOTHING, [kind, INT, _storable(kind.item, source)], emit)
+    return Operation(NOTHING, [kind, INT, _storable(kind.item, source)], emit)
 
 
-def table(values: tuple[Any, ...], real: Any) -> Plan:
+def table(values: tuple[Any, ...], real: Any) -> Operation:
     """A global tuple of numbers, as a read-only buffer."""
     kinds = {type_of_constant(value, FLOAT64) for value in values}
     item: Any = ctypes.c_bool if kinds == {BOOL} else ctypes.c_int64
@@ -170,16 +170,16 @@ def table(values: tuple[Any, ...], real: Any) -> Plan:
         start = lower.program.constant(bytes((item * len(values))(*values)))
         return ir.Constant.literal_struct([start, WORD(len(values))])
 
-    return Plan(Buffer(item, real, None, constant=True), [], emit)
+    return Operation(Buffer(item, real, None, constant=True), [], emit)
 
 
-def _len(kind: Any) -> Plan:
+def _len(kind: Any) -> Operation:
     if isinstance(kind, types.BaseTuple):
-        return Plan(INT, [kind], lambda lower, items: WORD(len(kind)))
-    return Plan(INT, [_items(kind)], lambda lower, items: _length(lower.builder, kind, items))
+        return Operation(INT, [kind], lambda lower, items: WORD(len(kind)))
+    return Operation(INT, [_items(kind)], lambda lower, items: _length(lower.builder, kind, items))
 
 
-def _fold(lower: Any, kind: Items, items: Any, result: Any, step: Any) -> Any:
+def _fold(lower: Any, kind: ItemSequence, items: Any, result: Any, step: Any) -> Any:
     """Start from zero, and replace the total with `step(total, item)` for each item."""
     build = lower.builder
     total = cgutils.alloca_once_value(build, lower.context.get_constant(result, 0))
@@ -188,7 +188,7 @@ def _fold(lower: Any, kind: Items, items: Any, result: Any, step: Any) -> Any:
     return build.load(total)
 
 
-def _sum(kind: Any) -> Plan:
+def _sum(kind: Any) -> Operation:
     result = common_type(_items(kind).dtype)
     kinds = [result, kind.dtype]
 
@@ -196,10 +196,10 @@ def _sum(kind: Any) -> Plan:
         add = basic("add", *kinds)
         return _fold(lower, kind, items, result, lambda *pair: lower.run(add, kinds, pair))
 
-    return Plan(result, [kind], emit)
+    return Operation(result, [kind], emit)
 
 
-def _contains(kind: Any, wanted: Any) -> Plan:
+def _contains(kind: Any, wanted: Any) -> Operation:
     def emit(lower: Any, items: Any, value: Any) -> Any:
         build = lower.builder
 
@@ -214,10 +214,10 @@ def _contains(kind: Any, wanted: Any) -> Plan:
             lower, kind, items, BOOL, lambda found, item: build.or_(found, equals(item_kind, item))
         )
 
-    return Plan(BOOL, [kind, wanted], emit)
+    return Operation(BOOL, [kind, wanted], emit)
 
 
-@lower_builtin("getiter", Items)  # type: ignore[untyped-decorator]
+@lower_builtin("getiter", ItemSequence)  # type: ignore[untyped-decorator]
 def _iterate(context: Any, build: Any, signature: Any, values: Any) -> Any:
     iterator = context.make_helper(build, signature.return_type)
     iterator.items = values[0]
@@ -244,12 +244,14 @@ def _size(kind: Any) -> int:
     return ctypes.sizeof(kind.ctype)
 
 
-def _clear(kind: Any) -> Plan:
+def _clear(kind: Any) -> Operation:
     size = WORD(_size(kind))
-    return Plan(NOTHING, [kind], lambda lower, start: cgutils.memset(lower.builder, start, size, 0))
+    return Operation(
+        NOTHING, [kind], lambda lower, start: cgutils.memset(lower.builder, start, size, 0)
+    )
 
 
-def _copy(target: Any, source: Any) -> Plan:
+def _copy(target: Any, source: Any) -> Operation:
     size = _size(target)
     if size != _size(source):
         raise TypingError(f"cannot copy {_size(source)} bytes of {source} over {size} of {target}")
@@ -257,34 +259,34 @@ def _copy(target: Any, source: Any) -> Plan:
     def emit(lower: Any, to: Any, start: Any) -> None:
         cgutils.raw_memmove(lower.builder, to, start, WORD(size), 1)
 
-    return Plan(NOTHING, [target, source], emit)
+    return Operation(NOTHING, [target, source], emit)
 
 
-def _reset(kind: Any) -> Plan:
+def _reset(kind: Any) -> Operation:
     if not isinstance(kind, RecordPointer):
         raise TypingError(f"expected a record, not {kind}")
 
     def emit(lower: Any, start: Any) -> None:
         _copy(kind, kind).emit(lower, start, lower.program.constant(bytes(kind.ctype.blank())))
 
-    return Plan(NOTHING, [kind], emit)
+    return Operation(NOTHING, [kind], emit)
 
 
-def scratch(ctype: Any) -> Plan:
+def scratch(ctype: Any) -> Operation:
     kind = RecordPointer(ctype)
 
     def emit(lower: Any) -> Any:
         with lower.builder.goto_entry_block():
-            room = lower.builder.alloca(ir.ArrayType(BYTE, _size(kind)))
-            room.align = 16
-        start = lower.builder.bitcast(room, ADDRESS)
+            storage = lower.builder.alloca(ir.ArrayType(BYTE, _size(kind)))
+            storage.align = 16
+        start = lower.builder.bitcast(storage, ADDRESS)
         _clear(kind).emit(lower, start)
         return start
 
-    return Plan(kind, [], emit)
+    return Operation(kind, [], emit)
 
 
-def overlay(ctype: Any, source: Any, position: Any) -> Plan:
+def overlay(ctype: Any, source: Any, position: Any) -> Operation:
     kind, raw = RecordPointer(ctype), Buffer(ctypes.c_int8, FLOAT32, None)
     check_conversion(source, raw, "the buffer")
     check_conversion(position, INT, "the offset")
@@ -298,10 +300,10 @@ def overlay(ctype: Any, source: Any, position: Any) -> Plan:
         lower.fail_if(outside, IndexError, "overlay outside its buffer")
         return _item_address(build, raw, buffer, offset)
 
-    return Plan(kind, [raw, INT], emit)
+    return Operation(kind, [raw, INT], emit)
 
 
-def _prefetch(kind: Any) -> Plan:
+def _prefetch(kind: Any) -> Operation:
     size = _size(kind)
 
     def emit(lower: Any, start: Any) -> None:
@@ -312,10 +314,10 @@ def _prefetch(kind: Any) -> Plan:
             line = lower.builder.gep(start, [WORD(offset)])
             lower.builder.call(hint, [line, _INT32(0), _INT32(3), _INT32(1)])
 
-    return Plan(NOTHING, [kind], emit)
+    return Operation(NOTHING, [kind], emit)
 
 
-RULES: dict[Any, Rule] = {
+OVERLOADS: dict[Any, Overload] = {
     operator.getitem: _get_item,
     operator.contains: _contains,
     len: _len,

@@ -12,14 +12,14 @@ from typing import Any, NoReturn
 import llvmlite.binding as llvm
 import numpy as np
 
-from anachrony_env.native.subset import kinds_of
+from anachrony_env.native.compiler.subset import kinds_of
 
 _METH_FASTCALL_WITH_KEYWORDS = 0x82
-_kept: list[Any] = []
+_keep_alive: list[Any] = []
 """Loaded code stays for the life of the process, because other units call into it."""
 
 
-class Slot(IntEnum):
+class WrapperSlot(IntEnum):
     """Positions in the tuple that a generated wrapper gets as `self`."""
 
     RETRY = 0
@@ -70,7 +70,7 @@ def link(code: bytes, symbols: Iterable[str]) -> Any:
     """Load an object file, and let those loaded later call `symbols`."""
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
     # LLVM reads the bytes in place.
-    _kept.append((engine, code))
+    _keep_alive.append((engine, code))
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
     for symbol in symbols:
@@ -107,7 +107,7 @@ def python_function(
         _METH_FASTCALL_WITH_KEYWORDS,
         (function.__doc__ or "").encode(),
     )
-    _kept.append(definition)
+    _keep_alive.append(definition)
     create = ctypes.PYFUNCTYPE(
         ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p
     )(("PyCFunction_NewEx", ctypes.pythonapi))

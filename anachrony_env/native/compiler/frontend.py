@@ -1,4 +1,4 @@
-"""Turns a function into Numba IR whose globals are resolved and whose operations carry a rule."""
+"""Turns a function into Numba IR with its globals resolved and its operations as overloads."""
 
 import inspect
 from collections.abc import Hashable, Iterator
@@ -10,13 +10,17 @@ import numpy as np
 from numba.core import bytecode, interpreter, ir
 from numba.core.errors import TypingError
 
-from anachrony_env.native import arithmetic, calls, memory, record
-from anachrony_env.native.dispatch import Hook, Switch
-from anachrony_env.native.subset import is_enumeration, is_fast_math, is_record
-from anachrony_env.native.types import FLOAT32, FLOAT64, Rule
+from anachrony_env.native import record
+from anachrony_env.native.compiler import arithmetic, calls, memory
+from anachrony_env.native.compiler.subset import is_enumeration, is_fast_math, is_record
+from anachrony_env.native.compiler.types import FLOAT32, FLOAT64, Overload
+from anachrony_env.native.dispatch import DispatchTable, Switch
 
-RULES = arithmetic.RULES | memory.RULES | calls.RULES
-_TAKE_A_CLASS: dict[Any, Rule] = {record.scratch: memory.scratch, record.overlay: memory.overlay}
+OVERLOADS = arithmetic.OVERLOADS | memory.OVERLOADS | calls.OVERLOADS
+_TAKE_A_CLASS: dict[Any, Overload] = {
+    record.scratch: memory.scratch,
+    record.overlay: memory.overlay,
+}
 _LEFT_TO_NUMBA = {
     "build_tuple",
     "exhaust_iter",
@@ -43,12 +47,12 @@ def translate(function: Any) -> Any:
 
 
 @cache
-def _shape(rule: Rule) -> inspect.Signature:
-    return inspect.signature(rule)
+def _parameters(overload: Overload) -> inspect.Signature:
+    return inspect.signature(overload)
 
 
-def _operation(rule: Rule, operands: list[Any], loc: Any) -> Any:
-    return ir.Expr("operation", loc, rule=rule, operands=operands)
+def _operation(overload: Overload, operands: list[Any], loc: Any) -> Any:
+    return ir.Expr("operation", loc, overload=overload, operands=operands)
 
 
 def _is_number(value: Any) -> bool:
@@ -172,14 +176,14 @@ class _Rewriter:
 
     def builtin(self, function: Any, operands: list[Any], loc: Any) -> Any:
         name = getattr(function, "__name__", function)
-        if not isinstance(function, Hashable) or function not in RULES:
+        if not isinstance(function, Hashable) or function not in OVERLOADS:
             raise TypingError(f"'{name}' does not compile", loc=loc)
         try:
-            _shape(RULES[function]).bind(*operands)
+            _parameters(OVERLOADS[function]).bind(*operands)
         except TypeError:
             problem = f"'{name}' does not compile with {len(operands)} argument(s)"
             raise TypingError(problem, loc=loc) from None
-        return _operation(RULES[function], operands, loc)
+        return _operation(OVERLOADS[function], operands, loc)
 
     def call(self, old: Any, loc: Any) -> Any:
         callee, keywords = self.known(old.func), tuple(name for name, _ in old.kws)
@@ -188,10 +192,10 @@ class _Rewriter:
             raise TypingError("only plain calls of global functions compile", loc=loc)
         if _is_exception(callee):
             raise TypingError('only raise SomeError("constant text") compiles', loc=loc)
-        if isinstance(callee, Switch | Hook) and old.args:
-            rule = calls.switch if isinstance(callee, Switch) else calls.hook
-            return _operation(partial(rule, callee, keywords), operands, loc)
-        if isinstance(callee, FunctionType) and callee not in RULES | _TAKE_A_CLASS:
+        if isinstance(callee, DispatchTable) and old.args:
+            overload = calls.switch if isinstance(callee, Switch) else calls.hook
+            return _operation(partial(overload, callee, keywords), operands, loc)
+        if isinstance(callee, FunctionType) and callee not in OVERLOADS | _TAKE_A_CLASS:
             return _operation(partial(calls.call, callee, keywords), operands, loc)
         if keywords and (callee, keywords) != (enumerate, ("start",)):
             raise TypingError("a built-in takes no keyword arguments when compiled", loc=loc)

@@ -1,4 +1,4 @@
-"""Numba types for pointers into records and buffers, and the plan of one typed operation."""
+"""Numba types for pointers into records and buffers, and the form of one typed operation."""
 
 import ctypes
 from collections.abc import Callable, Sequence
@@ -11,7 +11,7 @@ from numba.core import types
 from numba.core.errors import TypingError
 from numba.extending import models, register_model
 
-from anachrony_env.native.subset import is_record
+from anachrony_env.native.compiler.subset import is_record
 
 INT, BOOL, NOTHING = types.int64, types.boolean, types.none
 FLOAT32, FLOAT64 = types.float32, types.float64
@@ -20,7 +20,7 @@ ADDRESS = BYTE.as_pointer()
 
 
 @dataclass(frozen=True)
-class Plan:
+class Operation:
     """An operation on known types: `emit(lowering, *values)` gets values of types `operands`."""
 
     result: Any
@@ -28,8 +28,8 @@ class Plan:
     emit: Callable[..., Any]
 
 
-Rule = Callable[..., Plan]
-"""Plans an operation for the types of its operands, or raises `TypingError`."""
+Overload = Callable[..., Operation]
+"""Gives the operation for the types of its operands, or raises `TypingError`."""
 
 
 class RecordPointer(types.Type):  # type: ignore[misc]
@@ -42,7 +42,7 @@ class RecordPointer(types.Type):  # type: ignore[misc]
         return self.ctype
 
 
-class Items(types.IterableType):  # type: ignore[misc]
+class ItemSequence(types.IterableType):  # type: ignore[misc]
     """Consecutive items, stored as the ctypes type `item` and loaded as `dtype`."""
 
     def __init__(self, item: Any, real: Any, length: int | None, constant: bool = False) -> None:
@@ -59,7 +59,7 @@ class Items(types.IterableType):  # type: ignore[misc]
         return ItemIterator(self)
 
 
-class ArrayPointer(Items):
+class ArrayPointer(ItemSequence):
     """An array inside a record. Its length is part of its type."""
 
     @property
@@ -67,12 +67,12 @@ class ArrayPointer(Items):
         return self.item * self.length
 
 
-class Buffer(Items):
+class Buffer(ItemSequence):
     """A pointer and a length: a NumPy argument or a constant table."""
 
 
 class ItemIterator(types.SimpleIteratorType):  # type: ignore[misc]
-    def __init__(self, items: Items) -> None:
+    def __init__(self, items: ItemSequence) -> None:
         self.items = items
         super().__init__(f"iterator over {items}", items.dtype)
 

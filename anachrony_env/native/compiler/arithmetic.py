@@ -13,14 +13,14 @@ import numpy as np
 from llvmlite import ir
 from numba.core.errors import TypingError
 
-from anachrony_env.native.types import (
+from anachrony_env.native.compiler.types import (
     BOOL,
     FLOAT32,
     FLOAT64,
     INT,
     WORD,
-    Plan,
-    Rule,
+    Operation,
+    Overload,
     is_number,
     is_real,
 )
@@ -50,7 +50,7 @@ def _real_function(lower: Any, name: str, *values: Any) -> Any:
     return _intrinsic(lower, f"llvm.{name}.{kind.intrinsic_name}", kind, *values)
 
 
-def basic(name: str, left: Any, right: Any) -> Plan:
+def basic(name: str, left: Any, right: Any) -> Operation:
     """Addition, subtraction or multiplication."""
     kind = common_type(left, right)
 
@@ -59,15 +59,15 @@ def basic(name: str, left: Any, right: Any) -> Plan:
             return getattr(lower.builder, name)(a, b)
         return getattr(lower.builder, f"f{name}")(a, b, flags=lower.float_flags)
 
-    return Plan(kind, [kind, kind], emit)
+    return Operation(kind, [kind, kind], emit)
 
 
-def _bitwise(name: str, left: Any, right: Any) -> Plan:
+def _bitwise(name: str, left: Any, right: Any) -> Operation:
     operands = [BOOL, BOOL] if left == right == BOOL else _integers(left, right)
-    return Plan(operands[0], operands, lambda lower, a, b: getattr(lower.builder, name)(a, b))
+    return Operation(operands[0], operands, lambda lower, a, b: getattr(lower.builder, name)(a, b))
 
 
-def _shift(leftward: bool, left: Any, right: Any) -> Plan:
+def _shift(leftward: bool, left: Any, right: Any) -> Operation:
     def emit(lower: Any, value: Any, count: Any) -> Any:
         build = lower.builder
         lower.fail_if(build.icmp_signed("<", count, WORD(0)), ValueError, "negative shift count")
@@ -76,10 +76,10 @@ def _shift(leftward: bool, left: Any, right: Any) -> Plan:
             return build.select(wide, WORD(0), build.shl(value, count))
         return build.ashr(value, build.select(wide, WORD(63), count))
 
-    return Plan(INT, _integers(left, right), emit)
+    return Operation(INT, _integers(left, right), emit)
 
 
-def _floor_divide(remainder: bool, left: Any, right: Any) -> Plan:
+def _floor_divide(remainder: bool, left: Any, right: Any) -> Operation:
     def emit(lower: Any, a: Any, b: Any) -> Any:
         build = lower.builder
         lower.fail_if(build.icmp_signed("==", b, WORD(0)), ZeroDivisionError, "division by zero")
@@ -95,10 +95,10 @@ def _floor_divide(remainder: bool, left: Any, right: Any) -> Plan:
             return build.select(rounded_up, build.add(rest, b), rest)
         return build.sub(build.sdiv(a, b), build.zext(rounded_up, WORD))
 
-    return Plan(INT, _integers(left, right), emit)
+    return Operation(INT, _integers(left, right), emit)
 
 
-def _divide(left: Any, right: Any) -> Plan:
+def _divide(left: Any, right: Any) -> Operation:
     kind = common_type(left, right, FLOAT64)
 
     def emit(lower: Any, a: Any, b: Any) -> Any:
@@ -107,7 +107,7 @@ def _divide(left: Any, right: Any) -> Plan:
             lower.fail_if(zero, ZeroDivisionError, "division by zero")
         return lower.builder.fdiv(a, b, flags=lower.float_flags)
 
-    return Plan(kind, [kind, kind], emit)
+    return Operation(kind, [kind, kind], emit)
 
 
 def _compared(build: Any, symbol: str, a: Any, b: Any) -> Any:
@@ -116,28 +116,28 @@ def _compared(build: Any, symbol: str, a: Any, b: Any) -> Any:
     return (build.fcmp_unordered if symbol == "!=" else build.fcmp_ordered)(symbol, a, b)
 
 
-def compare(symbol: str, left: Any, right: Any) -> Plan:
+def compare(symbol: str, left: Any, right: Any) -> Operation:
     kind = common_type(left, right)
-    return Plan(BOOL, [kind, kind], lambda lower, a, b: _compared(lower.builder, symbol, a, b))
+    return Operation(BOOL, [kind, kind], lambda lower, a, b: _compared(lower.builder, symbol, a, b))
 
 
-def _extreme(symbol: str, first: Any, second: Any, *others: Any) -> Plan:
+def _extreme(symbol: str, first: Any, second: Any, *others: Any) -> Operation:
     kind = common_type(first, second, *others)
 
     def emit(lower: Any, *values: Any) -> Any:
         build = lower.builder
         return reduce(lambda a, b: build.select(_compared(build, symbol, b, a), b, a), values)
 
-    return Plan(kind, [kind] * (2 + len(others)), emit)
+    return Operation(kind, [kind] * (2 + len(others)), emit)
 
 
-def _negate(operand: Any) -> Plan:
+def _negate(operand: Any) -> Operation:
     kind = common_type(operand)
     name = "neg" if kind == INT else "fneg"
-    return Plan(kind, [kind], lambda lower, value: getattr(lower.builder, name)(value))
+    return Operation(kind, [kind], lambda lower, value: getattr(lower.builder, name)(value))
 
 
-def _absolute(operand: Any) -> Plan:
+def _absolute(operand: Any) -> Operation:
     kind = common_type(operand)
 
     def emit(lower: Any, value: Any) -> Any:
@@ -146,34 +146,34 @@ def _absolute(operand: Any) -> Plan:
         build = lower.builder
         return build.select(build.icmp_signed("<", value, WORD(0)), build.neg(value), value)
 
-    return Plan(kind, [kind], emit)
+    return Operation(kind, [kind], emit)
 
 
-def _convert(target: Any, operand: Any) -> Plan:
+def _convert(target: Any, operand: Any) -> Operation:
     common_type(operand)
     if target != INT or not is_real(operand):
-        return Plan(target, [target], lambda lower, value: value)
+        return Operation(target, [target], lambda lower, value: value)
 
     def emit(lower: Any, value: Any) -> Any:
         if not lower.fast_math:
             size = _real_function(lower, "fabs", value)
-            wild = lower.builder.fcmp_unordered(">=", size, value.type(2.0**63))
-            lower.fail_if(wild, ValueError, "this float does not fit an integer")
+            too_large = lower.builder.fcmp_unordered(">=", size, value.type(2.0**63))
+            lower.fail_if(too_large, ValueError, "this float does not fit an integer")
         return _intrinsic(lower, f"llvm.fptosi.sat.i64.{value.type.intrinsic_name}", WORD, value)
 
-    return Plan(INT, [operand], emit)
+    return Operation(INT, [operand], emit)
 
 
-def _not(operand: Any) -> Plan:
+def _not(operand: Any) -> Operation:
     common_type(operand)
-    return Plan(BOOL, [BOOL], lambda lower, value: lower.builder.not_(value))
+    return Operation(BOOL, [BOOL], lambda lower, value: lower.builder.not_(value))
 
 
-def _invert(operand: Any) -> Plan:
-    return Plan(INT, _integers(operand), lambda lower, value: lower.builder.not_(value))
+def _invert(operand: Any) -> Operation:
+    return Operation(INT, _integers(operand), lambda lower, value: lower.builder.not_(value))
 
 
-def _math(name: str, refused: str | None, operand: Any) -> Plan:
+def _math(name: str, refused: str | None, operand: Any) -> Operation:
     """A function of `math`. `refused` compares an argument outside its domain with zero."""
     common_type(operand)
 
@@ -186,10 +186,10 @@ def _math(name: str, refused: str | None, operand: Any) -> Plan:
             lower.fail_if(outside, ValueError, "math domain error")
         return _real_function(lower, name, value)
 
-    return Plan(FLOAT64, [FLOAT64], emit)
+    return Operation(FLOAT64, [FLOAT64], emit)
 
 
-def member(enumeration: Any, operand: Any) -> Plan:
+def member(enumeration: Any, operand: Any) -> Operation:
     """A call of an IntEnum class, which checks that the value is one of its members."""
 
     def emit(lower: Any, value: Any) -> Any:
@@ -198,10 +198,10 @@ def member(enumeration: Any, operand: Any) -> Plan:
         lower.fail_if(reduce(build.and_, differs), ValueError, f"not a {enumeration.__name__}")
         return value
 
-    return Plan(INT, _integers(operand), emit)
+    return Operation(INT, _integers(operand), emit)
 
 
-RULES: dict[Any, Rule] = {
+OVERLOADS: dict[Any, Overload] = {
     operator.add: partial(basic, "add"),
     operator.sub: partial(basic, "sub"),
     operator.mul: partial(basic, "mul"),

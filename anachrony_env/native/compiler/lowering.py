@@ -1,4 +1,4 @@
-"""Numba's type inference and lowering, extended with operations that carry their own rule."""
+"""Numba's type inference and lowering, extended with operations that carry their own overload."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,10 +9,10 @@ from typing import Any
 from numba.core import callconv, cgutils, cpu, errors, funcdesc, lowering, typeinfer, types
 from numba.core.registry import cpu_target
 
-from anachrony_env.native.calls import signature_of
-from anachrony_env.native.frontend import real_type, translate
-from anachrony_env.native.subset import is_fast_math
-from anachrony_env.native.types import NOTHING, Plan, type_of_constant
+from anachrony_env.native.compiler.calls import signature_of
+from anachrony_env.native.compiler.frontend import real_type, translate
+from anachrony_env.native.compiler.subset import is_fast_math
+from anachrony_env.native.compiler.types import NOTHING, Operation, type_of_constant
 
 STATUS = callconv.errcode_t
 _UNLIKELY = [1, 1 << 20]
@@ -76,8 +76,8 @@ class _Constraint:
     def __call__(self, inference: Any) -> None:
         variables = [inference.typevars[operand.name] for operand in self.operation.operands]
         if all(variable.defined for variable in variables):
-            plan = self.operation.rule(*(variable.getone() for variable in variables))
-            inference.add_type(self.target, plan.result, loc=self.loc)
+            operation = self.operation.overload(*(variable.getone() for variable in variables))
+            inference.add_type(self.target, operation.result, loc=self.loc)
 
 
 class _Inference(typeinfer.TypeInferer):  # type: ignore[misc]
@@ -123,12 +123,12 @@ class _Lowering(lowering.Lower):  # type: ignore[misc]
         if isinstance(value, lowering.ir.Expr) and value.op == "operation":
             kinds = [self.typeof(operand.name) for operand in value.operands]
             values = [self.loadvar(operand.name) for operand in value.operands]
-            plan = value.rule(*kinds)
-            return self.convert(self.run(plan, kinds, values), plan.result, ty)
+            operation = value.overload(*kinds)
+            return self.convert(self.run(operation, kinds, values), operation.result, ty)
         return super().lower_assign(ty, inst)
 
-    def run(self, plan: Plan, kinds: Sequence[Any], values: Sequence[Any]) -> Any:
-        return plan.emit(self, *map(self.convert, values, kinds, plan.operands))
+    def run(self, operation: Operation, kinds: Sequence[Any], values: Sequence[Any]) -> Any:
+        return operation.emit(self, *map(self.convert, values, kinds, operation.operands))
 
     def convert(self, value: Any, source: Any, target: Any) -> Any:
         if target == NOTHING:
