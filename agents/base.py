@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig
-from anachrony_env.arguments import checked_seed
 from anachrony_env.native.record import Int64s
+from anachrony_env.runtime.arguments import checked_seed
 
 
 class Bot(Protocol):

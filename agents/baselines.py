@@ -13,10 +13,10 @@ from agents.lookahead.heuristic import Weights
 from agents.lookahead.judge import Basis
 from agents.planner import Planner
 from anachrony_env import BatchEnv, Game
-from anachrony_env.backend import ENGINE
-from anachrony_env.encoding import lanes
-from anachrony_env.files import read_toml
+from anachrony_env.io.reading import read_toml
 from anachrony_env.native.record import Floats, Int64s, Repeated
+from anachrony_env.runtime import batch_loops
+from anachrony_env.runtime.backend import ENGINE
 
 HEURISTIC_FILE = Path(__file__).with_name("data") / "heuristic.toml"
 SOLO_FILE = HEURISTIC_FILE.with_name("heuristic_solo.toml")
@@ -37,7 +37,7 @@ class RandomAgent(Agent):
 
     def act_batch(self, batch: BatchEnv, only: NDArray[np.bool_] | None = None) -> Int64s:
         actions = np.empty(batch.num_games, np.int64)
-        draw = ENGINE.compiled(lanes.random_actions)
+        draw = ENGINE.compiled(batch_loops.random_actions)
         draw(batch.states, self.next_seed(), 0, actions, 0, batch.num_games)
         return actions if only is None else actions * np.asarray(only, np.bool_)
 

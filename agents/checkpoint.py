@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from agents.tensor_files import Arrays, CheckpointError, read_tensors, write_tensors
 from anachrony_env import GameConfig, layout
-from anachrony_env.files import FilePath, as_path
+from anachrony_env.io.paths import FilePath, as_path
 
 __all__ = ["Arrays", "Checkpoint", "CheckpointError", "Kind", "UnfamiliarGameWarning"]
 

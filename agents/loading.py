@@ -15,7 +15,8 @@ from agents.policy import PolicyAgent
 from agents.value import ValueAgent
 from anachrony_env import AnachronyError
 from anachrony_env.errors import unknown
-from anachrony_env.files import FilePath, as_path, normalise
+from anachrony_env.io.paths import FilePath, as_path
+from anachrony_env.io.spelling import normalise
 
 NAMES = ("random", "greedy", "heuristic", "mcts", "champion", "champion-search")
 CHAMPION_FILE = Path(__file__).with_name("data") / "champion.safetensors"

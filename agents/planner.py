@@ -14,8 +14,8 @@ from agents.lookahead.turn import Choices
 from agents.lookahead.unit import LOOKAHEAD
 from agents.value_weights import ValueWeights, no_weights
 from anachrony_env import BatchEnv, Game
-from anachrony_env.arguments import whole_number
 from anachrony_env.native.record import Int64s
+from anachrony_env.runtime.arguments import whole_number
 
 BREADTH = 64
 MAX_SIMULATIONS = 1_000_000

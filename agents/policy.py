@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from agents.base import Agent
 from agents.checkpoint import Checkpoint, CheckpointError
 from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig
-from anachrony_env.files import FilePath
+from anachrony_env.io.paths import FilePath
 from anachrony_env.native.record import Floats, Int8s, Int64s
 from anachrony_env.rules.moves import ACTION_COUNT
 

@@ -13,8 +13,9 @@ from agents.base import Agent
 from agents.checkpoint import CheckpointError
 from agents.policy import PolicyAgent
 from anachrony_env import GameConfig, layout
-from anachrony_env.adapters.features import UnitScale
-from anachrony_env.files import MAX_BYTES, FilePath, as_path
+from anachrony_env.adapters.scaling import UnitScale
+from anachrony_env.io.paths import FilePath, as_path
+from anachrony_env.io.reading import MAX_BYTES
 from anachrony_env.native.record import Floats, Int8s
 from anachrony_env.rules.moves import ACTION_COUNT
 

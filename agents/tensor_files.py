@@ -12,7 +12,9 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from anachrony_env import ENCODING_VERSION, AnachronyError
-from anachrony_env.files import FilePath, parse_json, write_atomically
+from anachrony_env.io.paths import FilePath
+from anachrony_env.io.reading import parse_json
+from anachrony_env.io.writing import write_atomically
 
 Arrays: TypeAlias = dict[str, NDArray[Any]]
 

@@ -49,10 +49,10 @@ def overview(
 def compile_ahead() -> None:
     """Compile the rules and the agents now, so that nothing has to wait for them later."""
     from agents.lookahead.unit import LOOKAHEAD
-    from anachrony_env.adapters.veil import VEIL
-    from anachrony_env.backend import ENGINE
+    from anachrony_env.runtime.backend import ENGINE
+    from anachrony_env.runtime.determinizing import DETERMINIZING
 
-    for unit in (ENGINE, LOOKAHEAD, VEIL):
+    for unit in (ENGINE, LOOKAHEAD, DETERMINIZING):
         outcome = "already compiled" if unit.is_cached() else "compiled"
         unit.load()
         typer.echo(f"{unit.name}: {outcome}")

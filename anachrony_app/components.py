@@ -28,7 +28,9 @@ def components(
     from anachrony_env.components import template as templates
     from anachrony_env.components.keys import TOPICS
     from anachrony_env.components.printed import sources
-    from anachrony_env.files import as_path, lookup, write_atomically
+    from anachrony_env.io.paths import as_path
+    from anachrony_env.io.spelling import lookup
+    from anachrony_env.io.writing import write_atomically
 
     printed = load_components(components)
     if template is not None:

@@ -113,7 +113,7 @@ def show_failures(failures: Sequence["Failure"], advice: str = "") -> None:
 def _check_writable(paths: Sequence[Path], inputs: Iterable[str | Path | None]) -> None:
     """Before the games, so that none is played for nothing."""
     from anachrony_env import AnachronyError
-    from anachrony_env.files import as_path
+    from anachrony_env.io.paths import as_path
 
     targets = [as_path(path).resolve() for path in paths]
     read = {as_path(name).resolve() for name in inputs if name}

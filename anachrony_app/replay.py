@@ -18,7 +18,8 @@ def replay(
 ) -> None:
     """Verify a game record and print it in the game's words."""
     from anachrony_env.errors import AnachronyError
-    from anachrony_env.files import as_path, write_atomically
+    from anachrony_env.io.paths import as_path
+    from anachrony_env.io.writing import write_atomically
     from anachrony_env.records import GameRecord
     from anachrony_env.render.log import log_text
 

@@ -23,8 +23,8 @@ def soak(
 
     from anachrony_env import ACTION_NAMES
     from anachrony_env import soak as soaking
-    from anachrony_env.arguments import thread_count
     from anachrony_env.components import load_components
+    from anachrony_env.runtime.arguments import thread_count
 
     configs = soaking.all_configs(load_components(components) if components else None)
     soaking.SOAK.load()

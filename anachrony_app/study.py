@@ -36,7 +36,7 @@ def study(
 ) -> None:
     """Play many games, and write a report on Paths, Leaders, buildings and more."""
     from agents.measuring import study
-    from anachrony_env.files import numbered
+    from anachrony_env.io.paths import numbered
 
     config = game.config(measuring.seats(agents, players))
     if html is None and run.only is None:  # one repeated seed is not worth a report
@@ -56,7 +56,7 @@ def study(
 
 def _changes(versus: list[str]) -> dict[str, Any]:
     from anachrony_env import ConfigError
-    from anachrony_env.files import normalise
+    from anachrony_env.io.spelling import normalise
 
     changes: dict[str, Any] = {}
     for change in versus:

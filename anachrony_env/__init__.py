@@ -44,6 +44,16 @@ __all__ = [
     "raw_env",
 ]
 
+
+def _table_svg(game: Game) -> str:
+    from anachrony_env.render import table_svg
+
+    return table_svg(game)
+
+
+# Notebooks show a game as its table. It is set here because `render` rests on `game`.
+Game._repr_svg_ = _table_svg  # type: ignore[attr-defined]
+
 pettingzoo.register("aec", "anachrony_v0", "anachrony_env:env")
 pettingzoo.register("parallel", "anachrony_v0", "anachrony_env:parallel_env")
 for _name in ("Solo", "Seat"):

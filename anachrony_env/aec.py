@@ -11,21 +11,21 @@ from pettingzoo import AECEnv
 from pettingzoo.utils.env_logger import EnvLogger
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
-from anachrony_env.arguments import checked_seed
 from anachrony_env.config import GameConfig
 from anachrony_env.encoding.observation import layout
-from anachrony_env.episode import (
+from anachrony_env.errors import AnachronyError, unknown
+from anachrony_env.game import Game
+from anachrony_env.native.record import Int8s
+from anachrony_env.rules.moves import ACTION_COUNT
+from anachrony_env.runtime.arguments import checked_seed
+from anachrony_env.runtime.episode import (
     RENDER_MODES,
-    Referee,
+    Episode,
     checked_render_mode,
     merged_config,
     show,
     stop_showing,
 )
-from anachrony_env.errors import AnachronyError, unknown
-from anachrony_env.game import Game
-from anachrony_env.native.record import Int8s
-from anachrony_env.rules.moves import ACTION_COUNT
 
 Observation = dict[str, Int8s]
 
@@ -57,7 +57,7 @@ class AnachronyEnv(AECEnv):  # type: ignore[misc]
         super().__init__()
         self.config = merged_config(config, options)
         self.render_mode = checked_render_mode(render_mode)
-        self._referee = Referee(self.config, backend, reward, illegal)
+        self._episode = Episode(self.config, backend, reward, illegal)
         self._seeds = random.Random()
 
         players, bounds = self.config.players, layout(self.config)
@@ -78,7 +78,7 @@ class AnachronyEnv(AECEnv):  # type: ignore[misc]
     @property
     def game(self) -> Game:
         """The live game, secrets included. It exists from the first `reset` on."""
-        return self._referee.game
+        return self._episode.game
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[agent]
@@ -89,7 +89,7 @@ class AnachronyEnv(AECEnv):  # type: ignore[misc]
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Start a game, or resume `options["position"]`, a text from `Game.to_json`."""
         seeds = self._seeds if seed is None else random.Random(checked_seed(seed))
-        self._referee.start(seed, seeds.getrandbits(62), options)
+        self._episode.start(seed, seeds.getrandbits(62), options)
         self._seeds = seeds
         self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
@@ -105,9 +105,9 @@ class AnachronyEnv(AECEnv):  # type: ignore[misc]
         seat = self._seats.get(agent)
         if seat is None:
             raise AnachronyError(unknown("agent", agent, self._seats))
-        referee = self._referee
-        game = referee.game
-        mask = np.zeros(ACTION_COUNT, np.int8) if referee.is_over else game.action_mask(seat)
+        episode = self._episode
+        game = episode.game
+        mask = np.zeros(ACTION_COUNT, np.int8) if episode.is_over else game.action_mask(seat)
         return {"observation": game.observe(seat), "action_mask": mask}
 
     def state(self) -> Int8s:
@@ -115,20 +115,20 @@ class AnachronyEnv(AECEnv):  # type: ignore[misc]
         return np.concatenate([self.game.observe(seat) for seat in self._seats.values()])
 
     def step(self, action: SupportsIndex | str | None) -> None:
-        referee = self._referee
-        if referee.is_over:
+        episode = self._episode
+        if episode.is_over:
             self._was_dead_step(action)
             return
-        earned = referee.step(action)  # type: ignore[arg-type]  # None gets the usual refusal
+        earned = episode.step(action)  # type: ignore[arg-type]  # None gets the usual refusal
         if earned is not None:
             self._cumulative_rewards[self.agent_selection] = 0.0
             self.rewards = dict(zip(self.agents, earned, strict=True))
             self._accumulate_rewards()
-        if referee.is_over:
+        if episode.is_over:
             self.terminations = dict.fromkeys(self.agents, True)
             self.agent_selection = self.agents[0]
         else:
-            self.agent_selection = self.agents[referee.game.state.task.seat]
+            self.agent_selection = self.agents[episode.game.state.task.seat]
         if self.render_mode == "human":
             self.render()
 

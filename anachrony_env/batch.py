@@ -9,18 +9,24 @@ from typing import Any, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from anachrony_env.arguments import MAX_THREADS, as_integer, checked_seed, reward_kind, whole_number
-from anachrony_env.backend import ENGINE
 from anachrony_env.config import GameConfig
-from anachrony_env.encoding import lanes
 from anachrony_env.encoding.observation import layout
 from anachrony_env.errors import AnachronyError, IllegalActionError
 from anachrony_env.game import Game
 from anachrony_env.native.record import NONE, Floats, Int8s, Int32s, Int64s, copy
-from anachrony_env.opening import checked_config, opening_state
 from anachrony_env.rules.moves import ACTION_COUNT
 from anachrony_env.rules.names import MAX_SEATS
 from anachrony_env.rules.state import State
+from anachrony_env.runtime import batch_loops
+from anachrony_env.runtime.arguments import (
+    MAX_THREADS,
+    as_integer,
+    checked_seed,
+    reward_kind,
+    whole_number,
+)
+from anachrony_env.runtime.backend import ENGINE
+from anachrony_env.runtime.opening import checked_config, opening_state
 
 T = TypeVar("T")
 MAX_GAMES = 10_000_000
@@ -78,14 +84,14 @@ class BatchEnv:
         self.threads = whole_number("threads", threads, 1, MAX_THREADS)
         self.observation_size = layout(self.config).size
         self.action_count = ACTION_COUNT
-        self._plan = lanes.Plan()
-        self._plan.reward = reward_kind(reward)
-        self._plan.seed = checked_seed(seed)
-        self._plan.auto_reset = bool(auto_reset)
-        self._plan.observation_size = self.observation_size
-        copy(self._plan.opening, self._opening(position))
-        self._plan.opening.manual_chance = False
-        self.states = np.empty((self.num_games, lanes.STATE_SIZE), np.int8)
+        self._options = batch_loops.BatchOptions()
+        self._options.reward = reward_kind(reward)
+        self._options.seed = checked_seed(seed)
+        self._options.auto_reset = bool(auto_reset)
+        self._options.observation_size = self.observation_size
+        copy(self._options.opening, self._opening(position))
+        self._options.opening.manual_chance = False
+        self.states = np.empty((self.num_games, batch_loops.STATE_SIZE), np.int8)
         self._episodes = np.zeros(self.num_games, np.int64)
         self._paid = np.zeros((self.num_games, MAX_SEATS), np.int32)
         self._everyone = np.ones(self.num_games, np.int8)
@@ -127,10 +133,12 @@ class BatchEnv:
         """Start the next game everywhere, or `only` where that mask is set."""
         chosen, box = self._chosen(only), self.config.printed.box
         self._paid[chosen != 0] = 0
-        self._spread(lanes.restart_lanes, self._plan, box, self.states, self._episodes, chosen)
+        self._spread(
+            batch_loops.restart_games, self._options, box, self.states, self._episodes, chosen
+        )
 
     def _blank_step(self) -> Step:
-        games, seats = self.num_games, self._plan.opening.seat_count
+        games, seats = self.num_games, self._options.opening.seat_count
         return Step(
             observations=np.empty((games, self.observation_size), np.int8),
             masks=np.empty((games, ACTION_COUNT), np.int8),
@@ -144,7 +152,7 @@ class BatchEnv:
     def reset(self, seed: int | None = None) -> Step:
         """Start over from the batch's seed, or from a new one."""
         if seed is not None:
-            self._plan.seed = checked_seed(seed)
+            self._options.seed = checked_seed(seed)
         self._episodes.fill(0)
         self._random_calls = 0
         self.restart()
@@ -161,8 +169,8 @@ class BatchEnv:
             raise AnachronyError(f"seat must be from 0 to {self.config.players - 1}, not {seat!r}")
         out = self._blank_step()
         self._spread(
-            lanes.show_lanes,
-            *(self._plan, self.config.printed.box, self.states),
+            batch_loops.show_games,
+            *(self._options, self.config.printed.box, self.states),
             *(np.full(self.num_games, observers, np.int64), out.observations, out.masks, out.seats),
         )
         return out
@@ -179,8 +187,8 @@ class BatchEnv:
         fresh = out is None
         out = self._blank_step() if out is None else self._cleared(out)
         self._spread(
-            lanes.step_lanes,
-            *(self._plan, self.config.printed.box, self.states, self._episodes, self._paid),
+            batch_loops.step_games,
+            *(self._options, self.config.printed.box, self.states, self._episodes, self._paid),
             *(checked, chosen, fresh, out.observations, out.masks, out.seats, out.rewards),
             *(out.dones.view(np.int8), out.scores, out.paths),
         )
@@ -204,32 +212,32 @@ class BatchEnv:
                 f"expected one action for each of {self.num_games} games, not shape {given.shape}"
             )
         if given.dtype.kind not in "iu":
-            for lane, action in enumerate(np.asarray(actions, dtype=object)):
+            for row, action in enumerate(np.asarray(actions, dtype=object)):
                 if as_integer(action) is None or not 0 <= action < ACTION_COUNT:
-                    raise self._refusal(lane, action)
+                    raise self._refusal(row, action)
             raise IllegalActionError(f"actions must be integers, not {given.dtype}")
         checked = np.ascontiguousarray(given, np.int64)
-        for lane in self._spread(lanes.first_illegal, self.states, checked, chosen):
-            if lane != NONE:
-                raise self._refusal(lane, int(given[lane]))
+        for row in self._spread(batch_loops.first_illegal, self.states, checked, chosen):
+            if row != NONE:
+                raise self._refusal(row, int(given[row]))
         return checked
 
-    def _refusal(self, lane: int, action: object) -> IllegalActionError:
-        return IllegalActionError(f"game {lane}: {self.game(lane).refusal(action)}")
+    def _refusal(self, row: int, action: object) -> IllegalActionError:
+        return IllegalActionError(f"game {row}: {self.game(row).refusal(action)}")
 
     def random_actions(self) -> Int64s:
         """One uniformly random legal action for each game, drawn from the batch's seed."""
         actions = np.empty(self.num_games, np.int64)
         self._random_calls += 1
         self._spread(
-            lanes.random_actions, self.states, self._plan.seed, self._random_calls, actions
+            batch_loops.random_actions, self.states, self._options.seed, self._random_calls, actions
         )
         return actions
 
     def game(self, index: int) -> Game:
         """A copy of one game."""
-        lane = whole_number("game index", index, 0, self.num_games - 1)
-        return Game.from_state(self.config, State.from_buffer_copy(self.states[lane]), "numba")
+        row = whole_number("game index", index, 0, self.num_games - 1)
+        return Game.from_state(self.config, State.from_buffer_copy(self.states[row]), "numba")
 
     def close(self) -> None:
         """Stop the threads. A later step starts them again."""

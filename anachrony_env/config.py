@@ -10,7 +10,8 @@ from typing import Any, Self, TypeAlias
 
 from anachrony_env.components import Components, load_components
 from anachrony_env.errors import AnachronyError, ConfigError
-from anachrony_env.files import FilePath, letters, lookup, normalise, respelt
+from anachrony_env.io.paths import FilePath
+from anachrony_env.io.spelling import letters, lookup, normalise, normalise_keys
 from anachrony_env.native.record import labels
 from anachrony_env.rules import names
 from anachrony_env.rules.names import Difficulty, Option, Side
@@ -140,7 +141,7 @@ class GameConfig:
         return self._with(changes)
 
     def _with(self, changes: Mapping[str, Any]) -> Self:
-        spelt = respelt(changes, list(self._options()), "option", ConfigError)
+        spelt = normalise_keys(changes, list(self._options()), "option", ConfigError)
         config = object.__new__(type(self))
         config._set(*(self._options() | spelt).values())
         if config.stand_ins != self.stand_ins and config.stand_ins not in _announced:

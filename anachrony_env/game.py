@@ -5,21 +5,23 @@ from typing import Any, SupportsIndex
 
 import numpy as np
 
-from anachrony_env.arguments import as_integer, checked_seed, reward_kind, whole_number
-from anachrony_env.backend import get_backend
 from anachrony_env.config import GameConfig
 from anachrony_env.encoding.actions import MOVE_IDS, action_name
 from anachrony_env.encoding.observation import layout
 from anachrony_env.errors import AnachronyError, IllegalActionError, unknown
-from anachrony_env.files import FilePath, read_text, write_atomically
+from anachrony_env.io.paths import FilePath
+from anachrony_env.io.reading import read_text
+from anachrony_env.io.writing import write_atomically
 from anachrony_env.native.record import NONE, Int8s
-from anachrony_env.opening import checked_config, opening_state
 from anachrony_env.rules import engine
 from anachrony_env.rules.moves import ACTION_COUNT, MOVE_NAMES
 from anachrony_env.rules.names import CHANCE, NOBODY, Phase, Score
 from anachrony_env.rules.rewards import Result, final_reward
 from anachrony_env.rules.state import State
 from anachrony_env.rules.vocabulary import FIRST_CHANCE
+from anachrony_env.runtime.arguments import as_integer, checked_seed, reward_kind, whole_number
+from anachrony_env.runtime.backend import get_backend
+from anachrony_env.runtime.opening import checked_config, opening_state
 
 _OVER = int(Phase.OVER)
 _MOVES = len(MOVE_NAMES)
@@ -233,12 +235,6 @@ class Game:
         # Both backends play alike, so a process without the compiled engine need not wait for it.
         backend = "python" if self.backend == "python" else "auto"
         return _restore, (self.config, bytes(self.state), backend)
-
-    def _repr_svg_(self) -> str:
-        """Notebooks show a game as its table."""
-        from anachrony_env.render import table_svg
-
-        return table_svg(self)
 
     def __repr__(self) -> str:
         state = self.state

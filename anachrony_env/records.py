@@ -6,26 +6,21 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, Self, SupportsIndex
 
-from anachrony_env.arguments import checked_seed
 from anachrony_env.config import GameConfig, embedded_config
 from anachrony_env.encoding.actions import MOVE_IDS
 from anachrony_env.errors import AnachronyError, IllegalActionError, unknown
-from anachrony_env.files import (
-    FilePath,
-    check_format,
-    letters,
-    parse_json,
-    read_text,
-    respelt,
-    write_atomically,
-)
 from anachrony_env.game import Game
+from anachrony_env.io.formats import Format
+from anachrony_env.io.paths import FilePath
+from anachrony_env.io.reading import parse_json, read_text
+from anachrony_env.io.spelling import letters, normalise_keys
+from anachrony_env.io.writing import write_atomically
 from anachrony_env.rules.moves import ACTION_COUNT, MOVE_NAMES
+from anachrony_env.runtime.arguments import checked_seed
 
 __all__ = ["GameRecord", "RecordError"]
 
-FORMAT = "anachrony-record"
-FORMAT_VERSION = 1
+FORMAT = Format("anachrony-record")
 MAX_BYTES = 2**21
 MAX_MOVES = 10_000
 MAX_NAME = 500
@@ -107,8 +102,7 @@ class GameRecord:
         """The record as text, with one move a line."""
         game = self.last_position()
         head = {
-            "format": FORMAT,
-            "format_version": FORMAT_VERSION,
+            **FORMAT.header,
             "config": self.config.to_dict(),
             "fingerprint": self.config.printed.fingerprint,
             "players": self.players,
@@ -219,7 +213,7 @@ def _check_scores(game: Game, scores: object) -> None:
 
 
 def _fields(data: object) -> dict[str, Any]:
-    fields = respelt(check_format(data, FORMAT, FORMAT_VERSION), _KEYS)
+    fields = normalise_keys(FORMAT.read(data), _KEYS)
     for key in ("config", "moves"):
         if key not in fields:
             raise RecordError(f"{key}: missing")

@@ -16,7 +16,7 @@ import anachrony_env as an
 from anachrony_env.components import Components, load_components
 from anachrony_env.components.keys import ROOT, Place, _below
 from anachrony_env.components.notation import nouns_of
-from anachrony_env.files import read_toml
+from anachrony_env.io.reading import read_toml
 from anachrony_env.native.record import Scalar, labels
 from anachrony_env.positions.document import pending_tasks
 from anachrony_env.rules.invariants import check_game

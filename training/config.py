@@ -8,9 +8,11 @@ from typing import Any, Literal, TypeVar
 from pydantic import Field, ValidationError
 
 from anachrony_env import AnachronyError, ConfigError, GameConfig
-from anachrony_env.arguments import MAX_SEED, MAX_THREADS, thread_count
 from anachrony_env.config import PATHS
-from anachrony_env.files import FilePath, as_path, lookup, normalise, read_toml, respelt
+from anachrony_env.io.paths import FilePath, as_path
+from anachrony_env.io.reading import read_toml
+from anachrony_env.io.spelling import lookup, normalise, normalise_keys
+from anachrony_env.runtime.arguments import MAX_SEED, MAX_THREADS, thread_count
 from training.learner import LEARNERS, Table, learner_module
 
 T = TypeVar("T", bound=Table)
@@ -129,7 +131,7 @@ def _spelt(prefix: str, table: object, keys: tuple[str, ...]) -> dict[str, Any]:
     if not isinstance(table, Mapping):
         raise ConfigError(f"{prefix.rstrip('.')}: expected a table, not {table!r:.60}")
     kind = f"[{prefix.rstrip('.')}] key" if prefix else "key"
-    return respelt(table, keys, kind, ConfigError, prefix)
+    return normalise_keys(table, keys, kind, ConfigError, prefix)
 
 
 def _table(prefix: str, table: object, model: type[T]) -> T:

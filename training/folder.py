@@ -13,7 +13,7 @@ import tomli_w
 from filelock import FileLock, Timeout
 
 from anachrony_env import ENCODING_VERSION, AnachronyError, __version__
-from anachrony_env.files import write_atomically
+from anachrony_env.io.writing import write_atomically
 from training.config import RunConfig, load_config
 
 RUNS = Path("runs")

@@ -13,7 +13,7 @@ from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.event_file_writer import EventFileWriter
 
 from anachrony_env.config import PATHS
-from anachrony_env.files import write_atomically
+from anachrony_env.io.writing import write_atomically
 from training.folder import CURVE, METRICS
 
 Row: TypeAlias = dict[str, float]

@@ -13,7 +13,7 @@ from rich.console import Console
 
 import agents
 from agents.checkpoint import WEIGHTS_FILE, Checkpoint, CheckpointError
-from anachrony_env.files import FilePath, as_path
+from anachrony_env.io.paths import FilePath, as_path
 from training import folder as files
 from training.config import RunConfig
 from training.evaluation import FINAL_SEEDS, TUNING_SEEDS, PathResult, as_metrics, evaluate

@@ -19,7 +19,7 @@ from agents.base import Agent
 from agents.baselines import HEURISTIC_FILE, SOLO_FILE, WEIGHT_NAMES, heuristic, read_weights
 from anachrony_env import BatchEnv, GameConfig
 from anachrony_env.config import PATHS
-from anachrony_env.files import write_atomically
+from anachrony_env.io.writing import write_atomically
 from anachrony_env.native.record import Floats
 
 GUESSES = Path(__file__).with_name("heuristic_guesses.toml")

@@ -5,13 +5,13 @@ from agents.lookahead.judge import Forecast, Style
 from agents.lookahead.network import Network
 from agents.lookahead.search import Budget, next_seed, search
 from agents.lookahead.turn import Choices, best_choice
-from anachrony_env.encoding.lanes import game_at
 from anachrony_env.native.record import Int8s, Int64s, copy, scratch
 from anachrony_env.native.unit import Unit
 from anachrony_env.rules import engine
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.names import Phase
 from anachrony_env.rules.state import State
+from anachrony_env.runtime.batch_loops import game_at
 
 
 def choose(style: Style, budget: Budget, net: Network, game: State, box: Box, seed: int) -> int:

@@ -17,7 +17,9 @@ from agents.measuring.outcomes import Count, Failure, Text
 from agents.measuring.stored import Setup, read_checked
 from agents.measuring.trajectories import DTYPES, Arrays
 from anachrony_env import AnachronyError
-from anachrony_env.files import MAX_BYTES, FilePath, as_path, write_atomically
+from anachrony_env.io.paths import FilePath, as_path
+from anachrony_env.io.reading import MAX_BYTES
+from anachrony_env.io.writing import write_atomically
 
 FORMAT = "anachrony-dataset"
 FORMAT_VERSION = 1

@@ -10,7 +10,7 @@ from agents.base import Agent, Bot
 from agents.loading import load
 from agents.measuring.outcomes import MAX_AGENTS, printable
 from anachrony_env import AnachronyError, Game
-from anachrony_env.files import FilePath
+from anachrony_env.io.paths import FilePath
 
 Entrant: TypeAlias = FilePath | Agent | Bot
 """Whatever `agents.load` takes, or an object with a method `act(game)`."""

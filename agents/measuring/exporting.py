@@ -24,8 +24,8 @@ from anachrony_env import (
     __version__,
     layout,
 )
-from anachrony_env.arguments import reward_kind, thread_count, whole_number
-from anachrony_env.files import FilePath
+from anachrony_env.io.paths import FilePath
+from anachrony_env.runtime.arguments import reward_kind, thread_count, whole_number
 
 CHUNK_ROWS = 32_768
 MAX_FAILURES = 100

@@ -17,11 +17,11 @@ from agents.measuring.schedules import (
 )
 from agents.measuring.session import RunOptions, measure
 from anachrony_env import AnachronyError, ConfigError, GameConfig
-from anachrony_env.arguments import whole_number
 from anachrony_env.config import PATHS
-from anachrony_env.files import lookup
-from anachrony_env.opening import checked_config
+from anachrony_env.io.spelling import lookup
 from anachrony_env.rules.names import MAX_SEATS
+from anachrony_env.runtime.arguments import whole_number
+from anachrony_env.runtime.opening import checked_config
 
 GAMES_PER_CELL = 20
 GAMES = 960

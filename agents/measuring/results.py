@@ -28,7 +28,9 @@ from agents.measuring.summaries import (
 from agents.measuring.tables import SETUPS, Column, Table, estimate
 from anachrony_env import AnachronyError
 from anachrony_env.errors import unknown
-from anachrony_env.files import FilePath, lookup, write_atomically
+from anachrony_env.io.paths import FilePath
+from anachrony_env.io.spelling import lookup
+from anachrony_env.io.writing import write_atomically
 
 FORMAT = "anachrony-results"
 FORMAT_VERSION = 1

@@ -16,7 +16,7 @@ from agents import cluster
 from agents.measuring.referee import Played, Referee
 from agents.measuring.schedules import Match
 from anachrony_env import AnachronyError
-from anachrony_env.files import FilePath, as_path
+from anachrony_env.io.paths import FilePath, as_path
 
 GAMES_AHEAD = 8
 """For each thread. This bounds the finished games that wait for a slow one."""

@@ -12,9 +12,10 @@ from agents.measuring.results import Results
 from agents.measuring.schedules import SUITE_VERSION, Match
 from agents.measuring.stored import Setup
 from anachrony_env import AnachronyError, GameConfig, __version__
-from anachrony_env.arguments import thread_count
 from anachrony_env.errors import unknown
-from anachrony_env.files import FilePath, write_atomically
+from anachrony_env.io.paths import FilePath
+from anachrony_env.io.writing import write_atomically
+from anachrony_env.runtime.arguments import thread_count
 
 
 class RunOptions(TypedDict, total=False):

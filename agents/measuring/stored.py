@@ -8,7 +8,10 @@ from pydantic import TypeAdapter, ValidationError
 
 from agents.measuring.outcomes import Text, printable
 from anachrony_env import AnachronyError, GameConfig
-from anachrony_env.files import FilePath, check_format, normalise, parse_json, read_text
+from anachrony_env.io.formats import Format
+from anachrony_env.io.paths import FilePath
+from anachrony_env.io.reading import parse_json, read_text
+from anachrony_env.io.spelling import normalise
 
 T = TypeVar("T")
 
@@ -45,7 +48,7 @@ def read_checked(path: FilePath, kind: type[T], name: str, version: int, max_byt
     """The dataclass that a JSON file of this format holds. Errors name the file and the key."""
     data = parse_json(read_text(path, max_bytes), path, max_bytes)
     try:
-        fields = {normalise(key): v for key, v in check_format(data, name, version).items()}
+        fields = {normalise(key): v for key, v in Format(name).read(data).items()}
         return TypeAdapter(kind).validate_python(fields)
     except ValidationError as error:
         first = error.errors()[0]

@@ -15,8 +15,8 @@ from anachrony_app.table.match import Match
 from anachrony_app.table.roster import Roster, is_human
 from anachrony_app.table.save import start_afresh
 from anachrony_env import AnachronyError, Game, GameConfig, action_id
-from anachrony_env.arguments import checked_seed
 from anachrony_env.records import GameRecord
+from anachrony_env.runtime.arguments import checked_seed
 
 HINTED_MOVES = 5
 

@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 from platformdirs import user_data_path
 
 from anachrony_env import AnachronyError
-from anachrony_env.files import as_path
+from anachrony_env.io.paths import as_path
 from anachrony_env.records import GameRecord
 
 

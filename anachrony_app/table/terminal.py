@@ -8,7 +8,7 @@ from rich.console import Console
 from anachrony_app.table.host import Host
 from anachrony_app.table.match import Match
 from anachrony_env import AnachronyError, Game
-from anachrony_env.files import lookup
+from anachrony_env.io.spelling import lookup
 from anachrony_env.render import facts, table_text, words
 
 COMMANDS = ("hint", "undo", "table", "log", "help", "quit")

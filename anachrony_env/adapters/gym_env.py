@@ -8,23 +8,23 @@ from gymnasium import logger, spaces
 from gymnasium.error import ResetNeeded
 
 from anachrony_env.adapters import seating
-from anachrony_env.adapters.features import UnitScale
+from anachrony_env.adapters.scaling import UnitScale
 from anachrony_env.adapters.seating import Opponent, Opponents
-from anachrony_env.arguments import checked_seed
 from anachrony_env.config import GameConfig
-from anachrony_env.encoding.lanes import FIRST_BATCH_SEED
-from anachrony_env.episode import (
+from anachrony_env.errors import ConfigError, IllegalActionError, PositionError
+from anachrony_env.game import Game
+from anachrony_env.native.record import Floats, Int8s
+from anachrony_env.rules.moves import ACTION_COUNT
+from anachrony_env.runtime.arguments import checked_seed
+from anachrony_env.runtime.batch_loops import FIRST_BATCH_SEED
+from anachrony_env.runtime.episode import (
     RENDER_MODES,
-    Referee,
+    Episode,
     checked_render_mode,
     merged_config,
     show,
     stop_showing,
 )
-from anachrony_env.errors import ConfigError, IllegalActionError, PositionError
-from anachrony_env.game import Game
-from anachrony_env.native.record import Floats, Int8s
-from anachrony_env.rules.moves import ACTION_COUNT
 
 Info = dict[str, Any]
 
@@ -54,7 +54,7 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
         self.render_mode = checked_render_mode(render_mode)
         self._fixed_seat = seating.checked_seat(seat, self.config)
         self.seat = self._fixed_seat or 0
-        self._referee = Referee(self.config, backend, reward, illegal)
+        self._episode = Episode(self.config, backend, reward, illegal)
         self._scale = UnitScale(self.config)
         self.observation_space = self._scale.space()
         self.action_space = spaces.Discrete(ACTION_COUNT)
@@ -69,9 +69,9 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
     @property
     def game(self) -> Game:
         """The live game, secrets included."""
-        if not hasattr(self._referee, "game"):
+        if not hasattr(self._episode, "game"):
             raise ResetNeeded("there is no game yet; call reset() first")
-        return self._referee.game
+        return self._episode.game
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -82,7 +82,7 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
         rng = self.np_random
         # Learners seed their envs with small numbers, which are the benchmark's games.
         game_seed = None if seed is None else FIRST_BATCH_SEED | seed
-        self._referee.start(game_seed, FIRST_BATCH_SEED | seating.draw_seed(rng), options)
+        self._episode.start(game_seed, FIRST_BATCH_SEED | seating.draw_seed(rng), options)
         if self._fixed_seat is not None:
             self.seat = self._fixed_seat
         elif (options or {}).get("position") is not None:
@@ -91,12 +91,12 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
             self.seat = int(rng.integers(self.config.players))
         self._playing = seating.seeded(self._lineup, rng)
         self._owed = self._play_opponents()
-        if self._referee.is_over:
+        if self._episode.is_over:
             raise PositionError(f"the game ends before seat {self.seat} has another move")
         return self._shown()
 
     def step(self, action: SupportsIndex | str) -> tuple[Floats, float, bool, bool, Info]:
-        if self.game.seat != self.seat or self._referee.is_over:
+        if self.game.seat != self.seat or self._episode.is_over:
             raise ResetNeeded("this game is over, or an opponent failed; call reset()")
         try:
             reward = self._owed + self._earned(action)
@@ -105,23 +105,23 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
         self._owed = 0.0
         reward += self._play_opponents()
         observation, info = self._shown()
-        if self._referee.is_over:
+        if self._episode.is_over:
             info |= seating.outcome(self.game, self.seat)
-        return observation, reward, self._referee.is_over, False, info
+        return observation, reward, self._episode.is_over, False, info
 
     def action_masks(self) -> Int8s:
         """1 for each legal action. All 0 once the game is over."""
-        if self._referee.is_over:
+        if self._episode.is_over:
             return np.zeros(ACTION_COUNT, np.int8)
         return self.game.action_mask(self.seat)
 
     def _earned(self, action: SupportsIndex | str) -> float:
-        rewards = self._referee.step(action)
+        rewards = self._episode.step(action)
         return rewards[self.seat] if rewards else 0.0
 
     def _play_opponents(self) -> float:
         game, earned = self.game, 0.0
-        while not self._referee.is_over and game.seat != self.seat:
+        while not self._episode.is_over and game.seat != self.seat:
             earned += self._earned(self._opponents_move(game))
         return earned
 

@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 from anachrony_env.adapters.gym_env import Info, solo_config
 from anachrony_env.adapters.seat_batch import SeatBatch
 from anachrony_env.adapters.seating import Opponents
-from anachrony_env.arguments import checked_seed
 from anachrony_env.config import GameConfig
 from anachrony_env.native.record import Floats, Int8s
 from anachrony_env.rules.moves import ACTION_COUNT
+from anachrony_env.runtime.arguments import checked_seed
 
 
 class SeatVectorEnv(VectorEnv[Floats, ArrayLike, NDArray[Any]]):
@@ -47,8 +47,8 @@ class SeatVectorEnv(VectorEnv[Floats, ArrayLike, NDArray[Any]]):
     ) -> tuple[Floats, NDArray[Any], NDArray[Any], NDArray[Any], Info]:
         observations, rewards, dones, endings = self._games.step(actions)
         info = self._info()
-        for lane, ending in endings.items():
-            self._add_info(info, {"final_obs": ending.observation, "final_info": ending.info}, lane)
+        for row, ending in endings.items():
+            self._add_info(info, {"final_obs": ending.observation, "final_info": ending.info}, row)
         return observations, rewards, dones, np.zeros_like(dones), info
 
     def _info(self) -> Info:

@@ -42,8 +42,8 @@ class AnachronyVecEnv(VecEnv):
     def step_wait(self) -> VecEnvStepReturn:
         observations, rewards, dones, endings = self._games.step(self._actions)
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        for lane, (observation, info) in endings.items():
-            infos[lane] = info | {"terminal_observation": observation, "TimeLimit.truncated": False}
+        for row, (observation, info) in endings.items():
+            infos[row] = info | {"terminal_observation": observation, "TimeLimit.truncated": False}
         return observations, rewards, dones, infos
 
     def action_masks(self) -> Int8s:
@@ -71,8 +71,8 @@ class AnachronyVecEnv(VecEnv):
         self, method_name: str, *arguments: Any, indices: VecEnvIndices = None, **options: Any
     ) -> list[Any]:
         if method_name in ("action_masks", "render"):
-            rows = getattr(self._games, method_name)()
-            return [rows[lane] for lane in self._get_indices(indices)]
+            results = getattr(self._games, method_name)()
+            return [results[row] for row in self._get_indices(indices)]
         self._require_all(method_name, indices)
         return [getattr(self, method_name)(*arguments, **options)] * self.num_envs
 

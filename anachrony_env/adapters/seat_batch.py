@@ -9,22 +9,22 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import ArrayLike, NDArray
 
 from anachrony_env.adapters import seating
-from anachrony_env.adapters.features import UnitScale
+from anachrony_env.adapters.scaling import UnitScale
 from anachrony_env.adapters.seating import Opponent, Opponents
-from anachrony_env.adapters.veil import VEIL, veil_lanes
-from anachrony_env.arguments import checked_seed, reward_kind
 from anachrony_env.batch import BatchEnv
 from anachrony_env.config import GameConfig
-from anachrony_env.episode import (
+from anachrony_env.errors import ConfigError, IllegalActionError
+from anachrony_env.native.record import Floats, Int8s
+from anachrony_env.rules.moves import ACTION_COUNT
+from anachrony_env.runtime.arguments import checked_seed, reward_kind
+from anachrony_env.runtime.determinizing import DETERMINIZING, determinize_games
+from anachrony_env.runtime.episode import (
     checked_render_mode,
     forfeit_penalty,
     forfeits_allowed,
     merged_config,
     show,
 )
-from anachrony_env.errors import ConfigError, IllegalActionError
-from anachrony_env.native.record import Floats, Int8s
-from anachrony_env.rules.moves import ACTION_COUNT
 
 Flags = NDArray[np.bool_]
 
@@ -65,7 +65,7 @@ class SeatBatch:
         self.num_envs = self.batch.num_games
         self.scale = UnitScale(self.config)
         self.seats = np.full(self.num_envs, self._fixed_seat or 0, np.int64)
-        self._lanes = np.arange(self.num_envs)
+        self._rows = np.arange(self.num_envs)
         self._owed = np.zeros(self.num_envs, np.float32)
         self._out = self.batch.observe()
         self._ready = False
@@ -114,8 +114,8 @@ class SeatBatch:
 
     def render(self) -> list[Any]:
         return [
-            show(self.batch.game(lane), self.render_mode, int(seat))
-            for lane, seat in enumerate(self.seats)
+            show(self.batch.game(row), self.render_mode, int(seat))
+            for row, seat in enumerate(self.seats)
         ]
 
     def _require_reset(self) -> None:
@@ -129,7 +129,7 @@ class SeatBatch:
         ):
             return np.zeros(self.num_envs, np.bool_)
         known = (actions >= 0) & (actions < ACTION_COUNT)
-        forfeited: Flags = known & (self._out.masks[self._lanes, actions * known] == 0)
+        forfeited: Flags = known & (self._out.masks[self._rows, actions * known] == 0)
         return forfeited
 
     def _draw_seats(self, chosen: Flags) -> None:
@@ -138,12 +138,12 @@ class SeatBatch:
 
     def _settle(self, over: Flags, rewards: Floats, endings: dict[int, Ending]) -> None:
         """Book the latest moves' rewards, and close and restart the games that are `over`."""
-        self._owed += self._out.rewards[self._lanes, self.seats]
+        self._owed += self._out.rewards[self._rows, self.seats]
         if not over.any():
             return
-        for lane in np.flatnonzero(over).tolist():
-            game, seat = self.batch.game(lane), int(self.seats[lane])
-            endings[lane] = Ending(self.scale(game.observe(seat)), seating.outcome(game, seat))
+        for row in np.flatnonzero(over).tolist():
+            game, seat = self.batch.game(row), int(self.seats[row])
+            endings[row] = Ending(self.scale(game.observe(seat)), seating.outcome(game, seat))
         rewards[over], self._owed[over] = self._owed[over], 0
         self.batch.restart(over)
         self._draw_seats(over)
@@ -155,7 +155,7 @@ class SeatBatch:
             try:
                 self.batch.step(self._moves(opponent, turn), only=turn, out=self._out)
             except IllegalActionError as error:
-                raise seating.blame(opponent, error) from None
+                raise seating.opponent_error(opponent, error) from None
             self._settle(self._out.dones, rewards, endings)
         self._ready = True
 
@@ -168,18 +168,18 @@ class SeatBatch:
     def _moves(self, opponent: Opponent | None, turn: Flags) -> Any:
         if opponent is None:
             return self.batch.random_actions()
-        lanes, veiled = np.flatnonzero(turn), self._veiled
-        VEIL.compiled(veil_lanes)(
-            *(self.batch.states, veiled.states, self.config.printed.box),
-            *(lanes, seating.draw_seed(self._rng)),
+        rows, determinized = np.flatnonzero(turn), self._determinized
+        DETERMINIZING.compiled(determinize_games)(
+            *(self.batch.states, determinized.states, self.config.printed.box),
+            *(rows, seating.draw_seed(self._rng)),
         )
         if hasattr(opponent, "act_batch"):
-            return opponent.act_batch(veiled, turn.copy())
+            return opponent.act_batch(determinized, turn.copy())
         actions = np.zeros(self.num_envs, np.int64)
-        for lane in lanes.tolist():
-            actions[lane] = seating.move_of(opponent, self.batch.game(lane), veiled.game(lane))
+        for row in rows.tolist():
+            actions[row] = seating.move_of(opponent, self.batch.game(row), determinized.game(row))
         return actions
 
     @cached_property
-    def _veiled(self) -> BatchEnv:
+    def _determinized(self) -> BatchEnv:
         return BatchEnv(self.config, self.num_envs, auto_reset=False)

@@ -5,11 +5,11 @@ from typing import Any, Protocol, SupportsIndex, TypeAlias
 
 import numpy as np
 
-from anachrony_env.arguments import as_integer, whole_number
 from anachrony_env.config import GameConfig
 from anachrony_env.encoding.actions import MOVE_IDS
 from anachrony_env.errors import AnachronyError, ConfigError, IllegalActionError
 from anachrony_env.game import Game
+from anachrony_env.runtime.arguments import as_integer, whole_number
 
 
 class Opponent(Protocol):
@@ -70,7 +70,7 @@ def move_of(opponent: Opponent, game: Game, shown: Game) -> int:
     move = MOVE_IDS.get(action) if isinstance(action, str) else as_integer(action)
     # Checked here, so that a broken opponent is never mistaken for one that forfeits.
     if move is None or move not in game.legal_actions():
-        raise blame(opponent, game.refusal(action))
+        raise opponent_error(opponent, game.refusal(action))
     return move
 
 
@@ -79,7 +79,7 @@ def outcome(game: Game, seat: int) -> dict[str, Any]:
     return {"score": game.scores()[seat], "is_success": seat in game.winners()}
 
 
-def blame(opponent: object, error: IllegalActionError) -> AnachronyError:
+def opponent_error(opponent: object, error: IllegalActionError) -> AnachronyError:
     name = getattr(opponent, "name", type(opponent).__name__)
     return AnachronyError(f"the opponent {name} played illegally: {error}")
 

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from anachrony_env.components.notation import encode, is_value
 from anachrony_env.errors import ComponentError
-from anachrony_env.files import lookup
+from anachrony_env.io.spelling import lookup
 from anachrony_env.native.record import Repeated, Scalar, Spec, labels, offset_of, size_of
 from anachrony_env.rules import names
 from anachrony_env.rules.box import Box

@@ -10,13 +10,14 @@ from anachrony_env.components.guards import check_overrides
 from anachrony_env.components.keys import flatten, place_of
 from anachrony_env.components.printed import Grade, Value, printed_values, topic_order
 from anachrony_env.errors import AnachronyError, ComponentError
-from anachrony_env.files import FilePath, check_format, read_toml
+from anachrony_env.io.formats import Format
+from anachrony_env.io.paths import FilePath
+from anachrony_env.io.reading import read_toml
 from anachrony_env.native.record import labels
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.names import Path
 
-FORMAT = "anachrony-components"
-FORMAT_VERSION = 1
+FORMAT = Format("anachrony-components")
 
 
 class Components:
@@ -110,7 +111,7 @@ def _stand_in_groups() -> dict[str, list[str]]:
 
 def _changes(tables: Mapping[str, Any]) -> dict[str, Any]:
     changes: dict[str, Any] = {}
-    for key, value in flatten(check_format(tables, FORMAT, FORMAT_VERSION, required=False)):
+    for key, value in flatten(FORMAT.read(tables, header_required=False)):
         if key in changes:
             raise ComponentError(f"{key}: given twice, in different spellings")
         changes[key] = list(value) if isinstance(value, tuple) else value

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, TypeAlias
 
 from anachrony_env.errors import ComponentError
-from anachrony_env.files import lookup, normalise
+from anachrony_env.io.spelling import lookup, normalise
 from anachrony_env.native.record import NONE, Names, Record, Repeated, Scalar, Spec, labels
 from anachrony_env.rules.box import (
     MAX_EFFECTS,

@@ -11,7 +11,7 @@ from typing import Any
 
 from anachrony_env.components.keys import TOPICS, flatten
 
-DATA = Path(__file__).parent.parent / "data"
+DATA = Path(__file__).with_name("data")
 
 
 class Grade(StrEnum):

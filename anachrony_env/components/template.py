@@ -4,14 +4,14 @@ import json
 import re
 from itertools import groupby
 
-from anachrony_env.components.loader import FORMAT, FORMAT_VERSION, Components
+from anachrony_env.components.loader import FORMAT, Components
 from anachrony_env.components.printed import Grade, Value
 
 _HEADER = f"""\
 # Component values for Anachrony. To change one, remove the # before it and write your own.
 # Whatever stays commented out keeps its built-in value. Use the file as `components=`.
-format = "{FORMAT}"
-format_version = {FORMAT_VERSION}
+format = "{FORMAT.name}"
+format_version = {FORMAT.version}
 """
 _SECTIONS = {
     Grade.OVERRIDDEN: "Your own values.",

@@ -4,18 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from math import prod
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from anachrony_env.config import GameConfig
 from anachrony_env.encoding.observe_options import BLOCKS
 from anachrony_env.encoding.views import BaseView
 from anachrony_env.errors import AnachronyError, unknown
 from anachrony_env.native.record import Int8s, Repeated, Scalar, Spec, size_of
-
-if TYPE_CHECKING:
-    from anachrony_env.config import GameConfig
 
 ENCODING_VERSION = 1
 """Changes whenever an action id or an observation value changes its meaning."""
@@ -89,6 +87,6 @@ def layout_for(option_bits: int) -> Layout:
     return Layout(tuple(fields))
 
 
-def layout(config: "GameConfig") -> Layout:
+def layout(config: GameConfig) -> Layout:
     """The layout of this configuration's observations."""
     return layout_for(config.option_bits)

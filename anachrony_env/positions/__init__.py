@@ -5,7 +5,9 @@ from typing import Any
 
 from anachrony_env.config import GameConfig, embedded_config
 from anachrony_env.errors import AnachronyError, PositionError
-from anachrony_env.files import check_format, decode, normalise, parse_json
+from anachrony_env.io.formats import Format
+from anachrony_env.io.reading import decode, parse_json
+from anachrony_env.io.spelling import normalise
 from anachrony_env.positions.checks import settle
 from anachrony_env.positions.document import read_state, write_state
 from anachrony_env.positions.values import entries
@@ -13,15 +15,14 @@ from anachrony_env.rules.state import State
 
 __all__ = ["dump", "load"]
 
-FORMAT = "anachrony-position"
-FORMAT_VERSION = 1
+FORMAT = Format("anachrony-position")
 MAX_CHARACTERS = 2**20
 _WIDTH = 100
 
 
 def dump(config: GameConfig, state: State) -> str:
     """The position as JSON, secrets included."""
-    header = {"format": FORMAT, "format_version": FORMAT_VERSION, "config": config.to_dict()}
+    header = FORMAT.header | {"config": config.to_dict()}
     return _pretty(header | write_state(state)) + "\n"
 
 
@@ -36,7 +37,7 @@ def load(text: str | bytes, source: str = "position") -> tuple[GameConfig, State
     except AnachronyError as error:
         raise PositionError(str(error)) from None
     try:
-        rest = check_format(data, FORMAT, FORMAT_VERSION)
+        rest = FORMAT.read(data)
         config = _config(rest)
         state = read_state(rest, config)
         settle(state, config)

@@ -3,12 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from anachrony_env.arguments import MAX_SEED
 from anachrony_env.components.notation import nouns_of
 from anachrony_env.config import GameConfig
 from anachrony_env.errors import PositionError
 from anachrony_env.native.record import NONE, copy, number, one_of
-from anachrony_env.opening import opening_state
 from anachrony_env.positions import defaults
 from anachrony_env.positions.derived import derive
 from anachrony_env.positions.forms import BLOCKS, DRAWS, PLAYER, STATE, TASK
@@ -17,6 +15,8 @@ from anachrony_env.rules.names import Phase
 from anachrony_env.rules.seats import is_on
 from anachrony_env.rules.state import MAX_TASKS, State, Task
 from anachrony_env.rules.streams import seed_streams
+from anachrony_env.runtime.arguments import MAX_SEED
+from anachrony_env.runtime.opening import opening_state
 
 _KEYS = (*STATE.fields, "pending", "random")
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from anachrony_env.errors import PositionError
-from anachrony_env.files import lookup
+from anachrony_env.io.spelling import lookup
 from anachrony_env.native.record import NONE, Record, Repeated, Scalar, Spec, flag
 
 

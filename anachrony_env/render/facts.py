@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from anachrony_env.arguments import whole_number
 from anachrony_env.errors import AnachronyError
 from anachrony_env.game import Game
 from anachrony_env.native.record import NONE, labels
@@ -18,6 +17,7 @@ from anachrony_env.rules.names import Phase, Score
 from anachrony_env.rules.scoring import leads_in
 from anachrony_env.rules.state import Player, State
 from anachrony_env.rules.vocabulary import Perk
+from anachrony_env.runtime.arguments import whole_number
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ class Spy:
 class BatchSpy(Spy):
     def act_batch(self, batch, only):
         actions = np.zeros(batch.num_games, np.int64)
-        actions[only] = [self.act(batch.game(lane)) for lane in np.flatnonzero(only)]
+        actions[only] = [self.act(batch.game(row)) for row in np.flatnonzero(only)]
         return actions
 
 

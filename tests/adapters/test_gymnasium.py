@@ -10,9 +10,9 @@ from gymnasium.utils.env_checker import check_env
 
 import agents
 import anachrony_env as an
-from anachrony_env.adapters.features import UnitScale
-from anachrony_env.encoding.lanes import FIRST_BATCH_SEED
+from anachrony_env.adapters.scaling import UnitScale
 from anachrony_env.render import table_text
+from anachrony_env.runtime.batch_loops import FIRST_BATCH_SEED
 from tests.adapters.tables import DUEL, FULL, SOLO, Cheat, Spy, any_legal
 
 

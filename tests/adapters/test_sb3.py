@@ -18,8 +18,8 @@ import agents
 import anachrony_env as an
 from agents.checkpoint import CheckpointError
 from agents.sb3 import SB3Agent
-from anachrony_env.adapters.features import UnitScale
 from anachrony_env.adapters.sb3 import AnachronyVecEnv
+from anachrony_env.adapters.scaling import UnitScale
 from anachrony_env.soak import all_configs
 from tests.adapters.tables import DUEL, FULL, SOLO
 

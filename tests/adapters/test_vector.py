@@ -32,19 +32,19 @@ def test_each_return_is_the_learners_score(config):
         assert info["action_mask"].any(1).all()
         assert not cut.any()
         returns += rewards
-        for lane in np.flatnonzero(over):
-            assert returns[lane] == info["final_info"]["score"][lane]
-            assert info["final_obs"][lane] in env.single_observation_space
-            assert not np.array_equal(info["final_obs"][lane], observations[lane])
-            returns[lane], ended = 0, ended + 1
+        for row in np.flatnonzero(over):
+            assert returns[row] == info["final_info"]["score"][row]
+            assert info["final_obs"][row] in env.single_observation_space
+            assert not np.array_equal(info["final_obs"][row], observations[row])
+            returns[row], ended = 0, ended + 1
     assert ended >= 8
 
 
 def test_a_win_is_paid_to_the_learners_seat():
     results = [
-        (rewards[lane], info["final_info"]["is_success"][lane])
+        (rewards[row], info["final_info"]["is_success"][row])
         for _, rewards, over, _, info in play(make(count=16), 150)
-        for lane in np.flatnonzero(over)
+        for row in np.flatnonzero(over)
     ]
     assert {(1, True), (-1, False)} <= set(results) <= {(1, True), (0, True), (-1, False)}
 
@@ -54,11 +54,11 @@ def test_the_learner_sees_its_own_seat_and_is_always_to_move():
     games.reset(0)
     for _ in range(30):
         observations, *_ = games.step(any_legal(games.action_masks(), rng))
-        for lane, seat in enumerate(games.seats):
-            game = games.batch.game(lane)
+        for row, seat in enumerate(games.seats):
+            game = games.batch.game(row)
             assert game.seat == seat
-            assert np.array_equal(observations[lane], games.scale(game.observe(seat)))
-            assert np.array_equal(games.action_masks()[lane], game.action_mask())
+            assert np.array_equal(observations[row], games.scale(game.observe(seat)))
+            assert np.array_equal(games.action_masks()[row], game.action_mask())
     assert len(set(games.seats)) > 1
 
 

@@ -21,23 +21,23 @@ def run(batch, steps):
 def test_each_lane_plays_like_a_game_of_its_own(config):
     batch = an.BatchEnv(config, num_games=3, seed=1)
     out, ended = batch.reset(), 0
-    games = [an.Game(config, batch.game(lane).seed, "numba") for lane in range(3)]
+    games = [an.Game(config, batch.game(row).seed, "numba") for row in range(3)]
     while ended < 4:
-        for lane, game in enumerate(games):
-            assert out.seats[lane] == game.seat
-            assert out.observations[lane].tobytes() == game.observe(game.seat).tobytes()
-            assert out.masks[lane].tobytes() == game.action_mask().tobytes()
+        for row, game in enumerate(games):
+            assert out.seats[row] == game.seat
+            assert out.observations[row].tobytes() == game.observe(game.seat).tobytes()
+            assert out.masks[row].tobytes() == game.action_mask().tobytes()
         actions = batch.random_actions()
         out = batch.step(actions)
-        for lane, game in enumerate(games):
-            game.step(actions[lane])
-            assert out.dones[lane] == game.is_over
+        for row, game in enumerate(games):
+            game.step(actions[row])
+            assert out.dones[row] == game.is_over
             paid = game.rewards() if game.is_over else [0] * config.players
-            assert out.rewards[lane].tolist() == pytest.approx(paid)
+            assert out.rewards[row].tolist() == pytest.approx(paid)
             if game.is_over:
-                assert out.scores[lane].tolist() == game.scores()
-                games[lane], ended = an.Game(config, batch.game(lane).seed, "numba"), ended + 1
-                assert games[lane].seed != game.seed
+                assert out.scores[row].tolist() == game.scores()
+                games[row], ended = an.Game(config, batch.game(row).seed, "numba"), ended + 1
+                assert games[row].seed != game.seed
 
 
 def test_threads_give_identical_results():
@@ -55,7 +55,7 @@ def test_reset_starts_over_and_a_new_seed_gives_new_games():
     assert run(batch, 30) == first
     batch.reset(seed=1)
     assert run(batch, 30) != first
-    assert len({batch.game(lane).seed for lane in range(4)}) == 4
+    assert len({batch.game(row).seed for row in range(4)}) == 4
 
 
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda b: pickle.loads(pickle.dumps(b))])
@@ -150,6 +150,6 @@ def test_every_game_can_start_from_one_position_with_its_own_future():
         game.step(game.legal_actions()[0])
     batch = an.BatchEnv(position=game, num_games=4)
     assert (batch.reset().observations == game.observe(game.seat)).all()
-    assert len({batch.game(lane).seed for lane in range(4)}) == 4
+    assert len({batch.game(row).seed for row in range(4)}) == 4
     with pytest.raises(an.AnachronyError, match="another configuration"):
         an.BatchEnv(an.GameConfig(players=3), position=game)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import anachrony_env as an
-from anachrony_env.files import read_toml
+from anachrony_env.io.reading import read_toml
 from tests.fuzz import SAMPLES
 from tests.games import spread
 

@@ -4,7 +4,8 @@ import re
 import pytest
 
 import anachrony_env as an
-from anachrony_env import files
+from anachrony_env.io import reading, writing
+from anachrony_env.io.formats import Format
 from tests import fuzz
 
 pytestmark = pytest.mark.filterwarnings("ignore::anachrony_env.config.StandInWarning")
@@ -12,7 +13,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::anachrony_env.config.StandInWar
 READERS = {
     "position-v1.json": lambda path: bytes(an.Game.load(path).state),
     "components-v1.toml": lambda path: an.GameConfig(components=path).printed.fingerprint,
-    "game-v1.toml": lambda path: an.GameConfig.from_dict(files.read_toml(path)),
+    "game-v1.toml": lambda path: an.GameConfig.from_dict(reading.read_toml(path)),
 }
 
 
@@ -57,7 +58,7 @@ def test_a_file_means_the_same_however_it_was_saved(tmp_path, name, save):
 def test_a_bad_toml_file_is_refused_with_its_name(tmp_path, data, message):
     (tmp_path / "a.toml").write_bytes(data)
     with pytest.raises(an.AnachronyError, match=rf"a\.toml: {message}"):
-        files.read_toml(tmp_path / "a.toml")
+        reading.read_toml(tmp_path / "a.toml")
 
 
 @pytest.mark.parametrize(
@@ -66,11 +67,11 @@ def test_a_bad_toml_file_is_refused_with_its_name(tmp_path, data, message):
 )
 def test_ambiguous_json_is_refused(text, message):
     with pytest.raises(an.AnachronyError, match=f"^source: .*{message}"):
-        files.parse_json(text, "source")
+        reading.parse_json(text, "source")
 
 
 def test_what_is_inside_a_string_is_left_alone():
-    assert files.parse_json(f'[\xa0"{"[" * 99}\xa0"]', "source") == ["[" * 99 + "\xa0"]
+    assert reading.parse_json(f'[\xa0"{"[" * 99}\xa0"]', "source") == ["[" * 99 + "\xa0"]
 
 
 def test_what_is_not_a_file_is_refused_without_waiting(tmp_path):
@@ -78,17 +79,17 @@ def test_what_is_not_a_file_is_refused_without_waiting(tmp_path):
     causes = {"pipe": "not an ordinary file", "": "a folder", "gone": "No such", "\0": "null"}
     for name, cause in causes.items():
         with pytest.raises(an.AnachronyError, match=f"cannot be read: .*{cause}"):
-            files.read_text(tmp_path / name)
+            reading.read_text(tmp_path / name)
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
     def full(descriptor):
         raise OSError(28, "No space left on device")
 
-    files.write_atomically(tmp_path / "a", "old")
+    writing.write_atomically(tmp_path / "a", "old")
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(an.AnachronyError, match="a: cannot be written: No space"):
-        files.write_atomically(tmp_path / "a", "new")
+        writing.write_atomically(tmp_path / "a", "new")
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a", "old")]
 
 
@@ -96,7 +97,7 @@ def test_a_write_keeps_a_link_and_the_permissions(tmp_path):
     file, link = tmp_path / "private", tmp_path / "link"
     file.touch(0o600)
     link.symlink_to(file)
-    files.write_atomically(link, "new")
+    writing.write_atomically(link, "new")
     assert link.is_symlink()
     assert (file.read_text(), file.stat().st_mode & 0o777) == ("new", 0o600)
 
@@ -104,7 +105,7 @@ def test_a_write_keeps_a_link_and_the_permissions(tmp_path):
 def test_a_write_never_replaces_a_pipe(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     with pytest.raises(an.AnachronyError, match="not an ordinary file"):
-        files.write_atomically(tmp_path / "pipe", "new")
+        writing.write_atomically(tmp_path / "pipe", "new")
     assert (tmp_path / "pipe").is_fifo()
 
 
@@ -123,7 +124,7 @@ def test_what_is_no_files_name_is_refused(name):
 
 def test_a_version_in_two_spellings_is_refused():
     with pytest.raises(an.AnachronyError, match="format_version: given twice"):
-        files.check_format({"format": "x", "format_version": 2, "Format Version": 1}, "x", 1)
+        Format("x").read({"format": "x", "format_version": 2, "Format Version": 1})
 
 
 @pytest.mark.parametrize(

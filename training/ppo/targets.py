@@ -3,13 +3,13 @@
 import numpy as np
 
 from anachrony_env import BatchEnv, Step
-from anachrony_env.backend import ENGINE
-from anachrony_env.encoding.lanes import game_at
 from anachrony_env.native.record import Floats, Int8s, Int64s
 from anachrony_env.native.unit import Unit
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.names import Score
 from anachrony_env.rules.scoring import score
+from anachrony_env.runtime.backend import ENGINE
+from anachrony_env.runtime.batch_loops import game_at
 from training.ppo.settings import Settings
 
 OUTCOME = 0

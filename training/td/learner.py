@@ -18,8 +18,8 @@ from agents.value_weights import ValueWeights
 from anachrony_env import ConfigError
 from anachrony_env.config import PATHS
 from anachrony_env.native.record import NONE, Int8s
-from anachrony_env.opening import opening_state
 from anachrony_env.rules.names import ERAS
+from anachrony_env.runtime.opening import opening_state
 from training.evaluation import game_label
 from training.learner import Setup, Snapshot, Table
 from training.td.fit import Descent, fit

@@ -8,7 +8,6 @@ from agents.lookahead.network import VP_UNIT, Network
 from agents.lookahead.search import next_seed
 from agents.lookahead.summary import Summary
 from agents.lookahead.turn import WORST, Choices, best_choice, value_moves, weigh
-from anachrony_env.encoding.lanes import game_seed
 from anachrony_env.native.record import (
     NONE,
     Array,
@@ -32,6 +31,7 @@ from anachrony_env.rules.state import State
 from anachrony_env.rules.streams import WORD
 from anachrony_env.rules.tasks import pop, push, push_again
 from anachrony_env.rules.vocabulary import Build, Do, Good
+from anachrony_env.runtime.batch_loops import game_seed
 
 HEAD_START_VERBS = (Do.BUILD_FREE, Do.BUILD_FREE, Do.BUILD_FREE, Do.GAIN, Do.GAIN, Do.GAIN)
 HEAD_START_AMOUNTS = (1, 1, 1, 2, 2, 3)

@@ -1,6 +1,5 @@
 """Each legal move in the game's words, with its place on the table and the card that it names."""
 
-from anachrony_env.arguments import as_integer
 from anachrony_env.game import Game
 from anachrony_env.native.record import NONE
 from anachrony_env.render.words import cards, chance, terms
@@ -18,6 +17,7 @@ from anachrony_env.rules.names import FIRST_ADVENTURE, FIRST_LEADER, FIRST_SUPER
 from anachrony_env.rules.player_board import supply_cost
 from anachrony_env.rules.vocabulary import Bonus, Do, Perk
 from anachrony_env.rules.warp import amount_on_tile, water_to_warp
+from anachrony_env.runtime.arguments import as_integer
 
 # The moves whose words need no context: a template, and the names of its argument.
 _PLAIN: dict[Act, tuple[str, tuple[str, ...]]] = {

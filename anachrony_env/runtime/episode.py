@@ -3,16 +3,16 @@
 from collections.abc import Mapping
 from typing import Any, SupportsIndex
 
-from anachrony_env.arguments import as_integer, checked_seed, reward_kind
-from anachrony_env.backend import BACKENDS
 from anachrony_env.config import GameConfig
 from anachrony_env.errors import ConfigError, IllegalActionError, PositionError
-from anachrony_env.files import lookup
 from anachrony_env.game import Game
-from anachrony_env.opening import checked_config
+from anachrony_env.io.spelling import lookup
 from anachrony_env.rules.moves import ACTION_COUNT
 from anachrony_env.rules.rewards import Reward
 from anachrony_env.rules.streams import seed_streams
+from anachrony_env.runtime.arguments import as_integer, checked_seed, reward_kind
+from anachrony_env.runtime.backend import BACKENDS
+from anachrony_env.runtime.opening import checked_config
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
 FORFEIT_VP = 300.0
@@ -55,7 +55,7 @@ def stop_showing(mode: str | None) -> None:
         viewer.close()
 
 
-class Referee:
+class Episode:
     """Starts games, plays their moves, and says what each move earns."""
 
     game: Game

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
 
-from anachrony_env.encoding import lanes, observe
+from anachrony_env.encoding import observe
 from anachrony_env.errors import ConfigError, unknown
 from anachrony_env.native.unit import Unit
 from anachrony_env.rules import engine, rewards, scoring, secrets
+from anachrony_env.runtime import batch_loops
 
 F = TypeVar("F", bound=Callable[..., Any])
 BACKENDS = ("auto", "python", "numba")
@@ -24,11 +25,11 @@ ENGINE = Unit(
         rewards.tally,
         observe.observe,
         observe.write_mask,
-        lanes.restart_lanes,
-        lanes.show_lanes,
-        lanes.first_illegal,
-        lanes.random_actions,
-        lanes.step_lanes,
+        batch_loops.restart_games,
+        batch_loops.show_games,
+        batch_loops.first_illegal,
+        batch_loops.random_actions,
+        batch_loops.step_games,
     ],
 )
 

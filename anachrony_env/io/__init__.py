@@ -1,0 +1,1 @@
+"""Reading and writing users' files, their formats, and the spellings of names in them."""

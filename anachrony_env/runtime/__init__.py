@@ -1,0 +1,1 @@
+"""Running the rules: the backends, the opening state, episodes, and loops over many games."""
