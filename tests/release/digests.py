@@ -352,6 +352,13 @@ def opinions(agent, config, every=25):
     return found
 
 
+def assert_same_opinions(found, pinned):
+    for now, then in zip(found, pinned, strict=True):
+        assert now["moves"] == then["moves"]
+        np.testing.assert_allclose(now["values"], then["values"], rtol=0, atol=0.01)
+        np.testing.assert_allclose(now["win_chances"], then["win_chances"], rtol=0, atol=0.002)
+
+
 def everything():
     champion = agents.load("champion")
     return {

@@ -33,7 +33,4 @@ def test_a_seeded_agent_plays_as_it_did(match):
 @pytest.mark.parametrize("name", PINNED["champion"])
 def test_the_champion_values_positions_as_it_did(name):
     found = digests.opinions(agents.load("champion"), digests.make_config(name))
-    for now, then in zip(found, PINNED["champion"][name], strict=True):
-        assert now["moves"] == then["moves"]
-        assert now["values"] == pytest.approx(then["values"], abs=0.01)
-        assert now["win_chances"] == pytest.approx(then["win_chances"], abs=0.002)
+    digests.assert_same_opinions(found, PINNED["champion"][name])
