@@ -6,17 +6,19 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
 from agents.tensor_files import Arrays, CheckpointError, read_tensors, write_tensors
 from anachrony_env import GameConfig, layout
+from anachrony_env.io.formats import Format
 from anachrony_env.io.paths import FilePath, as_path
+from anachrony_env.io.validating import validated
 
 __all__ = ["Arrays", "Checkpoint", "CheckpointError", "Kind", "UnfamiliarGameWarning"]
 
 Kind: TypeAlias = Literal["policy", "value"]
 
-FORMAT = "anachrony-checkpoint"
+FORMAT = Format("anachrony-checkpoint")
 WEIGHTS_FILE = "weights.safetensors"
 _TOLERATED = {
     "components": "component values",
@@ -102,12 +104,7 @@ class Checkpoint:
         if file.is_dir():
             file /= WEIGHTS_FILE
         weights, stored = read_tensors(file, FORMAT)
-        try:
-            header = _Header.model_validate(stored)
-        except ValidationError as error:
-            first = error.errors()[0]
-            key = ".".join(map(str, first["loc"]))
-            raise CheckpointError(f"{file}: its header is damaged: {key}: {first['msg']}") from None
+        header = validated(_Header, stored, CheckpointError, f"{file}: its header is damaged: ")
         if kind not in (None, header.kind):
             raise CheckpointError(f"{file}: holds a {header.kind} network, not a {kind} network")
         return cls(header.kind, weights, tuple(header.games), header.extras, str(file))

@@ -12,13 +12,13 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from anachrony_env import ENCODING_VERSION, AnachronyError
+from anachrony_env.io.formats import Format
 from anachrony_env.io.paths import FilePath
 from anachrony_env.io.reading import parse_json
 from anachrony_env.io.writing import write_atomically
 
 Arrays: TypeAlias = dict[str, NDArray[Any]]
 
-FORMAT_VERSION = 1
 MAX_BYTES = 2**32
 _HEADER = "anachrony"
 """One metadata key holds everything, because safetensors writes several in no fixed order."""
@@ -29,12 +29,11 @@ class CheckpointError(AnachronyError):
 
 
 def write_tensors(
-    path: FilePath, format_name: str, arrays: Mapping[str, NDArray[Any]], header: Mapping[str, Any]
+    path: FilePath, stored: Format, arrays: Mapping[str, NDArray[Any]], header: Mapping[str, Any]
 ) -> None:
     packed = {name: np.asarray(array, order="C") for name, array in arrays.items()}
     whole = {
-        "format": format_name,
-        "format_version": FORMAT_VERSION,
+        **stored.header,
         "encoding_version": ENCODING_VERSION,
         "checksum": _checksum(packed),
         **header,
@@ -42,7 +41,8 @@ def write_tensors(
     write_atomically(path, save(packed, {_HEADER: json.dumps(whole, allow_nan=False)}))
 
 
-def read_tensors(path: Path, format_name: str) -> tuple[Arrays, dict[str, Any]]:
+def read_tensors(path: Path, stored: Format) -> tuple[Arrays, dict[str, Any]]:
+    """The arrays and the header. A migration finds the arrays in the header, under `arrays`."""
     if not path.is_file():
         raise CheckpointError(f"{path}: there is no such file")
     if path.stat().st_size > MAX_BYTES:
@@ -54,16 +54,25 @@ def read_tensors(path: Path, format_name: str) -> tuple[Arrays, dict[str, Any]]:
     except (SafetensorError, OSError, TypeError, ValueError, AttributeError) as error:
         raise CheckpointError(f"{path}: truncated, or not a safetensors file ({error})") from None
     header = parse_json(text, path)
-    if not isinstance(header, dict) or header.get("format") != format_name:
-        raise CheckpointError(f"{path}: a safetensors file, but not of the format {format_name}")
-    for key, known in (("format_version", FORMAT_VERSION), ("encoding_version", ENCODING_VERSION)):
-        if header.get(key) != known:
+    if not isinstance(header, dict) or header.get("format") != stored.name:
+        raise CheckpointError(f"{path}: a safetensors file, but not of the format {stored.name}")
+    readable = {
+        "format_version": range(1, stored.version + 1),
+        "encoding_version": (ENCODING_VERSION,),
+    }
+    for key, known in readable.items():
+        if header.get(key) not in known:
             raise CheckpointError(
-                f"{path}: its {key} is {header.get(key)!r:.40}, but this release reads {known}"
+                f"{path}: its {key} is {header.get(key)!r:.40}, "
+                f"but this release reads {' and '.join(map(str, known))}"
             )
     if header.get("checksum") != _checksum(arrays):
         raise CheckpointError(f"{path}: damaged: its arrays do not match their checksum")
-    return arrays, header
+    try:
+        contents = stored.read(header | {"arrays": arrays})
+    except AnachronyError as error:
+        raise CheckpointError(f"{path}: {error}") from None
+    return contents.pop("arrays"), contents
 
 
 def _checksum(arrays: Arrays) -> str:

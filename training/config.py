@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from anachrony_env import AnachronyError, ConfigError, GameConfig
 from anachrony_env.config import PATHS
 from anachrony_env.io.paths import FilePath, as_path
 from anachrony_env.io.reading import read_toml
 from anachrony_env.io.spelling import lookup, normalise, normalise_keys
+from anachrony_env.io.validating import validated
 from anachrony_env.runtime.arguments import MAX_SEED, MAX_THREADS, thread_count
 from training.learner import LEARNERS, Table, learner_module
 
@@ -135,13 +136,7 @@ def _spelt(prefix: str, table: object, keys: tuple[str, ...]) -> dict[str, Any]:
 
 
 def _table(prefix: str, table: object, model: type[T]) -> T:
-    try:
-        return model.model_validate(_spelt(prefix, table, tuple(model.model_fields)))
-    except ValidationError as error:
-        first = error.errors()[0]
-        key = (prefix + ".".join(map(str, first["loc"]))).rstrip(".")
-        given = "" if isinstance(first["input"], dict) else f", not {first['input']!r:.60}"
-        raise ConfigError(f"{key}: {first['msg']}{given}") from None
+    return validated(model, _spelt(prefix, table, tuple(model.model_fields)), ConfigError, prefix)
 
 
 def _games(prefix: str, table: dict[str, Any], folder: Path) -> tuple[GameConfig, ...]:

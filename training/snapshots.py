@@ -8,9 +8,10 @@ import numpy as np
 
 from agents.tensor_files import Arrays, read_tensors, write_tensors
 from anachrony_env import BatchEnv
+from anachrony_env.io.formats import Format
 from training.learner import Snapshot
 
-FORMAT = "anachrony-run-state"
+FORMAT = Format("anachrony-run-state")
 _ARRAY = "$array"
 
 

@@ -4,14 +4,13 @@ import json
 from dataclasses import dataclass
 from typing import Any, Self, TypeVar
 
-from pydantic import TypeAdapter, ValidationError
-
 from agents.measuring.outcomes import Text, printable
 from anachrony_env import AnachronyError, GameConfig
 from anachrony_env.io.formats import Format
 from anachrony_env.io.paths import FilePath
 from anachrony_env.io.reading import parse_json, read_text
 from anachrony_env.io.spelling import normalise
+from anachrony_env.io.validating import validated
 
 T = TypeVar("T")
 
@@ -49,10 +48,6 @@ def read_checked(path: FilePath, kind: type[T], name: str, version: int, max_byt
     data = parse_json(read_text(path, max_bytes), path, max_bytes)
     try:
         fields = {normalise(key): v for key, v in Format(name).read(data).items()}
-        return TypeAdapter(kind).validate_python(fields)
-    except ValidationError as error:
-        first = error.errors()[0]
-        key, cause = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
-        raise AnachronyError(f"{path}: {printable(f'{key}: {cause}')}") from None
+        return validated(kind, fields)
     except AnachronyError as error:
         raise AnachronyError(f"{path}: {error}") from None

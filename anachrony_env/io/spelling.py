@@ -25,6 +25,11 @@ def letters(name: str) -> str:
     return normalise(name).removeprefix("the_").replace("_", "")
 
 
+def printable(text: str) -> str:
+    """The text with a space for each control character, which would act on a terminal."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
 def lookup(
     kind: str, name: object, names: Names, error: type[AnachronyError] = AnachronyError
 ) -> str:

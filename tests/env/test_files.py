@@ -1,11 +1,15 @@
 import os
 import re
+from typing import Annotated
 
 import pytest
+from pydantic import AfterValidator, BaseModel
 
 import anachrony_env as an
 from anachrony_env.io import reading, writing
 from anachrony_env.io.formats import Format
+from anachrony_env.io.spelling import lookup
+from anachrony_env.io.validating import validated
 from tests import fuzz
 
 pytestmark = pytest.mark.filterwarnings("ignore::anachrony_env.config.StandInWarning")
@@ -120,6 +124,25 @@ def test_what_is_no_files_name_is_refused(name):
     for use in (an.Game.load, an.Game(seed=0).save):
         with pytest.raises(an.AnachronyError, match="expected the name of a file"):
             use(name)
+
+
+class Shelf(BaseModel):
+    counts: dict[str, list[int]]
+    owner: Annotated[str, AfterValidator(lambda name: lookup("Path", name, ["harmony"]))] = ""
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ({}, "shelf.counts: Field required"),
+        ({"counts": {"a\x1b": [1, None]}}, "shelf.counts.a .1: .* integer, not None"),
+        ({"counts": {}, "owner": "x"}, "shelf.owner: unknown Path 'x'; did you mean 'harmony'."),
+        (3, "shelf: .*, not 3"),
+    ],
+)
+def test_data_that_fails_its_model_is_refused_by_key_and_cause(data, message):
+    with pytest.raises(an.ConfigError, match=f"^{message}$"):
+        validated(Shelf, data, an.ConfigError, "shelf.")
 
 
 def test_a_version_in_two_spellings_is_refused():
