@@ -120,7 +120,9 @@ def table(*arguments):
     """`anachrony play` on a free port of this computer."""
     command = [sys.executable, "-m", "anachrony_app", "play", "--no-browser", "--port", "0"]
     command += map(str, arguments)
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    # From there, the server runs the same copy of the package as this process.
+    root = Path(an.__file__).parents[1]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=root) as server:
         try:
             address = re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())
             assert address, "the table did not start"
