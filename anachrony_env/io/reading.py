@@ -1,6 +1,6 @@
 """The one place that reads users' files, however their editor saved them."""
 
-import codecs
+import io
 import json
 import re
 import tomllib
@@ -13,20 +13,6 @@ MAX_BYTES = 16 * 2**20
 MAX_TOML_BYTES = 2**20
 MAX_NESTING = 32
 
-# UTF-32 comes first, because its little-endian mark starts with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-# With no mark, the zero bytes around the first character give the encoding away.
-_ZEROS = (
-    (rb"\0\0\0.", "utf-32-be"),
-    (rb".\0\0\0", "utf-32-le"),
-    (rb"\0.", "utf-16-be"),
-    (rb".\0", "utf-16-le"),
-)
 # An unclosed string matches too, so that no input makes the scan backtrack.
 _STRINGS_AND_COMMENTS = re.compile(
     r'''"""(?:[^"\\]|\\.|"(?!""))*+"*|"(?:[^"\\\n]|\\.)*+"?'''
@@ -36,9 +22,6 @@ _STRINGS_AND_COMMENTS = re.compile(
 _LONG_KEY = re.compile(rf"(?:\.[^.=,\n]*+){{{MAX_NESTING}}}")
 
 
-# Path's own raises on such a name
-
-
 def read_text(path: FilePath, max_bytes: int = MAX_BYTES) -> str:
     """A UTF-8, UTF-16 or UTF-32 file's text, with no byte-order mark and with plain line ends."""
     return decode(_read_bytes(path, max_bytes), path)
@@ -46,16 +29,13 @@ def read_text(path: FilePath, max_bytes: int = MAX_BYTES) -> str:
 
 def decode(data: bytes, source: FilePath) -> str:
     """The text in a file's bytes, as `read_text` gives it; errors name `source`."""
-    marked = (encoding for mark, encoding in _MARKS if data.startswith(mark))
-    unmarked = (encoding for zeros, encoding in _ZEROS if re.match(zeros, data, re.DOTALL))
-    encoding = next(marked, None) or next(unmarked, "utf-8")
     try:
-        text = data.decode(encoding)
+        return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
     except UnicodeDecodeError as error:
         raise AnachronyError(
-            f"{source}: byte {error.start} is not {encoding.upper()} text; save the file as UTF-8"
+            f"{source}: byte {error.start} is not {error.encoding.upper()} text; "
+            "save the file as UTF-8"
         ) from None
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _read_bytes(path: FilePath, max_bytes: int) -> bytes:
@@ -76,13 +56,14 @@ def read_toml(path: FilePath) -> dict[str, Any]:
     text = read_text(path, MAX_TOML_BYTES)
     _check_nesting(text, path)
     try:
-        return tomllib.loads(_plain_spaces(text))
+        return tomllib.loads(_without_stray_characters(text))
     except (ValueError, RecursionError) as error:
         raise AnachronyError(f"{path}: not valid TOML: {error}") from None
 
 
-def _plain_spaces(text: str) -> str:
-    """Text pasted from a web page has no-break spaces, which the parsers take only in strings."""
+def _without_stray_characters(text: str) -> str:
+    """Pasted text may have a byte-order mark, and no-break spaces outside its strings."""
+    text = text.removeprefix("\ufeff")
     if "\xa0" not in text:
         return text
     pattern = re.compile(f"({_STRINGS_AND_COMMENTS.pattern})|\xa0", re.DOTALL)
@@ -103,7 +84,7 @@ def parse_json(
     _check_nesting(text, source)
     try:
         return json.loads(
-            _plain_spaces(text.removeprefix("\ufeff")),
+            _without_stray_characters(text),
             object_pairs_hook=_unique,
             parse_constant=_no_constant,
             parse_float=_whole if whole_numbers else float,
@@ -131,7 +112,11 @@ def _no_constant(name: str) -> NoReturn:
 
 
 def _check_nesting(text: str, source: FilePath) -> None:
-    """Refuse before parsing: the parsers recurse on brackets, and are quadratic in a dotted key."""
+    """Refuse deep nesting before parsing, because the parsers' own limits come too late.
+
+    tomllib's time grows with the square of a dotted key's length, and from Python 3.14 json
+    accepts values that are nested too deeply for our own code to walk.
+    """
     bare = _STRINGS_AND_COMMENTS.sub("", text)
     depth = 0
     for bracket in re.sub(r"[^][{}]+", "", bare):

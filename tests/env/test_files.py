@@ -30,6 +30,7 @@ SAVES = {
     "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
     "CR": lambda text: text.replace("\n", "\r").encode(),
     "Notepad's UTF-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "UTF-16 converted with its UTF-8 mark": lambda text: f"\ufeff{text}".encode("utf-16"),
     "UTF-16 with no mark": lambda text: text.encode("utf-16-be"),
     "UTF-32": lambda text: text.encode("utf-32"),
     "no-break spaces": lambda text: text.replace(" ", "\xa0").encode(),
@@ -47,13 +48,22 @@ def test_a_file_means_the_same_however_it_was_saved(tmp_path, name, save):
     assert READERS[name](path) == READERS[name](fuzz.SAMPLES / name)
 
 
+@pytest.mark.parametrize("mark", ["", "\ufeff"], ids=["unmarked", "marked"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+@pytest.mark.parametrize("text", ["", "1", "\né = '🎲'\n"])
+def test_every_unicode_encoding_is_read(text, encoding, mark):
+    assert reading.decode((mark + text).encode(encoding), "source") == text
+
+
 @pytest.mark.parametrize(
     ("data", "message"),
     [
         (b"a = '\xe9'", "byte 5 is not UTF-8 text"),
+        ("a = 1".encode("utf-16") + b"2", "byte 12 is not UTF-16-LE text"),
         (b"a = 1\na = 2", "not valid TOML"),
         (b"a = " + b"[" * 40, "nested deeper than the limit of 32"),
         (b"a." * 40 + b"a = 1", "nested deeper than the limit of 32"),
+        (b"a." * 500_000 + b"a = 1", "nested deeper than the limit of 32"),
         (b"a = " + b"9" * 5000, "not valid TOML"),
         (b"#" * (2**20 + 1), "larger than the limit"),
     ],
