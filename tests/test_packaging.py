@@ -1,9 +1,10 @@
-"""The wheel holds every file, and its core runs with none of the extras."""
+"""The wheel holds every file, needs no extra for its core, and leaves a project's names alone."""
 
 import os
 import shutil
 import subprocess
 import sys
+import tarfile
 import zipfile
 from importlib import import_module
 from pathlib import Path
@@ -13,7 +14,9 @@ import pytest
 from anachrony_app.cli import EXTRAS
 
 ROOT = Path(__file__).parent.parent
-PACKAGES = ("anachrony_env", "agents", "training", "anachrony_app", "configs")
+PACKAGES = ("anachrony_env", "agents", "training", "anachrony_app")
+BUILD_FILES = ("pyproject.toml", "setup.py", "MANIFEST.in", "README.md")
+PRESETS = [file.relative_to(ROOT) for file in (ROOT / "configs").glob("*.toml")]
 CORE_ONLY = f"""
 import sys
 sys.modules.update(dict.fromkeys({list(EXTRAS)}))
@@ -26,6 +29,16 @@ env.reset(seed=0)
 assert "Era 1" in env.render()
 main(sys.argv[1:])
 """
+BESIDE_A_PROJECT = """
+import site, sys
+others = len(sys.path)
+site.addsitedir(sys.argv[1])
+sys.path[1:] = sys.path[others:] + sys.path[1:others]  # ahead of the copy that runs the tests
+import configs.mine, training.mine
+
+assert training.__file__.startswith(sys.argv[2]), training.__file__
+print(configs.mine.OWNER, training.mine.OWNER, training.load_config("quick").run.steps)
+"""
 
 
 def files_in(folder):
@@ -33,22 +46,59 @@ def files_in(folder):
     return {f.relative_to(folder) for f in found if f.is_file() and "__pycache__" not in f.parts}
 
 
-@pytest.fixture(scope="module")
-def installed(tmp_path_factory):
-    """The folder that the wheel unpacks to."""
-    source, site = tmp_path_factory.mktemp("source"), tmp_path_factory.mktemp("site")
-    for file in {*files_in(ROOT), Path("pyproject.toml"), Path("README.md")}:
-        (source / file).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(ROOT / file, source / file)
-    build = "from setuptools.build_meta import build_wheel; build_wheel('dist')"
-    subprocess.run([sys.executable, "-c", build], cwd=source, check=True, capture_output=True)
-    with zipfile.ZipFile(next((source / "dist").glob("*.whl"))) as wheel:
-        wheel.extractall(site)
+def build(kind, source):
+    code = f"from setuptools.build_meta import build_{kind}; build_{kind}('dist-{kind}')"
+    subprocess.run([sys.executable, "-c", code], cwd=source, check=True, capture_output=True)
+    return next((source / f"dist-{kind}").iterdir())
+
+
+def unpack(wheel, site):
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(site)
     return site
 
 
-def test_the_wheel_holds_every_file_of_the_packages(installed):
-    assert files_in(installed) == files_in(ROOT)
+@pytest.fixture(scope="module")
+def checkout(tmp_path_factory):
+    source = tmp_path_factory.mktemp("checkout")
+    for file in (*files_in(ROOT), *PRESETS, *BUILD_FILES):
+        (source / file).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / file, source / file)
+    return source
+
+
+@pytest.fixture(scope="module")
+def installed(checkout, tmp_path_factory):
+    """The folder that the wheel unpacks to. It is built from the sdist, as a release's is."""
+    parent = tmp_path_factory.mktemp("sdist")
+    with tarfile.open(build("sdist", checkout)) as archive:
+        archive.extractall(parent, filter="data")
+    return unpack(build("wheel", next(parent.iterdir())), tmp_path_factory.mktemp("site"))
+
+
+@pytest.fixture(scope="module")
+def editable(checkout, tmp_path_factory):
+    return unpack(build("editable", checkout), tmp_path_factory.mktemp("editable"))
+
+
+def test_the_wheel_holds_every_file_of_the_packages_and_no_other_name(installed):
+    presets = {Path("training", "presets", file.name) for file in PRESETS}
+    assert files_in(installed) == files_in(ROOT) | presets
+    assert {entry.name for entry in installed.iterdir() if not entry.suffix} == set(PACKAGES)
+
+
+@pytest.mark.parametrize("configs_file", ["quick.toml", "__init__.py"])
+@pytest.mark.parametrize("install", ["installed", "editable"])
+def test_a_projects_own_folders_import_beside_ours(request, tmp_path, install, configs_file):
+    for folder in ("training", "configs"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "mine.py").write_text("OWNER = 'mine'")
+    (tmp_path / "configs" / configs_file).write_text("steps = 1")
+    site = request.getfixturevalue(install)
+    code = site if install == "installed" else request.getfixturevalue("checkout")
+    command = [sys.executable, "-c", BESIDE_A_PROJECT, site, code]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout.split() == ["mine", "mine", "10000000"], done.stderr
 
 
 @pytest.mark.parametrize(

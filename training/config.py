@@ -17,8 +17,9 @@ from anachrony_env.runtime.arguments import MAX_SEED, MAX_THREADS, thread_count
 from training.learner import LEARNERS, Table, learner_module
 
 T = TypeVar("T", bound=Table)
-PRESETS = Path(__file__).parents[1] / "configs"
-"""Found by its place, since many projects have a `configs` of their own to import."""
+_PACKAGED = Path(__file__).with_name("presets")
+PRESETS = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[1] / "configs"
+"""A wheel carries them inside this package, and a checkout has them at its top."""
 MAX_GAME_TABLES = 64
 _PER_PLAYER = ("paths", "leaders", "evacuations")
 
