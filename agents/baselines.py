@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agents.base import Agent
-from agents.lookahead.heuristic import Weights
-from agents.lookahead.judge import Basis
-from agents.planner import Planner
+from agents.lookahead.evaluator import EvaluatorKind
+from agents.lookahead.heuristic import HeuristicWeights
+from agents.search.planner import Planner
 from anachrony_env import BatchEnv, Game
 from anachrony_env.io.reading import read_toml
 from anachrony_env.native.record import Floats, Int64s, Repeated
@@ -23,7 +23,7 @@ SOLO_FILE = HEURISTIC_FILE.with_name("heuristic_solo.toml")
 HEURISTIC_BREADTH = 8
 WEIGHT_NAMES = tuple(
     name if key is None else f"{name}.{key}"
-    for name, spec in Weights.SPECS.items()
+    for name, spec in HeuristicWeights.SPECS.items()
     for key in (spec.keys or () if isinstance(spec, Repeated) else [None])
 )
 
@@ -43,7 +43,7 @@ class RandomAgent(Agent):
 
 
 def greedy(seed: int | None = 0) -> Planner:
-    return Planner("greedy", Basis.SCORE, seed)
+    return Planner("greedy", EvaluatorKind.SCORE, seed)
 
 
 @cache
@@ -55,9 +55,9 @@ def read_weights(file: Path) -> Floats:
 
 
 def heuristic(seed: int | None = 0, weights: Floats | None = None) -> Planner:
-    agent = Planner("heuristic", Basis.HEURISTIC, seed)
+    agent = Planner("heuristic", EvaluatorKind.HEURISTIC, seed)
     for field, file in (("weights", HEURISTIC_FILE), ("solo_weights", SOLO_FILE)):
         values = read_weights(file) if weights is None else weights.astype(np.float32)
-        setattr(agent.style, field, Weights.from_buffer_copy(values))
-    agent.style.breadth = HEURISTIC_BREADTH
+        setattr(agent.settings, field, HeuristicWeights.from_buffer_copy(values))
+    agent.settings.breadth = HEURISTIC_BREADTH
     return agent

@@ -92,14 +92,14 @@ class Cluster:
             for abandoned in running if ray.is_initialized() else ():
                 ray.cancel(abandoned)
 
-    def crew(self, function: Callable[[J], R], size: int) -> "Crew[J, R]":
+    def actor_pool(self, function: Callable[[J], R], size: int) -> "ActorPool[J, R]":
         """Up to `size` actors that each keep a copy of `function`, and so its caches."""
         actor = self._ray.remote(
             num_cpus=1, max_restarts=-1, max_task_retries=-1, scheduling_strategy="SPREAD"
         )(_Actor)
         actors = [actor.remote(function) for _ in range(min(size, self.cpus))]
         self._actors += actors
-        return Crew(self._ray, actors)
+        return ActorPool(self._ray, actors)
 
     def close(self) -> None:
         while self._actors and self._ray.is_initialized():
@@ -115,7 +115,7 @@ class Cluster:
         self.close()
 
 
-class Crew(Generic[J, R]):
+class ActorPool(Generic[J, R]):
     """Actors that Ray starts again when they die."""
 
     def __init__(self, ray: Any, actors: Sequence[Any]) -> None:

@@ -8,11 +8,11 @@ from typing import Any
 
 from agents.base import Agent
 from agents.baselines import RandomAgent, greedy, heuristic
-from agents.checkpoint import Checkpoint
+from agents.checkpoints.checkpoint import Checkpoint
 from agents.custom import CustomAgent
-from agents.planner import Planner
 from agents.policy import PolicyAgent
-from agents.value import ValueAgent
+from agents.search.planner import Planner
+from agents.search.value import ValueAgent
 from anachrony_env import AnachronyError
 from anachrony_env.errors import unknown
 from anachrony_env.io.paths import FilePath, as_path

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agents.base import Agent
-from agents.checkpoint import Checkpoint, CheckpointError
+from agents.checkpoints.checkpoint import Checkpoint, CheckpointError
 from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig
 from anachrony_env.io.paths import FilePath
 from anachrony_env.native.record import Floats, Int8s, Int64s

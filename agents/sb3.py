@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from agents.base import Agent
-from agents.checkpoint import CheckpointError
+from agents.checkpoints.checkpoint import CheckpointError
 from agents.policy import PolicyAgent
 from anachrony_env import GameConfig, layout
 from anachrony_env.adapters.scaling import UnitScale

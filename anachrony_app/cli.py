@@ -12,6 +12,8 @@ from typing import Annotated, NoReturn
 
 import typer
 
+from anachrony_app.commands.compile import compile_ahead
+
 INTERRUPTED = 130
 EXTRAS = {
     package: extra
@@ -46,21 +48,9 @@ def overview(
         typer.echo(context.get_help())
 
 
-def compile_ahead() -> None:
-    """Compile the rules and the agents now, so that nothing has to wait for them later."""
-    from agents.lookahead.unit import LOOKAHEAD
-    from anachrony_env.runtime.backend import ENGINE
-    from anachrony_env.runtime.determinizing import DETERMINIZING
-
-    for unit in (ENGINE, LOOKAHEAD, DETERMINIZING):
-        outcome = "already compiled" if unit.is_cached() else "compiled"
-        unit.load()
-        typer.echo(f"{unit.name}: {outcome}")
-
-
 app.command("compile")(compile_ahead)
 for _name in ("play", "replay", "train", "solo", "arena", "study", "export", "soak", "components"):
-    app.command()(getattr(import_module(f"anachrony_app.{_name}"), _name))
+    app.command()(getattr(import_module(f"anachrony_app.commands.{_name}"), _name))
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:

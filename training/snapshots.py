@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from agents.tensor_files import Arrays, read_tensors, write_tensors
+from agents.checkpoints.tensor_files import Arrays, read_tensors, write_tensors
 from anachrony_env import BatchEnv
 from anachrony_env.io.formats import Format
 from training.learner import Snapshot

@@ -1,1 +1,1 @@
-"""The compiled core of the agents that judge a move by the positions that it leads to."""
+"""Compiled code that finds the afterstates of a turn and evaluates them."""

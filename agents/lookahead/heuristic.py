@@ -1,6 +1,6 @@
 """The strategy of `heuristic`: the score so far, plus a price in VP for all that has yet to pay."""
 
-from agents.lookahead.horizon import keeps_the_turn
+from agents.lookahead.afterstates import keeps_the_turn
 from agents.lookahead.rivals import Rivals, condition_lead, paradox_rolls, settled_score
 from anachrony_env.native.record import NONE, Array, Record, array, real
 from anachrony_env.rules import names
@@ -22,7 +22,7 @@ ENOUGH = (4, 2, 2, 2, 8, 3)
 """How many of each Asset count at the full price."""
 
 
-class Weights(Record):
+class HeuristicWeights(Record):
     """Each is in VP, or is a share. `agents/data/` holds the tuned values."""
 
     # The economy
@@ -69,7 +69,7 @@ class Weights(Record):
     exosuit_power: float = real()
 
 
-def price_of(w: Weights, good: int) -> float:
+def price_of(w: HeuristicWeights, good: int) -> float:
     if good < len(Asset):
         return w.asset[good]
     match good:
@@ -84,7 +84,7 @@ def price_of(w: Weights, good: int) -> float:
     return 2.0  # a Worker or a step of Morale
 
 
-def yield_of(w: Weights, action: Action) -> float:
+def yield_of(w: HeuristicWeights, action: Action) -> float:
     """What one use of a card's Action gains, less what it costs."""
     total = -action.cost.commons * w.asset[Asset.GOLD]
     for asset in range(len(Asset)):
@@ -95,7 +95,7 @@ def yield_of(w: Weights, action: Action) -> float:
     return max(0.0, total)
 
 
-def goods_worth(w: Weights, game: State, me: Player) -> float:
+def goods_worth(w: HeuristicWeights, game: State, me: Player) -> float:
     total = 0.0
     for asset in range(len(Asset)):
         needed = min(me.stock[asset], ENOUGH[asset])
@@ -104,7 +104,7 @@ def goods_worth(w: Weights, game: State, me: Player) -> float:
     return total * w.goods_share[game.era - 1]
 
 
-def workforce_worth(w: Weights, me: Player, eras_left: int) -> float:
+def workforce_worth(w: HeuristicWeights, me: Player, eras_left: int) -> float:
     workers = 0
     total = w.morale_step * me.morale
     for worker in range(len(Worker)):
@@ -120,7 +120,7 @@ def workforce_worth(w: Weights, me: Player, eras_left: int) -> float:
     )
 
 
-def board_worth(w: Weights, game: State, box: Box, me: Player, eras_left: int) -> float:
+def board_worth(w: HeuristicWeights, game: State, box: Box, me: Player, eras_left: int) -> float:
     total = w.breakthrough * min(sum(me.breakthroughs), 4)
     for row in range(len(Row)):
         built = count_row(me, row)
@@ -137,7 +137,7 @@ def board_worth(w: Weights, game: State, box: Box, me: Player, eras_left: int) -
     return total * eras_left + w.superproject_in_reach * in_reach
 
 
-def timeline_worth(w: Weights, game: State, box: Box, me: Player, rivals: Rivals) -> float:
+def timeline_worth(w: HeuristicWeights, game: State, box: Box, me: Player, rivals: Rivals) -> float:
     eras_left = ERAS - game.era
     warps = unpayable = 0
     for tile, era in enumerate(me.warps):
@@ -151,7 +151,7 @@ def timeline_worth(w: Weights, game: State, box: Box, me: Player, rivals: Rivals
     return total
 
 
-def evacuation_worth(w: Weights, game: State, box: Box, seat: int) -> float:
+def evacuation_worth(w: HeuristicWeights, game: State, box: Box, seat: int) -> float:
     me = game.players[seat]
     if me.evacuated or me.evacuation == NONE:
         return 0.0
@@ -164,7 +164,7 @@ def evacuation_worth(w: Weights, game: State, box: Box, seat: int) -> float:
     return prize * w.evacuation_progress_share * progress * (1.0 if game.era < ERAS else 0.6)
 
 
-def denial_worth(w: Weights, game: State) -> float:
+def denial_worth(w: HeuristicWeights, game: State) -> float:
     stopped = game.players[0].passed and game.chronobot.actions >= LEAST_ACTIONS
     exosuits = game.players[1].powered[Suit.EXOSUIT]
     if not stopped or exosuits == 0:
@@ -172,7 +172,7 @@ def denial_worth(w: Weights, game: State) -> float:
     return w.stopping_the_chronobot + w.stopped_exosuit * exosuits
 
 
-def module_worth(w: Weights, game: State, box: Box, seat: int, eras_left: int) -> float:
+def module_worth(w: HeuristicWeights, game: State, box: Box, seat: int, eras_left: int) -> float:
     total = w.guardian * game.players[seat].suits[Suit.GUARDIAN] * eras_left
     if is_on(game, Option.PIONEERS):
         total += w.exosuit_power * exosuit_power(game, box, seat) * eras_left
@@ -186,7 +186,7 @@ def module_worth(w: Weights, game: State, box: Box, seat: int, eras_left: int) -
     return total
 
 
-def appraise(w: Weights, game: State, box: Box, seat: int, rivals: Rivals) -> float:
+def heuristic_value(w: HeuristicWeights, game: State, box: Box, seat: int, rivals: Rivals) -> float:
     me = game.players[seat]
     eras_left = ERAS - game.era
     total = float(settled_score(game, box, seat))

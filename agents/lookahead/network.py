@@ -83,17 +83,17 @@ class Head(Record):
     third_bias: Narrow  # one for each seat, then padding
 
 
-class Network(Record):
+class ValueNetwork(Record):
     first: Array[Wide] = array(ROWS, Wide)
     first_bias: Wide
     heads: Array[Head] = array(ERAS, Head)
 
 
-class Signals(Record):
+class Activations(Record):
     """One pass through the later layers."""
 
-    firing: int = number(0, WIDE)
-    units: Array[int] = array(WIDE + 1, number(0, 2**15 - 1))  # the first `firing` are above zero
+    active: int = number(0, WIDE)
+    units: Array[int] = array(WIDE + 1, number(0, 2**15 - 1))  # the first `active` are above zero
     narrow: Narrow
     outputs: Array[float] = array(MAX_SEATS, real())  # by seat, clockwise from the mover
 
@@ -103,7 +103,7 @@ def row_of(count: int, level: int) -> int:
 
 
 @fast_math
-def sum_rows(net: Network, summary: Summary, sums: Wide) -> None:
+def sum_rows(net: ValueNetwork, summary: Summary, sums: Wide) -> None:
     levels, total = scratch(Levels), scratch(Wide)
     copy(levels, summary)
     copy(total, net.first_bias)
@@ -116,7 +116,7 @@ def sum_rows(net: Network, summary: Summary, sums: Wide) -> None:
 
 
 @fast_math
-def swap_rows(net: Network, before: Leaf, after: Leaf, sums: Wide) -> None:
+def swap_rows(net: ValueNetwork, before: Leaf, after: Leaf, sums: Wide) -> None:
     """Turn the first layer's sums for one leaf into those for another."""
     old, new = scratch(LeafLevels), scratch(LeafLevels)
     old_words, new_words = scratch(LeafWords), scratch(LeafWords)
@@ -139,16 +139,16 @@ def swap_rows(net: Network, before: Leaf, after: Leaf, sums: Wide) -> None:
 
 
 @fast_math
-def propagate(head: Head, sums: Wide, signals: Signals) -> None:
-    firing = 0
+def forward(head: Head, sums: Wide, activations: Activations) -> None:
+    active = 0
     for unit in range(WIDE):
-        signals.units[firing] = unit
-        firing += sums.of[unit] > 0.0
-    signals.firing = firing
+        activations.units[active] = unit
+        active += sums.of[unit] > 0.0
+    activations.active = active
     narrow = scratch(Narrow)
     copy(narrow, head.second_bias)
-    for index in range(firing):
-        unit = signals.units[index]
+    for index in range(active):
+        unit = activations.units[index]
         strength, weights = sums.of[unit], head.second[unit]
         for target in range(NARROW):
             narrow.of[target] += strength * weights.of[target]
@@ -158,5 +158,5 @@ def propagate(head: Head, sums: Wide, signals: Signals) -> None:
         output = head.third_bias.of[seat]
         for target in range(NARROW):
             output += narrow.of[target] * head.third[seat].of[target]
-        signals.outputs[seat] = output
-    copy(signals.narrow, narrow)
+        activations.outputs[seat] = output
+    copy(activations.narrow, narrow)

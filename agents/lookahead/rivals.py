@@ -14,7 +14,7 @@ class Rivals(Record):
     best_count: Array[int] = array(CONDITIONS, number(0, 2**20))
 
 
-def survey(game: State, box: Box, seat: int, rivals: Rivals) -> None:
+def count_rivals(game: State, box: Box, seat: int, rivals: Rivals) -> None:
     """Fill a zeroed `rivals`."""
     for other in range(game.seat_count):
         if other == seat:

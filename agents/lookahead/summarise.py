@@ -1,6 +1,6 @@
 """Writing a `Summary`. Everything that it reads is public, or the seat's own."""
 
-from agents.lookahead.horizon import keeps_the_turn
+from agents.lookahead.afterstates import keeps_the_turn
 from agents.lookahead.rivals import Rivals, condition_lead, paradox_rolls, settled_score
 from agents.lookahead.summary import Offers, Own, Rival, Setting
 from anachrony_env.encoding.views import FULL

@@ -1,12 +1,12 @@
 """Measuring agents: the Chronobot benchmark, duplicate matches, studies and data sets."""
 
-from agents.measuring.dataset import Dataset
+from agents.datasets.dataset import Dataset
+from agents.datasets.exporting import export
+from agents.matches.outcomes import Failure, FailureWarning, GameResult, SeatResult
 from agents.measuring.estimates import Estimate
-from agents.measuring.exporting import export
 from agents.measuring.measurements import arena, solo, study
-from agents.measuring.outcomes import Failure, GameResult, SeatResult
 from agents.measuring.results import Results
-from agents.measuring.session import FailureWarning, Interrupted, UnfinishedError
+from agents.measuring.session import Interrupted, UnfinishedError
 
 __all__ = [
     "Dataset",

@@ -4,28 +4,27 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import count, islice
 from typing import Any, Unpack
 
-from agents.measuring.entrants import Entrant, enter
-from agents.measuring.outcomes import DIFFICULTIES
-from agents.measuring.results import Results
-from agents.measuring.schedules import (
+from agents.matches.entrants import Entrant, enter
+from agents.matches.outcomes import DIFFICULTIES
+from agents.matches.schedules import (
     CELLS_PER_PATH,
     EVALUATION_SEEDS,
+    GAMES,
     MAX_GAMES,
     Duplicates,
     Match,
+    config_for,
     solo_suite,
 )
+from agents.measuring.results import Results
 from agents.measuring.session import RunOptions, measure
 from anachrony_env import AnachronyError, ConfigError, GameConfig
 from anachrony_env.config import PATHS
 from anachrony_env.io.spelling import lookup
-from anachrony_env.rules.names import MAX_SEATS
 from anachrony_env.runtime.arguments import whole_number
 from anachrony_env.runtime.opening import checked_config
 
 GAMES_PER_CELL = 20
-GAMES = 960
-"""A multiple of every cycle of seats and Paths."""
 
 
 def solo(
@@ -100,15 +99,6 @@ def study(
     players, lineup = enter(agents)
     setups = [Duplicates(c, lineup, setup, deal_leaders) for setup, c in enumerate(configs)]
     return measure("study", players, configs, _deal(setups, games, seed), options)
-
-
-def seats_for(agents: int) -> int:
-    """The usual number of players for this many agents. One alone plays three copies of itself."""
-    return agents if 2 <= agents <= MAX_SEATS else MAX_SEATS
-
-
-def config_for(agents: Sequence[Entrant], config: GameConfig | None) -> GameConfig:
-    return GameConfig(players=seats_for(len(agents))) if config is None else checked_config(config)
 
 
 def _some(kind: str, given: str | Iterable[str], choices: Sequence[str]) -> list[str]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from openskill.models import PlackettLuce
 
-from agents.measuring.outcomes import GameResult
+from agents.matches.outcomes import GameResult
 
 
 class Rating(NamedTuple):

@@ -1,23 +1,21 @@
 """The results as one web page, with a plot beside each figure that has an interval."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from math import ceil, floor, log10
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import jinja2
 
+from agents.matches.outcomes import Failure, GameResult
+from agents.matches.stored import Setup
 from agents.measuring.estimates import Estimate
-from agents.measuring.stored import Setup
 from agents.measuring.tables import SETUPS, Cell, Column, Table
 from anachrony_env import AnachronyError
 from anachrony_env.components import Components, load_components
 from anachrony_env.render.words import card_text, title
 from anachrony_env.rules.names import TILES
-
-if TYPE_CHECKING:
-    from agents.measuring.results import Results
 
 TEMPLATE = Path(__file__).with_name("report.html")
 SHOWN_FAILURES = 20
@@ -65,13 +63,26 @@ def _template() -> jinja2.Template:
     return pages.from_string(TEMPLATE.read_text(encoding="utf-8"))
 
 
-def to_html(results: "Results") -> str:
+def to_html(
+    *,
+    kind: str,
+    agents: Sequence[str],
+    setups: Sequence[Setup],
+    notes: Sequence[str],
+    caveats: Sequence[str],
+    tables: Iterable[Table],
+    games: Sequence[GameResult],
+    failures: Sequence[Failure],
+) -> str:
     return _template().render(
-        results=results,
-        compared=len(results.setups) > 1,
-        failures=results.failures[:SHOWN_FAILURES],
-        sections=[_section(table) for table in results.tables.values()],
-        cards=_card_texts(results.setups[0]),
+        kind=kind,
+        agents=agents,
+        notes=notes,
+        warnings=[*caveats, *failures[:SHOWN_FAILURES]],
+        games=games,
+        compared=len(setups) > 1,
+        sections=[_section(table) for table in tables],
+        cards=_card_texts(setups[0]),
         stands_out=_stands_out,
         title=title,
         setups=SETUPS,

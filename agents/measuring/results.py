@@ -9,11 +9,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, TypeAdapter
 
-from agents.measuring import spreadsheet
+from agents.matches.outcomes import MAX_AGENTS, Count, Failure, GameResult, Seed, Text
+from agents.matches.stored import Setup, read_checked
+from agents.measuring import report, spreadsheet
 from agents.measuring.estimates import Estimate
-from agents.measuring.outcomes import MAX_AGENTS, Count, Failure, GameResult, Seed, Text
 from agents.measuring.ratings import Rating, rate_agents
-from agents.measuring.stored import Setup, read_checked
 from agents.measuring.summaries import (
     ORDERS,
     SCORE,
@@ -177,9 +177,17 @@ class Results:
 
     def save_html(self, path: FilePath) -> None:
         """A report with plots and every game, in one page that fetches nothing."""
-        from agents.measuring.report import to_html
-
-        write_atomically(path, to_html(self))
+        page = report.to_html(
+            kind=self.kind,
+            agents=self.agents,
+            setups=self.setups,
+            notes=self.notes(),
+            caveats=self.caveats(),
+            tables=self.tables.values(),
+            games=self.games,
+            failures=self.failures,
+        )
+        write_atomically(path, page)
 
 
 def _known(figure: Estimate | None) -> Estimate:

@@ -1,16 +1,15 @@
 """One run of a schedule, which keeps its finished games however it ends."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import Literal, TypedDict
 
 from agents.base import Agent
-from agents.measuring import running
-from agents.measuring.outcomes import Failure, GameResult
-from agents.measuring.referee import Played, Referee
+from agents.matches import running
+from agents.matches.outcomes import Failure, GameResult, warn_of
+from agents.matches.referee import Played, Referee
+from agents.matches.schedules import SUITE_VERSION, Match
+from agents.matches.stored import Setup
 from agents.measuring.results import Results
-from agents.measuring.schedules import SUITE_VERSION, Match
-from agents.measuring.stored import Setup
 from anachrony_env import AnachronyError, GameConfig, __version__
 from anachrony_env.errors import unknown
 from anachrony_env.io.paths import FilePath
@@ -46,10 +45,6 @@ class UnfinishedError(AnachronyError):
     def __init__(self, message: str, results: Results) -> None:
         super().__init__(message)
         self.results = results
-
-
-class FailureWarning(UserWarning):
-    """Some games failed, so the figures leave them out."""
 
 
 def measure(
@@ -100,7 +95,7 @@ def measure(
     try:
         with running.progress_bar(kind, len(schedule), options.get("progress", True)) as advance:
             if (address := options.get("ray")) is None:
-                running.on_threads(referee, schedule, keep, threads)
+                running.on_threads(referee.play, schedule, keep, threads)
             else:
                 running.on_ray(referee, schedule, keep, address, len(schedule))
     except KeyboardInterrupt:
@@ -112,9 +107,3 @@ def measure(
     finished = results()
     warn_of(finished.failures, len(schedule), stacklevel=4)
     return finished
-
-
-def warn_of(failures: Sequence[Failure], games: int, stacklevel: int = 3) -> None:
-    if failures:
-        message = f"{len(failures):,} of {games:,} games failed. The first: {failures[0]}"
-        warnings.warn(message, FailureWarning, stacklevel=stacklevel)

@@ -4,8 +4,8 @@ import csv
 from collections.abc import Sequence
 from io import StringIO
 
-from agents.measuring.outcomes import GameResult
-from agents.measuring.stored import Setup
+from agents.matches.outcomes import GameResult
+from agents.matches.stored import Setup
 from agents.measuring.tables import SETUPS
 
 _GAME = (

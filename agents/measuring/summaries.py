@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple, TypeAlias
 
+from agents.matches.outcomes import CATEGORIES, COUNTS, DIFFICULTIES, GameResult, SeatResult
 from agents.measuring.estimates import Estimate
-from agents.measuring.outcomes import CATEGORIES, COUNTS, DIFFICULTIES, GameResult, SeatResult
 from agents.measuring.tables import Cell, Column, Point, Style, Table, change, tabulate
 from anachrony_env.config import PATHS
 from anachrony_env.rules import names

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from agents import Agent
-from agents.planner import Planner
 from agents.policy import PolicyAgent
+from agents.search.planner import Planner
 from anachrony_app.table.match import Match
 from anachrony_app.table.roster import Roster, is_human
 from anachrony_app.table.save import start_afresh

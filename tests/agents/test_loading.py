@@ -50,7 +50,7 @@ def test_a_search_takes_a_budget_and_an_evaluator():
     assert agents.load("mcts@7").budget.simulations == 7
     searching = agents.load("mcts", simulations=9, evaluator="greedy")
     assert searching.budget.simulations == 9
-    assert searching.style.basis == agents.load("greedy").style.basis
+    assert searching.settings.kind == agents.load("greedy").settings.kind
     assert agents.load("champion@5").weights.floats.any()
 
 

@@ -7,8 +7,9 @@ import pytest
 import typer
 
 import anachrony_env as an
-from anachrony_app import cli, options
-from anachrony_app.groups import with_groups
+from anachrony_app import cli
+from anachrony_app.commands import options
+from anachrony_app.commands.groups import with_groups
 
 
 @pytest.fixture

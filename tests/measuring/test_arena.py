@@ -6,8 +6,8 @@ import pytest
 
 import agents
 import anachrony_env as an
+from agents.matches.schedules import Duplicates
 from agents.measuring.ratings import rate_agents
-from agents.measuring.schedules import Duplicates
 
 
 def seatings(players, lineup, games, **options):

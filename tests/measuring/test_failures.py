@@ -6,7 +6,8 @@ import pytest
 
 import agents
 import anachrony_env as an
-from agents.measuring import FailureWarning, Interrupted, Results, UnfinishedError, referee
+from agents.matches import referee
+from agents.measuring import FailureWarning, Interrupted, Results, UnfinishedError
 from anachrony_env.records import GameRecord
 from tests.measuring import bots
 

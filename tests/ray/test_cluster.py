@@ -37,13 +37,13 @@ def test_jobs_come_back_once_and_in_order_though_a_worker_dies(ray_address, tmp_
             list(cluster.map(an.GameConfig, [9]))
 
 
-def test_a_crew_goes_on_without_a_node_that_is_gone(ray_cluster):
+def test_an_actor_pool_goes_on_without_a_node_that_is_gone(ray_cluster):
     node = ray_cluster.add_node(node_ip_address=LOOPBACK)
     with connect(ray_cluster.address) as cluster:
-        crew = cluster.crew(abs, 3)
-        assert crew.map([-1, -2, -3]) == [1, 2, 3]
+        pool = cluster.actor_pool(abs, 3)
+        assert pool.map([-1, -2, -3]) == [1, 2, 3]
         ray_cluster.remove_node(node)
-        assert crew.map(range(-9, 0)) == list(range(9, 0, -1))
+        assert pool.map(range(-9, 0)) == list(range(9, 0, -1))
 
 
 def test_workers_that_share_a_disk_compile_once(ray_address, tmp_path):
@@ -61,14 +61,14 @@ def test_workers_that_share_a_disk_compile_once(ray_address, tmp_path):
         return compiling.call_count
 
     with connect(ray_address) as cluster:
-        assert sum(cluster.crew(load, 2).map(range(4))) == 1
+        assert sum(cluster.actor_pool(load, 2).map(range(4))) == 1
 
 
 def test_ppo_learns_the_same_on_ray_though_an_actor_dies(ray_address, tmp_path, monkeypatch):
-    def crew(self, function, size, usual=Cluster.crew):
+    def actor_pool(self, function, size, usual=Cluster.actor_pool):
         return usual(self, dying_once(function, tmp_path / "died"), size)
 
-    monkeypatch.setattr(Cluster, "crew", crew)
+    monkeypatch.setattr(Cluster, "actor_pool", actor_pool)
     settings, runs = Settings(hidden=[64], device="cpu", num_games=24, games_per_batch=8), []
     for address in (None, ray_address):
         with closing(create(settings, Setup((an.GameConfig(2),), 10**4, ray=address))) as ppo:

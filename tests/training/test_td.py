@@ -6,8 +6,8 @@ import pytest
 import agents
 import anachrony_env as an
 import training
+from agents.checkpoints.value_weights import ValueWeights
 from agents.lookahead.network import FIRST_ROW, LEAF_COUNTS, LEAK, TOP_LEVEL, VP_UNIT
-from agents.value_weights import ValueWeights
 from tests.games import EVERYTHING, quiet_config
 from training.learner import Setup
 from training.snapshots import load_snapshot, save_snapshot

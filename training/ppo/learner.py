@@ -48,7 +48,7 @@ class PPO:
             remote = Collector(
                 setup.games, settings.model_copy(update={"device": "cpu"}), setup.path
             )
-            self.crew = self.cluster.crew(remote, len(self.batches))
+            self.crew = self.cluster.actor_pool(remote, len(self.batches))
 
     def _start_from(self, start: Checkpoint) -> None:
         hidden = [len(bias) for _, bias in policy_layers(start)[:-1]]

@@ -10,13 +10,13 @@ from agents.lookahead.network import (
     ROWS,
     TOP_LEVEL,
     WIDE,
+    Activations,
     Head,
     Levels,
     Narrow,
-    Network,
-    Signals,
+    ValueNetwork,
     Wide,
-    propagate,
+    forward,
     row_of,
     sum_rows,
 )
@@ -38,7 +38,7 @@ from anachrony_env.native.record import (
 from anachrony_env.native.unit import fast_math
 from training.td.selfplay import Example, example_at
 
-BLOCKS = size_of(Network) // size_of(Narrow)
+BLOCKS = size_of(ValueNetwork) // size_of(Narrow)
 BLOCKS_PER_ROW = WIDE // NARROW
 MEMORY = 0.999
 """The share of each weight's mean squared gradient that outlasts an update."""
@@ -46,7 +46,7 @@ SMALLEST_SQUARE = 1e-11
 
 
 class Blocks(Record):
-    """A `Network` as one run of numbers."""
+    """A `ValueNetwork` as one run of numbers."""
 
     of: Array[Narrow] = array(BLOCKS, Narrow)
 
@@ -59,7 +59,7 @@ class Descent(Record):
 
 @fast_math
 def back_through_outputs(
-    head: Head, slope: Head, signals: Signals, example: Example, blame: Narrow
+    head: Head, slope: Head, signals: Activations, example: Example, blame: Narrow
 ) -> float:
     """Add the third layer's gradient to `slope`, and fill `blame`. Return the mover's error."""
     for seat in range(example.seat_count):
@@ -77,16 +77,16 @@ def back_through_outputs(
 
 
 @fast_math
-def add_gradient(net: Network, gradient: Network, example: Example) -> float:
+def add_gradient(net: ValueNetwork, gradient: ValueNetwork, example: Example) -> float:
     """Of half the squared error, in which the other seats together weigh as much as the mover."""
-    sums, signals = scratch(Wide), scratch(Signals)
+    sums, signals = scratch(Wide), scratch(Activations)
     era = example.summary.setting.era
     head, slope = net.heads[era - 1], gradient.heads[era - 1]
     sum_rows(net, example.summary, sums)
-    propagate(head, sums, signals)
+    forward(head, sums, signals)
     narrow_blame, wide_blame = scratch(Narrow), scratch(Wide)
     error = back_through_outputs(head, slope, signals, example, narrow_blame)
-    for index in range(signals.firing):
+    for index in range(signals.active):
         unit = signals.units[index]
         strength, total = sums.of[unit], 0.0
         for target in range(NARROW):
@@ -157,7 +157,7 @@ def fit(
     order: Int64s,
 ) -> float:
     """Learn from whole batches of the examples in `order`. Return the sum of squared errors."""
-    net, slopes = overlay(Network, weights, 0), overlay(Network, gradient, 0)
+    net, slopes = overlay(ValueNetwork, weights, 0), overlay(ValueNetwork, gradient, 0)
     total = 0.0
     for index in range(len(order)):
         prefetch(example_at(examples, order[min(index + 1, len(order) - 1)]))

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from agents.lookahead.unit import LOOKAHEAD
-from agents.value_weights import ValueWeights, no_weights
+from agents.checkpoints.value_weights import ValueWeights, no_weights
+from agents.search.unit import LOOKAHEAD
 from anachrony_env import GameConfig
 from anachrony_env.native.record import Int8s
 from anachrony_env.native.unit import Unit

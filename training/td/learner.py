@@ -8,13 +8,13 @@ from pydantic import Field
 
 import agents
 from agents.checkpoint import Checkpoint
+from agents.checkpoints.value_weights import ValueWeights
 from agents.cluster import connect
-from agents.lookahead.judge import Basis
+from agents.lookahead.evaluator import EvaluatorKind
 from agents.lookahead.network import FIRST_ROW, NARROW, VP_UNIT, WIDE
 from agents.lookahead.summary import SUMMARY_VERSION
-from agents.planner import Planner
-from agents.value import ValueAgent
-from agents.value_weights import ValueWeights
+from agents.search.planner import Planner
+from agents.search.value import ValueAgent
 from anachrony_env import ConfigError
 from anachrony_env.config import PATHS
 from anachrony_env.native.record import NONE, Int8s
@@ -61,7 +61,7 @@ class TDLearner:
         self.pool = ThreadPoolExecutor(setup.threads, thread_name_prefix="td")
         TD.load()
         self.cluster = None if setup.ray is None else connect(setup.ray)
-        self.crew = self.cluster.crew(play, len(setup.games)) if self.cluster else None
+        self.crew = self.cluster.actor_pool(play, len(setup.games)) if self.cluster else None
 
     def scheduled(self, first: float, last: float) -> float:
         return first + (last - first) * min(self.steps / self.setup.steps, 1.0)
@@ -88,8 +88,8 @@ class TDLearner:
         settings, setup, game = self.settings, self.setup, self.setup.games[kind]
         session = Session()
         session.opening = opening_state(game)
-        session.style.basis, session.style.breadth = Basis.NETWORK, settings.breadth
-        session.opponent_style = self.opponent.style
+        session.style.kind, session.style.breadth = EvaluatorKind.NETWORK, settings.breadth
+        session.opponent_style = self.opponent.settings
         session.opponent_style.breadth = settings.breadth
         session.opponent_share = settings.opponent_share
         session.path = NONE if setup.path is None else PATHS.index(setup.path)

@@ -2,12 +2,24 @@
 
 import math
 
-from agents.lookahead.horizon import follow, imagine, is_leaf
-from agents.lookahead.judge import Forecast, Judge, Style, brief, foresee
-from agents.lookahead.network import VP_UNIT, Network
-from agents.lookahead.search import next_seed
+from agents.lookahead.afterstates import follow, is_leaf, prepare_root
+from agents.lookahead.evaluator import (
+    LeafEvaluator,
+    LookaheadSettings,
+    Prediction,
+    predict,
+    prepare_evaluator,
+)
+from agents.lookahead.move_values import (
+    WORST,
+    MoveValues,
+    best_choice,
+    evaluate_moves,
+    evaluate_root_moves,
+    next_seed,
+)
+from agents.lookahead.network import VP_UNIT, ValueNetwork
 from agents.lookahead.summary import Summary
-from agents.lookahead.turn import WORST, Choices, best_choice, value_moves, weigh
 from anachrony_env.native.record import (
     NONE,
     Array,
@@ -68,8 +80,8 @@ class Session(Record):
     """Some games of one kind."""
 
     opening: State
-    style: Style
-    opponent_style: Style
+    style: LookaheadSettings
+    opponent_style: LookaheadSettings
     opponent_share: float = real()
     path: int = one_of(Path, optional=True)  # the only one to learn from
     temperature: float = real()
@@ -105,7 +117,7 @@ def uniform(seed: int, salt: int) -> float:
     return ((next_seed(seed, salt) & WORD) + 0.5) / (WORD + 1)
 
 
-def explore(choices: Choices, temperature: float, seed: int) -> int:
+def explore(choices: MoveValues, temperature: float, seed: int) -> int:
     """Sample an index from the softmax of the values, by adding Gumbel noise."""
     best, highest = 0, WORST
     for index in range(choices.count):
@@ -139,15 +151,21 @@ def seat_players(session: Session, game: State, box: Box, seed: int, trail: Trai
 
 
 def take_decision(
-    session: Session, net: Network, game: State, box: Box, seed: int, trail: Trail, example: Example
+    session: Session,
+    net: ValueNetwork,
+    game: State,
+    box: Box,
+    seed: int,
+    trail: Trail,
+    example: Example,
 ) -> bool:
     """Play the learner's move. If it leads straight to a leaf, fill `example` and return true."""
-    root, judge, choices = scratch(State), scratch(Judge), scratch(Choices)
+    root, evaluator, choices = scratch(State), scratch(LeafEvaluator), scratch(MoveValues)
     seat = game.task.seat
     copy(root, game)
-    imagine(root, box, seed)
-    brief(judge, session.style, net, root, box)
-    value_moves(judge, net, root, box, seed, choices)
+    prepare_root(root, box, seed)
+    prepare_evaluator(evaluator, session.style, net, root, box)
+    evaluate_root_moves(evaluator, net, root, box, seed, choices)
     temperature = ANY_LEADER if game.task.kind == Do.PICK_LEADER else session.temperature
     chosen = explore(choices, temperature, seed)
     if game.task.kind != Do.PICK_LEADER:
@@ -155,13 +173,13 @@ def take_decision(
     step(game, box, choices.moves[chosen])
     if follow(root, box, choices.moves[chosen]) or not is_leaf(root) or not trail.learns[seat]:
         return False
-    forecast = scratch(Forecast)
-    foresee(judge, net, root, box, forecast)
+    prediction = scratch(Prediction)
+    predict(evaluator, net, root, box, prediction)
     clear(example)
-    copy(example.summary.leaf, forecast.leaf)
-    copy(example.summary.setting, judge.root.setting)
-    copy(example.settled, forecast.settled)
-    copy(example.foreseen, forecast.final)
+    copy(example.summary.leaf, prediction.leaf)
+    copy(example.summary.setting, evaluator.root.setting)
+    copy(example.settled, prediction.settled)
+    copy(example.foreseen, prediction.final)
     example.seat, example.seat_count = seat, game.seat_count
     example.regret, trail.regret[seat] = trail.regret[seat], 0.0
     return True
@@ -199,10 +217,20 @@ def note_error(example: Example, result: Result, report: Report) -> None:
 
 
 def play_games(
-    session: Session, net: Network, opponent: Network, box: Box, examples: Int8s, report: Report
+    session: Session,
+    net: ValueNetwork,
+    opponent: ValueNetwork,
+    box: Box,
+    examples: Int8s,
+    report: Report,
 ) -> int:
     """Return the number of examples written. The buffer's last place is a spare."""
-    game, trail, result, choices = scratch(State), scratch(Trail), scratch(Result), scratch(Choices)
+    game, trail, result, choices = (
+        scratch(State),
+        scratch(Trail),
+        scratch(Result),
+        scratch(MoveValues),
+    )
     count, spare = 0, len(examples) // EXAMPLE_SIZE - 1
     for lane in range(session.first_lane, session.first_lane + session.games):
         seed, first = game_seed(session.seed, lane, session.round), count
@@ -214,7 +242,7 @@ def play_games(
         while game.phase != Phase.OVER:
             seed = next_seed(seed, 0)
             if sparring and not trail.learns[game.task.seat]:
-                weigh(session.opponent_style, opponent, game, box, seed, choices)
+                evaluate_moves(session.opponent_style, opponent, game, box, seed, choices)
                 step(game, box, choices.moves[best_choice(choices, seed)])
             elif take_decision(session, net, game, box, seed, trail, example_at(examples, count)):
                 count = min(count + 1, spare)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from anachrony_app import options
+from anachrony_app.commands import options
 
 if TYPE_CHECKING:
     from agents.measuring import Failure, Results
@@ -58,7 +58,7 @@ class RunOptions:
 
 
 def seats(agents: Sequence[str], players: int | None) -> int:
-    from agents.measuring.measurements import seats_for
+    from agents.matches.schedules import seats_for
 
     return seats_for(len(agents)) if players is None else players
 

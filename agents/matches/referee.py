@@ -9,9 +9,8 @@ from time import thread_time
 from typing import NamedTuple
 
 from agents.base import Agent
-from agents.measuring.outcomes import Failure, GameResult, printable, revealed_tiles, seat_results
-from agents.measuring.schedules import Match
-from agents.measuring.trajectories import Arrays, trajectory
+from agents.matches.outcomes import Failure, GameResult, printable, revealed_tiles, seat_results
+from agents.matches.schedules import Match
 from anachrony_env import ACTION_NAMES, Game, IllegalActionError, action_id
 from anachrony_env.records import GameRecord
 
@@ -23,8 +22,8 @@ class Played(NamedTuple):
     result: GameResult | Failure
     seconds: list[float]
     """The CPU time of each seat's moves."""
+    actions: list[int]
     record: str | None
-    arrays: Arrays | None
 
 
 class AbandonedError(Exception):
@@ -43,8 +42,6 @@ class Referee:
 
     agents: Mapping[str, Agent]
     records: bool = False
-    reward: str | None = None
-    """If given, each game's training data is kept too, with returns of this kind."""
 
     def play_all(self, job: Sequence[tuple[int, Match]]) -> list[Played]:
         return [self.play(number, match) for number, match in job]
@@ -90,13 +87,10 @@ class Referee:
                 revealed=revealed_tiles(game),
                 seats=seat_results(game, lineup, by_seat),
             )
-        record = arrays = None
+        record = None
         if self.records:
             record = GameRecord.from_actions(config, seed, actions, lineup).to_json()
-        if self.reward and game.is_over:
-            agents = [list(self.agents).index(name) for name in lineup]
-            arrays = trajectory(Game(config, seed, "numba"), actions, self.reward, number, agents)
-        return Played(result, seconds, record, arrays)
+        return Played(result, seconds, actions, record)
 
 
 def _describe(error: BaseException) -> str:

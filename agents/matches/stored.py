@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any, Self, TypeVar
 
-from agents.measuring.outcomes import Text, printable
+from agents.matches.outcomes import Text, printable
 from anachrony_env import AnachronyError, GameConfig
 from anachrony_env.io.formats import Format
 from anachrony_env.io.paths import FilePath

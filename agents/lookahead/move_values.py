@@ -1,83 +1,108 @@
 """The value of each legal move: that of the best leaf which the mover can reach through it."""
 
-from agents.lookahead.horizon import (
+from agents.lookahead.afterstates import (
+    default_move,
     follow,
     has_cheaper_hex,
-    imagine,
     is_leaf,
     is_worth_following,
-    plain_move,
+    prepare_root,
 )
-from agents.lookahead.judge import Judge, Style, brief, value_of_leaf
-from agents.lookahead.network import Network
+from agents.lookahead.evaluator import (
+    LeafEvaluator,
+    LookaheadSettings,
+    prepare_evaluator,
+    value_of_leaf,
+)
+from agents.lookahead.network import ValueNetwork
 from anachrony_env.native.record import Array, Record, array, copy, number, real, scratch
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.state import MAX_OPTIONS, State
-from anachrony_env.rules.streams import WORD, hash_below, seed_streams
+from anachrony_env.rules.streams import WORD, hash_below, mix, seed_streams
 
 WORST = -1e9
 LUCK_SAMPLES = 12
 """A move that leads straight to a roll or a draw gets the mean of this many."""
 
 
-class Choices(Record):
+class MoveValues(Record):
     count: int = number(0, MAX_OPTIONS)
     moves: Array[int] = array(MAX_OPTIONS, number(0, 9999))
     values: Array[float] = array(MAX_OPTIONS, real())
 
 
-def best_value(judge: Judge, net: Network, game: State, box: Box, breadth: int) -> float:
+def next_seed(seed: int, salt: int) -> int:
+    return (mix((seed >> 32) + mix(seed + salt)) >> 2) << 32 | mix(seed ^ mix(salt + 1))
+
+
+def best_value(
+    evaluator: LeafEvaluator, net: ValueNetwork, game: State, box: Box, breadth: int
+) -> float:
     """The best leaf within `breadth` of a position in a lookahead. It may play on in `game`."""
     while breadth <= 1 and not is_leaf(game):
-        follow(game, box, plain_move(game))
+        follow(game, box, default_move(game))
     if is_leaf(game):
-        return value_of_leaf(judge, net, game, box)
+        return value_of_leaf(evaluator, net, game, box)
     best = WORST
     line = scratch(State)
     for index in range(game.legal_count):
         if is_worth_following(game, box, game.legal[index]):
             copy(line, game)
             follow(line, box, game.legal[index])
-            best = max(best, best_value(judge, net, line, box, breadth // game.legal_count))
+            best = max(best, best_value(evaluator, net, line, box, breadth // game.legal_count))
     return best
 
 
-def value_of_move(judge: Judge, net: Network, root: State, box: Box, move: int, seed: int) -> float:
+def value_of_move(
+    evaluator: LeafEvaluator, net: ValueNetwork, root: State, box: Box, move: int, seed: int
+) -> float:
     line = scratch(State)
     copy(line, root)
     if not follow(line, box, move):
-        return best_value(judge, net, line, box, judge.style.breadth)
+        return best_value(evaluator, net, line, box, evaluator.settings.breadth)
     total = 0.0
     for sample in range(LUCK_SAMPLES):
         copy(line, root)
         seed_streams(line, seed ^ (sample << 40))
         follow(line, box, move)
-        total += best_value(judge, net, line, box, judge.style.breadth)
+        total += best_value(evaluator, net, line, box, evaluator.settings.breadth)
     return total / LUCK_SAMPLES
 
 
-def value_moves(
-    judge: Judge, net: Network, root: State, box: Box, seed: int, choices: Choices
+def evaluate_root_moves(
+    evaluator: LeafEvaluator,
+    net: ValueNetwork,
+    root: State,
+    box: Box,
+    seed: int,
+    choices: MoveValues,
 ) -> None:
     choices.count = 0
     for index in range(root.legal_count):
         move = root.legal[index]
         if not has_cheaper_hex(root, box, move):
             choices.moves[choices.count] = move
-            choices.values[choices.count] = value_of_move(judge, net, root, box, move, seed)
+            choices.values[choices.count] = value_of_move(evaluator, net, root, box, move, seed)
             choices.count += 1
 
 
-def weigh(style: Style, net: Network, game: State, box: Box, seed: int, choices: Choices) -> None:
+def evaluate_moves(
+    settings: LookaheadSettings,
+    net: ValueNetwork,
+    game: State,
+    box: Box,
+    seed: int,
+    choices: MoveValues,
+) -> None:
     """Fill `choices` for the seat to move in a real game, without looking at its secrets."""
-    root, judge = scratch(State), scratch(Judge)
+    root, evaluator = scratch(State), scratch(LeafEvaluator)
     copy(root, game)
-    imagine(root, box, seed)
-    brief(judge, style, net, root, box)
-    value_moves(judge, net, root, box, seed, choices)
+    prepare_root(root, box, seed)
+    prepare_evaluator(evaluator, settings, net, root, box)
+    evaluate_root_moves(evaluator, net, root, box, seed, choices)
 
 
-def best_choice(choices: Choices, seed: int) -> int:
+def best_choice(choices: MoveValues, seed: int) -> int:
     """The index of the highest value. A tie is broken at random."""
     best, tied = 0, 1
     for index in range(1, choices.count):

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from anachrony_app import options
+from anachrony_app.commands import options
 
 SHOWN_FAILURES = 10
 

@@ -1,5 +1,6 @@
 """What is kept of a game once it has been played."""
 
+import warnings
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -96,6 +97,16 @@ class Failure:
     def __str__(self) -> str:
         place = f"game {self.number}, seed {self.seed}, move {self.move}"
         return f"{self.agent} in seat {self.seat} failed in {place}: {self.error}"
+
+
+class FailureWarning(UserWarning):
+    """Some games failed, so the figures leave them out."""
+
+
+def warn_of(failures: Sequence[Failure], games: int, stacklevel: int = 3) -> None:
+    if failures:
+        message = f"{len(failures):,} of {games:,} games failed. The first: {failures[0]}"
+        warnings.warn(message, FailureWarning, stacklevel=stacklevel)
 
 
 Counting: TypeAlias = Callable[[State, int, Counter[int]], int]

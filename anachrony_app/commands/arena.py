@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from anachrony_app import measuring, options
-from anachrony_app.groups import with_groups
+from anachrony_app.commands import measuring, options
+from anachrony_app.commands.groups import with_groups
 
 
 @with_groups(without=("difficulty",))

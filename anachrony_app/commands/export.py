@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from anachrony_app import measuring, options
-from anachrony_app.groups import with_groups
+from anachrony_app.commands import measuring, options
+from anachrony_app.commands.groups import with_groups
 
 
 @with_groups()

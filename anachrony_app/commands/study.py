@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
-from anachrony_app import measuring, options
-from anachrony_app.groups import with_groups
+from anachrony_app.commands import measuring, options
+from anachrony_app.commands.groups import with_groups
 
 _LISTS = ("paths", "leaders", "evacuations", "modules", "variants")
 _VERSUS = (

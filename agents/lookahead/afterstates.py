@@ -1,7 +1,8 @@
 """How far a lookahead plays, and which moves it leaves out.
 
 It plays the mover's own effects and stops: at the end of the turn, after a Free Action, before
-the next phase, or at another seat's choice. A position where it stops is a leaf.
+the next phase, or at another seat's choice. A position where it stops is an afterstate, and a leaf
+of the lookahead.
 """
 
 from anachrony_env.native.record import NONE
@@ -14,14 +15,14 @@ from anachrony_env.rules.state import State
 from anachrony_env.rules.vocabulary import FIRST_CHANCE, Do
 
 WARP_NOTHING = WARP_SETS.index("nothing")
-IS_HORIZON = tuple(
+ENDS_LOOKAHEAD = tuple(
     kind in (Do.TURN, Do.RESOLVE_DRAFT)
     or (Do.SET_UP <= kind <= Do.END_GAME and kind not in (Do.REVEAL_WARPS, Do.OPEN_WARP))
     for kind in Do
 )
 
 
-def imagine(game: State, box: Box, seed: int) -> None:
+def prepare_root(game: State, box: Box, seed: int) -> None:
     """Turn a copy of the real game into one that the seat to move may look ahead in."""
     seat = game.task.seat
     game.manual_chance = False
@@ -40,7 +41,7 @@ def follow(game: State, box: Box, move: int) -> bool:
     seat = game.task.seat
     lucky = False
     play(game, box, move)
-    while game.depth > 0 and not IS_HORIZON[game.stack[game.depth - 1].kind]:
+    while game.depth > 0 and not ENDS_LOOKAHEAD[game.stack[game.depth - 1].kind]:
         kind = game.stack[game.depth - 1].kind
         if kind == Do.REVEAL_BUILDING:
             # A guess at the next building would only add noise.
@@ -82,7 +83,7 @@ def is_worth_following(game: State, box: Box, move: int) -> bool:
     return ACT_OF[move] != Act.SET_ICON and not has_cheaper_hex(game, box, move)
 
 
-def plain_move(game: State) -> int:
+def default_move(game: State) -> int:
     """The choice made once a lookahead has used up its breadth: the first, but no extra deals."""
     declines = game.task.optional and game.task.kind in (Do.CHOOSE, Do.HYDROCORES)
     return game.legal[game.legal_count - 1 if declines else 0]

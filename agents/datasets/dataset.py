@@ -13,9 +13,9 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from agents.measuring.outcomes import Count, Failure, Text
-from agents.measuring.stored import Setup, read_checked
-from agents.measuring.trajectories import DTYPES, Arrays
+from agents.datasets.trajectories import DTYPES, Arrays
+from agents.matches.outcomes import Count, Failure, Text
+from agents.matches.stored import Setup, read_checked
 from anachrony_env import AnachronyError
 from anachrony_env.io.paths import FilePath, as_path
 from anachrony_env.io.reading import MAX_BYTES

@@ -1,25 +1,25 @@
 """`export`: games as arrays, for imitation and offline learning."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from agents.measuring import running
-from agents.measuring.dataset import MANIFEST, MAX_CHUNK, Dataset, Manifest, chunk_file, save_chunk
-from agents.measuring.entrants import Entrant, enter
-from agents.measuring.measurements import GAMES, config_for
-from agents.measuring.outcomes import Failure
-from agents.measuring.referee import Played, Referee
-from agents.measuring.schedules import MAX_GAMES, TRAINING_SEEDS, Duplicates
-from agents.measuring.session import warn_of
-from agents.measuring.stored import Setup
-from agents.measuring.trajectories import DTYPES, Arrays
+from agents.datasets.dataset import MANIFEST, MAX_CHUNK, Dataset, Manifest, chunk_file, save_chunk
+from agents.datasets.trajectories import DTYPES, Arrays, trajectory
+from agents.matches import running
+from agents.matches.entrants import Entrant, enter
+from agents.matches.outcomes import Failure, warn_of
+from agents.matches.referee import Referee
+from agents.matches.schedules import GAMES, MAX_GAMES, TRAINING_SEEDS, Duplicates, Match, config_for
+from agents.matches.stored import Setup
 from anachrony_env import (
     ACTION_NAMES,
     ENCODING_VERSION,
     AnachronyError,
+    Game,
     GameConfig,
     __version__,
     layout,
@@ -66,13 +66,23 @@ def export(
     writer = _Writer(running.fresh_folder(out, MANIFEST, "chunk-*.npz"), manifest, chunk_rows)
     matches = islice(duplicates.starting_at(TRAINING_SEEDS + stream * _SEEDS_A_STREAM), games)
 
-    def keep(played: Played) -> None:
-        writer.add(played)
+    referee = Referee(players)
+
+    def play(number: int, match: Match, stopped: Callable[[], bool]) -> Arrays | Failure:
+        played = referee.play(number, match, stopped)
+        if isinstance(played.result, Failure):
+            return played.result
+        numbers = [manifest.agents.index(name) for name in match.lineup]
+        game = Game(match.config, match.seed, "numba")
+        return trajectory(game, played.actions, reward, number, numbers)
+
+    def keep(game: Arrays | Failure) -> None:
+        writer.add(game)
         advance()
 
     try:
         with running.progress_bar("export", games, progress) as advance:
-            running.on_threads(Referee(players, reward=reward), enumerate(matches), keep, threads)
+            running.on_threads(play, enumerate(matches), keep, threads)
     finally:
         writer.flush()
     warn_of(writer.manifest.failures, games)
@@ -88,15 +98,15 @@ class _Writer:
         self._rows = 0
         manifest.save(folder)
 
-    def add(self, played: Played) -> None:
-        if isinstance(played.result, Failure):
-            failures = (*self.manifest.failures, played.result)
+    def add(self, game: Arrays | Failure) -> None:
+        if isinstance(game, Failure):
+            failures = (*self.manifest.failures, game)
             self.manifest = replace(self.manifest, failures=failures)
             if len(failures) == MAX_FAILURES:
                 raise AnachronyError(f"stopped at {MAX_FAILURES} failed games; {failures[0]}")
-        elif played.arrays is not None:
-            self._games.append(played.arrays)
-            self._rows += len(played.arrays["actions"])
+        else:
+            self._games.append(game)
+            self._rows += len(game["actions"])
             if self._rows >= self._chunk_rows:
                 self.flush()
 

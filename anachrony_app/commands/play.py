@@ -8,8 +8,8 @@ from typing import Annotated, Any
 
 import typer
 
-from anachrony_app import options
-from anachrony_app.groups import with_groups
+from anachrony_app.commands import options
+from anachrony_app.commands.groups import with_groups
 
 
 def _option(flag: str, text: str, metavar: str | None = None, **limits: Any) -> Any:

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agents.base import Agent
-from agents.lookahead import search, unit
-from agents.lookahead.judge import Basis, Style
-from agents.lookahead.search import Budget
-from agents.lookahead.turn import Choices
-from agents.lookahead.unit import LOOKAHEAD
-from agents.value_weights import ValueWeights, no_weights
+from agents.checkpoints.value_weights import ValueWeights, no_weights
+from agents.lookahead.evaluator import EvaluatorKind, LookaheadSettings
+from agents.lookahead.move_values import MoveValues
+from agents.search import halving, unit
+from agents.search.halving import Budget
+from agents.search.unit import LOOKAHEAD
 from anachrony_env import BatchEnv, Game
 from anachrony_env.native.record import Int64s
 from anachrony_env.runtime.arguments import whole_number
@@ -24,12 +24,12 @@ MAX_SIMULATIONS = 1_000_000
 class Planner(Agent):
     """Plays the move that leads to the best position at the end of its turn."""
 
-    def __init__(self, name: str, basis: Basis, seed: int | None = 0) -> None:
+    def __init__(self, name: str, kind: EvaluatorKind, seed: int | None = 0) -> None:
         super().__init__(seed)
         self.name = name
-        self.style = Style()
-        self.style.basis = basis
-        self.style.breadth = BREADTH
+        self.settings = LookaheadSettings()
+        self.settings.kind = kind
+        self.settings.breadth = BREADTH
         self.budget = Budget()
 
     @property
@@ -51,16 +51,16 @@ class Planner(Agent):
     def choose(self, game: Game) -> int:
         self.check(game.config)
         return LOOKAHEAD.compiled(unit.choose)(
-            self.style, self.budget, self.weights.network, game.state, game.box, self.next_seed()
+            self.settings, self.budget, self.weights.network, game.state, game.box, self.next_seed()
         )
 
     def act_batch(self, batch: BatchEnv, only: NDArray[np.bool_] | None = None) -> Int64s:
         self.check(batch.config)
         actions = np.zeros(batch.num_games, np.int64)
-        lanes = np.arange(batch.num_games) if only is None else np.flatnonzero(only)
+        indices = np.arange(batch.num_games) if only is None else np.flatnonzero(only)
         net, box = self.weights.network, batch.config.printed.box
-        LOOKAHEAD.compiled(unit.choose_in_lanes)(
-            self.style, self.budget, net, batch.states, box, self.next_seed(), lanes, actions
+        LOOKAHEAD.compiled(unit.choose_in_batch)(
+            self.settings, self.budget, net, batch.states, box, self.next_seed(), indices, actions
         )
         return actions
 
@@ -71,9 +71,9 @@ class Planner(Agent):
         """
         self.check(game.config)
         self.require_move(game)
-        choices, net = Choices(), self.weights.network
-        LOOKAHEAD.compiled(search.search)(
-            self.style, self.budget, net, game.state, game.box, self.next_seed(), choices
+        choices, net = MoveValues(), self.weights.network
+        LOOKAHEAD.compiled(halving.search)(
+            self.settings, self.budget, net, game.state, game.box, self.next_seed(), choices
         )
         return {choices.moves[index]: choices.values[index] for index in range(choices.count)}
 

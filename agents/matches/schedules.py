@@ -1,22 +1,25 @@
 """Which games are played: the solo suite, and duplicate matches."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from functools import lru_cache
 from itertools import combinations, count, permutations, product
 from random import Random
 from typing import NamedTuple
 
-from agents.measuring.outcomes import DIFFICULTIES
+from agents.matches.outcomes import DIFFICULTIES
 from anachrony_env import GameConfig
 from anachrony_env.config import PATHS, StandInWarning
-from anachrony_env.rules.names import EVACUATIONS, LEADERS
+from anachrony_env.rules.names import EVACUATIONS, LEADERS, MAX_SEATS
+from anachrony_env.runtime.opening import checked_config
 
 SUITE_VERSION = 1
 """Changes whenever a game of the solo suite does."""
 EVALUATION_SEEDS = 2**40
 """Measurements use the seeds below this. Tuning and training use none of them."""
 TRAINING_SEEDS = 2**62
+GAMES = 960
+"""A multiple of every cycle of seats and Paths."""
 MAX_GAMES = 10_000_000
 CELLS_PER_PATH = 4
 """Two Leaders, each with two Evacuation conditions."""
@@ -30,6 +33,15 @@ class Match(NamedTuple):
     lineup: tuple[str, ...]
     """The name of each seat's agent."""
     setup: int = 0
+
+
+def seats_for(agents: int) -> int:
+    """The usual number of players for this many agents. One alone plays three copies of itself."""
+    return agents if 2 <= agents <= MAX_SEATS else MAX_SEATS
+
+
+def config_for(agents: Sized, config: GameConfig | None) -> GameConfig:
+    return GameConfig(players=seats_for(len(agents))) if config is None else checked_config(config)
 
 
 def solo_suite(

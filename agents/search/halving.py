@@ -5,9 +5,9 @@ secrets, plays a candidate, and lets the lookahead play every seat for a few tur
 meet the same redrawn games, so that luck cancels between them.
 """
 
-from agents.lookahead.judge import Style
-from agents.lookahead.network import Network
-from agents.lookahead.turn import WORST, Choices, best_choice, weigh
+from agents.lookahead.evaluator import LookaheadSettings
+from agents.lookahead.move_values import WORST, MoveValues, best_choice, evaluate_moves, next_seed
+from agents.lookahead.network import ValueNetwork
 from anachrony_env.native.record import Record, copy, number, real, scratch
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.engine import step
@@ -15,7 +15,6 @@ from anachrony_env.rules.moves import ACT_OF, Act
 from anachrony_env.rules.names import Phase
 from anachrony_env.rules.secrets import determinize
 from anachrony_env.rules.state import State
-from anachrony_env.rules.streams import mix
 from anachrony_env.rules.vocabulary import Do
 
 
@@ -28,21 +27,23 @@ class Budget(Record):
     prior: float = real()  # the lookahead's own value counts as this many simulations
 
 
-def next_seed(seed: int, salt: int) -> int:
-    return (mix((seed >> 32) + mix(seed + salt)) >> 2) << 32 | mix(seed ^ mix(salt + 1))
-
-
 def simulate(
-    style: Style, net: Network, world: State, box: Box, move: int, turns: int, seed: int
+    settings: LookaheadSettings,
+    net: ValueNetwork,
+    world: State,
+    box: Box,
+    move: int,
+    turns: int,
+    seed: int,
 ) -> float:
     """Play on in `world`. Return the mover's last opinion of its game, or WORST if it has none."""
     seat, era = world.task.seat, world.era
-    choices = scratch(Choices)
+    choices = scratch(MoveValues)
     value = WORST
     step(world, box, move)
     while world.phase != Phase.OVER and world.era == era and not world.players[seat].passed:
         seed = next_seed(seed, 0)
-        weigh(style, net, world, box, seed, choices)
+        evaluate_moves(settings, net, world, box, seed, choices)
         best = best_choice(choices, seed)
         if world.task.seat == seat:
             value = choices.values[best]
@@ -53,7 +54,7 @@ def simulate(
     return value
 
 
-def keep_best(choices: Choices, most: int, floor: float) -> None:
+def keep_best(choices: MoveValues, most: int, floor: float) -> None:
     """Sort by value, and drop all but the `most` best, and those below `floor`."""
     for place in range(min(most, choices.count)):
         for other in range(place + 1, choices.count):
@@ -68,15 +69,21 @@ def keep_best(choices: Choices, most: int, floor: float) -> None:
 
 
 def search(
-    style: Style, budget: Budget, net: Network, game: State, box: Box, seed: int, choices: Choices
+    settings: LookaheadSettings,
+    budget: Budget,
+    net: ValueNetwork,
+    game: State,
+    box: Box,
+    seed: int,
+    choices: MoveValues,
 ) -> None:
     """Fill `choices` with the best moves, and their values after the search."""
-    weigh(style, net, game, box, seed, choices)
+    evaluate_moves(settings, net, game, box, seed, choices)
     if budget.simulations == 0:
         return
-    priors, world, quick = scratch(Choices), scratch(State), scratch(Style)
+    priors, world, quick = scratch(MoveValues), scratch(State), scratch(LookaheadSettings)
     copy(priors, choices)
-    copy(quick, style)
+    copy(quick, settings)
     quick.breadth = budget.breadth
     top = choices.values[best_choice(choices, seed)]
     keep_best(choices, min(budget.candidates, max(2, budget.simulations)), top - budget.window)
@@ -101,7 +108,7 @@ def search(
                 choices.values[index] += (value - choices.values[index]) / (worlds + budget.prior)
 
 
-def value_in(choices: Choices, move: int) -> float:
+def value_in(choices: MoveValues, move: int) -> float:
     for index in range(choices.count):
         if choices.moves[index] == move:
             return choices.values[index]

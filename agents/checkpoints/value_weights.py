@@ -5,8 +5,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from agents.checkpoint import Arrays, Checkpoint, CheckpointError
-from agents.lookahead.network import NARROW, ROWS, WIDE, Network
+from agents.checkpoints.checkpoint import Arrays, Checkpoint, CheckpointError
+from agents.lookahead.network import NARROW, ROWS, WIDE, ValueNetwork
 from agents.lookahead.summary import SUMMARY_VERSION
 from anachrony_env.native.record import Floats, size_of
 from anachrony_env.rules.names import ERAS, MAX_SEATS
@@ -18,11 +18,11 @@ class ValueWeights:
     """`network`, `floats` and `arrays` are views of the same memory, which starts as zeros."""
 
     def __init__(self, floats: Floats | None = None) -> None:
-        memory = np.zeros(size_of(Network) + CACHE_LINE, np.int8)
+        memory = np.zeros(size_of(ValueNetwork) + CACHE_LINE, np.int8)
         start = -memory.ctypes.data % CACHE_LINE
-        self.bytes = memory[start : start + size_of(Network)]
+        self.bytes = memory[start : start + size_of(ValueNetwork)]
         self.floats: Floats = self.bytes.view(np.float32)
-        self.network = Network.from_buffer(self.bytes)
+        self.network = ValueNetwork.from_buffer(self.bytes)
         if floats is not None:
             self.floats[:] = floats
 

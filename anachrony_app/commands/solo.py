@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from anachrony_app import measuring, options
-from anachrony_app.groups import with_groups
+from anachrony_app.commands import measuring, options
+from anachrony_app.commands.groups import with_groups
 
 
 @with_groups(without=("paths", "leaders", "evacuations", "difficulty"))
@@ -29,8 +29,8 @@ def solo(
     run: measuring.RunOptions,
 ) -> None:
     """Measure agents against the Chronobot, on a fixed suite of games."""
+    from agents.matches.outcomes import DIFFICULTIES
     from agents.measuring import solo
-    from agents.measuring.outcomes import DIFFICULTIES
     from anachrony_env.config import PATHS
 
     measure = partial(

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from agents.checkpoint import Checkpoint
-from agents.lookahead import unit
-from agents.lookahead.judge import Basis, Forecast
-from agents.lookahead.search import Budget
-from agents.lookahead.unit import LOOKAHEAD
-from agents.planner import Planner, make_budget
-from agents.value_weights import ValueWeights
+from agents.checkpoints.checkpoint import Checkpoint
+from agents.checkpoints.value_weights import ValueWeights
+from agents.lookahead.evaluator import EvaluatorKind, Prediction
+from agents.search import unit
+from agents.search.halving import Budget
+from agents.search.planner import Planner, make_budget
+from agents.search.unit import LOOKAHEAD
 from anachrony_env import Game, GameConfig
 from anachrony_env.rules.names import ERAS
 
@@ -18,7 +18,7 @@ LOGISTIC_SCALE = 1.7
 
 class ValueAgent(Planner):
     def __init__(self, checkpoint: Checkpoint, seed: int | None = 0, name: str = "value") -> None:
-        super().__init__(name, Basis.NETWORK, seed)
+        super().__init__(name, EvaluatorKind.NETWORK, seed)
         self.checkpoint = checkpoint
         self._weights = ValueWeights.of(checkpoint)
         self._spread = checkpoint.array("spread", ERAS)
@@ -37,14 +37,14 @@ class ValueAgent(Planner):
             self._checked = config
 
     def expected_scores(self, game: Game) -> list[float]:
-        """Each seat's final score, as the seat to move foresees it."""
+        """Each seat's final score, as predicted for the seat to move."""
         self.require_move(game)
         self.check(game.config)
-        forecast, seats = Forecast(), game.state.seat_count
-        LOOKAHEAD.compiled(unit.foresee_best)(
-            self.style, self.weights.network, game.state, game.box, self.next_seed(), forecast
+        prediction, seats = Prediction(), game.state.seat_count
+        LOOKAHEAD.compiled(unit.predict_best)(
+            self.settings, self.weights.network, game.state, game.box, self.next_seed(), prediction
         )
-        return [forecast.final[(seat - game.seat) % seats] for seat in range(seats)]
+        return [prediction.final[(seat - game.seat) % seats] for seat in range(seats)]
 
     def win_chances(self, game: Game) -> list[float] | None:
         """From the expected scores, and how far off they were in this Era during training."""

@@ -8,7 +8,7 @@ from typing import Self, TypeAlias
 
 from agents.base import Agent, Bot
 from agents.loading import load
-from agents.measuring.outcomes import MAX_AGENTS, printable
+from agents.matches.outcomes import MAX_AGENTS, printable
 from anachrony_env import AnachronyError, Game
 from anachrony_env.io.paths import FilePath
 

@@ -7,14 +7,14 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from agents import cluster
-from agents.measuring.referee import Played, Referee
-from agents.measuring.schedules import Match
+from agents.matches.referee import Played, Referee
+from agents.matches.schedules import Match
 from anachrony_env import AnachronyError
 from anachrony_env.io.paths import FilePath, as_path
 
@@ -24,17 +24,22 @@ MAX_JOB = 32
 """The most games that travel to a Ray worker together."""
 
 Schedule: TypeAlias = Iterable[tuple[int, Match]]
-Keep: TypeAlias = Callable[[Played], None]
+T = TypeVar("T")
 
 
-def on_threads(referee: Referee, schedule: Schedule, keep: Keep, threads: int) -> None:
-    """After Ctrl-C, `keep` still gets every game that had finished."""
+def on_threads(
+    play: Callable[[int, Match, Callable[[], bool]], T],
+    schedule: Schedule,
+    keep: Callable[[T], None],
+    threads: int,
+) -> None:
+    """`play` takes what `Referee.play` does. After Ctrl-C, `keep` still gets each finished game."""
+    stop = threading.Event()
     if threads == 1:
         for number, match in schedule:
-            keep(referee.play(number, match))
+            keep(play(number, match, stop.is_set))
         return
-    stop = threading.Event()
-    running: deque[Future[Played]] = deque()
+    running: deque[Future[T]] = deque()
 
     def keep_first() -> None:
         played = running[0].result()
@@ -44,7 +49,7 @@ def on_threads(referee: Referee, schedule: Schedule, keep: Keep, threads: int) -
     pool = ThreadPoolExecutor(threads)
     try:
         for number, match in schedule:
-            running.append(pool.submit(referee.play, number, match, stop.is_set))
+            running.append(pool.submit(play, number, match, stop.is_set))
             if len(running) > GAMES_AHEAD * threads:
                 keep_first()
         while running:
@@ -60,7 +65,9 @@ def on_threads(referee: Referee, schedule: Schedule, keep: Keep, threads: int) -
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def on_ray(referee: Referee, schedule: Schedule, keep: Keep, address: str, games: int) -> None:
+def on_ray(
+    referee: Referee, schedule: Schedule, keep: Callable[[Played], None], address: str, games: int
+) -> None:
     with cluster.connect(address) as workers:
         size, waiting = min(max(games // (8 * workers.cpus), 1), MAX_JOB), iter(schedule)
         for job in workers.map(referee.play_all, iter(lambda: list(islice(waiting, size)), [])):

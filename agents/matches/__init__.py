@@ -1,0 +1,1 @@
+"""Playing scheduled games between agents, for measurements and for data sets."""

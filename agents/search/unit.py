@@ -1,0 +1,84 @@
+"""The compiled entry points of the lookahead and the search."""
+
+from agents.lookahead.afterstates import follow, is_leaf, prepare_root
+from agents.lookahead.evaluator import (
+    LeafEvaluator,
+    LookaheadSettings,
+    Prediction,
+    predict,
+    prepare_evaluator,
+)
+from agents.lookahead.move_values import MoveValues, best_choice, evaluate_root_moves, next_seed
+from agents.lookahead.network import ValueNetwork
+from agents.search.halving import Budget, search
+from anachrony_env.native.record import Int8s, Int64s, copy, scratch
+from anachrony_env.native.unit import Unit
+from anachrony_env.rules import engine
+from anachrony_env.rules.box import Box
+from anachrony_env.rules.names import Phase
+from anachrony_env.rules.state import State
+from anachrony_env.runtime.batch_loops import game_at
+
+
+def choose(
+    settings: LookaheadSettings, budget: Budget, net: ValueNetwork, game: State, box: Box, seed: int
+) -> int:
+    choices = scratch(MoveValues)
+    search(settings, budget, net, game, box, seed, choices)
+    return choices.moves[best_choice(choices, seed)]
+
+
+def choose_in_batch(
+    settings: LookaheadSettings,
+    budget: Budget,
+    net: ValueNetwork,
+    states: Int8s,
+    box: Box,
+    seed: int,
+    indices: Int64s,
+    actions: Int64s,
+) -> None:
+    for place in range(len(indices)):
+        index = indices[place]
+        game = game_at(states, index)
+        if game.phase != Phase.OVER:
+            actions[index] = choose(settings, budget, net, game, box, next_seed(seed, index))
+
+
+def predict_best(
+    settings: LookaheadSettings,
+    net: ValueNetwork,
+    game: State,
+    box: Box,
+    seed: int,
+    prediction: Prediction,
+) -> None:
+    """Fill a zeroed `prediction` for the leaf that the mover's best moves lead to."""
+    line, evaluator, choices = scratch(State), scratch(LeafEvaluator), scratch(MoveValues)
+    copy(line, game)
+    prepare_root(line, box, seed)
+    prepare_evaluator(evaluator, settings, net, line, box)
+    while not is_leaf(line):
+        evaluate_root_moves(evaluator, net, line, box, seed, choices)
+        follow(line, box, choices.moves[best_choice(choices, seed)])
+    predict(evaluator, net, line, box, prediction)
+
+
+# The rules are compiled in again, and not called in the engine's unit, so that they inline.
+LOOKAHEAD = Unit(
+    "lookahead",
+    [
+        choose,
+        choose_in_batch,
+        search,
+        predict_best,
+        # For learners, which play their own games.
+        engine.start,
+        engine.step,
+        prepare_root,
+        follow,
+        prepare_evaluator,
+        predict,
+        evaluate_root_moves,
+    ],
+)

@@ -1,0 +1,1 @@
+"""One module for each command, and the options that several share."""

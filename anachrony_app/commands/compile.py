@@ -1,0 +1,15 @@
+"""`anachrony compile`."""
+
+import typer
+
+
+def compile_ahead() -> None:
+    """Compile the rules and the agents now, so that nothing has to wait for them later."""
+    from agents.search.unit import LOOKAHEAD
+    from anachrony_env.runtime.backend import ENGINE
+    from anachrony_env.runtime.determinizing import DETERMINIZING
+
+    for unit in (ENGINE, LOOKAHEAD, DETERMINIZING):
+        outcome = "already compiled" if unit.is_cached() else "compiled"
+        unit.load()
+        typer.echo(f"{unit.name}: {outcome}")
