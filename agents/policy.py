@@ -10,7 +10,6 @@ from agents.checkpoints.checkpoint import Checkpoint, CheckpointError
 from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig
 from anachrony_env.io.paths import FilePath
 from anachrony_env.native.record import Floats, Int8s, Int64s
-from anachrony_env.rules.moves import ACTION_COUNT
 
 
 class PolicyAgent(Agent):
@@ -81,9 +80,10 @@ def policy_layers(checkpoint: Checkpoint) -> Sequence[tuple[Floats, Floats]]:
         raise CheckpointError(f"{checkpoint.source}: holds a value network, not a policy network")
     depth = max(sum(name.startswith("hidden.") for name in checkpoint.weights) // 2, 1)
     width = max(game.observation_size for game in checkpoint.games)
+    actions = max(game.action_count for game in checkpoint.games)
     layers = []
     for name in [*(f"hidden.{place}" for place in range(depth)), "policy"]:
-        outputs = ACTION_COUNT if name == "policy" else None
+        outputs = actions if name == "policy" else None
         weight = checkpoint.array(f"{name}.weight", outputs, width)
         width = len(weight)
         layers.append((weight, checkpoint.array(f"{name}.bias", width)))

@@ -106,7 +106,8 @@ def _input_size(policy: Any, name: str) -> int:
     if (
         not unit
         or len(seen.shape or ()) != 1
-        or policy.action_space != spaces.Discrete(ACTION_COUNT)
+        or not isinstance(policy.action_space, spaces.Discrete)
+        or policy.action_space.n < ACTION_COUNT
     ):
         raise CheckpointError(
             f"{name} was not trained on Anachrony's own observations and actions: its spaces "

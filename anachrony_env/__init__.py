@@ -18,6 +18,7 @@ from anachrony_env.errors import (
 )
 from anachrony_env.game import Game
 from anachrony_env.rules.names import CHANCE, NOBODY
+from anachrony_env.runtime import moved
 
 __version__ = "0.1.0"
 
@@ -54,6 +55,7 @@ def _table_svg(game: Game) -> str:
 # Notebooks show a game as its table. It is set here because `render` rests on `game`.
 Game._repr_svg_ = _table_svg  # type: ignore[attr-defined]
 
+moved.register()
 pettingzoo.register("aec", "anachrony_v0", "anachrony_env:env")
 pettingzoo.register("parallel", "anachrony_v0", "anachrony_env:parallel_env")
 for _name in ("Solo", "Seat"):

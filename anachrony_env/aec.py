@@ -16,7 +16,6 @@ from anachrony_env.encoding.observation import layout
 from anachrony_env.errors import AnachronyError, unknown
 from anachrony_env.game import Game
 from anachrony_env.native.record import Int8s
-from anachrony_env.rules.moves import ACTION_COUNT
 from anachrony_env.runtime.arguments import checked_seed
 from anachrony_env.runtime.episode import (
     RENDER_MODES,
@@ -63,11 +62,11 @@ class AnachronyEnv(AECEnv):  # type: ignore[misc]
         players, bounds = self.config.players, layout(self.config)
         self.possible_agents = [f"player_{seat}" for seat in range(players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
-        self.action_spaces = {agent: spaces.Discrete(ACTION_COUNT) for agent in self._seats}
+        self.action_spaces = {agent: spaces.Discrete(bounds.action_count) for agent in self._seats}
         self.observation_spaces = {
             agent: spaces.Dict(
                 observation=spaces.Box(bounds.low, bounds.high, dtype=np.int8),
-                action_mask=spaces.Box(0, 1, (ACTION_COUNT,), np.int8),
+                action_mask=spaces.Box(0, 1, (bounds.action_count,), np.int8),
             )
             for agent in self._seats
         }
@@ -107,7 +106,9 @@ class AnachronyEnv(AECEnv):  # type: ignore[misc]
             raise AnachronyError(unknown("agent", agent, self._seats))
         episode = self._episode
         game = episode.game
-        mask = np.zeros(ACTION_COUNT, np.int8) if episode.is_over else game.action_mask(seat)
+        mask = game.action_mask(seat)
+        if episode.is_over:
+            mask.fill(0)
         return {"observation": game.observe(seat), "action_mask": mask}
 
     def state(self) -> Int8s:
@@ -140,6 +141,11 @@ class AnachronyEnv(AECEnv):  # type: ignore[misc]
 
     def close(self) -> None:
         stop_showing(self.render_mode)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if "_referee" in state:  # pickled by the first release
+            self._episode = vars(self).pop("_referee")
 
 
 def _forwarded(name: str) -> property:

@@ -1,6 +1,6 @@
 """Many games stepped at once by the compiled engine."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import pairwise
@@ -14,8 +14,8 @@ from anachrony_env.encoding.observation import layout
 from anachrony_env.errors import AnachronyError, IllegalActionError
 from anachrony_env.game import Game
 from anachrony_env.native.record import NONE, Floats, Int8s, Int32s, Int64s, copy
-from anachrony_env.rules.moves import ACTION_COUNT
 from anachrony_env.rules.names import MAX_SEATS
+from anachrony_env.rules.rewards import Reward
 from anachrony_env.rules.state import State
 from anachrony_env.runtime import batch_loops
 from anachrony_env.runtime.arguments import (
@@ -26,6 +26,12 @@ from anachrony_env.runtime.arguments import (
     whole_number,
 )
 from anachrony_env.runtime.backend import ENGINE
+from anachrony_env.runtime.columns import (
+    Columns,
+    columns_of_release_bytes,
+    from_columns,
+    to_columns,
+)
 from anachrony_env.runtime.opening import checked_config, opening_state
 
 T = TypeVar("T")
@@ -83,12 +89,13 @@ class BatchEnv:
         self.num_games = whole_number("num_games", num_games, 1, MAX_GAMES)
         self.threads = whole_number("threads", threads, 1, MAX_THREADS)
         self.observation_size = layout(self.config).size
-        self.action_count = ACTION_COUNT
+        self.action_count = layout(self.config).action_count
         self._options = batch_loops.BatchOptions()
         self._options.reward = reward_kind(reward)
         self._options.seed = checked_seed(seed)
         self._options.auto_reset = bool(auto_reset)
         self._options.observation_size = self.observation_size
+        self._options.action_count = self.action_count
         copy(self._options.opening, self._opening(position))
         self._options.opening.manual_chance = False
         self.states = np.empty((self.num_games, batch_loops.STATE_SIZE), np.int8)
@@ -141,7 +148,7 @@ class BatchEnv:
         games, seats = self.num_games, self._options.opening.seat_count
         return Step(
             observations=np.empty((games, self.observation_size), np.int8),
-            masks=np.empty((games, ACTION_COUNT), np.int8),
+            masks=np.empty((games, self.action_count), np.int8),
             seats=np.empty(games, np.int64),
             rewards=np.zeros((games, self.config.players), np.float32),
             dones=np.zeros(games, np.bool_),
@@ -213,7 +220,7 @@ class BatchEnv:
             )
         if given.dtype.kind not in "iu":
             for row, action in enumerate(np.asarray(actions, dtype=object)):
-                if as_integer(action) is None or not 0 <= action < ACTION_COUNT:
+                if as_integer(action) is None or not 0 <= action < self.action_count:
                     raise self._refusal(row, action)
             raise IllegalActionError(f"actions must be integers, not {given.dtype}")
         checked = np.ascontiguousarray(given, np.int64)
@@ -239,6 +246,26 @@ class BatchEnv:
         row = whole_number("game index", index, 0, self.num_games - 1)
         return Game.from_state(self.config, State.from_buffer_copy(self.states[row]), "numba")
 
+    def snapshot(self) -> Columns:
+        """The games in progress and the counters that later ones follow from, as named arrays."""
+        return _prefixed(to_columns(self.states)) | {
+            "episodes": self._episodes.copy(),
+            "paid": self._paid.copy(),
+            "seed": np.array(self._options.seed, np.int64),
+            "random_calls": np.array(self._random_calls, np.int64),
+        }
+
+    def restore(self, snapshot: Mapping[str, NDArray[Any]]) -> None:
+        """Go back to a `snapshot` of a batch that was made with the same arguments."""
+        games = {k.removeprefix("games."): v for k, v in snapshot.items() if k.startswith("games.")}
+        states = from_columns(games)
+        if len(states) != self.num_games:
+            raise AnachronyError(f"the snapshot has {len(states)} games, not {self.num_games}")
+        self.states[:] = states
+        self._episodes[:], self._paid[:] = snapshot["episodes"], snapshot["paid"]
+        self._options.seed = int(snapshot["seed"])
+        self._random_calls = int(snapshot["random_calls"])
+
     def close(self) -> None:
         """Stop the threads. A later step starts them again."""
         if self._pool is not None:
@@ -252,4 +279,40 @@ class BatchEnv:
         self.close()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_pool": None}
+        options = self._options
+        return {
+            **{key: getattr(self, key) for key in ("config", "num_games", "threads")},
+            "reward": Reward(options.reward).name.lower(),
+            "auto_reset": options.auto_reset,
+            "opening": to_columns(_as_row(bytes(options.opening))),
+            "snapshot": self.snapshot(),
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        state = _from_first_release(state) if "_plan" in state else state
+        arguments = ("config", "num_games", "threads", "reward", "auto_reset")
+        BatchEnv.__init__(self, **{key: state[key] for key in arguments})
+        copy(self._options.opening, State.from_buffer_copy(from_columns(state["opening"])))
+        self.restore(state["snapshot"])
+
+
+def _as_row(state: bytes) -> Int8s:
+    return np.frombuffer(state, np.int8)[None]
+
+
+def _prefixed(games: Columns) -> Columns:
+    return {f"games.{name}": column for name, column in games.items()}
+
+
+def _from_first_release(state: dict[str, Any]) -> dict[str, Any]:
+    options: dict[str, Any] = state["_plan"]
+    counters = {key: np.asarray(state[f"_{key}"]) for key in ("episodes", "paid", "random_calls")}
+    games = _prefixed(columns_of_release_bytes(state["states"]))
+    return (
+        state
+        | options
+        | {
+            "opening": columns_of_release_bytes(_as_row(options["opening"])),
+            "snapshot": games | counters | {"seed": np.asarray(options["seed"])},
+        }
+    )

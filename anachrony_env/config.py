@@ -17,8 +17,8 @@ from anachrony_env.rules import names
 from anachrony_env.rules.names import Difficulty, Option, Side
 
 PATHS = labels(names.Path)
-MODULES = labels(Option)[Option.DOOMSDAY : Option.ALTERNATE_TIMELINE]
-VARIANTS = labels(Option)[Option.ALTERNATE_TIMELINE :]
+MODULES = tuple(option.name.lower() for option in names.MODULES)
+VARIANTS = tuple(option.name.lower() for option in names.VARIANTS)
 SOLO_VARIANTS = ("fixed_paradox", "tight_council")
 
 PerPlayer: TypeAlias = tuple[str | None, ...] | None
@@ -110,10 +110,10 @@ class GameConfig:
         solo = ["chronobot"] if self.players == 1 else []
         return sum(1 << Option[name.upper()] for name in (*solo, *self.modules, *self.variants))
 
-    @property
+    @cached_property
     def printed(self) -> Components:
         """The component values that this configuration plays with."""
-        return self.components or load_components()
+        return (self.components or load_components()).in_play(self.option_bits)
 
     @cached_property
     def stand_ins(self) -> tuple[str, ...]:
@@ -147,6 +147,9 @@ class GameConfig:
         if config.stand_ins != self.stand_ins and config.stand_ins not in _announced:
             config._announce(stacklevel=4)
         return config
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self._options()
 
     def _options(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}

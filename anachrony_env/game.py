@@ -14,13 +14,14 @@ from anachrony_env.io.reading import read_text
 from anachrony_env.io.writing import write_atomically
 from anachrony_env.native.record import NONE, Int8s
 from anachrony_env.rules import engine
-from anachrony_env.rules.moves import ACTION_COUNT, MOVE_NAMES
+from anachrony_env.rules.moves import MOVE_NAMES
 from anachrony_env.rules.names import CHANCE, NOBODY, Phase, Score
 from anachrony_env.rules.rewards import Result, final_reward
 from anachrony_env.rules.state import State
 from anachrony_env.rules.vocabulary import FIRST_CHANCE
 from anachrony_env.runtime.arguments import as_integer, checked_seed, reward_kind, whole_number
 from anachrony_env.runtime.backend import get_backend
+from anachrony_env.runtime.columns import state_fields, upgraded
 from anachrony_env.runtime.opening import checked_config, opening_state
 
 _OVER = int(Phase.OVER)
@@ -33,7 +34,7 @@ class Game:
     With `manual_chance`, it also stops at every roll and draw, and `step` takes the outcome.
     """
 
-    __slots__ = ("_backend", "_size", "box", "config", "seed", "state")
+    __slots__ = ("_backend", "_layout", "box", "config", "seed", "state")
 
     def __init__(
         self,
@@ -53,7 +54,7 @@ class Game:
         self.box = config.printed.box
         self.seed = seed
         self._backend = get_backend(backend)
-        self._size = layout(config).size
+        self._layout = layout(config)
 
     @classmethod
     def from_state(cls, config: GameConfig, state: State, backend: str = "auto") -> "Game":
@@ -114,7 +115,8 @@ class Game:
         elif 0 <= move < _MOVES:
             problem = f"action {move} ({MOVE_NAMES[move]}) is not legal"
         else:
-            problem = f"{action!r} is not an action id (an integer from 0 to {ACTION_COUNT - 1})"
+            last = self._layout.action_count - 1
+            problem = f"{action!r} is not an action id (an integer from 0 to {last})"
         if self.is_over:
             return IllegalActionError(f"{problem}: the game is over")
         mover = "chance" if self.is_chance else f"seat {self.seat}"
@@ -139,15 +141,16 @@ class Game:
 
     def observe(self, seat: int) -> Int8s:
         """What a seat knows, as laid out by `anachrony_env.layout(config)`."""
-        observation = np.empty(self._size, np.int8)
+        observation = np.empty(self._layout.size, np.int8)
         self._backend.observe(self.state, self.box, self._checked_seat(seat), observation, 0)
         return observation
 
     def action_mask(self, seat: int | None = None) -> Int8s:
         """1 for each legal action of a seat, by default the one to move. All 0 off turn."""
-        mask = np.empty(ACTION_COUNT, np.int8)
+        size = self._layout.action_count
+        mask = np.empty(size, np.int8)
         mover = self.seat if seat is None else self._checked_seat(seat)
-        self._backend.write_mask(self.state, mover, mask, 0)
+        self._backend.write_mask(self.state, mover, mask, 0, size)
         return mask
 
     def _result(self) -> Result:
@@ -187,7 +190,7 @@ class Game:
         game.box = self.box
         game.seed = self.seed
         game._backend = self._backend
-        game._size = self._size
+        game._layout = self._layout
         return game
 
     def determinize(self, seat: int, seed: int | None = None) -> "Game":
@@ -234,7 +237,7 @@ class Game:
     def __reduce__(self) -> tuple[Any, ...]:
         # Both backends play alike, so a process without the compiled engine need not wait for it.
         backend = "python" if self.backend == "python" else "auto"
-        return _restore, (self.config, bytes(self.state), backend)
+        return _restore, (self.config, bytes(self.state), backend, state_fields())
 
     def __repr__(self) -> str:
         state = self.state
@@ -247,5 +250,7 @@ def _move_of(action: object) -> int:
     return NONE if move is None else move
 
 
-def _restore(config: GameConfig, state: bytes, backend: str) -> Game:
-    return Game.from_state(config, State.from_buffer_copy(state), backend)
+def _restore(config: GameConfig, state: bytes, backend: str, fields: bytes | None = None) -> Game:
+    """Pickles name this function. Those of the first release give no `fields`."""
+    rows = upgraded(np.frombuffer(state, np.int8)[None], fields)
+    return Game.from_state(config, State.from_buffer_copy(rows), backend)

@@ -15,7 +15,7 @@ from anachrony_env.io.paths import FilePath
 from anachrony_env.io.reading import parse_json, read_text
 from anachrony_env.io.spelling import letters, normalise_keys
 from anachrony_env.io.writing import write_atomically
-from anachrony_env.rules.moves import ACTION_COUNT, MOVE_NAMES
+from anachrony_env.rules.moves import MOVE_NAMES, is_action
 from anachrony_env.runtime.arguments import checked_seed
 
 __all__ = ["GameRecord", "RecordError"]
@@ -71,7 +71,7 @@ class GameRecord:
     @property
     def actions(self) -> tuple[int, ...]:
         """The players' moves, without the chance outcomes."""
-        return tuple(move for move in self.moves if move < ACTION_COUNT)
+        return tuple(filter(is_action, self.moves))
 
     def replay(self) -> Iterator[tuple[Game, int]]:
         """Each move, after a copy of the position it was played in, which has manual chance."""

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from anachrony_env import ACTION_NAMES, ENCODING_VERSION
 from anachrony_env.encoding import views
+from anachrony_env.encoding.blocks import BLOCKS
 from anachrony_env.encoding.observation import Field, layout_for
-from anachrony_env.encoding.observe_options import BLOCKS
 from anachrony_env.native.record import Record, Repeated
 from anachrony_env.rules.moves import ACT_OF, MOVE_NAMES, Act
 
@@ -74,12 +74,14 @@ def page() -> str:
         f"## Observation fields\n\nThis is encoding version {ENCODING_VERSION}.\n",
         _block("base", views.BaseView, list(base)),
         *(
-            _block(name, view, list(layout_for(bits).fields[len(base) :]))
-            for name, (bits, view) in BLOCKS.items()
+            _block(
+                name, view, [f for f in layout_for(bits).fields if f.name.startswith(f"{name}.")]
+            )
+            for name, bits, view, _ in BLOCKS
         ),
         _table(f"## The {actions} actions", "Ids, Kind, Names in order", _moves(range(actions))),
         _table(
-            "## Chance outcomes",
+            "## Chance outcomes and added moves",
             "Ids, Kind, Names in order",
             _moves(range(actions, len(MOVE_NAMES))),
         ),

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from agents.checkpoints.tensor_files import Arrays, CheckpointError, read_tensors, write_tensors
-from anachrony_env import GameConfig, layout
+from anachrony_env import ACTION_NAMES, GameConfig, layout
 from anachrony_env.io.formats import Format
 from anachrony_env.io.paths import FilePath, as_path
 from anachrony_env.io.validating import validated
@@ -45,6 +45,7 @@ class TrainedOn(BaseModel):
     components: str
     """The fingerprint of the component values."""
     stand_ins: list[str]
+    action_count: int = len(ACTION_NAMES)
 
     @classmethod
     def of(cls, config: GameConfig) -> Self:
@@ -57,6 +58,7 @@ class TrainedOn(BaseModel):
             observation_size=layout(config).size,
             components=config.printed.fingerprint,
             stand_ins=list(config.stand_ins),
+            action_count=layout(config).action_count,
         )
 
     def covers(self, other: "TrainedOn") -> bool:
@@ -111,7 +113,7 @@ class Checkpoint:
 
     def save(self, path: FilePath) -> None:
         header = _Header(kind=self.kind, games=list(self.games), extras=dict(self.extras))
-        write_tensors(path, FORMAT, self.weights, header.model_dump())
+        write_tensors(path, FORMAT, self.weights, header.model_dump(exclude_defaults=True))
 
     def array(self, name: str, *shape: int | None) -> np.ndarray[Any, np.dtype[np.float32]]:
         """The named weights as float32, if they have this shape. None is any length but 0."""

@@ -8,8 +8,17 @@ of the lookahead.
 from anachrony_env.native.record import NONE
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.engine import is_legal, play, take_next_task
-from anachrony_env.rules.moves import ACT_OF, ARG_OF, FIRST_SLOT, MOVE_AT, WARP_SETS, Act
-from anachrony_env.rules.names import ACTORS, CAPITAL_HEXES, HEXES_PER_ACTION
+from anachrony_env.rules.moves import (
+    ACT_OF,
+    ACTOR_OF,
+    ARG_OF,
+    SPACE_OF,
+    WARP_SETS,
+    Act,
+    move_of,
+    placement_of,
+)
+from anachrony_env.rules.names import CAPITAL_HEXES, HEXES_PER_ACTION
 from anachrony_env.rules.secrets import determinize
 from anachrony_env.rules.state import State
 from anachrony_env.rules.vocabulary import FIRST_CHANCE, Do
@@ -68,13 +77,13 @@ def has_cheaper_hex(game: State, box: Box, move: int) -> bool:
     """Whether the same Worker can take the same Capital Action one hex up, for no more Water."""
     if ACT_OF[move] != Act.PLACE:
         return False
-    space = ARG_OF[move] // len(ACTORS)
+    space, actor = SPACE_OF[ARG_OF[move]], ACTOR_OF[ARG_OF[move]]
     if space >= CAPITAL_HEXES or space % HEXES_PER_ACTION == 0:
         return False
     return (
         game.hexes[space].collapsing == NONE
         and box.main.hex_water[space - 1] <= box.main.hex_water[space]
-        and is_legal(game, MOVE_AT[FIRST_SLOT[Act.PLACE] + ARG_OF[move] - len(ACTORS)])
+        and is_legal(game, move_of(Act.PLACE, placement_of(space - 1, actor)))
     )
 
 

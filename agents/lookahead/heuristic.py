@@ -9,7 +9,7 @@ from anachrony_env.rules.breakthroughs import has_breakthroughs_for
 from anachrony_env.rules.counts import count, count_row, count_workers
 from anachrony_env.rules.evacuation import evacuation_vp, meets_evacuation_condition
 from anachrony_env.rules.holdings import holds_tile
-from anachrony_env.rules.modules.drafts import ASSETS, picker
+from anachrony_env.rules.modules.drafts import is_of_assets, picker
 from anachrony_env.rules.modules.upgrades import exosuit_power
 from anachrony_env.rules.names import ERAS, Asset, Fate, Option, Row, Suit, Worker
 from anachrony_env.rules.seats import is_on
@@ -176,7 +176,7 @@ def module_worth(w: HeuristicWeights, game: State, box: Box, seat: int, eras_lef
     total = w.guardian * game.players[seat].suits[Suit.GUARDIAN] * eras_left
     if is_on(game, Option.PIONEERS):
         total += w.exosuit_power * exosuit_power(game, box, seat) * eras_left
-    if game.draft.kind == ASSETS:
+    if is_of_assets(game):
         for card in range(names.STARTING_ASSET_CARDS):
             if picker(game, card) == seat:
                 bundle = box.draft_cards[card]

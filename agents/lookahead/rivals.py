@@ -1,6 +1,6 @@
 """What the other seats hold. It cannot change during a lookahead, so it is counted once."""
 
-from anachrony_env.native.record import Array, Record, array, number
+from anachrony_env.native.record import Array, Record, array, number, scratch
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.counts import count
 from anachrony_env.rules.names import CONDITIONS, ERAS, Score
@@ -31,14 +31,17 @@ def condition_lead(game: State, box: Box, seat: int, rivals: Rivals, condition: 
     return count(game, box, seat, box.conditions[condition].count) - rivals.best_count[condition]
 
 
+class WarpsByEra(Record):
+    tiles: Array[int] = array(ERAS + 1, number(0, 9))
+
+
 def paradox_rolls(me: Player, rivals: Rivals) -> int:
     """How often the player would roll, if the Paradox phase came now."""
-    tiles = 0  # four bits for each Era
+    mine, rolls = scratch(WarpsByEra), 0
     for era in me.warps:
-        tiles += 1 << (4 * era)
-    rolls = 0
+        mine.tiles[era] += 1
     for era in range(1, ERAS + 1):
-        rolls += (tiles >> (4 * era)) & 15 >= max(1, rivals.most_warps[era])
+        rolls += mine.tiles[era] >= max(1, rivals.most_warps[era])
     return rolls
 
 

@@ -85,8 +85,9 @@ def summarise_board(game: State, box: Box, me: Player, own: Own) -> None:
         if not holds_tile(me, index):
             continue
         ready = not (spot.anomaly or me.passed or me.used[spot.tile])
-        own.tiles[spot.tile] = not spot.anomaly
-        own.ready[spot.tile] = ready
+        if spot.tile < len(own.tiles):
+            own.tiles[spot.tile] = not spot.anomaly
+            own.ready[spot.tile] = ready
         own.ready_plants += ready and spot.tile < names.BUILDINGS_PER_ROW
         own.ready_actions += ready and box.cards[spot.tile].action.use != Use.NEVER
         if is_building(spot.tile):
@@ -170,7 +171,7 @@ def summarise_offers(game: State, offers: Offers) -> None:
             if tile != NONE:
                 offers.tiles[tile] = 1
     for era, tile in enumerate(game.superprojects, 1):
-        if tile != NONE and era >= game.era - 2:
+        if NONE < tile < len(offers.tiles) and era >= game.era - 2:
             offers.tiles[tile] = 1 + (era == game.era)
 
 
@@ -203,7 +204,7 @@ def summarise_setting(game: State, box: Box, seat: int, setting: Setting) -> Non
     setting.players = game.player_count
     setting.difficulty = game.difficulty
     setting.eras_to_impact = max(0, game.impact_after - game.era + 1)
-    for option in range(len(Option)):
+    for option in range(len(setting.options)):
         setting.options[option] = is_on(game, option)
     setting.path[me.path] = 1
     setting.side_b[me.path] = game.side == Side.B

@@ -7,6 +7,7 @@ change here needs a new `SUMMARY_VERSION`, with the old summary kept beside it.
 from typing import Any
 
 from anachrony_env.native.record import Array, Names, Record, array, flag, number
+from anachrony_env.rules import first_encoding as first
 from anachrony_env.rules import names
 from anachrony_env.rules.names import ERAS, EXOSUITS, MAX_SEATS, Asset, Row, WarpTile, Worker
 from anachrony_env.rules.state import CHRONOBOT_SPACES
@@ -55,8 +56,8 @@ class Own(Record):
     paradox_rolls: int = up_to(4)
     anomalies: int = up_to(4)
 
-    tiles: Array[int] = counts(names.TILES, 1)  # uncovered
-    ready: Array[int] = counts(names.TILES, 1)  # and not yet used, if the seat has not passed
+    tiles: Array[int] = counts(first.TILES, 1)  # uncovered
+    ready: Array[int] = counts(first.TILES, 1)  # and not yet used, if the seat has not passed
     ready_plants: int = up_to(3)
     ready_actions: int = up_to(6)
     all_buildings: int = up_to(12)
@@ -93,7 +94,7 @@ class Offers(Record):
     collapsing_tiles: Array[int] = counts(names.COLLAPSING_TILES, 1)
     recruit_pool: Array[int] = counts(Worker, 2)
     mine_pool: Array[int] = counts(names.RESOURCE_NAMES, 3)
-    tiles: Array[int] = counts(names.TILES, 2)  # 2 for this Era's Superproject
+    tiles: Array[int] = counts(first.TILES, 2)  # 2 for this Era's Superproject
     trackers: Array[int] = counts(2, 5)
 
 
@@ -130,7 +131,7 @@ class Setting(Record):
     players: int = up_to(MAX_SEATS)
     difficulty: int = up_to(2)
     eras_to_impact: int = up_to(ERAS)
-    options: Array[int] = counts(names.Option, 1)
+    options: Array[int] = counts(first.OPTIONS, 1)
     path: Array[int] = counts(names.Path, 1)
     side_b: Array[int] = counts(names.Path, 1)
     evacuation: Array[int] = counts(names.EVACUATIONS, 1)

@@ -11,10 +11,10 @@ from anachrony_env.adapters import seating
 from anachrony_env.adapters.scaling import UnitScale
 from anachrony_env.adapters.seating import Opponent, Opponents
 from anachrony_env.config import GameConfig
+from anachrony_env.encoding.observation import layout
 from anachrony_env.errors import ConfigError, IllegalActionError, PositionError
 from anachrony_env.game import Game
 from anachrony_env.native.record import Floats, Int8s
-from anachrony_env.rules.moves import ACTION_COUNT
 from anachrony_env.runtime.arguments import checked_seed
 from anachrony_env.runtime.batch_loops import FIRST_BATCH_SEED
 from anachrony_env.runtime.episode import (
@@ -57,7 +57,7 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
         self._episode = Episode(self.config, backend, reward, illegal)
         self._scale = UnitScale(self.config)
         self.observation_space = self._scale.space()
-        self.action_space = spaces.Discrete(ACTION_COUNT)
+        self.action_space = spaces.Discrete(layout(self.config).action_count)
         self.set_opponents(opponents)
         self._playing: list[Opponent | None] = []
         self._owed = 0.0
@@ -112,7 +112,7 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
     def action_masks(self) -> Int8s:
         """1 for each legal action. All 0 once the game is over."""
         if self._episode.is_over:
-            return np.zeros(ACTION_COUNT, np.int8)
+            return np.zeros(layout(self.config).action_count, np.int8)
         return self.game.action_mask(self.seat)
 
     def _earned(self, action: SupportsIndex | str) -> float:

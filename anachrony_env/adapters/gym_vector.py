@@ -13,7 +13,6 @@ from anachrony_env.adapters.seat_batch import SeatBatch
 from anachrony_env.adapters.seating import Opponents
 from anachrony_env.config import GameConfig
 from anachrony_env.native.record import Floats, Int8s
-from anachrony_env.rules.moves import ACTION_COUNT
 from anachrony_env.runtime.arguments import checked_seed
 
 
@@ -31,7 +30,7 @@ class SeatVectorEnv(VectorEnv[Floats, ArrayLike, NDArray[Any]]):
         self.config, self.num_envs = games.config, games.num_envs
         self.render_mode = games.render_mode
         self.single_observation_space = games.scale.space()
-        self.single_action_space = spaces.Discrete(ACTION_COUNT)
+        self.single_action_space = spaces.Discrete(self._games.batch.action_count)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 

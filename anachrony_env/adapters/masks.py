@@ -6,8 +6,6 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from anachrony_env.rules.moves import ACTION_COUNT
-
 
 class MaskInObservation(
     gymnasium.ObservationWrapper[dict[str, Any], Any, Any],
@@ -21,7 +19,7 @@ class MaskInObservation(
         gymnasium.utils.RecordConstructorArgs.__init__(self, key=key, mask_key=mask_key)
         gymnasium.ObservationWrapper.__init__(self, env)
         self._key, self._mask_key = key, mask_key
-        masks = spaces.Box(0, 1, (ACTION_COUNT,), np.int8)
+        masks = spaces.Box(0, 1, (spaces.flatdim(env.action_space),), np.int8)
         self.observation_space = spaces.Dict({key: env.observation_space, mask_key: masks})
 
     def observation(self, observation: Any) -> dict[str, Any]:

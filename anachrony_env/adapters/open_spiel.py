@@ -16,7 +16,7 @@ from anachrony_env.encoding.observation import layout
 from anachrony_env.errors import AnachronyError
 from anachrony_env.game import Game
 from anachrony_env.native.record import NONE
-from anachrony_env.rules.moves import ACTION_COUNT, MOVE_NAMES
+from anachrony_env.rules.moves import ACTION_COUNT, moves_of
 from anachrony_env.rules.names import MAX_SEATS
 from anachrony_env.runtime.arguments import whole_number
 
@@ -69,8 +69,8 @@ class AnachronyGame(pyspiel.Game):  # type: ignore[misc]
         config, utility = _config(params), pyspiel.GameType.Utility
         solo = config.players == 1
         info = pyspiel.GameInfo(
-            num_distinct_actions=ACTION_COUNT,
-            max_chance_outcomes=len(MOVE_NAMES) - ACTION_COUNT,
+            num_distinct_actions=layout(config).action_count,
+            max_chance_outcomes=1 + max(moves_of(config.option_bits)) - ACTION_COUNT,
             num_players=config.players,
             min_utility=-1 / max(config.players - 1, 1),
             max_utility=1.0,

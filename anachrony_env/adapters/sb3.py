@@ -14,7 +14,6 @@ from anachrony_env.adapters.seating import Opponents
 from anachrony_env.config import GameConfig
 from anachrony_env.errors import AnachronyError
 from anachrony_env.native.record import Floats, Int8s
-from anachrony_env.rules.moves import ACTION_COUNT
 
 
 class AnachronyVecEnv(VecEnv):
@@ -27,7 +26,7 @@ class AnachronyVecEnv(VecEnv):
         self._games = games = SeatBatch(num_envs, config, **options)
         self.config, self.render_mode = games.config, games.render_mode
         self._actions: NDArray[Any] = np.empty(0, np.int64)
-        actions = gymnasium.spaces.Discrete(ACTION_COUNT)
+        actions = gymnasium.spaces.Discrete(self._games.batch.action_count)
         super().__init__(games.num_envs, games.scale.space(), actions)
 
     def reset(self) -> Floats:

@@ -15,7 +15,6 @@ from anachrony_env.batch import BatchEnv
 from anachrony_env.config import GameConfig
 from anachrony_env.errors import ConfigError, IllegalActionError
 from anachrony_env.native.record import Floats, Int8s
-from anachrony_env.rules.moves import ACTION_COUNT
 from anachrony_env.runtime.arguments import checked_seed, reward_kind
 from anachrony_env.runtime.determinizing import DETERMINIZING, determinize_games
 from anachrony_env.runtime.episode import (
@@ -128,7 +127,7 @@ class SeatBatch:
             self._forfeits and actions.dtype.kind in "iu" and actions.shape == self.seats.shape
         ):
             return np.zeros(self.num_envs, np.bool_)
-        known = (actions >= 0) & (actions < ACTION_COUNT)
+        known = (actions >= 0) & (actions < self.batch.action_count)
         forfeited: Flags = known & (self._out.masks[self._rows, actions * known] == 0)
         return forfeited
 

@@ -6,12 +6,14 @@ from typing import Any
 
 from anachrony_env.components.notation import nouns_of
 from anachrony_env.native.record import NONE, Repeated, Scalar, Spec
+from anachrony_env.rules.additions import left_out
 from anachrony_env.rules.box import Box, Effect, Script
 from anachrony_env.rules.vocabulary import Do
 
 
-def fingerprint(box: Box) -> str:
-    text = json.dumps(_meaning(Box, box), sort_keys=True)
+def fingerprint(box: Box, options: int) -> str:
+    """It covers the values of encoding 1, and those that these options add."""
+    text = json.dumps(_meaning(Box, box, left_out(options)), sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
@@ -26,7 +28,7 @@ def describe(effect: Effect) -> str:
     return f"{may} {Do(effect.kind).name.lower()} {effect.amount} {noun}".strip()
 
 
-def _meaning(spec: Spec, value: Any) -> Any:
+def _meaning(spec: Spec, value: Any, absent: set[str]) -> Any:
     """Names in place of indices, and nothing for an unused field, so that new fields are free."""
     if isinstance(spec, Scalar):
         if spec.names:
@@ -36,7 +38,8 @@ def _meaning(spec: Spec, value: Any) -> Any:
         return [describe(effect) for effect in effects_of(value)]
     if isinstance(spec, Repeated):
         keys = spec.keys or map(str, range(spec.length))
-        parts = {key: _meaning(spec.item, item) for key, item in zip(keys, value, strict=True)}
+        parts = {key: (spec.item, item) for key, item in zip(keys, value, strict=True)}
     else:
-        parts = {key: _meaning(inner, getattr(value, key)) for key, inner in spec.SPECS.items()}
-    return {key: part for key, part in parts.items() if part}
+        parts = {key: (inner, getattr(value, key)) for key, inner in spec.SPECS.items()}
+    meanings = {key: _meaning(*part, absent) for key, part in parts.items() if key not in absent}
+    return {key: meaning for key, meaning in meanings.items() if meaning}

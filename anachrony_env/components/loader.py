@@ -1,7 +1,7 @@
 """The values that a game is played with: the package's own, and a user's overrides over them."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache, cached_property
 from typing import Any
 
@@ -14,6 +14,7 @@ from anachrony_env.io.formats import Format
 from anachrony_env.io.paths import FilePath
 from anachrony_env.io.reading import read_toml
 from anachrony_env.native.record import labels
+from anachrony_env.rules.additions import left_out
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.names import Path
 
@@ -28,6 +29,7 @@ class Components:
 
     def __init__(self, overrides: Mapping[str, Any] | None = None, source: str = "components"):
         self.source = source
+        self._options = 0
         try:
             changes = _changes({} if overrides is None else overrides)
             self.box = _build(changes)
@@ -44,8 +46,17 @@ class Components:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Equal for two sets of components exactly when their values are equal."""
-        return fingerprint(self.box)
+        """Equal for two sets of components exactly when the values in play are equal."""
+        return fingerprint(self.box, self._options)
+
+    def in_play(self, options: int) -> "Components":
+        """The same values for a game with these option bits, which may bring further cards."""
+        if left_out(options) == left_out(self._options):
+            return self
+        twin = object.__new__(Components)
+        twin.source, twin.box, twin._overrides = self.source, self.box, self._overrides
+        twin._options = options
+        return twin
 
     def values(self) -> list[Value]:
         """Every value that is written down, with its grade and source."""
@@ -55,15 +66,21 @@ class Components:
         return sorted(values.values(), key=lambda value: topic_order(value.key))
 
     def stand_ins(
-        self, topics: Iterable[str], paths: Iterable[str] = labels(Path)
+        self, topics: Collection[str], paths: Iterable[str] = labels(Path)
     ) -> tuple[str, ...]:
         """The stand-ins left among these topics and Paths: whole groups, or else single keys."""
-        wanted, absent, overridden = {*topics}, {*labels(Path)} - {*paths}, self.overrides
+        absent = {*labels(Path)} - {*paths} | left_out(self._options)
+        added, overridden = left_out(0) - absent, self.overrides
         left: list[str] = []
         for group, keys in _stand_in_groups().items():
-            if group.partition(".")[0] in wanted:
-                used = [k for k in keys if k not in overridden and absent.isdisjoint(k.split("."))]
-                left += [group] if used == keys else used
+            used = [
+                key
+                for key in keys
+                if key not in overridden
+                and absent.isdisjoint(parts := key.split("."))
+                and (parts[0] in topics or not added.isdisjoint(parts))
+            ]
+            left += [group] if used == keys else used
         return tuple(left)
 
     def __eq__(self, other: object) -> bool:

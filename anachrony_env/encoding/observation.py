@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anachrony_env.config import GameConfig
-from anachrony_env.encoding.observe_options import BLOCKS
+from anachrony_env.encoding.blocks import BLOCKS
 from anachrony_env.encoding.views import BaseView
 from anachrony_env.errors import AnachronyError, unknown
 from anachrony_env.native.record import Int8s, Repeated, Scalar, Spec, size_of
+from anachrony_env.rules.moves import is_action, moves_of
 
 ENCODING_VERSION = 1
 """Changes whenever an action id or an observation value changes its meaning."""
@@ -35,9 +36,13 @@ class Field:
 
 
 class Layout:
-    """The fields of one configuration's observation, such as `seats.0.stock`."""
+    """The fields of one configuration's observation, such as `seats.0.stock`.
 
-    def __init__(self, fields: tuple[Field, ...]) -> None:
+    `size` is the length of an observation, and `action_count` that of an action mask.
+    """
+
+    def __init__(self, fields: tuple[Field, ...], action_count: int) -> None:
+        self.action_count = action_count
         self.fields = fields
         self.size = fields[-1].stop
         self._by_name = {field.name: field for field in fields}
@@ -81,10 +86,10 @@ def _fields(spec: Spec, name: str, start: int) -> Iterator[Field]:
 @cache
 def layout_for(option_bits: int) -> Layout:
     fields = list(_fields(BaseView, "", 0))
-    for name, (bits, view) in BLOCKS.items():
-        if option_bits & bits:
-            fields += _fields(view, name, fields[-1].stop)
-    return Layout(tuple(fields))
+    for block in BLOCKS:
+        if option_bits & block.options:
+            fields += _fields(block.view, block.name, fields[-1].stop)
+    return Layout(tuple(fields), 1 + max(filter(is_action, moves_of(option_bits))))
 
 
 def layout(config: GameConfig) -> Layout:

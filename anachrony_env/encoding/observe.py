@@ -3,12 +3,14 @@
 from anachrony_env.encoding.observe_options import observe_options, relative
 from anachrony_env.encoding.views import FULL, BaseView, DecisionView, Mask, SeatView, TableView
 from anachrony_env.native.record import NONE, Int8s, clear, copy, overlay, size_of
+from anachrony_env.rules import first_encoding as first
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.engine import is_chance
 from anachrony_env.rules.holdings import holds_tile
-from anachrony_env.rules.moves import WARP_FIRST, WARP_SECOND
+from anachrony_env.rules.moves import ACTION_COUNT, WARP_FIRST, WARP_SECOND
 from anachrony_env.rules.names import (
     CAPITAL_HEXES,
+    CARDS,
     COLLAPSING_TILES_PER_ACTION,
     COLUMNS,
     ERAS,
@@ -19,7 +21,6 @@ from anachrony_env.rules.names import (
     SPOTS,
     SUPPLY,
     Asset,
-    Option,
     Phase,
     Row,
     Side,
@@ -29,9 +30,13 @@ from anachrony_env.rules.names import (
 from anachrony_env.rules.seats import is_on
 from anachrony_env.rules.stacks import secondary_top
 from anachrony_env.rules.state import Player, State
-from anachrony_env.rules.vocabulary import DECISIONS
 
 BASE_SIZE = size_of(BaseView)
+# The base block shows only what encoding 1 had.
+OPTIONS, TILES, DECISIONS, NOUNS = map(
+    len, (first.OPTIONS, first.TILES, first.DECISIONS, first.GOODS)
+)
+CARD_PLACES = tuple(first.CARDS.index(card) if card in first.CARDS else NONE for card in CARDS)
 
 
 def is_to_move(game: State, seat: int) -> bool:
@@ -50,12 +55,13 @@ def observe(game: State, box: Box, seat: int, buffer: Int8s, offset: int) -> Non
         observe_options(game, box, seat, buffer, offset + BASE_SIZE)
 
 
-def write_mask(game: State, seat: int, buffer: Int8s, offset: int) -> None:
-    mask = overlay(Mask, buffer, offset)
-    clear(mask)
+def write_mask(game: State, seat: int, buffer: Int8s, offset: int, size: int) -> None:
+    clear(overlay(Mask, buffer, offset))
+    for added in range(offset + ACTION_COUNT, offset + size):
+        buffer[added] = 0
     if is_to_move(game, seat):
         for index in range(game.legal_count):
-            mask.legal[game.legal[index]] = True
+            buffer[offset + game.legal[index]] = 1
 
 
 def observe_seat(game: State, seat: int, view: SeatView) -> None:
@@ -103,16 +109,16 @@ def observe_spots(me: Player, view: SeatView) -> None:
         view.next_spot[row] = COLUMNS if next_spot == NONE else next_spot - row * COLUMNS
     for index in range(len(SPOTS)):
         spot = me.spots[index]
-        view.spot_tile[index] = spot.tile + 1
+        view.spot_tile[index] = spot.tile + 1 if spot.tile < TILES else 0
         view.spot_anomaly[index] = spot.anomaly
         view.spot_worker[index] = spot.worker + 1
-        if holds_tile(me, index):
+        if holds_tile(me, index) and spot.tile < TILES:
             view.tiles[spot.tile] = 2 - int(spot.anomaly | me.used[spot.tile])
 
 
 def observe_table(game: State, seat: int, view: TableView) -> None:
     if game.options != 0:
-        for option in range(len(Option)):
+        for option in range(OPTIONS):
             view.options[option] = is_on(game, option)
     view.side_b = game.side == Side.B
     view.era[game.era - 1] = True
@@ -150,23 +156,24 @@ def observe_offers(game: State, seat: int, view: TableView) -> None:
             view.stack_place[stacks.returned[place]] = -1 - place
     for era in range(1, ERAS + 1):
         superproject = game.superprojects[era - 1]
-        if superproject != NONE:
+        if NONE < superproject < TILES:
             view.superproject_era[superproject - FIRST_SUPERPROJECT] = era
             view.on_offer[superproject] = era == game.players[seat].focus
 
 
 def observe_decision(game: State, seat: int, view: DecisionView) -> None:
     task = game.task
-    if game.phase != Phase.OVER and task.kind < DECISIONS:
-        view.kind[task.kind] = True
-        view.amount = task.amount
+    if game.phase != Phase.OVER and not is_chance(game):
+        if task.kind < DECISIONS:
+            view.kind[task.kind] = True
+        view.amount = task.amount if task.warp_set == NONE else task.warp_set
         view.optional = task.optional
-        if task.what != NONE:
+        if NONE < task.what < NOUNS:
             view.noun[task.what] = True
         if task.worker != NONE:
             view.worker[task.worker] = True
-        if task.card != NONE:
-            view.card[task.card] = True
+        if task.card != NONE and CARD_PLACES[task.card] != NONE:
+            view.card[CARD_PLACES[task.card]] = True
     for index in range(game.depth):
         if game.stack[index].kind < DECISIONS:
             view.queued[game.stack[index].kind] += 1

@@ -1,7 +1,10 @@
 """Writing the blocks that the solo opponent, the modules and the variants append."""
 
+from anachrony_env.encoding.blocks import BLOCKS, key_of
 from anachrony_env.encoding.views import (
     FULL,
+    AddedDecisionView,
+    AddedSuperprojectView,
     AlternateTimelineView,
     ChronobotView,
     DoomsdayView,
@@ -10,8 +13,9 @@ from anachrony_env.encoding.views import (
     PioneersView,
 )
 from anachrony_env.native.dispatch import Switch
-from anachrony_env.native.record import NONE, Int8s, Record, clear, copy, overlay, size_of
+from anachrony_env.native.record import NONE, Int8s, clear, copy, overlay, size_of
 from anachrony_env.rules.box import Box
+from anachrony_env.rules.holdings import spot_of
 from anachrony_env.rules.modules.drafts import holder, picker, rounds_seen
 from anachrony_env.rules.modules.upgrades import exosuit_power
 from anachrony_env.rules.names import (
@@ -22,35 +26,27 @@ from anachrony_env.rules.names import (
     POWER_UPGRADE,
     SENSOR_UPGRADE,
     STARTING_ASSET_CARDS,
-    Option,
     Suit,
 )
 from anachrony_env.rules.state import State
 
-_DRAFTS = 1 << Option.STARTING_ASSET_DRAFT | 1 << Option.ENDGAME_CONDITION_DRAFT
-BLOCKS: dict[str, tuple[int, type[Record]]] = {
-    "chronobot": (1 << Option.CHRONOBOT, ChronobotView),
-    "doomsday": (1 << Option.DOOMSDAY, DoomsdayView),
-    "pioneers": (1 << Option.PIONEERS, PioneersView),
-    "guardians": (1 << Option.GUARDIANS, GuardiansView),
-    "alternate_timeline": (1 << Option.ALTERNATE_TIMELINE, AlternateTimelineView),
-    "draft": (_DRAFTS, DraftView),
-}
-"""The blocks in their order, each with the option bits that switch it on."""
-BLOCK_BITS = tuple(bits for bits, _ in BLOCKS.values())
-BLOCK_SIZES = tuple(size_of(view) for _, view in BLOCKS.values())
-_block = list(BLOCKS).index
+BLOCK_OPTIONS = tuple(block.options for block in BLOCKS)
+BLOCK_KEYS = tuple(key_of(block.view) for block in BLOCKS)
+BLOCK_SUBJECTS = tuple(block.subject for block in BLOCKS)
+BLOCK_SIZES = tuple(size_of(block.view) for block in BLOCKS)
 
 
 @Switch
-def _observe_block(game: State, box: Box, seat: int, buffer: Int8s, offset: int) -> None:
+def OBSERVE_BLOCK(
+    game: State, box: Box, seat: int, subject: int, buffer: Int8s, offset: int
+) -> None:
     """Write one block."""
 
 
 def observe_options(game: State, box: Box, seat: int, buffer: Int8s, offset: int) -> None:
-    for block in range(len(BLOCK_BITS)):
-        if game.options & BLOCK_BITS[block] != 0:
-            _observe_block(block, game, box, seat, buffer, offset)
+    for block in range(len(BLOCK_OPTIONS)):
+        if game.options & BLOCK_OPTIONS[block] != 0:
+            OBSERVE_BLOCK(BLOCK_KEYS[block], game, box, seat, BLOCK_SUBJECTS[block], buffer, offset)
             offset += BLOCK_SIZES[block]
 
 
@@ -59,8 +55,10 @@ def relative(game: State, observer: int, seat: int) -> int:
     return seat - observer if seat >= observer else seat - observer + game.seat_count
 
 
-@_observe_block.on(_block("chronobot"))
-def observe_chronobot(game: State, box: Box, seat: int, buffer: Int8s, offset: int) -> None:
+@OBSERVE_BLOCK.on(key_of(ChronobotView))
+def observe_chronobot(
+    game: State, box: Box, seat: int, subject: int, buffer: Int8s, offset: int
+) -> None:
     view = overlay(ChronobotView, buffer, offset)
     clear(view)
     view.difficulty[game.difficulty] = True
@@ -69,12 +67,14 @@ def observe_chronobot(game: State, box: Box, seat: int, buffer: Int8s, offset: i
     view.actions = min(game.chronobot.actions, 3)
     view.anomalies = game.chronobot.anomalies
     for tile in game.chronobot.superprojects:
-        if tile != NONE:
+        if NONE < tile < FIRST_SUPERPROJECT + len(view.superprojects):
             view.superprojects[tile - FIRST_SUPERPROJECT] = True
 
 
-@_observe_block.on(_block("doomsday"))
-def observe_doomsday(game: State, box: Box, seat: int, buffer: Int8s, offset: int) -> None:
+@OBSERVE_BLOCK.on(key_of(DoomsdayView))
+def observe_doomsday(
+    game: State, box: Box, seat: int, subject: int, buffer: Int8s, offset: int
+) -> None:
     view, doomsday = overlay(DoomsdayView, buffer, offset), game.doomsday
     clear(view)
     for place, experiment in enumerate(doomsday.experiments):
@@ -90,8 +90,10 @@ def observe_doomsday(game: State, box: Box, seat: int, buffer: Int8s, offset: in
     view.trajectory = doomsday.trajectory
 
 
-@_observe_block.on(_block("pioneers"))
-def observe_pioneers(game: State, box: Box, seat: int, buffer: Int8s, offset: int) -> None:
+@OBSERVE_BLOCK.on(key_of(PioneersView))
+def observe_pioneers(
+    game: State, box: Box, seat: int, subject: int, buffer: Int8s, offset: int
+) -> None:
     view, pioneers = overlay(PioneersView, buffer, offset), game.pioneers
     clear(view)
     for other in range(game.seat_count):
@@ -118,8 +120,10 @@ def observe_pioneers(game: State, box: Box, seat: int, buffer: Int8s, offset: in
     view.power = max(-FULL, min(pioneers.power, FULL))
 
 
-@_observe_block.on(_block("guardians"))
-def observe_guardians(game: State, box: Box, seat: int, buffer: Int8s, offset: int) -> None:
+@OBSERVE_BLOCK.on(key_of(GuardiansView))
+def observe_guardians(
+    game: State, box: Box, seat: int, subject: int, buffer: Int8s, offset: int
+) -> None:
     view = overlay(GuardiansView, buffer, offset)
     clear(view)
     for slot, owner in enumerate(game.guardians.owner):
@@ -132,8 +136,10 @@ def observe_guardians(game: State, box: Box, seat: int, buffer: Int8s, offset: i
         view.hexes_used[place] = game.guardians.hexes_used[other]
 
 
-@_observe_block.on(_block("alternate_timeline"))
-def observe_timeline(game: State, box: Box, seat: int, buffer: Int8s, offset: int) -> None:
+@OBSERVE_BLOCK.on(key_of(AlternateTimelineView))
+def observe_timeline(
+    game: State, box: Box, seat: int, subject: int, buffer: Int8s, offset: int
+) -> None:
     view, timeline = overlay(AlternateTimelineView, buffer, offset), game.alternate_timeline
     clear(view)
     for era, tile in enumerate(timeline.tiles):
@@ -147,8 +153,10 @@ def observe_timeline(game: State, box: Box, seat: int, buffer: Int8s, offset: in
             slots[tile] = 1 + timeline.slots[other][tile] if era == game.era else 0
 
 
-@_observe_block.on(_block("draft"))
-def observe_draft(game: State, box: Box, seat: int, buffer: Int8s, offset: int) -> None:
+@OBSERVE_BLOCK.on(key_of(DraftView))
+def observe_draft(
+    game: State, box: Box, seat: int, subject: int, buffer: Int8s, offset: int
+) -> None:
     view, draft = overlay(DraftView, buffer, offset), game.draft
     clear(view)
     if draft.kind == NONE:
@@ -161,3 +169,36 @@ def observe_draft(game: State, box: Box, seat: int, buffer: Int8s, offset: int) 
             view.picked[card] = draft.picked_in[card]
         else:
             view.hand[card] = holder(game, card, max(1, draft.round)) == seat
+
+
+@OBSERVE_BLOCK.on(key_of(AddedSuperprojectView))
+def observe_superproject(
+    game: State, box: Box, seat: int, tile: int, buffer: Int8s, offset: int
+) -> None:
+    view = overlay(AddedSuperprojectView, buffer, offset)
+    clear(view)
+    view.pending = game.task.card == tile
+    for era, shown in enumerate(game.superprojects, 1):
+        if shown == tile:
+            view.era = era
+            view.on_offer = era == game.players[seat].focus
+    for other in range(game.seat_count):
+        owner = game.players[other]
+        spot = spot_of(owner, tile)
+        if spot != NONE:
+            view.owner = 1 + relative(game, seat, other)
+            view.spot = 1 + spot
+            view.ready = not (owner.spots[spot].anomaly or owner.used[tile])
+    if tile in game.chronobot.superprojects:
+        view.owner = 1 + relative(game, seat, game.player_count)
+
+
+@OBSERVE_BLOCK.on(key_of(AddedDecisionView))
+def observe_decision(
+    game: State, box: Box, seat: int, verb: int, buffer: Int8s, offset: int
+) -> None:
+    view = overlay(AddedDecisionView, buffer, offset)
+    clear(view)
+    view.pending = game.task.kind == verb
+    for index in range(game.depth):
+        view.queued += game.stack[index].kind == verb

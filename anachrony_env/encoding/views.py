@@ -1,22 +1,22 @@
 """The observation's blocks, as records of one-byte fields.
 
 Seats are numbered from the observer, clockwise. The comment on a field is its entry in the docs.
+A released block never changes, so what is added to the game gets a block of its own.
 """
 
 from typing import Any
 
 from anachrony_env.native.record import Array, Names, Record, array, flag, number
+from anachrony_env.rules import first_encoding as first
 from anachrony_env.rules import names
 from anachrony_env.rules.box import WarpSlot
 from anachrony_env.rules.moves import ACTION_COUNT
 from anachrony_env.rules.names import ERAS, EXOSUITS, MAX_SEATS, Asset, WarpTile, Worker
 from anachrony_env.rules.state import BUSY_FATES, CHRONOBOT_SPACES
-from anachrony_env.rules.vocabulary import DECISIONS, Do, Good
 
 FULL = 127
 """Larger amounts read as this."""
 AMOUNT = number(0, FULL)
-DECISION_NAMES = tuple(kind.name.lower() for kind in Do if kind < DECISIONS)
 
 
 def flags(index: int | Names) -> Any:
@@ -53,15 +53,15 @@ class SeatView(Record):
     used_supply: bool = flag()  # it has taken Supply in this Era
     used_force_workers: bool = flag()  # it has taken Force Workers in this Era
     used_leader: bool = flag()  # it has taken its Leader's Free Action in this Era
-    tiles: Array[int] = array(names.TILES, number(0, 2))  # owned: 1 if used or covered, else 2
+    tiles: Array[int] = array(first.TILES, number(0, 2))  # owned: 1 if used or covered, else 2
     next_spot: Array[int] = array(names.Row, number(0, 3))  # leftmost empty column, or 3 if full
-    spot_tile: Array[int] = array(names.SPOTS, number(0, len(names.TILES)))  # 1 + place in `tiles`
+    spot_tile: Array[int] = array(names.SPOTS, number(0, len(first.TILES)))  # 1 + place in `tiles`
     spot_anomaly: Array[bool] = flags(names.SPOTS)  # an Anomaly lies on the spot
     spot_worker: Array[int] = array(names.SPOTS, number(0, len(Worker)))  # 1 + the Worker's type
 
 
 class TableView(Record):
-    options: Array[bool] = flags(names.Option)  # the solo opponent, modules and variants in play
+    options: Array[bool] = flags(first.OPTIONS)  # the solo opponent, modules and variants in play
     side_b: bool = flag()  # the Player boards show side B
     era: Array[bool] = flags(ERAS)  # the present Era
     phase: Array[bool] = flags(names.Phase)  # the present phase
@@ -79,21 +79,21 @@ class TableView(Record):
     mine_cards_drawn: Array[bool] = flags(names.POOL_CARDS)  # Mine pool cards seen
     conditions: Array[bool] = flags(names.CONDITIONS)  # the Endgame Conditions in play
     breakthrough_supply: Array[int] = array(names.BREAKTHROUGHS, number(0, 9))  # tiles left
-    on_offer: Array[bool] = flags(names.TILES)  # on top of a stack, or in the observer's Focus
+    on_offer: Array[bool] = flags(first.TILES)  # on top of a stack, or in the observer's Focus
     stack_place: Array[int] = array(  # depth in a secondary stack, or minus its place if returned
         names.BUILDINGS, number(-names.BUILDINGS_PER_ROW, ERAS)
     )
-    superproject_era: Array[int] = array(names.SUPERPROJECTS, number(0, ERAS))  # if face up
+    superproject_era: Array[int] = array(first.SUPERPROJECTS, number(0, ERAS))  # if face up
 
 
 class DecisionView(Record):
-    kind: Array[bool] = flags(DECISION_NAMES)  # the pending decision
+    kind: Array[bool] = flags(first.DECISIONS)  # the pending decision
     amount: int = number(0, 99)  # its size: picks left, range or bonus
-    noun: Array[bool] = flags(len(Good))  # what it concerns, by the verb's nouns
+    noun: Array[bool] = flags(len(first.GOODS))  # what it concerns, by the verb's nouns
     optional: bool = flag()  # it can be skipped
     worker: Array[bool] = flags(names.ACTORS)  # whose limits and benefits apply
-    card: Array[bool] = flags(names.CARDS)  # the card being used, built or resolved
-    queued: Array[int] = array(DECISION_NAMES, number(0, 40))  # effects that follow, by kind
+    card: Array[bool] = flags(first.CARDS)  # the card being used, built or resolved
+    queued: Array[int] = array(first.DECISIONS, number(0, 40))  # effects that follow, by kind
     water_paid: bool = flag()  # the Grand Reservoir cannot apply now
     bill: Array[int] = array(Asset, number(0, 99))  # what a Construct under way still costs
     shape_die: Array[bool] = flags(names.Shape)  # during Research
@@ -112,15 +112,15 @@ class ChronobotView(Record):
     tokens: Array[Array[bool]] = array(6, flags(CHRONOBOT_SPACES))  # each token's space
     actions: int = number(0, 3)  # its Actions in this Era, up to the three that it must take
     anomalies: int = number(0, 3)  # its Anomalies
-    superprojects: Array[bool] = flags(names.SUPERPROJECTS)  # its Superprojects
+    superprojects: Array[bool] = flags(first.SUPERPROJECTS)  # its Superprojects
 
 
 class DoomsdayView(Record):
-    era: Array[int] = array(names.EXPERIMENTS, number(0, ERAS + 1))  # its Era; 8 tops the stack
-    in_focus: Array[bool] = flags(names.EXPERIMENTS)  # the Experiment in the observer's Focus
-    drawn: Array[bool] = flags(names.EXPERIMENTS)  # Experiments seen
-    claimed: Array[int] = array(MAX_SEATS, number(0, len(names.EXPERIMENTS)))  # by each seat
-    trackers: Array[int] = array(("save_earth", "seal_fate"), number(0, 5))  # steps taken
+    era: Array[int] = array(first.EXPERIMENTS, number(0, ERAS + 1))  # its Era; 8 tops the stack
+    in_focus: Array[bool] = flags(first.EXPERIMENTS)  # the Experiment in the observer's Focus
+    drawn: Array[bool] = flags(first.EXPERIMENTS)  # Experiments seen
+    claimed: Array[int] = array(MAX_SEATS, number(0, len(first.EXPERIMENTS)))  # by each seat
+    trackers: Array[int] = array(names.Tracker, number(0, 5))  # steps taken
     trajectory: int = number(-9, 9)  # the Trajectory dice rolled so far
 
 
@@ -161,11 +161,25 @@ class AlternateTimelineView(Record):
 
 
 class DraftView(Record):
-    kind: Array[bool] = flags(("starting_assets", "endgame_conditions"))  # the draft under way
+    kind: Array[bool] = flags(names.DraftKind)  # the draft under way
     round: int = number(0, 5)  # its round
     hand: Array[bool] = flags(names.STARTING_ASSET_CARDS)  # the observer's hand
     picked: Array[int] = array(names.STARTING_ASSET_CARDS, number(0, 4))  # round of its own picks
     seen: Array[int] = array(names.STARTING_ASSET_CARDS, number(0, 15))  # one bit a round in hand
+
+
+class AddedSuperprojectView(Record):
+    era: int = number(0, ERAS)  # its Era, while it lies face up on the Timeline
+    on_offer: bool = flag()  # it is in the observer's Focus
+    owner: int = number(0, MAX_SEATS)  # 1 + the seat that built it
+    spot: int = number(0, len(names.SPOTS))  # 1 + its left spot
+    ready: bool = flag()  # it is neither used nor covered
+    pending: bool = flag()  # the pending decision concerns it
+
+
+class AddedDecisionView(Record):
+    pending: bool = flag()  # it is the pending decision
+    queued: int = number(0, 40)  # how many such decisions follow
 
 
 class Mask(Record):

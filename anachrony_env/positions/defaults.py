@@ -12,7 +12,7 @@ from anachrony_env.rules.seats import is_on
 from anachrony_env.rules.setup import set_up
 from anachrony_env.rules.stacks import uncover_primary
 from anachrony_env.rules.state import State, Task
-from anachrony_env.rules.tasks import pop, push
+from anachrony_env.rules.tasks import pop, put_in_order, queue
 from anachrony_env.rules.vocabulary import Do
 
 PHASE_STARTS = {
@@ -76,9 +76,10 @@ def deal_missing(state: State, box: Box, tasks: Sequence[Task]) -> None:
         if work.stacks[row].primary == NONE and row not in due:
             uncover_primary(work, row)
     if work.impacted and all(task.kind != Do.DRAW_COLLAPSING_TILE for task in tasks):
-        for space in range(CAPITAL_HEXES):
+        for space in reversed(range(CAPITAL_HEXES)):
             if work.hexes[space].collapsing == NONE and not work.hexes[space].closed:
-                push(work, Do.DRAW_COLLAPSING_TILE, amount=space)
+                queue(work, Do.DRAW_COLLAPSING_TILE, space=space)
+    put_in_order(work, 0)
     work.manual_chance = False
     while work.depth > 0:
         engine.take_next_task(work, box)

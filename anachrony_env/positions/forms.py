@@ -3,14 +3,14 @@
 from dataclasses import replace
 from typing import Any
 
-from anachrony_env.native.record import Record, labels
-from anachrony_env.positions.values import Items, Table, form_of
+from anachrony_env.native.record import Record
+from anachrony_env.positions.values import Fields, Items, form_of
 from anachrony_env.rules import state
-from anachrony_env.rules.moves import WARP_SETS, Act
+from anachrony_env.rules.moves import Act
 from anachrony_env.rules.names import MAX_SEATS, Option
-from anachrony_env.rules.streams import SECRETS_STREAM
+from anachrony_env.rules.streams import SECRETS_STREAM, first_stream
 
-_TABLES: dict[type[Record], Table] = {}
+_RECORDS: dict[type[Record], Fields] = {}
 
 
 def _from_one(count: float) -> tuple[str, ...]:
@@ -28,14 +28,14 @@ def _whole(form: Any) -> Any:
     return replace(form, whole=True)
 
 
-def _table(record: type[Record], derived: str = "", always: str = "", **changes: Any) -> Table:
-    fields = {name: form_of(spec, _TABLES) for name, spec in record.SPECS.items()}
+def _table(record: type[Record], derived: str = "", always: str = "", **changes: Any) -> Fields:
+    fields = {name: form_of(spec, _RECORDS) for name, spec in record.SPECS.items()}
     for name in derived.split():
         del fields[name]
     for name, change in changes.items():
         fields[name] = change(fields[name])
-    _TABLES[record] = Table(fields, frozenset(always.split()))
-    return _TABLES[record]
+    _RECORDS[record] = Fields(fields, frozenset(always.split()))
+    return _RECORDS[record]
 
 
 PLAYER = _table(
@@ -47,7 +47,6 @@ PLAYER = _table(
     active=_whole,
     tired=_whole,
     filled_slots=_numbered,
-    sealed_warp=lambda form: replace(form, names=WARP_SETS),
 )
 _table(state.Stacks, derived="secondary_count returned_count", always="primary secondary")
 _table(state.Chronobot, always="tokens anomalies", tokens=lambda form: _whole(_numbered(form)))
@@ -89,12 +88,13 @@ BLOCKS = {
 """The keys that need an option to be on, each with the options that bring it."""
 
 
-def _stream_name(stream: int) -> str:
-    sources, (source, lane) = labels(Act)[Act.PATH :], divmod(stream, MAX_SEATS)
-    if stream == SECRETS_STREAM:
-        return "secrets"
-    return f"{sources[source]}_{lane}" if source < len(sources) else f"spare_{stream}"
-
-
-_DRAWS: Any = form_of(state.Streams.SPECS["draws"], _TABLES)
-DRAWS: Items = replace(_DRAWS, keys=tuple(map(_stream_name, range(state.STREAMS))))
+_STREAM_NAMES = {SECRETS_STREAM: "secrets"} | {
+    first_stream(act) + which: f"{act.name.lower()}_{which}"
+    for act in Act
+    if act >= Act.PATH
+    for which in range(MAX_SEATS)
+}
+_DRAWS: Any = form_of(state.Streams.SPECS["draws"], _RECORDS)
+DRAWS: Items = replace(
+    _DRAWS, keys=tuple(_STREAM_NAMES.get(n, f"spare_{n}") for n in range(state.STREAMS))
+)

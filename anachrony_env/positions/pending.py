@@ -37,13 +37,18 @@ _WITH_NOUN = _verbs("""gain lose choose world_council build_free place_warp reve
     reveal_experiment draw_adventure""")
 _MANDATORY = _verbs("""pick_leader power_up warp turn pick_worker discount pay_breakthroughs
     place_superproject pick_icon reroll pick_adventure order_warps draft""")
+_SUBJECTS: dict[str, dict[Do, Sequence[int]]] = {
+    "era": {
+        Do.CHECK_WARPS: range(1, ERAS),
+        Do.REVEAL_SUPERPROJECT: range(1, ERAS + 1),
+        Do.DEAL_ALTERNATE_TILE: range(1, ERAS + 1),
+        Do.REVEAL_EXPERIMENT: (NONE, *range(1, ERAS + 1)),
+    },
+    "space": {Do.DRAW_COLLAPSING_TILE: range(names.CAPITAL_HEXES)},
+    "warp_set": {Do.ORDER_WARPS: range(len(WARP_SETS))},
+}
+"""The fields that only some verbs have, and the values that each of those verbs takes."""
 _AMOUNTS = {
-    Do.CHECK_WARPS: range(1, ERAS),
-    Do.REVEAL_SUPERPROJECT: range(1, ERAS + 1),
-    Do.DEAL_ALTERNATE_TILE: range(1, ERAS + 1),
-    Do.REVEAL_EXPERIMENT: range(ERAS + 1),
-    Do.DRAW_COLLAPSING_TILE: range(names.CAPITAL_HEXES),
-    Do.ORDER_WARPS: range(len(WARP_SETS)),
     Do.ROLL_TRAJECTORY: range(1, 3),
     Do.DEAL_CONDITION: range(1, names.CONDITIONS_IN_PLAY + 1),
 }
@@ -76,14 +81,17 @@ def _seats(state: State, verb: Do) -> Sequence[int]:
 def _needs(state: State, box: Box, task: Task) -> Iterator[tuple[bool, str]]:
     """Each need with its message. A later one may rely on those before it."""
     verb = Do(task.kind)
-    for option, verbs in _OF_OPTIONS.items():
-        yield verb not in verbs or is_on(state, option), f".kind: it needs {option.name.lower()}"
+    for option, its_own in _OF_OPTIONS.items():
+        yield verb not in its_own or is_on(state, option), f".kind: it needs {option.name.lower()}"
     yield task.seat in _seats(state, verb), ".seat: this task cannot fall to this seat now"
     yield task.what != NONE or verb not in _WITH_NOUN, ".what: this task needs one"
     can_skip = verb < DECISIONS and verb not in _MANDATORY
     yield can_skip or not task.optional, ".optional: this task cannot be skipped"
     amounts = _AMOUNTS.get(verb, _USUAL_AMOUNTS)
     yield task.amount in amounts, f".amount: expected {amounts[0]} to {amounts[-1]}"
+    for field, verbs in _SUBJECTS.items():
+        problem = "it is missing, or this task cannot take it"
+        yield getattr(task, field) in verbs.get(verb, [NONE]), f".{field}: {problem}"
     yield from _own_needs(state, box, task)
 
 
@@ -126,7 +134,7 @@ def _own_needs(state: State, box: Box, task: Task) -> Iterator[tuple[bool, str]]
             yield state.dice.shape != NONE or Do.ROLL_SHAPE in rolling | {state.task.kind}, _DICE
             yield state.dice.icon != NONE or Do.ROLL_ICON in rolling, _DICE
         case Do.DRAW_COLLAPSING_TILE:
-            yield state.hexes[task.amount].collapsing == NONE, ".amount: that hex has a tile"
+            yield state.hexes[task.space].collapsing == NONE, ".space: that hex has a tile"
 
 
 _DICE = ": `dice` must show the die that is not being rolled"

@@ -15,7 +15,7 @@ from anachrony_env.native.record import NONE, Record, Repeated, Scalar, Spec, fl
 
 
 @dataclass(frozen=True)
-class Table:
+class Fields:
     """A record's written fields. Those in `always` are written even when they have the default."""
 
     fields: Mapping[str, "Form"]
@@ -32,17 +32,17 @@ class Items:
     whole: bool = False
 
 
-Form = Scalar | Table | Items
+Form = Scalar | Fields | Items
 _FLAG = flag()
 
 
-def form_of(spec: Spec, tables: Mapping[type[Record], Table]) -> Form:
+def form_of(spec: Spec, tables: Mapping[type[Record], Fields]) -> Form:
     """How a spec is written, given the `tables` of the records that need their own."""
     if isinstance(spec, Scalar):
         return spec
     if isinstance(spec, Repeated):
         return Items(form_of(spec.item, tables), spec.length, spec.keys)
-    return tables.get(spec) or Table({k: form_of(v, tables) for k, v in spec.SPECS.items()})
+    return tables.get(spec) or Fields({k: form_of(v, tables) for k, v in spec.SPECS.items()})
 
 
 def _is_default(form: Form, value: Any) -> bool:
@@ -62,7 +62,7 @@ def write(form: Form, value: Any) -> Any:
         if value == NONE and form.default == NONE:
             return None
         return _name(form.names[value]) if form.names else value
-    if isinstance(form, Table):
+    if isinstance(form, Fields):
         return {
             key: write(inner, getattr(value, key))
             for key, inner in form.fields.items()
@@ -133,9 +133,9 @@ def scalar(form: Scalar, data: object, key: str) -> int:
     return data
 
 
-def read(form: Table | Items, target: Any, data: object, key: str) -> None:
+def read(form: Fields | Items, target: Any, data: object, key: str) -> None:
     """Write `data` over `target`, which keeps whatever `data` leaves out."""
-    if isinstance(form, Table):
+    if isinstance(form, Fields):
         for name, value in entries(data, tuple(form.fields), key).items():
             inner = form.fields[name]
             if isinstance(inner, Scalar):

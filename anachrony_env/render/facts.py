@@ -55,7 +55,7 @@ def secrets_of(game: Game, seat: int, viewer: int | None) -> Secrets:
 
 
 def _draft_card(game: Game, card: int) -> str:
-    if game.state.draft.kind == drafts.ASSETS:
+    if game.state.draft.kind == names.DraftKind.STARTING_ASSETS:
         return cards.asset_card_text(game.box, card)
     return cards.condition_name(card)
 

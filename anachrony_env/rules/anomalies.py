@@ -7,7 +7,7 @@ from anachrony_env.rules.moves import Act
 from anachrony_env.rules.names import COLUMNS, SPOTS, Fate, Phase
 from anachrony_env.rules.stacks import return_building
 from anachrony_env.rules.state import Player, Spot, State, Task
-from anachrony_env.rules.tasks import APPLY, OFFER, POSSIBLE, offer, push
+from anachrony_env.rules.tasks import APPLY, OFFER, POSSIBLE, offer, queue
 from anachrony_env.rules.vocabulary import Do, Perk
 
 
@@ -19,7 +19,7 @@ def gain_paradoxes(game: State, box: Box, seat: int, amount: int) -> None:
         if game.phase == Phase.PARADOX:
             me.anomaly_due = True
         else:
-            push(game, Do.PLACE_ANOMALY, seat)
+            queue(game, Do.PLACE_ANOMALY, seat)
 
 
 def offer_empty_spots(game: State, me: Player) -> None:
@@ -59,7 +59,7 @@ def place_anomaly(game: State, box: Box, task: Task, act: int, spot: int) -> Non
         give_up_building(game, me, me.spots[spot])
     else:
         me.spots[spot].anomaly = True
-        push(game, Do.RETRIEVE_WARP, task.seat, 1, optional=True)
+        queue(game, Do.RETRIEVE_WARP, task.seat, 1, optional=True)
     update_holdings(game, box, task.seat)
 
 

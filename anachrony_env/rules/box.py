@@ -1,6 +1,6 @@
 """Every printed value in the box, as one record that the rules take as an argument.
 
-The values come from the files in `data/`. Changing one needs no recompile.
+The values come from the files in `components/data/`. Changing one needs no recompile.
 """
 
 from anachrony_env.native.record import Array, Record, array, flag, number, one_of, optional_number
@@ -212,7 +212,7 @@ class DoomsdayTrack(Record):
 
 class DoomsdayBoard(Record):
     impact_after: int = number(1, names.ERAS)
-    tracks: Array[DoomsdayTrack] = array(("save_earth", "seal_fate"), DoomsdayTrack)
+    tracks: Array[DoomsdayTrack] = array(names.Tracker, DoomsdayTrack)
     trajectory_die: Array[int] = array(6, number(-1, 1))
     experiments: Array[Experiment] = array(names.EXPERIMENTS, Experiment)
 

@@ -5,7 +5,7 @@ from anachrony_env.rules.box import Blueprint, Box
 from anachrony_env.rules.moves import Act
 from anachrony_env.rules.names import BREAKTHROUGHS, FIRST_SUPERPROJECT, ICONS
 from anachrony_env.rules.state import Player, State, Task
-from anachrony_env.rules.tasks import APPLY, OFFER, offer, push, repeat
+from anachrony_env.rules.tasks import APPLY, OFFER, offer, queue, repeat
 from anachrony_env.rules.vocabulary import Do
 
 
@@ -90,4 +90,4 @@ def pay_breakthroughs(game: State, box: Box, task: Task, act: int, breakthrough:
     blueprint = box.blueprints[task.card - FIRST_SUPERPROJECT]
     return_breakthrough(game, task.seat, breakthrough)
     if breakthrough != blueprint.breakthrough:
-        push(game, Do.SPEND_BREAKTHROUGH, task.seat, 1, blueprint.shapes[1], card=task.card)
+        queue(game, Do.SPEND_BREAKTHROUGH, task.seat, 1, blueprint.shapes[1], card=task.card)

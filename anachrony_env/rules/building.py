@@ -7,24 +7,24 @@ from anachrony_env.rules.moves import Act
 from anachrony_env.rules.names import COLUMNS, SPOTS, Row
 from anachrony_env.rules.stacks import row_of, secondary_top, take_tile
 from anachrony_env.rules.state import Player, State, Task
-from anachrony_env.rules.tasks import APPLY, OFFER, POSSIBLE, offer, push, push_script
+from anachrony_env.rules.tasks import APPLY, OFFER, POSSIBLE, offer, queue, queue_script
 from anachrony_env.rules.vocabulary import Build, Do, Perk
 
 
 def erect(game: State, box: Box, seat: int, tile: int) -> None:
-    """Put a building on its spot, or push the choice of spots for a Superproject."""
+    """Put a building on its spot, or queue the choice of spots for a Superproject."""
     me = game.players[seat]
     if is_building(tile):
         me.spots[me.holdings.next_spot[row_of(tile)]].tile = tile
         complete(game, box, seat, tile)
     else:
-        push(game, Do.PLACE_SUPERPROJECT, seat, card=tile)
+        queue(game, Do.PLACE_SUPERPROJECT, seat, card=tile)
 
 
 def complete(game: State, box: Box, seat: int, tile: int) -> None:
     update_holdings(game, box, seat)
-    push_script(game, box.cards[tile].when_built, seat, NONE, tile)
     take_tile(game, tile)
+    queue_script(game, box.cards[tile].when_built, seat, NONE, tile)
 
 
 def fits_superproject(me: Player, spot: int) -> bool:

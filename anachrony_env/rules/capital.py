@@ -5,15 +5,14 @@ from anachrony_env.rules import hooks
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.construct import NEVER, least_water_to_construct
 from anachrony_env.rules.moves import Act
-from anachrony_env.rules.names import HEXES_PER_ACTION, Capital
+from anachrony_env.rules.names import HEXES_PER_ACTION, Capital, CouncilSpace
 from anachrony_env.rules.payments import spendable_water
 from anachrony_env.rules.recruit import can_recruit
 from anachrony_env.rules.research import can_research
 from anachrony_env.rules.state import State, Task
-from anachrony_env.rules.tasks import APPLY, OFFER, offer, push
+from anachrony_env.rules.tasks import APPLY, OFFER, offer, queue
 from anachrony_env.rules.vocabulary import Do
 
-LEFT_SPACE = 0
 VERBS = (Do.CONSTRUCT, Do.RECRUIT, Do.RESEARCH)
 
 
@@ -55,7 +54,7 @@ def offer_capital_actions(game: State, box: Box, task: Task) -> None:
 
 @APPLY.on(Do.CAPITAL_ACTION)
 def take_capital_action(game: State, box: Box, task: Task, act: int, action: int) -> None:
-    push(game, capital_verb(action), task.seat, worker=task.worker, card=task.card)
+    queue(game, capital_verb(action), task.seat, worker=task.worker, card=task.card)
 
 
 def council_water(game: State, box: Box, seat: int, worker: int) -> int:
@@ -75,7 +74,7 @@ def offer_full_actions(game: State, box: Box, task: Task) -> None:
         ):
             offer(game, Act.CAPITAL, action)
     water = spendable_water(game, game.players[task.seat])
-    if task.what == LEFT_SPACE or hooks.HAS_COUNCIL_BUSINESS(
+    if task.what == CouncilSpace.LEFT or hooks.HAS_COUNCIL_BUSINESS(
         game.options, game, box, task.seat, water
     ):
         offer(game, Act.SKIP)
@@ -84,7 +83,8 @@ def offer_full_actions(game: State, box: Box, task: Task) -> None:
 @APPLY.on(Do.WORLD_COUNCIL)
 def world_council(game: State, box: Box, task: Task, act: int, action: int) -> None:
     copying = act == Act.CAPITAL
-    # The right space must achieve something.
-    hooks.AFTER_COUNCIL(game.options, game, box, task.seat, copying or task.what == LEFT_SPACE)
     if copying:
         take_capital_action(game, box, task, act, action)
+    # The right space must achieve something.
+    optional = copying or task.what == CouncilSpace.LEFT
+    hooks.AFTER_COUNCIL(game.options, game, box, task.seat, optional)

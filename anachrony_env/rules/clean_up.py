@@ -18,7 +18,7 @@ from anachrony_env.rules.names import (
 )
 from anachrony_env.rules.seats import in_turn_order
 from anachrony_env.rules.state import Player, State, Task
-from anachrony_env.rules.tasks import APPLY, OFFER, RUN, offer, pop, push, push_script
+from anachrony_env.rules.tasks import APPLY, OFFER, RUN, offer, pop, queue, queue_script
 from anachrony_env.rules.time_travel import can_repay, repay
 from anachrony_env.rules.vocabulary import Do
 
@@ -26,15 +26,15 @@ from anachrony_env.rules.vocabulary import Do
 @RUN.on(Do.CLEAN_UP)
 def clean_up(game: State, box: Box, task: Task) -> None:
     game.phase = Phase.CLEAN_UP
-    push(game, Do.END_ERA)
-    push(game, Do.CHECK_IMPACT)
-    hooks.BEFORE_IMPACT_CHECK(game.options, game, box)
-    push(game, Do.RETRIEVE_WORKERS)
-    for place in range(game.seat_count - 1, -1, -1):
+    for place in range(game.seat_count):
         seat = in_turn_order(game, place)
         leader = leader_card(game, game.players[seat])
         if leader != NONE:
-            push_script(game, box.cards[leader].at_clean_up, seat, NONE, leader)
+            queue_script(game, box.cards[leader].at_clean_up, seat, NONE, leader)
+    queue(game, Do.RETRIEVE_WORKERS)
+    hooks.BEFORE_IMPACT_CHECK(game.options, game, box)
+    queue(game, Do.CHECK_IMPACT)
+    queue(game, Do.END_ERA)
 
 
 def retrieve_pieces(me: Player) -> None:
@@ -65,9 +65,9 @@ def retrieve_workers(game: State, box: Box, task: Task) -> None:
 def check_impact(game: State, box: Box, task: Task) -> None:
     if game.era == game.impact_after and not game.impacted:
         game.impacted = True
-        for space in range(CAPITAL_HEXES - 1, -1, -1):
+        for space in range(CAPITAL_HEXES):
             if not game.hexes[space].closed:
-                push(game, Do.DRAW_COLLAPSING_TILE, amount=space)
+                queue(game, Do.DRAW_COLLAPSING_TILE, space=space)
 
 
 def is_on_board(game: State, tile: int) -> bool:
@@ -79,8 +79,7 @@ def is_on_board(game: State, tile: int) -> bool:
 
 @OFFER.on(Do.DRAW_COLLAPSING_TILE)
 def offer_collapsing_tiles(game: State, box: Box, task: Task) -> None:
-    """The task's amount is the hex."""
-    first = task.amount // HEXES_PER_ACTION * COLLAPSING_TILES_PER_ACTION
+    first = task.space // HEXES_PER_ACTION * COLLAPSING_TILES_PER_ACTION
     for tile in range(first, first + COLLAPSING_TILES_PER_ACTION):
         if not is_on_board(game, tile):
             offer(game, Act.COLLAPSING_TILE, tile)
@@ -88,7 +87,7 @@ def offer_collapsing_tiles(game: State, box: Box, task: Task) -> None:
 
 @APPLY.on(Do.DRAW_COLLAPSING_TILE)
 def place_collapsing_tile(game: State, box: Box, task: Task, act: int, tile: int) -> None:
-    game.hexes[task.amount].collapsing = tile
+    game.hexes[task.space].collapsing = tile
 
 
 def capital_has_collapsed(game: State) -> bool:
@@ -101,13 +100,13 @@ def capital_has_collapsed(game: State) -> bool:
 @RUN.on(Do.END_ERA)
 def end_era(game: State, box: Box, task: Task) -> None:
     if game.era == ERAS or capital_has_collapsed(game):
-        push(game, Do.END_GAME)
+        queue(game, Do.END_GAME)
         return
     game.era += 1
     for seat in range(game.seat_count):
         clear(game.players[seat].powered)
         game.players[seat].focus = game.era
-    push(game, Do.PREPARATION)
+    queue(game, Do.PREPARATION)
 
 
 def untangle(box: Box, me: Player) -> None:

@@ -18,7 +18,7 @@ from anachrony_env.rules.names import (
 from anachrony_env.rules.payments import can_pay, pay, spendable_water
 from anachrony_env.rules.stacks import row_of, secondary_top
 from anachrony_env.rules.state import Player, State, Task
-from anachrony_env.rules.tasks import APPLY, OFFER, POSSIBLE, RUN, offer, push, repeat
+from anachrony_env.rules.tasks import APPLY, OFFER, POSSIBLE, RUN, offer, queue, repeat
 from anachrony_env.rules.vocabulary import Bonus, Do, Perk
 
 NEVER = 1_000_000
@@ -124,10 +124,10 @@ def construct(game: State, box: Box, task: Task, act: int, tile: int) -> None:
         gain_vp(me, task.amount * (me.holdings.next_spot[row_of(tile)] % COLUMNS + 1))
     elif task.what == Bonus.SUPERPROJECT_VP and not is_building(tile):
         gain_vp(me, task.amount)
-    push(game, Do.PAY_BILL, task.seat, card=tile)
     discounts = free_discounts(me, task.amount, task.what)
     if discounts > 0:
-        push(game, Do.DISCOUNT, task.seat, discounts, card=tile)
+        queue(game, Do.DISCOUNT, task.seat, discounts, card=tile)
+    queue(game, Do.PAY_BILL, task.seat, card=tile)
 
 
 @OFFER.on(Do.DISCOUNT)
@@ -151,11 +151,12 @@ def discount(game: State, box: Box, task: Task, act: int, resource: int) -> None
 
 @RUN.on(Do.PAY_BILL)
 def pay_bill(game: State, box: Box, task: Task) -> None:
-    cost = scratch(Cost)
-    erect(game, box, task.seat, task.card)
-    if not is_building(task.card):
+    cost, is_superproject = scratch(Cost), not is_building(task.card)
+    if is_superproject:
         copy(cost, box.blueprints[task.card - FIRST_SUPERPROJECT].cost)
-        push(game, Do.PAY_BREAKTHROUGHS, task.seat, card=task.card)
     copy(cost.assets, game.bill)
     clear(game.bill)
     pay(game, task.seat, cost, task.card)
+    if is_superproject:
+        queue(game, Do.PAY_BREAKTHROUGHS, task.seat, card=task.card)
+    erect(game, box, task.seat, task.card)

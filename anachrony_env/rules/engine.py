@@ -5,11 +5,11 @@ import importlib
 from anachrony_env.native.record import clear, reset
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.holdings import update_holdings
-from anachrony_env.rules.moves import ACT_OF, ACTION_COUNT, ARG_OF, Act
+from anachrony_env.rules.moves import ACT_OF, ARG_OF, Act
 from anachrony_env.rules.names import Phase
 from anachrony_env.rules.state import State
 from anachrony_env.rules.streams import advance_stream, peek, seed_streams, stream_of
-from anachrony_env.rules.tasks import APPLY, OFFER, RUN, offer, pop, push_again
+from anachrony_env.rules.tasks import APPLY, OFFER, RUN, offer, pop, put_in_order, queue_again
 from anachrony_env.rules.vocabulary import DECISIONS, FIRST_CHANCE
 
 # Importing a topic registers its rules. These reach all the others.
@@ -37,10 +37,12 @@ def sample_chance(game: State) -> int:
 
 def play(game: State, box: Box, move: int) -> None:
     act = ACT_OF[move]
-    if move >= ACTION_COUNT:
+    if act >= Act.PATH:
         advance_stream(game, stream_of(game, act))
     if not (act == Act.SKIP and game.task.optional):
+        waiting = game.depth
         APPLY(game.task.kind, game, box, game.task, act, ARG_OF[move])
+        put_in_order(game, waiting)
 
 
 def take_next_task(game: State, box: Box) -> bool:
@@ -49,7 +51,9 @@ def take_next_task(game: State, box: Box) -> bool:
     game.legal_count = 0
     pop(game)
     if DECISIONS <= task.kind < FIRST_CHANCE:
+        waiting = game.depth
         RUN(task.kind, game, box, task)
+        put_in_order(game, waiting)
         return False
     OFFER(task.kind, game, box, task)
     if game.legal_count == 0:
@@ -94,7 +98,7 @@ def refresh(game: State, box: Box) -> None:
         update_holdings(game, box, seat)
     clear(game.legal)
     if game.phase != Phase.OVER:
-        push_again(game, game.task)
+        queue_again(game, game.task)
     advance(game, box)
 
 

@@ -23,8 +23,8 @@ from anachrony_env.rules.tasks import (
     RUN,
     can_run,
     offer,
-    push,
-    push_script,
+    queue,
+    queue_script,
     repeat,
 )
 from anachrony_env.rules.vocabulary import MENU_START, Do, Good, Menu, Perk
@@ -53,7 +53,7 @@ def lose_morale(game: State, seat: int, steps: int) -> None:
     fallen = min(steps, me.morale)
     me.morale -= fallen
     if fallen < steps and perk(me, Perk.ENDORPHINS) == 0:
-        push(game, Do.LOSE_WORKER, seat, steps - fallen)
+        queue(game, Do.LOSE_WORKER, seat, steps - fallen)
 
 
 def gain(game: State, box: Box, seat: int, good: int, amount: int, card: int = NONE) -> None:
@@ -73,11 +73,11 @@ def gain(game: State, box: Box, seat: int, good: int, amount: int, card: int = N
     elif good == Good.TIME_TRAVEL:
         advance_time_travel(me, amount)
     elif good == Good.EXOSUIT:
-        push(game, Do.PICK_EXOSUIT, seat, amount, card=card)
+        queue(game, Do.PICK_EXOSUIT, seat, amount, card=card)
     elif good == Good.COMMON:
-        push(game, Do.PICK_RESOURCE, seat, amount, card=card)
+        queue(game, Do.PICK_RESOURCE, seat, amount, card=card)
     elif good == Good.BREAKTHROUGH:
-        push(game, Do.DRAW_BREAKTHROUGH, seat, amount)
+        queue(game, Do.DRAW_BREAKTHROUGH, seat, amount)
 
 
 def lose(game: State, seat: int, good: int, amount: int, card: int = NONE) -> None:
@@ -88,9 +88,9 @@ def lose(game: State, seat: int, good: int, amount: int, card: int = NONE) -> No
     if good < Good.SCIENTIST:
         me.stock[good] = max(0, me.stock[good] - amount)
     elif good <= Good.GENIUS:
-        push(game, Do.LOSE_WORKER, seat, amount, good - Good.SCIENTIST, card=card)
+        queue(game, Do.LOSE_WORKER, seat, amount, good - Good.SCIENTIST, card=card)
     elif good == Good.WORKER:
-        push(game, Do.LOSE_WORKER, seat, amount, card=card)
+        queue(game, Do.LOSE_WORKER, seat, amount, card=card)
     elif good == Good.VP:
         me.vp = max(0, me.vp - amount)
     elif good == Good.MORALE:
@@ -98,9 +98,9 @@ def lose(game: State, seat: int, good: int, amount: int, card: int = NONE) -> No
     elif good == Good.PARADOX:
         me.paradoxes = max(0, me.paradoxes - amount)
     elif good == Good.COMMON:
-        push(game, Do.PAY_RESOURCE, seat, amount, card=card)
+        queue(game, Do.PAY_RESOURCE, seat, amount, card=card)
     elif good == Good.BREAKTHROUGH:
-        push(game, Do.SPEND_BREAKTHROUGH, seat, amount, card=card)
+        queue(game, Do.SPEND_BREAKTHROUGH, seat, amount, card=card)
 
 
 @RUN.on(Do.GAIN)
@@ -195,6 +195,6 @@ def offer_deals(game: State, box: Box, task: Task) -> None:
 
 @APPLY.on(Do.CHOOSE)
 def make_deal(game: State, box: Box, task: Task, act: int, deal: int) -> None:
-    repeat(game, task)
-    push_script(game, box.deals[deal].script, task.seat, NONE, task.card)
     pay(game, task.seat, box.deals[deal].cost, task.card, task.what != Menu.TRADE)
+    queue_script(game, box.deals[deal].script, task.seat, NONE, task.card)
+    repeat(game, task)

@@ -13,6 +13,11 @@ def SET_UP(game: State, box: Box) -> None:
     """Lay out further components, once the Paths are known."""
 
 
+@Hook
+def DEAL_TIMELINE(game: State, box: Box) -> None:
+    """Deal other Timeline tiles."""
+
+
 @ExclusiveHook
 def DEAL_CONDITIONS(game: State, box: Box) -> bool:
     """Choose the Endgame Conditions another way, and return true."""
@@ -69,7 +74,7 @@ def RETRIEVE(game: State, box: Box) -> None:
 
 @Hook
 def BEFORE_IMPACT_CHECK(game: State, box: Box) -> None:
-    """Push what happens just before the check for Impact."""
+    """Queue what happens just before the check for Impact."""
 
 
 @Hook

@@ -14,7 +14,7 @@ from anachrony_env.rules.construct import NEVER
 from anachrony_env.rules.evacuation import can_evacuate, evacuate
 from anachrony_env.rules.goods import can_choose, gain_asset
 from anachrony_env.rules.holdings import acts_as, perk
-from anachrony_env.rules.moves import Act
+from anachrony_env.rules.moves import ACTOR_OF, SPACE_OF, Act, placement_of
 from anachrony_env.rules.names import (
     ACTORS,
     CAPITAL_HEXES,
@@ -31,7 +31,7 @@ from anachrony_env.rules.names import (
 )
 from anachrony_env.rules.payments import pay_water, spendable_water
 from anachrony_env.rules.state import Player, State, Task
-from anachrony_env.rules.tasks import APPLY, OFFER, POSSIBLE, can_run, offer, push, push_script
+from anachrony_env.rules.tasks import APPLY, OFFER, POSSIBLE, can_run, offer, queue, queue_script
 from anachrony_env.rules.vocabulary import Do, Menu, Perk
 
 
@@ -52,7 +52,7 @@ def deploy(me: Player, actor: int, fate: int, count: int) -> None:
 
 
 def offer_space(game: State, space: int, actor: int) -> None:
-    offer(game, Act.PLACE, space * len(ACTORS) + actor)
+    offer(game, Act.PLACE, placement_of(space, actor))
 
 
 @POSSIBLE.on(Do.PLACE_ON_MAIN_BOARD)
@@ -121,7 +121,7 @@ def offer_outskirts(game: State, box: Box, seat: int, actor: int) -> None:
 
 @APPLY.on(Do.PLACE_ON_MAIN_BOARD)
 def place_on_main_board(game: State, box: Box, task: Task, act: int, placement: int) -> None:
-    seat, space, actor = task.seat, placement // len(ACTORS), placement % len(ACTORS)
+    seat, space, actor = task.seat, SPACE_OF[placement], ACTOR_OF[placement]
     me = game.players[seat]
     mining = Space.MINE_UPPER <= space <= Space.MINE_LOWER
     motivated = mining and acts_as(me, actor, Worker.ENGINEER)
@@ -130,16 +130,16 @@ def place_on_main_board(game: State, box: Box, task: Task, act: int, placement: 
         game.hexes[space].occupant = seat
         tile = game.hexes[space].collapsing
         if tile != NONE:
-            push_script(game, box.collapsing_tiles[tile], seat, actor, NONE)
+            queue_script(game, box.collapsing_tiles[tile], seat, actor, NONE)
             return
         pay_water(game, me, box.main.hex_water[space])
 
     if space < CAPITAL_HEXES:
-        push(game, capital_verb(space // HEXES_PER_ACTION), seat, worker=actor)
+        queue(game, capital_verb(space // HEXES_PER_ACTION), seat, worker=actor)
     elif space <= Space.COUNCIL_RIGHT:
         if space == Space.COUNCIL_LEFT:
             game.first_player = seat
-        push(game, Do.WORLD_COUNCIL, seat, what=space - Space.COUNCIL_LEFT, worker=actor)
+        queue(game, Do.WORLD_COUNCIL, seat, what=space - Space.COUNCIL_LEFT, worker=actor)
     elif mining:
         enter_mine(game, box, seat, space)
     elif space == Space.PURIFY_WATER:
@@ -160,17 +160,17 @@ def purify_water(box: Box, me: Player, worker: int) -> None:
 
 
 def trade_with_nomads(game: State, seat: int, worker: int) -> None:
+    queue(game, Do.CHOOSE, seat, 1, Menu.TRADE)
     if acts_as(game.players[seat], worker, Worker.ADMINISTRATOR):
-        push(game, Do.CHOOSE, seat, 1, Menu.TRADE, optional=True)
-    push(game, Do.CHOOSE, seat, 1, Menu.TRADE)
+        queue(game, Do.CHOOSE, seat, 1, Menu.TRADE, optional=True)
 
 
 def enter_mine(game: State, box: Box, seat: int, space: int) -> None:
     me = game.players[seat]
     gain_asset(me, box.main.mine_resources[space - Space.MINE_UPPER], 1)
+    queue(game, Do.MINE, seat)
     if perk(me, Perk.EXTRA_MINING) > 0:
-        push(game, Do.PICK_RESOURCE, seat, perk(me, Perk.EXTRA_MINING), optional=True)
-    push(game, Do.MINE, seat)
+        queue(game, Do.PICK_RESOURCE, seat, perk(me, Perk.EXTRA_MINING), optional=True)
 
 
 @OFFER.on(Do.MINE)

@@ -1,15 +1,18 @@
 """Every move that a player or nature can make, with its id and its name.
 
-A move is an `Act` and an argument. Players' moves take the ids below `ACTION_COUNT`, which form
-the action space, and chance outcomes take the ids above.
+A move is an `Act` and an argument. The ids of encoding 1 come first: the players' moves below
+`ACTION_COUNT`, and then the chance outcomes. The moves of each addition follow, so no id changes.
 """
 
+import re
 from collections.abc import Iterable
 from enum import auto
+from functools import cache
 from itertools import accumulate, combinations
 
 from anachrony_env.native.record import NONE, Names, labels
 from anachrony_env.rules import names
+from anachrony_env.rules.additions import in_release_order, options_bringing
 from anachrony_env.rules.names import ACTORS, Index, Space, WarpTile, Worker
 from anachrony_env.rules.vocabulary import DEALS
 
@@ -23,7 +26,8 @@ class Act(Index):
     WITH = auto()
     DEAL = auto()
     LEADER = auto()
-    POWER_UP = auto()
+    POWER_UP_EXOSUIT = auto()
+    POWER_UP_GUARDIAN = auto()
     FINISH_POWER_UP = auto()
     HYDROCORES = auto()
     WARP = auto()
@@ -39,11 +43,13 @@ class Act(Index):
     REROLL = auto()
     TAKE = auto()
     PAY = auto()
-    LOSE_WORKER = auto()
+    LOSE_ACTIVE = auto()
+    LOSE_TIRED = auto()
     RECEIVE = auto()
     SPEND = auto()
     FOCUS = auto()
     REPAY = auto()
+    REPAY_GUARDIAN = auto()
     RETRIEVE = auto()
     PLACE_ANOMALY = auto()
     REMOVE_ANOMALY = auto()
@@ -79,6 +85,11 @@ class Act(Index):
     ASSET_CARD = auto()
 
 
+FIRST_ADDED_CHANCE = Act.ASSET_CARD + 1
+POWER_UP_ACTS = (Act.POWER_UP_EXOSUIT, Act.POWER_UP_GUARDIAN)
+"""One for each `Suit`."""
+
+
 class Power(Index):
     """The ways to pay for an Exosuit slot. The Resources come first, in their own order."""
 
@@ -94,7 +105,15 @@ _WARP_SETS = [tiles for size in range(3) for tiles in combinations(WarpTile, siz
 WARP_SETS = tuple(" and ".join(t.name.lower() for t in tiles) or "nothing" for tiles in _WARP_SETS)
 WARP_FIRST = tuple(int(tiles[0]) if tiles else NONE for tiles in _WARP_SETS)
 WARP_SECOND = tuple(int(tiles[1]) if len(tiles) > 1 else NONE for tiles in _WARP_SETS)
-REPAY_GUARDIAN = len(WarpTile)
+
+_PLACEMENTS = [(space, actor) for space in Space for actor in range(len(ACTORS))]
+SPACE_OF = tuple(int(space) for space, _ in _PLACEMENTS)
+ACTOR_OF = tuple(actor for _, actor in _PLACEMENTS)
+
+
+def placement_of(space: int, actor: int) -> int:
+    """The argument of `Act.PLACE`, which `SPACE_OF` and `ACTOR_OF` read."""
+    return space * len(ACTORS) + actor
 
 
 def _each(template: str, items: Names | Iterable[int]) -> list[str | None]:
@@ -125,12 +144,13 @@ _NAMES: dict[Act, list[str | None]] = {
     Act.PASS: ["pass"],
     Act.SKIP: ["skip"],
     Act.ACCEPT: ["accept"],
-    Act.PLACE: [_placement(space, actor) for space in Space for actor in ACTORS],
+    Act.PLACE: [_placement(space, ACTORS[actor]) for space, actor in _PLACEMENTS],
     Act.USE: [f"use {card}" if card in names.CARDS_WITH_ACTIONS else None for card in names.CARDS],
     Act.WITH: _each("with {}", Worker),
     Act.DEAL: list(DEALS),
     Act.LEADER: _each("leader {}", names.LEADERS),
-    Act.POWER_UP: [_power_up(s, price) for s in labels(names.Suit) for price in labels(Power)],
+    Act.POWER_UP_EXOSUIT: [_power_up("exosuit", price) for price in labels(Power)],
+    Act.POWER_UP_GUARDIAN: [_power_up("guardian", price) for price in labels(Power)],
     Act.FINISH_POWER_UP: ["finish powering up"],
     Act.HYDROCORES: ["sell energy core", "buy energy core"],
     Act.WARP: _each("warp {}", WARP_SETS),
@@ -145,14 +165,16 @@ _NAMES: dict[Act, list[str | None]] = {
     Act.SET_SHAPE: _each("set {}", names.Shape),
     Act.SET_ICON: _each("set {}", names.ICONS),
     Act.TAKE_BREAKTHROUGH: _each("take {}", names.BREAKTHROUGHS),
-    Act.REROLL: ["reroll shape", "reroll icon"],
+    Act.REROLL: _each("reroll {}", names.Die),
     Act.TAKE: _each("take {}", names.RESOURCE_NAMES),
     Act.PAY: _each("pay {}", _COMMONS),
-    Act.LOSE_WORKER: _each("lose active {}", Worker) + _each("lose tired {}", Worker),
+    Act.LOSE_ACTIVE: _each("lose active {}", Worker),
+    Act.LOSE_TIRED: _each("lose tired {}", Worker),
     Act.RECEIVE: _each("receive {}", names.Suit),
     Act.SPEND: [None, *_each("spend {}", _PAST_ERAS)],
     Act.FOCUS: [None, *_each("focus era {}", _PAST_ERAS)],
-    Act.REPAY: [*_each("repay {}", WarpTile), "repay guardian"],
+    Act.REPAY: _each("repay {}", WarpTile),
+    Act.REPAY_GUARDIAN: ["repay guardian"],
     Act.RETRIEVE: _each("retrieve {}", WarpTile),
     Act.PLACE_ANOMALY: _each("place anomaly on {}", names.SPOTS),
     Act.REMOVE_ANOMALY: _each("remove anomaly from {}", names.SPOTS),
@@ -186,15 +208,39 @@ _NAMES: dict[Act, list[str | None]] = {
     Act.ASSET_CARD: _each("deal asset card {}", _ASSET_CARDS),
 }
 
+
+def _options_of(act: Act, name: str) -> int:
+    return options_bringing(act.name.lower(), *re.split("[ :]", name))
+
+
 _SLOTS = [(act, arg, name) for act in Act for arg, name in enumerate(_NAMES[act])]
-_MOVES = [(act, arg, name) for act, arg, name in _SLOTS if name is not None]
+_MOVES = sorted(
+    ((act, arg, name) for act, arg, name in _SLOTS if name is not None),
+    key=lambda move: in_release_order(_options_of(move[0], move[2])),
+)
 _IDS = {(act, arg): move for move, (act, arg, _) in enumerate(_MOVES)}
 
 MOVE_NAMES = tuple(name.replace("_", " ") for _, _, name in _MOVES)
 ACT_OF = tuple(int(act) for act, _, _ in _MOVES)
 ARG_OF = tuple(arg for _, arg, _ in _MOVES)
+OPTIONS_OF = tuple(_options_of(act, name) for act, _, name in _MOVES)
+"""The options that bring each move, or 0 for a move of encoding 1."""
 ACTION_COUNT = ACT_OF.index(Act.PATH)
 
-FIRST_SLOT = (0, *accumulate(len(_NAMES[act]) for act in Act))
-MOVE_AT = tuple(_IDS.get((act, arg), NONE) for act, arg, _ in _SLOTS)
-"""The id of a move is `MOVE_AT[FIRST_SLOT[act] + argument]`."""
+_FIRST_SLOT = (0, *accumulate(len(_NAMES[act]) for act in Act))
+_MOVE_AT = tuple(_IDS.get((act, arg), NONE) for act, arg, _ in _SLOTS)
+
+
+def move_of(act: int, arg: int) -> int:
+    return _MOVE_AT[_FIRST_SLOT[act] + arg]
+
+
+def is_action(move: int) -> bool:
+    """Whether a player makes this move. The others are chance outcomes."""
+    return ACT_OF[move] < Act.PATH
+
+
+@cache
+def moves_of(options: int) -> tuple[int, ...]:
+    """The ids that a game with these options can meet."""
+    return tuple(move for move, needed in enumerate(OPTIONS_OF) if not needed or needed & options)

@@ -1,6 +1,6 @@
 """The names of the game's pieces and places.
 
-Their order fixes action ids and the observation layout, so new names go at the end.
+A list only ever grows at its end, and `additions.py` says which option brings each new name.
 """
 
 from enum import IntEnum, auto
@@ -47,6 +47,11 @@ class Option(Index):
     PLANNED_EXPERIMENTS = auto()
     FIXED_PARADOX = auto()
     TIGHT_COUNCIL = auto()
+
+
+OPPONENTS = (Option.CHRONOBOT,)
+MODULES = (Option.DOOMSDAY, Option.PIONEERS, Option.GUARDIANS)
+VARIANTS = tuple(option for option in Option if option not in OPPONENTS + MODULES)
 
 
 class Difficulty(Index):
@@ -144,6 +149,44 @@ class Row(Index):
 
 COLUMNS = 3
 SPOTS = tuple(f"{row.name.lower()}_{column + 1}" for row in Row for column in range(COLUMNS))
+
+
+class Die(Index):
+    """The Research dice."""
+
+    SHAPE = auto()
+    ICON = auto()
+
+
+class CouncilSpace(Index):
+    LEFT = auto()
+    RIGHT = auto()
+
+
+class Exchange(Index):
+    """The two directions of Wolfe's ability."""
+
+    SELL_CORE = auto()
+    BUY_CORE = auto()
+
+
+class Tracker(Index):
+    """The trackers of the Doomsday track."""
+
+    SAVE_EARTH = auto()
+    SEAL_FATE = auto()
+
+
+class Level(Index):
+    """The levels of the Experiments."""
+
+    LEVEL_1 = auto()
+    LEVEL_2 = auto()
+
+
+class DraftKind(Index):
+    STARTING_ASSETS = auto()
+    ENDGAME_CONDITIONS = auto()
 
 
 class Capital(Index):

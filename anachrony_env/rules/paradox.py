@@ -7,7 +7,7 @@ from anachrony_env.rules.moves import Act
 from anachrony_env.rules.names import Option, Phase
 from anachrony_env.rules.seats import in_turn_order, is_on, is_player
 from anachrony_env.rules.state import Player, State, Task
-from anachrony_env.rules.tasks import APPLY, OFFER, RUN, offer, push
+from anachrony_env.rules.tasks import APPLY, OFFER, RUN, offer, queue
 from anachrony_env.rules.vocabulary import Do
 
 
@@ -31,20 +31,19 @@ def has_most_warps(game: State, seat: int, era: int) -> bool:
 @RUN.on(Do.PARADOX_PHASE)
 def paradox_phase(game: State, box: Box, task: Task) -> None:
     game.phase = Phase.PARADOX
-    push(game, Do.POWER_UP_PHASE)
-    push(game, Do.SUFFER_ANOMALIES)
+    for era in range(1, game.era):
+        queue(game, Do.CHECK_WARPS, era=era)
     hooks.OPPONENT_PARADOXES(game.options, game, box)
-    for era in range(game.era - 1, 0, -1):
-        push(game, Do.CHECK_WARPS, amount=era)
+    queue(game, Do.SUFFER_ANOMALIES)
+    queue(game, Do.POWER_UP_PHASE)
 
 
 @RUN.on(Do.CHECK_WARPS)
 def check_warps(game: State, box: Box, task: Task) -> None:
-    """The task's amount is the Era of the Timeline tile."""
-    for place in range(game.seat_count - 1, -1, -1):
+    for place in range(game.seat_count):
         seat = in_turn_order(game, place)
-        if is_player(game, seat) and has_most_warps(game, seat, task.amount):
-            push(game, Do.ROLL_PARADOX, seat)
+        if is_player(game, seat) and has_most_warps(game, seat, task.era):
+            queue(game, Do.ROLL_PARADOX, seat)
 
 
 def offer_paradox_die(game: State, box: Box) -> None:
@@ -70,8 +69,8 @@ def roll_paradox(game: State, box: Box, task: Task, act: int, face: int) -> None
 @RUN.on(Do.SUFFER_ANOMALIES)
 def suffer_anomalies(game: State, box: Box, task: Task) -> None:
     """Anomalies wait for everyone's rolls, since retrieving a Warp tile changes majorities."""
-    for place in range(game.seat_count - 1, -1, -1):
+    for place in range(game.seat_count):
         seat = in_turn_order(game, place)
         if game.players[seat].anomaly_due:
             game.players[seat].anomaly_due = False
-            push(game, Do.PLACE_ANOMALY, seat)
+            queue(game, Do.PLACE_ANOMALY, seat)

@@ -6,7 +6,7 @@ from anachrony_env.rules.holdings import perk
 from anachrony_env.rules.moves import Act
 from anachrony_env.rules.names import COMMONS, Asset, Worker
 from anachrony_env.rules.state import Player, State, Task
-from anachrony_env.rules.tasks import APPLY, OFFER, offer, push, repeat
+from anachrony_env.rules.tasks import APPLY, OFFER, offer, queue, repeat
 from anachrony_env.rules.vocabulary import Do, Perk
 
 
@@ -58,20 +58,20 @@ def can_pay(me: Player, cost: Cost, water: int, discounts: int = 0) -> bool:
 
 
 def pay(game: State, seat: int, cost: Cost, card: int, discounted: bool = True) -> None:
-    """Pay what is fixed, and push the choices. Push what the cost buys before calling this."""
+    """Pay what is fixed, and queue the choices: named Workers, any Workers, then Resources."""
     me = game.players[seat]
     for asset in range(len(Asset)):
         if asset == Asset.WATER and discounted:
             pay_water(game, me, cost.assets[asset])
         else:
             me.stock[asset] -= cost.assets[asset]
-    if cost.commons > 0:
-        push(game, Do.PAY_RESOURCE, seat, cost.commons, card=card)
-    if cost.any_workers > 0:
-        push(game, Do.LOSE_WORKER, seat, cost.any_workers, card=card)
-    for worker in range(len(Worker)):
+    for worker in (Worker.GENIUS, Worker.ADMINISTRATOR, Worker.ENGINEER, Worker.SCIENTIST):
         if cost.workers[worker] > 0:
-            push(game, Do.LOSE_WORKER, seat, cost.workers[worker], worker, card=card)
+            queue(game, Do.LOSE_WORKER, seat, cost.workers[worker], worker, card=card)
+    if cost.any_workers > 0:
+        queue(game, Do.LOSE_WORKER, seat, cost.any_workers, card=card)
+    if cost.commons > 0:
+        queue(game, Do.PAY_RESOURCE, seat, cost.commons, card=card)
 
 
 @OFFER.on(Do.PAY_RESOURCE)
@@ -93,16 +93,16 @@ def offer_workers_to_lose(game: State, box: Box, task: Task) -> None:
     for worker in range(len(Worker)):
         if task.what in (NONE, worker):
             if me.active[worker] > 0:
-                offer(game, Act.LOSE_WORKER, worker)
+                offer(game, Act.LOSE_ACTIVE, worker)
             if me.tired[worker] > 0:
-                offer(game, Act.LOSE_WORKER, len(Worker) + worker)
+                offer(game, Act.LOSE_TIRED, worker)
 
 
 @APPLY.on(Do.LOSE_WORKER)
-def lose_worker(game: State, box: Box, task: Task, act: int, choice: int) -> None:
+def lose_worker(game: State, box: Box, task: Task, act: int, worker: int) -> None:
     me = game.players[task.seat]
-    if choice < len(Worker):
-        me.active[choice] -= 1
+    if act == Act.LOSE_ACTIVE:
+        me.active[worker] -= 1
     else:
-        me.tired[choice - len(Worker)] -= 1
+        me.tired[worker] -= 1
     repeat(game, task)

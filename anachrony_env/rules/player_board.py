@@ -9,7 +9,16 @@ from anachrony_env.rules.names import FIRST_LEADER, Fate, Row, Worker
 from anachrony_env.rules.payments import can_pay, pay, pay_water, spendable_water
 from anachrony_env.rules.stacks import row_of
 from anachrony_env.rules.state import Player, State, Task
-from anachrony_env.rules.tasks import APPLY, OFFER, POSSIBLE, RUN, can_run, offer, push, push_script
+from anachrony_env.rules.tasks import (
+    APPLY,
+    OFFER,
+    POSSIBLE,
+    RUN,
+    can_run,
+    offer,
+    queue,
+    queue_script,
+)
 from anachrony_env.rules.vocabulary import Do, Perk
 
 
@@ -55,8 +64,8 @@ def offer_own_actions(game: State, box: Box, seat: int, free_actions: bool) -> N
 
 
 def take_action(game: State, seat: int, action: Action, card: int, worker: int) -> None:
-    push_script(game, action.script, seat, worker, card)
     pay(game, seat, action.cost, card)
+    queue_script(game, action.script, seat, worker, card)
 
 
 def take_free_action(game: State, box: Box, seat: int, card: int) -> None:
@@ -123,7 +132,7 @@ def offer_worker_spaces(game: State, box: Box, task: Task) -> None:
 
 @APPLY.on(Do.PLACE_ON_PLAYER_BOARD)
 def pick_worker_space(game: State, box: Box, task: Task, act: int, card: int) -> None:
-    push(game, Do.PICK_WORKER, task.seat, card=card)
+    queue(game, Do.PICK_WORKER, task.seat, card=card)
 
 
 def supply_cost(game: State, box: Box, me: Player) -> int:

@@ -5,25 +5,24 @@ from anachrony_env.rules import hooks
 from anachrony_env.rules.box import Box, ExosuitSlot
 from anachrony_env.rules.goods import can_power, gain_asset
 from anachrony_env.rules.holdings import board_of, perk
-from anachrony_env.rules.moves import Act, Power
-from anachrony_env.rules.names import EXOSUITS, Asset, Phase, Suit
+from anachrony_env.rules.moves import POWER_UP_ACTS, Act, Power
+from anachrony_env.rules.names import EXOSUITS, Asset, Exchange, Phase, Suit
 from anachrony_env.rules.seats import in_turn_order, is_player
 from anachrony_env.rules.state import Player, State, Task
-from anachrony_env.rules.tasks import APPLY, OFFER, RUN, offer, push, push_again
+from anachrony_env.rules.tasks import APPLY, OFFER, RUN, offer, queue, queue_again
 from anachrony_env.rules.vocabulary import Do, Perk
 
-SELL_CORE, BUY_CORE = 0, 1
 ASSET_PAID = (Asset.TITANIUM, Asset.URANIUM, Asset.GOLD, Asset.WATER, Asset.ENERGY_CORE)
 
 
 @RUN.on(Do.POWER_UP_PHASE)
 def power_up_phase(game: State, box: Box, task: Task) -> None:
     game.phase = Phase.POWER_UP
-    push(game, Do.WARP_PHASE)
     hooks.OPPONENT_POWER_UP(game.options, game, box)
-    for place in range(game.seat_count - 1, -1, -1):
+    for place in range(game.seat_count):
         if is_player(game, in_turn_order(game, place)):
-            push(game, Do.POWER_UP, in_turn_order(game, place))
+            queue(game, Do.POWER_UP, in_turn_order(game, place))
+    queue(game, Do.WARP_PHASE)
 
 
 def is_open(game: State, me: Player, slot: ExosuitSlot, index: int) -> bool:
@@ -63,7 +62,7 @@ def offer_power_ups(game: State, box: Box, task: Task) -> None:
         if slot_for(game, box, me, payment) != NONE:
             for suit in range(len(Suit)):
                 if can_power(me, suit):
-                    offer(game, Act.POWER_UP, suit * len(Power) + payment)
+                    offer(game, POWER_UP_ACTS[suit], payment)
     offer_hydrocores(game, box, task)
 
 
@@ -72,12 +71,13 @@ def power_up(game: State, box: Box, task: Task, act: int, choice: int) -> None:
     me = game.players[task.seat]
     if act == Act.HYDROCORES:
         exchange_hydrocores(game, box, task, act, choice)
-    elif act == Act.POWER_UP:
-        fill_slot(game, box, me, choice // len(Power), choice % len(Power))
-        push_again(game, task)
+    elif act in POWER_UP_ACTS:
+        suit = Suit.GUARDIAN if act == Act.POWER_UP_GUARDIAN else Suit.EXOSUIT
+        fill_slot(game, box, me, suit, choice)
+        queue_again(game, task)
     else:
         collect_water(game, box, me)
-        push(game, Do.HYDROCORES, task.seat, what=task.what, optional=True)
+        queue(game, Do.HYDROCORES, task.seat, what=task.what, optional=True)
 
 
 def fill_slot(game: State, box: Box, me: Player, suit: int, payment: int) -> None:
@@ -101,17 +101,17 @@ def offer_hydrocores(game: State, box: Box, task: Task) -> None:
     """Wolfe's exchanges. The task remembers their direction, so that the phase must end."""
     me = game.players[task.seat]
     if perk(me, Perk.HYDROCORES) > 0:
-        if task.what != BUY_CORE and me.stock[Asset.ENERGY_CORE] > 0:
-            offer(game, Act.HYDROCORES, SELL_CORE)
-        if task.what != SELL_CORE and me.stock[Asset.WATER] >= box.main.hydrocore_water:
-            offer(game, Act.HYDROCORES, BUY_CORE)
+        if task.what != Exchange.BUY_CORE and me.stock[Asset.ENERGY_CORE] > 0:
+            offer(game, Act.HYDROCORES, Exchange.SELL_CORE)
+        if task.what != Exchange.SELL_CORE and me.stock[Asset.WATER] >= box.main.hydrocore_water:
+            offer(game, Act.HYDROCORES, Exchange.BUY_CORE)
 
 
 @APPLY.on(Do.HYDROCORES)
 def exchange_hydrocores(game: State, box: Box, task: Task, act: int, direction: int) -> None:
     me = game.players[task.seat]
-    cores = 1 if direction == BUY_CORE else -1
+    cores = 1 if direction == Exchange.BUY_CORE else -1
     gain_asset(me, Asset.ENERGY_CORE, cores)
     gain_asset(me, Asset.WATER, -cores * box.main.hydrocore_water)
     task.what = direction
-    push_again(game, task)
+    queue_again(game, task)

@@ -7,21 +7,21 @@ from anachrony_env.rules.moves import Act
 from anachrony_env.rules.names import ERAS, POOL_CARDS, Asset, Phase, Row
 from anachrony_env.rules.stacks import shift_offer
 from anachrony_env.rules.state import State, Task
-from anachrony_env.rules.tasks import APPLY, OFFER, RUN, offer, push
+from anachrony_env.rules.tasks import APPLY, OFFER, RUN, offer, queue
 from anachrony_env.rules.vocabulary import Do
 
 
 @RUN.on(Do.PREPARATION)
 def preparation(game: State, box: Box, task: Task) -> None:
     game.phase = Phase.PREPARATION
-    push(game, Do.PARADOX_PHASE)
-    push(game, Do.DRAW_MINE_CARD)
-    push(game, Do.DRAW_RECRUIT_CARD)
-    for row in range(len(Row) - 1, -1, -1):
-        shift_offer(game, row)
-    hooks.PREPARE(game.options, game, box)
     if game.era < ERAS:
-        push(game, Do.REVEAL_SUPERPROJECT, amount=game.era + 1)
+        queue(game, Do.REVEAL_SUPERPROJECT, era=game.era + 1)
+    hooks.PREPARE(game.options, game, box)
+    for row in range(len(Row)):
+        shift_offer(game, row)
+    queue(game, Do.DRAW_RECRUIT_CARD)
+    queue(game, Do.DRAW_MINE_CARD)
+    queue(game, Do.PARADOX_PHASE)
 
 
 @OFFER.on(Do.DRAW_RECRUIT_CARD)

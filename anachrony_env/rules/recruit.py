@@ -6,7 +6,7 @@ from anachrony_env.rules.holdings import acts_as
 from anachrony_env.rules.moves import Act
 from anachrony_env.rules.names import Worker
 from anachrony_env.rules.state import State, Task
-from anachrony_env.rules.tasks import APPLY, OFFER, POSSIBLE, offer, push, push_script
+from anachrony_env.rules.tasks import APPLY, OFFER, POSSIBLE, offer, queue, queue_script
 from anachrony_env.rules.vocabulary import MENU_START, Bonus, Do, Menu
 
 
@@ -39,11 +39,11 @@ def recruit_worker(game: State, box: Box, task: Task, act: int, recruit: int) ->
     game.players[task.seat].active[recruit] += 1
     bonuses = 1 + (task.amount if task.what == Bonus.EXTRA_BONUS else 0)
     if recruit == Worker.GENIUS:
-        push(game, Do.CHOOSE, task.seat, bonuses, Menu.RECRUIT_BONUS)
+        queue(game, Do.CHOOSE, task.seat, bonuses, Menu.RECRUIT_BONUS)
     else:
         bonus = box.deals[MENU_START[Menu.RECRUIT_BONUS] + recruit]
         for _ in range(bonuses):
-            push_script(game, bonus.script, task.seat, NONE, NONE)
+            queue_script(game, bonus.script, task.seat, NONE, NONE)
 
 
 @OFFER.on(Do.RECRUIT_FROM_CARD)

@@ -5,13 +5,11 @@ from anachrony_env.rules.box import Box
 from anachrony_env.rules.breakthroughs import breakthrough_of, take_breakthrough
 from anachrony_env.rules.holdings import acts_as, perk
 from anachrony_env.rules.moves import Act
-from anachrony_env.rules.names import ANY_ICON, ICONS, Shape, Worker
+from anachrony_env.rules.names import ANY_ICON, ICONS, Die, Shape, Worker
 from anachrony_env.rules.payments import pay_water, spendable_water
 from anachrony_env.rules.state import State, Task
-from anachrony_env.rules.tasks import APPLY, OFFER, POSSIBLE, RUN, offer, push
+from anachrony_env.rules.tasks import APPLY, OFFER, POSSIBLE, RUN, offer, queue
 from anachrony_env.rules.vocabulary import Bonus, Do, Perk
-
-SHAPE_DIE, ICON_DIE = 0, 1
 
 
 @POSSIBLE.on(Do.RESEARCH)
@@ -40,10 +38,10 @@ def research(game: State, box: Box, task: Task, act: int, face: int) -> None:
     me = game.players[task.seat]
     if act == Act.SET_SHAPE:
         game.dice.shape = face
-        roll(game, task.seat, ICON_DIE)
+        roll(game, task.seat, Die.ICON)
     elif act == Act.SET_ICON:
         game.dice.icon = face
-        roll(game, task.seat, SHAPE_DIE)
+        roll(game, task.seat, Die.SHAPE)
     else:
         if task.what != Bonus.SET_DIE:
             pay_water(game, me, perk(me, Perk.BUY_DIE))
@@ -51,8 +49,8 @@ def research(game: State, box: Box, task: Task, act: int, face: int) -> None:
 
 
 def roll(game: State, seat: int, die: int) -> None:
-    push(game, Do.READ_DICE, seat)
-    push(game, Do.ROLL_SHAPE if die == SHAPE_DIE else Do.ROLL_ICON, seat)
+    queue(game, Do.ROLL_SHAPE if die == Die.SHAPE else Do.ROLL_ICON, seat)
+    queue(game, Do.READ_DICE, seat)
 
 
 @OFFER.on(Do.ROLL_SHAPE)
@@ -86,7 +84,7 @@ def is_available(game: State, shape: int, face: int) -> bool:
 
 def can_reroll(game: State, die: int) -> bool:
     """Whether rerolling this die alone can lead to an available tile."""
-    if die == ICON_DIE:
+    if die == Die.ICON:
         return is_available(game, game.dice.shape, ANY_ICON)
     for shape in range(len(Shape)):
         if is_available(game, shape, game.dice.icon):
@@ -97,12 +95,12 @@ def can_reroll(game: State, die: int) -> bool:
 @RUN.on(Do.READ_DICE)
 def read_dice(game: State, box: Box, task: Task) -> None:
     if is_available(game, game.dice.shape, game.dice.icon):
-        push(game, Do.PICK_ICON, task.seat)
-    elif can_reroll(game, SHAPE_DIE) or can_reroll(game, ICON_DIE):
-        push(game, Do.REROLL, task.seat)
+        queue(game, Do.PICK_ICON, task.seat)
+    elif can_reroll(game, Die.SHAPE) or can_reroll(game, Die.ICON):
+        queue(game, Do.REROLL, task.seat)
     else:
-        roll(game, task.seat, ICON_DIE)
-        push(game, Do.ROLL_SHAPE, task.seat)
+        queue(game, Do.ROLL_SHAPE, task.seat)
+        roll(game, task.seat, Die.ICON)
 
 
 @OFFER.on(Do.PICK_ICON)
@@ -121,7 +119,7 @@ def take_rolled_tile(game: State, box: Box, task: Task, act: int, breakthrough: 
 
 @OFFER.on(Do.REROLL)
 def offer_rerolls(game: State, box: Box, task: Task) -> None:
-    for die in (SHAPE_DIE, ICON_DIE):
+    for die in (Die.SHAPE, Die.ICON):
         if can_reroll(game, die):
             offer(game, Act.REROLL, die)
 

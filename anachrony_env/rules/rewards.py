@@ -5,7 +5,7 @@ from enum import auto
 from anachrony_env.native.record import Array, Record, array, flag, number
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.names import MAX_SEATS, Index
-from anachrony_env.rules.scoring import standing, total_score
+from anachrony_env.rules.scoring import total_score, wins_tie
 from anachrony_env.rules.state import State
 
 
@@ -18,19 +18,24 @@ class Reward(Index):
 
 class Result(Record):
     scores: Array[int] = array(MAX_SEATS, number(-(2**20), 2**20))
-    standings: Array[int] = array(MAX_SEATS, number(-(2**62), 2**62))
+    ahead: Array[int] = array(MAX_SEATS, number(0, MAX_SEATS - 1))  # how many seats beat each
     won: Array[bool] = array(MAX_SEATS, flag())
+
+
+def beats(game: State, result: Result, seat: int, other: int) -> bool:
+    if result.scores[seat] != result.scores[other]:
+        return result.scores[seat] > result.scores[other]
+    return wins_tie(game.players[seat], game.players[other])
 
 
 def tally(game: State, box: Box, result: Result) -> None:
     """Fill a zeroed `result` with the scores and leaders as they stand."""
-    best = -(2**62)
     for seat in range(game.seat_count):
         result.scores[seat] = total_score(game, box, seat)
-        result.standings[seat] = standing(game, seat, result.scores[seat])
-        best = max(best, result.standings[seat])
     for seat in range(game.seat_count):
-        result.won[seat] = result.standings[seat] == best
+        for other in range(game.seat_count):
+            result.ahead[seat] += beats(game, result, other, seat)
+        result.won[seat] = result.ahead[seat] == 0
 
 
 def win_share(result: Result, seat: int) -> float:
@@ -47,7 +52,7 @@ def final_reward(result: Result, seats: int, seat: int, kind: int) -> float:
     if kind == Reward.RANK:
         lead = 0
         for other in range(seats):
-            lead += int(result.standings[seat] > result.standings[other])
-            lead -= int(result.standings[seat] < result.standings[other])
+            lead += int(result.ahead[seat] < result.ahead[other])
+            lead -= int(result.ahead[seat] > result.ahead[other])
         return lead / others
     return float(result.scores[seat])

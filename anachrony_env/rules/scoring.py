@@ -17,7 +17,7 @@ from anachrony_env.rules.names import (
 )
 from anachrony_env.rules.payments import commons
 from anachrony_env.rules.seats import is_player
-from anachrony_env.rules.state import MAX_STOCK, Player, State
+from anachrony_env.rules.state import Player, State
 from anachrony_env.rules.time_travel import can_repay
 from anachrony_env.rules.vocabulary import Count, Perk
 
@@ -120,8 +120,12 @@ def total_score(game: State, box: Box, seat: int) -> int:
     return total
 
 
-def standing(game: State, seat: int, total: int) -> int:
-    """A number that orders seats by score, then Water, then Resources."""
-    me = game.players[seat]
-    resources = commons(me) + me.stock[Asset.NEUTRONIUM]
-    return (total * (MAX_STOCK + 1) + me.stock[Asset.WATER]) * (4 * MAX_STOCK + 1) + resources
+def wins_tie(me: Player, other: Player) -> bool:
+    """Water breaks a tie on VP, and then Resources do."""
+    if me.stock[Asset.WATER] != other.stock[Asset.WATER]:
+        return me.stock[Asset.WATER] > other.stock[Asset.WATER]
+    return resources(me) > resources(other)
+
+
+def resources(me: Player) -> int:
+    return commons(me) + me.stock[Asset.NEUTRONIUM]

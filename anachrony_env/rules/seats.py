@@ -7,6 +7,11 @@ def is_on(game: State, option: int) -> bool:
     return (game.options >> option) & 1 == 1
 
 
+def is_in_box(game: State, options: int) -> bool:
+    """Whether this game has a piece that these options bring. No option means every game."""
+    return options == 0 or game.options & options != 0
+
+
 def is_player(game: State, seat: int) -> bool:
     """False for the solo opponent."""
     return seat < game.player_count

@@ -13,6 +13,7 @@ from anachrony_env.rules.names import (
     CONDITIONS_IN_PLAY,
     EXOSUITS,
     MAX_SEATS,
+    MODULES,
     Asset,
     Option,
     Path,
@@ -23,7 +24,7 @@ from anachrony_env.rules.names import (
 )
 from anachrony_env.rules.seats import in_turn_order, is_on, is_player
 from anachrony_env.rules.state import State, Task
-from anachrony_env.rules.tasks import APPLY, OFFER, RUN, offer, push, repeat
+from anachrony_env.rules.tasks import APPLY, OFFER, RUN, offer, queue, repeat
 from anachrony_env.rules.vocabulary import Do, Good
 
 
@@ -36,12 +37,12 @@ def set_up(game: State, box: Box, task: Task) -> None:
     game.hexes[Space.COUNCIL_RIGHT].closed = is_on(game, Option.TIGHT_COUNCIL)
     for breakthrough in range(len(BREAKTHROUGHS)):
         game.breakthrough_supply[breakthrough] = box.main.breakthrough_copies
-    push(game, Do.LAY_OUT)
-    for seat in range(game.player_count - 1, -1, -1):
-        if game.players[seat].evacuation == NONE:
-            push(game, Do.DEAL_EVACUATION, seat)
+    for seat in range(game.player_count):
         if game.players[seat].path == NONE:
-            push(game, Do.DEAL_PATH, seat)
+            queue(game, Do.DEAL_PATH, seat)
+        if game.players[seat].evacuation == NONE:
+            queue(game, Do.DEAL_EVACUATION, seat)
+    queue(game, Do.LAY_OUT)
 
 
 def is_taken(game: State, path: int) -> bool:
@@ -87,19 +88,20 @@ def lay_out(game: State, box: Box, task: Task) -> None:
         if is_player(game, seat):
             me.morale = board_of(game, box, me).morale_start
         update_holdings(game, box, seat)
-    push(game, Do.START_GAME)
-    push(game, Do.TAKE_STARTING_ASSETS)
-    if not hooks.DEAL_CONDITIONS(game.options, game, box):
-        push(game, Do.DEAL_CONDITION, amount=CONDITIONS_IN_PLAY)
+    for row in range(len(Row)):
+        queue(game, Do.REVEAL_BUILDING, what=row)
+    queue(game, Do.REVEAL_SUPERPROJECT, era=1)
+    hooks.DEAL_TIMELINE(game.options, game, box)
     hooks.SET_UP(game.options, game, box)
-    push(game, Do.REVEAL_SUPERPROJECT, amount=1)
-    for row in range(len(Row) - 1, -1, -1):
-        push(game, Do.REVEAL_BUILDING, what=row)
+    if not hooks.DEAL_CONDITIONS(game.options, game, box):
+        queue(game, Do.DEAL_CONDITION, amount=CONDITIONS_IN_PLAY)
+    queue(game, Do.TAKE_STARTING_ASSETS)
+    queue(game, Do.START_GAME)
 
 
 def is_in_card_pool(game: State, condition: int) -> bool:
     """Each module brings one Endgame Condition."""
-    return condition < BASE_CONDITIONS or is_on(game, Option.DOOMSDAY + condition - BASE_CONDITIONS)
+    return condition < BASE_CONDITIONS or is_on(game, MODULES[condition - BASE_CONDITIONS])
 
 
 @OFFER.on(Do.DEAL_CONDITION)
@@ -128,19 +130,20 @@ def take_bundle(game: State, box: Box, seat: int, bundle: Bundle) -> None:
 @RUN.on(Do.TAKE_STARTING_ASSETS)
 def take_starting_assets(game: State, box: Box, task: Task) -> None:
     if not hooks.DEAL_STARTING_ASSETS(game.options, game, box):
-        for seat in range(game.player_count):
+        # The last seat draws its Breakthroughs first. Seeds and records depend on that order.
+        for seat in range(game.player_count - 1, -1, -1):
             take_bundle(game, box, seat, box.starting_assets[game.players[seat].path])
 
 
 @RUN.on(Do.START_GAME)
 def start_game(game: State, box: Box, task: Task) -> None:
-    push(game, Do.PREPARATION)
-    for place in range(game.seat_count - 1, -1, -1):
+    for place in range(game.seat_count):
         seat = in_turn_order(game, place)
         if is_player(game, seat):
             gain_asset(game.players[seat], Asset.WATER, box.main.turn_order_water[place])
             if game.players[seat].leader == NONE:
-                push(game, Do.PICK_LEADER, seat)
+                queue(game, Do.PICK_LEADER, seat)
+    queue(game, Do.PREPARATION)
 
 
 @OFFER.on(Do.PICK_LEADER)

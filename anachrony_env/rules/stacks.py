@@ -1,11 +1,13 @@
 """The building stacks and the Superprojects on the Timeline."""
 
 from anachrony_env.native.record import NONE
+from anachrony_env.rules.additions import TILE_OPTIONS
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.moves import Act
 from anachrony_env.rules.names import BUILDINGS_PER_ROW, ERAS, FIRST_SUPERPROJECT, SUPERPROJECTS
+from anachrony_env.rules.seats import is_in_box
 from anachrony_env.rules.state import Stacks, State, Task
-from anachrony_env.rules.tasks import APPLY, OFFER, offer, push
+from anachrony_env.rules.tasks import APPLY, OFFER, offer, queue
 from anachrony_env.rules.vocabulary import Do
 
 
@@ -23,7 +25,7 @@ def uncover_primary(game: State, row: int) -> None:
     stacks.primary = NONE
     for building in range(row * BUILDINGS_PER_ROW, (row + 1) * BUILDINGS_PER_ROW):
         if not game.revealed[building]:
-            push(game, Do.REVEAL_BUILDING, what=row)
+            queue(game, Do.REVEAL_BUILDING, what=row)
             return
     if stacks.returned_count > 0:
         stacks.primary = stacks.returned[0]
@@ -81,12 +83,12 @@ def reveal_building(game: State, box: Box, task: Task, act: int, building: int) 
 @OFFER.on(Do.REVEAL_SUPERPROJECT)
 def offer_unseen_superprojects(game: State, box: Box, task: Task) -> None:
     for superproject in range(len(SUPERPROJECTS)):
-        if not game.revealed[FIRST_SUPERPROJECT + superproject]:
+        tile = FIRST_SUPERPROJECT + superproject
+        if is_in_box(game, TILE_OPTIONS[tile]) and not game.revealed[tile]:
             offer(game, Act.SUPERPROJECT, superproject)
 
 
 @APPLY.on(Do.REVEAL_SUPERPROJECT)
 def reveal_superproject(game: State, box: Box, task: Task, act: int, superproject: int) -> None:
-    """The task's amount is the Era."""
     game.revealed[FIRST_SUPERPROJECT + superproject] = True
-    game.superprojects[task.amount - 1] = FIRST_SUPERPROJECT + superproject
+    game.superprojects[task.era - 1] = FIRST_SUPERPROJECT + superproject

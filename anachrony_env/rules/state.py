@@ -10,6 +10,7 @@ from anachrony_env.native.record import (
     optional_number,
 )
 from anachrony_env.rules import names
+from anachrony_env.rules.moves import FIRST_ADDED_CHANCE, WARP_SETS, Act
 from anachrony_env.rules.names import (
     ERAS,
     EXOSUITS,
@@ -31,7 +32,9 @@ MAX_STOCK = 9999
 MAX_TASKS = 40
 MAX_OPTIONS = 128
 MAX_ACTIONS_OWNED = 24
-STREAMS = 96
+FIRST_STREAMS = 96
+"""The random streams of encoding 1. Those of later sources of chance follow."""
+STREAMS = FIRST_STREAMS + MAX_SEATS * (len(Act) - FIRST_ADDED_CHANCE)
 CHRONOBOT_SPACES = ("a1", "a2", "a3", "b1", "b2", "b3", "b4", "b5", "b6", "b7", "b0", "c1", "c2")
 BUSY_FATES = ("tired", "motivated", "dies")
 
@@ -44,11 +47,14 @@ class Task(Record):
 
     kind: int = one_of(Do)
     seat: int = SEAT
-    amount: int = number(0, 99)
+    amount: int = number(0, 99)  # how many, how far or how much
     what: int = optional_number(len(Good) - 1)
     optional: bool = flag()
     worker: int = one_of(names.ACTORS, optional=True)  # whose limits and benefits apply
     card: int = one_of(names.CARDS, optional=True)  # the card being used, built or resolved
+    era: int = optional_number(ERAS)  # the Timeline tile that it concerns
+    space: int = one_of(names.HEXES, optional=True)  # the hex that it concerns
+    warp_set: int = one_of(WARP_SETS, optional=True)  # the Warp tiles to place
 
 
 class Spot(Record):
@@ -95,7 +101,7 @@ class Player(Record):
     filled_slots: Array[bool] = array(EXOSUITS, flag())  # only while powering up
 
     warps: Array[int] = array(WarpTile, number(0, ERAS))  # each tile's Era; 0 is the supply
-    sealed_warp: int = optional_number(45)  # secret; an index into `moves.WARP_SETS`
+    sealed_warp: int = one_of(WARP_SETS, optional=True)  # secret
     breakthroughs: Array[int] = array(names.BREAKTHROUGHS, number(0, 9))
     spots: Array[Spot] = array(names.SPOTS, Spot)
     holdings: Holdings
@@ -141,7 +147,7 @@ class Doomsday(Record):
     experiments: Array[int] = array(ERAS, one_of(names.EXPERIMENTS, optional=True))
     drawn: Array[bool] = array(names.EXPERIMENTS, flag())
     next_experiment: int = one_of(names.EXPERIMENTS, optional=True)  # with Planned Experiments
-    trackers: Array[int] = array(("save_earth", "seal_fate"), number(0, 5))  # steps taken
+    trackers: Array[int] = array(names.Tracker, number(0, 5))  # steps taken
     trajectory: int = number(-9, 9)  # the dice so far, while they are being rolled
     earth_saved: bool = flag()
 
@@ -183,7 +189,7 @@ class AlternateTimeline(Record):
 class Draft(Record):
     """A draft under way. Both arrays are secret."""
 
-    kind: int = one_of(("starting_assets", "endgame_conditions"), optional=True)
+    kind: int = one_of(names.DraftKind, optional=True)
     round: int = number(0, 5)
     hand: Array[int] = array(names.STARTING_ASSET_CARDS, SEAT)  # the seat it was dealt to
     picked_in: Array[int] = array(names.STARTING_ASSET_CARDS, number(0, 4))  # a round, or 0

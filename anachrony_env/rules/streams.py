@@ -1,12 +1,13 @@
 """Counter-based random streams, one for each source of chance."""
 
 from anachrony_env.native.record import clear
-from anachrony_env.rules.moves import Act
+from anachrony_env.rules.moves import FIRST_ADDED_CHANCE, Act
 from anachrony_env.rules.names import MAX_SEATS
-from anachrony_env.rules.state import STREAMS, State
+from anachrony_env.rules.state import FIRST_STREAMS, State
 
 WORD = 0xFFFFFFFF
-SECRETS_STREAM = STREAMS - 1
+DRAWS_PER_STREAM = 2**15
+SECRETS_STREAM = FIRST_STREAMS - 1
 
 
 def mix(value: int) -> int:
@@ -28,20 +29,34 @@ def seed_streams(game: State, seed: int) -> None:
     clear(game.streams.draws)
 
 
+def first_stream(act: int) -> int:
+    """Each source of chance has four streams, from this one on."""
+    if act < FIRST_ADDED_CHANCE:
+        return (act - Act.PATH) * MAX_SEATS
+    return FIRST_STREAMS + (act - FIRST_ADDED_CHANCE) * MAX_SEATS
+
+
+def counter_of(stream: int, draws: int) -> int:
+    """A number that no other draw has. Later streams lie above all the counters of the first."""
+    if stream < FIRST_STREAMS:
+        return draws * FIRST_STREAMS + stream
+    return stream * DRAWS_PER_STREAM + draws
+
+
 def stream_of(game: State, act: int) -> int:
     """The pending chance task's stream. Each seat has its own dice, and each deck its own order."""
-    lane = game.task.seat if game.task.seat >= 0 else max(game.task.what, 0) % MAX_SEATS
-    return (act - Act.PATH) * MAX_SEATS + lane
+    which = game.task.seat if game.task.seat >= 0 else max(game.task.what, 0) % MAX_SEATS
+    return first_stream(act) + which
 
 
 def peek(game: State, stream: int, limit: int) -> int:
     streams = game.streams
-    counter = streams.draws[stream] * STREAMS + stream
+    counter = counter_of(stream, streams.draws[stream])
     return hash_below(streams.key[0], streams.key[1], counter, limit)
 
 
 def advance_stream(game: State, stream: int) -> None:
-    game.streams.draws[stream] = (game.streams.draws[stream] + 1) & 0x7FFF
+    game.streams.draws[stream] = (game.streams.draws[stream] + 1) & (DRAWS_PER_STREAM - 1)
 
 
 def draw_secret(game: State, limit: int) -> int:

@@ -1,13 +1,14 @@
 """The stack of pending work, and the tables where each kind of task registers its rules.
 
 A decision has an `OFFER` and an `APPLY`. A step that needs no choice has only a `RUN`.
-The stack is last in, first out: push what happens last, first.
+The tasks that one step queues are done in the order that it queued them, and before any work
+that was already waiting.
 """
 
 from anachrony_env.native.dispatch import Switch
-from anachrony_env.native.record import NONE, copy, reset
+from anachrony_env.native.record import NONE, copy, reset, scratch
 from anachrony_env.rules.box import Box, Script
-from anachrony_env.rules.moves import FIRST_SLOT, MOVE_AT, Act
+from anachrony_env.rules.moves import Act, move_of
 from anachrony_env.rules.state import State, Task
 
 
@@ -36,11 +37,11 @@ def APPLY(game: State, box: Box, task: Task, act: int, arg: int) -> None:
 
 
 def offer(game: State, act: int, arg: int = 0) -> None:
-    game.legal[game.legal_count] = MOVE_AT[FIRST_SLOT[act] + arg]
+    game.legal[game.legal_count] = move_of(act, arg)
     game.legal_count += 1
 
 
-def push(
+def queue(
     game: State,
     kind: int,
     seat: int = NONE,
@@ -49,6 +50,9 @@ def push(
     worker: int = NONE,
     card: int = NONE,
     optional: bool = False,
+    era: int = NONE,
+    space: int = NONE,
+    warp_set: int = NONE,
 ) -> None:
     task = game.stack[game.depth]
     task.kind = kind
@@ -58,10 +62,13 @@ def push(
     task.worker = worker
     task.card = card
     task.optional = optional
+    task.era = era
+    task.space = space
+    task.warp_set = warp_set
     game.depth += 1
 
 
-def push_again(game: State, task: Task) -> None:
+def queue_again(game: State, task: Task) -> None:
     copy(game.stack[game.depth], task)
     game.depth += 1
 
@@ -69,8 +76,19 @@ def push_again(game: State, task: Task) -> None:
 def repeat(game: State, task: Task) -> None:
     """Come back to a task that is done one unit at a time, if any are left."""
     if task.amount > 1:
-        push_again(game, task)
+        queue_again(game, task)
         game.stack[game.depth - 1].amount -= 1
+
+
+def put_in_order(game: State, waiting: int) -> None:
+    """Turn over what a step queued above the `waiting` tasks, so that its first is on top."""
+    low, high = waiting, game.depth - 1
+    while low < high:
+        held = scratch(Task)
+        copy(held, game.stack[low])
+        copy(game.stack[low], game.stack[high])
+        copy(game.stack[high], held)
+        low, high = low + 1, high - 1
 
 
 def pop(game: State) -> None:
@@ -79,10 +97,10 @@ def pop(game: State) -> None:
     reset(game.stack[game.depth])
 
 
-def push_script(game: State, script: Script, seat: int, worker: int, card: int) -> None:
-    for index in range(script.count - 1, -1, -1):
+def queue_script(game: State, script: Script, seat: int, worker: int, card: int) -> None:
+    for index in range(script.count):
         effect = script.effects[index]
-        push(game, effect.kind, seat, effect.amount, effect.what, worker, card, effect.optional)
+        queue(game, effect.kind, seat, effect.amount, effect.what, worker, card, effect.optional)
 
 
 def can_run(game: State, box: Box, script: Script, seat: int, worker: int) -> bool:

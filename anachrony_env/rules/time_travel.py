@@ -3,11 +3,11 @@
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.goods import advance_time_travel, gain_vp
 from anachrony_env.rules.holdings import perk
-from anachrony_env.rules.moves import REPAY_GUARDIAN, Act
+from anachrony_env.rules.moves import Act
 from anachrony_env.rules.names import Suit, WarpTile
 from anachrony_env.rules.payments import commons, pay_water, spendable_water
 from anachrony_env.rules.state import Player, State, Task
-from anachrony_env.rules.tasks import APPLY, OFFER, POSSIBLE, offer, push, repeat
+from anachrony_env.rules.tasks import APPLY, OFFER, POSSIBLE, offer, queue, repeat
 from anachrony_env.rules.vocabulary import Do, Perk, Reach
 from anachrony_env.rules.warp import amount_on_tile, shows_worker
 
@@ -33,7 +33,7 @@ def offer_eras(game: State, box: Box, task: Task) -> None:
 @APPLY.on(Do.FOCUS)
 def set_focus(game: State, box: Box, task: Task, act: int, era: int) -> None:
     game.players[task.seat].focus = era
-    push(game, Do.REPAY, task.seat, card=task.card, optional=True)
+    queue(game, Do.REPAY, task.seat, card=task.card, optional=True)
 
 
 def offer_spending(game: State, most: int) -> None:
@@ -54,7 +54,7 @@ def offer_water(game: State, box: Box, task: Task) -> None:
 @APPLY.on(Do.FOCUS_FOR_WATER)
 def focus_for_water(game: State, box: Box, task: Task, act: int, water: int) -> None:
     pay_water(game, game.players[task.seat], water)
-    push(game, Do.FOCUS, task.seat, water, card=task.card)
+    queue(game, Do.FOCUS, task.seat, water, card=task.card)
 
 
 @POSSIBLE.on(Do.FOCUS_FOR_RESOURCES)
@@ -70,8 +70,8 @@ def offer_resources(game: State, box: Box, task: Task) -> None:
 @APPLY.on(Do.FOCUS_FOR_RESOURCES)
 def focus_for_resources(game: State, box: Box, task: Task, act: int, resources: int) -> None:
     gain_vp(game.players[task.seat], resources)
-    push(game, Do.FOCUS, task.seat, resources, Reach.PAID, card=task.card)
-    push(game, Do.PAY_RESOURCE, task.seat, resources, card=task.card)
+    queue(game, Do.PAY_RESOURCE, task.seat, resources, card=task.card)
+    queue(game, Do.FOCUS, task.seat, resources, Reach.PAID, card=task.card)
 
 
 def can_repay(box: Box, me: Player, tile: int) -> bool:
@@ -102,13 +102,13 @@ def offer_repayments(game: State, box: Box, task: Task) -> None:
         if me.powered[Suit.EXOSUIT] > 0:
             offer(game, Act.REPAY, WarpTile.EXOSUIT)
         if me.powered[Suit.GUARDIAN] > 0:
-            offer(game, Act.REPAY, REPAY_GUARDIAN)
+            offer(game, Act.REPAY_GUARDIAN)
 
 
 @APPLY.on(Do.REPAY)
 def time_travel(game: State, box: Box, task: Task, act: int, tile: int) -> None:
     me = game.players[task.seat]
-    if tile == REPAY_GUARDIAN:
+    if act == Act.REPAY_GUARDIAN:
         repay(box, me, WarpTile.EXOSUIT, Suit.GUARDIAN)
     else:
         repay(box, me, tile, Suit.EXOSUIT)

@@ -10,25 +10,25 @@ from anachrony_env.rules.names import Phase
 from anachrony_env.rules.player_board import offer_own_actions, take_free_action
 from anachrony_env.rules.seats import is_player
 from anachrony_env.rules.state import State, Task
-from anachrony_env.rules.tasks import APPLY, OFFER, RUN, offer, push, push_again
+from anachrony_env.rules.tasks import APPLY, OFFER, RUN, offer, queue, queue_again
 from anachrony_env.rules.vocabulary import Do
 
 
 @RUN.on(Do.ACTION_ROUNDS)
 def action_rounds(game: State, box: Box, task: Task) -> None:
     game.phase = Phase.ACTION_ROUNDS
-    push(game, Do.START_TURN, game.first_player)
+    queue(game, Do.START_TURN, game.first_player)
 
 
 @RUN.on(Do.START_TURN)
 def start_turn(game: State, box: Box, task: Task) -> None:
     game.turn_seat = task.seat
     game.water_paid = False
-    push(game, Do.END_TURN, task.seat)
     if is_player(game, task.seat):
-        push(game, Do.TURN, task.seat)
+        queue(game, Do.TURN, task.seat)
     else:
         hooks.OPPONENT_TURN(game.options, game, box)
+    queue(game, Do.END_TURN, task.seat)
 
 
 @OFFER.on(Do.TURN)
@@ -46,10 +46,10 @@ def take_turn(game: State, box: Box, task: Task, act: int, arg: int) -> None:
     elif act == Act.PLACE:
         place_on_main_board(game, box, task, act, arg)
     elif action_of(game, box, me, arg).use == Use.WORKER:
-        push(game, Do.PICK_WORKER, task.seat, card=arg)
+        queue(game, Do.PICK_WORKER, task.seat, card=arg)
     else:
-        push_again(game, task)
         take_free_action(game, box, task.seat, arg)
+        queue_again(game, task)
 
 
 @RUN.on(Do.END_TURN)
@@ -60,6 +60,6 @@ def end_turn(game: State, box: Box, task: Task) -> None:
     for _ in range(game.seat_count):
         seat = seat + 1 if seat + 1 < game.seat_count else 0
         if not game.players[seat].passed:
-            push(game, Do.START_TURN, seat)
+            queue(game, Do.START_TURN, seat)
             return
-    push(game, Do.CLEAN_UP)
+    queue(game, Do.CLEAN_UP)

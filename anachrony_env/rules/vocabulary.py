@@ -1,7 +1,7 @@
 """The effect vocabulary that cards are written in, and every other kind of pending work.
 
 A card's effect and a task on the stack have the same form, `[may] verb [amount] [noun]`, so
-playing a card is pushing its effects.
+playing a card is queuing its effects.
 """
 
 from enum import auto
@@ -291,7 +291,7 @@ NOUNS: dict[Do, Names] = {
     Do.SPEND_BREAKTHROUGH: names.Shape,
     Do.POWER_UP: ("after_selling_cores", "after_buying_cores"),
     Do.HYDROCORES: ("after_selling_cores", "after_buying_cores"),
-    Do.WORLD_COUNCIL: ("left", "right"),
+    Do.WORLD_COUNCIL: names.CouncilSpace,
     Do.CONSTRUCT: Bonus,
     Do.BUILD_FREE: Build,
     Do.RECRUIT: Bonus,
@@ -300,7 +300,7 @@ NOUNS: dict[Do, Names] = {
     Do.PLACE_WARP: names.WarpTile,
     Do.REVEAL_BUILDING: names.Row,
     Do.DRAW_BREAKTHROUGH: names.Shape,
-    Do.REVEAL_EXPERIMENT: ("level_1", "level_2"),
+    Do.REVEAL_EXPERIMENT: names.Level,
     Do.DRAW_ADVENTURE: names.ADVENTURE_DECKS,
 }
 """The names of each verb's noun. Other verbs take none."""

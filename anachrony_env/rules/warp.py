@@ -8,7 +8,7 @@ from anachrony_env.rules.moves import WARP_FIRST, WARP_SECOND, WARP_SETS, Act
 from anachrony_env.rules.names import Asset, Phase, Suit, WarpTile
 from anachrony_env.rules.seats import in_turn_order, is_player
 from anachrony_env.rules.state import Player, State, Task
-from anachrony_env.rules.tasks import APPLY, OFFER, RUN, offer, push
+from anachrony_env.rules.tasks import APPLY, OFFER, RUN, offer, queue
 from anachrony_env.rules.vocabulary import Do, Good
 
 GOOD_ON_TILE = tuple(int(Good[tile.name]) for tile in WarpTile)
@@ -50,12 +50,12 @@ def can_warp(box: Box, me: Player, choice: int) -> bool:
 @RUN.on(Do.WARP_PHASE)
 def warp_phase(game: State, box: Box, task: Task) -> None:
     game.phase = Phase.WARP
-    push(game, Do.ACTION_ROUNDS)
-    for place in range(game.seat_count - 1, -1, -1):
+    for place in range(game.seat_count):
         if is_player(game, in_turn_order(game, place)):
-            push(game, Do.WARP, in_turn_order(game, place))
+            queue(game, Do.WARP, in_turn_order(game, place))
         else:
             hooks.OPPONENT_WARP(game.options, game, box)
+    queue(game, Do.ACTION_ROUNDS)
 
 
 @OFFER.on(Do.WARP)
@@ -71,31 +71,34 @@ def seal_warp(game: State, box: Box, task: Task, act: int, choice: int) -> None:
     for seat in range(game.player_count):
         if game.players[seat].sealed_warp == NONE:
             return
-    push(game, Do.REVEAL_WARPS)
+    queue(game, Do.REVEAL_WARPS)
 
 
-def unseal_warp(game: State, box: Box, seat: int) -> int:
-    """Show a seat's choice, and push the Water that its Workers cost."""
+def unseal_warp(game: State, seat: int) -> int:
     choice = game.players[seat].sealed_warp
     game.players[seat].sealed_warp = NONE
-    if water_to_warp(box, choice) > 0:
-        push(game, Do.LOSE, seat, water_to_warp(box, choice), Good.WATER)
     return choice
+
+
+def pay_for_warped_workers(game: State, box: Box, seat: int, choice: int) -> None:
+    if water_to_warp(box, choice) > 0:
+        queue(game, Do.LOSE, seat, water_to_warp(box, choice), Good.WATER)
 
 
 def place_warp_tile(game: State, box: Box, seat: int, tile: int, copies: int) -> None:
     game.players[seat].warps[tile] = game.era
-    push(game, Do.GAIN, seat, copies * amount_on_tile(box, tile), GOOD_ON_TILE[tile])
+    queue(game, Do.GAIN, seat, copies * amount_on_tile(box, tile), GOOD_ON_TILE[tile])
 
 
 @RUN.on(Do.REVEAL_WARPS)
 def reveal_warps(game: State, box: Box, task: Task) -> None:
     if hooks.PLACE_WARPS(game.options, game, box):
         return
-    for place in range(game.seat_count - 1, -1, -1):
+    for place in range(game.seat_count):
         seat = in_turn_order(game, place)
         if is_player(game, seat):
-            choice = unseal_warp(game, box, seat)
-            for tile in (WARP_SECOND[choice], WARP_FIRST[choice]):
+            choice = unseal_warp(game, seat)
+            for tile in (WARP_FIRST[choice], WARP_SECOND[choice]):
                 if tile != NONE:
                     place_warp_tile(game, box, seat, tile, 1)
+            pay_for_warped_workers(game, box, seat, choice)

@@ -19,7 +19,6 @@ from anachrony_env.native.record import (
 )
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.engine import is_legal, start, step
-from anachrony_env.rules.moves import ACTION_COUNT
 from anachrony_env.rules.names import MAX_SEATS, NOBODY, Phase
 from anachrony_env.rules.rewards import Result, Reward, final_reward, tally
 from anachrony_env.rules.state import State
@@ -37,6 +36,7 @@ class BatchOptions(Record):
     reward: int = one_of(Reward)
     auto_reset: bool = flag()
     observation_size: int = number(0, 2**20)
+    action_count: int = number(0, 2**20)
     opening: State
 
 
@@ -101,7 +101,7 @@ def show_game(
     seats[row] = NOBODY if game.phase == Phase.OVER else game.task.seat
     seat = max(game.task.seat, 0) if observer == NONE else observer
     observe(game, box, seat, observations, row * options.observation_size)
-    write_mask(game, seat, masks, row * ACTION_COUNT)
+    write_mask(game, seat, masks, row * options.action_count, options.action_count)
 
 
 def first_illegal(states: Int8s, actions: Int64s, chosen: Int8s, first: int, stop: int) -> int:

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import Any, SupportsIndex
 
 from anachrony_env.config import GameConfig
+from anachrony_env.encoding.observation import layout
 from anachrony_env.errors import ConfigError, IllegalActionError, PositionError
 from anachrony_env.game import Game
 from anachrony_env.io.spelling import lookup
-from anachrony_env.rules.moves import ACTION_COUNT
 from anachrony_env.rules.rewards import Reward
 from anachrony_env.rules.streams import seed_streams
 from anachrony_env.runtime.arguments import as_integer, checked_seed, reward_kind
@@ -101,7 +101,7 @@ class Episode:
             game.step(action)
         except IllegalActionError:
             move = as_integer(action)
-            if self.forfeits and move is not None and 0 <= move < ACTION_COUNT:
+            if self.forfeits and move is not None and 0 <= move < layout(self.config).action_count:
                 return self._forfeit(game.seat)
             raise
         self.is_over = game.is_over

@@ -3,6 +3,7 @@
 from enum import auto
 
 from anachrony_env.native.record import NONE, Record, number
+from anachrony_env.rules.additions import TILE_OPTIONS
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.breakthroughs import take_breakthrough
 from anachrony_env.rules.building import fits_superproject
@@ -21,6 +22,7 @@ from anachrony_env.rules.names import (
     Index,
     Worker,
 )
+from anachrony_env.rules.seats import is_in_box
 from anachrony_env.rules.state import State
 from anachrony_env.rules.streams import WORD, hash_below
 
@@ -78,7 +80,7 @@ def give_tile(game: State, seat: int, spot: int, choice: int, width: int) -> Non
         tile = spot // COLUMNS * BUILDINGS_PER_ROW + choice if is_empty(me.spots[spot]) else NONE
     else:
         tile = FIRST_SUPERPROJECT + choice if fits_superproject(me, spot) else NONE
-    if tile != NONE and not game.revealed[tile]:
+    if tile != NONE and is_in_box(game, TILE_OPTIONS[tile]) and not game.revealed[tile]:
         game.revealed[tile] = True
         for covered in range(spot, spot + width):
             me.spots[covered].tile = tile

@@ -13,7 +13,6 @@ from agents.policy import legal_pairs
 from anachrony_env import ConfigError, GameConfig, layout
 from anachrony_env.encoding.observation import Layout
 from anachrony_env.native.record import Floats, Int8s
-from anachrony_env.rules.moves import ACTION_COUNT
 from training.ppo.settings import Settings
 from training.ppo.sparse import chosen_products, project
 from training.ppo.targets import TARGETS
@@ -40,7 +39,7 @@ class Network(nn.Module):
         self.register_buffer("scale", torch.from_numpy(scale), persistent=False)
         widths = [len(scale), *settings.hidden]
         self.hidden = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(widths))
-        self.policy = nn.Linear(widths[-1], ACTION_COUNT)
+        self.policy = nn.Linear(widths[-1], max(layout(game).action_count for game in games))
         self.value = nn.Linear(widths[-1], TARGETS)
         generator = torch.Generator().manual_seed(seed)
         for layer in self.modules():

@@ -41,7 +41,7 @@ from anachrony_env.rules.names import ERAS, MAX_SEATS, Path, Phase
 from anachrony_env.rules.rewards import Result, tally
 from anachrony_env.rules.state import State
 from anachrony_env.rules.streams import WORD
-from anachrony_env.rules.tasks import pop, push, push_again
+from anachrony_env.rules.tasks import pop, put_in_order, queue, queue_again
 from anachrony_env.rules.vocabulary import Build, Do, Good
 from anachrony_env.runtime.batch_loops import game_seed
 
@@ -129,8 +129,10 @@ def explore(choices: MoveValues, temperature: float, seed: int) -> int:
 
 def give_head_start(game: State, box: Box, seat: int, seed: int) -> None:
     gift = int(uniform(seed, 0) * len(HEAD_START_VERBS))
-    push_again(game, game.task)
-    push(game, HEAD_START_VERBS[gift], seat, HEAD_START_AMOUNTS[gift], HEAD_START_NOUNS[gift])
+    waiting = game.depth
+    queue(game, HEAD_START_VERBS[gift], seat, HEAD_START_AMOUNTS[gift], HEAD_START_NOUNS[gift])
+    queue_again(game, game.task)
+    put_in_order(game, waiting)
     pop(game)
     refresh(game, box)
 

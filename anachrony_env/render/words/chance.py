@@ -1,6 +1,7 @@
 """Each roll and draw in words."""
 
 from anachrony_env.game import Game
+from anachrony_env.native.record import NONE
 from anachrony_env.render.words import cards, terms
 from anachrony_env.render.words.terms import card_name, counted, listing, tally, title
 from anachrony_env.rules import names
@@ -20,14 +21,14 @@ def chance_text(game: Game, act: Act, arg: int) -> str:
         case Act.REVEAL:
             return f"{card_name(arg)} comes on offer"
         case Act.SUPERPROJECT:
-            return f"Superproject of Era {task.amount}: {title(names.SUPERPROJECTS[arg])}"
+            return f"Superproject of Era {task.era}: {title(names.SUPERPROJECTS[arg])}"
         case Act.RECRUIT_CARD:
             return f"Recruit pool: {listing(tally(box.recruit_cards[arg], terms.WORKERS))}"
         case Act.MINE_CARD:
             cubes = [terms.ASSETS[resource] for resource in box.mine_cards[arg].resources]
             return f"Mine pool: {listing(['Neutronium', *cubes[1:]] if state.impacted else cubes)}"
         case Act.COLLAPSING_TILE:
-            place = f"{terms.hex_name(task.amount)} {terms.space_place(task.amount)}"
+            place = f"{terms.hex_name(task.space)} {terms.space_place(task.space)}"
             return f"The {place} hex is collapsing: {cards.collapsing_text(box, arg)}"
         case Act.BREAKTHROUGH:
             return f"Draws the {terms.BREAKTHROUGHS[arg]}"
@@ -44,7 +45,7 @@ def chance_text(game: Game, act: Act, arg: int) -> str:
             action = box.chronobot.spaces[state.chronobot.tokens[arg - 1]].action
             return f"Rolls {arg}: {cards.bot_action_text(box, action)}"
         case Act.EXPERIMENT:
-            place = f"Experiment of Era {task.amount}" if task.amount else "Next Experiment"
+            place = f"Experiment of Era {task.era}" if task.era != NONE else "Next Experiment"
             return f"{place}: {title(names.EXPERIMENTS[arg])}"
         case Act.TRAJECTORY_DIE:
             return f"Trajectory die: {('minus', 'blank', 'plus')[arg]}"
@@ -57,7 +58,7 @@ def chance_text(game: Game, act: Act, arg: int) -> str:
             name = title(names.ADVENTURES[adventure])
             return f"Rolls {arg} and {result} at {name}, with Power {power} against {needed}"
         case Act.ALTERNATE_TILE:
-            return f"Timeline tile of Era {task.amount}: {cards.timeline_tile_text(box, arg)}"
+            return f"Timeline tile of Era {task.era}: {cards.timeline_tile_text(box, arg)}"
         case Act.ASSET_CARD:
             return f"Is dealt {cards.asset_card_text(box, arg)}"
     raise NotImplementedError(act)

@@ -12,7 +12,17 @@ from anachrony_env.rules.construct import free_discounts, write_price
 from anachrony_env.rules.evacuation import evacuation_vp
 from anachrony_env.rules.holdings import action_of, board_of, perk
 from anachrony_env.rules.modules import upgrades
-from anachrony_env.rules.moves import ACT_OF, ARG_OF, WARP_FIRST, WARP_SECOND, Act, Power
+from anachrony_env.rules.moves import (
+    ACT_OF,
+    ACTOR_OF,
+    ARG_OF,
+    POWER_UP_ACTS,
+    SPACE_OF,
+    WARP_FIRST,
+    WARP_SECOND,
+    Act,
+    Power,
+)
 from anachrony_env.rules.names import FIRST_ADVENTURE, FIRST_LEADER, FIRST_SUPERPROJECT, Space
 from anachrony_env.rules.player_board import supply_cost
 from anachrony_env.rules.vocabulary import Bonus, Do, Perk
@@ -37,18 +47,12 @@ _PLAIN: dict[Act, tuple[str, tuple[str, ...]]] = {
     Act.REROLL: ("Reroll the {} die", ("shape", "icon")),
     Act.TAKE: ("Take 1 {}", terms.ASSETS),
     Act.PAY: ("Pay 1 {}", terms.ASSETS),
-    Act.LOSE_WORKER: (
-        "Lose {}",
-        tuple(
-            f"{state} {worker}" for state in ("an Active", "a Tired") for worker in terms.WORKERS
-        ),
-    ),
+    Act.LOSE_ACTIVE: ("Lose an Active {}", terms.WORKERS),
+    Act.LOSE_TIRED: ("Lose a Tired {}", terms.WORKERS),
     Act.RECEIVE: ("Power up {}", tuple(map(one, terms.SUITS))),
     Act.FOCUS: ("Focus on Era {}", tuple(map(str, range(names.ERAS)))),
-    Act.REPAY: (
-        "Repay the {}",
-        (*(f"{tile} tile" for tile in terms.WARP_TILES), "Exosuit tile with a Guardian"),
-    ),
+    Act.REPAY: ("Repay the {} tile", terms.WARP_TILES),
+    Act.REPAY_GUARDIAN: ("{}", ("Repay the Exosuit tile with a Guardian",)),
     Act.PLACE_ANOMALY: ("Put the Anomaly on {}", terms.SPOTS),
     Act.REMOVE_ANOMALY: ("Remove the Anomaly from {}", terms.SPOTS),
     Act.PLACE_FIRST: ("Place the {} tile first", terms.WARP_TILES),
@@ -62,19 +66,20 @@ _PLACES = {
     Act.SKIP: "Done",
     Act.FINISH_POWER_UP: "Done",
     Act.LEADER: "Leaders",
-    Act.POWER_UP: "Exosuit slots",
+    **dict.fromkeys(POWER_UP_ACTS, "Exosuit slots"),
     Act.HYDROCORES: "Leader",
     Act.SET_SHAPE: "Shape die",
     Act.SET_ICON: "Icon die",
     Act.TAKE_BREAKTHROUGH: "Breakthroughs",
     Act.SPEND_BREAKTHROUGH: "Breakthroughs",
-    **dict.fromkeys((Act.WITH, Act.LOSE_WORKER, Act.RECRUIT), "Workers"),
+    **dict.fromkeys((Act.WITH, Act.LOSE_ACTIVE, Act.LOSE_TIRED, Act.RECRUIT), "Workers"),
     **dict.fromkeys((Act.TAKE, Act.PAY, Act.DISCOUNT, Act.UPGRADE), "Resources"),
     **dict.fromkeys((Act.FOCUS, Act.REPAY, Act.RETRIEVE, Act.PLACE_FIRST), "Timeline"),
     **dict.fromkeys((Act.PLACE_SUPERPROJECT, Act.PLACE_ANOMALY, Act.GIVE_UP), "Player board"),
     **dict.fromkeys((Act.DRAFT_ASSETS, Act.DRAFT_CONDITION), "Hand"),
     **dict.fromkeys((Act.DECK, Act.ATTEMPT), "Adventure"),
     Act.REMOVE_ANOMALY: "Player board",
+    Act.REPAY_GUARDIAN: "Timeline",
     Act.ENLIST: "Guardians",
 }
 
@@ -96,13 +101,13 @@ def move_text(game: Game, move: int) -> str:
         case Act.ACCEPT:
             return sentence(pending_effect(game))
         case Act.PLACE:
-            return _placement(game, *divmod(arg, len(names.ACTORS)))
+            return _placement(game, SPACE_OF[arg], ACTOR_OF[arg])
         case Act.USE:
             return _use(game, arg)
         case Act.DEAL:
             return sentence(deal_text(box, arg)) or "Take nothing"
-        case Act.POWER_UP:
-            return _power_up(game, *divmod(arg, len(Power)))
+        case Act.POWER_UP_EXOSUIT | Act.POWER_UP_GUARDIAN:
+            return _power_up(game, POWER_UP_ACTS.index(act), arg)
         case Act.HYDROCORES:
             return f"{('Sell', 'Buy')[arg]} 1 Energy Core for {box.main.hydrocore_water} Water"
         case Act.WARP:
@@ -216,7 +221,7 @@ def move_place(game: Game, move: int) -> str:
     """Where on the table a legal move happens, such as "Mine". Menus group their moves by it."""
     act, arg = _parts(game, move)
     if act == Act.PLACE:
-        return terms.space_place(arg // len(names.ACTORS))
+        return terms.space_place(SPACE_OF[arg])
     if act == Act.USE:
         action = action_of(game.state, game.box, game.state.players[game.seat], arg)
         return "Free Actions" if action.use == Use.FREE else "Player board"
@@ -236,13 +241,13 @@ def move_help(game: Game, move: int) -> str:
     if first_card is not None:
         return cards.card_text(game.box, first_card + arg)
     if act == Act.PLACE:
-        space = arg // len(names.ACTORS)
+        space = SPACE_OF[arg]
         if space == Space.EXPERIMENT:
             return cards.experiment_text(game.box, _experiment_in_focus(game))
         return cards.space_text(game.box, space)
     if act == Act.DRAFT_CONDITION:
         return cards.condition_text(game.box, arg)
-    if act in (Act.POWER_UP, Act.FINISH_POWER_UP):
+    if act in (*POWER_UP_ACTS, Act.FINISH_POWER_UP):
         return _slots_text(game)
     if act == Act.HYDROCORES:
         return cards.card_text(game.box, FIRST_LEADER + game.state.players[game.seat].leader)

@@ -10,7 +10,7 @@ from anachrony_env.rules.invariants.basics import InvariantError
 from anachrony_env.rules.invariants.modules import check_modules
 from anachrony_env.rules.invariants.seats import check_seat
 from anachrony_env.rules.invariants.table import check_table
-from anachrony_env.rules.moves import ACTION_COUNT
+from anachrony_env.rules.moves import MOVE_NAMES, is_action
 from anachrony_env.rules.names import Phase
 from anachrony_env.rules.state import State
 from anachrony_env.rules.vocabulary import DECISIONS, FIRST_CHANCE
@@ -19,7 +19,7 @@ __all__ = ["InvariantError", "check_game", "check_modules", "check_seat", "check
 
 
 class Offered(Record):
-    actions: Array[bool] = array(ACTION_COUNT, flag())
+    actions: Array[bool] = array(len(MOVE_NAMES), flag())
 
 
 def check_game(game: State, box: Box) -> None:
@@ -44,7 +44,7 @@ def check_choice(game: State) -> None:
     offered = scratch(Offered)
     for index in range(game.legal_count):
         move = game.legal[index]
-        if move < 0 or (move < ACTION_COUNT) != is_decision:
+        if move < 0 or is_action(move) != is_decision:
             raise InvariantError("pending: players choose actions, and nature chooses outcomes")
         if is_decision:
             if offered.actions[move]:

@@ -1,6 +1,7 @@
 """The invariants of the Main board, the Timeline and the supply."""
 
 from anachrony_env.native.record import NONE, Array, Record, array, number, scratch
+from anachrony_env.rules.additions import TILE_OPTIONS
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.holdings import holds_tile, is_building
 from anachrony_env.rules.invariants.basics import InvariantError, is_laid_out, is_pending
@@ -21,7 +22,7 @@ from anachrony_env.rules.names import (
     Row,
     Space,
 )
-from anachrony_env.rules.seats import is_on
+from anachrony_env.rules.seats import is_in_box, is_on
 from anachrony_env.rules.setup import is_in_card_pool
 from anachrony_env.rules.stacks import row_of
 from anachrony_env.rules.state import State
@@ -43,6 +44,8 @@ def check_table(game: State, box: Box) -> None:
     misplaced = False
     for tile in range(len(TILES)):
         misplaced |= census.tiles[tile] != int(game.revealed[tile])
+        if game.revealed[tile] and not is_in_box(game, TILE_OPTIONS[tile]):
+            raise InvariantError("config: a tile belongs to a variant that is not in play")
     if misplaced:
         raise InvariantError("stacks: every tile that has been revealed is in exactly one place")
     for breakthrough, left in enumerate(game.breakthrough_supply):

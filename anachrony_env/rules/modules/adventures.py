@@ -16,7 +16,7 @@ from anachrony_env.rules.names import (
 )
 from anachrony_env.rules.payments import pay_water, spendable_water
 from anachrony_env.rules.state import Pioneers, State, Task
-from anachrony_env.rules.tasks import APPLY, OFFER, RUN, offer, push, push_script, repeat
+from anachrony_env.rules.tasks import APPLY, OFFER, RUN, offer, queue, queue_script, repeat
 from anachrony_env.rules.vocabulary import Do
 
 
@@ -45,7 +45,7 @@ def offer_adventure(game: State, box: Box, seat: int, actor: int) -> None:
 @hooks.TAKE_SPACE.on(Option.PIONEERS)
 def go_adventuring(game: State, box: Box, seat: int, space: int, actor: int) -> None:
     if space == Space.ADVENTURE:
-        push(game, Do.ADVENTURE, seat)
+        queue(game, Do.ADVENTURE, seat)
 
 
 @OFFER.on(Do.ADVENTURE)
@@ -68,8 +68,8 @@ def set_out(game: State, box: Box, task: Task, act: int, deck: int) -> None:
     pioneers.power = exosuit_power(game, box, task.seat) + power_slot_bonus(game, box)
     pioneers.power_slots_taken = min(pioneers.power_slots_taken + 1, len(box.pioneers.power_slots))
     pay_water(game, game.players[task.seat], box.pioneers.deck_water[deck])
-    push(game, Do.PICK_ADVENTURE, task.seat)
-    push(game, Do.DRAW_ADVENTURE, amount=1 + count_sensors(game, task.seat), what=deck)
+    queue(game, Do.DRAW_ADVENTURE, amount=1 + count_sensors(game, task.seat), what=deck)
+    queue(game, Do.PICK_ADVENTURE, task.seat)
 
 
 @OFFER.on(Do.DRAW_ADVENTURE)
@@ -119,7 +119,7 @@ def pick_adventure(game: State, box: Box, task: Task, act: int, adventure: int) 
         pioneers.hand[place] = NONE
     pioneers.hand[0] = adventure
     pioneers.hand_count = 1
-    push(game, Do.ROLL_ADVENTURE, task.seat)
+    queue(game, Do.ROLL_ADVENTURE, task.seat)
 
 
 @OFFER.on(Do.ROLL_ADVENTURE)
@@ -136,10 +136,10 @@ def resolve_adventure(game: State, box: Box, task: Task, act: int, face: int) ->
     if pioneers.power + face >= printed.power:
         pioneers.owner[adventure] = task.seat
         game.players[task.seat].adventures += 1
-        push_script(game, printed.success, task.seat, NONE, FIRST_ADVENTURE + adventure)
+        queue_script(game, printed.success, task.seat, NONE, FIRST_ADVENTURE + adventure)
     else:
         put_under_deck(pioneers, adventure)
-        push_script(game, printed.failure, task.seat, NONE, FIRST_ADVENTURE + adventure)
+        queue_script(game, printed.failure, task.seat, NONE, FIRST_ADVENTURE + adventure)
     pioneers.hand[0] = NONE
     pioneers.hand_count = 0
     pioneers.power = 0

@@ -7,15 +7,15 @@ from anachrony_env.rules.moves import WARP_FIRST, WARP_SECOND, Act
 from anachrony_env.rules.names import ALTERNATE_TILES, ERAS, WARP_SLOTS, Option
 from anachrony_env.rules.seats import in_turn_order
 from anachrony_env.rules.state import State, Task
-from anachrony_env.rules.tasks import APPLY, OFFER, RUN, offer, push
+from anachrony_env.rules.tasks import APPLY, OFFER, RUN, offer, queue
 from anachrony_env.rules.vocabulary import Do, Good
-from anachrony_env.rules.warp import place_warp_tile, unseal_warp
+from anachrony_env.rules.warp import pay_for_warped_workers, place_warp_tile, unseal_warp
 
 
-@hooks.SET_UP.on(Option.ALTERNATE_TIMELINE)
-def set_up(game: State, box: Box) -> None:
-    for era in range(ERAS, 0, -1):
-        push(game, Do.DEAL_ALTERNATE_TILE, amount=era)
+@hooks.DEAL_TIMELINE.on(Option.ALTERNATE_TIMELINE)
+def deal_timeline(game: State, box: Box) -> None:
+    for era in range(1, ERAS + 1):
+        queue(game, Do.DEAL_ALTERNATE_TILE, era=era)
 
 
 @OFFER.on(Do.DEAL_ALTERNATE_TILE)
@@ -27,37 +27,36 @@ def offer_undealt_tiles(game: State, box: Box, task: Task) -> None:
 
 @APPLY.on(Do.DEAL_ALTERNATE_TILE)
 def deal_tile(game: State, box: Box, task: Task, act: int, tile: int) -> None:
-    """The task's amount is the Era."""
-    game.alternate_timeline.tiles[task.amount - 1] = tile
+    game.alternate_timeline.tiles[task.era - 1] = tile
 
 
 @hooks.PLACE_WARPS.on(Option.ALTERNATE_TIMELINE)
 def place_in_turn_order(game: State, box: Box) -> bool:
-    for place in range(game.seat_count - 1, -1, -1):
-        push(game, Do.OPEN_WARP, in_turn_order(game, place))
+    for place in range(game.seat_count):
+        queue(game, Do.OPEN_WARP, in_turn_order(game, place))
     return True
 
 
 @RUN.on(Do.OPEN_WARP)
 def open_warp(game: State, box: Box, task: Task) -> None:
-    choice = unseal_warp(game, box, task.seat)
-    push(game, Do.ORDER_WARPS, task.seat, choice)
+    choice = unseal_warp(game, task.seat)
+    queue(game, Do.ORDER_WARPS, task.seat, warp_set=choice)
+    pay_for_warped_workers(game, box, task.seat, choice)
 
 
 @OFFER.on(Do.ORDER_WARPS)
 def offer_first_tile(game: State, box: Box, task: Task) -> None:
-    """The task's amount is the chosen set of tiles."""
-    for tile in (WARP_FIRST[task.amount], WARP_SECOND[task.amount]):
+    for tile in (WARP_FIRST[task.warp_set], WARP_SECOND[task.warp_set]):
         if tile != NONE:
             offer(game, Act.PLACE_FIRST, tile)
 
 
 @APPLY.on(Do.ORDER_WARPS)
 def order_warps(game: State, box: Box, task: Task, act: int, first: int) -> None:
-    for tile in (WARP_FIRST[task.amount], WARP_SECOND[task.amount]):
+    queue(game, Do.PLACE_WARP, task.seat, what=first)
+    for tile in (WARP_FIRST[task.warp_set], WARP_SECOND[task.warp_set]):
         if tile not in (NONE, first):
-            push(game, Do.PLACE_WARP, task.seat, what=tile)
-    push(game, Do.PLACE_WARP, task.seat, what=first)
+            queue(game, Do.PLACE_WARP, task.seat, what=tile)
 
 
 def is_taken(game: State, slot: int) -> bool:
@@ -75,15 +74,15 @@ def place_warp(game: State, box: Box, task: Task) -> None:
         slot += 1
     game.alternate_timeline.slots[task.seat][task.what] = slot
     symbol = box.alternate_tiles[game.alternate_timeline.tiles[game.era - 1]][slot]
+    place_warp_tile(game, box, task.seat, task.what, 2 if symbol == WarpSlot.DOUBLE else 1)
     match symbol:
         case WarpSlot.GAIN_VP:
-            push(game, Do.GAIN, task.seat, 1, Good.VP)
+            queue(game, Do.GAIN, task.seat, 1, Good.VP)
         case WarpSlot.GAIN_MORALE:
-            push(game, Do.GAIN, task.seat, 1, Good.MORALE)
+            queue(game, Do.GAIN, task.seat, 1, Good.MORALE)
         case WarpSlot.LOSE_MORALE:
-            push(game, Do.LOSE, task.seat, 1, Good.MORALE)
+            queue(game, Do.LOSE, task.seat, 1, Good.MORALE)
         case WarpSlot.GAIN_PARADOX:
-            push(game, Do.GAIN, task.seat, 1, Good.PARADOX)
+            queue(game, Do.GAIN, task.seat, 1, Good.PARADOX)
         case WarpSlot.LOSE_PARADOX:
-            push(game, Do.LOSE, task.seat, 1, Good.PARADOX)
-    place_warp_tile(game, box, task.seat, task.what, 2 if symbol == WarpSlot.DOUBLE else 1)
+            queue(game, Do.LOSE, task.seat, 1, Good.PARADOX)

@@ -7,35 +7,50 @@ from anachrony_env.rules.counts import meets
 from anachrony_env.rules.goods import gain_vp
 from anachrony_env.rules.main_board import offer_space
 from anachrony_env.rules.moves import Act
-from anachrony_env.rules.names import ERAS, EXPERIMENTS_PER_LEVEL, Option, Path, Space
+from anachrony_env.rules.names import (
+    ERAS,
+    EXPERIMENTS_PER_LEVEL,
+    Level,
+    Option,
+    Path,
+    Space,
+    Tracker,
+)
 from anachrony_env.rules.payments import can_pay, pay, spendable_water
 from anachrony_env.rules.seats import is_on
 from anachrony_env.rules.state import State, Task
-from anachrony_env.rules.tasks import APPLY, OFFER, POSSIBLE, RUN, offer, push, push_script, repeat
+from anachrony_env.rules.tasks import (
+    APPLY,
+    OFFER,
+    POSSIBLE,
+    RUN,
+    offer,
+    queue,
+    queue_script,
+    repeat,
+)
 from anachrony_env.rules.vocabulary import Do
 
-SAVE_EARTH, SEAL_FATE = 0, 1
-LEVEL_1, LEVEL_2 = 0, 1
-TOP_OF_STACK = 0
+TOP_OF_STACK = NONE
 """In place of an Era: the face-up top of the Level 2 stack."""
 
 
 @hooks.SET_UP.on(Option.DOOMSDAY)
 def set_up(game: State, box: Box) -> None:
     game.impact_after = box.doomsday.impact_after
+    queue(game, Do.REVEAL_EXPERIMENT, era=1, what=Level.LEVEL_1)
     if is_on(game, Option.PLANNED_EXPERIMENTS):
-        push(game, Do.REVEAL_EXPERIMENT, amount=TOP_OF_STACK, what=LEVEL_2)
-    push(game, Do.REVEAL_EXPERIMENT, amount=1, what=LEVEL_1)
+        queue(game, Do.REVEAL_EXPERIMENT, era=TOP_OF_STACK, what=Level.LEVEL_2)
 
 
 @hooks.PREPARE.on(Option.DOOMSDAY)
 def prepare(game: State, box: Box) -> None:
-    if not is_on(game, Option.PLANNED_EXPERIMENTS):
-        for era in range(game.era, 0, -1):
-            if game.doomsday.experiments[era - 1] == NONE:
-                push(game, Do.REVEAL_EXPERIMENT, amount=era, what=LEVEL_2)
     if game.era < ERAS:
-        push(game, Do.REVEAL_EXPERIMENT, amount=game.era + 1, what=LEVEL_1)
+        queue(game, Do.REVEAL_EXPERIMENT, era=game.era + 1, what=Level.LEVEL_1)
+    if not is_on(game, Option.PLANNED_EXPERIMENTS):
+        for era in range(1, game.era + 1):
+            if game.doomsday.experiments[era - 1] == NONE:
+                queue(game, Do.REVEAL_EXPERIMENT, era=era, what=Level.LEVEL_2)
 
 
 @OFFER.on(Do.REVEAL_EXPERIMENT)
@@ -48,12 +63,11 @@ def offer_unseen_experiments(game: State, box: Box, task: Task) -> None:
 
 @APPLY.on(Do.REVEAL_EXPERIMENT)
 def reveal_experiment(game: State, box: Box, task: Task, act: int, experiment: int) -> None:
-    """The task's amount is the Era."""
     game.doomsday.drawn[experiment] = True
-    if task.amount == TOP_OF_STACK:
+    if task.era == TOP_OF_STACK:
         game.doomsday.next_experiment = experiment
     else:
-        game.doomsday.experiments[task.amount - 1] = experiment
+        game.doomsday.experiments[task.era - 1] = experiment
 
 
 def can_claim(game: State, box: Box, seat: int) -> bool:
@@ -82,14 +96,14 @@ def claim_experiment(game: State, box: Box, seat: int, space: int, actor: int) -
     printed = box.doomsday.experiments[doomsday.experiments[me.focus - 1]]
     # Only Planned Experiments ever shows a next card.
     doomsday.experiments[me.focus - 1] = doomsday.next_experiment
-    if doomsday.next_experiment != NONE:
-        doomsday.next_experiment = NONE
-        push(game, Do.REVEAL_EXPERIMENT, amount=TOP_OF_STACK, what=LEVEL_2)
+    pay(game, seat, printed.cost, NONE)
+    queue_script(game, printed.script, seat, NONE, NONE)
     me.experiments += 1
     gain_vp(me, printed.vp)
-    push(game, Do.MOVE_TRACKER, seat, optional=True)
-    push_script(game, printed.script, seat, NONE, NONE)
-    pay(game, seat, printed.cost, NONE)
+    queue(game, Do.MOVE_TRACKER, seat, optional=True)
+    if doomsday.next_experiment != NONE:
+        doomsday.next_experiment = NONE
+        queue(game, Do.REVEAL_EXPERIMENT, era=TOP_OF_STACK, what=Level.LEVEL_2)
 
 
 def is_at_end(game: State, box: Box, tracker: int) -> bool:
@@ -97,7 +111,7 @@ def is_at_end(game: State, box: Box, tracker: int) -> bool:
 
 
 def is_decided(game: State, box: Box) -> bool:
-    return is_at_end(game, box, SAVE_EARTH) or is_at_end(game, box, SEAL_FATE)
+    return is_at_end(game, box, Tracker.SAVE_EARTH) or is_at_end(game, box, Tracker.SEAL_FATE)
 
 
 @POSSIBLE.on(Do.MOVE_TRACKER)
@@ -108,7 +122,7 @@ def can_move(game: State, box: Box, seat: int, amount: int, what: int, worker: i
 @RUN.on(Do.MOVE_TRACKER)
 def move_tracker(game: State, box: Box, task: Task) -> None:
     me = game.players[task.seat]
-    tracker = SAVE_EARTH if me.path in (Path.HARMONY, Path.DOMINANCE) else SEAL_FATE
+    tracker = Tracker.SAVE_EARTH if me.path in (Path.HARMONY, Path.DOMINANCE) else Tracker.SEAL_FATE
     gain_vp(me, box.doomsday.tracks[tracker].vp[me.path][game.doomsday.trackers[tracker]])
     game.doomsday.trackers[tracker] += 1
 
@@ -116,9 +130,9 @@ def move_tracker(game: State, box: Box, task: Task) -> None:
 @hooks.BEFORE_IMPACT_CHECK.on(Option.DOOMSDAY)
 def check_trajectory(game: State, box: Box) -> None:
     if not game.impacted:
-        push(game, Do.MOVE_IMPACT)
         if not is_decided(game, box):
-            push(game, Do.ROLL_TRAJECTORY, amount=2)
+            queue(game, Do.ROLL_TRAJECTORY, amount=2)
+        queue(game, Do.MOVE_IMPACT)
 
 
 @OFFER.on(Do.ROLL_TRAJECTORY)
@@ -140,13 +154,13 @@ def symbols(game: State, box: Box, tracker: int) -> int:
 
 @RUN.on(Do.MOVE_IMPACT)
 def move_impact(game: State, box: Box, task: Task) -> None:
-    balance = symbols(game, box, SAVE_EARTH) - symbols(game, box, SEAL_FATE)
+    balance = symbols(game, box, Tracker.SAVE_EARTH) - symbols(game, box, Tracker.SEAL_FATE)
     balance += game.doomsday.trajectory
     game.doomsday.trajectory = 0
-    if is_at_end(game, box, SAVE_EARTH):
+    if is_at_end(game, box, Tracker.SAVE_EARTH):
         game.doomsday.earth_saved = True
-        push(game, Do.END_GAME)
-    elif is_at_end(game, box, SEAL_FATE):
+        queue(game, Do.END_GAME)
+    elif is_at_end(game, box, Tracker.SEAL_FATE):
         game.impact_after = game.era
     elif balance > 0:
         game.impact_after = min(game.impact_after + 1, ERAS)

@@ -12,7 +12,7 @@ from anachrony_env.rules.moves import Act
 from anachrony_env.rules.names import GUARDIAN, GUARDIANS, Capital, Option, Space, Suit
 from anachrony_env.rules.payments import can_pay, pay, pay_water, spendable_water
 from anachrony_env.rules.state import State, Task
-from anachrony_env.rules.tasks import APPLY, OFFER, offer, push
+from anachrony_env.rules.tasks import APPLY, OFFER, offer, queue
 from anachrony_env.rules.vocabulary import Do
 
 
@@ -37,7 +37,7 @@ def can_enlist_any(game: State, box: Box, seat: int, water: int) -> bool:
 
 @hooks.AFTER_COUNCIL.on(Option.GUARDIANS)
 def after_council(game: State, box: Box, seat: int, optional: bool) -> None:
-    push(game, Do.ENLIST, seat, optional=optional)
+    queue(game, Do.ENLIST, seat, optional=optional)
 
 
 @OFFER.on(Do.ENLIST)
@@ -71,7 +71,7 @@ def take_private_hex(game: State, box: Box, seat: int, space: int, actor: int) -
     if space == Space.GUARDIAN_HEX:
         game.guardians.hexes_used[seat] += 1
         pay_water(game, game.players[seat], box.guardians.hex_water)
-        push(game, Do.CAPITAL_ACTION, seat, worker=actor)
+        queue(game, Do.CAPITAL_ACTION, seat, worker=actor)
 
 
 @hooks.RETRIEVE.on(Option.GUARDIANS)

@@ -16,7 +16,7 @@ from anachrony_env.rules.solo.chronobot_actions import (
     time_travel,
 )
 from anachrony_env.rules.state import State, Task
-from anachrony_env.rules.tasks import APPLY, OFFER, RUN, offer, push
+from anachrony_env.rules.tasks import APPLY, OFFER, RUN, offer, queue
 from anachrony_env.rules.vocabulary import Do
 
 WARP_TILES = 8
@@ -47,10 +47,10 @@ def hold_superprojects(game: State, box: Box, seat: int) -> None:
 
 @hooks.OPPONENT_PARADOXES.on(Option.CHRONOBOT)
 def roll_for_paradoxes(game: State, box: Box) -> None:
-    push(game, Do.CHRONOBOT_ANOMALY, SEAT)
     for era in range(1, game.era):
         if has_most_warps(game, SEAT, era):
-            push(game, Do.CHRONOBOT_PARADOX, SEAT)
+            queue(game, Do.CHRONOBOT_PARADOX, SEAT)
+    queue(game, Do.CHRONOBOT_ANOMALY, SEAT)
 
 
 OFFER.on(Do.CHRONOBOT_PARADOX)(offer_paradox_roll)
@@ -83,7 +83,7 @@ def power_up(game: State, box: Box) -> None:
 
 @hooks.OPPONENT_WARP.on(Option.CHRONOBOT)
 def roll_for_warps(game: State, box: Box) -> None:
-    push(game, Do.CHRONOBOT_WARP, SEAT)
+    queue(game, Do.CHRONOBOT_WARP, SEAT)
 
 
 @OFFER.on(Do.CHRONOBOT_WARP)
@@ -111,7 +111,7 @@ def take_turn(game: State, box: Box) -> None:
             do_nothing(game, box)
         bot.passed = True
     else:
-        push(game, Do.CHRONOBOT_TURN, SEAT)
+        queue(game, Do.CHRONOBOT_TURN, SEAT)
 
 
 @OFFER.on(Do.CHRONOBOT_TURN)

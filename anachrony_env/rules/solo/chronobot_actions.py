@@ -22,12 +22,12 @@ from anachrony_env.rules.payments import commons
 from anachrony_env.rules.research import is_available, offer_shape_die
 from anachrony_env.rules.stacks import secondary_top, take_tile
 from anachrony_env.rules.state import Player, State, Task
-from anachrony_env.rules.tasks import APPLY, OFFER, push
+from anachrony_env.rules.tasks import APPLY, OFFER, queue
 from anachrony_env.rules.vocabulary import Do
 
 SEAT = 1
 RECRUIT_ORDER = (Worker.GENIUS, Worker.ADMINISTRATOR, Worker.ENGINEER, Worker.SCIENTIST)
-MINE_PRIORITY = (0, 2, 1, 3)  # by Resource: Neutronium, then Uranium, Gold and Titanium
+MINE_ORDER = (Asset.NEUTRONIUM, Asset.URANIUM, Asset.GOLD, Asset.TITANIUM)
 DISCARD_ORDER = (Asset.TITANIUM, Asset.GOLD, Asset.URANIUM)
 
 
@@ -138,7 +138,7 @@ def recruit(game: State, box: Box) -> bool:
 def research(game: State) -> bool:
     if not occupy_capital(game, Capital.RESEARCH):
         return False
-    push(game, Do.CHRONOBOT_RESEARCH, SEAT)
+    queue(game, Do.CHRONOBOT_RESEARCH, SEAT)
     return True
 
 
@@ -148,44 +148,55 @@ OFFER.on(Do.CHRONOBOT_RESEARCH)(offer_shape_die)
 @APPLY.on(Do.CHRONOBOT_RESEARCH)
 def take_rolled_shape(game: State, box: Box, task: Task, act: int, shape: int) -> None:
     if is_available(game, shape, ANY_ICON):
-        push(game, Do.DRAW_BREAKTHROUGH, SEAT, 1, shape)
+        queue(game, Do.DRAW_BREAKTHROUGH, SEAT, 1, shape)
     else:
         do_nothing(game, box)
 
 
-def want(bot: Player, resource: int, just_taken: int) -> int:
-    lacks = bot.stock[resource] == 0 and resource != just_taken
-    return RESOURCES * int(lacks) + MINE_PRIORITY[resource]
+def wanted(bot: Player, place: int, just_taken: int) -> int:
+    """The Resource at a place among its wants: those it lacks, then the others, by `MINE_ORDER`."""
+    for lacking in (True, False):
+        for resource in MINE_ORDER:
+            if (bot.stock[resource] == 0 and resource != just_taken) == lacking:
+                if place == 0:
+                    return resource
+                place -= 1
+    return NONE
 
 
-def want_in_order(bot: Player, first: int, second: int) -> int:
-    return 2 * RESOURCES * want(bot, first, NONE) + want(bot, second, first)
+def mine_pair(game: State, box: Box, first: int, second: int) -> bool:
+    """Take both cubes at the topmost free hex that gives one of them, if the pool has the other."""
+    for space in range(Space.MINE_UPPER, Space.MINE_LOWER + 1):
+        own = box.main.mine_resources[space - Space.MINE_UPPER]
+        from_pool = second if own == first else first
+        if is_free(game, space) and own in (first, second) and game.mine_pool[from_pool] > 0:
+            occupy(game, space, space)
+            game.mine_pool[from_pool] -= 1
+            gain_asset(game.players[SEAT], first, 1)
+            gain_asset(game.players[SEAT], second, 1)
+            return True
+    return False
 
 
 def mine(game: State, box: Box) -> bool:
-    """Take the best pair of one cube from the pool and a free hex's own."""
     bot = game.players[SEAT]
-    best, best_space, best_cube = NONE, NONE, NONE
-    for space in range(Space.MINE_UPPER, Space.MINE_LOWER + 1):
-        own = box.main.mine_resources[space - Space.MINE_UPPER]
-        for cube in range(RESOURCES):
-            pair = max(want_in_order(bot, cube, own), want_in_order(bot, own, cube))
-            if is_free(game, space) and game.mine_pool[cube] > 0 and pair > best:
-                best, best_space, best_cube = pair, space, cube
-    if best == NONE:
-        occupy(game, Space.MINE_UPPER, Space.MINE_LOWER)
-        return False
-    occupy(game, best_space, best_space)
-    game.mine_pool[best_cube] -= 1
-    gain_asset(bot, best_cube, 1)
-    gain_asset(bot, box.main.mine_resources[best_space - Space.MINE_UPPER], 1)
+    for first_place in range(RESOURCES):
+        first = wanted(bot, first_place, NONE)
+        for second_place in range(RESOURCES):
+            if mine_pair(game, box, first, wanted(bot, second_place, first)):
+                trade_resource_sets(box, bot)
+                return True
+    occupy(game, Space.MINE_UPPER, Space.MINE_LOWER)
+    return False
+
+
+def trade_resource_sets(box: Box, bot: Player) -> None:
     sets = bot.stock[0]
     for resource in range(RESOURCES):
         sets = min(sets, bot.stock[resource])
     for resource in range(RESOURCES):
         bot.stock[resource] -= sets
     gain_vp(bot, sets * box.chronobot.set_vp)
-    return True
 
 
 def busiest_era(game: State) -> int:
