@@ -1,8 +1,12 @@
 PYTHON ?= python3
 CONFIG ?= quick
 BIN := .venv/bin
+LIBRARIES := rllib tianshou torchrl
+REQUIREMENTS := pyproject.toml constraints.txt
+pinned = $(shell grep '^$(1)==' constraints.txt)
 
-.PHONY: test-integrations golden docs train test lint install
+.PHONY: train test test-core test-wheel test-integrations $(LIBRARIES:%=test-%)
+.PHONY: lint golden docs install
 
 train: install
 	$(BIN)/anachrony train $(CONFIG)
@@ -11,18 +15,30 @@ test: lint
 	$(BIN)/anachrony compile
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2
 
+# What depends on the version of Python, without torch: make test-core PYTHON=python3.14
+test-core: CORE = .venvs/$(shell $(PYTHON) -c 'import sys; print(sys.implementation.cache_tag)')
+test-core:
+	$(PYTHON) -m venv $(CORE)
+	$(CORE)/bin/pip install --quiet --editable . pytest pytest-timeout --constraint constraints.txt
+	$(CORE)/bin/pytest tests/native tests/release/test_digests.py
+
+test-wheel:
+	$(PYTHON) .ci/check_wheel.py
+
 # Each library gets its own environment, because their pins conflict with each other's and ours.
-test-integrations: test-rllib test-tianshou test-torchrl install
+test-integrations: $(LIBRARIES:%=test-%) install
 	$(BIN)/pytest tests/adapters/test_open_spiel.py tests/adapters/test_parallel.py
 
-test-%: .venvs/%/bin/anachrony
+$(LIBRARIES:%=test-%): test-%: .venvs/%/installed
 	OMP_NUM_THREADS=1 .venvs/$*/bin/pytest tests/integrations/test_$*.py
 
-.PRECIOUS: .venvs/%/bin/anachrony
-.venvs/%/bin/anachrony:
+# benchmarks/local_cluster.py keeps Ray on loopback by patching the internals of this release.
+.venvs/rllib/installed: PINS = $(call pinned,ray)
+
+$(LIBRARIES:%=.venvs/%/installed): .venvs/%/installed: $(REQUIREMENTS)
 	$(PYTHON) -m venv .venvs/$*
-	.venvs/$*/bin/pip install torch==2.13.0 pytest
-	.venvs/$*/bin/pip install --editable '.[$*]'
+	.venvs/$*/bin/pip install --editable '.[$*]' $(call pinned,torch) $(PINS) pytest pytest-timeout
+	touch $@
 
 lint: install
 	$(BIN)/ruff check .
@@ -37,10 +53,10 @@ docs: install
 	$(BIN)/python -m docs.make_encoding
 	$(BIN)/python -m docs.make_picture
 
-install: $(BIN)/anachrony
+install: .venv/installed
 
-# pip writes this script last, so an interrupted installation is taken up again.
-$(BIN)/anachrony:
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install torch==2.13.0 --constraint constraints.txt
+# The mark is made last, so an interrupted installation is taken up again.
+.venv/installed: $(REQUIREMENTS)
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --editable '.[train,dev]' --constraint constraints.txt
+	touch $@

@@ -193,6 +193,61 @@ def tables(board: Board, a: int, b: int) -> int:
     return value_of(a, board, bonus=b)
 
 
+def weigh(first: int, second: int = 5, *, third: int = 7) -> int:
+    return first + 10 * second + 100 * third
+
+
+def keywords(board: Board, a: int, b: int) -> int:
+    total = weigh(third=a, first=b) + weigh(a, second=weigh(first=b), third=a if b else 2)
+    for index, value in enumerate(board.grid[0], start=a):
+        total += weigh(index, third=value or b)
+    return total
+
+
+def truth(board: Board, a: int, b: int) -> int:
+    board.small = not not a  # noqa: SIM208
+    board.flags[0] = not board.weight
+    return (not not (a or b)) + 2 * (not a and b) + 4 * (1 if a and not b else 0)  # noqa: SIM208
+
+
+def assignments(board: Board, a: int, b: int) -> int:
+    a, b = b, a
+    c = board.small = d = a - b
+    a, b, c, d = d, a, b, c + 1
+    board.grid[0][0], board.grid[0][1] = board.grid[0][1], board.grid[0][0]
+    if (rest := a % 3) < (half := b // 2) <= 3:
+        return min(rest, (c := half + 1)) + c
+    return a + 10 * b + 100 * c + 1000 * d
+
+
+def exits(board: Board, a: int, b: int) -> int:
+    while True:
+        a += 1
+        if a > 3:
+            break
+    while b < 5:
+        b += 2
+        if b == a:
+            break
+    else:
+        a += 100
+    for row in board.grid:
+        for value in row:
+            if value == b:
+                return a
+        if row[0] > b:
+            found = row[0]
+            break
+    else:
+        found = -1
+    match b % 4:
+        case 0 | 3 as rest:
+            return rest + found
+        case rest if a > 50:
+            return rest - found
+    return a
+
+
 def quotient(a: int, b: int) -> int:
     return a // b
 
@@ -247,6 +302,7 @@ def dot(a: Layer, b: Layer) -> float:
 
 
 GAMES = [fields, loops, choices, reals, whole_records, tables]
+GAMES += [keywords, truth, assignments, exits]
 KERNELS = [accumulate, accumulate_long, dot]
 
 
@@ -399,6 +455,22 @@ def text(board: Board) -> int:
     return NAMES[board.small] == 1
 
 
+def slicing(board: Board) -> int:
+    return sum(PRICES[:2])
+
+
+def generating(board: Board) -> bool:
+    return any(price for price in PRICES)
+
+
+def comprehending(board: Board) -> int:
+    return len([price for price in PRICES])  # noqa: C416
+
+
+def naming(board: Board) -> int:
+    return board.small in ("one", "two")
+
+
 def formatted(board: Board) -> None:
     raise ValueError(f"{board.small}")
 
@@ -413,6 +485,10 @@ def formatted(board: Board) -> None:
         (listing, "does not compile"),
         (printing, "'print' does not compile"),
         (text, "cannot be used as a value"),
+        (naming, "cannot be used as a value"),
+        (slicing, "compile"),
+        (generating, "compile"),
+        (comprehending, "compile"),
         (formatted, "compile"),
     ],
 )
@@ -429,3 +505,11 @@ def test_a_missing_annotation_is_named():
 
     with pytest.raises(CompileError, match="'count' must be annotated"):
         optimised({bare: "entry"}, {})
+
+
+def test_an_annotation_that_cannot_be_read_is_named():
+    def early(board: "Later") -> None:  # noqa: F821
+        pass
+
+    with pytest.raises(CompileError, match="name 'Later' is not defined"):
+        Unit("early", [early]).load()

@@ -6,7 +6,6 @@ otherwise put the old code into the cache under the new key.
 
 import dis
 import hashlib
-import inspect
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
@@ -19,7 +18,12 @@ import llvmlite
 import numpy as np
 
 from anachrony_env.native.compiler.linker import host
-from anachrony_env.native.compiler.subset import is_enumeration, is_fast_math, is_record
+from anachrony_env.native.compiler.subset import (
+    annotations_of,
+    is_enumeration,
+    is_fast_math,
+    is_record,
+)
 from anachrony_env.native.dispatch import DispatchTable
 from anachrony_env.native.record import Repeated, Scalar
 
@@ -109,7 +113,7 @@ class _Dependencies:
             *(function.__defaults__ or ()),
             *keyword_defaults,
             *keyword_defaults.values(),
-            *inspect.get_annotations(function, eval_str=True).values(),
+            *annotations_of(function).values(),
         ]
         # The name, file and lines appear in error messages.
         place = function.__name__, Path(code.co_filename).name, code.co_firstlineno

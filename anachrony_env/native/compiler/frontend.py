@@ -39,9 +39,32 @@ def real_type(function: Any) -> Any:
     return FLOAT32 if is_fast_math(function) else FLOAT64
 
 
+class _BytecodeReader(interpreter.Interpreter):  # type: ignore[misc]
+    """Numba's reader, corrected where it departs from Python."""
+
+    def op_TO_BOOL(self, inst: Any, val: str, res: str) -> None:  # noqa: N802
+        # Numba leaves the value as it is, but from Python 3.13 this is all that `not not x` does.
+        convert = self.store(ir.Global("bool", bool, self.loc), f"$to_bool{inst.offset}")
+        self.store(ir.Expr.call(convert, (self.get(val),), (), self.loc), res)
+
+    def _remove_unused_temporaries(self) -> None:
+        # Numba also merges a temporary into the variable that it is assigned to, which loses the
+        # value of `(x := y)`.
+        unused = self.assigner.unused_dests
+        self.current_block.body = [
+            statement
+            for statement in self.current_block.body
+            if not (
+                isinstance(statement, ir.Assign)
+                and statement.target.is_temp
+                and statement.target.name in unused
+            )
+        ]
+
+
 def translate(function: Any) -> Any:
     identity = bytecode.FunctionIdentity.from_function(function)
-    code = interpreter.Interpreter(identity).interpret(bytecode.ByteCode(identity))
+    code = _BytecodeReader(identity).interpret(bytecode.ByteCode(identity))
     _Rewriter(function, code).run()
     return code
 
@@ -111,6 +134,11 @@ class _Rewriter:
             callee = self.known(value.func, seen)
             if _is_exception(callee) and isinstance(text := self.known(value.args[0]), str):
                 return callee(text)
+        if isinstance(value, ir.Expr) and value.op == "build_tuple" and value.items:
+            # From Python 3.13, a call's keywords are a tuple of names, which only Numba reads.
+            items = tuple(self.known(item, seen) for item in value.items)
+            if all(isinstance(item, str) for item in items):
+                return items
         return _DYNAMIC
 
     def statement(self, old: Any, scope: Any) -> Iterator[Any]:

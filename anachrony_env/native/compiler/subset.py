@@ -55,15 +55,19 @@ class Kinds:
     result: Any
 
 
+def annotations_of(function: Any) -> dict[str, Any]:
+    try:
+        return inspect.get_annotations(function, eval_str=True)
+    except NameError as error:
+        raise CompileError(function, f"an annotation cannot be read: {error}") from None
+
+
 @cache
 def kinds_of(function: Any) -> Kinds:
     code = function.__code__
     if code.co_flags & (inspect.CO_VARARGS | inspect.CO_VARKEYWORDS | inspect.CO_GENERATOR):
         raise CompileError(function, "*args, **kwargs and generators do not compile")
-    try:
-        annotations = inspect.get_annotations(function, eval_str=True)
-    except NameError as error:
-        raise CompileError(function, f"an annotation cannot be read: {error}") from None
+    annotations = annotations_of(function)
 
     def kind(name: str, annotation: Any) -> Any:
         if annotation in (int, bool, float, None) or is_record(annotation):
