@@ -3,20 +3,23 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from pydantic import Field
 
 from anachrony_env import AnachronyError, ConfigError, GameConfig
 from anachrony_env.config import PATHS
+from anachrony_env.io.formats import Format
 from anachrony_env.io.paths import FilePath, as_path
 from anachrony_env.io.reading import read_toml
 from anachrony_env.io.spelling import lookup, normalise, normalise_keys
 from anachrony_env.io.validating import validated
 from anachrony_env.runtime.arguments import MAX_SEED, MAX_THREADS, thread_count
+from training.games import seatings
 from training.learner import LEARNERS, Table, learner_module
 
 T = TypeVar("T", bound=Table)
+FORMAT = Format("anachrony-training")
 _PACKAGED = Path(__file__).with_name("presets")
 PRESETS = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[1] / "configs"
 """A wheel carries them inside this package, and a checkout has them at its top."""
@@ -32,8 +35,6 @@ class EvaluationTable(Table):
 
 
 class RunTable(Table):
-    format: Literal["anachrony-training"] = "anachrony-training"
-    format_version: Literal[1] = 1
     learner: str = "ppo"
     steps: int = Field(ge=1)
     seed: int = Field(0, ge=0, le=MAX_SEED)
@@ -59,32 +60,25 @@ class RunConfig:
 
     @property
     def training_games(self) -> tuple[GameConfig, ...]:
-        """The games, changed where need be so that the one Path to learn is always in play."""
+        """The games to train on. If only one Path is learned, each game has it in some seat."""
         if self.run.path is None:
             return self.games
         games: list[GameConfig] = []
         for game in self.games:
-            everyone = game.players == len(PATHS)
-            games += [game] if everyone else seatings(game, self.run.path).values()
+            has_every_path = game.players == len(PATHS)
+            games += [game] if has_every_path else seatings(game, self.run.path).values()
         return tuple(games)
 
     def to_dict(self) -> dict[str, Any]:
         """Every setting, defaults included, as tables that `load_config` reads back."""
         evaluation = self.evaluation.model_dump(exclude_none=True)
-        return self.run.model_dump(exclude_none=True) | {
+        return {
+            **FORMAT.header,
+            **self.run.model_dump(exclude_none=True),
             "games": [_game_table(game) for game in self.games],
             self.run.learner: self.settings.model_dump(exclude_none=True),
             "evaluation": evaluation | {"games": [_game_table(g) for g in self.evaluation_games]},
         }
-
-
-def seatings(game: GameConfig, path: str) -> dict[int, GameConfig]:
-    """For each seat that can have this Path, the game in which it does."""
-    fixed = game.seat_paths
-    if path in fixed:
-        return {fixed.index(path): game}
-    free = [seat for seat, taken in enumerate(fixed) if taken is None]
-    return {seat: game.replace(paths=(*fixed[:seat], path, *fixed[seat + 1 :])) for seat in free}
 
 
 def presets() -> dict[str, Path]:
@@ -100,6 +94,7 @@ def load_config(source: FilePath, **changes: Any) -> RunConfig:
     if changes.get("start_from") is not None:
         changes["start_from"] = str(as_path(changes["start_from"]).resolve())
     try:
+        tables = FORMAT.read(tables, header_required=False)
         return _parsed(file, tables, {k: v for k, v in changes.items() if v is not None})
     except AnachronyError as error:
         raise ConfigError(f"{source}: {error}") from None
@@ -107,15 +102,15 @@ def load_config(source: FilePath, **changes: Any) -> RunConfig:
 
 def _parsed(file: Path, tables: Mapping[str, Any], changes: Mapping[str, Any]) -> RunConfig:
     keys = (*RunTable.model_fields, *LEARNERS, "game", "games", "evaluation")
-    top = _spelt("", tables, keys) | _spelt("", changes, keys)
+    top = _normalised("", tables, keys) | _normalised("", changes, keys)
     learner = top["learner"] = lookup("learner", top.get("learner", "ppo"), tuple(LEARNERS))
     for other in top.keys() & LEARNERS.keys() - {learner}:
         raise ConfigError(f"[{other}] has no effect, because the learner is {learner}")
     games = _games("", top, file.parent) or (GameConfig(),)
-    judging = _spelt(
+    evaluation_keys = _normalised(
         "evaluation.", top.pop("evaluation", {}), (*EvaluationTable.model_fields, "game", "games")
     )
-    evaluation_games = _games("evaluation.", judging, file.parent) or games
+    evaluation_games = _games("evaluation.", evaluation_keys, file.parent) or games
     settings = _table(f"{learner}.", top.pop(learner, {}), learner_module(learner).Settings)
     if isinstance(top.get("start_from"), str):
         top["start_from"] = str((file.parent / as_path(top["start_from"])).resolve())
@@ -123,12 +118,12 @@ def _parsed(file: Path, tables: Mapping[str, Any], changes: Mapping[str, Any]) -
         path = top["path"] = lookup("Path", top["path"], PATHS)
         if not all(seatings(game, path) for game in (*games, *evaluation_games)):
             raise ConfigError(f"path: a game fixes every player's Path, and none is {path}")
-    evaluation = _table("evaluation.", judging, EvaluationTable)
+    evaluation = _table("evaluation.", evaluation_keys, EvaluationTable)
     run = _table("", top, RunTable)
     return RunConfig(file.stem, run, games, settings, evaluation, evaluation_games)
 
 
-def _spelt(prefix: str, table: object, keys: tuple[str, ...]) -> dict[str, Any]:
+def _normalised(prefix: str, table: object, keys: tuple[str, ...]) -> dict[str, Any]:
     """The table with its keys in the project's spelling."""
     if not isinstance(table, Mapping):
         raise ConfigError(f"{prefix.rstrip('.')}: expected a table, not {table!r:.60}")
@@ -137,7 +132,9 @@ def _spelt(prefix: str, table: object, keys: tuple[str, ...]) -> dict[str, Any]:
 
 
 def _table(prefix: str, table: object, model: type[T]) -> T:
-    return validated(model, _spelt(prefix, table, tuple(model.model_fields)), ConfigError, prefix)
+    return validated(
+        model, _normalised(prefix, table, tuple(model.model_fields)), ConfigError, prefix
+    )
 
 
 def _games(prefix: str, table: dict[str, Any], folder: Path) -> tuple[GameConfig, ...]:
@@ -153,7 +150,7 @@ def _games(prefix: str, table: dict[str, Any], folder: Path) -> tuple[GameConfig
 
 
 def _game(key: str, table: object, folder: Path) -> GameConfig:
-    options = _spelt(f"{key}.", table, tuple(GameConfig.__dataclass_fields__))
+    options = _normalised(f"{key}.", table, tuple(GameConfig.__dataclass_fields__))
     if isinstance(options.get("components"), str):
         options["components"] = folder / as_path(options["components"])
     for name in _PER_PLAYER:

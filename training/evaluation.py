@@ -10,10 +10,11 @@ import numpy as np
 from agents.base import Agent
 from anachrony_env import BatchEnv, Game, GameConfig
 from anachrony_env.config import PATHS
-from training.config import seatings
+from training.games import game_label, seatings
 
 FINAL_SEEDS = 0
 TUNING_SEEDS = 2**40
+"""The first seed of the periodic evaluations, whose games differ from the final table's."""
 
 
 @dataclass(frozen=True)
@@ -27,12 +28,6 @@ class PathResult:
     score: float
     opponent_score: float
     """The mean of the best other seat's score."""
-
-
-def game_label(game: GameConfig) -> str:
-    seats = f"solo {game.difficulty}" if game.players == 1 else f"{game.players} players"
-    side = [] if game.board_side == "A" else [f"side {game.board_side}"]
-    return ", ".join([seats, *side, *game.modules, *game.variants])
 
 
 def evaluate(
@@ -56,9 +51,9 @@ def evaluate(
 def _match(agent: Agent, opponent: Agent, game: GameConfig, path: str, seeds: range) -> PathResult:
     batch = BatchEnv(game, len(seeds), auto_reset=False)
     seats = np.empty(len(seeds), np.int64)
-    for lane, (seed, seating) in enumerate(zip(seeds, cycle(seatings(game, path).items()))):
-        seats[lane], config = seating
-        batch.states[lane] = np.frombuffer(bytes(Game(config, seed, "numba").state), np.int8)
+    for slot, (seed, seating) in enumerate(zip(seeds, cycle(seatings(game, path).items()))):
+        seats[slot], config = seating
+        batch.states[slot] = np.frombuffer(bytes(Game(config, seed, "numba").state), np.int8)
     out = batch.observe()
     while (live := out.seats >= 0).any():
         actions = np.zeros(len(seeds), np.int64)
@@ -66,7 +61,7 @@ def _match(agent: Agent, opponent: Agent, game: GameConfig, path: str, seeds: ra
             if turn.any():
                 actions[turn] = player.act_batch(batch, turn)[turn]
         out = batch.step(actions, out)
-    outcomes = [_outcome(batch.game(lane), seat) for lane, seat in enumerate(seats.tolist())]
+    outcomes = [_outcome(batch.game(slot), seat) for slot, seat in enumerate(seats.tolist())]
     against = "Chronobot" if game.players == 1 else opponent.name
     means = map(fmean, zip(*outcomes, strict=True))
     return PathResult(game_label(game), path, against, len(seeds), *means)
@@ -78,7 +73,7 @@ def _outcome(game: Game, seat: int) -> tuple[float, int, int]:
 
 
 def as_metrics(results: Sequence[PathResult]) -> dict[str, float]:
-    """Means over everything, and over each Path and each game where there are several."""
+    """The overall means, and the means for each Path and each game if there are several."""
     groups: dict[str, list[PathResult]] = {"": list(results)}
     for key in ("path", "game"):
         names = dict.fromkeys(getattr(result, key) for result in results)

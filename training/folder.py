@@ -13,6 +13,8 @@ import tomli_w
 from filelock import FileLock, Timeout
 
 from anachrony_env import ENCODING_VERSION, AnachronyError, __version__
+from anachrony_env.io.formats import Format
+from anachrony_env.io.reading import parse_json, read_text
 from anachrony_env.io.writing import write_atomically
 from training.config import RunConfig, load_config
 
@@ -24,6 +26,9 @@ BEST = "best.safetensors"
 METRICS = "metrics.jsonl"
 CURVE = "curve.png"
 RESULTS = "results.json"
+FORMAT = Format("anachrony-versions")
+"""The header of versions.json, whose version also stands for the folder's set of files."""
+RESULTS_FORMAT = Format("anachrony-training-result")
 _LOCK = ".lock"
 _FREE_TO_CHANGE = ("threads", "save_seconds")
 
@@ -46,6 +51,8 @@ def check_folder(folder: Path, config: RunConfig, resume: bool) -> None:
         return
     if not (folder / CONFIG).is_file():
         raise AnachronyError(f"{folder} holds no run to resume")
+    if (folder / VERSIONS).exists():
+        _check_version(folder / VERSIONS)
     then, now = load_config(folder / CONFIG).to_dict(), config.to_dict()
     for key in _differences(then, now):
         if key not in _FREE_TO_CHANGE:
@@ -53,6 +60,14 @@ def check_folder(folder: Path, config: RunConfig, resume: bool) -> None:
                 f"{folder} was started with another value of {key}; "
                 f"to resume it, give {folder / CONFIG} as the configuration"
             )
+
+
+def _check_version(file: Path) -> None:
+    data = parse_json(read_text(file), file)
+    try:
+        FORMAT.read(data)
+    except AnachronyError as error:
+        raise AnachronyError(f"{file}: {error}") from None
 
 
 def _differences(then: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
@@ -65,8 +80,8 @@ def _differences(then: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
 
 
 @contextmanager
-def claimed(folder: Path, config: RunConfig, resume: bool) -> Iterator[None]:
-    """Hold the folder against other processes. A new one gets its configuration and versions."""
+def locked(folder: Path, config: RunConfig, resume: bool) -> Iterator[None]:
+    """Lock the folder against other processes, and write a new run's first files."""
     folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder / _LOCK)
     try:
@@ -78,7 +93,7 @@ def claimed(folder: Path, config: RunConfig, resume: bool) -> Iterator[None]:
         if not resume:
             write_atomically(folder / CONFIG, tomli_w.dumps(config.to_dict()))
         if not (folder / VERSIONS).exists():
-            write_json(folder / VERSIONS, "anachrony-versions", _versions(config))
+            write_json(folder / VERSIONS, FORMAT, _versions(config))
         for draft in folder.glob(".*.part"):  # left by a process that was killed as it saved
             draft.unlink()
         yield
@@ -86,9 +101,8 @@ def claimed(folder: Path, config: RunConfig, resume: bool) -> Iterator[None]:
         lock.release()
 
 
-def write_json(path: Path, format_name: str, data: dict[str, Any]) -> None:
-    whole = {"format": format_name, "format_version": 1} | data
-    write_atomically(path, json.dumps(whole, indent=2) + "\n")
+def write_json(path: Path, stored: Format, data: dict[str, Any]) -> None:
+    write_atomically(path, json.dumps(stored.header | data, indent=2) + "\n")
 
 
 def _versions(config: RunConfig) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import io
 import json
 import math
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeAlias
 
@@ -12,12 +13,15 @@ from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.event_file_writer import EventFileWriter
 
+from anachrony_env import AnachronyError
 from anachrony_env.config import PATHS
+from anachrony_env.io.formats import Format
 from anachrony_env.io.writing import write_atomically
 from training.folder import CURVE, METRICS
 
 Row: TypeAlias = dict[str, float]
-_HEADER = {"format": "anachrony-metrics", "format_version": 1}
+FORMAT = Format("anachrony-metrics")
+"""The first line is the header. A migration finds the other lines under `rows`."""
 
 
 class MetricsLog:
@@ -27,7 +31,8 @@ class MetricsLog:
         self._folder = folder
         rows = [row for row in read_metrics(folder) if steps and row["steps"] <= steps]
         self._evaluations = [row for row in rows if "evaluation/win_rate" in row]
-        write_atomically(folder / METRICS, "".join(f"{json.dumps(r)}\n" for r in [_HEADER, *rows]))
+        lines = (f"{json.dumps(line)}\n" for line in [FORMAT.header, *rows])
+        write_atomically(folder / METRICS, "".join(lines))
         self._events = EventFileWriter(str(folder / "tensorboard"), flush_secs=10)
         self._add_event(steps + 1, session_log=SessionLog(status=SessionLog.START))
 
@@ -71,12 +76,14 @@ class MetricsLog:
 def read_metrics(folder: Path) -> list[Row]:
     """A run's rows, without any line that a killed process left unfinished."""
     file = folder / METRICS
-    rows = []
-    for line in file.read_bytes().splitlines() if file.is_file() else ():
-        try:
-            row = json.loads(line)
-        except ValueError:
-            continue
-        if isinstance(row, dict) and isinstance(row.get("steps"), int):
-            rows.append(row)
-    return rows
+    lines = []
+    for text in file.read_bytes().splitlines() if file.is_file() else ():
+        with suppress(ValueError):
+            if isinstance(line := json.loads(text), dict):
+                lines.append(line)
+    header = lines.pop(0) if lines and "format" in lines[0] else {}
+    try:
+        rows = FORMAT.read(header | {"rows": lines}, header_required=False)["rows"]
+    except AnachronyError as error:
+        raise AnachronyError(f"{file}: {error}") from None
+    return [row for row in rows if isinstance(row.get("steps"), int)]

@@ -22,7 +22,7 @@ from training.metrics import MetricsLog
 from training.snapshots import load_snapshot, save_snapshot
 
 EVALUATIONS = 10
-"""How many a run has, unless its configuration says how often."""
+"""How many periodic evaluations a run has, unless its configuration says how often."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class TrainingResult:
     folder: Path
     steps: int
     seconds: float
-    """Spent in the learner's rounds, over all sittings."""
+    """Spent in the learner's rounds, including those before the run was resumed."""
     paths: list[PathResult]
 
 
@@ -50,16 +50,16 @@ def train(
     setup = Setup(config.training_games, run.steps, run.seed, config.threads, run.path, start, ray)
     with closing(learner_module(run.learner).create(config.settings, setup)) as learner:
         # Whatever can be refused is refused before the folder is made.
-        sitting = _Sitting(config, learner, folder, Console(stderr=True, quiet=quiet))
-        with files.claimed(folder, config, resume):
+        trainer = _Trainer(config, learner, folder, Console(stderr=True, quiet=quiet))
+        with files.locked(folder, config, resume):
             if continuing:
-                sitting.restore()
-            sitting.train()
-            return sitting.finish()
+                trainer.restore()
+            trainer.train()
+            return trainer.finish()
 
 
-class _Sitting:
-    """One process's share of a run."""
+class _Trainer:
+    """Takes a run from its start, or from its last save, to its end or an interruption."""
 
     def __init__(self, config: RunConfig, learner: Learner, folder: Path, console: Console) -> None:
         self.config, self.learner, self.folder, self.console = config, learner, folder, console
@@ -108,7 +108,7 @@ class _Sitting:
                 before = learner.steps
                 numbers = self.timed_round()
                 due = learner.steps // every > before // every or learner.steps >= run.steps
-                log.add(learner.steps, numbers | (self.tuning_evaluation() if due else {}))
+                log.add(learner.steps, numbers | (self.periodic_evaluation() if due else {}))
                 if due:
                     log.draw()
                 if time.monotonic() - saved_at >= run.save_seconds:
@@ -132,12 +132,12 @@ class _Sitting:
         games, path = self.config.evaluation_games, self.config.run.path
         return evaluate(self.learner.agent(), self.opponent, games, path, count, first_seed)
 
-    def tuning_evaluation(self) -> dict[str, float]:
+    def periodic_evaluation(self) -> dict[str, float]:
         numbers = as_metrics(self.evaluate(self.config.evaluation.games_per_path, TUNING_SEEDS))
-        standing = wins, score = [numbers["evaluation/win_rate"], numbers["evaluation/score"]]
+        result = wins, score = [numbers["evaluation/win_rate"], numbers["evaluation/score"]]
         self.say(f"step {self.learner.steps:,}: wins {wins:.1%}, mean score {score:.1f}")
-        if standing > self.best:
-            self.best = standing
+        if result > self.best:
+            self.best = result
             self.save_weights(files.BEST)
         return numbers
 
@@ -146,7 +146,7 @@ class _Sitting:
             paths = self.evaluate(self.config.evaluation.final_games_per_path, FINAL_SEEDS)
         steps = self.learner.steps
         summary = {"steps": steps, "seconds": self.seconds, "paths": [*map(asdict, paths)]}
-        files.write_json(self.folder / files.RESULTS, "anachrony-training-result", summary)
+        files.write_json(self.folder / files.RESULTS, files.RESULTS_FORMAT, summary)
         return TrainingResult(self.folder, steps, self.seconds, paths)
 
     def say(self, text: str) -> None:

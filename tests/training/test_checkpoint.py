@@ -123,7 +123,7 @@ def test_a_batch_is_played_like_its_single_games(sample):
     agent, batch = pickle.loads(pickle.dumps(PolicyAgent(sample))), an.BatchEnv(TWO, 6)
     only = np.arange(6) % 3 > 0
     for _ in range(40):
-        expected = [agent.act(batch.game(lane)) * only[lane] for lane in range(6)]
+        expected = [agent.act(batch.game(slot)) * only[slot] for slot in range(6)]
         assert agent.act_batch(batch, only).tolist() == expected
         batch.step(batch.random_actions())
     assert not agent.act_batch(batch, np.zeros(6, bool)).any()

@@ -11,7 +11,7 @@ from training.learner import Setup
 from training.ppo import Settings, create
 from training.ppo.rollout import PAST_SELF
 from training.ppo.sparse import chosen_products, project
-from training.ppo.trails import Decisions
+from training.ppo.trajectories import Decisions
 
 SOLO, TWO, FOUR = an.GameConfig(1), an.GameConfig(2), an.GameConfig(4)
 SMALL = {"hidden": [64], "device": "cpu", "num_games": 16, "rollout": 16}
@@ -55,8 +55,8 @@ def test_the_numpy_agent_gives_the_networks_probabilities(config):
     game = an.Game(config, 3)
     observation = np.zeros((1, an.layout(SOLO).size), np.int8)
     observation[0, : an.layout(config).size] = game.observe(game.seat)
-    verdict = ppo.network(observation, game.action_mask()[None])
-    expected = zip(verdict.actions.tolist(), verdict.log_probabilities.exp().tolist(), strict=True)
+    output = ppo.network(observation, game.action_mask()[None])
+    expected = zip(output.actions.tolist(), output.log_probabilities.exp().tolist(), strict=True)
     assert ppo.agent().action_values(game) == pytest.approx(dict(expected), abs=1e-5)
 
 
@@ -92,10 +92,10 @@ def test_every_decision_is_learned_from_once_and_no_opponents_is():
             (played,) = ppo.collect(np.random.default_rng(round_))
             ppo.in_progress = [played.in_progress]
             decisions = Decisions.joined(played.decisions)
-            assert (decisions.seats == decisions.lanes % 4).all()
-            learned, made = learned + len(decisions.lanes), made + played.steps
+            assert (decisions.seats == decisions.slots % 4).all()
+            learned, made = learned + len(decisions.slots), made + played.steps
             assert (played.finished[:, 0] >= PAST_SELF).all()
-    assert learned + len(played.in_progress["open"]["lanes"]) == made > 0
+    assert learned + len(played.in_progress.pending.slots) == made > 0
 
 
 def test_only_the_chosen_paths_decisions_are_learned_from():
@@ -147,7 +147,7 @@ def test_cuda_agrees_with_the_cpu_and_resumes():
         gpu.advance()
         cpu.restore(gpu.snapshot())
         on_gpu = gpu.network(out.observations, out.masks)
-        assert on_gpu.to_come.is_cuda
+        assert on_gpu.future_values.is_cuda
         on_cpu = cpu.network(out.observations, out.masks)
         torch.testing.assert_close(on_gpu, on_cpu, check_device=False, rtol=1e-3, atol=1e-3)
         cpu.advance()

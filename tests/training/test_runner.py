@@ -1,8 +1,10 @@
 import json
+import re
 import shutil
 import signal
 import subprocess
 import sys
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -14,10 +16,12 @@ import anachrony_env as an
 import training
 from agents.checkpoint import Checkpoint
 from anachrony_app.cli import main
+from tests.release.samples import unpack_run
 from training.evaluation import evaluate
+from training.learner import Setup, learner_module
 from training.metrics import read_metrics
 from training.ppo.learner import PPO
-from training.snapshots import load_snapshot
+from training.snapshots import load_snapshot, save_snapshot
 
 KILLED_IN_ROUND_SIX = """
 import os, signal, sys
@@ -31,11 +35,11 @@ def advance(self, usual=PPO.advance):
         os.kill(os.getpid(), signal.SIGKILL)
     return usual(self)
 
-def save(self, usual=runner._Sitting.save):
+def save(self, usual=runner._Trainer.save):
     if self.learner.rounds <= 3:
         usual(self)
 
-PPO.advance, runner._Sitting.save = advance, save
+PPO.advance, runner._Trainer.save = advance, save
 training.train(training.load_config(sys.argv[1]), sys.argv[2])
 """
 
@@ -170,6 +174,55 @@ def test_a_folder_in_use_or_with_a_damaged_state_is_left_alone(tiny, unbroken, t
     before = contents(folder)
     assert "truncated" in command(capsys, tiny, "--out", folder, "--resume")[2]
     assert contents(folder) == before
+
+
+@pytest.mark.parametrize(
+    ("name", "version"),
+    [("config.toml", 1), ("versions.json", 1), ("metrics.jsonl", 1), ("state.safetensors", 2)],
+)
+def test_a_file_from_a_later_release_is_refused_and_left_alone(
+    tiny, unbroken, tmp_path, capsys, name, version
+):
+    folder = shutil.copytree(unbroken, tmp_path / "copy")
+    written = rb"(format_version[^0-9]{1,4})%d" % version
+    later, count = re.subn(written, rb"\g<1>%d" % (version + 1), (folder / name).read_bytes())
+    assert count == 1
+    (folder / name).write_bytes(later)
+    before = contents(folder)
+    status, _, error = command(capsys, tiny, "--out", folder, "--resume")
+    assert status == 1
+    assert re.search(f"{name}: .*format_version.* this release reads", error)
+    assert contents(folder) == before
+
+
+def leaves(value, path=""):
+    if isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from leaves(item, f"{path}/{key}")
+    else:
+        yield path, value
+
+
+def test_a_saved_state_has_no_private_name_and_no_raw_game(unbroken):
+    saved = dict(leaves(load_snapshot(unbroken / "state.safetensors")))
+    assert saved["/learner/in_progress/1/batch/games.era"].shape == (8,)
+    assert [path for path in saved if "/_" in path] == []
+    raw_games = an.BatchEnv(num_games=8).states.shape
+    assert [path for path, value in saved.items() if np.shape(value) == raw_games] == []
+
+
+@pytest.mark.parametrize("name", ["ppo", "td"])
+def test_a_version_1_state_saved_again_goes_on_in_the_same_way(tmp_path, name):
+    folder, runs = unpack_run(name, tmp_path), []
+    config, file = training.load_config(folder / "config.toml"), folder / "state.safetensors"
+    setup = Setup(config.training_games, config.run.steps, config.run.seed)
+    for _ in range(2):
+        with closing(learner_module(name).create(config.settings, setup)) as learner:
+            learner.restore(load_snapshot(file)["learner"])
+            save_snapshot(file, {"learner": learner.snapshot()})
+            learner.advance()
+            runs.append(learner.snapshot())
+    np.testing.assert_equal(*runs)
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from training.learner import Setup
 from training.snapshots import load_snapshot, save_snapshot
 from training.td import Settings, create
 from training.td.fit import add_gradient
-from training.td.selfplay import Example, Trail, write_target
+from training.td.selfplay import Example, SeatReturns, write_target
 
 GAMES = (an.GameConfig(1), an.GameConfig(3, board_side="B"))
 SMALL = Settings(seats_per_round=6, batch_size=64, memory=500, head_starts=0.5, opponent_share=0.3)
@@ -37,15 +37,15 @@ def outputs(weights, example):
 
 
 def test_targets_follow_a_hand_worked_game():
-    # Seat 0 foresaw 40:30, explored at a cost of 2, foresaw 44:32, and the game ended 50:28.
-    first, second, trail = Example(), Example(), Trail()
-    for example, settled, foreseen in ((first, (10, 6), (40, 30)), (second, (18, 12), (44, 32))):
+    # Seat 0 predicted 40:30, explored at a cost of 2, predicted 44:32, and the game ended 50:28.
+    first, second, seats = Example(), Example(), SeatReturns()
+    for example, settled, predicted in ((first, (10, 6), (40, 30)), (second, (18, 12), (44, 32))):
         example.seat_count = 2
-        example.settled[:2], example.foreseen[:2] = settled, foreseen
+        example.settled[:2], example.predicted[:2] = settled, predicted
     second.regret = 2
-    trail.returns[0][:2] = 50, 28
-    write_target(second, trail, trace_decay=0.5)
-    write_target(first, trail, trace_decay=0.5)
+    seats.returns[0][:2] = 50, 28
+    write_target(second, seats, trace_decay=0.5)
+    write_target(first, seats, trace_decay=0.5)
     assert [VP_UNIT * target for target in second.targets[:2]] == [50 - 18, 28 - 12]
     assert [VP_UNIT * target for target in first.targets[:2]] == [47 + 2 - 10, 30 - 6]
 
@@ -53,17 +53,17 @@ def test_targets_follow_a_hand_worked_game():
 def test_swapping_rows_gives_what_the_whole_network_gives():
     assert LEAF_COUNTS % 8 == 0
     with closing(trained(1)) as learner:
-        for row in learner.memory[: learner.remembered : 7]:
+        for row in learner.memory[: learner.examples_seen : 7]:
             example = Example.from_buffer_copy(row)
             seats = example.seat_count
-            expected = example.settled[:seats] + VP_UNIT * outputs(learner.playing, example)[:seats]
-            assert example.foreseen[:seats] == pytest.approx(expected, abs=1e-3)
+            expected = example.settled[:seats] + VP_UNIT * outputs(learner.frozen, example)[:seats]
+            assert example.predicted[:seats] == pytest.approx(expected, abs=1e-3)
 
 
 def test_the_gradient_is_the_slope_of_the_loss():
     with closing(trained(1)) as learner:
         weights, gradient = learner.weights, ValueWeights()
-        example = Example.from_buffer_copy(learner.memory[learner.remembered - 1])
+        example = Example.from_buffer_copy(learner.memory[learner.examples_seen - 1])
     add_gradient(weights.network, gradient.network, example)
 
     def loss(shift):
@@ -93,7 +93,9 @@ def test_it_learns_with_every_module_on():
 
 def test_one_path_is_learned_from_that_path_alone():
     with closing(trained(1, games=(an.GameConfig(4),), path="progress")) as learner:
-        examples = [Example.from_buffer_copy(row) for row in learner.memory[: learner.remembered]]
+        examples = [
+            Example.from_buffer_copy(row) for row in learner.memory[: learner.examples_seen]
+        ]
     assert {tuple(example.summary.setting.path) for example in examples} == {(0, 0, 1, 0)}
 
 

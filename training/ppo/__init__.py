@@ -1,12 +1,15 @@
 """Masked PPO by self-play: one network for all Paths and seats."""
 
 from training.learner import Learner, Setup
-from training.ppo.settings import Settings
+from training.ppo.settings import PPOSettings
+
+Settings = PPOSettings
 
 __all__ = ["Settings", "create"]
 
 
-def create(settings: Settings, setup: Setup) -> Learner:
-    from training.ppo.learner import PPO  # imports torch, which checking a file does not need
+def create(settings: PPOSettings, setup: Setup) -> Learner:
+    # Imported late, so that a configuration can be checked without torch.
+    from training.ppo.learner import PPO
 
     return PPO(settings, setup)

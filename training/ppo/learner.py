@@ -11,44 +11,52 @@ import torch
 from agents.checkpoint import Arrays, Checkpoint, CheckpointError
 from agents.cluster import connect
 from agents.policy import PolicyAgent, policy_layers
-from anachrony_env import AnachronyError, GameConfig
+from anachrony_env import AnachronyError
 from anachrony_env.native.record import Floats
 from training.learner import Setup, Snapshot
-from training.ppo.network import Network
-from training.ppo.rollout import FIRST_SCRIPTED, PAST_SELF, Collector, Experience, Job
-from training.ppo.settings import Settings
-from training.ppo.trails import Decisions
+from training.ppo.network import ActorCritic
+from training.ppo.progress import GamesInProgress
+from training.ppo.rollout import (
+    FIRST_SCRIPTED,
+    PAST_SELF,
+    BatchArguments,
+    Collector,
+    Experience,
+    RolloutJob,
+)
+from training.ppo.settings import PPOSettings
+from training.ppo.trajectories import Decisions
 from training.ppo.update import Schedule, update
 
 
 class PPO:
     """A step is one decision by the learner; its opponents' decisions are not counted."""
 
-    def __init__(self, settings: Settings, setup: Setup) -> None:
+    def __init__(self, settings: PPOSettings, setup: Setup) -> None:
         # The network is too small for torch's own threads; whole batches go to threads instead.
         torch.set_num_threads(1)
         self.threads = ThreadPoolExecutor(setup.threads, thread_name_prefix="ppo")
         self.settings, self.setup = settings, setup
-        self.network = Network(setup.games, settings, setup.seed)
+        self.network = ActorCritic(setup.games, settings, setup.seed)
         if setup.start is not None:
             self._start_from(setup.start)
         self.optimiser = torch.optim.Adam(self.network.parameters(), eps=1e-6, fused=True)
         self.steps = self.rounds = 0
         self.pool = deque([self.network.arrays()], settings.pool_size)
-        self.batches = _batches(setup.games, settings)
-        self.in_progress: list[Snapshot | None] = [None] * len(self.batches)
+        self.batches = _batches(setup, settings)
+        self.in_progress: list[GamesInProgress | None] = [None] * len(self.batches)
 
         self.collector = Collector(setup.games, settings, setup.path)
         for opponent in self.collector.scripted:
             for game in (game for game in setup.games if game.players > 1):
                 opponent.check(game)
-        self.cluster = self.crew = None
+        self.cluster = self.actors = None
         if setup.ray is not None:
             self.cluster = connect(setup.ray)
             remote = Collector(
                 setup.games, settings.model_copy(update={"device": "cpu"}), setup.path
             )
-            self.crew = self.cluster.actor_pool(remote, len(self.batches))
+            self.actors = self.cluster.actor_pool(remote, len(self.batches))
 
     def _start_from(self, start: Checkpoint) -> None:
         hidden = [len(bias) for _, bias in policy_layers(start)[:-1]]
@@ -94,12 +102,10 @@ class PPO:
 
     def collect(self, rng: np.random.Generator) -> list[Experience]:
         weights, jobs = self.network.arrays(), []
-        for place, (game, lanes) in enumerate(self.batches):
-            deal = int(np.random.default_rng([self.setup.seed, place, 1]).integers(2**62))
+        for batch, in_progress in zip(self.batches, self.in_progress, strict=True):
             past = self.pool[rng.integers(len(self.pool))]
-            seed = int(rng.integers(2**62))
-            jobs.append(Job(game, lanes, seed, deal, self.in_progress[place], weights, past))
-        return self.crew.map(jobs) if self.crew else [*self.threads.map(self.collector, jobs)]
+            jobs.append(RolloutJob(batch, int(rng.integers(2**62)), in_progress, weights, past))
+        return self.actors.map(jobs) if self.actors else [*self.threads.map(self.collector, jobs)]
 
     def checkpoint(self) -> Checkpoint:
         return Checkpoint.of("policy", self.network.exported(), self.setup.games)
@@ -115,7 +121,10 @@ class PPO:
             "network": self.network.arrays(),
             "optimiser": [{k: v.cpu().numpy().copy() for k, v in m.items()} for m in moments],
             "pool": list(self.pool),
-            "in_progress": self.in_progress,
+            "in_progress": [
+                games and games.snapshot(batch.new_batch())
+                for games, batch in zip(self.in_progress, self.batches, strict=True)
+            ],
         }
 
     def restore(self, snapshot: Snapshot) -> None:
@@ -125,7 +134,10 @@ class PPO:
         state = {i: {k: torch.tensor(v) for k, v in m.items()} for i, m in enumerate(moments)}
         self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": state})
         self.pool = deque(snapshot["pool"], self.settings.pool_size)
-        self.in_progress = snapshot["in_progress"]
+        self.in_progress = [
+            saved and GamesInProgress.from_snapshot(saved, batch.new_batch())
+            for saved, batch in zip(snapshot["in_progress"], self.batches, strict=True)
+        ]
 
     def close(self) -> None:
         self.threads.shutdown(cancel_futures=True)
@@ -133,11 +145,15 @@ class PPO:
             self.cluster.close()
 
 
-def _batches(games: tuple[GameConfig, ...], settings: Settings) -> list[tuple[GameConfig, int]]:
+def _batches(setup: Setup, settings: PPOSettings) -> list[BatchArguments]:
     """Each game gets an equal share of `num_games`, in batches of at most `games_per_batch`."""
-    share = math.ceil(settings.num_games / len(games))
+    share = math.ceil(settings.num_games / len(setup.games))
     count = math.ceil(share / settings.games_per_batch)
-    return [(game, math.ceil(share / count)) for game in games for _ in range(count)]
+    batches = []
+    for index, game in enumerate(game for game in setup.games for _ in range(count)):
+        seed = int(np.random.default_rng([setup.seed, index, 1]).integers(2**62))
+        batches.append(BatchArguments(game, math.ceil(share / count), seed))
+    return batches
 
 
 def _game_numbers(finished: Floats) -> dict[str, float]:

@@ -13,27 +13,28 @@ from agents.policy import legal_pairs
 from anachrony_env import ConfigError, GameConfig, layout
 from anachrony_env.encoding.observation import Layout
 from anachrony_env.native.record import Floats, Int8s
-from training.ppo.settings import Settings
+from training.ppo.settings import PPOSettings
 from training.ppo.sparse import chosen_products, project
 from training.ppo.targets import TARGETS
 
 _FIRST = "hidden.0.weight"
 
 
-class Verdict(NamedTuple):
-    """The first three have one entry for each legal action of each observation."""
+class NetworkOutput(NamedTuple):
+    """The first three fields have one entry for each legal action of each observation."""
 
     rows: Tensor
+    """The observation that each entry belongs to."""
     actions: Tensor
     log_probabilities: Tensor
-    to_come: Tensor
+    future_values: Tensor
     """For each observation, what the critic expects on top of what is earned."""
 
 
-class Network(nn.Module):
+class ActorCritic(nn.Module):
     scale: Tensor
 
-    def __init__(self, games: Sequence[GameConfig], settings: Settings, seed: int = 0) -> None:
+    def __init__(self, games: Sequence[GameConfig], settings: PPOSettings, seed: int = 0) -> None:
         super().__init__()
         scale = _input_scale(_widest_layout(games))
         self.register_buffer("scale", torch.from_numpy(scale), persistent=False)
@@ -56,7 +57,7 @@ class Network(nn.Module):
     def tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self.device)
 
-    def forward(self, observations: Int8s, masks: Int8s) -> Verdict:
+    def forward(self, observations: Int8s, masks: Int8s) -> NetworkOutput:
         first, *others = self.hidden
         weight, bias = first.parameters()
         hidden = (project(observations, self.scale, weight) + bias).relu_()
@@ -65,7 +66,9 @@ class Network(nn.Module):
         rows, actions = map(self.tensor, legal_pairs(masks))
         logits = chosen_products(hidden, rows, self.policy.weight, actions)
         logits = logits + self.policy.bias.index_select(0, actions)
-        return Verdict(rows, actions, _log_softmax(logits, rows, len(hidden)), self.value(hidden))
+        return NetworkOutput(
+            rows, actions, _log_softmax(logits, rows, len(hidden)), self.value(hidden)
+        )
 
     def arrays(self) -> Arrays:
         """A copy of the parameters."""
@@ -84,7 +87,7 @@ class Network(nn.Module):
 
 
 def _log_softmax(logits: Tensor, rows: Tensor, count: int) -> Tensor:
-    """Over the entries of each row."""
+    """A separate log-softmax over the logits of each of `count` rows."""
     zeros = logits.new_zeros(count)
     highest = zeros.scatter_reduce(0, rows, logits.detach(), "amax", include_self=False)
     shifted = logits - highest.index_select(0, rows)
@@ -103,7 +106,11 @@ def _widest_layout(games: Sequence[GameConfig]) -> Layout:
 
 
 def _input_scale(fields: Layout) -> Floats:
-    """Amounts stay far below their bounds, but tile numbers fill theirs."""
+    """What each input is multiplied by, to bring its usual values near 1.
+
+    Amounts usually stay far below their bounds, so they are divided by the bound's square root.
+    Tile numbers use their whole range, so they are divided by the bound.
+    """
     bound = np.maximum(fields.high, -fields.low.astype(np.float32))
     scale = (1 / np.sqrt(bound)).astype(np.float32)
     for field in fields.fields:

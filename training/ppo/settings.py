@@ -13,7 +13,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, le=100)]
 
 
-class Settings(Table):
+class PPOSettings(Table):
     hidden: list[Annotated[int, Field(ge=BLOCK, le=4096, multiple_of=BLOCK)]] = Field(
         default=[128, 128], min_length=1, max_length=8
     )

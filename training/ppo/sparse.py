@@ -44,7 +44,7 @@ def block_at(matrix: Int8s, place: int) -> Block:
 def list_entries(
     matrix: Int8s, scale: Floats, starts: Int32s, columns: Int32s, amounts: Floats
 ) -> None:
-    """The column and scaled amount of each entry that is not zero, and where each row's begin."""
+    """Write `matrix * scale` in compressed sparse row form, as `starts`, `columns`, `amounts`."""
     width, count = len(scale), 0
     for row in range(len(starts) - 1):
         for column in range(width):
@@ -53,6 +53,12 @@ def list_entries(
         starts[row + 1] = count
         for entry in range(starts[row], count):
             amounts[entry] = matrix[row * width + columns[entry]] * scale[columns[entry]]
+
+
+@fast_math
+def add_multiple(total: Block, amount: float, term: Block) -> None:
+    for place in range(BLOCK):
+        total.values[place] += amount * term.values[place]
 
 
 @fast_math
@@ -65,9 +71,8 @@ def gather(
         for block in range(blocks):
             copy(total, block_at(out, row * blocks + block))
             for entry in range(starts[row], starts[row + 1]):
-                term, amount = block_at(matrix, columns[entry] * blocks + block), amounts[entry]
-                for place in range(BLOCK):
-                    total.values[place] += amount * term.values[place]
+                term = block_at(matrix, columns[entry] * blocks + block)
+                add_multiple(total, amounts[entry], term)
             copy(block_at(out, row * blocks + block), total)
 
 
@@ -81,9 +86,7 @@ def scatter(
         for block in range(blocks):
             copy(term, block_at(matrix, row * blocks + block))
             for entry in range(starts[row], starts[row + 1]):
-                total, amount = block_at(out, columns[entry] * blocks + block), amounts[entry]
-                for place in range(BLOCK):
-                    total.values[place] += amount * term.values[place]
+                add_multiple(block_at(out, columns[entry] * blocks + block), amounts[entry], term)
 
 
 @fast_math

@@ -10,13 +10,13 @@ import torch
 from torch import Tensor
 
 from anachrony_env.native.record import Floats, Int64s
-from training.ppo.network import Network
-from training.ppo.settings import Settings
+from training.ppo.network import ActorCritic
+from training.ppo.settings import PPOSettings
 from training.ppo.targets import OUTCOME
-from training.ppo.trails import Decisions
+from training.ppo.trajectories import Decisions
 
-PIECE = 1024
-"""A CPU thread takes this much of a minibatch, so results do not depend on the thread count."""
+DECISIONS_PER_THREAD = 1024
+"""A minibatch is split into pieces of a fixed size, so results do not depend on the threads."""
 
 
 class Schedule(NamedTuple):
@@ -27,7 +27,7 @@ class Schedule(NamedTuple):
     shaping: float
 
     @classmethod
-    def at(cls, settings: Settings, spent: float) -> "Schedule":
+    def at(cls, settings: PPOSettings, spent: float) -> "Schedule":
         return cls(
             settings.learning_rate * (1 - spent),
             settings.entropy * (1 - spent) + settings.final_entropy * spent,
@@ -35,7 +35,7 @@ class Schedule(NamedTuple):
         )
 
 
-class Terms(NamedTuple):
+class LossTerms(NamedTuple):
     policy_loss: Tensor
     value_loss: Tensor
     category_loss: Tensor
@@ -45,25 +45,27 @@ class Terms(NamedTuple):
 
 
 def update(
-    network: Network,
+    network: ActorCritic,
     optimiser: torch.optim.Optimizer,
     decisions: Decisions,
     returns: Floats,
-    settings: Settings,
+    settings: PPOSettings,
     schedule: Schedule,
     rng: np.random.Generator,
     threads: Executor,
 ) -> dict[str, float]:
-    """Returns the mean of each logged number."""
-    surprise = returns - decisions.values
-    advantages = surprise[:, OUTCOME] + schedule.shaping * surprise[:, OUTCOME + 1 :].sum(1)
+    """Take every gradient step of one round, and return the mean of each logged number."""
+    errors = returns - decisions.values
+    advantages = errors[:, OUTCOME] + schedule.shaping * errors[:, OUTCOME + 1 :].sum(1)
     advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
     for group in optimiser.param_groups:
         group["lr"] = schedule.learning_rate
     parameters, logged = list(network.parameters()), []
 
     def gradients(rows: Int64s, share: float) -> tuple[Tensor, ...]:
-        terms = _terms(network, decisions.rows(rows), returns[rows], advantages[rows], settings)
+        terms = _loss_terms(
+            network, decisions.rows(rows), returns[rows], advantages[rows], settings
+        )
         logged.append(torch.stack(terms).detach())
         loss = (
             terms.policy_loss
@@ -75,15 +77,19 @@ def update(
 
     for _ in range(settings.epochs):
         for minibatch in _split(rng.permutation(len(returns)), settings.minibatch):
-            pieces = _split(minibatch, PIECE) if network.device.type == "cpu" else [minibatch]
+            pieces = (
+                _split(minibatch, DECISIONS_PER_THREAD)
+                if network.device.type == "cpu"
+                else [minibatch]
+            )
             parts = threads.map(gradients, pieces, [1 / len(pieces)] * len(pieces))
             for parameter, *gradient in zip(parameters, *parts, strict=True):
                 parameter.grad = reduce(Tensor.add_, gradient)
             torch.nn.utils.clip_grad_norm_(parameters, settings.max_gradient_norm, foreach=True)
             optimiser.step()
     # Threads log in any order, and fmean's sum does not depend on it.
-    means = dict(zip(Terms._fields, map(fmean, torch.stack(logged).T.tolist()), strict=True))
-    unexplained = surprise[:, OUTCOME].var() / (returns[:, OUTCOME].var() + 1e-8)
+    means = dict(zip(LossTerms._fields, map(fmean, torch.stack(logged).T.tolist()), strict=True))
+    unexplained = errors[:, OUTCOME].var() / (returns[:, OUTCOME].var() + 1e-8)
     return means | {"explained_variance": float(1 - unexplained)}
 
 
@@ -91,16 +97,20 @@ def _split(rows: Int64s, size: int) -> list[Int64s]:
     return np.array_split(rows, max(len(rows) // size, 1))
 
 
-def _terms(
-    network: Network, decisions: Decisions, returns: Floats, advantages: Floats, settings: Settings
-) -> Terms:
-    rows, actions, logs, to_come = network(decisions.observations, decisions.masks)
+def _loss_terms(
+    network: ActorCritic,
+    decisions: Decisions,
+    returns: Floats,
+    advantages: Floats,
+    settings: PPOSettings,
+) -> LossTerms:
+    rows, actions, logs, future_values = network(decisions.observations, decisions.masks)
     played = actions == network.tensor(decisions.actions)[rows]
     log_ratio = logs[played] - network.tensor(decisions.log_probabilities)
     ratio, advantage = log_ratio.exp(), network.tensor(advantages)
     clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
-    errors = (to_come - network.tensor(returns - decisions.earned)).square().mean(0)
-    return Terms(
+    errors = (future_values - network.tensor(returns - decisions.earned)).square().mean(0)
+    return LossTerms(
         policy_loss=-torch.minimum(ratio * advantage, clipped * advantage).mean(),
         value_loss=errors[OUTCOME],
         category_loss=errors[OUTCOME + 1 :].sum(),

@@ -40,18 +40,18 @@ from training.td.selfplay import Example, example_at
 
 BLOCKS = size_of(ValueNetwork) // size_of(Narrow)
 BLOCKS_PER_ROW = WIDE // NARROW
-MEMORY = 0.999
-"""The share of each weight's mean squared gradient that outlasts an update."""
+DECAY = 0.999
+"""The share of each weight's mean squared gradient that is kept in an update."""
 SMALLEST_SQUARE = 1e-11
 
 
-class Blocks(Record):
-    """A `ValueNetwork` as one run of numbers."""
+class WeightBlocks(Record):
+    """A `ValueNetwork` seen as one flat array, in blocks that vectorise."""
 
     of: Array[Narrow] = array(BLOCKS, Narrow)
 
 
-class Descent(Record):
+class RMSProp(Record):
     learning_rate: float = real()
     batch_size: int = number(1, 2**31 - 1)
     updates: int = number(0, 2**62)
@@ -59,50 +59,53 @@ class Descent(Record):
 
 @fast_math
 def back_through_outputs(
-    head: Head, slope: Head, signals: Activations, example: Example, blame: Narrow
+    head: Head, gradient: Head, activations: Activations, example: Example, deltas: Narrow
 ) -> float:
-    """Add the third layer's gradient to `slope`, and fill `blame`. Return the mover's error."""
+    """Backpropagate through the third layer into `deltas`, and return the mover's error."""
     for seat in range(example.seat_count):
-        error = signals.outputs[seat] - example.targets[seat]
+        error = activations.outputs[seat] - example.targets[seat]
         if seat > 0:
             error /= example.seat_count - 1
-        slope.third_bias.of[seat] += error
+        gradient.third_bias.of[seat] += error
         for target in range(NARROW):
-            slope.third[seat].of[target] += error * signals.narrow.of[target]
-            blame.of[target] += error * head.third[seat].of[target]
+            gradient.third[seat].of[target] += error * activations.narrow.of[target]
+            deltas.of[target] += error * head.third[seat].of[target]
     for target in range(NARROW):
-        blame.of[target] *= 1.0 if signals.narrow.of[target] > 0.0 else LEAK
-        slope.second_bias.of[target] += blame.of[target]
-    return signals.outputs[0] - example.targets[0]
+        deltas.of[target] *= 1.0 if activations.narrow.of[target] > 0.0 else LEAK
+        gradient.second_bias.of[target] += deltas.of[target]
+    return activations.outputs[0] - example.targets[0]
 
 
 @fast_math
 def add_gradient(net: ValueNetwork, gradient: ValueNetwork, example: Example) -> float:
-    """Of half the squared error, in which the other seats together weigh as much as the mover."""
-    sums, signals = scratch(Wide), scratch(Activations)
+    """Add one example's gradient, and return the mover's error.
+
+    The loss is half the squared error. The other seats together weigh as much as the mover.
+    """
+    sums, activations = scratch(Wide), scratch(Activations)
     era = example.summary.setting.era
-    head, slope = net.heads[era - 1], gradient.heads[era - 1]
+    head, head_gradient = net.heads[era - 1], gradient.heads[era - 1]
     sum_rows(net, example.summary, sums)
-    forward(head, sums, signals)
-    narrow_blame, wide_blame = scratch(Narrow), scratch(Wide)
-    error = back_through_outputs(head, slope, signals, example, narrow_blame)
-    for index in range(signals.active):
-        unit = signals.units[index]
-        strength, total = sums.of[unit], 0.0
+    forward(head, sums, activations)
+    narrow_deltas, wide_deltas = scratch(Narrow), scratch(Wide)
+    error = back_through_outputs(head, head_gradient, activations, example, narrow_deltas)
+    for index in range(activations.active):
+        unit = activations.units[index]
+        activation, total = sums.of[unit], 0.0
         for target in range(NARROW):
-            total += narrow_blame.of[target] * head.second[unit].of[target]
+            total += narrow_deltas.of[target] * head.second[unit].of[target]
         for target in range(NARROW):
-            slope.second[unit].of[target] += strength * narrow_blame.of[target]
-        wide_blame.of[unit] = total
+            head_gradient.second[unit].of[target] += activation * narrow_deltas.of[target]
+        wide_deltas.of[unit] = total
     levels = scratch(Levels)
     copy(levels, example.summary)
     for unit in range(WIDE):
-        gradient.first_bias.of[unit] += wide_blame.of[unit]
+        gradient.first_bias.of[unit] += wide_deltas.of[unit]
     for count in range(COUNTS):
         if levels.of[count] > 0:
             row = gradient.first[row_of(count, levels.of[count])]
             for unit in range(WIDE):
-                row.of[unit] += wide_blame.of[unit]
+                row.of[unit] += wide_deltas.of[unit]
     return error
 
 
@@ -115,7 +118,7 @@ def add_step(gradient: Narrow, squares: Narrow, scale: float, rate: float, chang
     copy(total, change)
     for index in range(NARROW):
         slope = slopes.of[index] * scale
-        square = MEMORY * means.of[index] + (1 - MEMORY) * slope * slope
+        square = DECAY * means.of[index] + (1 - DECAY) * slope * slope
         means.of[index] = max(square, SMALLEST_SQUARE)
         total.of[index] -= rate * slope / math.sqrt(abs(means.of[index]))
     copy(squares, means)
@@ -131,8 +134,14 @@ def add_block(total: Narrow, part: Narrow) -> None:
     copy(total, result)
 
 
-def update(weights: Blocks, gradient: Blocks, squares: Blocks, scale: float, rate: float) -> None:
-    """Descend on the steps between a count's levels, so that neighbouring levels learn together."""
+def update(
+    weights: WeightBlocks, gradient: WeightBlocks, squares: WeightBlocks, scale: float, rate: float
+) -> None:
+    """Take one RMSProp step.
+
+    In the first layer, the step is taken on the differences between the rows of a count's
+    successive levels. What is learned about one level then also holds for those above it.
+    """
     change = scratch(Narrow)
     for count in range(COUNTS):
         for part in range(BLOCKS_PER_ROW):
@@ -149,7 +158,7 @@ def update(weights: Blocks, gradient: Blocks, squares: Blocks, scale: float, rat
 
 
 def fit(
-    descent: Descent,
+    optimiser: RMSProp,
     weights: Int8s,
     gradient: Int8s,
     squares: Int8s,
@@ -157,21 +166,21 @@ def fit(
     order: Int64s,
 ) -> float:
     """Learn from whole batches of the examples in `order`. Return the sum of squared errors."""
-    net, slopes = overlay(ValueNetwork, weights, 0), overlay(ValueNetwork, gradient, 0)
+    net, net_gradient = overlay(ValueNetwork, weights, 0), overlay(ValueNetwork, gradient, 0)
     total = 0.0
     for index in range(len(order)):
         prefetch(example_at(examples, order[min(index + 1, len(order) - 1)]))
-        error = add_gradient(net, slopes, example_at(examples, order[index]))
+        error = add_gradient(net, net_gradient, example_at(examples, order[index]))
         total += error * error
-        if (index + 1) % descent.batch_size == 0:
-            descent.updates += 1
+        if (index + 1) % optimiser.batch_size == 0:
+            optimiser.updates += 1
             # The mean squares start at zero, and so are too small at first.
-            warmth = math.sqrt(1 - math.exp(descent.updates * math.log(MEMORY)))
+            bias_correction = math.sqrt(1 - math.exp(optimiser.updates * math.log(DECAY)))
             update(
-                overlay(Blocks, weights, 0),
-                overlay(Blocks, gradient, 0),
-                overlay(Blocks, squares, 0),
-                1 / descent.batch_size,
-                descent.learning_rate * warmth,
+                overlay(WeightBlocks, weights, 0),
+                overlay(WeightBlocks, gradient, 0),
+                overlay(WeightBlocks, squares, 0),
+                1 / optimiser.batch_size,
+                optimiser.learning_rate * bias_correction,
             )
     return total

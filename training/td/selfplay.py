@@ -56,19 +56,19 @@ HEAD_START_NOUNS = tuple(
         ),
     )
 )
-"""Gifts that put a seat on a road which the policy might never try by itself."""
+"""Bonuses at the start of a game, which lead a seat to strategies that it might never try."""
 ANY_LEADER = 1000.0
 """A temperature at which the Leader is picked at random, so that all of them are learned."""
 
 
 class Example(Record):
-    """A leaf. Its arrays go clockwise from the mover."""
+    """A leaf that the lookahead chose. Its arrays go clockwise from the mover."""
 
     summary: Summary
     seat: int = number(0, MAX_SEATS - 1)
     seat_count: int = number(2, MAX_SEATS)
     settled: Array[float] = array(MAX_SEATS, real())
-    foreseen: Array[float] = array(MAX_SEATS, real())
+    predicted: Array[float] = array(MAX_SEATS, real())
     regret: float = real()  # what exploring has cost the seat since its last example
     targets: Array[float] = array(MAX_SEATS, real())
 
@@ -76,24 +76,26 @@ class Example(Record):
 EXAMPLE_SIZE = size_of(Example)
 
 
-class Session(Record):
-    """Some games of one kind."""
+class SelfPlayOptions(Record):
+    """How to play one round's games of one configuration."""
 
     opening: State
-    style: LookaheadSettings
-    opponent_style: LookaheadSettings
+    lookahead: LookaheadSettings
+    opponent_lookahead: LookaheadSettings
     opponent_share: float = real()
-    path: int = one_of(Path, optional=True)  # the only one to learn from
+    path: int = one_of(Path, optional=True)  # the only Path to learn from
     temperature: float = real()
     trace_decay: float = real()
     head_starts: float = real()
     seed: int = number(0, 2**63 - 1)
     round: int = number(0, 2**62)
-    first_lane: int = number(0, 2**62)
+    first_slot: int = number(0, 2**62)
     games: int = number(0, 2**62)
 
 
-class Report(Record):
+class SelfPlayTotals(Record):
+    """Sums over the learner's seats in a job's games. The arrays have an entry for each Era."""
+
     seats: float = real()
     scores: float = real()
     wins: float = real()
@@ -101,8 +103,8 @@ class Report(Record):
     squared_errors: Array[float] = array(ERAS, real())  # of the lead over the next seat
 
 
-class Trail(Record):
-    """What is kept for each seat while a game goes on."""
+class SeatReturns(Record):
+    """For each seat of a game: whether it learns, what exploring has cost it, and its returns."""
 
     learns: Array[int] = array(MAX_SEATS, number(0, 1))
     regret: Array[float] = array(MAX_SEATS, real())
@@ -128,37 +130,39 @@ def explore(choices: MoveValues, temperature: float, seed: int) -> int:
 
 
 def give_head_start(game: State, box: Box, seat: int, seed: int) -> None:
-    gift = int(uniform(seed, 0) * len(HEAD_START_VERBS))
+    bonus = int(uniform(seed, 0) * len(HEAD_START_VERBS))
     waiting = game.depth
-    queue(game, HEAD_START_VERBS[gift], seat, HEAD_START_AMOUNTS[gift], HEAD_START_NOUNS[gift])
+    queue(game, HEAD_START_VERBS[bonus], seat, HEAD_START_AMOUNTS[bonus], HEAD_START_NOUNS[bonus])
     queue_again(game, game.task)
     put_in_order(game, waiting)
     pop(game)
     refresh(game, box)
 
 
-def seat_players(session: Session, game: State, box: Box, seed: int, trail: Trail) -> bool:
+def seat_players(
+    options: SelfPlayOptions, game: State, box: Box, seed: int, seats: SeatReturns
+) -> bool:
     """Choose the seats that learn. Return whether the opponent plays the others."""
-    sparring = uniform(seed, 0) < session.opponent_share
-    alone = int(uniform(seed, 1) * game.player_count)
+    has_opponent = uniform(seed, 0) < options.opponent_share
+    learning_seat = int(uniform(seed, 1) * game.player_count)
     for seat in range(game.player_count):
-        if session.path == NONE:
-            trail.learns[seat] = not sparring or seat == alone
+        if options.path == NONE:
+            seats.learns[seat] = not has_opponent or seat == learning_seat
         else:
-            trail.learns[seat] = game.players[seat].path == session.path
+            seats.learns[seat] = game.players[seat].path == options.path
     for seat in range(game.player_count):
-        if game.draft.kind == NONE and uniform(seed, 2 + seat) < session.head_starts:
+        if game.draft.kind == NONE and uniform(seed, 2 + seat) < options.head_starts:
             give_head_start(game, box, seat, next_seed(seed, 6 + seat))
-    return sparring
+    return has_opponent
 
 
 def take_decision(
-    session: Session,
+    options: SelfPlayOptions,
     net: ValueNetwork,
     game: State,
     box: Box,
     seed: int,
-    trail: Trail,
+    seats: SeatReturns,
     example: Example,
 ) -> bool:
     """Play the learner's move. If it leads straight to a leaf, fill `example` and return true."""
@@ -166,14 +170,14 @@ def take_decision(
     seat = game.task.seat
     copy(root, game)
     prepare_root(root, box, seed)
-    prepare_evaluator(evaluator, session.style, net, root, box)
+    prepare_evaluator(evaluator, options.lookahead, net, root, box)
     evaluate_root_moves(evaluator, net, root, box, seed, choices)
-    temperature = ANY_LEADER if game.task.kind == Do.PICK_LEADER else session.temperature
+    temperature = ANY_LEADER if game.task.kind == Do.PICK_LEADER else options.temperature
     chosen = explore(choices, temperature, seed)
     if game.task.kind != Do.PICK_LEADER:
-        trail.regret[seat] += choices.values[best_choice(choices, seed)] - choices.values[chosen]
+        seats.regret[seat] += choices.values[best_choice(choices, seed)] - choices.values[chosen]
     step(game, box, choices.moves[chosen])
-    if follow(root, box, choices.moves[chosen]) or not is_leaf(root) or not trail.learns[seat]:
+    if follow(root, box, choices.moves[chosen]) or not is_leaf(root) or not seats.learns[seat]:
         return False
     prediction = scratch(Prediction)
     predict(evaluator, net, root, box, prediction)
@@ -181,76 +185,75 @@ def take_decision(
     copy(example.summary.leaf, prediction.leaf)
     copy(example.summary.setting, evaluator.root.setting)
     copy(example.settled, prediction.settled)
-    copy(example.foreseen, prediction.final)
+    copy(example.predicted, prediction.final)
     example.seat, example.seat_count = seat, game.seat_count
-    example.regret, trail.regret[seat] = trail.regret[seat], 0.0
+    example.regret, seats.regret[seat] = seats.regret[seat], 0.0
     return True
 
 
-def write_target(example: Example, trail: Trail, trace_decay: float) -> None:
-    """Take the seat's return as the target, and move the return one example back.
+def write_target(example: Example, seats: SeatReturns, trace_decay: float) -> None:
+    """Set the example's target to its seat's return, then work out the previous example's return.
 
     Adding the regret makes it the return of the best moves, and not of the explored ones.
     """
-    returns = trail.returns[example.seat]
+    returns = seats.returns[example.seat]
     for distance in range(example.seat_count):
         example.targets[distance] = (returns[distance] - example.settled[distance]) / VP_UNIT
-        foreseen = example.foreseen[distance]
-        returns[distance] = foreseen + trace_decay * (returns[distance] - foreseen)
+        predicted = example.predicted[distance]
+        returns[distance] = predicted + trace_decay * (returns[distance] - predicted)
     returns[0] += example.regret
 
 
-def close_game(game: State, result: Result, trail: Trail, report: Report) -> None:
+def finish_game(game: State, result: Result, seats: SeatReturns, totals: SelfPlayTotals) -> None:
     for seat in range(game.player_count):
         for distance in range(game.seat_count):
-            trail.returns[seat][distance] = result.scores[(seat + distance) % game.seat_count]
-        trail.returns[seat][0] += trail.regret[seat]
-        if trail.learns[seat]:
-            report.seats += 1
-            report.scores += result.scores[seat]
-            report.wins += result.won[seat]
+            seats.returns[seat][distance] = result.scores[(seat + distance) % game.seat_count]
+        seats.returns[seat][0] += seats.regret[seat]
+        if seats.learns[seat]:
+            totals.seats += 1
+            totals.scores += result.scores[seat]
+            totals.wins += result.won[seat]
 
 
-def note_error(example: Example, result: Result, report: Report) -> None:
+def add_error(example: Example, result: Result, totals: SelfPlayTotals) -> None:
     lead = result.scores[example.seat] - result.scores[(example.seat + 1) % example.seat_count]
-    error = example.foreseen[0] - example.foreseen[1] - lead
-    report.examples[example.summary.setting.era - 1] += 1
-    report.squared_errors[example.summary.setting.era - 1] += error * error
+    error = example.predicted[0] - example.predicted[1] - lead
+    totals.examples[example.summary.setting.era - 1] += 1
+    totals.squared_errors[example.summary.setting.era - 1] += error * error
 
 
 def play_games(
-    session: Session,
+    options: SelfPlayOptions,
     net: ValueNetwork,
     opponent: ValueNetwork,
     box: Box,
     examples: Int8s,
-    report: Report,
+    totals: SelfPlayTotals,
 ) -> int:
-    """Return the number of examples written. The buffer's last place is a spare."""
-    game, trail, result, choices = (
-        scratch(State),
-        scratch(Trail),
-        scratch(Result),
-        scratch(MoveValues),
-    )
+    """Play the games, and return the number of examples written.
+
+    Examples that do not fit are written over the buffer's last place, which is not counted.
+    """
+    game, seats = scratch(State), scratch(SeatReturns)
+    result, choices = scratch(Result), scratch(MoveValues)
     count, spare = 0, len(examples) // EXAMPLE_SIZE - 1
-    for lane in range(session.first_lane, session.first_lane + session.games):
-        seed, first = game_seed(session.seed, lane, session.round), count
-        clear(trail)
+    for slot in range(options.first_slot, options.first_slot + options.games):
+        seed, first = game_seed(options.seed, slot, options.round), count
+        clear(seats)
         clear(result)
-        copy(game, session.opening)
+        copy(game, options.opening)
         start(game, box, seed)
-        sparring = seat_players(session, game, box, next_seed(seed, -1), trail)
+        has_opponent = seat_players(options, game, box, next_seed(seed, -1), seats)
         while game.phase != Phase.OVER:
             seed = next_seed(seed, 0)
-            if sparring and not trail.learns[game.task.seat]:
-                evaluate_moves(session.opponent_style, opponent, game, box, seed, choices)
+            if has_opponent and not seats.learns[game.task.seat]:
+                evaluate_moves(options.opponent_lookahead, opponent, game, box, seed, choices)
                 step(game, box, choices.moves[best_choice(choices, seed)])
-            elif take_decision(session, net, game, box, seed, trail, example_at(examples, count)):
+            elif take_decision(options, net, game, box, seed, seats, example_at(examples, count)):
                 count = min(count + 1, spare)
         tally(game, box, result)
-        close_game(game, result, trail, report)
+        finish_game(game, result, seats, totals)
         for index in range(count - 1, first - 1, -1):
-            write_target(example_at(examples, index), trail, session.trace_decay)
-            note_error(example_at(examples, index), result, report)
+            write_target(example_at(examples, index), seats, options.trace_decay)
+            add_error(example_at(examples, index), result, totals)
     return count

@@ -10,7 +10,8 @@ from anachrony_env.native.record import NONE, Floats, Int8s, Int64s
 class Decisions(NamedTuple):
     """One row for each decision."""
 
-    lanes: Int64s
+    slots: Int64s
+    """Which game of the batch it was made in."""
     seats: Int64s
     observations: Int8s
     masks: Int8s
@@ -28,11 +29,11 @@ class Decisions(NamedTuple):
         return Decisions._make(map(np.concatenate, zip(*parts, strict=True)))
 
 
-class Trails:
-    """One rollout of a batch. Seats move in any order, so a lane holds one trail for each."""
+class Trajectories:
+    """One rollout of a batch. Seats move in any order, so each seat has its own trajectory."""
 
-    def __init__(self, lanes: int, players: int) -> None:
-        self._latest = np.full((lanes, players), NONE)
+    def __init__(self, slots: int, players: int) -> None:
+        self._latest = np.full((slots, players), NONE)
         self._count = 0
         self._steps: list[Decisions] = []
         self._predecessors: list[Int64s] = []
@@ -40,24 +41,25 @@ class Trails:
 
     def add(self, step: Decisions) -> None:
         """Record decisions of which no two are by the same seat in the same game."""
-        rows = self._count + np.arange(len(step.lanes))
-        self._predecessors.append(self._latest[step.lanes, step.seats])
-        self._latest[step.lanes, step.seats] = rows
+        rows = self._count + np.arange(len(step.slots))
+        self._predecessors.append(self._latest[step.slots, step.seats])
+        self._latest[step.slots, step.seats] = rows
         self._steps.append(step)
         self._count += len(rows)
 
-    def end(self, lanes: Int64s, results: Floats) -> None:
+    def end(self, slots: Int64s, results: Floats) -> None:
         """Give every seat of these games its result, whoever made the last move."""
-        latest = self._latest[lanes]
+        latest = self._latest[slots]
         self._endings.append((latest[latest != NONE], results[latest != NONE]))
-        self._latest[lanes] = NONE
+        self._latest[slots] = NONE
 
-    def close(
+    def finish(
         self, discount: float, gae_lambda: float
     ) -> tuple[list[Decisions], Floats, Decisions]:
-        """The decisions whose sequel is known, their lambda-returns, and those still open.
+        """The decisions to learn from now, their lambda-returns, and the pending decisions.
 
-        An open decision stands in for the rest of its trail now, and starts the next rollout.
+        A decision is pending if its seat has not moved again and its game has not ended. The
+        earlier returns bootstrap from its value, and it is learned from in a later round.
         """
         values = np.concatenate([step.values for step in self._steps])
         returns = values.copy()
@@ -68,13 +70,13 @@ class Trails:
             start -= len(predecessors)
             linked = np.flatnonzero(predecessors != NONE)
             rows = start + linked
-            sequel = (1 - gae_lambda) * values[rows] + gae_lambda * returns[rows]
-            returns[predecessors[linked]] = discount * sequel
+            next_return = (1 - gae_lambda) * values[rows] + gae_lambda * returns[rows]
+            returns[predecessors[linked]] = discount * next_return
 
-        is_open = np.isin(np.arange(self._count), self._latest)
-        ends = np.cumsum([len(step.lanes) for step in self._steps])
-        closed, still_open = [], []
-        for step, flags in zip(self._steps, np.split(is_open, ends[:-1]), strict=True):
-            closed.append(step.rows(np.flatnonzero(~flags)) if flags.any() else step)
-            still_open.append(step.rows(np.flatnonzero(flags)))
-        return closed, returns[~is_open], Decisions.joined(still_open)
+        is_pending = np.isin(np.arange(self._count), self._latest)
+        ends = np.cumsum([len(step.slots) for step in self._steps])
+        complete, pending = [], []
+        for step, flags in zip(self._steps, np.split(is_pending, ends[:-1]), strict=True):
+            complete.append(step.rows(np.flatnonzero(~flags)) if flags.any() else step)
+            pending.append(step.rows(np.flatnonzero(flags)))
+        return complete, returns[~is_pending], Decisions.joined(pending)

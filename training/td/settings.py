@@ -1,0 +1,21 @@
+"""The `[td]` table. docs/training.md explains each key."""
+
+from pydantic import Field
+
+from training.learner import Table
+
+
+class TDSettings(Table):
+    seats_per_round: int = Field(default=144, ge=1, le=100_000)
+    breadth: int = Field(default=8, ge=1, le=10_000)
+    trace_decay: float = Field(default=0.8, ge=0, le=1)
+    temperature: float = Field(default=0.3, ge=0)
+    final_temperature: float = Field(default=0.05, ge=0)
+    head_starts: float = Field(default=0.15, ge=0, le=1)
+    learning_rate: float = Field(default=6e-4, gt=0, le=1)
+    final_learning_rate: float = Field(default=1e-5, ge=0, le=1)
+    batch_size: int = Field(default=512, ge=1, le=100_000)
+    memory: int = Field(default=100_000, ge=1, le=10_000_000)
+    reuse: float = Field(default=2.0, gt=0, le=100)
+    opponent: str = "heuristic"
+    opponent_share: float = Field(default=0.0, ge=0, le=1)
