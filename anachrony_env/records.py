@@ -13,7 +13,7 @@ from anachrony_env.game import Game
 from anachrony_env.io.formats import Format
 from anachrony_env.io.paths import FilePath
 from anachrony_env.io.reading import parse_json, read_text
-from anachrony_env.io.spelling import letters, normalise_keys
+from anachrony_env.io.spelling import letters, normalise_keys, printable
 from anachrony_env.io.writing import write_atomically
 from anachrony_env.rules.moves import MOVE_NAMES, is_action
 from anachrony_env.runtime.arguments import checked_seed
@@ -228,5 +228,4 @@ def _player_names(names: object, config: GameConfig) -> tuple[str, ...]:
     for name in names:
         if not isinstance(name, str) or len(name) > MAX_NAME:
             raise RecordError(f"players: {name!r:.60} is not a name of up to {MAX_NAME} characters")
-    # Control characters would act on the terminal that prints the log.
-    return tuple("".join(c if c.isprintable() else " " for c in name) for name in names)
+    return tuple(map(printable, names))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from anachrony_env.errors import AnachronyError
 from anachrony_env.game import Game
+from anachrony_env.io.spelling import printable
 from anachrony_env.native.record import NONE, labels
 from anachrony_env.render.words import cards, terms
 from anachrony_env.render.words.decisions import decision_text
@@ -37,7 +38,7 @@ def checked_names(game: Game, players: Sequence[str] | None) -> list[str]:
     """One printable name for each seat, empty where there is none."""
     if players is not None and (isinstance(players, str) or len(players) != game.config.players):
         raise AnachronyError(f"players: expected {counted(game.config.players, 'name')}")
-    given = ["".join(c if c.isprintable() else " " for c in str(name)) for name in players or ()]
+    given = [printable(str(name)) for name in players or ()]
     return given + [""] * (game.state.seat_count - len(given))
 
 

@@ -28,17 +28,17 @@ from anachrony_env.native.unit import Unit, fast_math
 from training.ppo.settings import BLOCK
 
 
-class Block(Record):
+class RowBlock(Record):
     """A piece of a matrix's row, of a fixed length so that its loops vectorise."""
 
     values: Array[float] = array(BLOCK, real())
 
 
-BLOCK_BYTES = size_of(Block)
+BLOCK_BYTES = size_of(RowBlock)
 
 
-def block_at(matrix: Int8s, place: int) -> Block:
-    return overlay(Block, matrix, place * BLOCK_BYTES)
+def block_at(matrix: Int8s, place: int) -> RowBlock:
+    return overlay(RowBlock, matrix, place * BLOCK_BYTES)
 
 
 def list_entries(
@@ -56,7 +56,7 @@ def list_entries(
 
 
 @fast_math
-def add_multiple(total: Block, amount: float, term: Block) -> None:
+def add_multiple(total: RowBlock, amount: float, term: RowBlock) -> None:
     for place in range(BLOCK):
         total.values[place] += amount * term.values[place]
 
@@ -66,7 +66,7 @@ def gather(
     out: Int8s, starts: Int32s, columns: Int32s, amounts: Floats, matrix: Int8s, blocks: int
 ) -> None:
     """`out += sparse @ matrix`"""
-    total = scratch(Block)
+    total = scratch(RowBlock)
     for row in range(len(starts) - 1):
         for block in range(blocks):
             copy(total, block_at(out, row * blocks + block))
@@ -81,7 +81,7 @@ def scatter(
     out: Int8s, starts: Int32s, columns: Int32s, amounts: Floats, matrix: Int8s, blocks: int
 ) -> None:
     """`out += sparse.T @ matrix`"""
-    term = scratch(Block)
+    term = scratch(RowBlock)
     for row in range(len(starts) - 1):
         for block in range(blocks):
             copy(term, block_at(matrix, row * blocks + block))
