@@ -13,7 +13,7 @@ train: install
 
 test: lint
 	$(BIN)/anachrony compile
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 -rfEs
 
 # What depends on the version of Python, without torch: make test-core PYTHON=python3.14
 test-core: CORE = .venvs/$(shell $(PYTHON) -c 'import sys; print(sys.implementation.cache_tag)')
