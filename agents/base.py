@@ -1,12 +1,12 @@
 """What every agent can do."""
 
 import copy
-from typing import Protocol, Self
+from typing import Protocol, Self, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
 
-from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig
+from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig, action_id
 from anachrony_env.native.record import Int64s
 from anachrony_env.runtime.arguments import checked_seed
 
@@ -15,6 +15,11 @@ class Bot(Protocol):
     """The one method that a user's own class needs."""
 
     def act(self, game: Game) -> int: ...
+
+
+def chosen_id(action: SupportsIndex | str) -> int:
+    """A bot may answer with an action's id or with its name."""
+    return action_id(action) if isinstance(action, str) else int(action)
 
 
 class Agent:
@@ -27,9 +32,9 @@ class Agent:
 
     def with_seed(self, seed: int) -> Self:
         """The same agent with its own random state, safe to use on another thread."""
-        twin = copy.copy(self)
-        twin.rng = np.random.default_rng(checked_seed(seed))
-        return twin
+        other = copy.copy(self)
+        other.rng = np.random.default_rng(checked_seed(seed))
+        return other
 
     def check(self, config: GameConfig) -> None:
         """Raise `AnachronyError` if this agent cannot play such a game."""
@@ -53,16 +58,16 @@ class Agent:
         return None
 
     def choose(self, game: Game) -> int:
-        """What subclasses implement. A player is to move."""
+        """What subclasses implement. It is called only when a player is to move."""
         raise NotImplementedError
 
     def act_batch(self, batch: BatchEnv, only: NDArray[np.bool_] | None = None) -> Int64s:
-        """One action for each game, or `only` where that mask is set, with 0 elsewhere."""
+        """One action for each game. A finished game, or one outside the mask `only`, gets 0."""
         actions = np.zeros(batch.num_games, np.int64)
-        for lane in range(batch.num_games) if only is None else np.flatnonzero(only):
-            game = batch.game(int(lane))
+        for index in range(batch.num_games) if only is None else np.flatnonzero(only):
+            game = batch.game(int(index))
             if not game.is_over:
-                actions[lane] = self.choose(game)
+                actions[index] = self.choose(game)
         return actions
 
     def next_seed(self) -> int:

@@ -1,7 +1,7 @@
 """Work spread over a Ray cluster. Ray is imported only by `connect`.
 
-A job's result must follow from the job alone. One whose worker dies can then simply run again,
-and the caller gets each result exactly once, in order.
+A job's result must depend on the job alone. If its worker dies, it can then simply run again, and
+the caller gets each result exactly once, in order.
 """
 
 import logging
@@ -9,7 +9,8 @@ import os
 import socket
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, Generic, Self, TypeVar
+from contextlib import AbstractContextManager
+from typing import Any, Generic, TypeVar
 from urllib.parse import urlsplit
 
 from anachrony_env import AnachronyError, __version__
@@ -50,7 +51,7 @@ def connect(address: str) -> "Cluster":
 
 
 def _check_reachable(address: str) -> None:
-    """Ray itself would keep trying for minutes."""
+    """Fail at once on a wrong address, which Ray itself would keep trying for minutes."""
     try:
         parts = urlsplit(address if "://" in address else f"//{address}")
         if parts.scheme not in ("", "ray") or not parts.hostname or not parts.port:
@@ -63,7 +64,7 @@ def _check_reachable(address: str) -> None:
         raise ClusterError(f"no Ray cluster answers at {address}: {error}") from None
 
 
-class Cluster:
+class Cluster(AbstractContextManager["Cluster"]):
     """What `connect` returns. Closing it leaves the cluster running."""
 
     def __init__(self, ray: Any, joined: bool) -> None:
@@ -108,9 +109,6 @@ class Cluster:
             self._ray.shutdown()
             self._joined = False
 
-    def __enter__(self) -> Self:
-        return self
-
     def __exit__(self, *exception: object) -> None:
         self.close()
 
@@ -123,7 +121,7 @@ class ActorPool(Generic[J, R]):
         self._actors = actors
 
     def map(self, jobs: Sequence[J]) -> list[R]:
-        """Each job goes to an actor that is up, since one whose node is gone may never return."""
+        """Run the jobs on actors that report ready, since one on a lost node may never restart."""
         ray, waiting, losses = self._ray, deque(range(len(jobs))), [0] * len(jobs)
         results: dict[int, R] = {}
         idle: list[Any] = []

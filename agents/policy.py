@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agents.base import Agent
-from agents.checkpoints.checkpoint import Checkpoint, CheckpointError
+from agents.checkpoints.checkpoint import Checkpoint, FitCheck
+from agents.checkpoints.tensor_files import CheckpointError
 from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig
 from anachrony_env.io.paths import FilePath
 from anachrony_env.native.record import Floats, Int8s, Int64s
@@ -28,12 +29,10 @@ class PolicyAgent(Agent):
         self.checkpoint = checkpoint
         self.temperature = temperature
         self._layers = policy_layers(checkpoint)
-        self._checked: set[GameConfig] = set()
+        self._check_fit = FitCheck(checkpoint)
 
     def check(self, config: GameConfig) -> None:
-        if config not in self._checked:
-            self.checkpoint.check(config)
-            self._checked.add(config)
+        self._check_fit(config)
 
     def logits(self, observations: Int8s) -> Floats:
         """One row of scores, before masking, for each row of observations."""

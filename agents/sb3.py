@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from agents.base import Agent
-from agents.checkpoints.checkpoint import CheckpointError
+from agents.checkpoints.tensor_files import CheckpointError
 from agents.policy import PolicyAgent
 from anachrony_env import GameConfig, layout
 from anachrony_env.adapters.scaling import UnitScale
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from sb3_contrib import MaskablePPO
 
 MAX_HEADER_BYTES = 16 * MAX_BYTES
-"""SB3 keeps the latest observation of every env in the header."""
+"""The limit is high because SB3 keeps the latest observation of every env in the header."""
 
 
 class SB3Agent(PolicyAgent):

@@ -174,6 +174,13 @@ class Game:
         """The winning seats after the tie-breaks. Empty until the game is over."""
         return [seat for seat, won in enumerate(self._result().won) if won and self.is_over]
 
+    def win_shares(self) -> list[float]:
+        """Each seat's share of the win, which tied winners split. All 0 until the game is over."""
+        winners = self.winners()
+        return [
+            1 / len(winners) if seat in winners else 0.0 for seat in range(self.state.seat_count)
+        ]
+
     def rewards(self, kind: str = "win") -> list[float]:
         """Each player's reward for the whole game, if it ended as it stands."""
         reward, result, state = reward_kind(kind), self._result(), self.state

@@ -24,7 +24,7 @@ def train_for(learner: PPO | TDLearner, seconds: float) -> agents.Agent:
         learner.advance()  # compiles
         began = time.perf_counter()
         while (spent := time.perf_counter() - began) < seconds:
-            # The schedules follow the share of the budget that is spent; make that the clock's.
+            # A learner's schedules follow its share of the steps, so tie that share to the time.
             budget = int(learner.steps * seconds / max(spent, 1e-3))
             learner.setup = replace(learner.setup, steps=budget)
             learner.advance()

@@ -68,8 +68,8 @@ def _match(agent: Agent, opponent: Agent, game: GameConfig, path: str, seeds: ra
 
 
 def _outcome(game: Game, seat: int) -> tuple[float, int, int]:
-    winners, scores = game.winners(), game.scores()
-    return (seat in winners) / len(winners), scores.pop(seat), max(scores)
+    scores = game.scores()
+    return game.win_shares()[seat], scores.pop(seat), max(scores)
 
 
 def as_metrics(results: Sequence[PathResult]) -> dict[str, float]:

@@ -12,7 +12,8 @@ from rich import progress
 from rich.console import Console
 
 import agents
-from agents.checkpoints.checkpoint import WEIGHTS_FILE, Checkpoint, CheckpointError
+from agents.checkpoints.checkpoint import WEIGHTS_FILE, Checkpoint
+from agents.checkpoints.tensor_files import CheckpointError
 from anachrony_env.io.paths import FilePath, as_path
 from training import folder as files
 from training.config import RunConfig

@@ -14,8 +14,6 @@ from anachrony_env.io.formats import Format
 from anachrony_env.io.paths import FilePath, as_path
 from anachrony_env.io.validating import validated
 
-__all__ = ["Arrays", "Checkpoint", "CheckpointError", "Kind", "UnfamiliarGameWarning"]
-
 Kind: TypeAlias = Literal["policy", "value"]
 
 FORMAT = Format("anachrony-checkpoint")
@@ -25,6 +23,7 @@ _TOLERATED = {
     "board_side": "Player boards",
     "variants": "variants",
 }
+"""The differences from its training that a network can play with, and what a warning calls them."""
 
 
 class UnfamiliarGameWarning(UserWarning):
@@ -139,7 +138,7 @@ class Checkpoint:
         return any(game.covers(wanted) for game in self.games)
 
     def check(self, config: GameConfig) -> None:
-        """Refuse a game that the network does not fit, and warn of one that it has not met."""
+        """Refuse a game that the network does not fit, and warn if it was trained otherwise."""
         wanted = TrainedOn.of(config)
         fitting = [game for game in self.games if game.covers(wanted)]
         if not fitting:
@@ -151,3 +150,16 @@ class Checkpoint:
             if all(getattr(game, key) != getattr(wanted, key) for game in fitting):
                 message = f"{self.source} was trained with other {what}, and may play worse"
                 warnings.warn(message, UnfamiliarGameWarning, stacklevel=2)
+
+
+class FitCheck:
+    """`Checkpoint.check`, once for each configuration, since an agent asks at every move."""
+
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self._checkpoint = checkpoint
+        self._passed: set[GameConfig] = set()
+
+    def __call__(self, config: GameConfig) -> None:
+        if config not in self._passed:
+            self._checkpoint.check(config)
+            self._passed.add(config)

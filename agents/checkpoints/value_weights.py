@@ -5,7 +5,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from agents.checkpoints.checkpoint import Arrays, Checkpoint, CheckpointError
+from agents.checkpoints.checkpoint import Checkpoint
+from agents.checkpoints.tensor_files import Arrays, CheckpointError
 from agents.lookahead.network import NARROW, ROWS, WIDE, ValueNetwork
 from agents.lookahead.summary import SUMMARY_VERSION
 from anachrony_env.native.record import Floats, size_of

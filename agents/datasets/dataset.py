@@ -13,16 +13,17 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from agents.datasets.trajectories import DTYPES, Arrays
+from agents.checkpoints.tensor_files import Arrays
+from agents.datasets.trajectories import DTYPES
 from agents.matches.outcomes import Count, Failure, Text
-from agents.matches.stored import Setup, read_checked
+from agents.matches.stored import RecordedSetup, read_checked
 from anachrony_env import AnachronyError
+from anachrony_env.io.formats import Format
 from anachrony_env.io.paths import FilePath, as_path
 from anachrony_env.io.reading import MAX_BYTES
 from anachrony_env.io.writing import write_atomically
 
-FORMAT = "anachrony-dataset"
-FORMAT_VERSION = 1
+FORMAT = Format("anachrony-dataset")
 MANIFEST = "dataset.json"
 MAX_CHUNK = 2**20
 _HEADER_BYTES = 2**12
@@ -36,7 +37,7 @@ class Manifest:
     version: Text
     encoding_version: Count
     """The `ENCODING_VERSION` of its observations and action ids."""
-    setup: Setup
+    setup: RecordedSetup
     agents: tuple[Text, ...]
     reward: Text
     observation_size: Width
@@ -47,7 +48,7 @@ class Manifest:
     failures: tuple[Failure, ...] = ()
 
     def save(self, folder: Path) -> None:
-        data = {"format": FORMAT, "format_version": FORMAT_VERSION, **asdict(self)}
+        data = {**FORMAT.header, **asdict(self)}
         write_atomically(folder / MANIFEST, json.dumps(data, indent=1) + "\n")
 
 
@@ -70,9 +71,7 @@ class Dataset:
 
     def __init__(self, folder: FilePath) -> None:
         self.folder = as_path(folder)
-        self.manifest = read_checked(
-            self.folder / MANIFEST, Manifest, FORMAT, FORMAT_VERSION, MAX_BYTES
-        )
+        self.manifest = read_checked(self.folder / MANIFEST, Manifest, FORMAT, MAX_BYTES)
 
     @property
     def rows(self) -> int:

@@ -7,14 +7,22 @@ from pathlib import Path
 
 import numpy as np
 
+from agents.checkpoints.tensor_files import Arrays
 from agents.datasets.dataset import MANIFEST, MAX_CHUNK, Dataset, Manifest, chunk_file, save_chunk
-from agents.datasets.trajectories import DTYPES, Arrays, trajectory
+from agents.datasets.trajectories import DTYPES, trajectory
 from agents.matches import running
 from agents.matches.entrants import Entrant, enter
 from agents.matches.outcomes import Failure, warn_of
 from agents.matches.referee import Referee
-from agents.matches.schedules import GAMES, MAX_GAMES, TRAINING_SEEDS, Duplicates, Match, config_for
-from agents.matches.stored import Setup
+from agents.matches.schedules import (
+    GAMES,
+    MAX_GAMES,
+    TRAINING_SEEDS,
+    DuplicateSchedule,
+    ScheduledGame,
+    config_for,
+)
+from agents.matches.stored import RecordedSetup
 from anachrony_env import (
     ACTION_NAMES,
     ENCODING_VERSION,
@@ -30,7 +38,8 @@ from anachrony_env.runtime.arguments import reward_kind, thread_count, whole_num
 CHUNK_ROWS = 32_768
 MAX_FAILURES = 100
 """An export stops at this many failed games."""
-_SEEDS_A_STREAM = 2**32
+_SEEDS_PER_EXPORT = 2**32
+"""Each `seed` of an export has this many game seeds to itself."""
 
 
 def export(
@@ -46,34 +55,36 @@ def export(
 ) -> Dataset:
     """Write every decision of `games` games, seated as in `arena`, to a new folder.
 
-    A chunk ends with the game that fills `chunk_rows`, and only one is held in memory. Each `seed`
-    has games of its own, none of which any measurement uses. Ctrl-C keeps the finished games.
+    A chunk ends with the game that fills `chunk_rows`. One chunk is in memory at a time. Each
+    `seed` has games of its own, none of which any measurement uses. Ctrl-C keeps the finished ones.
     """
     config, threads = config_for(agents, config), thread_count(threads)
     games = whole_number("games", games, 1, MAX_GAMES)
-    stream = whole_number("seed", seed, 0, TRAINING_SEEDS // _SEEDS_A_STREAM - 1)
+    stream = whole_number("seed", seed, 0, TRAINING_SEEDS // _SEEDS_PER_EXPORT - 1)
     chunk_rows = whole_number("chunk_rows", chunk_rows, 1, MAX_CHUNK)
     reward_kind(reward)
     players, lineup = enter(agents)
-    duplicates = Duplicates(config, lineup)
+    duplicates = DuplicateSchedule(config, lineup)
     for agent in players.values():
-        for table in duplicates.tables:
-            agent.check(table)
+        for seated in duplicates.configs:
+            agent.check(seated)
     sizes = layout(config).size, len(ACTION_NAMES)
     manifest = Manifest(
-        __version__, ENCODING_VERSION, Setup.of(config), (*players,), reward, *sizes
+        __version__, ENCODING_VERSION, RecordedSetup.of(config), (*players,), reward, *sizes
     )
     writer = _Writer(running.fresh_folder(out, MANIFEST, "chunk-*.npz"), manifest, chunk_rows)
-    matches = islice(duplicates.starting_at(TRAINING_SEEDS + stream * _SEEDS_A_STREAM), games)
+    matches = islice(duplicates.starting_at(TRAINING_SEEDS + stream * _SEEDS_PER_EXPORT), games)
 
     referee = Referee(players)
 
-    def play(number: int, match: Match, stopped: Callable[[], bool]) -> Arrays | Failure:
-        played = referee.play(number, match, stopped)
+    def play(
+        number: int, scheduled: ScheduledGame, stopped: Callable[[], bool]
+    ) -> Arrays | Failure:
+        played = referee.play(number, scheduled, stopped)
         if isinstance(played.result, Failure):
             return played.result
-        numbers = [manifest.agents.index(name) for name in match.lineup]
-        game = Game(match.config, match.seed, "numba")
+        numbers = [manifest.agents.index(name) for name in scheduled.lineup]
+        game = Game(scheduled.config, scheduled.seed, "numba")
         return trajectory(game, played.actions, reward, number, numbers)
 
     def keep(game: Arrays | Failure) -> None:
@@ -90,7 +101,7 @@ def export(
 
 
 class _Writer:
-    """The manifest follows each chunk, so the folder can be read however the run ends."""
+    """The manifest is saved after each chunk, so the folder can be read however the run ends."""
 
     def __init__(self, folder: Path, manifest: Manifest, chunk_rows: int) -> None:
         self.folder, self.manifest, self._chunk_rows = folder, manifest, chunk_rows

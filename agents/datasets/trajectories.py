@@ -1,14 +1,11 @@
 """A finished game as arrays to learn from, with one row for each decision."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
+from agents.checkpoints.tensor_files import Arrays
 from anachrony_env import Game
-
-Arrays: TypeAlias = dict[str, NDArray[Any]]
 
 DTYPES: dict[str, type] = {
     "observations": np.int8,
@@ -26,22 +23,22 @@ DTYPES: dict[str, type] = {
 def trajectory(
     game: Game, actions: Sequence[int], reward: str, number: int, agents: Sequence[int]
 ) -> Arrays:
-    """Play `actions` in a new game, to its end. `agents` has a number for each seat."""
-    seats, observations, masks, banked = [], [], [], []
+    """Play `actions` in a new game, to its end. `agents` gives each seat's agent a number."""
+    seats, observations, masks, earned = [], [], [], []
     for action in actions:
         seat = game.seat
         seats.append(seat)
         observations.append(game.observe(seat))
         masks.append(game.action_mask())
-        # Every other kind of reward comes only at the end.
-        banked.append(game.scores()[seat] if reward == "score_delta" else 0)
+        # A return leaves out the rewards so far, and only `score_delta` has any before the end.
+        earned.append(game.scores()[seat] if reward == "score_delta" else 0)
         game.step(action)
     last = {seat: row for row, seat in enumerate(seats)}
     columns = {
         "observations": observations,
         "masks": masks,
         "actions": actions,
-        "returns": np.take(game.rewards(reward), seats) - banked,
+        "returns": np.take(game.rewards(reward), seats) - earned,
         "dones": [last[seat] == row for row, seat in enumerate(seats)],
         "seats": seats,
         "agents": np.take(agents, seats),

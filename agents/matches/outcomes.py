@@ -87,7 +87,7 @@ class Failure:
     error: Text
     config: dict[str, Any]
     actions: tuple[Text, ...]
-    """Played in `Game(GameConfig.from_dict(config), seed)`, these lead to the position."""
+    """PlayedGame in `Game(GameConfig.from_dict(config), seed)`, these lead to the position."""
 
     @property
     def move(self) -> int:
@@ -113,7 +113,7 @@ Counting: TypeAlias = Callable[[State, int, Counter[int]], int]
 
 
 def _played(start: str, end: str = "") -> Counting:
-    """Only for actions that are never forced, since a forced one is played unseen."""
+    """Counts actions by name. It would miss a forced one, which the engine plays by itself."""
     ids = [
         i for i, name in enumerate(ACTION_NAMES) if name.startswith(start) and name.endswith(end)
     ]
@@ -157,9 +157,9 @@ def seat_results(
     game: Game, agents: Sequence[str], actions: Sequence[Sequence[int]]
 ) -> tuple[SeatResult, ...]:
     """Every seat of a finished game, given each player's name and actions."""
-    state, winners, seats = game.state, game.winners(), []
+    state, shares, seats = game.state, game.win_shares(), []
     for seat, sheet in enumerate(game.score_sheet()):
-        result = ((seat in winners) / len(winners), sum(sheet.values()), sheet)
+        result = (shares[seat], sum(sheet.values()), sheet)
         if seat == len(agents):
             seats.append(SeatResult(seat, OPPONENT, *result))
             continue

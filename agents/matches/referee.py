@@ -8,17 +8,17 @@ from pathlib import Path
 from time import thread_time
 from typing import NamedTuple
 
-from agents.base import Agent
+from agents.base import Agent, chosen_id
 from agents.matches.outcomes import Failure, GameResult, printable, revealed_tiles, seat_results
-from agents.matches.schedules import Match
-from anachrony_env import ACTION_NAMES, Game, IllegalActionError, action_id
+from agents.matches.schedules import ScheduledGame
+from anachrony_env import ACTION_NAMES, Game, IllegalActionError
 from anachrony_env.records import GameRecord
 
 MAX_MOVES = 5_000
 """Several times the longest real game, so that an agent that goes round in circles is stopped."""
 
 
-class Played(NamedTuple):
+class PlayedGame(NamedTuple):
     result: GameResult | Failure
     seconds: list[float]
     """The CPU time of each seat's moves."""
@@ -31,23 +31,25 @@ class AbandonedError(Exception):
 
 
 def private_seed(seed: int, purpose: int) -> int:
-    """A seed that follows from the game's, but says nothing of its dice."""
+    """A seed that is derived from the game's, and from which its dice cannot be worked out."""
     digest = hashlib.blake2b(f"{seed} {purpose}".encode(), digest_size=8).digest()
     return int.from_bytes(digest) >> 2
 
 
 @dataclass(frozen=True)
 class Referee:
-    """A game follows from its `Match` alone, so any thread or machine can play it."""
+    """A result depends only on its `ScheduledGame`, so any thread or machine can play it."""
 
     agents: Mapping[str, Agent]
     records: bool = False
 
-    def play_all(self, job: Sequence[tuple[int, Match]]) -> list[Played]:
-        return [self.play(number, match) for number, match in job]
+    def play_all(self, job: Sequence[tuple[int, ScheduledGame]]) -> list[PlayedGame]:
+        return [self.play(number, scheduled) for number, scheduled in job]
 
-    def play(self, number: int, match: Match, stopped: Callable[[], bool] = bool) -> Played:
-        config, seed, lineup, setup = match
+    def play(
+        self, number: int, scheduled: ScheduledGame, stopped: Callable[[], bool] = bool
+    ) -> PlayedGame:
+        config, seed, lineup, setup = scheduled
         game = Game(config, seed, "numba")
         actions: list[int] = []
         by_seat: list[list[int]] = [[] for _ in lineup]
@@ -65,7 +67,7 @@ class Referee:
                     raise IllegalActionError(f"the game is not over after {MAX_MOVES:,} moves")
                 action = players[seat].act(game.determinize(seat, redraw + len(actions)))
                 game.step(action)
-                actions.append(action_id(action) if isinstance(action, str) else int(action))
+                actions.append(chosen_id(action))
                 by_seat[seat].append(actions[-1])
                 # This clock ignores other threads, but is too slow to read at every move.
                 if (following := game.seat) != seat:
@@ -90,7 +92,7 @@ class Referee:
         record = None
         if self.records:
             record = GameRecord.from_actions(config, seed, actions, lineup).to_json()
-        return Played(result, seconds, actions, record)
+        return PlayedGame(result, seconds, actions, record)
 
 
 def _describe(error: BaseException) -> str:

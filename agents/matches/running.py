@@ -13,8 +13,8 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from agents import cluster
-from agents.matches.referee import Played, Referee
-from agents.matches.schedules import Match
+from agents.matches.referee import PlayedGame, Referee
+from agents.matches.schedules import ScheduledGame
 from anachrony_env import AnachronyError
 from anachrony_env.io.paths import FilePath, as_path
 
@@ -23,12 +23,12 @@ GAMES_AHEAD = 8
 MAX_JOB = 32
 """The most games that travel to a Ray worker together."""
 
-Schedule: TypeAlias = Iterable[tuple[int, Match]]
+Schedule: TypeAlias = Iterable[tuple[int, ScheduledGame]]
 T = TypeVar("T")
 
 
 def on_threads(
-    play: Callable[[int, Match, Callable[[], bool]], T],
+    play: Callable[[int, ScheduledGame, Callable[[], bool]], T],
     schedule: Schedule,
     keep: Callable[[T], None],
     threads: int,
@@ -36,8 +36,8 @@ def on_threads(
     """`play` takes what `Referee.play` does. After Ctrl-C, `keep` still gets each finished game."""
     stop = threading.Event()
     if threads == 1:
-        for number, match in schedule:
-            keep(play(number, match, stop.is_set))
+        for number, scheduled in schedule:
+            keep(play(number, scheduled, stop.is_set))
         return
     running: deque[Future[T]] = deque()
 
@@ -48,8 +48,8 @@ def on_threads(
 
     pool = ThreadPoolExecutor(threads)
     try:
-        for number, match in schedule:
-            running.append(pool.submit(play, number, match, stop.is_set))
+        for number, scheduled in schedule:
+            running.append(pool.submit(play, number, scheduled, stop.is_set))
             if len(running) > GAMES_AHEAD * threads:
                 keep_first()
         while running:
@@ -66,7 +66,11 @@ def on_threads(
 
 
 def on_ray(
-    referee: Referee, schedule: Schedule, keep: Callable[[Played], None], address: str, games: int
+    referee: Referee,
+    schedule: Schedule,
+    keep: Callable[[PlayedGame], None],
+    address: str,
+    games: int,
 ) -> None:
     with cluster.connect(address) as workers:
         size, waiting = min(max(games // (8 * workers.cpus), 1), MAX_JOB), iter(schedule)

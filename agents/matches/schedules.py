@@ -19,13 +19,13 @@ EVALUATION_SEEDS = 2**40
 """Measurements use the seeds below this. Tuning and training use none of them."""
 TRAINING_SEEDS = 2**62
 GAMES = 960
-"""A multiple of every cycle of seats and Paths."""
+"""The default. It lets any number of players take every seat and Path equally often."""
 MAX_GAMES = 10_000_000
 CELLS_PER_PATH = 4
 """Two Leaders, each with two Evacuation conditions."""
 
 
-class Match(NamedTuple):
+class ScheduledGame(NamedTuple):
     """One game to play."""
 
     config: GameConfig
@@ -47,7 +47,7 @@ def config_for(agents: Sized, config: GameConfig | None) -> GameConfig:
 def solo_suite(
     config: GameConfig, paths: Sequence[str], difficulties: Sequence[str]
 ) -> Iterator[tuple[GameConfig, int]]:
-    """The suite's games, without end. A seed fixes its cell, whichever others are left out."""
+    """The suite's games, without end. A seed has the same cell whichever cells are chosen."""
     cells = list(product(range(2), range(2), DIFFICULTIES, PATHS))
     chosen = {
         place: config.replace(
@@ -64,65 +64,65 @@ def solo_suite(
             yield cell, first + place
 
 
-class Duplicates:
+class DuplicateSchedule:
     """The games of each seed: one deal, in which every agent takes every seat in turn."""
 
     def __init__(
         self, config: GameConfig, lineup: Sequence[str], setup: int = 0, deal_leaders: bool = False
     ) -> None:
         self._setup, self._deal_leaders = setup, deal_leaders
-        self.tables = _path_tables(config)
+        self.configs = _path_configs(config)
         filled = [*lineup, *[lineup[-1]] * (config.players - len(lineup))]
         groups = dict.fromkeys(combinations(sorted(filled, key=filled.index), config.players))
         self._orders = [_orders(group) for group in groups]
 
-    def matches(self, seed: int) -> list[Match]:
-        cycle, place = divmod(seed, len(self.tables))
-        table = self.tables[place]
+    def matches(self, seed: int) -> list[ScheduledGame]:
+        cycle, place = divmod(seed, len(self.configs))
+        config = self.configs[place]
         if self._deal_leaders:
             # Every second cycle deals the other Leaders, so that all are played equally often.
-            coins = Random(seed - cycle % 2 * len(self.tables)).getrandbits(len(PATHS))
-            table = _with_leaders(table, ~coins if cycle % 2 else coins)
-        # Who sits next to whom changes too, out of step with the Paths.
+            bits = Random(seed - cycle % 2 * len(self.configs)).getrandbits(len(PATHS))
+            config = _with_leaders(config, ~bits if cycle % 2 else bits)
+        # Adding the cycle pairs each order of the agents with each seating of the Paths in time.
         turn = seed + cycle
         return [
-            Match(table, seed, lineup, self._setup)
+            ScheduledGame(config, seed, lineup, self._setup)
             for orders in self._orders
             for lineup in dict.fromkeys(_rotations(orders[turn % len(orders)]))
         ]
 
-    def starting_at(self, seed: int) -> Iterator[Match]:
+    def starting_at(self, seed: int) -> Iterator[ScheduledGame]:
         for later in count(seed):
             yield from self.matches(later)
 
 
-def _path_tables(config: GameConfig) -> list[GameConfig]:
+def _path_configs(config: GameConfig) -> list[GameConfig]:
     """Every way to seat the Paths that are not fixed. Each Path meets each seat in turn."""
     free = tuple(path for path in PATHS if path not in config.seat_paths)
     if all(config.seat_paths):
         return [config]
-    tables = []
+    configs = []
     with warnings.catch_warnings():
-        # The configuration that these narrow down has already given its warning.
+        # `config` warned of its stand-in values when it was made.
         warnings.simplefilter("ignore", StandInWarning)
         for order in _orders(free):
             for dealt in map(iter, _rotations(order)):
                 paths = [path or next(dealt) for path in config.seat_paths]
-                tables.append(config.replace(paths=paths))
-    return tables
+                configs.append(config.replace(paths=paths))
+    return configs
 
 
 @lru_cache(maxsize=1024)
-def _with_leaders(table: GameConfig, coins: int) -> GameConfig:
-    """One bit of `coins` for each Path picks its Leader, unless that is fixed."""
-    places = [PATHS.index(path) for path in table.seat_paths]
-    dealt = [LEADERS[2 * place + (coins >> place & 1)] for place in places]
-    fixed = table.leaders or dealt
-    return table.replace(leaders=[one or other for one, other in zip(fixed, dealt, strict=True)])
+def _with_leaders(config: GameConfig, bits: int) -> GameConfig:
+    """One bit of `bits` for each Path picks its Leader, unless that is fixed."""
+    places = [PATHS.index(path) for path in config.seat_paths]
+    dealt = [LEADERS[2 * place + (bits >> place & 1)] for place in places]
+    fixed = config.leaders or dealt
+    return config.replace(leaders=[one or other for one, other in zip(fixed, dealt, strict=True)])
 
 
 def _orders(names: tuple[str, ...]) -> list[tuple[str, ...]]:
-    """The ways to sit round a table, apart from turning it."""
+    """The ways to sit round a table, counting those that differ by a rotation once."""
     return [(names[0], *rest) for rest in permutations(names[1:])]
 
 

@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Setup:
+class RecordedSetup:
     """A configuration, as `GameConfig.to_dict` writes it, and the values that it played with."""
 
     config: dict[str, Any]
@@ -43,11 +43,11 @@ def _listed(value: object) -> str:
     return ", ".join(str(v or "any") for v in value) if isinstance(value, list) else str(value)
 
 
-def read_checked(path: FilePath, kind: type[T], name: str, version: int, max_bytes: int) -> T:
+def read_checked(path: FilePath, kind: type[T], stored: Format, max_bytes: int) -> T:
     """The dataclass that a JSON file of this format holds. Errors name the file and the key."""
     data = parse_json(read_text(path, max_bytes), path, max_bytes)
     try:
-        fields = {normalise(key): v for key, v in Format(name).read(data).items()}
+        fields = {normalise(key): v for key, v in stored.read(data).items()}
         return validated(kind, fields)
     except AnachronyError as error:
         raise AnachronyError(f"{path}: {error}") from None

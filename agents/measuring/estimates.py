@@ -15,7 +15,7 @@ QUANTILE = 0.975
 Z_SQUARED = float(ndtri(QUANTILE)) ** 2
 
 Sample: TypeAlias = Sequence[tuple[int, float]]
-"""Values, each after the seed of its game. Never empty."""
+"""Pairs of a game's seed and a value. Never empty."""
 
 
 class Estimate(NamedTuple):
@@ -29,18 +29,18 @@ class Estimate(NamedTuple):
 
 
 def mean(sample: Sample) -> Estimate:
-    value, pulls = _centre(sample)
-    return _students(value, pulls, len(pulls), len(sample))
+    value, residuals = _mean_and_residuals(sample)
+    return _student_interval(value, residuals, len(residuals), len(sample))
 
 
 def rate(sample: Sample) -> Estimate:
-    """Wilson's interval, for as many independent trials as the sample is worth."""
-    value, pulls = _centre(sample)
-    seeds, size = len(pulls), len(sample)
+    """A share with Wilson's interval, at the effective sample size."""
+    value, residuals = _mean_and_residuals(sample)
+    seeds, size = len(residuals), len(sample)
     trials = float(seeds)
     if 1 < seeds < size and 0 < value < 1:
         # Korn and Graubard's effective size, which also allows for a variance from few seeds.
-        trials = value * (1 - value) / max(_variance(pulls), 1e-12)
+        trials = value * (1 - value) / max(_variance(residuals), 1e-12)
         trials *= (_quantile(size) / _quantile(seeds)) ** 2
         trials = min(max(trials, seeds), size)
     pad = Z_SQUARED / trials
@@ -51,14 +51,14 @@ def rate(sample: Sample) -> Estimate:
 
 def difference(first: Sample, second: Sample) -> Estimate:
     """The first mean less the second. Luck that a seed brings to both cancels out."""
-    (one, ours), (other, theirs) = _centre(first), _centre(second)
-    pulls = {seed: ours.get(seed, 0.0) - theirs.get(seed, 0.0) for seed in ours | theirs}
+    (one, ours), (other, theirs) = _mean_and_residuals(first), _mean_and_residuals(second)
+    residuals = {seed: ours.get(seed, 0.0) - theirs.get(seed, 0.0) for seed in ours | theirs}
     seeds = min(len(ours), len(theirs))
-    return _students(one - other, pulls, seeds, seeds)
+    return _student_interval(one - other, residuals, seeds, seeds)
 
 
 def rate_difference(first: Sample, second: Sample) -> Estimate:
-    """Never narrower than Wilson's interval at zero: a few seeds that agree prove little."""
+    """As `difference`, but at least as wide as Wilson's at zero, since few seeds may all agree."""
     value, _, high, seeds = difference(first, second)
     if high is None:
         return Estimate(value, None, None, seeds)
@@ -66,25 +66,29 @@ def rate_difference(first: Sample, second: Sample) -> Estimate:
     return Estimate(value, max(value - half, -1.0), min(value + half, 1.0), seeds)
 
 
-def _centre(sample: Sample) -> tuple[float, dict[int, float]]:
-    """The mean, and how far each seed pulls it."""
+def _mean_and_residuals(sample: Sample) -> tuple[float, dict[int, float]]:
+    """The mean, and for each seed the sum of its values' deviations, over the sample's size."""
     centre = sum(value for _, value in sample) / len(sample)
-    pulls: defaultdict[int, float] = defaultdict(float)
+    residuals: defaultdict[int, float] = defaultdict(float)
     for seed, value in sample:
-        pulls[seed] += (value - centre) / len(sample)
-    return centre, pulls
+        residuals[seed] += (value - centre) / len(sample)
+    return centre, residuals
 
 
-def _variance(pulls: Mapping[int, float]) -> float:
-    return sum(pull**2 for pull in pulls.values()) * len(pulls) / (len(pulls) - 1)
+def _variance(residuals: Mapping[int, float]) -> float:
+    return (
+        sum(residual**2 for residual in residuals.values()) * len(residuals) / (len(residuals) - 1)
+    )
 
 
 def _quantile(count: int) -> float:
     return float(stdtrit(count - 1, QUANTILE))
 
 
-def _students(value: float, pulls: Mapping[int, float], seeds: int, size: int) -> Estimate:
+def _student_interval(
+    value: float, residuals: Mapping[int, float], seeds: int, size: int
+) -> Estimate:
     if seeds < 2:
         return Estimate(value, None, None, size)
-    half = _quantile(seeds) * sqrt(_variance(pulls))
+    half = _quantile(seeds) * sqrt(_variance(residuals))
     return Estimate(value, value - half, value + half, size)

@@ -11,8 +11,8 @@ from agents.matches.schedules import (
     EVALUATION_SEEDS,
     GAMES,
     MAX_GAMES,
-    Duplicates,
-    Match,
+    DuplicateSchedule,
+    ScheduledGame,
     config_for,
     solo_suite,
 )
@@ -55,7 +55,7 @@ def solo(
     total = _suite_size(len(paths) * len(difficulties), games, per_path, per_cell)
     players, _ = enter(agents)
     suite = islice(solo_suite(config, paths, difficulties), total)
-    matches = [Match(cell, seed, (name,)) for cell, seed in suite for name in players]
+    matches = [ScheduledGame(cell, seed, (name,)) for cell, seed in suite for name in players]
     return measure("solo", players, [config], matches, options)
 
 
@@ -75,7 +75,7 @@ def arena(
     if config.players == 1:
         raise ConfigError("players: an arena has 2 to 4; use solo to play the Chronobot")
     players, lineup = enter(agents)
-    matches = _deal([Duplicates(config, lineup)], games, seed)
+    matches = _deal([DuplicateSchedule(config, lineup)], games, seed)
     return measure("arena", players, [config], matches, options)
 
 
@@ -97,7 +97,7 @@ def study(
     config = config_for(agents, config)
     configs = [config] if versus is None else [config, _second_setup(config, versus)]
     players, lineup = enter(agents)
-    setups = [Duplicates(c, lineup, setup, deal_leaders) for setup, c in enumerate(configs)]
+    setups = [DuplicateSchedule(c, lineup, setup, deal_leaders) for setup, c in enumerate(configs)]
     return measure("study", players, configs, _deal(setups, games, seed), options)
 
 
@@ -122,11 +122,11 @@ def _suite_size(rows: int, games: int | None, per_path: int | None, per_cell: in
     return whole_number(name, number, 1, MAX_GAMES // times) * times
 
 
-def _deal(setups: Sequence[Duplicates], games: int, seed: int) -> list[Match]:
-    """Whole seeds, with each seed's games in every setup together, so that a cut run is paired."""
+def _deal(setups: Sequence[DuplicateSchedule], games: int, seed: int) -> list[ScheduledGame]:
+    """Each seed's games in all setups come together, so a run that stops early is still paired."""
     games = whole_number("games", games, 1, MAX_GAMES)
     seeds = count(whole_number("seed", seed, 0, EVALUATION_SEEDS - games))
-    matches: list[Match] = []
+    matches: list[ScheduledGame] = []
     while games > 0:
         seed = next(seeds)
         dealt = [setup.matches(seed) for setup in setups]

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import jinja2
 
 from agents.matches.outcomes import Failure, GameResult
-from agents.matches.stored import Setup
+from agents.matches.stored import RecordedSetup
 from agents.measuring.estimates import Estimate
-from agents.measuring.tables import SETUPS, Cell, Column, Table
+from agents.measuring.tables import SETUPS, Cell, Column, ResultTable
 from anachrony_env import AnachronyError
 from anachrony_env.components import Components, load_components
 from anachrony_env.render.words import card_text, title
@@ -37,8 +37,8 @@ class Axis(NamedTuple):
         most = max(figure.size for figure in figures)
         ends = [figure.value for figure in figures]
         ends += [end for f in figures if f.size * 10 >= most for end in f[1:3] if end is not None]
-        if column.even is not None or column.style in ("rate", "fine"):
-            ends.append(column.even or 0.0)
+        if column.baseline is not None or column.style in ("rate", "fine"):
+            ends.append(column.baseline or 0.0)
         span = max(max(ends) - min(ends), 0.02 if column.style == "rate" else 0.2)
         unit = 10.0 ** floor(log10(span / 3))
         step = next(unit * times for times in (1, 2, 5, 10) if span / (unit * times) <= 3.001)
@@ -67,10 +67,10 @@ def to_html(
     *,
     kind: str,
     agents: Sequence[str],
-    setups: Sequence[Setup],
+    setups: Sequence[RecordedSetup],
     notes: Sequence[str],
     caveats: Sequence[str],
-    tables: Iterable[Table],
+    tables: Iterable[ResultTable],
     games: Sequence[GameResult],
     failures: Sequence[Failure],
 ) -> str:
@@ -89,7 +89,7 @@ def to_html(
     )
 
 
-def _card_texts(setup: Setup) -> dict[str, str]:
+def _card_texts(setup: RecordedSetup) -> dict[str, str]:
     try:
         overrides = setup.config.get("components")
         box = (Components(overrides) if overrides else load_components()).box
@@ -98,8 +98,8 @@ def _card_texts(setup: Setup) -> dict[str, str]:
     return {tile: card_text(box, card) for card, tile in enumerate(TILES)}
 
 
-def _section(table: Table) -> dict[str, Any]:
-    # Eras and moves have no scale in common.
+def _section(table: ResultTable) -> dict[str, Any]:
+    # That table's rows, Eras and moves, cannot share an axis.
     plotted = table.key != "length"
     axes = [
         Axis.around(column, cells) if plotted else None
@@ -113,7 +113,7 @@ def _section(table: Table) -> dict[str, Any]:
 
 
 def _stands_out(column: Column, cell: Estimate) -> bool:
-    """Whether the interval leaves out the value that would be no surprise."""
-    if column.even is None or cell.low is None or cell.high is None:
+    """Whether the interval excludes the column's baseline."""
+    if column.baseline is None or cell.low is None or cell.high is None:
         return False
-    return not cell.low <= column.even <= cell.high
+    return not cell.low <= column.baseline <= cell.high

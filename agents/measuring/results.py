@@ -10,7 +10,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, TypeAdapter
 
 from agents.matches.outcomes import MAX_AGENTS, Count, Failure, GameResult, Seed, Text
-from agents.matches.stored import Setup, read_checked
+from agents.matches.stored import RecordedSetup, read_checked
 from agents.measuring import report, spreadsheet
 from agents.measuring.estimates import Estimate
 from agents.measuring.ratings import Rating, rate_agents
@@ -18,35 +18,35 @@ from agents.measuring.summaries import (
     ORDERS,
     SCORE,
     WIN,
-    Entry,
     Measure,
-    Summary,
+    SeatInGame,
+    TableBuilder,
     entries_of,
     paired,
     points,
 )
-from agents.measuring.tables import SETUPS, Column, Table, estimate
+from agents.measuring.tables import SETUPS, Column, ResultTable, estimate
 from anachrony_env import AnachronyError
 from anachrony_env.errors import unknown
+from anachrony_env.io.formats import Format
 from anachrony_env.io.paths import FilePath
 from anachrony_env.io.spelling import lookup
 from anachrony_env.io.writing import write_atomically
 
-FORMAT = "anachrony-results"
-FORMAT_VERSION = 1
+FORMAT = Format("anachrony-results")
 MAX_BYTES = 2**29
 
 
 @dataclass(frozen=True)
 class Results:
-    """Printing it gives its tables. Two runs of the same games are equal, whatever they took."""
+    """Printing it gives its tables. Runs of the same games are equal, however long they took."""
 
     kind: Literal["solo", "arena", "study"]
     version: Text
     """The release of anachrony that played the games."""
     suite_version: Count | None
     agents: Annotated[tuple[Text, ...], Field(min_length=1, max_length=MAX_AGENTS)]
-    setups: Annotated[tuple[Setup, ...], Field(min_length=1, max_length=len(SETUPS))]
+    setups: Annotated[tuple[RecordedSetup, ...], Field(min_length=1, max_length=len(SETUPS))]
     seeds: tuple[Seed, Seed]
     """The first and the last of the schedule."""
     planned: Count
@@ -56,7 +56,7 @@ class Results:
     """The CPU time of each agent's moves in the finished games."""
 
     def win_rate(self, agent: str | None = None, **where: str | int) -> Estimate:
-        """Of one seat. `where` takes a path, leader, evacuation, seat, difficulty and setup."""
+        """For one seat. `where` filters by path, leader, evacuation, seat, difficulty or setup."""
         return self._estimate(WIN, agent, where)
 
     def mean_score(self, agent: str | None = None, **where: str | int) -> Estimate:
@@ -73,7 +73,7 @@ class Results:
         sample = [point[1:] for point in points(self._select(agent, where), measure[1])]
         return _known(estimate(measure[0], sample))
 
-    def _select(self, agent: str | None, where: dict[str, str | int]) -> list[Entry]:
+    def _select(self, agent: str | None, where: dict[str, str | int]) -> list[SeatInGame]:
         if agent is not None and agent not in self.agents:
             raise AnachronyError(unknown("agent", agent, self.agents))
         choices = ORDERS | {"setup": SETUPS[: len(self.setups)]}
@@ -100,16 +100,20 @@ class Results:
         }
 
     @cached_property
-    def tables(self) -> dict[str, Table]:
+    def tables(self) -> dict[str, ResultTable]:
         """Every table that has rows, by the key that it has in a result file's `summary`."""
-        tables = [*Summary(self.paired_games, self.agents, len(self.setups) > 1).tables(self.kind)]
+        tables = [
+            *TableBuilder(self.paired_games, self.agents, len(self.setups) > 1).tables(self.kind)
+        ]
         agent = Column("agent", "Agent")
         if self.kind == "arena" and len(self.agents) > 1:
             columns = agent, Column("mu", "Rating", "fine"), Column("sigma", "Sigma", "fine")
             rows = [(name, *rating) for name, rating in self.ratings().items()]
-            tables.append(Table("ratings", "Ratings (OpenSkill, Plackett-Luce)", columns, rows))
+            tables.append(
+                ResultTable("ratings", "Ratings (OpenSkill, Plackett-Luce)", columns, rows)
+            )
         speed = agent, Column("milliseconds_per_move", "CPU ms a move", "milliseconds")
-        tables.append(Table("speed", "Speed", speed, [*self.milliseconds_per_move().items()]))
+        tables.append(ResultTable("speed", "Speed", speed, [*self.milliseconds_per_move().items()]))
         return {table.key: table for table in tables if table.rows}
 
     @property
@@ -120,14 +124,14 @@ class Results:
         return [game for game in self.games if game.seed in shared]
 
     def notes(self) -> list[str]:
-        """What was played."""
+        """The lines that say what was played."""
         suite = f", suite version {self.suite_version}" if self.suite_version else ""
         played = f"{len(self.games):,} games on seeds {self.seeds[0]} to {self.seeds[1]}"
         setups = [f"{name}: {setup}" for name, setup in self._named_setups()]
         return [f"anachrony {self.version} {self.kind}{suite}: {played}", *setups]
 
     def caveats(self) -> list[str]:
-        """Whatever qualifies the figures."""
+        """The lines that warn of stand-in values, failed games and a run that stopped early."""
         caveats = [
             f"{name} uses stand-in values, not the printed ones: {', '.join(setup.stand_ins)}"
             for name, setup in self._named_setups()
@@ -139,14 +143,14 @@ class Results:
             caveats.append(f"Stopped early: {missing:,} of {self.planned:,} games were not played")
         return caveats
 
-    def _named_setups(self) -> list[tuple[str, Setup]]:
+    def _named_setups(self) -> list[tuple[str, RecordedSetup]]:
         letters = SETUPS if len(self.setups) > 1 else [""]
         return [
             (f"Setup {x}".strip(), setup) for x, setup in zip(letters, self.setups, strict=True)
         ]
 
     def to_text(self, without: Sequence[str] = ()) -> str:
-        """The notes, and the tables but for those with these keys."""
+        """The notes and the tables, except the tables whose keys are in `without`."""
         tables = [str(table) for key, table in self.tables.items() if key not in without]
         head = "\n".join([*self.notes(), *self.caveats(), "Brackets hold 95% intervals."])
         return "\n\n".join([head, *tables])
@@ -158,7 +162,7 @@ class Results:
         """A result file, with one game a line. `load` works its `summary` out again."""
         data = TypeAdapter(Results).dump_python(self, mode="json")
         games = ",\n".join(json.dumps(game, separators=(",", ":")) for game in data.pop("games"))
-        head = {"format": FORMAT, "format_version": FORMAT_VERSION, **data}
+        head = {**FORMAT.header, **data}
         lines = [f'"{key}": {json.dumps(value)}' for key, value in head.items()]
         summary = {key: table.to_data() for key, table in self.tables.items()}
         lines += [f'"summary": {json.dumps(summary, indent=1)}', f'"games": [\n{games}\n]']
@@ -169,7 +173,7 @@ class Results:
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
-        return read_checked(path, cls, FORMAT, FORMAT_VERSION, MAX_BYTES)
+        return read_checked(path, cls, FORMAT, MAX_BYTES)
 
     def save_csv(self, path: FilePath) -> None:
         """One row for each finished game."""

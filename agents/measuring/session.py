@@ -6,9 +6,9 @@ from typing import Literal, TypedDict
 from agents.base import Agent
 from agents.matches import running
 from agents.matches.outcomes import Failure, GameResult, warn_of
-from agents.matches.referee import Played, Referee
-from agents.matches.schedules import SUITE_VERSION, Match
-from agents.matches.stored import Setup
+from agents.matches.referee import PlayedGame, Referee
+from agents.matches.schedules import SUITE_VERSION, ScheduledGame
+from agents.matches.stored import RecordedSetup
 from agents.measuring.results import Results
 from anachrony_env import AnachronyError, GameConfig, __version__
 from anachrony_env.errors import unknown
@@ -18,7 +18,7 @@ from anachrony_env.runtime.arguments import thread_count
 
 
 class RunOptions(TypedDict, total=False):
-    """How the games are played. Only `only` changes the results."""
+    """How the games are played. Of these, `only` alone changes the results."""
 
     threads: int | None
     """By default one for each core, up to 8."""
@@ -51,7 +51,7 @@ def measure(
     kind: Literal["solo", "arena", "study"],
     agents: Mapping[str, Agent],
     configs: Sequence[GameConfig],
-    matches: Sequence[Match],
+    matches: Sequence[ScheduledGame],
     options: RunOptions,
 ) -> Results:
     for key in options.keys() - RunOptions.__annotations__.keys():
@@ -69,7 +69,7 @@ def measure(
     outcomes: list[GameResult | Failure] = []
     seconds = dict.fromkeys(agents, 0.0)
 
-    def keep(played: Played) -> None:
+    def keep(played: PlayedGame) -> None:
         result = played.result
         outcomes.append(result)
         if isinstance(result, GameResult):
@@ -84,7 +84,7 @@ def measure(
         return Results(
             *(kind, __version__, SUITE_VERSION if kind == "solo" else None),
             agents=tuple(agents),
-            setups=tuple(map(Setup.of, configs)),
+            setups=tuple(map(RecordedSetup.of, configs)),
             seeds=(schedule[0][1].seed, schedule[-1][1].seed),
             planned=len(schedule),
             games=tuple(game for game in outcomes if isinstance(game, GameResult)),

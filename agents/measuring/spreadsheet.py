@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from io import StringIO
 
 from agents.matches.outcomes import GameResult
-from agents.matches.stored import Setup
+from agents.matches.stored import RecordedSetup
 from agents.measuring.tables import SETUPS
 
 _GAME = (
@@ -23,7 +23,7 @@ _SEAT = ("agent", "path", "leader", "evacuation", "win", "score")
 _FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
 
 
-def to_csv(games: Sequence[GameResult], setups: Sequence[Setup], version: str) -> str:
+def to_csv(games: Sequence[GameResult], setups: Sequence[RecordedSetup], version: str) -> str:
     rows = [_row(game, setups[min(game.setup, len(setups) - 1)], version) for game in games]
     text = StringIO()
     columns = dict.fromkeys([*_GAME, *(key for row in rows for key in row)])
@@ -34,7 +34,7 @@ def to_csv(games: Sequence[GameResult], setups: Sequence[Setup], version: str) -
     return text.getvalue()
 
 
-def _row(game: GameResult, setup: Setup, version: str) -> dict[str, object]:
+def _row(game: GameResult, setup: RecordedSetup, version: str) -> dict[str, object]:
     origin = version, SETUPS[game.setup], setup.fingerprint, len(setup.stand_ins)
     values = game.number, game.seed, *origin, game.difficulty, game.eras, game.moves
     row: dict[str, object] = dict(zip(_GAME, values, strict=True))

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from agents.matches.outcomes import CATEGORIES, COUNTS, DIFFICULTIES, GameResult, SeatResult
 from agents.measuring.estimates import Estimate
-from agents.measuring.tables import Cell, Column, Point, Style, Table, change, tabulate
+from agents.measuring.tables import Cell, CellStyle, Column, Point, ResultTable, change, tabulate
 from anachrony_env.config import PATHS
 from anachrony_env.rules import names
 
@@ -19,7 +19,7 @@ ORDERS: dict[str, Sequence[str]] = {
     "seat": tuple(map(str, range(names.MAX_SEATS))),
 }
 """What seats can be grouped by, apart from their agent."""
-_STYLES: dict[str, Style] = {
+_STYLES: dict[str, CellStyle] = {
     "agent": "text",
     "measure": "phrase",
     "building": "tile",
@@ -27,7 +27,7 @@ _STYLES: dict[str, Style] = {
 }
 
 
-class Entry(NamedTuple):
+class SeatInGame(NamedTuple):
     """A player's seat in a game."""
 
     game: GameResult
@@ -38,20 +38,24 @@ class Entry(NamedTuple):
 
 
 Rows: TypeAlias = dict[tuple[str, ...], Sequence[Sequence[Point]]]
-Measure: TypeAlias = tuple[Column, Callable[[Entry], float | None]]
+Measure: TypeAlias = tuple[Column, Callable[[SeatInGame], float | None]]
 WIN: Measure = Column("win_rate", "Win rate", "rate"), lambda entry: entry.seat.win
 SCORE: Measure = Column("score", "Score", "number"), lambda entry: entry.seat.score
 
 
-def entries_of(games: Iterable[GameResult]) -> list[Entry]:
-    return [Entry(game, seat) for game in games for seat in game.seats if seat.path]
+def entries_of(games: Iterable[GameResult]) -> list[SeatInGame]:
+    return [SeatInGame(game, seat) for game in games for seat in game.seats if seat.path]
 
 
-def points(entries: Iterable[Entry], value: Callable[[Entry], float | None]) -> list[Point]:
+def points(
+    entries: Iterable[SeatInGame], value: Callable[[SeatInGame], float | None]
+) -> list[Point]:
     return [(e.game.setup, e.game.seed, v) for e in entries if (v := value(e)) is not None]
 
 
-def paired(entries: Sequence[Entry], first: str, second: str, measure: Measure) -> Estimate | None:
+def paired(
+    entries: Sequence[SeatInGame], first: str, second: str, measure: Measure
+) -> Estimate | None:
     """One agent's lead over another, on the seeds that both have played."""
     samples = [
         [point[1:] for point in points((e for e in entries if e.seat.agent == agent), measure[1])]
@@ -61,17 +65,17 @@ def paired(entries: Sequence[Entry], first: str, second: str, measure: Measure) 
     return change(measure[0], *([p for p in sample if p[0] in shared] for sample in samples))
 
 
-class Summary:
-    """Each method is one table."""
+class TableBuilder:
+    """Each public method builds one table, and `tables` picks those of a measurement."""
 
     def __init__(self, games: Sequence[GameResult], agents: Sequence[str], compared: bool) -> None:
         self._games, self._agents, self._compared = games, agents, compared
         self._entries = entries_of(games)
         self._solo = all(game.difficulty for game in games)
         seats = {len(game.seats) for game in games}
-        self._even = 1 / seats.pop() if len(seats) == 1 else None
+        self._even_share = 1 / seats.pop() if len(seats) == 1 else None
 
-    def _groups(self, keys: Sequence[str]) -> dict[tuple[str, ...], list[Entry]]:
+    def _groups(self, keys: Sequence[str]) -> dict[tuple[str, ...], list[SeatInGame]]:
         groups = defaultdict(list)
         for entry in self._entries:
             groups[tuple(map(entry.label, keys))].append(entry)
@@ -89,16 +93,16 @@ class Summary:
         labels: Sequence[str],
         measures: Sequence[Column],
         rows: Rows,
-    ) -> Table:
+    ) -> ResultTable:
         key, title, note = heading
         columns = [Column(name, name.capitalize(), _STYLES.get(name, "name")) for name in labels]
-        return Table(key, title, *tabulate(columns, measures, rows, self._compared), note)
+        return ResultTable(key, title, *tabulate(columns, measures, rows, self._compared), note)
 
-    def wins(self, title: str, *keys: str, note: str = "") -> Table:
+    def wins(self, title: str, *keys: str, note: str = "") -> ResultTable:
         """Win rates and scores by these keys, and by agent if there are several."""
         labels = (*self._by_agent(), *keys) if keys else ("agent",)
         size = Column("games", "Games" if self._solo else "Seats", "count")
-        measures = [(size, WIN[1]), (WIN[0]._replace(even=self._even), WIN[1]), SCORE]
+        measures = [(size, WIN[1]), (WIN[0]._replace(baseline=self._even_share), WIN[1]), SCORE]
         if labels == ("agent",) and len(self._agents) == 1 and not self._solo:
             del measures[1]  # copies of one agent win every game between them
         if self._solo:
@@ -111,19 +115,21 @@ class Summary:
         heading = f"by_{'_and_'.join(keys or labels)}", title, note
         return self._table(heading, labels, [column for column, _ in measures], rows)
 
-    def differences(self) -> Table:
+    def differences(self) -> ResultTable:
         measures = (WIN, SCORE)
         columns = [Column("agent", "Agent"), Column("other", "Less")]
-        columns += [column._replace(role="change", even=0.0) for column, _ in measures]
+        columns += [column._replace(role="change", baseline=0.0) for column, _ in measures]
         # A comparison has paired differences of its own, so this keeps to its first setup.
         entries = [entry for entry in self._entries if entry.game.setup == 0]
         rows: list[list[Cell]] = [
             [first, second, *(paired(entries, first, second, measure) for measure in measures)]
             for first, second in combinations(self._agents, 2)
         ]
-        return Table("differences", "Paired differences" + " in A" * self._compared, columns, rows)
+        return ResultTable(
+            "differences", "Paired differences" + " in A" * self._compared, columns, rows
+        )
 
-    def categories(self) -> Table:
+    def categories(self) -> ResultTable:
         measures = [Column("score", "VP", "number")]
         measures += [Column("chronobot_score", "Chronobot", "number")] * self._solo
         rows: Rows = {
@@ -137,7 +143,7 @@ class Summary:
         heading = "categories", "Score by category", ""
         return self._table(heading, (*self._by_agent(), "category"), measures, rows)
 
-    def counts(self, key: str, title: str, topics: Iterable[str]) -> Table:
+    def counts(self, key: str, title: str, topics: Iterable[str]) -> ResultTable:
         measures = [Column("mean", "Mean", "fine"), Column("ever", "At least once", "rate")]
         counted = [name for topic in topics for name in COUNTS[topic] if name != "moves"]
         rows: Rows = {}
@@ -149,7 +155,7 @@ class Summary:
         heading = key, title, "For one player in one game."
         return self._table(heading, (*self._by_agent(), "measure"), measures, rows)
 
-    def length(self) -> Table:
+    def length(self) -> ResultTable:
         rows: Rows = {
             (name,): [[(game.setup, game.seed, getattr(game, name)) for game in self._games]]
             for name in ("eras", "moves")
@@ -158,11 +164,11 @@ class Summary:
         mean = Column("mean", "Mean", "fine")
         return self._table(("length", "Game length", note), ["measure"], [mean], rows)
 
-    def tiles(self, kind: str, tiles: Sequence[str]) -> Table:
+    def tiles(self, kind: str, tiles: Sequence[str]) -> ResultTable:
         measures = [
             Column("appeared", "Appeared", "count"),
             Column("build_rate", "Built", "rate"),
-            Column("win_rate", "Builder wins", "rate", even=self._even),
+            Column("win_rate", "Builder wins", "rate", baseline=self._even_share),
         ]
         built: dict[str, list[Point]] = {tile: [] for tile in tiles}
         won: dict[str, list[Point]] = {tile: [] for tile in tiles}
@@ -178,7 +184,7 @@ class Summary:
         )
         return self._table((f"{kind}s", f"{kind.capitalize()}s", note), [kind], measures, rows)
 
-    def tables(self, kind: str) -> Iterator[Table]:
+    def tables(self, kind: str) -> Iterator[ResultTable]:
         if not self._entries:
             return
         yield self.wins("By agent")

@@ -18,7 +18,7 @@ from anachrony_env.rules.names import TILES
 Cell: TypeAlias = Estimate | str | float | None
 Point: TypeAlias = tuple[int, int, float]
 """A game's setup, its seed, and a value."""
-Style: TypeAlias = Literal[
+CellStyle: TypeAlias = Literal[
     "text", "name", "phrase", "tile", "count", "number", "fine", "milliseconds", "rate"
 ]
 SETUPS = ("A", "B")
@@ -28,11 +28,11 @@ _TERMS = re.compile("travel|upgrades|actions")
 class Column(NamedTuple):
     key: str
     title: str
-    style: Style = "text"
+    style: CellStyle = "text"
     role: Literal["plain", "compared", "change"] = "plain"
     """`compared` is one setup's value, and `change` is a paired difference."""
-    even: float | None = None
-    """The value that would be no surprise, for a plot to mark."""
+    baseline: float | None = None
+    """What a plot marks for comparison: an even share of the wins, or no difference."""
 
     def text(self, cell: Cell) -> str:
         if cell is None:
@@ -63,7 +63,7 @@ class Column(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table:
+class ResultTable:
     key: str
     title: str
     columns: Sequence[Column]
@@ -84,14 +84,14 @@ class Table:
         for column in self.columns:
             table.add_column(column.title, justify="left" if column.is_label else "right")
         for row in self.rows:
-            table.add_row(*map(_brief, self.columns, row))
+            table.add_row(*map(_terminal_text, self.columns, row))
         text = StringIO()
         plain: dict[str, Any] = {"markup": False, "emoji": False, "color_system": None}
         rich.console.Console(file=text, width=1000, force_jupyter=False, **plain).print(table)
         return "\n".join([self.title, *map(str.rstrip, text.getvalue().splitlines())])
 
 
-def _brief(column: Column, cell: Cell) -> str:
+def _terminal_text(column: Column, cell: Cell) -> str:
     """A terminal has room only for the intervals of rates and differences."""
     wanted = column.role == "change" or (column.style == "rate" and column.role == "plain")
     interval = column.interval(cell) if wanted else ""

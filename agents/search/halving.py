@@ -24,7 +24,7 @@ class Budget(Record):
     window: float = real()  # moves that look this many VP worse than the best are not searched
     turns: int = number(1, 99)  # a simulation ends after this many own turns, or with the Era
     breadth: int = number(1, 10_000)  # of the lookaheads inside a simulation
-    prior: float = real()  # the lookahead's own value counts as this many simulations
+    prior: float = real()  # a move's value before the search counts as this many simulations
 
 
 def simulate(
@@ -36,7 +36,7 @@ def simulate(
     turns: int,
     seed: int,
 ) -> float:
-    """Play on in `world`. Return the mover's last opinion of its game, or WORST if it has none."""
+    """Play on in `world`. Return the value of the mover's last decision, or WORST if none came."""
     seat, era = world.task.seat, world.era
     choices = scratch(MoveValues)
     value = WORST

@@ -38,14 +38,15 @@ class Planner(Agent):
 
     def searching(self, name: str, simulations: int) -> Self:
         """The same evaluator under Monte Carlo search, with this many simulations a move."""
-        twin = copy.copy(self)
-        twin.name = name
-        twin.budget = self.search_budget()
-        twin.budget.simulations = whole_number("simulations", simulations, 1, MAX_SIMULATIONS)
-        return twin
+        other = copy.copy(self)
+        other.name = name
+        other.budget = self.search_budget()
+        other.budget.simulations = whole_number("simulations", simulations, 1, MAX_SIMULATIONS)
+        return other
 
     def search_budget(self) -> Budget:
-        # A fixed evaluator knows nothing of turns to come, so only whole Eras compare fairly.
+        # Neither the score nor the heuristic allows for the turns that a seat has left, so a
+        # simulation plays on until the seat passes.
         return make_budget(candidates=8, window=99.0, turns=99, breadth=2, prior=0.0)
 
     def choose(self, game: Game) -> int:
@@ -65,7 +66,7 @@ class Planner(Agent):
         return actions
 
     def action_values(self, game: Game) -> dict[int, float]:
-        """In VP: for a network, the final lead that it expects over the mean of the other seats.
+        """Values in VP. A network's is its expected final lead over the mean of the other seats.
 
         A search gives only the moves that lasted to its final round.
         """

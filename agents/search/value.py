@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from agents.checkpoints.checkpoint import Checkpoint
+from agents.checkpoints.checkpoint import Checkpoint, FitCheck
 from agents.checkpoints.value_weights import ValueWeights
 from agents.lookahead.evaluator import EvaluatorKind, Prediction
 from agents.search import unit
@@ -13,7 +13,7 @@ from anachrony_env import Game, GameConfig
 from anachrony_env.rules.names import ERAS
 
 LOGISTIC_SCALE = 1.7
-"""The logistic curve of this many standard deviations is close to the normal one."""
+"""Scales standard deviations so that the logistic curve is close to the normal distribution's."""
 
 
 class ValueAgent(Planner):
@@ -22,7 +22,7 @@ class ValueAgent(Planner):
         self.checkpoint = checkpoint
         self._weights = ValueWeights.of(checkpoint)
         self._spread = checkpoint.array("spread", ERAS)
-        self._checked: GameConfig | None = None
+        self._check_fit = FitCheck(checkpoint)
 
     @property
     def weights(self) -> ValueWeights:
@@ -32,9 +32,7 @@ class ValueAgent(Planner):
         return make_budget(candidates=4, window=1.0, turns=2, breadth=4, prior=2.0)
 
     def check(self, config: GameConfig) -> None:
-        if config is not self._checked:
-            self.checkpoint.check(config)
-            self._checked = config
+        self._check_fit(config)
 
     def expected_scores(self, game: Game) -> list[float]:
         """Each seat's final score, as predicted for the seat to move."""
@@ -47,10 +45,9 @@ class ValueAgent(Planner):
         return [prediction.final[(seat - game.seat) % seats] for seat in range(seats)]
 
     def win_chances(self, game: Game) -> list[float] | None:
-        """From the expected scores, and how far off they were in this Era during training."""
+        """A softmax of the expected scores, flatter where their error in training was larger."""
         if game.is_over:
-            winners = game.winners()
-            return [(seat in winners) / len(winners) for seat in range(game.state.seat_count)]
+            return game.win_shares()
         if game.is_chance:
             return None
         scores = np.array(self.expected_scores(game))

@@ -10,7 +10,7 @@ Command: TypeAlias = Callable[..., None]
 
 
 def with_groups(without: tuple[str, ...] = ()) -> Callable[[Command], Command]:
-    """Typer sees a dataclass parameter as its fields. Those in `without` keep their defaults."""
+    """Show Typer a dataclass parameter as one option a field, except the fields in `without`."""
 
     def decorate(command: Command) -> Command:
         shown: list[inspect.Parameter] = []

@@ -1,5 +1,6 @@
 """What `solo`, `arena`, `study` and `export` share: their options, and how they report."""
 
+import re
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Sequence
@@ -7,11 +8,12 @@ from contextlib import redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from anachrony_app.commands import options
+from anachrony_app.commands.options import option
 
 if TYPE_CHECKING:
     from agents.measuring import Failure, Results
@@ -20,39 +22,43 @@ SHOWN_FAILURES = 5
 LONG_TABLES = ("buildings", "superprojects")
 
 
-def _option(flag: str, text: str, metavar: str = "FILE") -> Any:
-    return typer.Option(flag, metavar=metavar, help=text)
-
-
 Agents = Annotated[
     list[str],
     typer.Argument(
-        metavar="AGENT...", help="A name such as heuristic, a checkpoint or module:Class."
+        metavar="AGENT...",
+        help="A name such as heuristic, a checkpoint, module:Class or file.py:Class.",
     ),
 ]
 Players = Annotated[
     int | None,
     typer.Option("--players", help="By default one for each agent. The last fills spare seats."),
 ]
-Games = Annotated[int, typer.Option("--games", help="Rounded up to finish the last seed.")]
-FirstSeed = Annotated[int, typer.Option("--seed", help="The first seed.")]
 
 
 @dataclass(frozen=True)
-class RunOptions:
+class ScheduleFlags:
+    """Which duplicate matches are played."""
+
+    games: Annotated[int, typer.Option("--games", help="Rounded up to finish the last seed.")] = 960
+    seed: Annotated[int, typer.Option("--seed", help="The first seed.")] = 0
+    players: Players = None
+
+
+@dataclass(frozen=True)
+class RunFlags:
     """Where the games are played, and where their results go."""
 
     threads: options.Threads = None
-    ray: Annotated[str | None, _option("--ray", "Play on this Ray cluster.", "ADDRESS")] = None
+    ray: Annotated[str | None, option("--ray", "Play on this Ray cluster.", "ADDRESS")] = None
     only: Annotated[
-        int | None, _option("--only", "Play just this seed, to repeat a failure.", "SEED")
+        int | None, option("--only", "Play just this seed, to repeat a failure.", "SEED")
     ] = None
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the result file, not the tables.")
     ] = False
-    save: Annotated[Path | None, _option("--save", "Write the result file, as JSON.")] = None
-    csv: Annotated[Path | None, _option("--csv", "Write one row for each game.")] = None
-    records: Annotated[Path | None, _option("--records", "Write a record of each game.", "DIR")] = (
+    save: Annotated[Path | None, option("--save", "Write the result file, as JSON.", "FILE")] = None
+    csv: Annotated[Path | None, option("--csv", "Write one row for each game.", "FILE")] = None
+    records: Annotated[Path | None, option("--records", "Write a record of each game.", "DIR")] = (
         None
     )
 
@@ -65,7 +71,7 @@ def seats(agents: Sequence[str], players: int | None) -> int:
 
 def report(
     measure: Callable[..., "Results"],
-    run: RunOptions,
+    run: RunFlags,
     inputs: Iterable[str | Path | None],
     html: Path | None = None,
 ) -> None:
@@ -111,12 +117,14 @@ def show_failures(failures: Sequence["Failure"], advice: str = "") -> None:
 
 
 def _check_writable(paths: Sequence[Path], inputs: Iterable[str | Path | None]) -> None:
-    """Before the games, so that none is played for nothing."""
+    """Refuse bad output files before any game is played for nothing."""
     from anachrony_env import AnachronyError
     from anachrony_env.io.paths import as_path
 
     targets = [as_path(path).resolve() for path in paths]
-    read = {as_path(name).resolve() for name in inputs if name}
+    names = [str(name) for name in inputs if name]
+    names += [re.sub(r":\w+$|@\d+$", "", name) for name in names]  # bot.py:Bot, net.safetensors@9
+    read = {as_path(name).resolve() for name in names}
     for path, target in zip(paths, targets, strict=True):
         if targets.count(target) > 1:
             raise AnachronyError(f"{path}: named for two different outputs")

@@ -13,8 +13,12 @@ if TYPE_CHECKING:
 Names = list[str] | None
 
 
+def option(flag: str, text: str, metavar: str | None = None, **limits: Any) -> Any:
+    return typer.Option(flag, metavar=metavar, help=text, show_default=False, **limits)
+
+
 def names(flag: str, text: str) -> Any:
-    return typer.Option(flag, metavar="NAME,...", help=text, show_default=False)
+    return option(flag, text, "NAME,...")
 
 
 Components = Annotated[

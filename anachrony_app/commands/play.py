@@ -4,23 +4,19 @@ import threading
 import webbrowser
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from anachrony_app.commands import options
 from anachrony_app.commands.groups import with_groups
-
-
-def _option(flag: str, text: str, metavar: str | None = None, **limits: Any) -> Any:
-    return typer.Option(flag, metavar=metavar, help=text, show_default=False, **limits)
-
+from anachrony_app.commands.options import option
 
 Opponents = Annotated[
     list[str] | None,
     typer.Argument(
         metavar="[OPPONENT]...",
-        help="A name such as mcts, a checkpoint, module:Class, or human to share the screen.",
+        help="A name such as mcts, a checkpoint, file.py:Class, or human to share the screen.",
     ),
 ]
 
@@ -29,49 +25,49 @@ Opponents = Annotated[
 def play(
     opponents: Opponents = None,
     players: Annotated[
-        int | None, _option("--players", "By default, you and the opponents.")
+        int | None, option("--players", "By default, you and the opponents.")
     ] = None,
-    seat: Annotated[int | None, _option("--seat", "Your seat, from 0.")] = None,
-    name: Annotated[str, _option("--name", "Your name on the table and in the record.")] = "",
-    seed: Annotated[int | None, _option("--seed", "By default, a fresh one.")] = None,
+    seat: Annotated[int | None, option("--seat", "Your seat, from 0.")] = None,
+    name: Annotated[str, option("--name", "Your name on the table and in the record.")] = "",
+    seed: Annotated[int | None, option("--seed", "By default, a fresh one.")] = None,
     *,
     game: options.GameOptions,
-    hint: Annotated[str | None, _option("--hint", "The agent that gives hints.", "AGENT")] = None,
-    save: Annotated[Path | None, _option("--save", "The game's record.", "FILE")] = None,
-    new: Annotated[bool, _option("--new", "Start again. The saved game is kept.")] = False,
-    terminal: Annotated[bool, _option("--terminal", "Play here, with no browser.")] = False,
-    port: Annotated[int | None, _option("--port", "0 is any free one.", min=0, max=65535)] = None,
-    no_browser: Annotated[bool, _option("--no-browser", "Only print the address.")] = False,
+    hint: Annotated[str | None, option("--hint", "The agent that gives hints.", "AGENT")] = None,
+    save: Annotated[Path | None, option("--save", "The game's record.", "FILE")] = None,
+    new: Annotated[bool, option("--new", "Start again. The saved game is kept.")] = False,
+    terminal: Annotated[bool, option("--terminal", "Play here, with no browser.")] = False,
+    port: Annotated[int | None, option("--port", "0 is any free one.", min=0, max=65535)] = None,
+    no_browser: Annotated[bool, option("--no-browser", "Only print the address.")] = False,
 ) -> None:
     """Play against the Chronobot or any agents. The saved game resumes if it fits the options."""
-    from anachrony_app.table.host import Host
-    from anachrony_app.table.roster import Roster, is_human
-    from anachrony_app.table.save import claimed
+    from anachrony_app.table.controller import GameController
+    from anachrony_app.table.players import AvailableAgents, is_human
+    from anachrony_app.table.requested import RequestedGame
+    from anachrony_app.table.save import locked
     from anachrony_app.table.terminal import run_in_terminal
-    from anachrony_app.table.wish import Wish
     from anachrony_env import GameConfig
 
     opponents = opponents or []
     count = 1 + len(opponents) if players is None else players
     config = game.config(count)
-    is_plain = players is None and config == GameConfig(count)
-    wish = Wish(config, is_plain, opponents, seat, name, seed)
-    roster = Roster([spec for spec in opponents if not is_human(spec)], hint)
+    has_default_config = players is None and config == GameConfig(count)
+    requested = RequestedGame(config, has_default_config, opponents, seat, name, seed)
+    available = AvailableAgents([spec for spec in opponents if not is_human(spec)], hint)
     with ExitStack() as held:
         # Whatever can fail comes before the save is touched.
         if not terminal:
             from anachrony_app.table import server
 
             listener = held.enter_context(server.listen(port))
-        host = Host(roster, held.enter_context(claimed(save)))
-        notice = wish.set_up(host, new, has_form=not terminal)
+        controller = GameController(available, held.enter_context(locked(save)))
+        notice = requested.set_up(controller, new, has_form=not terminal)
         if notice:
             typer.echo(notice, err=True)
         if terminal:
-            return run_in_terminal(host)
-        web = server.server_for(server.create_app(host, config.components, notice), listener)
+            return run_in_terminal(controller)
+        web = server.server_for(server.create_app(controller, config.components, notice), listener)
         address = f"http://{server.LOOPBACK}:{listener.getsockname()[1]}/"
-        typer.echo(f"The table is at {address} and saves to {host.file}. Ctrl-C closes it.")
+        typer.echo(f"The table is at {address} and saves to {controller.file}. Ctrl-C closes it.")
         if not no_browser:
             # A text browser does not return until it is closed.
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()

@@ -26,7 +26,7 @@ def solo(
     ] = None,
     *,
     game: options.GameOptions,
-    run: measuring.RunOptions,
+    run: measuring.RunFlags,
 ) -> None:
     """Measure agents against the Chronobot, on a fixed suite of games."""
     from agents.matches.outcomes import DIFFICULTIES

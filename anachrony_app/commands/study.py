@@ -27,18 +27,16 @@ def study(
     deal_leaders: Annotated[
         bool, typer.Option("--deal-leaders", help="Deal Leaders, so that all eight are played.")
     ] = False,
-    games: measuring.Games = 960,
-    seed: measuring.FirstSeed = 0,
-    players: measuring.Players = None,
     *,
+    schedule: measuring.ScheduleFlags,
     game: options.GameOptions,
-    run: measuring.RunOptions,
+    run: measuring.RunFlags,
 ) -> None:
     """Play many games, and write a report on Paths, Leaders, buildings and more."""
     from agents.measuring import study
     from anachrony_env.io.paths import numbered
 
-    config = game.config(measuring.seats(agents, players))
+    config = game.config(measuring.seats(agents, schedule.players))
     if html is None and run.only is None:  # one repeated seed is not worth a report
         html = next(file for file in numbered(Path("study.html")) if not file.exists())
     changes = _changes(versus) if versus else None
@@ -48,8 +46,8 @@ def study(
         config=config,
         versus=changes,
         deal_leaders=deal_leaders,
-        games=games,
-        seed=seed,
+        games=schedule.games,
+        seed=schedule.seed,
     )
     measuring.report(measure, run, [*agents, game.components, *(versus or ())], html)
 

@@ -1,1 +1,1 @@
-"""A person's game against agents: its save, and its browser and terminal faces."""
+"""A person's game against agents: its save, and its browser and terminal interfaces."""

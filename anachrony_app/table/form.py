@@ -5,7 +5,7 @@ from typing import Any
 
 from werkzeug.datastructures import MultiDict
 
-from anachrony_app.table.roster import HUMAN, human, is_human
+from anachrony_app.table.players import HUMAN, human, is_human
 from anachrony_env import AnachronyError, GameConfig
 from anachrony_env.components import Components
 from anachrony_env.config import MODULES, PATHS, SOLO_VARIANTS, VARIANTS
@@ -17,7 +17,7 @@ PER_SEAT = {"paths": PATHS, "leaders": names.LEADERS, "evacuations": names.EVACU
 
 
 def offers(components: Components | None) -> dict[str, Any]:
-    """The choices. Each of `per_seat` is a name, its Path and its card's text."""
+    """The form's choices. Each one in `per_seat` is a name, its Path and its card's text."""
     box = GameConfig(components=components).printed.box
     texts: dict[str, Callable[[int], str]] = {
         "paths": lambda _: "",

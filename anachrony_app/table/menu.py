@@ -29,7 +29,7 @@ class Button:
 
 
 @dataclass(frozen=True)
-class Place:
+class MoveGroup:
     name: str
     rows: dict[str, list[Button]]
     buttons: list[Button]
@@ -40,10 +40,10 @@ def button(game: Game, move: int) -> Button:
     return Button(move, *texts)
 
 
-def menu(game: Game) -> list[Place]:
+def menu(game: Game) -> list[MoveGroup]:
     places = []
     for name, moves in words.grouped_moves(game).items():
-        places.append(place := Place(name, {}, []))
+        places.append(place := MoveGroup(name, {}, []))
         for move in moves:
             plain = button(game, move)
             if shared := _shared_row(game, move):

@@ -14,8 +14,8 @@ from anachrony_env.records import GameRecord
 
 
 @contextmanager
-def claimed(path: Path | None) -> Iterator[Path]:
-    """The save's place, which no second `anachrony play` can use meanwhile."""
+def locked(path: Path | None) -> Iterator[Path]:
+    """Yields the save's path, and keeps any other `anachrony play` from using it meanwhile."""
     file = as_path(path or user_data_path("anachrony", False) / "game.json").resolve()
     if file.exists() and not file.is_file():
         raise AnachronyError(f"{file}: cannot hold a save: it is not an ordinary file")

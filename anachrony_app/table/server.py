@@ -15,9 +15,9 @@ from werkzeug.datastructures import MultiDict
 from werkzeug.serving import BaseWSGIServer, make_server
 
 from anachrony_app.table import form
-from anachrony_app.table.host import Hint, Host
+from anachrony_app.table.controller import GameController, Hint
 from anachrony_app.table.menu import button, menu
-from anachrony_app.table.roster import HUMAN, MAX_NAME
+from anachrony_app.table.players import HUMAN, MAX_NAME
 from anachrony_env import AnachronyError, GameConfig
 from anachrony_env.components import Components
 from anachrony_env.render import facts, table_svg, words
@@ -42,31 +42,37 @@ _HEADERS = {
 class Pages:
     """The views. `notice` is shown once, on the next page."""
 
-    def __init__(self, host: Host, components: Components | None, notice: str) -> None:
-        self.host, self.components, self.notice = host, components, notice
+    def __init__(
+        self, controller: GameController, components: Components | None, notice: str
+    ) -> None:
+        self.controller, self.components, self.notice = controller, components, notice
 
     def table(self, hint: Hint | None = None) -> str:
-        if (match := self.host.match) is None:
+        if (snapshot := self.controller.snapshot) is None:
             return self.new_game()
-        game = match.game
-        covered = match.needs_handover(request.values.get("seat", type=int))
+        game = snapshot.game
+        covered = snapshot.needs_handover(request.values.get("seat", type=int))
         return self._page(
             "table.html",
-            match=match,
+            snapshot=snapshot,
             game=game,
             covered=covered,
-            picture=table_svg(game, None if covered else match.viewer, match.names),
+            picture=table_svg(game, None if covered else snapshot.viewer, snapshot.names),
             seats=[words.seat_name(game.state, seat) for seat in range(game.state.seat_count)],
-            places=menu(game) if match.awaits_person and not covered else [],
-            log=[] if covered else match.logs[match.viewer],
+            places=menu(game) if snapshot.awaits_person and not covered else [],
+            log=[] if covered else snapshot.logs[snapshot.viewer],
             hint=hint,
             button=partial(button, game),
             facts=facts,
         )
 
     def new_game(self, values: MultiDict[str, str] | None = None) -> str:
-        match = self.host.match
-        last = (match.record.config, match.record.players) if match else (GameConfig(1), (HUMAN,))
+        snapshot = self.controller.snapshot
+        last = (
+            (snapshot.record.config, snapshot.record.players)
+            if snapshot
+            else (GameConfig(1), (HUMAN,))
+        )
         return self._page(
             "new.html",
             values=values or form.filled(*last),
@@ -77,31 +83,33 @@ class Pages:
 
     def _page(self, template: str, **context: object) -> str:
         notice, self.notice = self.notice, ""
-        return render_template(template, host=self.host, notice=notice, words=words, **context)
+        return render_template(
+            template, controller=self.controller, notice=notice, words=words, **context
+        )
 
     def start(self) -> ResponseReturnValue:
         def begin() -> None:
-            self.notice = self.host.start(*form.read(request.form, self.components))
+            self.notice = self.controller.start(*form.read(request.form, self.components))
 
         return self._click(begin, partial(self.new_game, request.form))
 
     def move(self) -> ResponseReturnValue:
-        return self._click(lambda: self.host.play(request.form.get("move", "")), self.table)
+        return self._click(lambda: self.controller.play(request.form.get("move", "")), self.table)
 
     def undo(self) -> ResponseReturnValue:
-        return self._click(self.host.undo, self.table)
+        return self._click(self.controller.undo, self.table)
 
     def retry(self) -> ResponseReturnValue:
         return self._click(lambda: None, self.table)
 
     def hint(self) -> ResponseReturnValue:
-        return self._click(lambda: self.table(self.host.hint()), self.table)
+        return self._click(lambda: self.table(self.controller.hint()), self.table)
 
     def _click(
         self, act: Callable[[], str | None], refusal: Callable[[], str]
     ) -> ResponseReturnValue:
         """Do what a page asks, unless the game has moved on since that page was made."""
-        if request.form.get("ticket") != self.host.ticket:
+        if request.form.get("ticket") != self.controller.ticket:
             self.notice = STALE
             return refusal(), 409
         try:
@@ -115,26 +123,28 @@ class Pages:
 
     def let_agents_play(self) -> None:
         try:
-            if self.host.match:
-                self.host.let_agents_play()
+            if self.controller.snapshot:
+                self.controller.let_agents_play()
         except AnachronyError as error:
             self.notice = str(error)
 
     def record(self) -> ResponseReturnValue:
-        match = self.host.match
-        if match is None or not match.game.is_over:
+        snapshot = self.controller.snapshot
+        if snapshot is None or not snapshot.game.is_over:
             abort(409, "A record holds every seat's secrets, so it waits until the game is over.")
         name = {"Content-Disposition": "attachment; filename=anachrony-game.json"}
-        return Response(match.record.to_json(), mimetype="application/json", headers=name)
+        return Response(snapshot.record.to_json(), mimetype="application/json", headers=name)
 
 
-def create_app(host: Host, components: Components | None = None, notice: str = "") -> Flask:
-    app, pages, lock = Flask(__name__), Pages(host, components, notice), threading.Lock()
+def create_app(
+    controller: GameController, components: Components | None = None, notice: str = ""
+) -> Flask:
+    app, pages, lock = Flask(__name__), Pages(controller, components, notice), threading.Lock()
     app.config["MAX_CONTENT_LENGTH"] = 2**16
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     pages.let_agents_play()
 
-    def alone(view: Callable[[], ResponseReturnValue]) -> ResponseReturnValue:
+    def under_lock(view: Callable[[], ResponseReturnValue]) -> ResponseReturnValue:
         with lock:
             return view()
 
@@ -149,11 +159,11 @@ def create_app(host: Host, components: Components | None = None, notice: str = "
         ("POST", "/retry", pages.retry),
     ]
     for method, url, view in routes:
-        app.add_url_rule(url, view.__name__, partial(alone, view), methods=[method])
+        app.add_url_rule(url, view.__name__, partial(under_lock, view), methods=[method])
 
     @app.before_request
     def refuse_other_sites() -> None:
-        # The port is free, so that a forwarded one works. A rebound DNS name still fails.
+        # Any port is accepted, so that forwarding works. The name still stops DNS rebinding.
         own = request.headers.get("Host", "")
         if not _OWN_HOST.fullmatch(own):
             abort(403, "This table answers only to localhost and 127.0.0.1.")

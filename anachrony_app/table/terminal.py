@@ -5,8 +5,8 @@ from contextlib import suppress
 import typer
 from rich.console import Console
 
-from anachrony_app.table.host import Host
-from anachrony_app.table.match import Match
+from anachrony_app.table.controller import GameController
+from anachrony_app.table.snapshot import TableSnapshot
 from anachrony_env import AnachronyError, Game
 from anachrony_env.io.spelling import lookup
 from anachrony_env.render import facts, table_text, words
@@ -15,44 +15,51 @@ COMMANDS = ("hint", "undo", "table", "log", "help", "quit")
 HELP = "Type a move's number, ?NUMBER for its card, or one of: " + ", ".join(COMMANDS)
 
 
-def run_in_terminal(host: Host) -> None:
-    """Until the game ends, or the player quits. Either way it is saved."""
-    looking, told = None, 0
+def run_in_terminal(controller: GameController) -> None:
+    """Play until the game ends or the player quits. Either way the game is saved."""
+    last_viewer, shown = None, 0
     with suppress(EOFError):
         while True:
-            host.let_agents_play()
-            match = host.current
-            if match.needs_handover(looking) or _shows_secrets_of_another(match, looking):
+            controller.let_agents_play()
+            snapshot = controller.current
+            if snapshot.needs_handover(last_viewer) or _shows_secrets_of_another(
+                snapshot, last_viewer
+            ):
                 Console().clear()
-                input(f"Pass the keyboard to {_who(match)}, then press Enter. ")
-            _show_table(match)
-            _show_log(match, told if looking == match.viewer else match.first_unseen)
-            looking, told = match.viewer, len(match.record.moves)
-            if match.game.is_over or not _take_turn(host):
+                input(f"Pass the keyboard to {_who(snapshot)}, then press Enter. ")
+            _show_table(snapshot)
+            _show_log(snapshot, shown if last_viewer == snapshot.viewer else snapshot.first_unseen)
+            last_viewer, shown = snapshot.viewer, len(snapshot.record.moves)
+            if snapshot.game.is_over or not _take_turn(controller):
                 break
-            told = min(told, len(host.current.record.moves))
-    if host.current.game.is_over:
-        typer.echo(f"\n{facts.prompt(host.current.game)}. The record is in {host.file}")
+            shown = min(shown, len(controller.current.record.moves))
+    if controller.current.game.is_over:
+        typer.echo(f"\n{facts.prompt(controller.current.game)}. The record is in {controller.file}")
     else:
-        typer.echo(f"\nSaved in {host.file}. The same command resumes it.")
+        typer.echo(f"\nSaved in {controller.file}. The same command resumes it.")
 
 
-def _shows_secrets_of_another(match: Match, looking: int | None) -> bool:
+def _shows_secrets_of_another(snapshot: TableSnapshot, last_viewer: int | None) -> bool:
     """Unlike a page, a terminal still shows what the last person typed, such as a sealed Warp."""
-    return looking is not None and looking != match.viewer and match.holds_secrets(looking)
+    return (
+        last_viewer is not None
+        and last_viewer != snapshot.viewer
+        and snapshot.holds_secrets(last_viewer)
+    )
 
 
-def _who(match: Match) -> str:
-    return f"{words.seat_name(match.game.state, match.viewer)} ({match.names[match.viewer]})"
+def _who(snapshot: TableSnapshot) -> str:
+    seat = snapshot.viewer
+    return f"{words.seat_name(snapshot.game.state, seat)} ({snapshot.names[seat]})"
 
 
-def _show_table(match: Match) -> None:
-    typer.echo(f"\n{table_text(match.game, match.viewer, match.names)}")
+def _show_table(snapshot: TableSnapshot) -> None:
+    typer.echo(f"\n{table_text(snapshot.game, snapshot.viewer, snapshot.names)}")
 
 
-def _show_log(match: Match, start: int) -> None:
+def _show_log(snapshot: TableSnapshot, start: int) -> None:
     heading = ""
-    for entry in match.logs[match.viewer][start:]:
+    for entry in snapshot.logs[snapshot.viewer][start:]:
         if entry.heading != heading:
             heading = entry.heading
             typer.echo(f"\nLog of {heading}")
@@ -71,22 +78,22 @@ def _show_moves(game: Game) -> list[int]:
     return listed
 
 
-def _take_turn(host: Host) -> bool:
+def _take_turn(controller: GameController) -> bool:
     """Ask until the game changes. False if the player quits."""
-    match = host.current
-    listed = _show_moves(match.game)
-    while host.current is match:
+    snapshot = controller.current
+    listed = _show_moves(snapshot.game)
+    while controller.current is snapshot:
         answer = input("> ").strip()
         try:
-            if not _obey(host, answer, listed):
+            if not _handle_answer(controller, answer, listed):
                 return False
         except AnachronyError as error:
             typer.echo(str(error))
     return True
 
 
-def _obey(host: Host, answer: str, listed: list[int]) -> bool:
-    match, game = host.current, host.current.game
+def _handle_answer(controller: GameController, answer: str, listed: list[int]) -> bool:
+    snapshot, game = controller.current, controller.current.game
     if (number := answer.removeprefix("?").strip()).isdecimal():
         if len(number) > 4 or not 1 <= int(number) <= len(listed):
             raise AnachronyError(f"the moves are numbered from 1 to {len(listed)}")
@@ -94,7 +101,7 @@ def _obey(host: Host, answer: str, listed: list[int]) -> bool:
         if answer.startswith("?"):
             typer.echo(words.move_help(game, move) or words.move_text(game, move))
         else:
-            host.play(game.action_name(move))
+            controller.play(game.action_name(move))
         return True
     initials = {command[0]: command for command in reversed(COMMANDS)} | {"": "help", "?": "help"}
     names = [*COMMANDS, *map(game.action_name, listed)]
@@ -104,17 +111,17 @@ def _obey(host: Host, answer: str, listed: list[int]) -> bool:
         case "help":
             _show_moves(game)
         case "table":
-            _show_table(match)
+            _show_table(snapshot)
         case "log":
-            _show_log(match, 0)
+            _show_log(snapshot, 0)
         case "undo":
-            host.undo()
+            controller.undo()
         case "hint":
-            hint = host.hint()
+            hint = controller.hint()
             typer.echo(f"Hint from {hint.adviser}, best first")
             for move, value in hint.moves.items():
                 place = listed.index(move) + 1
                 typer.echo(f"  {place:>4}  {value:>9}  {words.move_text(game, move)}")
         case name:
-            host.play(name)
+            controller.play(name)
     return True

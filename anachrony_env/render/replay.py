@@ -67,8 +67,7 @@ def _chances(game: Game, win_chances: WinChances | None) -> list[float] | None:
     if win_chances is None or game.is_chance:
         return None
     if game.is_over:
-        winners = game.winners()
-        return [(seat in winners) / len(winners) for seat in range(game.state.seat_count)]
+        return game.win_shares()
     ordinary = game.clone()
     ordinary.state.manual_chance = False
     chances = win_chances(ordinary)

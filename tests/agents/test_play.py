@@ -1,5 +1,8 @@
 """What every agent must do, and what each is for."""
 
+import warnings
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -57,7 +60,7 @@ def test_a_batch_is_played_only_where_asked(name):
     batch, only = an.BatchEnv(num_games=4), np.array([True, False, True, False])
     actions = agents.load(name).act_batch(batch, only)
     assert actions[~only].tolist() == [0, 0]
-    assert all(actions[lane] in batch.game(lane).legal_actions() for lane in (0, 2))
+    assert all(actions[index] in batch.game(index).legal_actions() for index in (0, 2))
 
 
 def test_an_agent_has_no_move_at_a_roll():
@@ -98,3 +101,20 @@ def test_the_champions_chances_add_up_and_end_at_the_result():
         game.step(agent.act(game))
     assert expected == pytest.approx(game.scores(), abs=12)
     assert [seat for seat, chance in enumerate(agent.win_chances(game)) if chance] == game.winners()
+
+
+def test_tied_winners_split_the_win(monkeypatch):
+    game = an.Game(an.GameConfig(3), seed=0)
+    assert game.win_shares() == [0, 0, 0]
+    monkeypatch.setattr(an.Game, "winners", lambda _: [0, 2])
+    assert game.win_shares() == [0.5, 0, 0.5]
+
+
+def test_a_network_warns_once_for_each_unfamiliar_game():
+    sample = Path(__file__).parents[1] / "samples"
+    configs = [an.GameConfig(2, components={"buildings.305.vp": vp}) for vp in (5, 6)]
+    for agent in agents.load("champion"), agents.load(sample / "checkpoint-v1.safetensors"):
+        with warnings.catch_warnings(record=True, action="always") as given:
+            for config in configs * 2:
+                agent.with_seed(1).check(config)
+        assert sum("component values" in str(warning.message) for warning in given) == 2

@@ -5,8 +5,8 @@ import random
 import re
 from typing import ClassVar
 
-from anachrony_app.table.host import Host
-from anachrony_app.table.roster import Roster
+from anachrony_app.table.controller import GameController
+from anachrony_app.table.players import AvailableAgents
 
 MARKUP = "</text><img src=x>'\"{{7*7}}"
 BOTS = "tests.app.tables"
@@ -38,9 +38,9 @@ class Client:
     def __init__(self, file, *given, adviser="greedy"):
         from anachrony_app.table.server import create_app
 
-        self.host = Host(Roster(given, adviser), file)
-        self.host.resume()
-        self.http = create_app(self.host).test_client()
+        self.controller = GameController(AvailableAgents(given, adviser), file)
+        self.controller.resume()
+        self.http = create_app(self.controller).test_client()
         self.open("/")
 
     def open(self, url):

@@ -14,10 +14,10 @@ def run(capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(save, "user_data_path", lambda *_: tmp_path)
 
-    def run(*arguments, typed=(), face="--terminal"):
+    def run(*arguments, typed=(), interface="--terminal"):
         monkeypatch.setattr(sys, "stdin", io.StringIO("".join(f"{line}\n" for line in typed)))
         with pytest.raises(SystemExit) as stop:
-            cli.main(["play", *face.split(), *arguments])
+            cli.main(["play", *interface.split(), *arguments])
         return stop.value.code, *capsys.readouterr()
 
     return run
@@ -113,7 +113,7 @@ def test_a_bad_option_gives_one_line_and_no_save(run, tmp_path, arguments, cause
 
 
 def test_two_tables_cannot_share_a_save(run):
-    with save.claimed(None):
+    with save.locked(None):
         assert "another `anachrony play` is using it" in run()[2]
 
 
@@ -121,5 +121,5 @@ def test_only_the_browser_needs_the_ui_extra(run, monkeypatch):
     monkeypatch.setitem(sys.modules, "flask", None)
     monkeypatch.delitem(sys.modules, "anachrony_app.table.server", raising=False)
     monkeypatch.delattr(anachrony_app.table, "server", raising=False)
-    assert "pip install 'anachrony[ui]'" in run(face="--no-browser --port 0")[2]
+    assert "pip install 'anachrony[ui]'" in run(interface="--no-browser --port 0")[2]
     assert run()[0] == 0

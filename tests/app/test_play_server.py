@@ -9,7 +9,7 @@ pytest.importorskip("flask", reason="needs the ui extra")
 import agents
 from anachrony_app.table import server
 from anachrony_app.table.menu import menu
-from anachrony_app.table.roster import Roster
+from anachrony_app.table.players import AvailableAgents
 from anachrony_env import AnachronyError, Game, GameConfig, records
 from anachrony_env.config import MODULES
 from anachrony_env.records import GameRecord
@@ -39,7 +39,7 @@ def test_a_game_with_every_module_ends_in_a_score_sheet_and_a_record(file):
     assert "stand-ins" in client.page
     assert client.http.get("/record").status_code == 409
     while client.moves:
-        game = client.host.current.game
+        game = client.controller.current.game
         assert sorted(client.moves) == sorted(map(game.action_name, game.legal_actions()))
         client.play()
     record = GameRecord.from_json(client.http.get("/record").text)
@@ -166,7 +166,7 @@ def test_a_restart_shows_the_same_page_and_plays_on_alike(client, file, tmp_path
     client.play(6)
     (copy := tmp_path / "copy.json").write_bytes(file.read_bytes())
     again = Client(copy)
-    assert again.page.replace(again.host.ticket, client.host.ticket) == client.page
+    assert again.page.replace(again.controller.ticket, client.controller.ticket) == client.page
     for each in (client, again):
         each.play(6)
         each.post("/undo")
@@ -195,10 +195,10 @@ def test_an_agent_sees_neither_the_streams_nor_your_sealed_warp(file, monkeypatc
     monkeypatch.setattr(Unseeded, "shown", [])
     client = Client(file)
     client.start("random", seed=123456789)
-    game = client.host.current.game
+    game = client.controller.current.game
     while game.state.task.kind != Do.WARP or facts.secrets_of(game, 1, 0).warp:
         client.play()
-        game = client.host.current.game
+        game = client.controller.current.game
     views = set()
     for move in client.moves[:3]:
         Unseeded.shown.clear()
@@ -222,7 +222,7 @@ def test_the_page_is_the_same_whatever_the_seed_and_another_seats_sealed_warp(fi
         moves = GameRecord.from_actions(config, 0, [*actions, warp]).moves
         GameRecord(config, moves, tuple(players), seed).save(file)
         client = Client(file)
-        pages.add(client.page.replace(client.host.ticket, ""))
+        pages.add(client.page.replace(client.controller.ticket, ""))
     assert len(pages) == 1
     assert "Chooses Warp tiles in secret" in pages.pop()
 
@@ -231,7 +231,7 @@ def test_people_who_share_a_screen_see_only_their_own_draft(file):
     client = Client(file)
     client.start("human", variants="starting_asset_draft")
     for _ in range(2):
-        game = client.host.current.game
+        game = client.controller.current.game
         mine = facts.secrets_of(game, game.seat, game.seat).hand
         other = facts.secrets_of(game, 1 - game.seat, 1 - game.seat)
         assert not client.moves
@@ -244,13 +244,13 @@ def test_people_who_share_a_screen_see_only_their_own_draft(file):
 
 def test_a_hint_lists_the_best_moves_with_values_and_changes_nothing(client, file):
     client.play(4)
-    saved, hint = file.read_bytes(), client.host.hint()
+    saved, hint = file.read_bytes(), client.controller.hint()
     values = [float(value.removesuffix(" VP")) for value in hint.moves.values()]
     assert len(values) > 1
     assert values == sorted(values, reverse=True)
     assert client.post("/hint") == 200
     for move, value in hint.moves.items():
-        text = words.move_text(client.host.current.game, move)
+        text = words.move_text(client.controller.current.game, move)
         assert f"{text}</span> <b>{value}" in html.unescape(client.page)
     assert file.read_bytes() == saved
 
@@ -258,7 +258,7 @@ def test_a_hint_lists_the_best_moves_with_values_and_changes_nothing(client, fil
 def test_an_adviser_without_values_still_names_its_move(file):
     client = Client(file, adviser="random")
     client.start()
-    assert list(client.host.hint().moves.values()) == [""]
+    assert list(client.controller.hint().moves.values()) == [""]
 
 
 def test_the_default_agent_is_the_champion_where_it_loads_and_fits(monkeypatch):
@@ -270,11 +270,11 @@ def test_the_default_agent_is_the_champion_where_it_loads_and_fits(monkeypatch):
 
     champion.check = check
     monkeypatch.setattr(agents, "load", lambda name: champion if "champion" in name else load(name))
-    assert Roster().adviser(GameConfig()) == "champion"
-    assert Roster().adviser(GameConfig(modules=MODULES)) == "heuristic"
+    assert AvailableAgents().adviser(GameConfig()) == "champion"
+    assert AvailableAgents().adviser(GameConfig(modules=MODULES)) == "heuristic"
     monkeypatch.setattr(agents, "load", lambda name: load(name.replace("champion", "absent")))
-    assert Roster().strongest(GameConfig()) == "heuristic"
-    assert "champion" not in Roster().names
+    assert AvailableAgents().strongest(GameConfig()) == "heuristic"
+    assert "champion" not in AvailableAgents().names
 
 
 def test_a_failing_agent_is_reported_and_can_be_asked_again(file, monkeypatch):

@@ -6,12 +6,12 @@ import pytest
 
 import agents
 import anachrony_env as an
-from agents.matches.schedules import Duplicates
+from agents.matches.schedules import DuplicateSchedule
 from agents.measuring.ratings import rate_agents
 
 
 def seatings(players, lineup, games, **options):
-    duplicates = Duplicates(an.GameConfig(players=players, **options), lineup)
+    duplicates = DuplicateSchedule(an.GameConfig(players=players, **options), lineup)
     return list(islice(duplicates.starting_at(0), games))
 
 

@@ -7,7 +7,10 @@ import pytest
 
 import agents
 import anachrony_env as an
-from agents.measuring import Results
+from agents.datasets import dataset
+from agents.measuring import Dataset, Results
+from agents.measuring import results as result_files
+from anachrony_env.io.formats import Format
 
 SAMPLE = Path(__file__).parent.parent / "samples" / "results-v1.json"
 
@@ -20,6 +23,19 @@ def test_the_first_format_still_opens():
     for row in stored:
         assert results.win_rate(row["agent"])._asdict() == pytest.approx(row["win_rate"])
         assert results.mean_score(row["agent"])._asdict() == pytest.approx(row["score"])
+
+
+def test_result_files_and_data_sets_migrate_on_their_own(monkeypatch, tmp_path):
+    def newer(stored):
+        return Format(stored.name, [lambda old: old | {"version": old["version"] + " migrated"}])
+
+    monkeypatch.setattr(result_files, "FORMAT", newer(result_files.FORMAT))
+    Results.load(SAMPLE).save(tmp_path / "again.json")
+    assert json.loads((tmp_path / "again.json").read_text())["format_version"] == 2
+    assert Results.load(tmp_path / "again.json").version == "0.1.0 migrated"
+    assert Dataset(SAMPLE.with_name("dataset-v1")).manifest.version == "0.1.0"
+    monkeypatch.setattr(dataset, "FORMAT", newer(dataset.FORMAT))
+    assert Dataset(SAMPLE.with_name("dataset-v1")).manifest.version == "0.1.0 migrated"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

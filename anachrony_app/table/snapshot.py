@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from anachrony_app.table.roster import HUMAN, is_human
+from anachrony_app.table.players import HUMAN, is_human
 from anachrony_env import AnachronyError, Game
 from anachrony_env.records import GameRecord
 from anachrony_env.render import facts
@@ -10,46 +10,46 @@ from anachrony_env.render.log import Entry, describe
 
 
 @dataclass(frozen=True)
-class Match:
+class TableSnapshot:
     record: GameRecord
     game: Game
     """The position, with manual chance, so that each roll reaches the record and the logs."""
     logs: dict[int, tuple[Entry, ...]]
     """For each person's seat, one entry a move, without the other seats' secrets."""
-    earlier: "Match | None" = None
+    earlier: "TableSnapshot | None" = None
     """The moment before a person's last choice, which is where undo leads."""
 
     @staticmethod
-    def of(record: GameRecord) -> "Match":
+    def of(record: GameRecord) -> "TableSnapshot":
         logs: dict[int, tuple[Entry, ...]] = {
             seat: () for seat, player in enumerate(record.players) if is_human(player)
         }
         if not logs:
             raise AnachronyError(f"players: no seat is {HUMAN!r}, so there is none for you")
         opening = Game(record.config, record.seed, manual_chance=True)
-        match = Match(replace(record, moves=()), opening, logs)
+        snapshot = TableSnapshot(replace(record, moves=()), opening, logs)
         for move in record.moves:
-            match = match._stepped(move)
-        return match._rolled()
+            snapshot = snapshot._stepped(move)
+        return snapshot._rolled()
 
-    def after(self, action: int) -> "Match":
+    def after(self, action: int) -> "TableSnapshot":
         return self._stepped(action)._rolled()
 
-    def _stepped(self, move: int) -> "Match":
+    def _stepped(self, move: int) -> "TableSnapshot":
         game = self.game.clone()
         game.step(move)
-        return Match(
+        return TableSnapshot(
             replace(self.record, moves=(*self.record.moves, move)),
             game,
             {seat: (*log, describe(self.game, move, seat)) for seat, log in self.logs.items()},
             self if self.awaits_person else self.earlier,
         )
 
-    def _rolled(self) -> "Match":
-        match = self
-        while match.game.is_chance:
-            match = match._stepped(match.game.sample_chance())
-        return match
+    def _rolled(self) -> "TableSnapshot":
+        snapshot = self
+        while snapshot.game.is_chance:
+            snapshot = snapshot._stepped(snapshot.game.sample_chance())
+        return snapshot
 
     @property
     def awaits_person(self) -> bool:
@@ -77,15 +77,15 @@ class Match:
 
     @property
     def first_unseen(self) -> int:
-        """Where the viewer's own last choice is in the log. What follows it is news to them."""
-        match = self.earlier
-        while match and match.game.seat != self.viewer:
-            match = match.earlier
-        return len(match.record.moves) if match else 0
+        """The place in the log of the viewer's own last choice, after which all is new to them."""
+        snapshot = self.earlier
+        while snapshot and snapshot.game.seat != self.viewer:
+            snapshot = snapshot.earlier
+        return len(snapshot.record.moves) if snapshot else 0
 
-    def needs_handover(self, looking: int | None) -> bool:
+    def needs_handover(self, last_viewer: int | None) -> bool:
         """Whether the viewer holds secrets, while another person may still be at the screen."""
-        return len(self.logs) > 1 and looking != self.viewer and self.holds_secrets(self.viewer)
+        return len(self.logs) > 1 and last_viewer != self.viewer and self.holds_secrets(self.viewer)
 
     def holds_secrets(self, seat: int) -> bool:
         held = facts.secrets_of(self.game, seat, seat)

@@ -1,4 +1,4 @@
-"""Runs the game for either face: plays the agents, saves each move, undoes and gives hints."""
+"""Runs the game for the browser or the terminal: the agents' moves, saving, undo and hints."""
 
 import secrets
 from collections.abc import Iterator, Sequence
@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from agents import Agent
+from agents.base import Agent, chosen_id
 from agents.policy import PolicyAgent
 from agents.search.planner import Planner
-from anachrony_app.table.match import Match
-from anachrony_app.table.roster import Roster, is_human
+from anachrony_app.table.players import AvailableAgents, is_human
 from anachrony_app.table.save import start_afresh
+from anachrony_app.table.snapshot import TableSnapshot
 from anachrony_env import AnachronyError, Game, GameConfig, action_id
 from anachrony_env.records import GameRecord
 from anachrony_env.runtime.arguments import checked_seed
@@ -25,73 +25,76 @@ HINTED_MOVES = 5
 class Hint:
     adviser: str
     moves: dict[int, str]
-    """The best first, each with its value in words. That is empty if the agent gives none."""
+    """The best first, each with its value as text, which is empty if the agent gives no values."""
 
 
-class Host:
+class GameController:
     """A move counts only once it is saved, so the table never runs ahead of its file."""
 
-    def __init__(self, roster: Roster, file: Path) -> None:
-        self.roster, self.file = roster, file
-        self.match: Match | None = None
+    def __init__(self, available: AvailableAgents, file: Path) -> None:
+        self.available, self.file = available, file
+        self.snapshot: TableSnapshot | None = None
         self.ticket = secrets.token_hex(16)
         """Changes with every move, undo and restart. A page sends back the one it was made with."""
         self._seated: dict[int, Agent] = {}
         self._replies: dict[tuple[int, ...], int] = {}
 
     @property
-    def current(self) -> Match:
-        if self.match is None:
+    def current(self) -> TableSnapshot:
+        if self.snapshot is None:
             raise AnachronyError("no game has been started")
-        return self.match
+        return self.snapshot
 
     def resume(self) -> None:
         """Take up the saved game, if there is one. A save that is refused is left as it is."""
         if self.file.exists():
             record = GameRecord.load(self.file)
             try:
-                match = Match.of(record)
-                self._seat(match, {} if match.game.is_over else self._agents_of(record))
+                snapshot = TableSnapshot.of(record)
+                self._seat(snapshot, {} if snapshot.game.is_over else self._agents_of(record))
             except AnachronyError as error:
                 raise AnachronyError(f"{self.file}: {error}") from None
 
     def start(self, config: GameConfig, players: Sequence[str], seed: int | None) -> str:
-        """Begin a game, where an empty name is the strongest agent. Says where the old one went."""
-        players = [player or self.roster.strongest(config) for player in players]
+        """Begin a game, and return a notice of where the old save went.
+
+        An empty name in `players` stands for the strongest agent that fits.
+        """
+        players = [player or self.available.strongest(config) for player in players]
         record = GameRecord.from_actions(config, checked_seed(seed), [], players)
-        match, seated = Match.of(record), self._agents_of(record)
+        snapshot, seated = TableSnapshot.of(record), self._agents_of(record)
         kept = start_afresh(self.file, record)
-        self._seat(match, seated)
+        self._seat(snapshot, seated)
         return f"The previous save is kept as {kept}" if kept else ""
 
     def _agents_of(self, record: GameRecord) -> dict[int, Agent]:
         return {
-            seat: self.roster.agent(player, record.config).with_seed(_seed(record.seed, seat))
+            seat: self.available.agent(player, record.config).with_seed(_seed(record.seed, seat))
             for seat, player in enumerate(record.players)
             if not is_human(player)
         }
 
-    def _seat(self, match: Match, seated: dict[int, Agent]) -> None:
-        self.match, self._seated, self._replies = match, seated, {}
+    def _seat(self, snapshot: TableSnapshot, seated: dict[int, Agent]) -> None:
+        self.snapshot, self._seated, self._replies = snapshot, seated, {}
         self.ticket = secrets.token_hex(16)
 
     def play(self, name: str) -> None:
-        """A person's action, by name."""
-        match = self._persons_turn()
-        self._commit(match.after(action_id(name)))
+        """Play a person's action, given by its name."""
+        snapshot = self._persons_turn()
+        self._commit(snapshot.after(action_id(name)))
 
     def let_agents_play(self) -> None:
-        """Up to a person's next choice. If an agent fails, the moves before it stand."""
-        while (match := self.current).awaits_agent:
-            seat, history = match.game.seat, match.record.moves
+        """Play up to a person's next choice. If an agent fails, the moves before it stand."""
+        while (snapshot := self.current).awaits_agent:
+            seat, history = snapshot.game.seat, snapshot.record.moves
             if seat not in self._seated:  # A finished game was loaded, and then undone.
-                self._seated = self._agents_of(match.record)
+                self._seated = self._agents_of(snapshot.record)
             # After an undo the same move gets the same reply, even from a bot that is not seeded.
             if history not in self._replies:
                 agent = self._seated[seat]
-                with _consulted(agent, match) as seen:
-                    self._replies[history] = _legal(match.game, agent.act(seen))
-            self._commit(match.after(self._replies[history]))
+                with _view_for(agent, snapshot) as seen:
+                    self._replies[history] = _legal(snapshot.game, agent.act(seen))
+            self._commit(snapshot.after(self._replies[history]))
 
     def undo(self) -> None:
         """Go back to the last choice of a person. Everything before that stays as it was."""
@@ -100,28 +103,28 @@ class Host:
         self._commit(self.current.earlier)
 
     def hint(self) -> Hint:
-        match = self._persons_turn()
-        name = self.roster.adviser(match.record.config)
-        agent = self.roster.agent(name, match.record.config).with_seed(0)
-        with _consulted(agent, match) as seen:
+        snapshot = self._persons_turn()
+        name = self.available.adviser(snapshot.record.config)
+        agent = self.available.agent(name, snapshot.record.config).with_seed(0)
+        with _view_for(agent, snapshot) as seen:
             if not (values := agent.action_values(seen)):
-                return Hint(name, {_legal(match.game, agent.act(seen)): ""})
+                return Hint(name, {_legal(snapshot.game, agent.act(seen)): ""})
         form = "{:.0%}" if isinstance(agent, PolicyAgent) else "{:.1f}"
         form += " VP" * isinstance(agent, Planner)
         best = sorted(values, key=lambda move: -values[move])[:HINTED_MOVES]
         return Hint(name, {move: form.format(values[move]) for move in best})
 
-    def _persons_turn(self) -> Match:
-        match = self.current
-        if not match.awaits_person:
+    def _persons_turn(self) -> TableSnapshot:
+        snapshot = self.current
+        if not snapshot.awaits_person:
             raise AnachronyError(
-                "the game is over" if match.game.is_over else "it is not your turn"
+                "the game is over" if snapshot.game.is_over else "it is not your turn"
             )
-        return match
+        return snapshot
 
-    def _commit(self, match: Match) -> None:
-        match.record.save(self.file)
-        self.match, self.ticket = match, secrets.token_hex(16)
+    def _commit(self, snapshot: TableSnapshot) -> None:
+        snapshot.record.save(self.file)
+        self.snapshot, self.ticket = snapshot, secrets.token_hex(16)
 
 
 def _seed(*parts: int) -> int:
@@ -129,9 +132,9 @@ def _seed(*parts: int) -> int:
 
 
 @contextmanager
-def _consulted(agent: Agent, match: Match) -> Iterator[Game]:
+def _view_for(agent: Agent, snapshot: TableSnapshot) -> Iterator[Game]:
     """The copy that an agent may see. Its dice depend only on the seed and the move's number."""
-    game, record = match.game, match.record
+    game, record = snapshot.game, snapshot.record
     agent.rng = np.random.default_rng(_seed(record.seed, game.seat, 1 + len(record.moves)))
     seen = game.determinize(game.seat, agent.next_seed())
     seen.state.manual_chance = False
@@ -144,4 +147,4 @@ def _consulted(agent: Agent, match: Match) -> Iterator[Game]:
 
 def _legal(game: Game, action: int | str) -> int:
     game.clone().step(action)
-    return action_id(action) if isinstance(action, str) else int(action)
+    return chosen_id(action)

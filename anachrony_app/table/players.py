@@ -23,7 +23,7 @@ def is_human(player: str) -> bool:
     return player.partition(": ")[0] == HUMAN
 
 
-class Roster:
+class AvailableAgents:
     """The named agents that load, and those given on the command line."""
 
     def __init__(self, given: Iterable[str] = (), adviser: str | None = None) -> None:
