@@ -143,9 +143,10 @@ class AnachronyEnv(AECEnv):  # type: ignore[misc]
         stop_showing(self.render_mode)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
         if "_referee" in state:  # pickled by the first release
-            self._episode = vars(self).pop("_referee")
+            state["_episode"] = state.pop("_referee")
+        for name, value in state.items():
+            setattr(self, name, value)
 
 
 def _forwarded(name: str) -> property:

@@ -11,7 +11,9 @@ from anachrony_env.rules import first_encoding, names
 from anachrony_env.rules.names import Option
 from anachrony_env.rules.vocabulary import DECISIONS, Do
 
-ADDITIONS: dict[Option, tuple[str, ...]] = {}
+ADDITIONS: dict[Option, tuple[str, ...]] = {
+    # The newest option comes last.
+}
 """Each option's cards, decisions, kinds of move and fields of the `Box`, by their names."""
 
 

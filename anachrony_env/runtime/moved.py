@@ -28,10 +28,11 @@ class Plan:
 
 
 def register() -> None:
-    for name, contents in {
+    modules: dict[str, dict[str, object]] = {
         "backend": {"ENGINE": backend.ENGINE},
         "episode": {"Referee": episode.Episode},
         "encoding.lanes": {"Plan": Plan},
-    }.items():
+    }
+    for name, contents in modules.items():
         module = sys.modules[f"anachrony_env.{name}"] = ModuleType(f"anachrony_env.{name}")
         vars(module).update(contents)

@@ -1,0 +1,114 @@
+"""The manual's recipe for a new card works, and changes nothing that was released."""
+
+import os
+import pickle
+import re
+import shutil
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+import anachrony_env as an
+
+ROOT = Path(__file__).parent.parent
+FOLDERS = ("anachrony_env", "agents", "training", "anachrony_app", "configs", "tests")
+
+PLAY_THE_CARD = """
+import pickle, sys
+import numpy as np
+import pytest
+from pettingzoo.test import api_test
+import agents
+import anachrony_env as an
+from anachrony_env.render import table_svg, table_text, words
+from anachrony_env.soak import soak
+from tests.table import Table
+
+with pytest.warns(an.StandInWarning, match="desalination_grid"):
+    config = an.GameConfig(players=2, variants=["desalination"])
+base, layout = an.GameConfig(players=2), an.layout(config)
+assert config.printed.fingerprint != base.printed.fingerprint
+assert layout.fields[: len(an.layout(base).fields)] == an.layout(base).fields
+assert layout.action_count == an.action_id("build desalination grid") + 1
+
+table = Table(variants=["desalination"])
+table.offer(superproject="desalination_grid")
+shapes = ["circle_warfare", "square_warfare"]
+me = table.give(scientists=1, engineers=2, exosuits=1, titanium=1, gold=1, breakthroughs=shapes)
+assert layout.view(table.game.observe(0), "desalination_grid.on_offer") == 1
+table.play("construct upper with engineer")
+if "build desalination grid" in table.legal:
+    table.play("build desalination grid")
+table.play("place superproject on lab 1")
+assert layout.view(table.game.observe(1), "desalination_grid.owner") == 2
+use = an.action_id("use desalination grid")
+assert table.game.action_mask()[use] == 1
+assert "Desalination Grid" in words.move_text(table.game, use)
+assert all("Desalination Grid" in show(table.game) for show in (table_text, table_svg))
+table.use("desalination_grid", "engineer")
+assert (me.water, me.vp, me.score["superprojects"]) == (6, 1, 5)
+
+report = soak(300, configs=[config])
+assert report.failures == []
+assert report.played[use] > 0
+assert soak(300, configs=[base]).played[use] == 0
+api_test(an.env(config), num_cycles=300)
+batch, player = an.BatchEnv(config, 16), agents.load("heuristic")
+for _ in range(400):
+    out = batch.step(player.act_batch(batch))
+    assert np.array_equal(out.masks[0], batch.game(0).action_mask())
+assert an.Game.from_json(batch.game(0).to_json()).legal_actions() == batch.game(0).legal_actions()
+
+older, observation = pickle.loads(sys.stdin.buffer.read())
+assert np.array_equal(older.observe(0), observation)
+"""
+
+
+def follow_recipe(project):
+    """Each `--- file` is followed by lines to find there, and by `+` lines to add among them."""
+    page = (ROOT / "docs/architecture.md").read_text("utf-8")
+    for block in re.findall(r"^ *```diff\n(.*?)^ *```", page, re.MULTILINE | re.DOTALL):
+        for change in textwrap.dedent(block).split("--- ")[1:]:
+            name, *lines = change.splitlines()
+            old = "\n".join(line[1:] for line in lines if not line.startswith("+"))
+            text = (project / name).read_text("utf-8")
+            assert text.count(old) == 1, (name, old)
+            new = "\n".join(line[1:] for line in lines)
+            (project / name).write_text(text.replace(old, new), "utf-8")
+
+
+@pytest.fixture(scope="module")
+def grown(tmp_path_factory):
+    project = tmp_path_factory.mktemp("grown")
+    for folder in FOLDERS:
+        shutil.copytree(ROOT / folder, project / folder, ignore=shutil.ignore_patterns("*.pyc"))
+    shutil.copy(ROOT / "pyproject.toml", project)
+    follow_recipe(project)
+    return project
+
+
+def run(project, *arguments, **options):
+    environment = os.environ | {"PYTHONPATH": str(project)}
+    done = subprocess.run(
+        [sys.executable, *arguments], cwd=project, env=environment, capture_output=True, **options
+    )
+    assert done.returncode == 0, (done.stdout + done.stderr).decode()[-3000:]
+
+
+@pytest.mark.timeout(1800)  # it compiles the grown engine and its agents
+def test_the_card_is_played_and_the_release_is_unchanged(grown):
+    game = an.Game(seed=3)
+    for _ in range(60):
+        game.step(game.legal_actions()[-1])
+    run(grown, "-c", PLAY_THE_CARD, input=pickle.dumps((game, game.observe(0))))
+    run(
+        grown,
+        "-m",
+        "pytest",
+        "-x",
+        "tests/release/test_digests.py",
+        "tests/release/test_samples.py",
+    )
