@@ -1,5 +1,6 @@
 """Players for Anachrony, and the means to measure them. Nothing here needs torch."""
 
+from pkgutil import extend_path
 from typing import TYPE_CHECKING
 
 from agents.base import Agent, Bot
@@ -9,6 +10,9 @@ if TYPE_CHECKING:
     from agents.measuring import arena, export, solo, study
 
 __all__ = ["NAMES", "Agent", "Bot", "arena", "export", "load", "solo", "study"]
+
+# Modules in a project's own agents/ folder stay importable beside ours.
+__path__ = extend_path(__path__, __name__)
 
 if not TYPE_CHECKING:  # a type checker would take any misspelt name for one of these
 

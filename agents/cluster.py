@@ -9,10 +9,12 @@ import os
 import socket
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, chdir, nullcontext
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 from urllib.parse import urlsplit
 
+from agents.user_code import would_hide_ours
 from anachrony_env import AnachronyError, __version__
 
 J = TypeVar("J")
@@ -40,7 +42,8 @@ def connect(address: str) -> "Cluster":
     joined = not ray.is_initialized()
     if joined:
         try:
-            ray.init(address, logging_level=logging.ERROR)
+            with _folder_for_workers():
+                ray.init(address, logging_level=logging.ERROR)
         except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
             raise ClusterError(f"cannot join the Ray cluster at {address}: {error}") from None
     cluster = Cluster(ray, joined)
@@ -48,6 +51,12 @@ def connect(address: str) -> "Cluster":
         cluster.close()
         raise ClusterError(f"the Ray cluster at {address} has no CPUs")
     return cluster
+
+
+def _folder_for_workers() -> AbstractContextManager[None]:
+    """Ray puts the working folder first on its workers' path, where it could hide our packages."""
+    without_code = Path(__file__).with_name("data")
+    return chdir(without_code) if would_hide_ours(Path.cwd()) else nullcontext()
 
 
 def _check_reachable(address: str) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from agents.base import Agent
 from agents.baselines import RandomAgent, greedy, heuristic
 from agents.checkpoints.checkpoint import Checkpoint
-from agents.custom import CustomAgent
+from agents.custom import CLASS_SPEC, CustomAgent
 from agents.policy import PolicyAgent
 from agents.search.planner import Planner
 from agents.search.value import ValueAgent
@@ -27,7 +27,7 @@ _SPELLINGS = {normalise(name): name for name in NAMES}
 
 
 def load(spec: FilePath, seed: int | None = 0, **options: Any) -> Agent:
-    """The agent with this name, checkpoint path or `module:Class`.
+    """The agent with this name, checkpoint path, `module:Class` or `file.py:Class`.
 
     `NAME@200` sets a search's simulations, and puts any other evaluator under search. A search
     also takes the options `simulations` and `evaluator`. A class gets the options itself.
@@ -42,14 +42,17 @@ def load(spec: FilePath, seed: int | None = 0, **options: Any) -> Agent:
         agent = _search(name, load(evaluator, seed), options.pop("simulations", simulations))
     elif name is not None:
         agent = _named(name, seed)
+    elif text.endswith((".py", ".py:")) and not os.path.isdir(as_path(text)):  # noqa: PTH112
+        raise AnachronyError(f"{text}: name the class too, as in {text.rstrip(':')}:MyBot")
     elif text and os.path.exists(as_path(text)):  # noqa: PTH110  # Path's raises on a long name
         agent = _stored(as_path(text), seed)
     elif budgeted := re.fullmatch(r"(.+)@(-?\d{1,12})", text):
         return _search(text, load(budgeted[1], seed, **options), int(budgeted[2]))
-    elif re.fullmatch(r"\w[\w.]*:\w+", text):
+    elif CLASS_SPEC.fullmatch(text):
         return CustomAgent(text, seed, **options)
     elif re.search(r"[./\\]", text):
-        raise AnachronyError(f"{text}: there is no such checkpoint or run folder")
+        advice = "; a class is module:Class or file.py:Class" if re.search(r":\w*$", text) else ""
+        raise AnachronyError(f"{text}: there is no such checkpoint or run folder{advice}")
     else:
         raise AnachronyError(unknown("agent", text, NAMES))
     if options:

@@ -4,6 +4,7 @@ from functools import partial
 
 from anachrony_app.commands import measuring, options
 from anachrony_app.commands.groups import with_groups
+from anachrony_app.packages import require_ours
 
 
 @with_groups(without=("difficulty",))
@@ -15,6 +16,7 @@ def arena(
     run: measuring.RunFlags,
 ) -> None:
     """Play agents against each other on the same seeds, with seats and Paths rotated."""
+    require_ours("agents")
     from agents.measuring import arena
 
     config = game.config(measuring.seats(agents, schedule.players))

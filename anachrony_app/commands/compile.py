@@ -2,9 +2,12 @@
 
 import typer
 
+from anachrony_app.packages import require_ours
+
 
 def compile_ahead() -> None:
     """Compile the rules and the agents now, so that nothing has to wait for them later."""
+    require_ours("agents")
     from agents.search.unit import LOOKAHEAD
     from anachrony_env.runtime.backend import ENGINE
     from anachrony_env.runtime.determinizing import DETERMINIZING

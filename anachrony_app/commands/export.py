@@ -8,6 +8,7 @@ import typer
 
 from anachrony_app.commands import measuring, options
 from anachrony_app.commands.groups import with_groups
+from anachrony_app.packages import require_ours
 
 
 @with_groups()
@@ -26,6 +27,7 @@ def export(
     threads: options.Threads = None,
 ) -> None:
     """Write observations, masks, actions and returns, in chunks."""
+    require_ours("agents")
     from agents.measuring import FailureWarning, export
 
     config = game.config(measuring.seats(agents, players))

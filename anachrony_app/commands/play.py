@@ -11,6 +11,7 @@ import typer
 from anachrony_app.commands import options
 from anachrony_app.commands.groups import with_groups
 from anachrony_app.commands.options import option
+from anachrony_app.packages import require_ours
 
 Opponents = Annotated[
     list[str] | None,
@@ -40,6 +41,7 @@ def play(
     no_browser: Annotated[bool, option("--no-browser", "Only print the address.")] = False,
 ) -> None:
     """Play against the Chronobot or any agents. The saved game resumes if it fits the options."""
+    require_ours("agents")
     from anachrony_app.table.controller import GameController
     from anachrony_app.table.players import AvailableAgents, is_human
     from anachrony_app.table.requested import RequestedGame

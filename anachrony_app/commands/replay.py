@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from anachrony_app.packages import require_ours
+
 if TYPE_CHECKING:
     from anachrony_env.records import GameRecord
 
@@ -34,11 +36,13 @@ def replay(
 
 
 def _page(record: "GameRecord") -> str:
-    import agents
     from anachrony_env.errors import AnachronyError
     from anachrony_env.render.replay import replay_html
 
     try:
+        require_ours("agents")
+        import agents
+
         champion = agents.load("champion")
         champion.check(record.config)
     except AnachronyError as error:

@@ -7,6 +7,7 @@ import typer
 
 from anachrony_app.commands import measuring, options
 from anachrony_app.commands.groups import with_groups
+from anachrony_app.packages import require_ours
 
 
 @with_groups(without=("paths", "leaders", "evacuations", "difficulty"))
@@ -29,6 +30,7 @@ def solo(
     run: measuring.RunFlags,
 ) -> None:
     """Measure agents against the Chronobot, on a fixed suite of games."""
+    require_ours("agents")
     from agents.matches.outcomes import DIFFICULTIES
     from agents.measuring import solo
     from anachrony_env.config import PATHS

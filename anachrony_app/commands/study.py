@@ -9,6 +9,7 @@ import typer
 
 from anachrony_app.commands import measuring, options
 from anachrony_app.commands.groups import with_groups
+from anachrony_app.packages import require_ours
 
 _LISTS = ("paths", "leaders", "evacuations", "modules", "variants")
 _VERSUS = (
@@ -33,6 +34,7 @@ def study(
     run: measuring.RunFlags,
 ) -> None:
     """Play many games, and write a report on Paths, Leaders, buildings and more."""
+    require_ours("agents")
     from agents.measuring import study
     from anachrony_env.io.paths import numbered
 

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from anachrony_app.packages import require_ours
+
 
 def train(
     config: Annotated[str, typer.Argument(help="A TOML file, or a preset such as quick.")],
@@ -25,6 +27,7 @@ def train(
     ] = None,
 ) -> None:
     """Train a policy by self-play, and print how it does as each Path."""
+    require_ours("agents", "training")
     from rich import box
     from rich.console import Console
     from rich.table import Column, Table

@@ -2,9 +2,13 @@ import os
 import signal
 from contextlib import suppress
 
+import pytest
+
 import agents
 import anachrony_env as an
+from agents.measuring import Results
 from anachrony_env.records import GameRecord
+from tests.app.projects import BOT, SCRIPT, make_project, python
 
 
 def test_a_cluster_gives_the_same_results_though_a_worker_dies(ray_address, tmp_path):
@@ -25,3 +29,18 @@ def test_a_cluster_gives_the_same_results_though_a_worker_dies(ray_address, tmp_
     assert [game.number for game in far.games] == list(range(32))
     last = GameRecord.load(max((tmp_path / "r").iterdir())).last_position()
     assert last.scores() == [seat.score for seat in far.games[-1].seats]
+
+
+@pytest.mark.parametrize("more", [{}, {"agents/__init__.py": "raise RuntimeError"}])
+def test_a_projects_own_classes_play_on_a_cluster(ray_address, tmp_path, more):
+    bot = "from net import PLACE\n" + BOT.replace("from agents.net import PLACE", "")
+    make_project(tmp_path, **{"old one/dqn.py": bot, "old one/net.py": "PLACE = 0"}, **more)
+    specs = "agents/dqn.py:Bot", "old one/dqn.py:Bot", "agents.dqn:Bot"
+    for name, where in {"near": [], "far": ["--ray", ray_address]}.items():
+        status, _, errors = python(
+            tmp_path, *SCRIPT, "solo", *specs, "--games=2", f"--save={name}", *where
+        )
+        assert status == 0, errors
+    far = Results.load(tmp_path / "far")
+    assert far == Results.load(tmp_path / "near")
+    assert far.mean_score(specs[0]) == far.mean_score(specs[2]) != far.mean_score(specs[1])

@@ -1,0 +1,118 @@
+"""Importing a user's own code, from the working folder or from a file anywhere."""
+
+import builtins
+import hashlib
+import os
+import sys
+from collections.abc import Sequence
+from functools import cache
+from importlib import import_module, invalidate_caches
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.util import spec_from_file_location
+from pathlib import Path
+from pkgutil import extend_path
+from types import ModuleType
+from typing import Any
+
+from anachrony_env.io.modules import location_of
+
+SHARED_NAMES = ("agents", "training")
+"""Our packages whose names a user's project may use too."""
+_LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
+
+
+def search_last(folder: Path) -> None:
+    """Let imports find what is in `folder`, after everything else on Python's path."""
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+    invalidate_caches()
+    for name in SHARED_NAMES:
+        package: Any = sys.modules.get(name)
+        if hasattr(package, "__path__"):
+            package.__path__ = extend_path(package.__path__, name)
+
+
+def would_hide_ours(folder: Path) -> bool:
+    """Whether `folder`, if it came first on Python's path, would replace one of our packages."""
+    path = [str(folder), *sys.path]
+    return any(location_of(name, path) not in (None, location_of(name)) for name in SHARED_NAMES)
+
+
+def import_file(file: Path) -> ModuleType:
+    """The module in a file, given by its resolved path. It can import the files beside it."""
+    search_last(file.parent)
+    return _package_for(file.parent).load(file)
+
+
+@cache
+def _package_for(folder: Path) -> "_FolderPackage":
+    package = _FolderPackage(folder)
+    sys.meta_path.insert(0, package)
+    return package
+
+
+class _FolderPackage:
+    """A finder that imports a folder as a package, under a name that nothing else has.
+
+    Python keeps one module of each name, so with `old/net.py` and `new/net.py`, `import net` would
+    give both bots the same one. In a folder with such a clash, it acts as `from . import net`.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._name = f"_folder_{hashlib.sha256(os.fsencode(folder)).hexdigest()[:12]}"
+        self._files: dict[str, Path] = {}
+        self._siblings = _siblings_in(folder)
+        self._has_clash = any(place.parent != folder for place in self._siblings.values())
+
+    def load(self, file: Path) -> ModuleType:
+        name = f"{self._name}.{file.stem.replace('.', '/')}"  # a dot would mean a subpackage
+        self._files[name] = file
+        return import_module(name)
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if name == self._name:
+            package = ModuleSpec(name, None)
+            package.submodule_search_locations = [str(self._folder)]
+            return package
+        if not name.startswith(f"{self._name}."):
+            return None
+        file = self._files.get(name)
+        spec = spec_from_file_location(name, file) if file else PathFinder.find_spec(name, path)
+        if self._has_clash and spec and isinstance(spec.loader, SourceFileLoader):
+            spec.loader = _LoaderWithImport(name, spec.loader.path, self._import)
+        return spec
+
+    def _import(
+        self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+    ) -> ModuleType:
+        if level == 0 and name.partition(".")[0] in self._siblings:
+            globals, level = {"__package__": self._name}, 1
+        return builtins.__import__(name, globals, locals, fromlist, level)
+
+
+class _LoaderWithImport(SourceFileLoader):
+    """Runs a module whose import statements call the given function."""
+
+    def __init__(self, name: str, path: str, import_function: Any) -> None:
+        super().__init__(name, path)
+        self._builtins = vars(builtins) | {"__import__": import_function}
+
+    def exec_module(self, module: ModuleType) -> None:
+        vars(module)["__builtins__"] = self._builtins
+        super().exec_module(module)
+
+
+def _siblings_in(folder: Path) -> dict[str, Path]:
+    """Where `import` leads for each name in `folder`, leaving out the names of libraries."""
+    names = {file.stem for file in folder.glob("*.py")}
+    names |= {file.parent.name for file in folder.glob("*/*.py")}
+    names -= {*sys.stdlib_module_names, *SHARED_NAMES, "anachrony_env", "__init__", "__main__"}
+    places = {name: location_of(name) for name in names if name.isidentifier()}
+    return {
+        name: place
+        for name, place in places.items()
+        if place and _LIBRARY_FOLDERS.isdisjoint(place.parts)
+    }
