@@ -17,7 +17,8 @@ Opponents = Annotated[
     list[str] | None,
     typer.Argument(
         metavar="[OPPONENT]...",
-        help="A name such as mcts, a checkpoint, file.py:Class, or human to share the screen.",
+        help="A name such as mcts, a checkpoint, module:Class, file.py:Class, or human to "
+        "share the screen.",
     ),
 ]
 
