@@ -11,7 +11,7 @@ import jinja2
 from agents.matches.outcomes import Failure, GameResult
 from agents.matches.stored import RecordedSetup
 from agents.measuring.estimates import Estimate
-from agents.measuring.tables import SETUPS, Cell, Column, ResultTable
+from agents.measuring.tables import SETUPS, Cell, ResultTable, TableColumn
 from anachrony_env import AnachronyError
 from anachrony_env.components import Components, load_components
 from anachrony_env.render.words import card_text, title
@@ -29,7 +29,7 @@ class Axis(NamedTuple):
     step: float
 
     @classmethod
-    def around(cls, column: Column, cells: Sequence[Cell]) -> "Axis | None":
+    def around(cls, column: TableColumn, cells: Sequence[Cell]) -> "Axis | None":
         figures = [cell for cell in cells if isinstance(cell, Estimate)]
         if not figures or column.role == "compared":
             return None
@@ -48,7 +48,7 @@ class Axis(NamedTuple):
     def place(self, value: float) -> str:
         return f"{min(max((value - self.low) / (self.high - self.low), 0), 1):.1%}"
 
-    def ticks(self, column: Column) -> list[tuple[str, str]]:
+    def ticks(self, column: TableColumn) -> list[tuple[str, str]]:
         scale, sign = (100, "%") if column.style == "rate" else (1, "")
         steps = range(round(self.low / self.step), round(self.high / self.step) + 1)
         return [(self.place(n * self.step), f"{n * self.step * scale:g}{sign}") for n in steps]
@@ -112,7 +112,7 @@ def _section(table: ResultTable) -> dict[str, Any]:
     }
 
 
-def _stands_out(column: Column, cell: Estimate) -> bool:
+def _stands_out(column: TableColumn, cell: Estimate) -> bool:
     """Whether the interval excludes the column's baseline."""
     if column.baseline is None or cell.low is None or cell.high is None:
         return False

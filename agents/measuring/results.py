@@ -25,7 +25,7 @@ from agents.measuring.summaries import (
     paired,
     points,
 )
-from agents.measuring.tables import SETUPS, Column, ResultTable, estimate
+from agents.measuring.tables import SETUPS, ResultTable, TableColumn, estimate
 from anachrony_env import AnachronyError
 from anachrony_env.errors import unknown
 from anachrony_env.io.formats import Format
@@ -105,14 +105,18 @@ class Results:
         tables = [
             *TableBuilder(self.paired_games, self.agents, len(self.setups) > 1).tables(self.kind)
         ]
-        agent = Column("agent", "Agent")
+        agent = TableColumn("agent", "Agent")
         if self.kind == "arena" and len(self.agents) > 1:
-            columns = agent, Column("mu", "Rating", "fine"), Column("sigma", "Sigma", "fine")
+            columns = (
+                agent,
+                TableColumn("mu", "Rating", "fine"),
+                TableColumn("sigma", "Sigma", "fine"),
+            )
             rows = [(name, *rating) for name, rating in self.ratings().items()]
             tables.append(
                 ResultTable("ratings", "Ratings (OpenSkill, Plackett-Luce)", columns, rows)
             )
-        speed = agent, Column("milliseconds_per_move", "CPU ms a move", "milliseconds")
+        speed = agent, TableColumn("milliseconds_per_move", "CPU ms a move", "milliseconds")
         tables.append(ResultTable("speed", "Speed", speed, [*self.milliseconds_per_move().items()]))
         return {table.key: table for table in tables if table.rows}
 

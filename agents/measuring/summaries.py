@@ -7,7 +7,15 @@ from typing import NamedTuple, TypeAlias
 
 from agents.matches.outcomes import CATEGORIES, COUNTS, DIFFICULTIES, GameResult, SeatResult
 from agents.measuring.estimates import Estimate
-from agents.measuring.tables import Cell, CellStyle, Column, Point, ResultTable, change, tabulate
+from agents.measuring.tables import (
+    Cell,
+    CellStyle,
+    Point,
+    ResultTable,
+    TableColumn,
+    change,
+    tabulate,
+)
 from anachrony_env.config import PATHS
 from anachrony_env.rules import names
 
@@ -38,9 +46,9 @@ class SeatInGame(NamedTuple):
 
 
 Rows: TypeAlias = dict[tuple[str, ...], Sequence[Sequence[Point]]]
-Measure: TypeAlias = tuple[Column, Callable[[SeatInGame], float | None]]
-WIN: Measure = Column("win_rate", "Win rate", "rate"), lambda entry: entry.seat.win
-SCORE: Measure = Column("score", "Score", "number"), lambda entry: entry.seat.score
+Measure: TypeAlias = tuple[TableColumn, Callable[[SeatInGame], float | None]]
+WIN: Measure = TableColumn("win_rate", "Win rate", "rate"), lambda entry: entry.seat.win
+SCORE: Measure = TableColumn("score", "Score", "number"), lambda entry: entry.seat.score
 
 
 def entries_of(games: Iterable[GameResult]) -> list[SeatInGame]:
@@ -91,22 +99,24 @@ class TableBuilder:
         self,
         heading: tuple[str, str, str],
         labels: Sequence[str],
-        measures: Sequence[Column],
+        measures: Sequence[TableColumn],
         rows: Rows,
     ) -> ResultTable:
         key, title, note = heading
-        columns = [Column(name, name.capitalize(), _STYLES.get(name, "name")) for name in labels]
+        columns = [
+            TableColumn(name, name.capitalize(), _STYLES.get(name, "name")) for name in labels
+        ]
         return ResultTable(key, title, *tabulate(columns, measures, rows, self._compared), note)
 
     def wins(self, title: str, *keys: str, note: str = "") -> ResultTable:
         """Win rates and scores by these keys, and by agent if there are several."""
         labels = (*self._by_agent(), *keys) if keys else ("agent",)
-        size = Column("games", "Games" if self._solo else "Seats", "count")
+        size = TableColumn("games", "Games" if self._solo else "Seats", "count")
         measures = [(size, WIN[1]), (WIN[0]._replace(baseline=self._even_share), WIN[1]), SCORE]
         if labels == ("agent",) and len(self._agents) == 1 and not self._solo:
             del measures[1]  # copies of one agent win every game between them
         if self._solo:
-            opponent = Column("chronobot_score", "Chronobot", "number")
+            opponent = TableColumn("chronobot_score", "Chronobot", "number")
             measures.append((opponent, lambda entry: entry.game.seats[-1].score))
         rows: Rows = {
             row: [points(entries, value) for _, value in measures]
@@ -117,7 +127,7 @@ class TableBuilder:
 
     def differences(self) -> ResultTable:
         measures = (WIN, SCORE)
-        columns = [Column("agent", "Agent"), Column("other", "Less")]
+        columns = [TableColumn("agent", "Agent"), TableColumn("other", "Less")]
         columns += [column._replace(role="change", baseline=0.0) for column, _ in measures]
         # A comparison has paired differences of its own, so this keeps to its first setup.
         entries = [entry for entry in self._entries if entry.game.setup == 0]
@@ -130,8 +140,8 @@ class TableBuilder:
         )
 
     def categories(self) -> ResultTable:
-        measures = [Column("score", "VP", "number")]
-        measures += [Column("chronobot_score", "Chronobot", "number")] * self._solo
+        measures = [TableColumn("score", "VP", "number")]
+        measures += [TableColumn("chronobot_score", "Chronobot", "number")] * self._solo
         rows: Rows = {
             (*row, category): [
                 [(g.setup, g.seed, sheet.categories.get(category, 0)) for g, sheet in sheets]
@@ -144,7 +154,10 @@ class TableBuilder:
         return self._table(heading, (*self._by_agent(), "category"), measures, rows)
 
     def counts(self, key: str, title: str, topics: Iterable[str]) -> ResultTable:
-        measures = [Column("mean", "Mean", "fine"), Column("ever", "At least once", "rate")]
+        measures = [
+            TableColumn("mean", "Mean", "fine"),
+            TableColumn("ever", "At least once", "rate"),
+        ]
         counted = [name for topic in topics for name in COUNTS[topic] if name != "moves"]
         rows: Rows = {}
         for row, entries in self._groups(self._by_agent()).items():
@@ -161,14 +174,14 @@ class TableBuilder:
             for name in ("eras", "moves")
         }
         note = "Moves are the choices of all players together; a forced one is not counted."
-        mean = Column("mean", "Mean", "fine")
+        mean = TableColumn("mean", "Mean", "fine")
         return self._table(("length", "Game length", note), ["measure"], [mean], rows)
 
     def tiles(self, kind: str, tiles: Sequence[str]) -> ResultTable:
         measures = [
-            Column("appeared", "Appeared", "count"),
-            Column("build_rate", "Built", "rate"),
-            Column("win_rate", "Builder wins", "rate", baseline=self._even_share),
+            TableColumn("appeared", "Appeared", "count"),
+            TableColumn("build_rate", "Built", "rate"),
+            TableColumn("win_rate", "Builder wins", "rate", baseline=self._even_share),
         ]
         built: dict[str, list[Point]] = {tile: [] for tile in tiles}
         won: dict[str, list[Point]] = {tile: [] for tile in tiles}

@@ -25,7 +25,7 @@ SETUPS = ("A", "B")
 _TERMS = re.compile("travel|upgrades|actions")
 
 
-class Column(NamedTuple):
+class TableColumn(NamedTuple):
     key: str
     title: str
     style: CellStyle = "text"
@@ -66,7 +66,7 @@ class Column(NamedTuple):
 class ResultTable:
     key: str
     title: str
-    columns: Sequence[Column]
+    columns: Sequence[TableColumn]
     rows: Sequence[Sequence[Cell]]
     note: str = ""
 
@@ -91,20 +91,20 @@ class ResultTable:
         return "\n".join([self.title, *map(str.rstrip, text.getvalue().splitlines())])
 
 
-def _terminal_text(column: Column, cell: Cell) -> str:
+def _terminal_text(column: TableColumn, cell: Cell) -> str:
     """A terminal has room only for the intervals of rates and differences."""
     wanted = column.role == "change" or (column.style == "rate" and column.role == "plain")
     interval = column.interval(cell) if wanted else ""
     return f"{column.text(cell)} ({interval})" if interval else column.text(cell)
 
 
-def estimate(column: Column, sample: Sample) -> Estimate | None:
+def estimate(column: TableColumn, sample: Sample) -> Estimate | None:
     if not sample:
         return None
     return estimates.rate(sample) if column.style == "rate" else estimates.mean(sample)
 
 
-def change(column: Column, first: Sample, second: Sample) -> Estimate | None:
+def change(column: TableColumn, first: Sample, second: Sample) -> Estimate | None:
     """The paired difference of two samples of what `column` measures."""
     if not first or not second:
         return None
@@ -113,11 +113,11 @@ def change(column: Column, first: Sample, second: Sample) -> Estimate | None:
 
 
 def tabulate(
-    labels: Sequence[Column],
-    measures: Sequence[Column],
+    labels: Sequence[TableColumn],
+    measures: Sequence[TableColumn],
     rows: Mapping[tuple[str, ...], Sequence[Sequence[Point]]],
     compared: bool,
-) -> tuple[list[Column], list[list[Cell]]]:
+) -> tuple[list[TableColumn], list[list[Cell]]]:
     """Columns and cells, from each row's labels and its points for each measure.
 
     A `count` measure is the number of its points. In a comparison, any other becomes three columns.
@@ -137,11 +137,14 @@ def tabulate(
     return columns, cells
 
 
-def _parts(measure: Column, compared: bool) -> Iterable[Column]:
+def _parts(measure: TableColumn, compared: bool) -> Iterable[TableColumn]:
     if not compared or measure.style == "count":
         return [measure]
     key, name, style = measure[:3]
     return [
-        *(Column(f"{key}_{side.lower()}", f"{name} {side}", style, "compared") for side in SETUPS),
-        Column(f"{key}_change", "B - A", style, "change", 0.0),
+        *(
+            TableColumn(f"{key}_{side.lower()}", f"{name} {side}", style, "compared")
+            for side in SETUPS
+        ),
+        TableColumn(f"{key}_change", "B - A", style, "change", 0.0),
     ]

@@ -32,13 +32,13 @@ from anachrony_env.runtime.opening import opening_state
 from anachrony_env.soak.loop import MAX_MOVES, SOAK, SPAN, Bounds, Trial, play_games, style_of
 from anachrony_env.soak.players import Style
 
-__all__ = ["SOAK", "Failure", "Report", "all_configs", "soak"]
+__all__ = ["SOAK", "Report", "SoakFailure", "all_configs", "soak"]
 
 GAMES_PER_JOB = 2000
 
 
 @dataclass(frozen=True)
-class Failure:
+class SoakFailure:
     config: GameConfig
     seed: int
     move: int
@@ -56,7 +56,7 @@ class Report:
     configurations: int
     played: Int64s
     """How often each action and chance outcome was chosen among others, by id."""
-    failures: list[Failure]
+    failures: list[SoakFailure]
 
 
 def _subsets(names: Sequence[str]) -> Iterator[tuple[str, ...]]:
@@ -146,7 +146,7 @@ def _play(config: GameConfig, seeds: Int64s, check_every: int) -> Report:
             break
         except Exception as error:
             problem = f"{type(error).__name__}: {error}"
-            failures.append(Failure(config, trial.luck.seed, trial.move, problem))
+            failures.append(SoakFailure(config, trial.luck.seed, trial.move, problem))
             left = left[left > trial.luck.seed]
     return Report(len(seeds), 1, played, failures)
 
