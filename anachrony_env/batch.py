@@ -54,7 +54,7 @@ class Step:
     scores: Int32s
     """Where `dones` is set, the final scores by seat."""
     paths: Int8s
-    """Where `dones` is set, each seat's Path in the game that ended; -1 is the Chronobot."""
+    """Where `dones` is set, each seat's Path in the game that ended; -1 is a solo opponent."""
 
 
 def _shapes_of(out: Step) -> tuple[tuple[int, ...], ...]:

@@ -15,11 +15,22 @@ from anachrony_env.io.spelling import letters, lookup, normalise, normalise_keys
 from anachrony_env.native.record import labels
 from anachrony_env.rules import names
 from anachrony_env.rules.names import Difficulty, Option, Side
+from anachrony_env.rules.solo_names import ActionTile, Challenge
+from anachrony_env.rules.solo_setups import (
+    ALLOWED_OPTIONS,
+    B_SIDES,
+    CHALLENGES_OF,
+    DEGREES,
+    hardest,
+    obstacle,
+    slot_tiles,
+)
 
 PATHS = labels(names.Path)
 MODULES = tuple(option.name.lower() for option in names.MODULES)
 VARIANTS = tuple(option.name.lower() for option in names.VARIANTS)
-SOLO_VARIANTS = ("fixed_paradox", "tight_council")
+OPPONENTS = tuple(option.name.lower() for option in names.OPPONENTS)
+MAX_HANDICAP = 999
 
 PerPlayer: TypeAlias = tuple[str | None, ...] | None
 
@@ -35,9 +46,14 @@ class StandInWarning(UserWarning):
 class GameConfig:
     """The options of a game. A bad one raises `ConfigError`.
 
-    `players=1` is a solo game against the Chronobot. `paths`, `leaders` and `evacuations` take one
-    name a player; None, for all or for one, leaves it to the deal or, for a Leader, to the player.
+    `paths`, `leaders` and `evacuations` take one name a player; None, for all or for one, leaves it
+    to the deal or, for a Leader, to the player.
     `components` is a TOML file of overrides, the same tables as a mapping, or a `Components`.
+
+    `players=1` is a solo game against `opponent`. The original Chronobot takes a `difficulty`, and
+    the other two take `challenges`: their harder options by name, or "all" for the hardest mix.
+    `action_tiles` names the Chronossus's tiles for slots I to III, or is "random". `handicap` is
+    this project's own option: VP that the opponent starts with.
     """
 
     players: int
@@ -49,6 +65,10 @@ class GameConfig:
     variants: tuple[str, ...]
     difficulty: str
     components: Components | None
+    opponent: str = "chronobot"
+    challenges: tuple[str, ...] = ()
+    action_tiles: tuple[str, ...] | str | None = None
+    handicap: int = 0
 
     def __init__(
         self,
@@ -61,43 +81,39 @@ class GameConfig:
         variants: Iterable[str] = (),
         difficulty: str = "normal",
         components: FilePath | Mapping[str, Any] | Components | None = None,
+        opponent: str = "chronobot",
+        challenges: Iterable[str] = (),
+        action_tiles: Sequence[str] | None = None,
+        handicap: int = 0,
         **misspelt: object,
     ) -> None:
         for key in misspelt:
             raise ConfigError(f"write the option {key!r} as {_option(key)!r}")
-        self._set(
-            players,
-            paths,
-            leaders,
-            evacuations,
-            board_side,
-            modules,
-            variants,
-            difficulty,
-            components,
-        )
+        given = locals()
+        self._set({field.name: given[field.name] for field in fields(self)})
         self._announce()
 
-    def _set(self, *given: Any) -> None:
-        players, paths, leaders, evacuations, side, modules, variants, difficulty, components = (
-            given
-        )
-        count = _player_count(players)
+    def _set(self, given: Mapping[str, Any]) -> None:
+        count = _whole_number("players", given["players"], 1, names.MAX_SEATS)
         vars(self).update(
             players=count,
-            paths=_per_player("paths", "Path", paths, PATHS, count),
-            leaders=_per_player("leaders", "Leader", leaders, names.LEADERS, count),
+            paths=_per_player("paths", "Path", given["paths"], PATHS, count),
+            leaders=_per_player("leaders", "Leader", given["leaders"], names.LEADERS, count),
             evacuations=_per_player(
-                "evacuations", "Evacuation", evacuations, names.EVACUATIONS, count
+                "evacuations", "Evacuation", given["evacuations"], names.EVACUATIONS, count
             ),
-            board_side=_name("board_side", "side", side, labels(Side)).upper(),
-            modules=_switches("modules", "module", modules, MODULES),
-            variants=_switches("variants", "variant", variants, VARIANTS),
-            difficulty=_name("difficulty", "difficulty", difficulty, labels(Difficulty)),
-            components=_components(components),
+            board_side=_name("board_side", "side", given["board_side"], labels(Side)).upper(),
+            modules=_switches("modules", "module", given["modules"], MODULES),
+            variants=_switches("variants", "variant", given["variants"], VARIANTS),
+            difficulty=_name("difficulty", "difficulty", given["difficulty"], labels(Difficulty)),
+            components=_components(given["components"]),
+            opponent=_name("opponent", "opponent", given["opponent"], OPPONENTS),
+            handicap=_whole_number("handicap", given["handicap"], 0, MAX_HANDICAP),
         )
         self._check_paths()
         self._check_combination()
+        vars(self)["action_tiles"] = self._checked_tiles(given["action_tiles"])
+        vars(self)["challenges"] = self._checked_challenges(given["challenges"])
 
     @cached_property
     def seat_paths(self) -> tuple[str | None, ...]:
@@ -107,8 +123,33 @@ class GameConfig:
     @cached_property
     def option_bits(self) -> int:
         """One bit for each `Option` that is on."""
-        solo = ["chronobot"] if self.players == 1 else []
-        return sum(1 << Option[name.upper()] for name in (*solo, *self.modules, *self.variants))
+        options = {*self._named_options()}
+        # The publisher suggests Planned Experiments against the Chronossus.
+        is_planned = "unplanned_experiments" not in self.challenges
+        if is_planned and {Option.CHRONOSSUS, Option.DOOMSDAY} <= options:
+            options.add(Option.PLANNED_EXPERIMENTS)
+        return sum(1 << option for option in options)
+
+    def _named_options(self) -> list[Option]:
+        solo = [self.opponent] if self.players == 1 else []
+        return [Option[name.upper()] for name in (*solo, *self.modules, *self.variants)]
+
+    @property
+    def possible_challenges(self) -> tuple[str, ...]:
+        """The harder options that this opponent can take, with these modules and variants."""
+        own = CHALLENGES_OF[Option[self.opponent.upper()]]
+        return tuple(c.name.lower() for c in own if not self._obstacle(c))
+
+    def _obstacle(self, challenge: Challenge) -> str:
+        return obstacle(challenge, self._named_options(), self.action_tiles is not None)
+
+    @property
+    def slot_tiles(self) -> tuple[str, ...]:
+        """The Chronossus's Action tiles on slots I to III, before any random deal."""
+        if isinstance(self.action_tiles, tuple):
+            return self.action_tiles
+        tiles = tuple(tile.name.lower() for tile in slot_tiles(self._named_options()))
+        return tiles[::-1] if "swap_tiles" in self.challenges else tiles
 
     @cached_property
     def printed(self) -> Components:
@@ -122,11 +163,14 @@ class GameConfig:
             return ()
         fixed = [path for path in self.seat_paths if path]
         paths = fixed if len(fixed) == self.players else PATHS
-        return self.printed.stand_ins(self.modules + self.variants, paths)
+        return self.printed.stand_ins(self.modules + self.variants + self.challenges, paths)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data that `from_dict` reads back. It holds the overrides, not their file's name."""
-        data = {k: list(v) if isinstance(v, tuple) else v for k, v in self._options().items()}
+        # An option that came after the first release is written only if it is set.
+        unset = [field.name for field in fields(self) if getattr(self, field.name) == field.default]
+        options = {key: value for key, value in self._options().items() if key not in unset}
+        data = {k: list(v) if isinstance(v, tuple) else v for k, v in options.items()}
         return data | {"components": self.components and self.components.overrides}
 
     @classmethod
@@ -143,7 +187,7 @@ class GameConfig:
     def _with(self, changes: Mapping[str, Any]) -> Self:
         spelt = normalise_keys(changes, list(self._options()), "option", ConfigError)
         config = object.__new__(type(self))
-        config._set(*(self._options() | spelt).values())
+        config._set(self._options() | spelt)
         if config.stand_ins != self.stand_ins and config.stand_ins not in _announced:
             config._announce(stacklevel=4)
         return config
@@ -191,18 +235,86 @@ class GameConfig:
 
     def _check_combination(self) -> None:
         if self.players == 1:
-            for key, chosen in (("modules", self.modules), ("variants", self.variants)):
-                if barred := [name for name in chosen if name not in SOLO_VARIANTS]:
-                    raise ConfigError(
-                        f"{key}: a solo game cannot use {', '.join(barred)}; "
-                        f"it allows only {' and '.join(SOLO_VARIANTS)}"
-                    )
-        elif self.difficulty != "normal":
-            raise ConfigError(f"difficulty: {self.difficulty} is for solo games; set players=1")
-        if "planned_experiments" in self.variants and "doomsday" not in self.modules:
-            raise ConfigError("variants: planned_experiments needs the doomsday module")
+            self._check_solo()
+        else:
+            for key, default in (
+                ("difficulty", "normal"),
+                ("opponent", "chronobot"),
+                ("handicap", 0),
+            ):
+                if (value := getattr(self, key)) != default:
+                    raise ConfigError(f"{key}: {value} is for solo games; set players=1")
+        for variant in ("planned_experiments", "more_experiments"):
+            if variant in self.variants and "doomsday" not in self.modules:
+                raise ConfigError(f"variants: {variant} needs the doomsday module")
         if "tight_council" in self.variants and self.players > 2:
             raise ConfigError(f"variants: tight_council needs 1 or 2 players, not {self.players}")
+
+    def _check_solo(self) -> None:
+        allowed = [o.name.lower() for o in ALLOWED_OPTIONS[Option[self.opponent.upper()]]]
+        for key, chosen in (("modules", self.modules), ("variants", self.variants)):
+            if barred := [name for name in chosen if name not in allowed]:
+                raise ConfigError(
+                    f"{key}: a solo game cannot use {', '.join(barred)} against {self.opponent}; "
+                    f"it allows only {', '.join(allowed[:-1])} and {allowed[-1]}"
+                )
+        if "doomsday" in self.modules and len(self.modules) > 1:
+            raise ConfigError("modules: the Chronossus plays doomsday only without other modules")
+        if self.opponent != "chronobot" and self.difficulty != "normal":
+            raise ConfigError(
+                f"difficulty: {self.difficulty} is for the original Chronobot; "
+                f"{self.opponent} takes challenges"
+            )
+
+    def _checked_tiles(self, value: object) -> tuple[str, ...] | str | None:
+        if value is None:
+            return None
+        if self.opponent != "chronossus":
+            raise ConfigError("action_tiles: only the Chronossus has them; set opponent")
+        if isinstance(value, set | frozenset):
+            raise ConfigError("action_tiles: expected a list in the order of the slots, not a set")
+        choices = ("random", *labels(ActionTile))
+        tiles = tuple(
+            _name("action_tiles", "tile", t, choices) for t in _entries("action_tiles", value)
+        )
+        if tiles == ("random",):
+            return "random"
+        if sorted(tiles) != sorted(self.slot_tiles):
+            raise ConfigError(
+                f"action_tiles: expected 'random', or {', '.join(self.slot_tiles)} in any order; "
+                "a tile's B side is a challenge"
+            )
+        return tiles
+
+    def _checked_challenges(self, value: object) -> tuple[str, ...]:
+        entries = [] if value is None else _entries("challenges", value)
+        own = CHALLENGES_OF[Option[self.opponent.upper()]]
+        if entries and not own:
+            raise ConfigError(
+                "challenges: they need players=1, and opponent='revised_chronobot' or "
+                "'chronossus'; the original Chronobot takes a difficulty"
+            )
+        possible = [challenge for challenge in own if not self._obstacle(challenge)]
+        groups = {"all": hardest(possible), "b_sides": [c for c in possible if c in B_SIDES]}
+        chosen: list[Challenge] = []
+        for entry in entries:
+            name = _name("challenges", "challenge", entry, (*labels(Challenge), *groups))
+            for challenge in groups.get(name) or [self._checked_challenge(name, own)]:
+                if challenge in chosen:
+                    raise ConfigError(f"challenges: {challenge.name.lower()} is given twice")
+                chosen.append(challenge)
+        for degrees in DEGREES:
+            if len(both := [c.name.lower() for c in degrees if c in chosen]) > 1:
+                raise ConfigError(f"challenges: choose only one of {' and '.join(both)}")
+        return tuple(challenge.name.lower() for challenge in sorted(chosen))
+
+    def _checked_challenge(self, name: str, own: Sequence[Challenge]) -> Challenge:
+        challenge = Challenge.__members__.get(name.upper())
+        if challenge is None or challenge not in own:
+            raise ConfigError(f"challenges: {name} is not a harder option of {self.opponent}")
+        if why_not := self._obstacle(challenge):
+            raise ConfigError(f"challenges: {name} {why_not}")
+        return challenge
 
 
 def embedded_config(options: Any) -> GameConfig:
@@ -220,13 +332,11 @@ def _option(key: object) -> str:
     return lookup("option", key, [field.name for field in fields(GameConfig)], ConfigError)
 
 
-def _player_count(players: Any) -> int:
-    whole = isinstance(players, Integral) and not isinstance(players, bool)
-    if not whole or not 1 <= players <= names.MAX_SEATS:
-        raise ConfigError(
-            f"players: expected a whole number from 1 to {names.MAX_SEATS}, not {players!r:.60}"
-        )
-    return int(players)
+def _whole_number(key: str, value: Any, low: int, high: int) -> int:
+    whole = isinstance(value, Integral) and not isinstance(value, bool)
+    if not whole or not low <= value <= high:
+        raise ConfigError(f"{key}: expected a whole number from {low} to {high}, not {value!r:.60}")
+    return int(value)
 
 
 def _name(key: str, kind: str, name: object, choices: Sequence[str]) -> str:

@@ -74,6 +74,11 @@ class Game:
         return self.state.era
 
     @property
+    def opponent_actions(self) -> int:
+        """How many Actions the solo opponent has taken so far, failed ones included."""
+        return self.state.opponent.total_actions
+
+    @property
     def is_over(self) -> bool:
         return self.state.phase == _OVER
 

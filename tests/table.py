@@ -13,7 +13,8 @@ import anachrony_env as an
 from anachrony_env.native.record import NONE, clear, labels
 from anachrony_env.rules import names
 from anachrony_env.rules.names import Asset, Phase, Suit, WarpTile, Worker
-from anachrony_env.rules.state import CHRONOBOT_SPACES, State
+from anachrony_env.rules.solo_names import CHRONOBOT_SPACES
+from anachrony_env.rules.state import State
 from anachrony_env.rules.vocabulary import Do
 
 COVERED = set()
@@ -122,7 +123,7 @@ class Seat:
     def superprojects(self):
         tiles = list(self.spots.values())
         if self.seat >= self.table.state.player_count:
-            tiles += [_tile_name(t) for t in self.table.state.chronobot.superprojects if t != NONE]
+            tiles += [_tile_name(t) for t in self.table.state.opponent.superprojects if t != NONE]
         return sorted({tile for tile in tiles if isinstance(tile, str)})
 
     @property

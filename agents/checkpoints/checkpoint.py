@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self, TypeAlias
 
@@ -9,7 +10,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from agents.checkpoints.tensor_files import Arrays, CheckpointError, read_tensors, write_tensors
-from anachrony_env import ACTION_NAMES, GameConfig, layout
+from anachrony_env import ACTION_NAMES, ConfigError, GameConfig, layout
 from anachrony_env.io.formats import Format
 from anachrony_env.io.paths import FilePath, as_path
 from anachrony_env.io.validating import validated
@@ -27,7 +28,7 @@ _TOLERATED = {
 
 
 class UnfamiliarGameWarning(UserWarning):
-    """A network can play this game, but was trained on other values, boards or variants."""
+    """A network can play this game, but was trained on other values, boards, variants or opponents."""
 
 
 class TrainedOn(BaseModel):
@@ -45,6 +46,7 @@ class TrainedOn(BaseModel):
     """The fingerprint of the component values."""
     stand_ins: list[str]
     action_count: int = len(ACTION_NAMES)
+    opponent: str = "chronobot"
 
     @classmethod
     def of(cls, config: GameConfig) -> Self:
@@ -57,16 +59,18 @@ class TrainedOn(BaseModel):
             observation_size=layout(config).size,
             components=config.printed.fingerprint,
             stand_ins=list(config.stand_ins),
+            opponent=config.opponent,
             action_count=layout(config).action_count,
         )
 
     def covers(self, other: "TrainedOn") -> bool:
         """Whether the seats and every block of the observation are the same."""
-        keys = ("players", "modules", "observation_size")
+        keys = ("players", "opponent", "modules", "observation_size")
         return all(getattr(self, key) == getattr(other, key) for key in keys)
 
     def __str__(self) -> str:
-        seats = "solo" if self.players == 1 else f"{self.players} players"
+        solo = "solo" if self.opponent == "chronobot" else f"solo against {self.opponent}"
+        seats = solo if self.players == 1 else f"{self.players} players"
         return " + ".join([seats, *self.modules, *self.variants])
 
 
@@ -133,19 +137,37 @@ class Checkpoint:
             )
         return np.ascontiguousarray(found, np.float32)
 
-    def fits(self, config: GameConfig) -> bool:
+    def _fitting(self, config: GameConfig) -> list[TrainedOn]:
         wanted = TrainedOn.of(config)
-        return any(game.covers(wanted) for game in self.games)
+        return [game for game in self.games if game.covers(wanted)]
+
+    def _as_trained(self, config: GameConfig) -> GameConfig:
+        """A value network reads every solo opponent alike, so it can face one that it never met."""
+        if self.kind == "value" and config.players == 1 and not self._fitting(config):
+            for opponent in (game.opponent for game in self.games if game.players == 1):
+                with suppress(ConfigError):
+                    known = config.replace(
+                        opponent=opponent, difficulty="normal", challenges=(), action_tiles=None
+                    )
+                    if self._fitting(known):
+                        return known
+        return config
+
+    def fits(self, config: GameConfig) -> bool:
+        return bool(self._fitting(self._as_trained(config)))
 
     def check(self, config: GameConfig) -> None:
         """Refuse a game that the network does not fit, and warn if it was trained otherwise."""
-        wanted = TrainedOn.of(config)
-        fitting = [game for game in self.games if game.covers(wanted)]
+        trained = self._as_trained(config)
+        wanted, fitting = TrainedOn.of(trained), self._fitting(trained)
         if not fitting:
             known = "; ".join(dict.fromkeys(map(str, self.games)))
             raise CheckpointError(
                 f"{self.source} does not fit this game ({wanted}); it was trained on: {known}"
             )
+        if trained.opponent != config.opponent:
+            message = f"{self.source} was trained against another opponent, and may play worse"
+            warnings.warn(message, UnfamiliarGameWarning, stacklevel=2)
         for key, what in _TOLERATED.items():
             if all(getattr(game, key) != getattr(wanted, key) for game in fitting):
                 message = f"{self.source} was trained with other {what}, and may play worse"

@@ -25,7 +25,7 @@ from anachrony_env.rules.vocabulary import FIRST_CHANCE, Do
 
 WARP_NOTHING = WARP_SETS.index("nothing")
 ENDS_LOOKAHEAD = tuple(
-    kind in (Do.TURN, Do.RESOLVE_DRAFT)
+    kind in (Do.TURN, Do.RESOLVE_DRAFT, Do.DRAW_CORE)
     or (Do.SET_UP <= kind <= Do.END_GAME and kind not in (Do.REVEAL_WARPS, Do.OPEN_WARP))
     for kind in Do
 )

@@ -165,7 +165,11 @@ def evacuation_worth(w: HeuristicWeights, game: State, box: Box, seat: int) -> f
 
 
 def denial_worth(w: HeuristicWeights, game: State) -> float:
-    stopped = game.players[0].passed and game.chronobot.actions >= LEAST_ACTIONS
+    stopped = (
+        not is_on(game, Option.CHRONOSSUS)
+        and game.players[0].passed
+        and game.opponent.actions >= LEAST_ACTIONS
+    )
     exosuits = game.players[1].powered[Suit.EXOSUIT]
     if not stopped or exosuits == 0:
         return 0.0

@@ -216,6 +216,10 @@ def summarise_setting(game: State, box: Box, seat: int, setting: Setting) -> Non
     if is_on(game, Option.CHRONOBOT):
         for space in game.chronobot.tokens:
             setting.chronobot_tokens[space] += 1
-        setting.chronobot_actions = game.chronobot.actions
+    if game.player_count == 1:
+        # The summary knows one solo opponent. A pass never stops the Chronossus.
+        setting.options[Option.CHRONOBOT] = 1
+        if not is_on(game, Option.CHRONOSSUS):
+            setting.chronobot_actions = min(game.opponent.actions, 3)
         for worker in range(len(Worker)):
             setting.chronobot_workers[worker] = game.players[1].active[worker] > 0

@@ -10,7 +10,7 @@ from anachrony_env.native.record import Array, Names, Record, array, flag, numbe
 from anachrony_env.rules import first_encoding as first
 from anachrony_env.rules import names
 from anachrony_env.rules.names import ERAS, EXOSUITS, MAX_SEATS, Asset, Row, WarpTile, Worker
-from anachrony_env.rules.state import CHRONOBOT_SPACES
+from anachrony_env.rules.solo_names import CHRONOBOT_SPACES
 
 SUMMARY_VERSION = 1
 

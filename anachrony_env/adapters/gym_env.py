@@ -150,7 +150,7 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
 
 
 class SoloEnv(SeatEnv):
-    """A game against the Chronobot."""
+    """A game against a solo opponent."""
 
     def __init__(self, config: GameConfig | None = None, **options: Any) -> None:
         super().__init__(solo_config(config, options.get("players", 1)), **options)

@@ -71,7 +71,7 @@ class SeatVectorEnv(VectorEnv[Floats, ArrayLike, NDArray[Any]]):
 
 
 class SoloVectorEnv(SeatVectorEnv):
-    """Many games against the Chronobot."""
+    """Many games against a solo opponent."""
 
     def __init__(self, num_envs: int = 1, config: GameConfig | None = None, **options: Any) -> None:
         super().__init__(num_envs, solo_config(config, options.get("players", 1)), **options)

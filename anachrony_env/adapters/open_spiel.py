@@ -23,11 +23,13 @@ from anachrony_env.runtime.arguments import whole_number
 MAX_MOVES_A_SEAT = 5000
 """OpenSpiel wants a bound. The rules state none, and games are far shorter than this."""
 
-_LISTS = ("paths", "leaders", "evacuations", "modules", "variants")
+_LISTS = ("paths", "leaders", "evacuations", "modules", "variants", "challenges", "action_tiles")
 _DEFAULTS = {
     "players": 4,
     "board_side": "A",
     "difficulty": "normal",
+    "opponent": "chronobot",
+    "handicap": 0,
     "components": "",
     "backend": "auto",
     **dict.fromkeys(_LISTS, ""),

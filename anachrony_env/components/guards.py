@@ -10,7 +10,8 @@ from anachrony_env.native.record import NONE
 from anachrony_env.rules import names
 from anachrony_env.rules.box import Action, Box, ChronobotBoard, Cost, Effect, Script, Use
 from anachrony_env.rules.names import Asset, Fate
-from anachrony_env.rules.state import CHRONOBOT_SPACES
+from anachrony_env.rules.solo.chronossus.turns import needs_exosuit
+from anachrony_env.rules.solo_names import CHRONOBOT_SPACES, FIRST_SLOT, TOKENS, Command
 from anachrony_env.rules.vocabulary import MENU_START, Do, Good
 
 MAX_REPEATS = 6
@@ -77,6 +78,17 @@ def _check(key: str, box: Box, printed: Box) -> None:
             _check_starting_breakthroughs(box)
         case ["chronobot", "token_starts"] | ["chronobot", "spaces", _, "next"]:
             _check_tokens(box.chronobot)
+        case ["revised_chronobot", "token_starts", _]:
+            starts = {*box.revised_chronobot.token_starts}
+            _require(len(starts) == len(TOKENS), "two tokens start on one space")
+        case ["revised_chronobot", "short_loop" | "long_loop" as name]:
+            others = [c for c in getattr(box.revised_chronobot, name) if c != Command.REBOOT]
+            _require(len(others) > 2, "a loop needs three spaces that are not Reboot")
+        case ["chronossus", "loops", token]:
+            _check_loop(list(box.chronossus.loops[TOKENS.index(token)]))
+        case ["doomsday", "experiments", name, "or_worker"]:
+            card = printed.doomsday.experiments[names.EXPERIMENTS.index(name)]
+            _require(card.or_worker != NONE, "this card has no choice of cost, and cannot gain one")
 
 
 def _is_free(cost: Cost) -> bool:
@@ -189,6 +201,17 @@ def _check_starting_breakthroughs(box: Box) -> None:
     drafted += box.draft_base.breakthroughs * names.MAX_SEATS
     supply = box.main.breakthrough_copies * len(names.BREAKTHROUGHS)
     _require(drafted <= supply, f"the draft can give {drafted} Breakthroughs, but {supply} exist")
+
+
+def _check_loop(loop: list[int]) -> None:
+    """The Chronossus passes only on an Action that needs an Exosuit, so each loop needs one."""
+    spaces = [space for space in loop if space != NONE]
+    _require(spaces and loop[: len(spaces)] == spaces, "only the last steps can be none")
+    _require(spaces[0] < FIRST_SLOT, "a token cannot start on an Action tile")
+    _require(
+        any(space < FIRST_SLOT and needs_exosuit(space) for space in spaces),
+        "a loop needs an Action that takes an Exosuit",
+    )
 
 
 def _check_tokens(board: ChronobotBoard) -> None:

@@ -116,7 +116,7 @@ def _root() -> Mapping[str, Node]:
             for menu, deals in MENUS.items()
         },
         "conditions": _BOX["conditions"],
-        "chronobot": _BOX["chronobot"],
+        **_BOX.only("chronobot", "solo", "revised_chronobot", "chronossus"),
         "doomsday": _doomsday(),
         "pioneers": _pioneers(),
         "adventures": {

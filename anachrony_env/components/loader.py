@@ -14,7 +14,7 @@ from anachrony_env.io.formats import Format
 from anachrony_env.io.paths import FilePath
 from anachrony_env.io.reading import read_toml
 from anachrony_env.native.record import labels
-from anachrony_env.rules.additions import left_out
+from anachrony_env.rules.additions import ADDED_EXPERIMENTS, ADDED_SUPERPROJECTS, left_out
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.names import Path
 
@@ -70,7 +70,7 @@ class Components:
     ) -> tuple[str, ...]:
         """The stand-ins left among these topics and Paths: whole groups, or else single keys."""
         absent = {*labels(Path)} - {*paths} | left_out(self._options)
-        added, overridden = left_out(0) - absent, self.overrides
+        wanted, overridden = {*topics, *ADDED_SUPERPROJECTS, *ADDED_EXPERIMENTS}, self.overrides
         left: list[str] = []
         for group, keys in _stand_in_groups().items():
             used = [
@@ -78,7 +78,7 @@ class Components:
                 for key in keys
                 if key not in overridden
                 and absent.isdisjoint(parts := key.split("."))
-                and (parts[0] in topics or not added.isdisjoint(parts))
+                and not wanted.isdisjoint(parts)
             ]
             left += [group] if used == keys else used
         return tuple(left)

@@ -1,18 +1,18 @@
-"""Writing the blocks that the solo opponent, the modules and the variants append."""
+"""Writing the blocks that follow the base block, and those of the modules and variants."""
 
-from anachrony_env.encoding.blocks import BLOCKS, key_of
+from anachrony_env.encoding import observe_solo  # noqa: F401  # it registers its blocks
+from anachrony_env.encoding.blocks import BLOCKS, OBSERVE_BLOCK, key_of
 from anachrony_env.encoding.views import (
     FULL,
     AddedDecisionView,
+    AddedExperimentView,
     AddedSuperprojectView,
     AlternateTimelineView,
-    ChronobotView,
     DoomsdayView,
     DraftView,
     GuardiansView,
     PioneersView,
 )
-from anachrony_env.native.dispatch import Switch
 from anachrony_env.native.record import NONE, Int8s, clear, copy, overlay, size_of
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.holdings import spot_of
@@ -21,7 +21,6 @@ from anachrony_env.rules.modules.upgrades import exosuit_power
 from anachrony_env.rules.names import (
     ERAS,
     FIRST_ADVENTURE,
-    FIRST_SUPERPROJECT,
     ICONS,
     POWER_UPGRADE,
     SENSOR_UPGRADE,
@@ -36,13 +35,6 @@ BLOCK_SUBJECTS = tuple(block.subject for block in BLOCKS)
 BLOCK_SIZES = tuple(size_of(block.view) for block in BLOCKS)
 
 
-@Switch
-def OBSERVE_BLOCK(
-    game: State, box: Box, seat: int, subject: int, buffer: Int8s, offset: int
-) -> None:
-    """Write one block."""
-
-
 def observe_options(game: State, box: Box, seat: int, buffer: Int8s, offset: int) -> None:
     for block in range(len(BLOCK_OPTIONS)):
         if game.options & BLOCK_OPTIONS[block] != 0:
@@ -55,22 +47,6 @@ def relative(game: State, observer: int, seat: int) -> int:
     return seat - observer if seat >= observer else seat - observer + game.seat_count
 
 
-@OBSERVE_BLOCK.on(key_of(ChronobotView))
-def observe_chronobot(
-    game: State, box: Box, seat: int, subject: int, buffer: Int8s, offset: int
-) -> None:
-    view = overlay(ChronobotView, buffer, offset)
-    clear(view)
-    view.difficulty[game.difficulty] = True
-    for token, space in enumerate(game.chronobot.tokens):
-        view.tokens[token][space] = True
-    view.actions = min(game.chronobot.actions, 3)
-    view.anomalies = game.chronobot.anomalies
-    for tile in game.chronobot.superprojects:
-        if NONE < tile < FIRST_SUPERPROJECT + len(view.superprojects):
-            view.superprojects[tile - FIRST_SUPERPROJECT] = True
-
-
 @OBSERVE_BLOCK.on(key_of(DoomsdayView))
 def observe_doomsday(
     game: State, box: Box, seat: int, subject: int, buffer: Int8s, offset: int
@@ -78,14 +54,17 @@ def observe_doomsday(
     view, doomsday = overlay(DoomsdayView, buffer, offset), game.doomsday
     clear(view)
     for place, experiment in enumerate(doomsday.experiments):
-        if experiment != NONE:
+        if NONE < experiment < len(view.era):
             view.era[experiment] = place + 1
             view.in_focus[experiment] = place + 1 == game.players[seat].focus
-    if doomsday.next_experiment != NONE:
+    if NONE < doomsday.next_experiment < len(view.era):
         view.era[doomsday.next_experiment] = ERAS + 1
     for other in range(game.seat_count):
-        view.claimed[relative(game, seat, other)] = game.players[other].experiments
-    copy(view.drawn, doomsday.drawn)
+        view.claimed[relative(game, seat, other)] = min(
+            game.players[other].experiments, len(view.era)
+        )
+    for experiment in range(len(view.drawn)):
+        view.drawn[experiment] = doomsday.drawn[experiment]
     copy(view.trackers, doomsday.trackers)
     view.trajectory = doomsday.trajectory
 
@@ -189,8 +168,23 @@ def observe_superproject(
             view.owner = 1 + relative(game, seat, other)
             view.spot = 1 + spot
             view.ready = not (owner.spots[spot].anomaly or owner.used[tile])
-    if tile in game.chronobot.superprojects:
+    if tile in game.opponent.superprojects:
         view.owner = 1 + relative(game, seat, game.player_count)
+
+
+@OBSERVE_BLOCK.on(key_of(AddedExperimentView))
+def observe_experiment(
+    game: State, box: Box, seat: int, card: int, buffer: Int8s, offset: int
+) -> None:
+    view, doomsday = overlay(AddedExperimentView, buffer, offset), game.doomsday
+    clear(view)
+    view.drawn = doomsday.drawn[card]
+    if doomsday.next_experiment == card:
+        view.era = ERAS + 1
+    for era, shown in enumerate(doomsday.experiments, 1):
+        if shown == card:
+            view.era = era
+            view.in_focus = era == game.players[seat].focus
 
 
 @OBSERVE_BLOCK.on(key_of(AddedDecisionView))

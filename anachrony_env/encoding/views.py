@@ -8,11 +8,13 @@ from typing import Any
 
 from anachrony_env.native.record import Array, Names, Record, array, flag, number
 from anachrony_env.rules import first_encoding as first
-from anachrony_env.rules import names
+from anachrony_env.rules import names, solo_names
 from anachrony_env.rules.box import WarpSlot
 from anachrony_env.rules.moves import ACTION_COUNT
 from anachrony_env.rules.names import ERAS, EXOSUITS, MAX_SEATS, Asset, WarpTile, Worker
-from anachrony_env.rules.state import BUSY_FATES, CHRONOBOT_SPACES
+from anachrony_env.rules.solo_names import CHRONOBOT_SPACES, TOKENS
+from anachrony_env.rules.solo_setups import CHALLENGES_OF
+from anachrony_env.rules.state import BUSY_FATES
 
 FULL = 127
 """Larger amounts read as this."""
@@ -29,7 +31,7 @@ class SeatView(Record):
     on_turn: bool = flag()  # it is its turn in the Action rounds
     first_player: bool = flag()  # it has the First Player's banner
     passed: bool = flag()  # it has passed in this Era
-    path: Array[bool] = flags(names.Path)  # its Path; none for the Chronobot
+    path: Array[bool] = flags(names.Path)  # its Path; none for a solo opponent
     leader: Array[bool] = flags(names.LEADERS)  # its Leader, once picked
     evacuation: Array[bool] = flags(names.EVACUATIONS)  # its Evacuation condition
     evacuated: bool = flag()  # it has evacuated
@@ -166,6 +168,45 @@ class DraftView(Record):
     hand: Array[bool] = flags(names.STARTING_ASSET_CARDS)  # the observer's hand
     picked: Array[int] = array(names.STARTING_ASSET_CARDS, number(0, 4))  # round of its own picks
     seen: Array[int] = array(names.STARTING_ASSET_CARDS, number(0, 15))  # one bit a round in hand
+
+
+def challenges_of(opponent: names.Option) -> Any:
+    return flags([challenge.name.lower() for challenge in CHALLENGES_OF[opponent]])
+
+
+class RevisedChronobotView(Record):
+    challenges: Array[bool] = challenges_of(names.Option.REVISED_CHRONOBOT)  # its harder options
+    tokens: Array[Array[bool]] = array(TOKENS, flags(solo_names.REVISED_SPACES))  # their spaces
+    commands: Array[Array[bool]] = array(TOKENS, flags(solo_names.Command))  # their next Actions
+    on_top: Array[bool] = flags(TOKENS)  # the token lies on another
+    took_extra_turn: bool = flag()  # in this Era, after the player passed
+    actions: int = number(0, 99)  # its Actions in this Era
+    anomalies: int = number(0, 3)  # its Anomalies
+    superprojects: Array[bool] = flags(first.SUPERPROJECTS)  # its Superprojects
+
+
+class ChronossusView(Record):
+    challenges: Array[bool] = challenges_of(names.Option.CHRONOSSUS)  # its harder options
+    tokens: Array[Array[bool]] = array(TOKENS, flags(solo_names.STEPS))  # each one's step
+    commands: Array[Array[bool]] = array(TOKENS, flags(solo_names.Command))  # their next Actions
+    tiles: Array[Array[bool]] = array(solo_names.SLOTS, flags(solo_names.ActionTile))  # by slot
+    pool: Array[int] = array(solo_names.Core, number(0, 99))  # the cores in the Energy Pool
+    drawn: Array[int] = array(solo_names.Core, number(0, 3))  # those drawn, while it powers up
+    actions: int = number(0, 99)  # its Actions in this Era
+    anomalies: int = number(0, 3)  # its Anomalies
+    superprojects: Array[bool] = flags(first.SUPERPROJECTS)  # its Superprojects
+    objectives: Array[bool] = flags(solo_names.OBJECTIVES)  # the Solo Objectives in play
+    progress: Array[int] = array(solo_names.OBJECTIVES, AMOUNT)  # what the player has for each
+    markers: Array[bool] = flags(ERAS)  # its marker is on the Era's Experiment
+    upgrades: Array[bool] = flags(names.RESOURCE_NAMES)  # the filled slots of its Upgrade board
+    power_tokens: int = number(0, 99)  # the VP tokens on that board
+    power: int = AMOUNT  # its Exosuit Power
+
+
+class AddedExperimentView(Record):
+    era: int = number(0, ERAS + 1)  # its Era; 8 tops the stack
+    in_focus: bool = flag()  # it is in the observer's Focus
+    drawn: bool = flag()  # it has been seen
 
 
 class AddedSuperprojectView(Record):

@@ -31,11 +31,12 @@ def prepare(state: State, sketch: State, box: Box) -> None:
     set_up(state, box, state.task)
     if sketch.phase != Phase.SETUP:
         hooks.SET_UP(state.options, state, box)
+        hooks.OPPONENT_SET_UP(state.options, state, box)
         _seat_players(state, sketch, box)
     while state.depth > 0:
         pop(state)
     if sketch.phase == Phase.ACTION_ROUNDS:
-        state.turn_seat = 0 if is_on(state, Option.CHRONOBOT) else sketch.first_player
+        state.turn_seat = 0 if state.player_count == 1 else sketch.first_player
         state.water_paid = False
     if sketch.phase > Phase.PREPARATION:
         state.recruit_card = max(sketch.recruit_card, 0)

@@ -12,7 +12,7 @@ from anachrony_env.rules.names import EXOSUITS, Suit
 from anachrony_env.rules.state import State
 
 
-def derive(state: State, box: Box) -> None:
+def derive(state: State, box: Box, opponent: str) -> None:
     pioneers = state.pioneers
     for row, stacks in zip(labels(names.Row), state.stacks, strict=True):
         stacks.secondary_count = _length(stacks.secondary, f"stacks.{row}.secondary")
@@ -20,7 +20,7 @@ def derive(state: State, box: Box) -> None:
     for name, deck in zip(names.ADVENTURE_DECKS, pioneers.decks, strict=True):
         deck.returned_count = _length(deck.returned, f"pioneers.decks.{name}.returned")
     pioneers.hand_count = _length(pioneers.hand, "pioneers.hand")
-    _mark(state.revealed, _tiles(state), names.TILES)
+    _mark(state.revealed, _tiles(state, opponent), names.TILES)
     _mark(pioneers.drawn, _adventures(state), names.ADVENTURES)
     _fill_supply(state, box)
     for seat in range(state.seat_count):
@@ -49,14 +49,14 @@ def _mark(seen: Array[bool], places: Iterable[tuple[str, int]], pieces: Sequence
             found[piece], seen[piece] = key, True
 
 
-def _tiles(state: State) -> Iterator[tuple[str, int]]:
+def _tiles(state: State, opponent: str) -> Iterator[tuple[str, int]]:
     for row, stacks in zip(labels(names.Row), state.stacks, strict=True):
         yield f"stacks.{row}.primary", stacks.primary
         for pile in ("secondary", "returned"):
             yield from ((f"stacks.{row}.{pile}", tile) for tile in getattr(stacks, pile))
     for era, tile in enumerate(state.superprojects, start=1):
         yield f"superprojects.{era}", tile
-    yield from (("chronobot.superprojects", tile) for tile in state.chronobot.superprojects)
+    yield from ((f"{opponent}.superprojects", tile) for tile in state.opponent.superprojects)
     for seat, player in enumerate(state.players):
         previous = NONE
         for name, spot in zip(names.SPOTS, player.spots, strict=True):

@@ -4,13 +4,13 @@ from dataclasses import replace
 from typing import Any
 
 from anachrony_env.components.notation import nouns_of
-from anachrony_env.config import GameConfig
+from anachrony_env.config import OPPONENTS, GameConfig
 from anachrony_env.errors import PositionError
 from anachrony_env.native.record import NONE, copy, number, one_of
 from anachrony_env.positions import defaults
 from anachrony_env.positions.derived import derive
-from anachrony_env.positions.forms import BLOCKS, DRAWS, PLAYER, STATE, TASK
-from anachrony_env.positions.values import entries, listed, read, scalar, write
+from anachrony_env.positions.forms import BLOCKS, DRAWS, OPPONENT, PLAYER, STATE, TASK
+from anachrony_env.positions.values import Fields, entries, listed, read, scalar, write
 from anachrony_env.rules.names import Phase
 from anachrony_env.rules.seats import is_on
 from anachrony_env.rules.state import MAX_TASKS, State, Task
@@ -33,6 +33,8 @@ def pending_tasks(state: State) -> list[Task]:
 
 def write_state(state: State) -> dict[str, Any]:
     data = write(replace(STATE, always=STATE.always | (_blocks_on(state) - {"draft"})), state)
+    for opponent in _blocks_on(state) & {*OPPONENTS}:
+        data[opponent] |= write(OPPONENT, state.opponent)
     data["players"] = [write(PLAYER, state.players[seat]) for seat in range(state.seat_count)]
     seed = state.streams.key[1] << 32 | state.streams.key[0]
     return dict(data) | {
@@ -53,6 +55,8 @@ def read_state(data: dict[str, Any], config: GameConfig) -> State:
         raise PositionError(f"{key}: `config` does not switch this on")
     listed(given.get("players", []), state.seat_count, "players")
     fields = {key: value for key, value in given.items() if key in STATE.fields}
+    if config.opponent in fields:
+        fields[config.opponent] = _read_opponent(state, fields[config.opponent], config.opponent)
     # Many defaults depend on the Era, the phase and the Paths, so those are read first.
     sketch = opening_state(config)
     read(STATE, sketch, fields, "")
@@ -66,8 +70,17 @@ def read_state(data: dict[str, Any], config: GameConfig) -> State:
     else:
         defaults.add_pending(state)
     _read_random(state, given.get("random", {}))
-    derive(state, config.printed.box)
+    derive(state, config.printed.box, config.opponent)
     return state
+
+
+def _read_opponent(state: State, data: object, name: str) -> dict[str, Any]:
+    """Read the keys that every opponent has, and return this one's own."""
+    own = STATE.fields[name]
+    assert isinstance(own, Fields)
+    given = entries(data, (*own.fields, *OPPONENT.fields), name)
+    read(OPPONENT, state.opponent, {k: v for k, v in given.items() if k in OPPONENT.fields}, name)
+    return {key: value for key, value in given.items() if key in own.fields}
 
 
 def _check_config(state: State, config: GameConfig) -> None:

@@ -49,7 +49,18 @@ PLAYER = _table(
     filled_slots=_numbered,
 )
 _table(state.Stacks, derived="secondary_count returned_count", always="primary secondary")
-_table(state.Chronobot, always="tokens anomalies", tokens=lambda form: _whole(_numbered(form)))
+OPPONENT = _table(state.Opponent, always="anomalies")
+"""These are written under the name of the opponent in play, beside its own."""
+_table(state.Chronobot, always="tokens", tokens=lambda form: _whole(_numbered(form)))
+_table(state.RevisedChronobot, always="tokens", tokens=_whole)
+_table(
+    state.Chronossus,
+    always="tokens tiles pool objectives markers",
+    tokens=_whole,
+    tiles=_whole,
+    pool=_whole,
+    markers=lambda form: replace(_numbered(form), replaces=True),
+)
 _table(state.Doomsday, always="experiments trackers", experiments=_numbered, trackers=_whole)
 _table(state.AdventureDeck, derived="returned_count")
 _table(state.UpgradeBoard, slots=_numbered)
@@ -67,8 +78,8 @@ TASK = _table(state.Task, derived="what", always="kind")
 
 STATE = _table(
     state.State,
-    derived="options player_count seat_count side difficulty breakthrough_supply revealed "
-    "task depth stack legal_count legal streams",
+    derived="options player_count seat_count side difficulty challenges shuffled_tiles "
+    "opponent breakthrough_supply revealed task depth stack legal_count legal streams",
     always="era phase impact_after impacted first_player turn_seat water_paid recruit_pool "
     "mine_pool superprojects conditions players",
     recruit_card=_numbered,
@@ -79,6 +90,8 @@ STATE = _table(
 
 BLOCKS = {
     "chronobot": (Option.CHRONOBOT,),
+    "revised_chronobot": (Option.REVISED_CHRONOBOT,),
+    "chronossus": (Option.CHRONOSSUS,),
     "doomsday": (Option.DOOMSDAY,),
     "pioneers": (Option.PIONEERS,),
     "guardians": (Option.GUARDIANS,),

@@ -17,10 +17,16 @@ SUBJECT_IN_AMOUNT: dict[str, tuple[str, tuple[Any, ...]]] = {
 }
 """For the verbs whose `amount` in version 1 was no amount: the field now, and its values."""
 _BY_LETTERS = {letters(verb): subject for verb, subject in SUBJECT_IN_AMOUNT.items()}
+_SHARED_BY_OPPONENTS = {
+    f"chronobot{step}": f"opponent_{step}" for step in ("paradox", "anomaly", "warp")
+}
 
 
 def name_the_subjects(position: dict[str, Any]) -> dict[str, Any]:
-    """Version 2 gives a task the keys `era`, `space` and `warp_set`. Damage is left to be found."""
+    """Version 2 gives a task the keys `era`, `space` and `warp_set`, and renames three verbs.
+
+    Anything damaged is left as it is, for the loader to refuse.
+    """
     return {
         key: [_migrated(task) for task in value]
         if letters(key) == "pending" and isinstance(value, list)
@@ -33,7 +39,10 @@ def _migrated(task: object) -> object:
     if not isinstance(task, dict):
         return task
     keys = {letters(key): key for key in task}
-    subject = _BY_LETTERS.get(letters(str(task.get(keys.get("kind")))))
+    verb = letters(str(task.get(keys.get("kind"))))
+    if verb in _SHARED_BY_OPPONENTS:
+        return task | {keys["kind"]: _SHARED_BY_OPPONENTS[verb]}
+    subject = _BY_LETTERS.get(verb)
     amount = task.get(keys.get("amount"), 0)
     if subject is None or type(amount) is not int or amount not in range(len(subject[1])):
         return task

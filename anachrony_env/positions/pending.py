@@ -11,6 +11,9 @@ from anachrony_env.rules.moves import WARP_SETS
 from anachrony_env.rules.names import ERAS, FIRST_ADVENTURE, GUARDIAN, Option, Phase
 from anachrony_env.rules.payments import can_pay, spendable_water
 from anachrony_env.rules.seats import is_on
+from anachrony_env.rules.solo.chronossus.energy import DRAWS
+from anachrony_env.rules.solo.commands import obstacle_to_superproject
+from anachrony_env.rules.solo_names import Outcome
 from anachrony_env.rules.stacks import row_of, secondary_top
 from anachrony_env.rules.state import State, Task
 from anachrony_env.rules.vocabulary import DECISIONS, Do
@@ -21,22 +24,29 @@ def _verbs(text: str) -> set[Do]:
 
 
 _OF_OPTIONS = {
-    Option.CHRONOBOT: {verb for verb in Do if verb.name.startswith("CHRONOBOT")},
+    Option.CHRONOBOT: _verbs("chronobot_turn chronobot_research"),
+    Option.REVISED_CHRONOBOT: {Do.REVISED_CHRONOBOT_TURN},
+    Option.CHRONOSSUS: {verb for verb in Do if verb.name.startswith("CHRONOSSUS")}
+    | _verbs("draw_core deal_action_tile deal_objective"),
+    Option.MORE_EXPERIMENTS: {Do.PAY_EXPERIMENT},
     Option.DOOMSDAY: _verbs("move_tracker move_impact reveal_experiment roll_trajectory"),
     Option.PIONEERS: {v for v in Do if "ADVENTURE" in v.name or v.name.startswith("UPGRADE")}
-    | {Do.KEEP_BENEFIT},
+    | _verbs("keep_benefit chronossus_build chronossus_upgrade"),
     Option.GUARDIANS: {Do.ENLIST},
     Option.ALTERNATE_TIMELINE: _verbs("order_warps open_warp place_warp deal_alternate_tile"),
+}
+_OF_OPPONENTS = {Do.DRAW_CORE} | {
+    verb for verb in Do if "CHRONO" in verb.name or verb.name.startswith("OPPONENT")
 }
 _SEATLESS = _verbs("""set_up lay_out take_starting_assets start_game preparation paradox_phase
     check_warps suffer_anomalies power_up_phase warp_phase action_rounds clean_up retrieve_workers
     check_impact end_era resolve_draft move_impact deal_condition reveal_building
     reveal_superproject draw_recruit_card draw_mine_card draw_collapsing_tile reveal_experiment
-    roll_trajectory draw_adventure deal_alternate_tile""")
+    roll_trajectory draw_adventure deal_alternate_tile deal_action_tile deal_objective""")
 _WITH_NOUN = _verbs("""gain lose choose world_council build_free place_warp reveal_building
-    reveal_experiment draw_adventure""")
+    reveal_experiment draw_adventure chronossus_move chronossus_build""")
 _MANDATORY = _verbs("""pick_leader power_up warp turn pick_worker discount pay_breakthroughs
-    place_superproject pick_icon reroll pick_adventure order_warps draft""")
+    place_superproject pick_icon reroll pick_adventure order_warps draft pay_experiment""")
 _SUBJECTS: dict[str, dict[Do, Sequence[int]]] = {
     "era": {
         Do.CHECK_WARPS: range(1, ERAS),
@@ -50,6 +60,7 @@ _SUBJECTS: dict[str, dict[Do, Sequence[int]]] = {
 """The fields that only some verbs have, and the values that each of those verbs takes."""
 _AMOUNTS = {
     Do.ROLL_TRAJECTORY: range(1, 3),
+    **dict.fromkeys((Do.DRAW_CORE, Do.DEAL_ACTION_TILE, Do.DEAL_OBJECTIVE), range(1, 4)),
     Do.DEAL_CONDITION: range(1, names.CONDITIONS_IN_PLAY + 1),
 }
 _USUAL_AMOUNTS = range(41)
@@ -68,8 +79,9 @@ def _seats(state: State, verb: Do) -> Sequence[int]:
     players = range(state.player_count)
     if verb in _SEATLESS:
         return [NONE]
-    if verb in _OF_OPTIONS[Option.CHRONOBOT]:
-        return [state.player_count]
+    if verb in _OF_OPPONENTS:
+        is_due = state.phase != Phase.ACTION_ROUNDS or state.turn_seat == state.player_count
+        return range(state.player_count, state.seat_count if is_due else 0)
     if verb == Do.DEAL_DRAFT_CARD:
         return [NONE, *players]
     if verb in (Do.START_TURN, Do.END_TURN, Do.DRAW_BREAKTHROUGH):
@@ -133,6 +145,21 @@ def _own_needs(state: State, box: Box, task: Task) -> Iterator[tuple[bool, str]]
             rolling = {task.kind, state.stack[state.depth - 1].kind}
             yield state.dice.shape != NONE or Do.ROLL_SHAPE in rolling | {state.task.kind}, _DICE
             yield state.dice.icon != NONE or Do.ROLL_ICON in rolling, _DICE
+        case Do.PAY_EXPERIMENT:
+            shown = state.doomsday.experiments[me.focus - 1]
+            has_choice = shown != NONE and box.doomsday.experiments[shown].or_worker != NONE
+            yield has_choice, ": the Experiment in Focus has no choice of cost"
+        case Do.DRAW_CORE:
+            yield sum(state.chronossus.drawn) + task.amount <= DRAWS, ".amount: it draws three"
+        case Do.CHRONOBOT_TURN | Do.REVISED_CHRONOBOT_TURN:
+            yield sum(me.powered) > 0, ": it rolls only while it has a powered Exosuit"
+        case Do.OPPONENT_RESEARCH | Do.OPPONENT_SUPERPROJECT:
+            yield (
+                not is_on(state, Option.CHRONOBOT),
+                ".kind: the original Chronobot has no such task",
+            )
+            if task.kind == Do.OPPONENT_SUPERPROJECT:
+                yield obstacle_to_superproject(state, box) == Outcome.DONE, ": it cannot build one"
         case Do.DRAW_COLLAPSING_TILE:
             yield state.hexes[task.space].collapsing == NONE, ".space: that hex has a tile"
 

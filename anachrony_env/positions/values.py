@@ -24,12 +24,16 @@ class Fields:
 
 @dataclass(frozen=True)
 class Items:
-    """An array. With `keys` it is a table, which `whole` writes without leaving anything out."""
+    """An array. With `keys` it is a table, which `whole` writes without leaving anything out.
+
+    Flags are read on top of their defaults, unless the list `replaces` those.
+    """
 
     item: "Form"
     length: int
     keys: tuple[str, ...] | None = None
     whole: bool = False
+    replaces: bool = False
 
 
 Form = Scalar | Fields | Items
@@ -149,7 +153,8 @@ def read(form: Fields | Items, target: Any, data: object, key: str) -> None:
         chosen = [_index("name", name, form.keys, key) for name in listed(data, form.length, key)]
         if len(set(chosen)) < len(chosen):
             raise PositionError(f"{key}: {form.keys[max(chosen, key=chosen.count)]} is given twice")
-        parts = [(index, key, True) for index in chosen]
+        places = range(form.length) if form.replaces else chosen
+        parts = [(index, key, index in chosen) for index in places]
     else:
         given = entries(data, form.keys, key)
         parts = [(form.keys.index(name), f"{key}.{name}", value) for name, value in given.items()]

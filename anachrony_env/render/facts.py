@@ -124,13 +124,13 @@ def busy_workers(me: Player) -> list[int]:
 def tiles_of(state: State, seat: int) -> list[int]:
     me = state.players[seat]
     tiles = [me.spots[spot].tile for spot in range(len(names.SPOTS)) if holds_tile(me, spot)]
-    extra = state.chronobot.superprojects if seat >= state.player_count else ()
+    extra = state.opponent.superprojects if seat >= state.player_count else ()
     return tiles + [tile for tile in extra if tile != NONE]
 
 
 def anomalies_of(state: State, seat: int) -> int:
     if seat >= state.player_count:
-        return state.chronobot.anomalies
+        return state.opponent.anomalies
     return sum(spot.anomaly for spot in state.players[seat].spots)
 
 

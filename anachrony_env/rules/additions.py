@@ -11,8 +11,11 @@ from anachrony_env.rules import first_encoding, names
 from anachrony_env.rules.names import Option
 from anachrony_env.rules.vocabulary import DECISIONS, Do
 
+_SOLO_RULEBOOK = ("solo", "ai_die", "discarded_shape")
 ADDITIONS: dict[Option, tuple[str, ...]] = {
-    # The newest option comes last.
+    Option.REVISED_CHRONOBOT: (*_SOLO_RULEBOOK, "revised_chronobot"),
+    Option.CHRONOSSUS: (*_SOLO_RULEBOOK, "chronossus", "pool_core", "objective", "action_tile"),
+    Option.MORE_EXPERIMENTS: (*names.EXPERIMENTS[20:30], "pay_experiment"),
 }
 """Each option's cards, decisions, kinds of move and fields of the `Box`, by their names."""
 

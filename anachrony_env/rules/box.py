@@ -4,9 +4,9 @@ The values come from the files in `components/data/`. Changing one needs no reco
 """
 
 from anachrony_env.native.record import Array, Record, array, flag, number, one_of, optional_number
-from anachrony_env.rules import names
+from anachrony_env.rules import names, solo_names
 from anachrony_env.rules.names import Asset, Fate, Index, Path, Shape, Side, Worker
-from anachrony_env.rules.state import CHRONOBOT_SPACES
+from anachrony_env.rules.solo_names import CHRONOBOT_SPACES, ChronobotAction
 from anachrony_env.rules.vocabulary import DEALS, Count, Do, Good, Perk
 
 MAX_EFFECTS = 6
@@ -156,25 +156,8 @@ class MainBoard(Record):
     icon_die: Array[int] = array(6, one_of(names.ICON_FACES))
 
 
-class BotAction(Index):
-    """The Chronobot's Actions. Its Constructs come first, in the order of the rows."""
-
-    POWER_PLANT = 0
-    FACTORY = 1
-    LIFE_SUPPORT = 2
-    LAB = 3
-    SUPERPROJECT = 4
-    RECRUIT = 5
-    RESEARCH = 6
-    MINE = 7
-    TIME_TRAVEL = 8
-    SUPPLY = 9
-    REMOVE_ANOMALY = 10
-    WATER = 11
-
-
 class ChronobotSpace(Record):
-    action: int = one_of(BotAction)
+    action: int = one_of(ChronobotAction)
     next: int = one_of(CHRONOBOT_SPACES)
 
 
@@ -195,10 +178,69 @@ class ChronobotBoard(Record):
     anomaly_water: int = AMOUNT
 
 
+class SoloValues(Record):
+    """What the revised Chronobot and the Chronossus share."""
+
+    die: Array[int] = array(6, number(2, 5))
+    time_travel_vp: Array[int] = array(7, VP)
+    set_vp: int = AMOUNT
+    recruit_vp: int = AMOUNT
+    failed_vp: int = AMOUNT
+
+
+class RevisedChronobotBoard(Record):
+    short_loop: Array[int] = array(solo_names.SHORT_LOOP, one_of(solo_names.BOARD_COMMANDS))
+    long_loop: Array[int] = array(solo_names.LONG_LOOP, one_of(solo_names.BOARD_COMMANDS))
+    token_starts: Array[int] = array(solo_names.TOKENS, one_of(solo_names.REVISED_SPACES))
+    exosuits_before_impact: int = number(1, names.EXOSUITS)
+    exosuits_after_impact: int = number(1, names.EXOSUITS)
+    least_actions: int = number(0, 6)
+
+
+class PowerUp(Record):
+    exosuits: int = number(0, names.EXOSUITS)  # before those for Energy Cores
+    most_exosuits: int = number(1, names.EXOSUITS)
+
+
+class TileBonus(Record):
+    vp: int = AMOUNT
+    energy_cores: int = number(0, 3)
+
+
+class ChronossusUpgrades(Record):
+    base_power: int = number(0, 9)
+    token_power: int = number(0, 9)  # for each VP token on the board
+    slots: Array[int] = array(names.RESOURCE_NAMES, number(0, 9))
+
+
+class ChronossusBoard(Record):
+    loops: Array[Array[int]] = array(
+        solo_names.TOKENS,
+        array(len(solo_names.STEPS), one_of(solo_names.CHRONOSSUS_SPACES, optional=True)),
+    )
+    tiles: Array[Array[TileBonus]] = array(solo_names.ActionTile, array(Side, TileBonus))
+    pool: Array[int] = array(solo_names.Core, AMOUNT)
+    before_impact: PowerUp
+    after_impact: PowerUp
+    excess_core_vp: int = AMOUNT
+    objectives: Array[Array[int]] = array(
+        solo_names.OBJECTIVES, array(solo_names.OBJECTIVE_LEVELS, number(0, 30))
+    )
+    objective_vp: Array[int] = array(solo_names.OBJECTIVE_LEVELS, AMOUNT)
+    upgrade_board_a: ChronossusUpgrades
+    upgrade_board_b: ChronossusUpgrades
+    hard_deck_power: int = number(0, 30)  # with which it draws from the 10+ deck
+    lost_adventure_vp: int = AMOUNT
+    ongoing_vp: int = AMOUNT  # in place of an Adventure's lasting benefit
+    morale_vp: int = AMOUNT  # in place of each step
+    warp_bonus_vp: int = AMOUNT
+
+
 class Experiment(Record):
     vp: int = AMOUNT
     needs: Array[Quota] = array(4, Quota)
     cost: Cost
+    or_worker: int = one_of(Worker, optional=True)  # can be paid in place of the cost
     script: Script  # the costs that are effects, such as a Paradox
 
 
@@ -275,6 +317,9 @@ class Box(Record):
     mine_cards: Array[MineCard] = array(names.POOL_CARDS, MineCard)
 
     chronobot: ChronobotBoard
+    solo: SoloValues
+    revised_chronobot: RevisedChronobotBoard
+    chronossus: ChronossusBoard
     doomsday: DoomsdayBoard
     pioneers: AdventureBoard
     guardians: GuardianBoard

@@ -2,9 +2,9 @@
 
 from anachrony_env.native.record import NONE
 from anachrony_env.rules.box import Box, Quota
-from anachrony_env.rules.breakthroughs import breakthrough_of
+from anachrony_env.rules.breakthroughs import breakthrough_of, count_shape
 from anachrony_env.rules.holdings import board_of, holds_tile, is_building, is_empty
-from anachrony_env.rules.names import COLUMNS, SPOTS, Shape, Suit, Worker
+from anachrony_env.rules.names import COLUMNS, SPOTS, Row, Shape, Suit, Worker
 from anachrony_env.rules.paradox import warps_on
 from anachrony_env.rules.state import Player, State
 from anachrony_env.rules.vocabulary import Count
@@ -79,6 +79,12 @@ def count(game: State, box: Box, seat: int, kind: int) -> int:
             return me.adventures
         case Count.GUARDIANS:
             return me.suits[Suit.GUARDIAN]
+        case Count.CIRCLES | Count.TRIANGLES | Count.SQUARES:
+            return count_shape(me, kind - Count.CIRCLES)
+        case Count.BUILDINGS_OF_ONE_TYPE:
+            for row in range(len(Row)):
+                total = max(total, count_row(me, row))
+            return total
     return count_on_spots(box, me, kind)
 
 

@@ -16,6 +16,8 @@ from anachrony_env.rules.names import (
     Row,
     Worker,
 )
+from anachrony_env.rules.seats import has_challenge
+from anachrony_env.rules.solo_names import Challenge
 from anachrony_env.rules.state import Player, Spot, State
 from anachrony_env.rules.vocabulary import Perk
 
@@ -43,7 +45,8 @@ def acts_as(me: Player, worker: int, role: int) -> bool:
 
 def leader_card(game: State, me: Player) -> int:
     """The card of the Leader whose ability applies, or NONE."""
-    if me.leader == NONE or game.difficulty == Difficulty.EXPERT:
+    is_barred = game.difficulty == Difficulty.EXPERT or has_challenge(game, Challenge.NO_LEADER)
+    if me.leader == NONE or is_barred:
         return NONE
     return FIRST_LEADER + me.leader
 

@@ -82,7 +82,23 @@ def REDRAW_SECRETS(game: State, box: Box, seat: int) -> None:
     """Redraw whatever else this seat cannot see."""
 
 
-# A solo opponent sits in the seat after the player's, and fills these five points.
+@Hook
+def EXPERIMENT_CLAIMED(game: State, era: int) -> None:
+    """React to a player's claim of an Era's Experiment."""
+
+
+@ExclusiveHook
+def SCORE_OBJECTIVES(game: State, box: Box) -> int:
+    """What the player scores in place of Endgame Conditions."""
+    return 0
+
+
+# A solo opponent sits in the seat after the player's, and answers the rest.
+
+
+@Hook
+def OPPONENT_SET_UP(game: State, box: Box) -> None:
+    """Lay out its own components, after the modules'."""
 
 
 @Hook
@@ -92,7 +108,7 @@ def OPPONENT_PARADOXES(game: State, box: Box) -> None:
 
 @Hook
 def OPPONENT_POWER_UP(game: State, box: Box) -> None:
-    """Power up Exosuits."""
+    """Power up Exosuits, in turn order."""
 
 
 @Hook
@@ -101,11 +117,22 @@ def OPPONENT_WARP(game: State, box: Box) -> None:
 
 
 @Hook
+def OPPONENT_PLACES_WARP(game: State, box: Box, tile: int) -> None:
+    """React to one of its Warp tiles, just before it is put on the present Era."""
+
+
+@Hook
 def OPPONENT_TURN(game: State, box: Box) -> None:
     """Take a turn of the Action rounds, or pass."""
 
 
 @ExclusiveHook
-def OPPONENT_SCORE(game: State, box: Box, category: int, usual: int) -> int:
-    """One line of its score sheet. `usual` covers tiles, VP tokens and Breakthroughs."""
-    return usual
+def OPPONENT_SCORE(game: State, box: Box, category: int) -> int:
+    """One line of its score sheet."""
+    return 0
+
+
+@AnyHook
+def OPPONENT_WINS_TIES(game: State) -> bool:
+    """Whether it wins a tie on VP, in place of the usual tie-breaks."""
+    return False

@@ -11,7 +11,7 @@ from functools import cache
 from itertools import accumulate, combinations
 
 from anachrony_env.native.record import NONE, Names, labels
-from anachrony_env.rules import names
+from anachrony_env.rules import names, solo_names
 from anachrony_env.rules.additions import in_release_order, options_bringing
 from anachrony_env.rules.names import ACTORS, Index, Space, WarpTile, Worker
 from anachrony_env.rules.vocabulary import DEALS
@@ -83,6 +83,11 @@ class Act(Index):
     ADVENTURE_DIE = auto()
     ALTERNATE_TILE = auto()
     ASSET_CARD = auto()
+    AI_DIE = auto()
+    DISCARDED_SHAPE = auto()
+    POOL_CORE = auto()
+    OBJECTIVE = auto()
+    ACTION_TILE = auto()
 
 
 FIRST_ADDED_CHANCE = Act.ASSET_CARD + 1
@@ -206,6 +211,11 @@ _NAMES: dict[Act, list[str | None]] = {
     Act.ADVENTURE_DIE: [None, *_each("adventure die {}", range(1, 7))],
     Act.ALTERNATE_TILE: _each("timeline tile {}", range(1, names.ALTERNATE_TILES + 1)),
     Act.ASSET_CARD: _each("deal asset card {}", _ASSET_CARDS),
+    Act.AI_DIE: [None, None, *_each("ai die {}", solo_names.TOKENS)],
+    Act.DISCARDED_SHAPE: _each("discard {}", names.Shape),
+    Act.POOL_CORE: _each("draw {} core", solo_names.Core),
+    Act.OBJECTIVE: _each("objective {}", solo_names.OBJECTIVES),
+    Act.ACTION_TILE: _each("action tile {}", solo_names.ActionTile),
 }
 
 

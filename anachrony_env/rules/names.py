@@ -35,7 +35,7 @@ class Side(Index):
 
 
 class Option(Index):
-    """Everything that can be switched on: the solo opponent, the modules and the variants."""
+    """Everything that can be switched on: the solo opponents, the modules and the variants."""
 
     CHRONOBOT = auto()
     DOOMSDAY = auto()
@@ -47,9 +47,12 @@ class Option(Index):
     PLANNED_EXPERIMENTS = auto()
     FIXED_PARADOX = auto()
     TIGHT_COUNCIL = auto()
+    REVISED_CHRONOBOT = auto()
+    CHRONOSSUS = auto()
+    MORE_EXPERIMENTS = auto()
 
 
-OPPONENTS = (Option.CHRONOBOT,)
+OPPONENTS = (Option.CHRONOBOT, Option.REVISED_CHRONOBOT, Option.CHRONOSSUS)
 MODULES = (Option.DOOMSDAY, Option.PIONEERS, Option.GUARDIANS)
 VARIANTS = tuple(option for option in Option if option not in OPPONENTS + MODULES)
 
@@ -283,7 +286,7 @@ CONDITIONS = (
     "most_experiments", "most_adventures", "most_guardians",
 )
 
-# Ten of each level.
+# Ten of each level, and then ten more of Level 2.
 EXPERIMENTS = (
     "ai_research", "examine_temporal_distortion", "hydro_plant_upgrades",
     "interstellar_missile_system", "life_support_improvements", "quantum_mechanics",
@@ -292,6 +295,9 @@ EXPERIMENTS = (
     "alien_studies", "augmented_time_rifts", "austerity_measures", "caste_system",
     "colony_coordination_protocol", "fortunate_accident", "hive_mind", "irrigation_systems",
     "outback_mapping", "pocket_universe",
+    "cyber_reality", "technology_matrix", "time_lapse_zones", "energy_vortex", "forcefield_dome",
+    "structural_diversity", "gilded_alloys", "titanium_condensation", "uranium_enrichment",
+    "neutronium_fission",
 )
 
 # Eighteen in each deck.

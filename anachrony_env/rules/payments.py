@@ -87,15 +87,19 @@ def pay_resource(game: State, box: Box, task: Task, act: int, resource: int) -> 
     repeat(game, task)
 
 
+def offer_to_lose(game: State, me: Player, worker: int) -> None:
+    if me.active[worker] > 0:
+        offer(game, Act.LOSE_ACTIVE, worker)
+    if me.tired[worker] > 0:
+        offer(game, Act.LOSE_TIRED, worker)
+
+
 @OFFER.on(Do.LOSE_WORKER)
 def offer_workers_to_lose(game: State, box: Box, task: Task) -> None:
     me = game.players[task.seat]
     for worker in range(len(Worker)):
         if task.what in (NONE, worker):
-            if me.active[worker] > 0:
-                offer(game, Act.LOSE_ACTIVE, worker)
-            if me.tired[worker] > 0:
-                offer(game, Act.LOSE_TIRED, worker)
+            offer_to_lose(game, me, worker)
 
 
 @APPLY.on(Do.LOSE_WORKER)

@@ -18,10 +18,11 @@ ASSET_PAID = (Asset.TITANIUM, Asset.URANIUM, Asset.GOLD, Asset.WATER, Asset.ENER
 @RUN.on(Do.POWER_UP_PHASE)
 def power_up_phase(game: State, box: Box, task: Task) -> None:
     game.phase = Phase.POWER_UP
-    hooks.OPPONENT_POWER_UP(game.options, game, box)
     for place in range(game.seat_count):
         if is_player(game, in_turn_order(game, place)):
             queue(game, Do.POWER_UP, in_turn_order(game, place))
+        else:
+            hooks.OPPONENT_POWER_UP(game.options, game, box)
     queue(game, Do.WARP_PHASE)
 
 

@@ -3,9 +3,11 @@
 from enum import auto
 
 from anachrony_env.native.record import Array, Record, array, flag, number
+from anachrony_env.rules import hooks
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.names import MAX_SEATS, Index
 from anachrony_env.rules.scoring import total_score, wins_tie
+from anachrony_env.rules.seats import is_player
 from anachrony_env.rules.state import State
 
 
@@ -25,6 +27,8 @@ class Result(Record):
 def beats(game: State, result: Result, seat: int, other: int) -> bool:
     if result.scores[seat] != result.scores[other]:
         return result.scores[seat] > result.scores[other]
+    if hooks.OPPONENT_WINS_TIES(game.options, game):
+        return is_player(game, other) and not is_player(game, seat)
     return wins_tie(game.players[seat], game.players[other])
 
 

@@ -73,26 +73,15 @@ def condition_vp(game: State, box: Box, seat: int) -> int:
     return total + (perk(game.players[seat], Perk.SPARE_CONDITION) if missed else 0)
 
 
-def common_score(box: Box, me: Player, category: int) -> int:
-    """The lines that a solo opponent scores like a player."""
-    match category:
-        case Score.BUILDINGS:
-            return tile_vp(box, me, buildings=True)
-        case Score.VP_TOKENS:
-            return me.vp
-        case Score.BREAKTHROUGHS:
-            return breakthrough_vp(box, me)
-    return 0
-
-
 def score(game: State, box: Box, seat: int, category: int) -> int:
     me = game.players[seat]
     if game.phase == Phase.SETUP:
         return 0
     if not is_player(game, seat):
-        usual = common_score(box, me, category)
-        return hooks.OPPONENT_SCORE(game.options, game, box, category, usual)
+        return hooks.OPPONENT_SCORE(game.options, game, box, category)
     match category:
+        case Score.BUILDINGS:
+            return tile_vp(box, me, buildings=True)
         case Score.SUPERPROJECTS:
             bonus = count(game, box, seat, Count.SUPERPROJECTS) * perk(me, Perk.SUPERPROJECT_VP)
             return tile_vp(box, me, buildings=False) + bonus
@@ -104,13 +93,15 @@ def score(game: State, box: Box, seat: int, category: int) -> int:
             return board_of(game, box, me).time_travel_vp[me.time_travel] + bonus
         case Score.MORALE:
             return morale_vp(game, box, me)
+        case Score.VP_TOKENS:
+            return me.vp
         case Score.EVACUATION:
             return me.evacuation_vp
+        case Score.BREAKTHROUGHS:
+            return breakthrough_vp(box, me)
         case Score.TIMELINE:
             return timeline_vp(box, me)
-        case Score.ENDGAME_CONDITIONS:
-            return condition_vp(game, box, seat)
-    return common_score(box, me, category)
+    return condition_vp(game, box, seat) + hooks.SCORE_OBJECTIVES(game.options, game, box)
 
 
 def total_score(game: State, box: Box, seat: int) -> int:

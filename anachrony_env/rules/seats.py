@@ -7,6 +7,18 @@ def is_on(game: State, option: int) -> bool:
     return (game.options >> option) & 1 == 1
 
 
+def has_challenge(game: State, challenge: int) -> bool:
+    return (game.challenges >> challenge) & 1 == 1
+
+
+def degree_of(game: State, easiest: int, hardest: int) -> int:
+    """Which of a run of challenges is on, from 1. It is 0 if none is."""
+    for challenge in range(easiest, hardest + 1):
+        if has_challenge(game, challenge):
+            return challenge - easiest + 1
+    return 0
+
+
 def is_in_box(game: State, options: int) -> bool:
     """Whether this game has a piece that these options bring. No option means every game."""
     return options == 0 or game.options & options != 0

@@ -93,6 +93,7 @@ def lay_out(game: State, box: Box, task: Task) -> None:
     queue(game, Do.REVEAL_SUPERPROJECT, era=1)
     hooks.DEAL_TIMELINE(game.options, game, box)
     hooks.SET_UP(game.options, game, box)
+    hooks.OPPONENT_SET_UP(game.options, game, box)
     if not hooks.DEAL_CONDITIONS(game.options, game, box):
         queue(game, Do.DEAL_CONDITION, amount=CONDITIONS_IN_PLAY)
     queue(game, Do.TAKE_STARTING_ASSETS)

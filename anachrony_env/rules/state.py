@@ -9,7 +9,7 @@ from anachrony_env.native.record import (
     one_of,
     optional_number,
 )
-from anachrony_env.rules import names
+from anachrony_env.rules import names, solo_names
 from anachrony_env.rules.moves import FIRST_ADDED_CHANCE, WARP_SETS, Act
 from anachrony_env.rules.names import (
     ERAS,
@@ -35,7 +35,7 @@ MAX_ACTIONS_OWNED = 24
 FIRST_STREAMS = 96
 """The random streams of encoding 1. Those of later sources of chance follow."""
 STREAMS = FIRST_STREAMS + MAX_SEATS * (len(Act) - FIRST_ADDED_CHANCE)
-CHRONOBOT_SPACES = ("a1", "a2", "a3", "b1", "b2", "b3", "b4", "b5", "b6", "b7", "b0", "c1", "c2")
+MAX_CORES, MAX_EXHAUSTED = 99, 20
 BUSY_FATES = ("tired", "motivated", "dies")
 
 STOCK = number(0, MAX_STOCK)
@@ -134,13 +134,35 @@ class Dice(Record):
     icon: int = one_of(names.ICON_FACES, optional=True)
 
 
-class Chronobot(Record):
-    """What only the Chronobot has. The rest is in its `Player`; its Workers count as Active."""
+class Opponent(Record):
+    """What every solo opponent has beside its `Player`, in which its Workers count as Active."""
 
-    tokens: Array[int] = array(6, one_of(CHRONOBOT_SPACES))
     actions: int = number(0, 99)  # this Era
+    total_actions: int = STOCK
+    outcome: int = one_of(solo_names.Outcome)  # of its latest Action
     anomalies: int = number(0, 3)
-    superprojects: Array[int] = array(2, one_of(names.TILES, optional=True))
+    superprojects: Array[int] = array(3, one_of(names.TILES, optional=True))
+
+
+class Chronobot(Record):
+    tokens: Array[int] = array(6, one_of(solo_names.CHRONOBOT_SPACES))
+
+
+class RevisedChronobot(Record):
+    tokens: Array[int] = array(solo_names.TOKENS, one_of(solo_names.REVISED_SPACES))
+    on_top: Array[bool] = array(solo_names.TOKENS, flag())  # it lies on another token
+    took_extra_turn: bool = flag()  # in this Era
+
+
+class Chronossus(Record):
+    tokens: Array[int] = array(solo_names.TOKENS, one_of(solo_names.STEPS))  # each on its own loop
+    tiles: Array[int] = array(solo_names.SLOTS, one_of(solo_names.ActionTile))
+    pool: Array[int] = array(solo_names.Core, number(0, MAX_CORES))
+    drawn: Array[int] = array(solo_names.Core, number(0, 3))  # while it powers up
+    objectives: Array[bool] = array(solo_names.OBJECTIVES, flag())
+    markers: Array[bool] = array(ERAS, flag())  # on each Era's Experiment
+    upgrades: Array[bool] = array(names.RESOURCE_NAMES, flag())
+    power_tokens: int = number(0, 99)  # VP tokens on its Upgrade board
 
 
 class Doomsday(Record):
@@ -208,6 +230,8 @@ class State(Record):
     seat_count: int = number(2, MAX_SEATS)  # with the solo opponent
     side: int = one_of(Side)
     difficulty: int = one_of(Difficulty)
+    challenges: int = number(0, 2 ** len(solo_names.Challenge) - 1)  # one bit for each
+    shuffled_tiles: bool = flag()  # the Chronossus's Action tiles are dealt at random
     manual_chance: bool = flag()
 
     era: int = number(1, ERAS)
@@ -242,7 +266,10 @@ class State(Record):
     players: Array[Player] = array(MAX_SEATS, Player)
     streams: Streams
 
+    opponent: Opponent
     chronobot: Chronobot
+    revised_chronobot: RevisedChronobot
+    chronossus: Chronossus
     doomsday: Doomsday
     pioneers: Pioneers
     guardians: Guardians

@@ -9,6 +9,7 @@ from enum import auto
 from anachrony_env.native.record import Names
 from anachrony_env.rules import names
 from anachrony_env.rules.names import Index
+from anachrony_env.rules.solo_names import TOKENS
 
 
 class Do(Index):
@@ -60,6 +61,7 @@ class Do(Index):
     ENLIST = auto()
     ORDER_WARPS = auto()
     DRAFT = auto()
+    PAY_EXPERIMENT = auto()
 
     # Steps that need no choice.
     SET_UP = auto()
@@ -90,7 +92,11 @@ class Do(Index):
     PLACE_WARP = auto()
     RESOLVE_DRAFT = auto()
     MOVE_IMPACT = auto()
-    CHRONOBOT_ANOMALY = auto()
+    OPPONENT_ANOMALY = auto()
+    CHRONOSSUS_POWER_UP = auto()
+    CHRONOSSUS_MOVE = auto()
+    CHRONOSSUS_BUILD = auto()
+    CHRONOSSUS_UPGRADE = auto()
 
     # Nature's decisions.
     DEAL_PATH = auto()
@@ -113,9 +119,17 @@ class Do(Index):
     DEAL_ALTERNATE_TILE = auto()
     DEAL_DRAFT_CARD = auto()
     CHRONOBOT_TURN = auto()
-    CHRONOBOT_PARADOX = auto()
-    CHRONOBOT_WARP = auto()
+    OPPONENT_PARADOX = auto()
+    OPPONENT_WARP = auto()
     CHRONOBOT_RESEARCH = auto()
+    REVISED_CHRONOBOT_TURN = auto()
+    OPPONENT_RESEARCH = auto()
+    OPPONENT_SUPERPROJECT = auto()
+    DEAL_ACTION_TILE = auto()
+    DEAL_OBJECTIVE = auto()
+    DRAW_CORE = auto()
+    CHRONOSSUS_TURN = auto()
+    CHRONOSSUS_ADVENTURE = auto()
 
 
 DECISIONS = int(Do.SET_UP)
@@ -240,6 +254,10 @@ class Count(Index):
     EXPERIMENTS = auto()
     ADVENTURES = auto()
     GUARDIANS = auto()
+    CIRCLES = auto()  # in the order of the shapes
+    TRIANGLES = auto()
+    SQUARES = auto()
+    BUILDINGS_OF_ONE_TYPE = auto()
 
 
 class Menu(Index):
@@ -302,5 +320,7 @@ NOUNS: dict[Do, Names] = {
     Do.DRAW_BREAKTHROUGH: names.Shape,
     Do.REVEAL_EXPERIMENT: names.Level,
     Do.DRAW_ADVENTURE: names.ADVENTURE_DECKS,
+    Do.CHRONOSSUS_MOVE: TOKENS,
+    Do.CHRONOSSUS_BUILD: Build,
 }
 """The names of each verb's noun. Other verbs take none."""

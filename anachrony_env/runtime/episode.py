@@ -81,7 +81,7 @@ class Episode:
 
     def _resumed(self, position: str, seed: int | None) -> Game:
         game = Game.from_json(position, self.backend)
-        for option in ("players", "modules", "variants"):
+        for option in ("players", "opponent", "modules", "variants"):
             theirs, ours = getattr(game.config, option), getattr(self.config, option)
             if theirs != ours:
                 raise PositionError(f"the position has {option}={theirs}, but the env has {ours}")

@@ -6,6 +6,8 @@ from anachrony_env.config import GameConfig
 from anachrony_env.errors import ConfigError
 from anachrony_env.native.record import labels
 from anachrony_env.rules import names
+from anachrony_env.rules.solo.actions import SEAT
+from anachrony_env.rules.solo_names import ActionTile, Challenge
 from anachrony_env.rules.state import State
 from anachrony_env.rules.vocabulary import Do
 
@@ -39,4 +41,10 @@ def _opening_bytes(config: GameConfig) -> bytes:
         for seat, name in enumerate(chosen or ()):
             if name is not None:
                 setattr(state.players[seat], field, choices.index(name))
+    state.challenges = sum(1 << Challenge[name.upper()] for name in config.challenges)
+    state.players[SEAT].vp = config.handicap
+    if config.opponent == "chronossus":
+        state.shuffled_tiles = config.action_tiles == "random"
+        for slot, tile in enumerate(config.slot_tiles):
+            state.chronossus.tiles[slot] = ActionTile[tile.upper()]
     return bytes(state)

@@ -1,16 +1,19 @@
 """The soak: many compiled games in every configuration, with the invariants checked."""
 
+import random
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations, product
+from typing import Any
 
 import numpy as np
 
 from anachrony_env.components import Components
-from anachrony_env.config import MODULES, VARIANTS, GameConfig, StandInWarning
+from anachrony_env.config import MODULES, OPPONENTS, VARIANTS, GameConfig, StandInWarning
 from anachrony_env.encoding.observation import layout
 from anachrony_env.errors import ConfigError
 from anachrony_env.native.record import (
@@ -64,22 +67,42 @@ def _subsets(names: Sequence[str]) -> Iterator[tuple[str, ...]]:
         yield from combinations(names, size)
 
 
+def _allowed(**options: Any) -> Iterator[GameConfig]:
+    """Each combination of side, modules and variants that goes with these options."""
+    for side, modules, variants in product("AB", _subsets(MODULES), _subsets(VARIANTS)):
+        with suppress(ConfigError):
+            yield GameConfig(board_side=side, modules=modules, variants=variants, **options)
+
+
+def _with_challenges(config: GameConfig, rng: random.Random) -> Iterator[GameConfig]:
+    """There are too many mixes to play them all: none, the hardest, and two at random."""
+    yield config
+    yield config.replace(challenges="all")
+    for tiles in (None, "random" if config.opponent == "chronossus" else None):
+        mixed = config.replace(action_tiles=tiles, handicap=rng.choice((0, 7)))
+        possible = list(mixed.possible_challenges)
+        for challenge in rng.sample(possible, len(possible) // 2):
+            with suppress(ConfigError):
+                mixed = mixed.replace(challenges=(*mixed.challenges, challenge))
+        yield mixed
+
+
 @cache
 def all_configs(components: Components | None = None) -> tuple[GameConfig, ...]:
-    """Every allowed combination of players, side, difficulty, modules and variants."""
-    configs = []
+    """Every allowed combination of players, opponent, side, difficulty, modules and variants."""
+    configs, rng = [], random.Random(0)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", StandInWarning)
-        for players in range(1, MAX_SEATS + 1):
-            levels = labels(Difficulty) if players == 1 else ("normal",)
-            modules = _subsets(MODULES if players > 1 else ())
-            for side, level, on, variants in product("AB", levels, modules, _subsets(VARIANTS)):
-                try:
-                    config = GameConfig(players, None, None, None, side, on, variants, level)
-                except ConfigError:
-                    continue
-                configs.append(config.replace(components=components) if components else config)
-    return tuple(configs)
+        for level in labels(Difficulty):
+            configs += _allowed(players=1, difficulty=level)
+        for opponent in OPPONENTS[1:]:
+            for config in _allowed(players=1, opponent=opponent):
+                configs += _with_challenges(config, rng)
+        for players in range(2, MAX_SEATS + 1):
+            configs += _allowed(players=players)
+        return tuple(
+            dict.fromkeys(c.replace(components=components) if components else c for c in configs)
+        )
 
 
 def soak(
@@ -119,8 +142,9 @@ def soak(
 
 
 def _weighted(configs: Sequence[GameConfig]) -> list[GameConfig]:
-    """Solo games have few combinations, so each of theirs is played more often."""
-    return [config for config in configs for _ in range(8 if config.players == 1 else 1)]
+    """The Chronobots have few combinations, so each of theirs is played more often."""
+    few = [config.players == 1 and config.opponent != "chronossus" for config in configs]
+    return [c for c, is_rare in zip(configs, few, strict=True) for _ in range(8 if is_rare else 1)]
 
 
 def _jobs(

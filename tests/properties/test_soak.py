@@ -5,18 +5,20 @@ import anachrony_env as an
 from anachrony_app import cli
 from anachrony_env import soak as soaking
 from anachrony_env.components import Components
+from anachrony_env.native.record import labels
+from anachrony_env.rules.solo_names import Challenge
 from anachrony_env.soak import all_configs, soak
 
 
 @pytest.fixture(scope="module")
 def report():
     """Every configuration in each of the three styles, checked after every move."""
-    return soak(6000, threads=2)
+    return soak(12_000, threads=2)
 
 
 def test_games_end_with_pieces_conserved_and_observations_in_bounds(report):
     assert [str(failure) for failure in report.failures] == []
-    assert (report.games, report.configurations) == (6000, len(all_configs()))
+    assert (report.games, report.configurations) == (12_000, len(all_configs()))
 
 
 def test_every_action_id_is_played(report):
@@ -24,10 +26,14 @@ def test_every_action_id_is_played(report):
 
 
 def test_the_configurations_are_all_that_are_allowed():
-    solo = 2 * 3 * 4  # sides, difficulties, and two variants
-    # Without Doomsday 4 sets of modules; with it 4, each with or without Planned Experiments.
-    others = 2 * (4 + 4 * 2) * 2**4
-    assert len(set(all_configs())) == solo + 2 * others + others + others
+    chronobots = 2 * (3 + 1) * 4  # sides, difficulties or the revised one, and two variants
+    # Without Doomsday 4 sets of modules; with it, Planned and more Experiments on or off.
+    chronossus = 2 * (4 + 1 * 4) * 2**3
+    others = 2 * (4 + 4 * 4) * 2**4
+    plain = {config for config in all_configs() if not config.challenges}
+    assert len(plain) == chronobots + chronossus + 2 * others + others + others
+    played = {name for config in all_configs() for name in config.challenges}
+    assert played == set(labels(Challenge))
 
 
 def test_a_seed_alone_decides_its_game():

@@ -8,7 +8,7 @@ from anachrony_env.render.picture.parts import Painter
 from anachrony_env.render.picture.player_board import draw_anomaly, draw_holdings, draw_tracks
 from anachrony_env.render.words import cards, terms
 from anachrony_env.rules.names import COLUMNS, Row
-from anachrony_env.rules.state import CHRONOBOT_SPACES
+from anachrony_env.rules.solo_names import CHRONOBOT_SPACES
 
 _DIE = "M-8-8H8V8H-8z"
 
@@ -25,7 +25,7 @@ def draw_chronobot(pen: Painter, seat: int, box: Box) -> None:
     for index, spot in enumerate(bot.spots):
         row, column = divmod(index, COLUMNS)
         _place(pen, spot.tile, cells[row][column], terms.ROWS[row])
-    for row, tile in enumerate(pen.state.chronobot.superprojects):
+    for row, tile in enumerate(pen.state.opponent.superprojects):
         _place(pen, tile, cells[row][-1], "Superproject")
     for place, cell in enumerate(cells[-1][-1].columns(1, 1, 1, gap=4)):
         if place < facts.anomalies_of(pen.state, seat):

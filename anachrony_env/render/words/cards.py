@@ -13,9 +13,10 @@ from anachrony_env.render.words.effects import (
 )
 from anachrony_env.render.words.terms import card_name, cost_text, listing, sentence, title
 from anachrony_env.rules import names
-from anachrony_env.rules.box import BotAction, Box, WarpSlot
+from anachrony_env.rules.box import Box, WarpSlot
 from anachrony_env.rules.holdings import action_of
 from anachrony_env.rules.names import FIRST_ADVENTURE, FIRST_LEADER, FIRST_SUPERPROJECT, Space
+from anachrony_env.rules.solo_names import ChronobotAction
 from anachrony_env.rules.vocabulary import MENU_START, Count, Menu
 
 WARP_SLOTS = {
@@ -143,10 +144,10 @@ def timeline_tile_text(box: Box, tile: int) -> str:
 
 
 def bot_action_text(box: Box, action: int) -> str:
-    name = title(BotAction(action).name)
-    if action == BotAction.WATER:
+    name = title(ChronobotAction(action).name)
+    if action == ChronobotAction.WATER:
         return f"Gain {box.chronobot.water_space} Water"
-    return f"Construct {name}" if action <= BotAction.SUPERPROJECT else name
+    return f"Construct {name}" if action <= ChronobotAction.SUPERPROJECT else name
 
 
 def space_text(box: Box, space: int) -> str:

@@ -35,7 +35,7 @@ def chance_text(game: Game, act: Act, arg: int) -> str:
         case Act.RESOURCE:
             return f"Draws 1 {terms.ASSETS[arg]}"
         case Act.PARADOX_DIE:
-            noun = "Warp tile" if task.kind == Do.CHRONOBOT_WARP else "Paradox"
+            noun = "Warp tile" if task.kind == Do.OPPONENT_WARP else "Paradox"
             return f"Rolls {counted(arg, noun)}"
         case Act.SHAPE_DIE:
             return f"Rolls the shape die: {terms.SHAPES[arg]}"

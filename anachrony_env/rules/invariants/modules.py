@@ -1,9 +1,11 @@
 """The invariants of the modules and variants."""
 
 from anachrony_env.native.record import NONE, Array, Record, array, number, scratch
+from anachrony_env.rules.additions import EXPERIMENT_OPTIONS
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.breakthroughs import shape_of
 from anachrony_env.rules.invariants.basics import InvariantError, is_pending
+from anachrony_env.rules.invariants.solo import check_opponent
 from anachrony_env.rules.modules.drafts import is_in_deck
 from anachrony_env.rules.names import (
     ADVENTURES,
@@ -14,7 +16,7 @@ from anachrony_env.rules.names import (
     Phase,
     Suit,
 )
-from anachrony_env.rules.seats import is_on
+from anachrony_env.rules.seats import is_in_box, is_on
 from anachrony_env.rules.state import State
 from anachrony_env.rules.vocabulary import Do
 
@@ -24,6 +26,7 @@ class Places(Record):
 
 
 def check_modules(game: State, box: Box) -> None:
+    check_opponent(game, box)
     check_experiments(game)
     check_guardians(game)
     if is_on(game, Option.DOOMSDAY):
@@ -51,6 +54,9 @@ def check_experiments(game: State) -> None:
             found += 1
     for player in game.players:
         found += player.experiments
+    for card, options in enumerate(EXPERIMENT_OPTIONS):
+        if doomsday.drawn[card] and not is_in_box(game, options):
+            raise InvariantError("doomsday.drawn: one needs the variant more_experiments")
     if found != sum(doomsday.drawn):
         raise InvariantError("doomsday.drawn: it lists the Experiments shown and those claimed")
     if doomsday.next_experiment != NONE and not is_on(game, Option.PLANNED_EXPERIMENTS):
@@ -78,15 +84,17 @@ def check_adventures(game: State) -> None:
     for place in range(pioneers.hand_count):
         places.adventures[pioneers.hand[place]] += 1
     if pioneers.hand_count > 0 and not (
-        is_pending(game, Do.PICK_ADVENTURE) or is_pending(game, Do.ROLL_ADVENTURE)
+        is_pending(game, Do.PICK_ADVENTURE)
+        or is_pending(game, Do.ROLL_ADVENTURE)
+        or is_pending(game, Do.CHRONOSSUS_ADVENTURE)
     ):
         raise InvariantError("pioneers.hand: cards are in hand only during an Adventure")
     completed = 0
     for adventure, owner in enumerate(pioneers.owner):
-        if owner >= game.player_count:
+        if owner >= game.seat_count:
             raise InvariantError("pioneers.owner: there is no such seat")
-        if pioneers.benefit[adventure] and owner == NONE:
-            raise InvariantError("pioneers.benefit: an Adventure in it has no owner")
+        if pioneers.benefit[adventure] and not 0 <= owner < game.player_count:
+            raise InvariantError("pioneers.benefit: an Adventure in it has no owner who can use it")
         if places.adventures[adventure] + int(owner != NONE) != int(pioneers.drawn[adventure]):
             raise InvariantError("pioneers: every Adventure drawn is in exactly one place")
         completed += owner != NONE
@@ -109,7 +117,7 @@ def check_upgrades(game: State, box: Box) -> None:
 
 def check_guardians(game: State) -> None:
     for owner in game.guardians.owner:
-        if owner >= game.player_count:
+        if owner >= game.seat_count:
             raise InvariantError("guardians.owner: there is no such seat")
     for seat, player in enumerate(game.players):
         enlisted = 0

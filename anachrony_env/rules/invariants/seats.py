@@ -4,7 +4,8 @@ from anachrony_env.native.record import NONE, Array, Record, array, number, scra
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.holdings import holds_tile, is_building, perk
 from anachrony_env.rules.invariants.basics import InvariantError, has_placements, is_laid_out
-from anachrony_env.rules.names import COLUMNS, EXOSUITS, SPOTS, TILES, Phase, Suit, WarpTile, Worker
+from anachrony_env.rules.invariants.solo import check_opponents_seat
+from anachrony_env.rules.names import COLUMNS, EXOSUITS, SPOTS, TILES, Phase, Suit, Worker
 from anachrony_env.rules.seats import is_player
 from anachrony_env.rules.stacks import row_of
 from anachrony_env.rules.state import BUSY_FATES, MAX_STOCK, Player, State
@@ -25,7 +26,7 @@ def check_seat(game: State, box: Box, seat: int) -> None:
         check_identity(game, seat)
         check_phase_marks(game, box, me)
     else:
-        check_chronobot(game, box, me)
+        check_opponents_seat(game, box, me)
 
 
 def check_goods(game: State, box: Box, me: Player) -> None:
@@ -137,17 +138,3 @@ def check_phase_marks(game: State, box: Box, me: Player) -> None:
             raise InvariantError("sealed_warp: a choice is sealed only in the Warp phase")
         if not can_warp(box, me, me.sealed_warp):
             raise InvariantError("sealed_warp: this player cannot warp these tiles")
-
-
-def check_chronobot(game: State, box: Box, bot: Player) -> None:
-    if bot.path != NONE or bot.leader != NONE or bot.evacuation != NONE or bot.evacuated:
-        raise InvariantError("path: the Chronobot has no Path, Leader or Evacuation")
-    if bot.morale >= len(box.chronobot.morale_vp):
-        raise InvariantError("morale: the Chronobot's track is shorter")
-    if bot.time_travel >= len(box.chronobot.time_travel_vp):
-        raise InvariantError("time_travel: the Chronobot's track is shorter")
-    if bot.sealed_warp != NONE or bot.warps[WarpTile.EXOSUIT] != 0:
-        raise InvariantError("warps: the Chronobot seals nothing, and has no Exosuit tile")
-    for spot in bot.spots:
-        if spot.anomaly or not (spot.tile == NONE or is_building(spot.tile)):
-            raise InvariantError("spots: its Anomalies and Superprojects go under `chronobot`")

@@ -22,8 +22,9 @@ from anachrony_env.rules.names import (
     Row,
     Space,
 )
-from anachrony_env.rules.seats import is_in_box, is_on
+from anachrony_env.rules.seats import has_challenge, is_in_box, is_on
 from anachrony_env.rules.setup import is_in_card_pool
+from anachrony_env.rules.solo_names import Challenge
 from anachrony_env.rules.stacks import row_of
 from anachrony_env.rules.state import State
 from anachrony_env.rules.vocabulary import Do
@@ -93,8 +94,9 @@ def check_hexes(game: State) -> None:
     for space in (Space.CONSTRUCT_LOWER, Space.RECRUIT_LOWER, Space.RESEARCH_LOWER):
         if game.seat_count < MAX_SEATS and not game.hexes[space].closed:
             raise InvariantError("hexes: the lower Capital hexes are open only to four players")
-    two_with_guardians = game.player_count == 2 and is_on(game, Option.GUARDIANS)
-    is_covered = is_on(game, Option.TIGHT_COUNCIL) or (two_with_guardians and is_laid_out(game))
+    two_with_guardians = game.seat_count == 2 and is_on(game, Option.GUARDIANS)
+    covered_at_set_up = two_with_guardians or has_challenge(game, Challenge.COVERED_COUNCIL)
+    is_covered = is_on(game, Option.TIGHT_COUNCIL) or (covered_at_set_up and is_laid_out(game))
     if is_covered and not game.hexes[Space.COUNCIL_RIGHT].closed:
         raise InvariantError("hexes: this configuration closes council_right")
 
@@ -152,8 +154,8 @@ def count_seats(game: State, census: Census) -> None:
         for sensor in game.pioneers.upgrades[seat].sensors:
             if sensor != NONE:
                 census.breakthroughs[sensor] += 1
-    for tile in game.chronobot.superprojects:
+    for tile in game.opponent.superprojects:
         if is_building(tile):
-            raise InvariantError("chronobot.superprojects: a building is not a Superproject")
+            raise InvariantError("players: a building is among the opponent's `superprojects`")
         if tile != NONE:
             census.tiles[tile] += 1

@@ -27,11 +27,13 @@ def unseen_cards(pioneers: Pioneers, deck: int) -> int:
     return total
 
 
+def has_cards(pioneers: Pioneers, deck: int) -> bool:
+    return pioneers.decks[deck].returned_count > 0 or unseen_cards(pioneers, deck) > 0
+
+
 def can_choose_deck(game: State, box: Box, seat: int, deck: int) -> bool:
-    pioneers = game.pioneers
-    return box.pioneers.deck_water[deck] <= spendable_water(game, game.players[seat]) and (
-        pioneers.decks[deck].returned_count > 0 or unseen_cards(pioneers, deck) > 0
-    )
+    water = spendable_water(game, game.players[seat])
+    return box.pioneers.deck_water[deck] <= water and has_cards(game.pioneers, deck)
 
 
 @hooks.OFFER_SPACES.on(Option.PIONEERS)
@@ -62,11 +64,15 @@ def power_slot_bonus(game: State, box: Box) -> int:
     return slots[taken] if taken < len(slots) else box.pioneers.no_slot_power
 
 
+def take_power_slot(game: State, box: Box) -> int:
+    bonus, pioneers = power_slot_bonus(game, box), game.pioneers
+    pioneers.power_slots_taken = min(pioneers.power_slots_taken + 1, len(box.pioneers.power_slots))
+    return bonus
+
+
 @APPLY.on(Do.ADVENTURE)
 def set_out(game: State, box: Box, task: Task, act: int, deck: int) -> None:
-    pioneers = game.pioneers
-    pioneers.power = exosuit_power(game, box, task.seat) + power_slot_bonus(game, box)
-    pioneers.power_slots_taken = min(pioneers.power_slots_taken + 1, len(box.pioneers.power_slots))
+    game.pioneers.power = exosuit_power(game, box, task.seat) + take_power_slot(game, box)
     pay_water(game, game.players[task.seat], box.pioneers.deck_water[deck])
     queue(game, Do.DRAW_ADVENTURE, amount=1 + count_sensors(game, task.seat), what=deck)
     queue(game, Do.PICK_ADVENTURE, task.seat)

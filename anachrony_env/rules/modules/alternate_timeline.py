@@ -5,7 +5,7 @@ from anachrony_env.rules import hooks
 from anachrony_env.rules.box import Box, WarpSlot
 from anachrony_env.rules.moves import WARP_FIRST, WARP_SECOND, Act
 from anachrony_env.rules.names import ALTERNATE_TILES, ERAS, WARP_SLOTS, Option
-from anachrony_env.rules.seats import in_turn_order
+from anachrony_env.rules.seats import in_turn_order, is_player
 from anachrony_env.rules.state import State, Task
 from anachrony_env.rules.tasks import APPLY, OFFER, RUN, offer, queue
 from anachrony_env.rules.vocabulary import Do, Good
@@ -33,7 +33,8 @@ def deal_tile(game: State, box: Box, task: Task, act: int, tile: int) -> None:
 @hooks.PLACE_WARPS.on(Option.ALTERNATE_TIMELINE)
 def place_in_turn_order(game: State, box: Box) -> bool:
     for place in range(game.seat_count):
-        queue(game, Do.OPEN_WARP, in_turn_order(game, place))
+        seat = in_turn_order(game, place)
+        queue(game, Do.OPEN_WARP if is_player(game, seat) else Do.OPPONENT_WARP, seat)
     return True
 
 
@@ -67,13 +68,18 @@ def is_taken(game: State, slot: int) -> bool:
     return False
 
 
-@RUN.on(Do.PLACE_WARP)
-def place_warp(game: State, box: Box, task: Task) -> None:
+def take_slot(game: State, box: Box, seat: int, tile: int) -> int:
+    """Give a Warp tile the present Era's first free slot, and return the slot's symbol."""
     slot = 0
     while slot < WARP_SLOTS - 1 and is_taken(game, slot):
         slot += 1
-    game.alternate_timeline.slots[task.seat][task.what] = slot
-    symbol = box.alternate_tiles[game.alternate_timeline.tiles[game.era - 1]][slot]
+    game.alternate_timeline.slots[seat][tile] = slot
+    return box.alternate_tiles[game.alternate_timeline.tiles[game.era - 1]][slot]
+
+
+@RUN.on(Do.PLACE_WARP)
+def place_warp(game: State, box: Box, task: Task) -> None:
+    symbol = take_slot(game, box, task.seat, task.what)
     place_warp_tile(game, box, task.seat, task.what, 2 if symbol == WarpSlot.DOUBLE else 1)
     match symbol:
         case WarpSlot.GAIN_VP:

@@ -2,7 +2,8 @@
 
 from anachrony_env.native.record import NONE
 from anachrony_env.rules import hooks
-from anachrony_env.rules.box import Box
+from anachrony_env.rules.additions import EXPERIMENT_OPTIONS
+from anachrony_env.rules.box import Box, Experiment
 from anachrony_env.rules.counts import meets
 from anachrony_env.rules.goods import gain_vp
 from anachrony_env.rules.main_board import offer_space
@@ -16,9 +17,9 @@ from anachrony_env.rules.names import (
     Space,
     Tracker,
 )
-from anachrony_env.rules.payments import can_pay, pay, spendable_water
-from anachrony_env.rules.seats import is_on
-from anachrony_env.rules.state import State, Task
+from anachrony_env.rules.payments import can_pay, lose_worker, offer_to_lose, pay, spendable_water
+from anachrony_env.rules.seats import is_in_box, is_on
+from anachrony_env.rules.state import Player, State, Task
 from anachrony_env.rules.tasks import (
     APPLY,
     OFFER,
@@ -53,11 +54,15 @@ def prepare(game: State, box: Box) -> None:
                 queue(game, Do.REVEAL_EXPERIMENT, era=era, what=Level.LEVEL_2)
 
 
+def level_of(experiment: int) -> int:
+    return Level.LEVEL_1 if experiment < EXPERIMENTS_PER_LEVEL else Level.LEVEL_2
+
+
 @OFFER.on(Do.REVEAL_EXPERIMENT)
 def offer_unseen_experiments(game: State, box: Box, task: Task) -> None:
-    first = task.what * EXPERIMENTS_PER_LEVEL
-    for experiment in range(first, first + EXPERIMENTS_PER_LEVEL):
-        if not game.doomsday.drawn[experiment]:
+    for experiment, options in enumerate(EXPERIMENT_OPTIONS):
+        is_unseen = not game.doomsday.drawn[experiment] and is_in_box(game, options)
+        if is_unseen and level_of(experiment) == task.what:
             offer(game, Act.EXPERIMENT, experiment)
 
 
@@ -70,16 +75,24 @@ def reveal_experiment(game: State, box: Box, task: Task, act: int, experiment: i
         game.doomsday.experiments[task.era - 1] = experiment
 
 
+def experiment_in_focus(game: State, me: Player) -> int:
+    return game.doomsday.experiments[me.focus - 1]
+
+
+def has_worker_instead(me: Player, printed: Experiment) -> bool:
+    worker = printed.or_worker
+    return worker != NONE and me.active[worker] + me.tired[worker] > 0
+
+
 def can_claim(game: State, box: Box, seat: int) -> bool:
     me = game.players[seat]
-    experiment = game.doomsday.experiments[me.focus - 1]
-    if experiment == NONE:
+    if experiment_in_focus(game, me) == NONE:
         return False
-    printed = box.doomsday.experiments[experiment]
+    printed = box.doomsday.experiments[experiment_in_focus(game, me)]
     for quota in printed.needs:
         if not meets(game, box, seat, quota):
             return False
-    return can_pay(me, printed.cost, spendable_water(game, me))
+    return can_pay(me, printed.cost, spendable_water(game, me)) or has_worker_instead(me, printed)
 
 
 @hooks.OFFER_SPACES.on(Option.DOOMSDAY)
@@ -89,18 +102,51 @@ def offer_experiment(game: State, box: Box, seat: int, actor: int) -> None:
 
 
 @hooks.TAKE_SPACE.on(Option.DOOMSDAY)
-def claim_experiment(game: State, box: Box, seat: int, space: int, actor: int) -> None:
+def start_experiment(game: State, box: Box, seat: int, space: int, actor: int) -> None:
     if space != Space.EXPERIMENT:
         return
-    me, doomsday = game.players[seat], game.doomsday
-    printed = box.doomsday.experiments[doomsday.experiments[me.focus - 1]]
-    # Only Planned Experiments ever shows a next card.
-    doomsday.experiments[me.focus - 1] = doomsday.next_experiment
-    pay(game, seat, printed.cost, NONE)
+    printed = box.doomsday.experiments[experiment_in_focus(game, game.players[seat])]
+    if printed.or_worker == NONE:
+        pay(game, seat, printed.cost, NONE)
+        claim_experiment(game, seat, printed)
+    else:
+        queue(game, Do.PAY_EXPERIMENT, seat)
+
+
+@OFFER.on(Do.PAY_EXPERIMENT)
+def offer_payments(game: State, box: Box, task: Task) -> None:
+    """Skipping keeps the Worker, and pays the printed cost."""
+    me = game.players[task.seat]
+    printed = box.doomsday.experiments[experiment_in_focus(game, me)]
+    offer_to_lose(game, me, printed.or_worker)
+    if can_pay(me, printed.cost, spendable_water(game, me)):
+        offer(game, Act.SKIP)
+
+
+@APPLY.on(Do.PAY_EXPERIMENT)
+def pay_for_experiment(game: State, box: Box, task: Task, act: int, worker: int) -> None:
+    printed = box.doomsday.experiments[experiment_in_focus(game, game.players[task.seat])]
+    if act == Act.SKIP:
+        pay(game, task.seat, printed.cost, NONE)
+    else:
+        lose_worker(game, box, task, act, worker)
+    claim_experiment(game, task.seat, printed)
+
+
+def claim_experiment(game: State, seat: int, printed: Experiment) -> None:
+    me = game.players[seat]
     queue_script(game, printed.script, seat, NONE, NONE)
     me.experiments += 1
     gain_vp(me, printed.vp)
     queue(game, Do.MOVE_TRACKER, seat, optional=True)
+    replace_experiment(game, me.focus)
+    hooks.EXPERIMENT_CLAIMED(game.options, game, me.focus)
+
+
+def replace_experiment(game: State, era: int) -> None:
+    """Only Planned Experiments shows a next card, which fills the gap at once."""
+    doomsday = game.doomsday
+    doomsday.experiments[era - 1] = doomsday.next_experiment
     if doomsday.next_experiment != NONE:
         doomsday.next_experiment = NONE
         queue(game, Do.REVEAL_EXPERIMENT, era=TOP_OF_STACK, what=Level.LEVEL_2)
@@ -114,15 +160,23 @@ def is_decided(game: State, box: Box) -> bool:
     return is_at_end(game, box, Tracker.SAVE_EARTH) or is_at_end(game, box, Tracker.SEAL_FATE)
 
 
+def is_locked(game: State, box: Box) -> bool:
+    return game.impacted or is_decided(game, box)
+
+
+def tracker_of(path: int) -> int:
+    return Tracker.SAVE_EARTH if path in (Path.HARMONY, Path.DOMINANCE) else Tracker.SEAL_FATE
+
+
 @POSSIBLE.on(Do.MOVE_TRACKER)
 def can_move(game: State, box: Box, seat: int, amount: int, what: int, worker: int) -> bool:
-    return not game.impacted and not is_decided(game, box)
+    return not is_locked(game, box)
 
 
 @RUN.on(Do.MOVE_TRACKER)
 def move_tracker(game: State, box: Box, task: Task) -> None:
     me = game.players[task.seat]
-    tracker = Tracker.SAVE_EARTH if me.path in (Path.HARMONY, Path.DOMINANCE) else Tracker.SEAL_FATE
+    tracker = tracker_of(me.path)
     gain_vp(me, box.doomsday.tracks[tracker].vp[me.path][game.doomsday.trackers[tracker]])
     game.doomsday.trackers[tracker] += 1
 

@@ -18,7 +18,7 @@ from anachrony_env.rules.vocabulary import Do
 
 @hooks.SET_UP.on(Option.GUARDIANS)
 def set_up(game: State, box: Box) -> None:
-    if game.player_count == 2:
+    if game.seat_count == 2:
         game.hexes[Space.COUNCIL_RIGHT].closed = True
 
 

@@ -1,5 +1,8 @@
-"""Solo opponents. Each fills the `OPPONENT_*` hooks under its own `Option`."""
+"""The solo opponents. Each answers the `OPPONENT_*` hooks under its own `Option`.
 
-from anachrony_env.rules.solo import chronobot
+All three share `actions` and `phases`. The two newer ones also share `commands`.
+"""
 
-__all__ = ["chronobot"]
+from anachrony_env.rules.solo import chronobot, chronossus, phases, revised_chronobot
+
+__all__ = ["chronobot", "chronossus", "phases", "revised_chronobot"]

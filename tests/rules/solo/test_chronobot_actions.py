@@ -126,17 +126,17 @@ def test_affordable_supply_at_top_morale_does_nothing(solo):
     ],
 )
 def test_removing_an_anomaly_costs_two_water_and_its_most_plentiful_cubes(solo, held, left):
-    solo.state.chronobot.anomalies = 2
+    solo.state.opponent.anomalies = 2
     solo.give(BOT, water=2)
     solo.hold(held)
     solo.act(REMOVE_ANOMALY)
-    assert (solo.state.chronobot.anomalies, solo.resources) == (1, left)
+    assert (solo.state.opponent.anomalies, solo.resources) == (1, left)
     assert (solo.bot.water, solo.bot.vp, solo.bot.exosuits) == (0, 0, 6)
 
 
 @covers("ruling 39")
 def test_titanium_wins_a_tie_with_neutronium_and_a_second_common_cube_follows(solo):
-    solo.state.chronobot.anomalies = 1
+    solo.state.opponent.anomalies = 1
     solo.give(BOT, water=2, titanium=2, neutronium=1)
     solo.act(REMOVE_ANOMALY)
     assert solo.resources == "N"
@@ -144,9 +144,9 @@ def test_titanium_wins_a_tie_with_neutronium_and_a_second_common_cube_follows(so
 
 @pytest.mark.parametrize(("anomalies", "water", "held"), [(0, 2, "TT"), (1, 1, "TT"), (1, 2, "T")])
 def test_without_an_anomaly_or_the_means_to_remove_it_nothing_happens(solo, anomalies, water, held):
-    solo.state.chronobot.anomalies = anomalies
+    solo.state.opponent.anomalies = anomalies
     solo.give(BOT, water=water)
     solo.hold(held)
     solo.act(REMOVE_ANOMALY)
-    assert (solo.state.chronobot.anomalies, solo.resources) == (anomalies, held)
+    assert (solo.state.opponent.anomalies, solo.resources) == (anomalies, held)
     assert (solo.bot.water, solo.bot.vp) == (water + 2, 1)

@@ -49,17 +49,17 @@ def test_only_the_side_with_most_tiles_on_an_era_rolls(warps, mine, paradoxes):
 def test_anomaly_ends_its_rolls_and_takes_a_tile_from_the_fullest_era(before, after):
     solo = at("paradox", era=4, warps=before)
     solo.play("paradox die 2", "paradox die 2", settle=False)
-    assert (solo.state.chronobot.anomalies, solo.bot.paradoxes, solo.warp_eras) == (1, 0, after)
+    assert (solo.state.opponent.anomalies, solo.bot.paradoxes, solo.warp_eras) == (1, 0, after)
     assert solo.state.phase == Phase.POWER_UP
 
 
 @covers("ruling 33")
 def test_fourth_anomaly_only_resets_its_paradoxes():
     solo = at("paradox", warps=[1])
-    solo.state.chronobot.anomalies = 3
+    solo.state.opponent.anomalies = 3
     solo.bot.set("paradoxes", 2)
     solo.play("paradox die 1", settle=False)
-    assert (solo.state.chronobot.anomalies, solo.bot.paradoxes, solo.warp_eras) == (3, 0, [1])
+    assert (solo.state.opponent.anomalies, solo.bot.paradoxes, solo.warp_eras) == (3, 0, [1])
 
 
 def test_player_retrieves_a_tile_only_after_the_chronobots_rolls():
@@ -147,7 +147,7 @@ def test_a_free_action_gives_the_chronobot_no_turn(solo):
 def out_of_exosuits(*warps):
     solo = SoloTable(era=2)
     solo.lay_warps(*warps)
-    solo.state.chronobot.actions = 5
+    solo.state.opponent.actions = 5
     solo.give(BOT, exosuits=1)
     solo.act(LAB)
     return solo

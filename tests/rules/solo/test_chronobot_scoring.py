@@ -19,8 +19,8 @@ def test_it_scores_its_holdings_and_loses_nothing_for_warp_tiles():
     circles = ["circle_warfare", "circle_society"]
     solo.give(BOT, vp=7, morale=2, time_travel=3, buildings=[101, 204], titanium=1)
     solo.give(BOT, breakthroughs=[*circles, "triangle_warfare", "square_genetics"])
-    solo.state.chronobot.superprojects[0] = names.TILES.index("particle_collider")
-    solo.state.chronobot.anomalies = 2
+    solo.state.opponent.superprojects[0] = names.TILES.index("particle_collider")
+    solo.state.opponent.anomalies = 2
     solo.lay_warps(1, 2, 7)
     solo.finish()
     assert solo.bot.score == {
@@ -49,8 +49,8 @@ def test_its_tracks_have_their_own_values(solo, track, values):
 @covers("ruling 40")
 def test_its_cards_abilities_add_nothing_to_its_score(solo):
     projects = ["the_ultimate_plan", "archive_of_the_eras"]
-    solo.state.chronobot.superprojects[:] = [names.TILES.index(name) for name in projects]
-    solo.state.chronobot.anomalies = 1
+    solo.state.opponent.superprojects[:] = [names.TILES.index(name) for name in projects]
+    solo.state.opponent.anomalies = 1
     score = solo.give(BOT, buildings=[406], time_travel=1).score
     assert (score["superprojects"], score["time_travel"], score["anomalies"]) == (3 + 5, 2, -3)
 

@@ -1,0 +1,81 @@
+"""Writing the solo opponents' blocks."""
+
+from anachrony_env.encoding.blocks import OBSERVE_BLOCK, key_of
+from anachrony_env.encoding.views import FULL, ChronobotView, ChronossusView, RevisedChronobotView
+from anachrony_env.native.record import NONE, Int8s, clear, copy, overlay
+from anachrony_env.rules.box import Box
+from anachrony_env.rules.names import FIRST_SUPERPROJECT, Option
+from anachrony_env.rules.seats import has_challenge, is_on
+from anachrony_env.rules.solo import revised_chronobot
+from anachrony_env.rules.solo.chronobot import LEAST_ACTIONS
+from anachrony_env.rules.solo.chronossus import objectives, pioneers, turns
+from anachrony_env.rules.solo_names import Challenge
+from anachrony_env.rules.state import State
+
+
+@OBSERVE_BLOCK.on(key_of(ChronobotView))
+def observe_chronobot(
+    game: State, box: Box, seat: int, subject: int, buffer: Int8s, offset: int
+) -> None:
+    view = overlay(ChronobotView, buffer, offset)
+    clear(view)
+    view.difficulty[game.difficulty] = True
+    for token, space in enumerate(game.chronobot.tokens):
+        view.tokens[token][space] = True
+    view.actions = min(game.opponent.actions, LEAST_ACTIONS)
+    view.anomalies = game.opponent.anomalies
+    for superproject in range(len(view.superprojects)):
+        view.superprojects[superproject] = has_built(game, superproject)
+
+
+def has_built(game: State, superproject: int) -> bool:
+    return FIRST_SUPERPROJECT + superproject in game.opponent.superprojects
+
+
+@OBSERVE_BLOCK.on(key_of(RevisedChronobotView))
+def observe_revised_chronobot(
+    game: State, box: Box, seat: int, subject: int, buffer: Int8s, offset: int
+) -> None:
+    view, chronobot = overlay(RevisedChronobotView, buffer, offset), game.revised_chronobot
+    clear(view)
+    for place in range(len(view.challenges)):
+        view.challenges[place] = has_challenge(game, Challenge.SKIP_REBOOT + place)
+    for token, space in enumerate(chronobot.tokens):
+        view.tokens[token][space] = True
+        view.commands[token][revised_chronobot.command_at(box, space)] = True
+    copy(view.on_top, chronobot.on_top)
+    view.took_extra_turn = chronobot.took_extra_turn
+    view.actions = game.opponent.actions
+    view.anomalies = game.opponent.anomalies
+    for superproject in range(len(view.superprojects)):
+        view.superprojects[superproject] = has_built(game, superproject)
+
+
+@OBSERVE_BLOCK.on(key_of(ChronossusView))
+def observe_chronossus(
+    game: State, box: Box, seat: int, subject: int, buffer: Int8s, offset: int
+) -> None:
+    view, chronossus = overlay(ChronossusView, buffer, offset), game.chronossus
+    clear(view)
+    for place in range(len(view.challenges)):
+        view.challenges[place] = has_challenge(game, Challenge.COVERED_COUNCIL + place)
+    for token, step in enumerate(chronossus.tokens):
+        view.tokens[token][step] = True
+        view.commands[token][turns.command_at(game, turns.space_of(game, box, token))] = True
+    for slot, tile in enumerate(chronossus.tiles):
+        view.tiles[slot][tile] = True
+    copy(view.pool, chronossus.pool)
+    copy(view.drawn, chronossus.drawn)
+    view.actions = game.opponent.actions
+    view.anomalies = game.opponent.anomalies
+    for superproject in range(len(view.superprojects)):
+        view.superprojects[superproject] = has_built(game, superproject)
+    copy(view.objectives, chronossus.objectives)
+    for objective, in_play in enumerate(chronossus.objectives):
+        if in_play and game.players[0].path != NONE:
+            view.progress[objective] = max(0, min(objectives.progress(game, box, objective), FULL))
+    copy(view.markers, chronossus.markers)
+    copy(view.upgrades, chronossus.upgrades)
+    view.power_tokens = chronossus.power_tokens
+    if is_on(game, Option.PIONEERS):
+        view.power = min(pioneers.exosuit_power(game, box), FULL)
