@@ -28,7 +28,7 @@ _TOLERATED = {
 
 
 class UnfamiliarGameWarning(UserWarning):
-    """A network can play this game, but was trained on other values, boards, variants or opponents."""
+    """A network can play this game, but was trained on other values, options or opponents."""
 
 
 class TrainedOn(BaseModel):

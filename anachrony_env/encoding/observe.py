@@ -109,11 +109,14 @@ def observe_spots(me: Player, view: SeatView) -> None:
         view.next_spot[row] = COLUMNS if next_spot == NONE else next_spot - row * COLUMNS
     for index in range(len(SPOTS)):
         spot = me.spots[index]
-        view.spot_tile[index] = spot.tile + 1 if spot.tile < TILES else 0
         view.spot_anomaly[index] = spot.anomaly
+        if spot.tile == NONE:
+            continue
         view.spot_worker[index] = spot.worker + 1
-        if holds_tile(me, index) and spot.tile < TILES:
-            view.tiles[spot.tile] = 2 - int(spot.anomaly | me.used[spot.tile])
+        if spot.tile < TILES:
+            view.spot_tile[index] = spot.tile + 1
+            if holds_tile(me, index):
+                view.tiles[spot.tile] = 2 - int(spot.anomaly | me.used[spot.tile])
 
 
 def observe_table(game: State, seat: int, view: TableView) -> None:

@@ -3,6 +3,7 @@
 from anachrony_env.encoding.blocks import OBSERVE_BLOCK, key_of
 from anachrony_env.encoding.views import FULL, ChronobotView, ChronossusView, RevisedChronobotView
 from anachrony_env.native.record import NONE, Int8s, clear, copy, overlay
+from anachrony_env.rules import first_encoding as first
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.names import FIRST_SUPERPROJECT, Option
 from anachrony_env.rules.seats import has_challenge, is_on
@@ -11,6 +12,8 @@ from anachrony_env.rules.solo.chronobot import LEAST_ACTIONS
 from anachrony_env.rules.solo.chronossus import objectives, pioneers, turns
 from anachrony_env.rules.solo_names import Challenge
 from anachrony_env.rules.state import State
+
+FIRST_ADDED_TILE = len(first.TILES)
 
 
 @OBSERVE_BLOCK.on(key_of(ChronobotView))
@@ -24,12 +27,9 @@ def observe_chronobot(
         view.tokens[token][space] = True
     view.actions = min(game.opponent.actions, LEAST_ACTIONS)
     view.anomalies = game.opponent.anomalies
-    for superproject in range(len(view.superprojects)):
-        view.superprojects[superproject] = has_built(game, superproject)
-
-
-def has_built(game: State, superproject: int) -> bool:
-    return FIRST_SUPERPROJECT + superproject in game.opponent.superprojects
+    for tile in game.opponent.superprojects:
+        if NONE < tile < FIRST_ADDED_TILE:
+            view.superprojects[tile - FIRST_SUPERPROJECT] = True
 
 
 @OBSERVE_BLOCK.on(key_of(RevisedChronobotView))
@@ -47,8 +47,9 @@ def observe_revised_chronobot(
     view.took_extra_turn = chronobot.took_extra_turn
     view.actions = game.opponent.actions
     view.anomalies = game.opponent.anomalies
-    for superproject in range(len(view.superprojects)):
-        view.superprojects[superproject] = has_built(game, superproject)
+    for tile in game.opponent.superprojects:
+        if NONE < tile < FIRST_ADDED_TILE:
+            view.superprojects[tile - FIRST_SUPERPROJECT] = True
 
 
 @OBSERVE_BLOCK.on(key_of(ChronossusView))
@@ -68,8 +69,9 @@ def observe_chronossus(
     copy(view.drawn, chronossus.drawn)
     view.actions = game.opponent.actions
     view.anomalies = game.opponent.anomalies
-    for superproject in range(len(view.superprojects)):
-        view.superprojects[superproject] = has_built(game, superproject)
+    for tile in game.opponent.superprojects:
+        if NONE < tile < FIRST_ADDED_TILE:
+            view.superprojects[tile - FIRST_SUPERPROJECT] = True
     copy(view.objectives, chronossus.objectives)
     for objective, in_play in enumerate(chronossus.objectives):
         if in_play and game.players[0].path != NONE:

@@ -84,11 +84,14 @@ def least_water_to_construct(
     me = game.players[seat]
     if not may_construct(worker):
         return NEVER
-    least = water_to_build(game, box, me, superproject_in_focus(game, me), amount, bonus, worker)
+    least = NEVER
     for row in range(len(Row)):
         tile = any_on_offer(game, row)
         least = min(least, water_to_build(game, box, me, tile, amount, bonus, worker))
-    return least
+        if least == 0:
+            return 0
+    tile = superproject_in_focus(game, me)
+    return min(least, water_to_build(game, box, me, tile, amount, bonus, worker))
 
 
 @POSSIBLE.on(Do.CONSTRUCT)

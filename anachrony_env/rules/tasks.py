@@ -83,8 +83,8 @@ def repeat(game: State, task: Task) -> None:
 def put_in_order(game: State, waiting: int) -> None:
     """Turn over what a step queued above the `waiting` tasks, so that its first is on top."""
     low, high = waiting, game.depth - 1
+    held = scratch(Task)
     while low < high:
-        held = scratch(Task)
         copy(held, game.stack[low])
         copy(game.stack[low], game.stack[high])
         copy(game.stack[high], held)

@@ -60,8 +60,9 @@ def warp_phase(game: State, box: Box, task: Task) -> None:
 
 @OFFER.on(Do.WARP)
 def offer_warps(game: State, box: Box, task: Task) -> None:
+    me = game.players[task.seat]
     for choice in range(len(WARP_SETS)):
-        if can_warp(box, game.players[task.seat], choice):
+        if can_warp(box, me, choice):
             offer(game, Act.WARP, choice)
 
 
