@@ -48,10 +48,12 @@ def greedy(seed: int | None = 0) -> Planner:
 
 @cache
 def read_weights(file: Path) -> Floats:
-    """In the order of `WEIGHT_NAMES`."""
+    """In the order of `WEIGHT_NAMES`. Read-only, because it is cached."""
     table: Mapping[str, Any] = read_toml(file)
     parts = [name.partition(".") for name in WEIGHT_NAMES]
-    return np.array([table[name][key] if key else table[name] for name, _, key in parts], "f4")
+    values = np.array([table[name][key] if key else table[name] for name, _, key in parts], "f4")
+    values.flags.writeable = False
+    return values
 
 
 def heuristic(seed: int | None = 0, weights: Floats | None = None) -> Planner:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from copy import deepcopy
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -68,7 +69,7 @@ def _champion() -> Checkpoint:
 
 def _named(name: str, seed: int | None) -> Agent:
     if name == "champion":
-        return ValueAgent(_champion(), seed, name)
+        return ValueAgent(deepcopy(_champion()), seed, name)
     return {"random": RandomAgent, "greedy": greedy, "heuristic": heuristic}[name](seed)
 
 

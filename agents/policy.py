@@ -10,6 +10,7 @@ from agents.checkpoints.checkpoint import Checkpoint, FitCheck
 from agents.checkpoints.tensor_files import CheckpointError
 from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig
 from anachrony_env.io.paths import FilePath
+from anachrony_env.io.plain import plain
 from anachrony_env.native.record import Floats, Int8s, Int64s
 
 
@@ -22,6 +23,7 @@ class PolicyAgent(Agent):
         self, checkpoint: Checkpoint | FilePath, seed: int | None = 0, temperature: float = 0.0
     ) -> None:
         super().__init__(seed)
+        temperature = plain(temperature)
         if not isinstance(temperature, int | float) or not 0 <= temperature <= 1000:
             raise AnachronyError(f"temperature must be from 0 to 1000, not {temperature!r:.60}")
         if not isinstance(checkpoint, Checkpoint):

@@ -12,6 +12,7 @@ from anachrony_env.errors import AnachronyError, IllegalActionError, unknown
 from anachrony_env.game import Game
 from anachrony_env.io.formats import Format
 from anachrony_env.io.paths import FilePath
+from anachrony_env.io.plain import plain
 from anachrony_env.io.reading import parse_json, read_text
 from anachrony_env.io.spelling import letters, normalise_keys, printable
 from anachrony_env.io.writing import write_atomically
@@ -117,7 +118,7 @@ class GameRecord:
     def from_json(cls, text: str, source: FilePath = "record") -> Self:
         """Read and verify a record. Errors name `source`."""
         try:
-            data = parse_json(text, source, MAX_BYTES)
+            data = parse_json(text, source, MAX_BYTES, whole_numbers=True)
         except AnachronyError as error:
             raise RecordError(str(error)) from None
         try:
@@ -223,7 +224,7 @@ def _fields(data: object) -> dict[str, Any]:
 def _player_names(names: object, config: GameConfig) -> tuple[str, ...]:
     if names is None:
         return tuple(f"player_{seat}" for seat in range(config.players))
-    if not isinstance(names, list | tuple) or len(names) != config.players:
+    if not isinstance(names := plain(names), list) or len(names) != config.players:
         raise RecordError(f"players: expected a list of {config.players}, not {names!r:.60}")
     for name in names:
         if not isinstance(name, str) or len(name) > MAX_NAME:

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 import tomli_w
-from filelock import FileLock, Timeout
 
 from anachrony_env import ENCODING_VERSION, AnachronyError, __version__
 from anachrony_env.io.formats import Format
+from anachrony_env.io.locking import exclusive
 from anachrony_env.io.reading import parse_json, read_text
 from anachrony_env.io.writing import write_atomically
 from training.config import RunConfig, load_config
@@ -83,12 +83,7 @@ def _differences(then: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
 def locked(folder: Path, config: RunConfig, resume: bool) -> Iterator[None]:
     """Lock the folder against other processes, and write a new run's first files."""
     folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / _LOCK)
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise AnachronyError(f"another process is training in {folder}") from None
-    try:
+    with exclusive(folder / _LOCK, f"another process is training in {folder}"):
         check_folder(folder, config, resume)
         if not resume:
             write_atomically(folder / CONFIG, tomli_w.dumps(config.to_dict()))
@@ -97,8 +92,6 @@ def locked(folder: Path, config: RunConfig, resume: bool) -> Iterator[None]:
         for draft in folder.glob(".*.part"):  # left by a process that was killed as it saved
             draft.unlink()
         yield
-    finally:
-        lock.release()
 
 
 def write_json(path: Path, stored: Format, data: dict[str, Any]) -> None:

@@ -45,7 +45,7 @@ def _listed(value: object) -> str:
 
 def read_checked(path: FilePath, kind: type[T], stored: Format, max_bytes: int) -> T:
     """The dataclass that a JSON file of this format holds. Errors name the file and the key."""
-    data = parse_json(read_text(path, max_bytes), path, max_bytes)
+    data = parse_json(read_text(path, max_bytes), path, max_bytes, whole_numbers=True)
     try:
         fields = {normalise(key): v for key, v in stored.read(data).items()}
         return validated(kind, fields)

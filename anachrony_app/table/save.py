@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from filelock import FileLock, Timeout
 from platformdirs import user_data_path
 
 from anachrony_env import AnachronyError
+from anachrony_env.io.locking import exclusive
 from anachrony_env.io.paths import as_path
 from anachrony_env.records import GameRecord
 
@@ -20,13 +20,8 @@ def locked(path: Path | None) -> Iterator[Path]:
     if file.exists() and not file.is_file():
         raise AnachronyError(f"{file}: cannot hold a save: it is not an ordinary file")
     file.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        held = FileLock(file.with_name(f".{file.name}.lock")).acquire(timeout=0)
-    except Timeout:
-        raise AnachronyError(
-            f"{file}: another `anachrony play` is using it; stop that one, or choose another --save"
-        ) from None
-    with held:
+    taken = f"{file}: another `anachrony play` is using it; stop that one, or choose another --save"
+    with exclusive(file.with_name(f".{file.name}.lock"), taken):
         yield file
 
 

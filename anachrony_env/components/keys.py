@@ -50,9 +50,9 @@ class Place:
             box[offset : offset + len(data)] = data
 
     def read(self, box: Box) -> Any:
-        """The record that `box` holds here."""
+        """A copy of the record that `box` holds here."""
         assert isinstance(self.spec, type)
-        return self.spec.from_buffer(box, self.offsets[0])
+        return self.spec.from_buffer_copy(box, self.offsets[0])
 
 
 Node: TypeAlias = Place | Mapping[str, "Node"]

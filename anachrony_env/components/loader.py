@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Collection, Iterable, Mapping
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any
 
@@ -12,8 +14,9 @@ from anachrony_env.components.printed import Grade, Value, printed_values, topic
 from anachrony_env.errors import AnachronyError, ComponentError
 from anachrony_env.io.formats import Format
 from anachrony_env.io.paths import FilePath
+from anachrony_env.io.plain import plain
 from anachrony_env.io.reading import read_toml
-from anachrony_env.native.record import labels
+from anachrony_env.native.record import labels, read_only
 from anachrony_env.rules.additions import ADDED_EXPERIMENTS, ADDED_SUPERPROJECTS, left_out
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.names import Path
@@ -21,23 +24,28 @@ from anachrony_env.rules.names import Path
 FORMAT = Format("anachrony-components")
 
 
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class Components:
     """Every value in the box, under `overrides`: nested tables, or values by dotted key.
 
-    `source` names the overrides in errors. Games share `box`, so nothing may write to it.
+    `source` names the overrides in errors. Games share `box`, so it is read-only.
     """
 
+    source: str
+    box: Box
+    _overrides: str
+    _options: int
+
     def __init__(self, overrides: Mapping[str, Any] | None = None, source: str = "components"):
-        self.source = source
-        self._options = 0
         try:
             changes = _changes({} if overrides is None else overrides)
-            self.box = _build(changes)
+            box = read_only(_build(changes))
             if changes:
-                check_overrides(self.box, load_components().box, changes)
+                check_overrides(box, load_components().box, changes)
         except AnachronyError as error:
             raise ComponentError(f"{source}: {error}") from None
-        self._overrides = json.dumps(changes, sort_keys=True)
+        text = json.dumps(changes, sort_keys=True)
+        vars(self).update(source=source, box=box, _overrides=text, _options=0)
 
     @property
     def overrides(self) -> dict[str, Any]:
@@ -54,13 +62,14 @@ class Components:
         if left_out(options) == left_out(self._options):
             return self
         twin = object.__new__(Components)
-        twin.source, twin.box, twin._overrides = self.source, self.box, self._overrides
-        twin._options = options
+        vars(twin).update(
+            source=self.source, box=self.box, _overrides=self._overrides, _options=options
+        )
         return twin
 
     def values(self) -> list[Value]:
         """Every value that is written down, with its grade and source."""
-        values = dict(printed_values())
+        values = {key: replace(v, value=copy(v.value)) for key, v in printed_values().items()}
         for key, value in self.overrides.items():
             values[key] = Value(key, value, Grade.OVERRIDDEN, self.source, key)
         return sorted(values.values(), key=lambda value: topic_order(value.key))
@@ -131,7 +140,7 @@ def _changes(tables: Mapping[str, Any]) -> dict[str, Any]:
     for key, value in flatten(FORMAT.read(tables, header_required=False)):
         if key in changes:
             raise ComponentError(f"{key}: given twice, in different spellings")
-        changes[key] = list(value) if isinstance(value, tuple) else value
+        changes[key] = plain(value)
     return changes
 
 

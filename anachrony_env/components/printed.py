@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
 from anachrony_env.components.keys import TOPICS, flatten
@@ -48,7 +49,7 @@ def _read(file: Path) -> dict[str, Any]:
 def sources() -> Mapping[str, Source]:
     """Where the values come from, by the names that `Value.source` uses."""
     tables = _read(DATA / "sources.toml")
-    return {name: Source(Grade(t["grade"]), t["credit"]) for name, t in tables.items()}
+    return MappingProxyType({n: Source(Grade(t["grade"]), t["credit"]) for n, t in tables.items()})
 
 
 @cache
@@ -59,7 +60,7 @@ def printed_values() -> Mapping[str, Value]:
         if file.stem != "sources":
             values += _graded(_read(file))
     values.sort(key=lambda value: topic_order(value.key))
-    return {value.key: value for value in values}
+    return MappingProxyType({value.key: value for value in values})
 
 
 def topic_order(key: str) -> int:

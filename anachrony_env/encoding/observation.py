@@ -35,24 +35,31 @@ class Field:
         return self.start + prod(self.shape)
 
 
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class Layout:
     """The fields of one configuration's observation, such as `seats.0.stock`.
 
     `size` is the length of an observation, and `action_count` that of an action mask.
     """
 
+    fields: tuple[Field, ...]
+    size: int
+    action_count: int
+    low: Int8s
+    high: Int8s
+    _by_name: dict[str, Field]
+
     def __init__(self, fields: tuple[Field, ...], action_count: int) -> None:
-        self.action_count = action_count
-        self.fields = fields
-        self.size = fields[-1].stop
-        self._by_name = {field.name: field for field in fields}
-        self.low = self._spread([field.low for field in fields])
-        self.high = self._spread([field.high for field in fields])
+        vars(self).update(action_count=action_count, fields=fields, size=fields[-1].stop)
+        vars(self).update(
+            _by_name={field.name: field for field in fields},
+            low=self._spread([field.low for field in fields]),
+            high=self._spread([field.high for field in fields]),
+        )
 
     def _spread(self, values: list[int]) -> Int8s:
         spread = np.repeat(values, [prod(field.shape) for field in self.fields]).astype(np.int8)
-        spread.flags.writeable = False
-        return spread
+        return np.frombuffer(spread.tobytes(), np.int8)  # read-only, since games share a layout
 
     def field(self, name: str) -> Field:
         if name not in self._by_name:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from anachrony_env.errors import AnachronyError
+from anachrony_env.io.plain import plain
 from anachrony_env.io.spelling import letters, normalise_keys
 
 Migration: TypeAlias = Callable[[dict[str, Any]], dict[str, Any]]
@@ -46,7 +47,7 @@ class Format:
         return contents
 
     def _version_in(self, header: Mapping[str, Any]) -> int:
-        name, version = header.get("format"), header.get("format_version")
+        name, version = header.get("format"), plain(header.get("format_version"))
         if not isinstance(name, str) or letters(name) != letters(self.name):
             raise AnachronyError(f"format: expected {self.name!r}, not {name!r:.60}")
         if type(version) is not int or version < 1:

@@ -52,11 +52,11 @@ def _read_bytes(path: FilePath, max_bytes: int) -> bytes:
 
 
 def read_toml(path: FilePath) -> dict[str, Any]:
-    """The tables of a TOML file. A repeated key is refused."""
+    """The tables of a TOML file. A repeated key is refused, and 2.0 is read as 2."""
     text = read_text(path, MAX_TOML_BYTES)
     _check_nesting(text, path)
     try:
-        return tomllib.loads(_without_stray_characters(text))
+        return tomllib.loads(_without_stray_characters(text), parse_float=_whole)
     except (ValueError, RecursionError) as error:
         raise AnachronyError(f"{path}: not valid TOML: {error}") from None
 

@@ -9,8 +9,8 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self, TypeAlias, TypeVar
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Protocol, Self, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -150,6 +150,8 @@ def _is_spec(spec: Any) -> bool:
 
 class _RecordType(_StructureType):
     def __new__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any]) -> Any:
+        if "SPECS" in namespace:  # a read-only class, which inherits its fields
+            return super().__new__(cls, name, bases, namespace)
         is_base = bases == (_Structure,)
         annotations = {} if is_base else _annotations(namespace)
         if not is_base and not annotations:
@@ -202,6 +204,52 @@ def offset_of(record: type[Record], field: str) -> int:
     return int(getattr(record, field).offset)
 
 
+def read_only(record: R) -> R:
+    """A copy that refuses every assignment, at any depth. `copy.copy` of it is writable."""
+    frozen: R = _read_only_class(type(record)).from_buffer_copy(record)
+    return frozen
+
+
+def _refuse_write(*_: object) -> NoReturn:
+    raise TypeError(
+        "these values are shared by every game and are read-only; "
+        "to play with others, use GameConfig(components=...)"
+    )
+
+
+class _ReadOnlyArray(tuple[Any, ...]):
+    """A tuple, because NumPy could write to a ctypes array through its buffer."""
+
+    original: Any
+    __setitem__ = _refuse_write
+
+
+def _frozen(value: Any) -> Any:
+    if isinstance(value, Record):
+        return read_only(value)
+    if not isinstance(value, ctypes.Array):
+        return value
+    items = _ReadOnlyArray(map(_frozen, value))
+    items.original = type(value).from_buffer_copy(value)
+    return items
+
+
+@cache
+def _read_only_class(kind: type[Record]) -> Any:
+    def part(field: Any) -> Any:
+        return cached_property(lambda record: _frozen(field.__get__(record)))
+
+    parts = (name for name, spec in kind.SPECS.items() if not isinstance(spec, Scalar))
+    namespace = {
+        "SPECS": kind.SPECS,
+        "__setattr__": _refuse_write,
+        "__delattr__": _refuse_write,
+        "__reduce__": lambda record: (kind.from_buffer_copy, (bytes(record),)),
+        **{name: part(getattr(kind, name)) for name in parts},
+    }
+    return _RecordType(f"ReadOnly{kind.__name__}", (kind,), namespace)
+
+
 # The compiler has its own version of each function below.
 
 
@@ -217,6 +265,8 @@ def reset(target: Record) -> None:
 
 def copy(target: Any, source: Any) -> None:
     """Copy a record or array over another of the same size."""
+    if type(source) is _ReadOnlyArray:
+        source = source.original
     if ctypes.sizeof(target) != ctypes.sizeof(source):
         raise TypeError(f"cannot copy {type(source).__name__} over {type(target).__name__}")
     ctypes.memmove(ctypes.addressof(target), ctypes.addressof(source), ctypes.sizeof(target))

@@ -1,3 +1,5 @@
+import copy
+
 import numpy as np
 import pytest
 
@@ -46,7 +48,8 @@ def test_a_seed_alone_decides_its_game():
 def broken():
     """A configuration whose box breaks the rules, which no component file could give."""
     components = Components({"main.purify_water": 5})
-    components.box.main.purify_water = -50
+    box = vars(components)["box"] = copy.copy(components.box)
+    box.main.purify_water = -50
     return an.GameConfig(players=2, components=components)
 
 

@@ -84,8 +84,9 @@ def fetch(name: str, build: Callable[[], ObjectCode]) -> ObjectCode:
 
     with ExitStack() as held:
         # Where locks do not work, the worst outcome is that two processes both compile.
-        with suppress(OSError, NotImplementedError):
-            held.enter_context(FileLock(folder / f"{name}.unit-lock"))
+        # A soft lock would be worse: one left by a crash would make every process wait for ever.
+        with suppress(OSError):
+            held.enter_context(FileLock(folder / f"{name}.unit-lock", fallback_to_soft=False))
         if built := read(name):
             return built
         built = build()

@@ -99,7 +99,11 @@ class _Wrapper:
             self.require("==", same, _INT(1))
             start, size = self.memory(argument)
             return [start, self.build.udiv(size, _WORD(kind.itemsize))]
-        self.require("==", self.api("PyObject_IsInstance", _INT, argument, expected), _INT(1))
+        # PyObject_IsInstance would be slow for a read-only record, whose class is a subclass.
+        given = self.api("PyObject_Type", _OBJECT, argument)
+        fits = self.api("PyType_IsSubtype", _INT, given, expected)
+        self.api("Py_DecRef", _VOID, given)
+        self.require("==", fits, _INT(1))
         start, size = self.memory(argument)
         self.require(">=", size, _WORD(size_of(kind)))
         return [start]
