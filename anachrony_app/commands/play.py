@@ -1,4 +1,4 @@
-"""`anachrony play`: a game against the Chronobot or any agents, in a browser or a terminal."""
+"""`anachrony play`: a solo game or one against any agents, in a browser or a terminal."""
 
 import threading
 import webbrowser
@@ -41,7 +41,7 @@ def play(
     port: Annotated[int | None, option("--port", "0 is any free one.", min=0, max=65535)] = None,
     no_browser: Annotated[bool, option("--no-browser", "Only print the address.")] = False,
 ) -> None:
-    """Play against the Chronobot or any agents. The saved game resumes if it fits the options."""
+    """Play solo or against any agents. The saved game resumes if it fits the options."""
     require_ours("agents")
     from anachrony_app.table.controller import GameController
     from anachrony_app.table.players import AvailableAgents, is_human

@@ -5,12 +5,15 @@ from typing import Any
 
 from werkzeug.datastructures import MultiDict
 
+from anachrony_app.table import solo_form
+from anachrony_app.table.form_errors import in_players_words
 from anachrony_app.table.players import HUMAN, human, is_human
 from anachrony_env import AnachronyError, GameConfig
 from anachrony_env.components import Components
-from anachrony_env.config import MODULES, PATHS, SOLO_VARIANTS, VARIANTS
+from anachrony_env.config import MODULES, PATHS, VARIANTS
 from anachrony_env.native.record import labels
 from anachrony_env.render import words
+from anachrony_env.render.words.options import DESCRIPTIONS
 from anachrony_env.rules import names
 
 PER_SEAT = {"paths": PATHS, "leaders": names.LEADERS, "evacuations": names.EVACUATIONS}
@@ -35,7 +38,8 @@ def offers(components: Components | None) -> dict[str, Any]:
         },
         "difficulties": labels(names.Difficulty),
         "switches": {"modules": MODULES, "variants": VARIANTS},
-        "solo_variants": SOLO_VARIANTS,
+        "descriptions": DESCRIPTIONS,
+        **solo_form.offers(),
     }
 
 
@@ -44,6 +48,7 @@ def filled(config: GameConfig, players: tuple[str, ...]) -> MultiDict[str, str]:
     form = MultiDict(
         {"players": str(config.players), "side": config.board_side, "difficulty": config.difficulty}
     )
+    form.update(solo_form.filled(config))
     form.setlist("modules", config.modules)
     form.setlist("variants", config.variants)
     for seat, player in enumerate(players):
@@ -61,6 +66,15 @@ def read(
     form: MultiDict[str, str], components: Components | None
 ) -> tuple[GameConfig, list[str], int | None]:
     """The configuration, the players and the seed. Component values never come from a request."""
+    try:
+        return _read(form, components)
+    except AnachronyError as error:
+        raise AnachronyError(in_players_words(str(error))) from None
+
+
+def _read(
+    form: MultiDict[str, str], components: Components | None
+) -> tuple[GameConfig, list[str], int | None]:
     count = _number(form, "players")
     seats = range(GameConfig(players=1 if count is None else count).players)
     chosen = {key: [form.get(f"{key}{seat}") or None for seat in seats] for key in PER_SEAT}
@@ -72,6 +86,10 @@ def read(
         variants=form.getlist("variants"),
         difficulty=form.get("difficulty", "normal"),
         components=components,
+        opponent=form.get("opponent", "chronobot"),
+        challenges=[name for name in form.getlist("challenges") if name],
+        action_tiles=tiles.split(",") if (tiles := form.get("action_tiles")) else None,
+        handicap=_number(form, "handicap") or 0,
     )
     players = [form.get(f"player{seat}", "" if seat else HUMAN) for seat in seats]
     for seat in seats:

@@ -10,6 +10,7 @@ from anachrony_env.native.record import NONE, labels
 from anachrony_env.render.words import cards, terms
 from anachrony_env.render.words.decisions import decision_text
 from anachrony_env.render.words.moves import warp_text
+from anachrony_env.render.words.opponents import opponent_words
 from anachrony_env.render.words.terms import counted, listing, seat_name, tally, title
 from anachrony_env.rules import names
 from anachrony_env.rules.holdings import holds_tile, perk
@@ -158,23 +159,12 @@ def conditions_in_play(game: Game) -> dict[int, list[int]]:
     }
 
 
-def bot_tokens(state: State, space: int) -> list[int]:
-    return [token for token, place in enumerate(state.chronobot.tokens, 1) if place == space]
-
-
 def score_rows(game: Game) -> list[tuple[str, list[int]]]:
     """The score sheet: each line with every seat's VP, and the total last."""
     sheet = game.score_sheet()
-    rows = [(title(line), [seat[line] for seat in sheet]) for line in labels(Score)]
+    own = {"endgame_conditions": opponent_words(game).goals}
+    rows = [(own.get(line, title(line)), [vp[line] for vp in sheet]) for line in labels(Score)]
     return [*rows, ("Total", game.scores())]
-
-
-def options_text(game: Game) -> str:
-    config = game.config
-    seats = f"Solo, {config.difficulty}" if config.players == 1 else f"{config.players} players"
-    extras = terms.titles(config.modules + config.variants)
-    changed = ["changed component values"] if config.components else []
-    return listing([seats, f"side {config.board_side}", *extras, *changed])
 
 
 def is_kept(state: State, adventure_card: int) -> bool:

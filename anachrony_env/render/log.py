@@ -13,6 +13,7 @@ from anachrony_env.records import GameRecord
 from anachrony_env.render import facts
 from anachrony_env.render.text import score_sheet_text
 from anachrony_env.render.words import move_text, terms
+from anachrony_env.render.words.options import options_text, solo_notes
 from anachrony_env.render.words.terms import card_name, counted, listing, seat_name
 from anachrony_env.rules import names
 from anachrony_env.rules.counts import count_workers
@@ -68,7 +69,7 @@ def entries(record: GameRecord, viewer: int | None = None) -> list[Entry]:
 def log_text(record: GameRecord, viewer: int | None = None) -> str:
     """A whole record, with its moves numbered as in the file, and the score sheet."""
     end = record.last_position()
-    lines, heading = [facts.options_text(end)], ""
+    lines, heading = [options_text(end.config), *solo_notes(end.config)], ""
     for seat, name in enumerate(record.players):
         lines.append(f"Seat {seat}: {name}, as {seat_name(end.state, seat)}")
     for number, entry in enumerate(entries(record, viewer), 1):

@@ -15,7 +15,8 @@ from anachrony_env.render.log import describe
 from anachrony_env.render.picture.icons import NEUTRAL, SEAT_COLOURS
 from anachrony_env.render.picture.table import table_svg
 from anachrony_env.render.words import seat_name
-from anachrony_env.rules.vocabulary import Do
+from anachrony_env.render.words.options import options_text
+from anachrony_env.rules.moves import ACT_OF, Act
 
 __all__ = ["replay_html"]
 
@@ -41,7 +42,7 @@ def replay_html(record: GameRecord, win_chances: WinChances | None = None, note:
             }
         )
     data = {
-        "title": facts.options_text(end),
+        "title": options_text(end.config),
         "note": note,
         "seats": seats,
         "players": facts.checked_names(end, record.players),
@@ -56,9 +57,9 @@ def replay_html(record: GameRecord, win_chances: WinChances | None = None, note:
 
 
 def _stops(record: GameRecord, end: Game) -> Iterator[tuple[Game, int]]:
-    """The position at every choice and Chronobot turn, with the number of moves before it."""
-    for played, (game, _) in enumerate(record.replay()):
-        if not game.is_chance or game.state.task.kind == Do.CHRONOBOT_TURN:
+    """The position at every choice and solo opponent's turn, with the number of moves before it."""
+    for played, (game, move) in enumerate(record.replay()):
+        if not game.is_chance or ACT_OF[move] in (Act.CHRONOBOT_DIE, Act.AI_DIE):
             yield game, played
     yield end, len(record.moves)
 

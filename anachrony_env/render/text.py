@@ -8,6 +8,9 @@ from anachrony_env.native.record import NONE
 from anachrony_env.render import facts
 from anachrony_env.render.words import cards, terms
 from anachrony_env.render.words.moves import hex_notes
+from anachrony_env.render.words.opponents import opponent_words
+from anachrony_env.render.words.opponents.base import Rows
+from anachrony_env.render.words.options import options_text, solo_notes
 from anachrony_env.render.words.terms import card_name, counted, listing, seat_name, tally
 from anachrony_env.rules import names
 from anachrony_env.rules.holdings import board_of, holds_tile, leader_card
@@ -19,9 +22,6 @@ from anachrony_env.rules.stacks import secondary_top
 
 WIDTH = 100
 _LABEL = 17
-
-Rows = Iterator[tuple[str, str]]
-"""Lines of a section, each with its label. An empty label continues the one above."""
 
 
 def table_text(game: Game, seat: int | None = None, players: Sequence[str] | None = None) -> str:
@@ -37,9 +37,10 @@ def table_text(game: Game, seat: int | None = None, players: Sequence[str] | Non
     ):
         if facts.is_laid_out(state, owner):
             marks = listing([f"seat {owner}", *filter(None, [name]), *facts.badges(game, owner)])
-            rows = _player(game, owner, viewer) if owner < state.player_count else _bot(game, owner)
+            is_player = owner < state.player_count
+            rows = _player(game, owner, viewer) if is_player else _opponent(game, owner)
             sections[f"{seat_name(state, owner)}, {vp} VP ({marks})"] = rows
-    blocks = [f"{facts.heading(state)} ({facts.options_text(game)})"]
+    blocks = [f"{facts.heading(state)} ({options_text(game.config)})"]
     for heading, rows in sections.items():
         if lines := [_line(label, text) for label, text in rows]:
             blocks.append("\n".join([heading, *lines]))
@@ -79,6 +80,8 @@ def _timeline(game: Game) -> Rows:
             notes.append(cards.card_text(box, tile))
         if (experiment := state.doomsday.experiments[era - 1]) != NONE:
             notes.append(f"Experiment: {cards.experiment_text(box, experiment)}")
+        if era in opponent_words(game).marked_eras(game):
+            notes.append(f"The Experiment is marked by the {seat_name(state, state.player_count)}")
         if (tile := state.alternate_timeline.tiles[era - 1]) != NONE:
             notes.append(f"Warp slots: {cards.timeline_tile_text(box, tile)}")
         seats = range(state.seat_count)
@@ -119,6 +122,7 @@ def _main_board(game: Game) -> Rows:
         for card, leaders in facts.conditions_in_play(game).items()
     ]
     yield from _under("Endgame", conditions)
+    yield from _under("Objectives", list(map(str, opponent_words(game).objectives(game))))
 
 
 def _modules(game: Game) -> Rows:
@@ -208,14 +212,9 @@ def _spots(game: Game, seat: int) -> Iterator[str]:
             yield f"Next {row}: {listing(tally(costs[place], terms.ASSETS))}"
 
 
-def _bot(game: Game, seat: int) -> Rows:
-    state, bot, board = game.state, game.state.players[seat], game.box.chronobot
+def _opponent(game: Game, seat: int) -> Rows:
     yield from _holdings(game, seat)
-    yield "Anomalies", str(facts.anomalies_of(state, seat))
-    yield "Morale", f"{board.morale_vp[bot.morale]} VP"
-    yield "Time Travel", f"{board.time_travel_vp[bot.time_travel]} VP"
-    yield "Built", listing(map(card_name, facts.tiles_of(state, seat)))
-    for token, space in enumerate(state.chronobot.tokens, 1):
-        now, after = board.spaces[space], board.spaces[board.spaces[space].next]
-        actions = (cards.bot_action_text(game.box, step.action) for step in (now, after))
-        yield f"Token {token}", ", then ".join(actions)
+    yield "Anomalies", str(facts.anomalies_of(game.state, seat))
+    yield "Built", listing(map(card_name, facts.tiles_of(game.state, seat)))
+    yield from opponent_words(game).rows(game)
+    yield from _under("Challenges", solo_notes(game.config))

@@ -82,11 +82,11 @@ def test_the_form_sets_every_option(file):
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [
-        ({"players": "many"}, "players: expected a whole number"),
+        ({"players": "many"}, "Players: expected a whole number"),
         ({"players": 10**9}, "from 1 to 4"),
-        ({"seed": -1}, "seed must be"),
-        ({"modules": "doomsday"}, "a solo game cannot use doomsday"),
-        ({"paths0": "harmony", "leaders0": "wolfe"}, "a player has one Path"),
+        ({"seed": -1}, "eed must be"),
+        ({"modules": "doomsday"}, "A solo game cannot use Doomsday against the Chronobot"),
+        ({"paths0": "harmony", "leaders0": "wolfe"}, "Seat 0: the Leader Wolfe belongs to Dominance"),
         ({"player0": "random"}, "no seat is 'human'"),
         ({"name0": "x" * 41}, "at most 40 characters"),
         ({"players": 2, "player1": "heuristik"}, "did you mean 'heuristic'"),

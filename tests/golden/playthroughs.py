@@ -31,6 +31,22 @@ GAMES = {
         "modules": MODULES,
         "variants": ["alternate_timeline", *DRAFTS, "planned_experiments"],
     },
+    "revised_chronobot": {"players": 1, "opponent": "revised_chronobot"},
+    "chronossus": {"players": 1, "opponent": "chronossus"},
+    "chronossus_doomsday": {
+        "players": 1,
+        "opponent": "chronossus",
+        "modules": ["doomsday"],
+        "variants": ["more_experiments", "alternate_timeline"],
+        "action_tiles": "random",
+        "handicap": 5,
+    },
+    "chronossus_pioneers_guardians": {
+        "players": 1,
+        "opponent": "chronossus",
+        "modules": ["pioneers", "guardians"],
+        "challenges": ["b_sides", "extra_exosuit", "failures_2vp", "new_shapes", "cores_score"],
+    },
 }
 
 

@@ -2,6 +2,10 @@
 const form = document.getElementById("new");
 const field = (name) => form.elements[name];
 const box = (name) => form.querySelector(`[type=checkbox][value=${name}]`);
+const isOn = (name) => box(name).checked && !box(name).disabled;
+const modules = [...form.querySelectorAll("[name=modules]")].map((input) => input.value);
+const solo = document.getElementById("solo");
+const setups = JSON.parse(solo.dataset.setups);
 
 function update() {
   const players = Number(field("players").value);
@@ -16,12 +20,43 @@ function update() {
       if (option.hidden && option.selected) option.parentNode.value = "";
     }
   }
-  for (const input of form.querySelectorAll("[type=checkbox]")) {
-    input.disabled = players === 1 && !("solo" in input.dataset);
+  const isSolo = players === 1;
+  solo.hidden = solo.disabled = !isSolo;
+  const { allowed, byModules } = setups[field("opponent").value];
+  for (const input of form.querySelectorAll("[name=modules], [name=variants]")) {
+    input.disabled = isSolo && !allowed.includes(input.value);
   }
+  if (isSolo) offerModulesThatCombine(byModules);
   box("tight_council").disabled = players > 2;
-  box("planned_experiments").disabled ||= !box("doomsday").checked;
-  field("difficulty").disabled = players > 1;
+  for (const name of ["planned_experiments", "more_experiments"]) box(name).disabled ||= !isOn("doomsday");
+  offerSoloOptions(isSolo ? byModules[modules.filter(isOn)] : { challenges: {}, layouts: [] });
+}
+
+// The first module that is ticked wins, where two cannot be played together.
+function offerModulesThatCombine(byModules) {
+  const kept = [];
+  for (const name of modules.filter(isOn)) if ([...kept, name] in byModules) kept.push(name);
+  for (const name of modules) {
+    box(name).disabled ||= !(modules.filter((other) => other === name || kept.includes(other)) in byModules);
+  }
+}
+
+function offerSoloOptions({ challenges, layouts }) {
+  show(field("difficulty"), field("opponent").value === "chronobot");
+  const tiles = field("action_tiles");
+  show(tiles, layouts.length > 0);
+  for (const option of [...tiles.options].slice(2)) option.hidden = !layouts.includes(option.value);
+  if (tiles.selectedOptions[0].hidden) tiles.value = "";
+  const isChosen = (name) => (name === "action_tiles" ? tiles.value : isOn(name));
+  const fits = (rule) => rule && rule.needs.every(isChosen) && !rule.bars.some(isChosen);
+  for (const input of form.querySelectorAll("[name=challenges]")) {
+    show(input, fits(challenges[input.options?.[1].value ?? input.value]));
+  }
+  document.getElementById("challenges").hidden = !Object.keys(challenges).length;
+}
+
+function show(input, isShown) {
+  input.closest("label").hidden = input.disabled = !isShown;
 }
 
 form.addEventListener("change", update);

@@ -29,7 +29,7 @@ _NAMES = "|".join(map(re.escape, sorted(SYMBOLS, key=len, reverse=True)))
 _SYMBOL = re.compile(rf"(?:(?<=[\dX]) )?({_NAMES})(?:e?s\b)?(?![a-z]| \(| step| pen)")
 
 
-class Box(NamedTuple):
+class Rect(NamedTuple):
     x: float
     y: float
     width: float
@@ -47,20 +47,20 @@ class Box(NamedTuple):
     def middle(self) -> float:
         return self.x + self.width / 2
 
-    def inset(self, side: float, top: float = 0, bottom: float = 0) -> "Box":
-        return Box(self.x + side, self.y + top, self.width - 2 * side, self.height - top - bottom)
+    def inset(self, side: float, top: float = 0, bottom: float = 0) -> "Rect":
+        return Rect(self.x + side, self.y + top, self.width - 2 * side, self.height - top - bottom)
 
-    def columns(self, *shares: float, gap: float = GAP) -> list["Box"]:
+    def columns(self, *shares: float, gap: float = GAP) -> list["Rect"]:
         """Boxes side by side, as wide as their shares."""
         unit, x, boxes = (self.width - gap * (len(shares) - 1)) / sum(shares), self.x, []
         for share in shares:
-            boxes.append(Box(x, self.y, share * unit, self.height))
+            boxes.append(Rect(x, self.y, share * unit, self.height))
             x += share * unit + gap
         return boxes
 
-    def rows(self, count: int, gap: float = 4) -> list["Box"]:
+    def rows(self, count: int, gap: float = 4) -> list["Rect"]:
         height = (self.height - gap * (count - 1)) / count
-        return [Box(self.x, self.y + i * (height + gap), self.width, height) for i in range(count)]
+        return [Rect(self.x, self.y + i * (height + gap), self.width, height) for i in range(count)]
 
 
 @lru_cache(4096)
@@ -134,7 +134,7 @@ class Canvas:
 
     def rect(
         self,
-        box: Box,
+        box: Rect,
         fill: str = PAPER,
         stroke: str = LINE,
         weight: float = 1,
@@ -181,7 +181,7 @@ class Canvas:
     def flow(
         self,
         text: str,
-        box: Box,
+        box: Rect,
         lines: int = 1,
         size: float = SMALL,
         colour: str = INK,

@@ -4,11 +4,13 @@ from collections.abc import Iterable
 
 from anachrony_env.native.record import NONE
 from anachrony_env.render import facts
-from anachrony_env.render.picture.canvas import NORMAL, SMALL, Box
+from anachrony_env.render.picture.canvas import NORMAL, SMALL, Rect
 from anachrony_env.render.picture.icons import ALARM, FAINT, HEXAGON, LINE, PAPER, SHADE
 from anachrony_env.render.picture.parts import Painter
 from anachrony_env.render.words import cards, terms
 from anachrony_env.render.words.moves import hex_notes
+from anachrony_env.render.words.opponents import opponent_words
+from anachrony_env.render.words.opponents.base import Objective
 from anachrony_env.rules import names
 from anachrony_env.rules.names import Space
 from anachrony_env.rules.stacks import secondary_top
@@ -16,7 +18,7 @@ from anachrony_env.rules.stacks import secondary_top
 ACTIONS_HEIGHT, OFFERS_HEIGHT = 106, 112
 
 
-def draw_actions(pen: Painter, box: Box) -> None:
+def draw_actions(pen: Painter, box: Rect) -> None:
     *panels, outskirts = box.columns(262, 262, 262, 180, 220, 190)
     places: dict[str, list[int]] = {}
     for space in range(len(names.HEXES)):
@@ -34,7 +36,7 @@ def draw_actions(pen: Painter, box: Box) -> None:
     _outskirts(pen, pen.panel(outskirts, "Open to all"))
 
 
-def _pool(pen: Painter, panel: Box, amounts: Iterable[int], nouns: Iterable[str]) -> None:
+def _pool(pen: Painter, panel: Rect, amounts: Iterable[int], nouns: Iterable[str]) -> None:
     pieces = [noun for amount, noun in zip(amounts, nouns, strict=False) for _ in range(amount)]
     width = min(20 * len(pieces), 130)
     pen.symbols(pieces, panel.right - 8 - width, panel.y + 15, width)
@@ -42,7 +44,7 @@ def _pool(pen: Painter, panel: Box, amounts: Iterable[int], nouns: Iterable[str]
     pen.text(label, panel.right - 13 - width, panel.y + 15, SMALL, FAINT, anchor="end")
 
 
-def _hex(pen: Painter, space: int, box: Box) -> None:
+def _hex(pen: Painter, space: int, box: Rect) -> None:
     spot, x, y = pen.state.hexes[space], box.middle, box.y + 20
     name = f"{terms.space_place(space)}, {terms.hex_name(space)} hex"
     with pen.hover(
@@ -65,7 +67,7 @@ def _hex(pen: Painter, space: int, box: Box) -> None:
         pen.marker(spot.occupant, x, y, 39)
 
 
-def _outskirts(pen: Painter, box: Box) -> None:
+def _outskirts(pen: Painter, box: Rect) -> None:
     spaces = (Space.PURIFY_WATER, Space.TRADE, Space.EVACUATE)
     notes = (
         f"{pen.values.main.purify_water} Water",
@@ -77,13 +79,11 @@ def _outskirts(pen: Painter, box: Box) -> None:
             pen.rect(row, SHADE, "none")
             name, y = terms.space_place(space), row.y + row.height / 2
             used = pen.text(name, row.x + 6, y, NORMAL, bold=True)
-            pen.flow(note, Box(row.x + used + 12, y - 8, 120, 16), colour=FAINT)
+            pen.flow(note, Rect(row.x + used + 12, y - 8, 120, 16), colour=FAINT)
 
 
-def draw_offers(pen: Painter, box: Box) -> None:
-    if pen.state.player_count > 1:
-        box, conditions = box.columns(1186, 222)
-        _conditions(pen, pen.panel(conditions, "Endgame Conditions"))
+def draw_offers(pen: Painter, box: Rect) -> None:
+    box = _goals(pen, box)
     for row, stacks, panel in zip(
         terms.ROWS, pen.state.stacks, box.columns(1, 1, 1, 1), strict=True
     ):
@@ -109,24 +109,51 @@ def draw_offers(pen: Painter, box: Box) -> None:
                 pen.tile(tile, cell, lines=3)
 
 
-def draw_score_sheet(pen: Painter, box: Box) -> None:
+def draw_score_sheet(pen: Painter, box: Rect) -> None:
     """At the end of the game, this takes the place of the buildings on offer."""
+    box = _goals(pen, box)
     pen.panel(box, "Score sheet")
     rows = facts.score_rows(pen.game)
     first, *columns = box.inset(10).columns(*[1] * (len(rows) + 1))
     pitch = 80 / pen.state.seat_count
     for column, (line, _) in zip(columns, rows, strict=True):
-        pen.text(line, column.middle, box.y + 15, NORMAL, FAINT, anchor="middle")
+        pen.text(
+            line, column.middle, box.y + 15, NORMAL, FAINT, anchor="middle", width=column.width + 8
+        )
     for seat in range(pen.state.seat_count):
         y = box.y + 27 + (seat + 0.5) * pitch
-        pen.rect(Box(first.x - 4, y - pitch / 2 + 1, box.width - 12, pitch - 2), SHADE, "none")
+        pen.rect(Rect(first.x - 4, y - pitch / 2 + 1, box.width - 12, pitch - 2), SHADE, "none")
         pen.marker(seat, first.x + 9, y, 17)
         pen.text(terms.seat_name(pen.state, seat), first.x + 23, y, bold=True)
         for column, (line, vp) in zip(columns, rows, strict=True):
             pen.text(str(vp[seat]), column.middle, y, 14, bold=line == "Total", anchor="middle")
 
 
-def _conditions(pen: Painter, box: Box) -> None:
+def _goals(pen: Painter, box: Rect) -> Rect:
+    """The Endgame Conditions or Solo Objectives, if any. Returns the room that is left."""
+    opponent = opponent_words(pen.game)
+    objectives = opponent.objectives(pen.game)
+    if pen.state.player_count == 1 and not objectives:
+        return box
+    rest, panel = box.columns(1186, 222)
+    inside = pen.panel(panel, opponent.goals)
+    _conditions(pen, inside)
+    for objective, row in zip(objectives, inside.rows(3, gap=2), strict=False):
+        _objective(pen, objective, row)
+    return rest
+
+
+def _objective(pen: Painter, objective: Objective, box: Rect) -> None:
+    with pen.hover(f"{objective}."):
+        pen.rect(box, SHADE, "none")
+        y = box.y + box.height / 2
+        pen.text(objective.name, box.x + 4, y, SMALL, width=92)
+        levels = "/".join(map(str, objective.levels))
+        pen.text(f"{objective.progress} of {levels}", box.right - 31, y, SMALL, FAINT, anchor="end")
+        pen.points(objective.vp, box.right - 2, y)
+
+
+def _conditions(pen: Painter, box: Rect) -> None:
     for row, (card, leaders) in enumerate(facts.conditions_in_play(pen.game).items()):
         y = box.y + 7 + row * 16
         with pen.hover(cards.condition_text(pen.values, card)):

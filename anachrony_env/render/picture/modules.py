@@ -2,7 +2,7 @@
 
 from anachrony_env.native.record import NONE
 from anachrony_env.render import facts
-from anachrony_env.render.picture.canvas import NORMAL, SMALL, Box
+from anachrony_env.render.picture.canvas import NORMAL, SMALL, Rect
 from anachrony_env.render.picture.icons import ALARM, FAINT, NEUTRAL, SEAT_COLOURS, SHADE
 from anachrony_env.render.picture.parts import Painter
 from anachrony_env.render.picture.timeline import draw_experiment
@@ -15,7 +15,7 @@ from anachrony_env.rules.seats import is_on
 MODULES_HEIGHT, UPGRADES_HEIGHT = 88, 44
 
 
-def draw_modules(pen: Painter, box: Box) -> None:
+def draw_modules(pen: Painter, box: Rect) -> None:
     boards = {
         "doomsday": (_doomsday, Space.EXPERIMENT),
         "pioneers": (_adventures, Space.ADVENTURE),
@@ -27,7 +27,7 @@ def draw_modules(pen: Painter, box: Box) -> None:
         draw(pen, pen.panel(panel, terms.title(module), cards.space_text(pen.values, space)))
 
 
-def _doomsday(pen: Painter, box: Box) -> None:
+def _doomsday(pen: Painter, box: Rect) -> None:
     if is_on(pen.state, Option.PLANNED_EXPERIMENTS):
         box, card = box.columns(3, 2)
         pen.text("next Experiment", card.x + 4, card.y - 12, SMALL, FAINT)
@@ -43,10 +43,10 @@ def _doomsday(pen: Painter, box: Box) -> None:
         with pen.hover(f"{name}: step {steps}. {cards.track_text(pen.values, tracker)}"):
             pen.text(name, row.x + 2, row.y + row.height / 2, NORMAL)
             colour = (SEAT_COLOURS["Harmony"], ALARM)[tracker]
-            pen.track(Box(row.x + 70, row.y, row.width - 70, row.height), spaces, steps, colour)
+            pen.track(Rect(row.x + 70, row.y, row.width - 70, row.height), spaces, steps, colour)
 
 
-def _adventures(pen: Painter, box: Box) -> None:
+def _adventures(pen: Painter, box: Rect) -> None:
     board, state = pen.values.pioneers, pen.state
     decks, slots = box.columns(1, 1)
     for deck, row in enumerate(decks.rows(2)):
@@ -68,7 +68,7 @@ def _adventures(pen: Painter, box: Box) -> None:
     pen.track(lower, powers, state.pioneers.power_slots_taken, NEUTRAL)
 
 
-def _guardians(pen: Painter, box: Box) -> None:
+def _guardians(pen: Painter, box: Rect) -> None:
     cells = box.columns(*[1] * names.GUARDIANS, gap=4)
     for slot, (cell, owner) in enumerate(zip(cells, pen.state.guardians.owner, strict=True)):
         price = terms.cost_text(pen.values.guardians.costs[slot], "free")
@@ -83,7 +83,7 @@ def _guardians(pen: Painter, box: Box) -> None:
             pen.marker(owner, cell.middle, cell.y + 17, 28)
 
 
-def draw_upgrades(pen: Painter, seat: int, box: Box) -> None:
+def draw_upgrades(pen: Painter, seat: int, box: Rect) -> None:
     """A player's Exosuit Upgrade board and completed Adventures."""
     state, board = pen.state, pen.state.pioneers.upgrades[seat]
     x, y = box.x + 70, box.y + 11

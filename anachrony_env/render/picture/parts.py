@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from anachrony_env.game import Game
-from anachrony_env.render.picture.canvas import LARGE, NORMAL, SMALL, Box, Canvas
+from anachrony_env.render.picture.canvas import LARGE, NORMAL, SMALL, Canvas, Rect
 from anachrony_env.render.picture.icons import (
     FAINT,
     HEXAGON,
@@ -31,7 +31,7 @@ class Painter(Canvas):
     def colour(self, seat: int) -> str:
         return SEAT_COLOURS.get(seat_name(self.state, seat), NEUTRAL)
 
-    def panel(self, box: Box, heading: str, help_text: str = "") -> Box:
+    def panel(self, box: Rect, heading: str, help_text: str = "") -> Rect:
         """A titled panel. Returns the room under the title."""
         with self.hover(help_text):
             self.rect(box)
@@ -64,7 +64,7 @@ class Painter(Canvas):
         self.symbol("VP", right - 7, y, 13)
         self.text(str(vp), right - 15, y, NORMAL, bold=True, anchor="end")
 
-    def tile(self, tile: int, box: Box, lines: int = 2, reserve: float = 0) -> None:
+    def tile(self, tile: int, box: Rect, lines: int = 2, reserve: float = 0) -> None:
         """A building or Superproject. `reserve` keeps room in its title for a Worker."""
         name, room = card_name(tile), box.width - 36 - reserve
         if tile < FIRST_SUPERPROJECT and box.width < 128:
@@ -78,11 +78,11 @@ class Painter(Canvas):
                 cards.ability_text(self.values, tile, brief=True), box.inset(5, 19), lines, size
             )
 
-    def vacancy(self, box: Box, text: str = "") -> None:
+    def vacancy(self, box: Rect, text: str = "") -> None:
         self.rect(box, SHADE, LINE, dashed=True)
         self.text(text, box.middle, box.y + box.height / 2, SMALL, FAINT, anchor="middle")
 
-    def track(self, box: Box, spaces: Sequence[str], position: int, colour: str) -> None:
+    def track(self, box: Rect, spaces: Sequence[str], position: int, colour: str) -> None:
         cells = box.columns(*[1] * len(spaces), gap=1)
         for index, (cell, label) in enumerate(zip(cells, spaces, strict=True)):
             here = index == position

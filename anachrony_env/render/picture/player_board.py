@@ -1,10 +1,10 @@
-"""A Player board, and the parts of it that the Chronobot's board shares."""
+"""A Player board, and the parts of it that a solo opponent's board shares."""
 
 from collections.abc import Iterable
 
 from anachrony_env.native.record import NONE
 from anachrony_env.render import facts
-from anachrony_env.render.picture.canvas import LARGE, NORMAL, SMALL, Box, text_width
+from anachrony_env.render.picture.canvas import LARGE, NORMAL, SMALL, Rect, text_width
 from anachrony_env.render.picture.icons import ALARM, FAINT, INK, LINE, PAPER, SHADE
 from anachrony_env.render.picture.modules import UPGRADES_HEIGHT, draw_upgrades
 from anachrony_env.render.picture.parts import Painter
@@ -17,20 +17,20 @@ from anachrony_env.rules.player_board import supply_cost
 from anachrony_env.rules.seats import is_on
 from anachrony_env.rules.state import State
 
-_GRID_TOP, _GRID = 230, 222
+GRID_TOP, GRID = 230, 222
 
 
 def board_height(state: State) -> float:
-    return _GRID_TOP + _GRID + 6 + UPGRADES_HEIGHT * is_on(state, Option.PIONEERS)
+    return GRID_TOP + GRID + 6 + UPGRADES_HEIGHT * is_on(state, Option.PIONEERS)
 
 
-def draw_frame(pen: Painter, seat: int, player: str, box: Box) -> None:
+def draw_frame(pen: Painter, seat: int, player: str, box: Rect) -> None:
     """The board's outline and its band, with the name, the badges and the score."""
     colour, moving = pen.colour(seat), pen.game.seat == seat
     pen.rect(box, PAPER, colour if moving else LINE, 3 if moving else 1)
     sheet = pen.score_sheet[seat]
     with pen.hover(terms.listing(f"{terms.title(line)} {vp}" for line, vp in sheet.items())):
-        pen.rect(Box(box.x, box.y, box.width, 28), colour, colour)
+        pen.rect(Rect(box.x, box.y, box.width, 28), colour, colour)
         score = f"{sum(sheet.values())} VP"
         right = box.right - 16
         right -= pen.text(score, box.right - 9, box.y + 14, 16, PAPER, bold=True, anchor="end")
@@ -38,7 +38,7 @@ def draw_frame(pen: Painter, seat: int, player: str, box: Box) -> None:
         label = badge.replace("First Player", "first")
         width = text_width(label, SMALL, bold=True) + 12
         with pen.hover(badge):
-            pen.rect(Box(right - width, box.y + 5, width, 18), PAPER, "none")
+            pen.rect(Rect(right - width, box.y + 5, width, 18), PAPER, "none")
             pen.text(
                 label, right - width / 2, box.y + 14, SMALL, colour, bold=True, anchor="middle"
             )
@@ -49,11 +49,12 @@ def draw_frame(pen: Painter, seat: int, player: str, box: Box) -> None:
         pen.text(player, left, box.y + 15, SMALL, PAPER, width=right - left)
 
 
-def draw_holdings(pen: Painter, seat: int, box: Box) -> None:
-    """Stock, Workers, Exosuits and Breakthroughs, in four lines."""
+def draw_holdings(pen: Painter, seat: int, box: Rect, assets: int = len(names.Asset)) -> None:
+    """Stock, Workers, Exosuits and Breakthroughs, in four lines. It shows the first `assets`."""
     me = pen.state.players[seat]
     *cells, last = box.columns(*[1] * 7, 1.1, gap=0)
-    for cell, name, count in zip(cells, (*terms.ASSETS, "VP"), (*me.stock, me.vp), strict=True):
+    stock = [*zip(terms.ASSETS[:assets], me.stock, strict=False), ("VP", me.vp)]
+    for cell, (name, count) in zip(cells, stock, strict=False):
         pen.amount(name, count, cell.x, box.y + 12)
     with pen.hover("Paradoxes, and how many bring an Anomaly"):
         pen.symbol("Paradox", last.x + 9, box.y + 12, faded=not me.paradoxes)
@@ -72,31 +73,34 @@ def _each(amounts: Iterable[int], nouns: Iterable[str]) -> list[str]:
     return [noun for amount, noun in zip(amounts, nouns, strict=True) for _ in range(amount)]
 
 
-def _line(pen: Painter, box: Box, row: int, label: str, pieces: list[str], indent: int) -> None:
+def _line(pen: Painter, box: Rect, row: int, label: str, pieces: list[str], indent: int) -> None:
     y = box.y + 38 + 21 * row
     pen.text(label, box.x + 1, y, SMALL, FAINT)
     kinds = list(dict.fromkeys(pieces))
     if len(pieces) * 15 > box.width - indent >= len(kinds) * 29:
         text = " ".join(f"{pieces.count(kind)} {kind}" for kind in kinds)
-        pen.flow(text, Box(box.x + indent, y - 8, box.width, 16), size=NORMAL)
+        pen.flow(text, Rect(box.x + indent, y - 8, box.width, 16), size=NORMAL)
     else:
         pen.symbols(pieces, box.x + indent, y, box.width - indent)
 
 
 def draw_tracks(
-    pen: Painter, seat: int, box: Box, morale: Iterable[int], travel: Iterable[int], supply: int
+    pen: Painter, seat: int, box: Rect, morale: Iterable[int], travel: Iterable[int], supply: int
 ) -> None:
-    me, tracks = pen.state.players[seat], [list(map(str, vp)) for vp in (morale, travel)]
-    labels = (f"Morale (Supply {supply} Water)", "Time Travel")
-    cells = box.columns(*(max(7, len(spaces)) for spaces in tracks))
-    for cell, label, spaces, step in zip(
-        cells, labels, tracks, (me.morale, me.time_travel), strict=True
-    ):
-        pen.flow(label, cell, colour=FAINT)
-        pen.track(Box(cell.x, cell.y + 17, cell.width, 19), spaces, step, pen.colour(seat))
+    me, morale, travel = pen.state.players[seat], list(morale), list(travel)
+    left, right = box.columns(max(7, len(morale)), len(travel))
+    draw_track(pen, seat, left, f"Morale (Supply {supply} Water)", morale, me.morale)
+    draw_track(pen, seat, right, "Time Travel", travel, me.time_travel)
 
 
-def draw_player(pen: Painter, seat: int, box: Box) -> None:
+def draw_track(
+    pen: Painter, seat: int, box: Rect, label: str, vp: Iterable[int], step: int
+) -> None:
+    pen.flow(label, box, colour=FAINT)
+    pen.track(Rect(box.x, box.y + 17, box.width, 19), list(map(str, vp)), step, pen.colour(seat))
+
+
+def draw_player(pen: Painter, seat: int, box: Rect) -> None:
     state, values, me = pen.state, pen.values, pen.state.players[seat]
     board, inside = board_of(state, values, me), box.inset(7)
     _leader_and_evacuation(pen, seat, inside.inset(1, 32))
@@ -106,13 +110,13 @@ def draw_player(pen: Painter, seat: int, box: Box) -> None:
         pen, seat, tracks, board.morale_vp, board.time_travel_vp, supply_cost(state, values, me)
     )
     secrets = facts.secrets_of(pen.game, seat, pen.viewer)
-    line = Box(inside.x, box.y + 206, inside.width, 19)
+    line = Rect(inside.x, box.y + 206, inside.width, 19)
     if secrets.warp:
         pen.rect(line, "#fcf1c2", "none")
         pen.flow(f"Sealed Warp: {secrets.warp}", line.inset(5, 2))
     else:
         _board_actions(pen, seat, line)
-    grid = Box(inside.x, box.y + _GRID_TOP, inside.width, _GRID)
+    grid = Rect(inside.x, box.y + GRID_TOP, inside.width, GRID)
     if secrets.hand or secrets.picks:
         pen.rect(grid, SHADE, "none")
         held = [f"In hand: {c}" for c in secrets.hand] + [f"Drafted: {c}" for c in secrets.picks]
@@ -121,16 +125,16 @@ def draw_player(pen: Painter, seat: int, box: Box) -> None:
     else:
         _spots(pen, seat, grid)
     if is_on(state, Option.PIONEERS):
-        draw_upgrades(pen, seat, Box(inside.x, grid.bottom + 4, inside.width, UPGRADES_HEIGHT))
+        draw_upgrades(pen, seat, Rect(inside.x, grid.bottom + 4, inside.width, UPGRADES_HEIGHT))
 
 
-def _leader_and_evacuation(pen: Painter, seat: int, box: Box) -> None:
+def _leader_and_evacuation(pen: Painter, seat: int, box: Rect) -> None:
     me, values = pen.state.players[seat], pen.values
     if (leader := leader_card(pen.state, me)) != NONE:
         with pen.hover(cards.card_text(values, leader)):
             used = pen.text(terms.card_name(leader), box.x, box.y + 8, SMALL, bold=True) + 6
             ability = cards.ability_text(values, leader, brief=True)
-            pen.flow(ability, Box(box.x + used, box.y, box.width - used - 8, 16))
+            pen.flow(ability, Rect(box.x + used, box.y, box.width - used - 8, 16))
     if me.evacuation != NONE:
         with pen.hover(cards.evacuation_text(values, me.evacuation)):
             label = "Evacuated" if me.evacuated else "Evacuate"
@@ -139,10 +143,10 @@ def _leader_and_evacuation(pen: Painter, seat: int, box: Box) -> None:
                 "Time Travel step", "travel"
             )
             text = f"for {me.evacuation_vp} VP" if me.evacuated else offer
-            pen.flow(text, Box(box.x + used, box.y + 18, box.width - used - 8, 16))
+            pen.flow(text, Rect(box.x + used, box.y + 18, box.width - used - 8, 16))
 
 
-def _board_actions(pen: Painter, seat: int, box: Box) -> None:
+def _board_actions(pen: Painter, seat: int, box: Rect) -> None:
     """The Actions that are on no tile, ticked once they are used."""
     me = pen.state.players[seat]
     held = list(me.holdings.actions)[: me.holdings.action_count]
@@ -162,7 +166,7 @@ def _board_actions(pen: Painter, seat: int, box: Box) -> None:
         pen.text("; ".join(notes), box.x + 1, box.y + 10, SMALL, FAINT, width=box.width)
 
 
-def _spots(pen: Painter, seat: int, box: Box) -> None:
+def _spots(pen: Painter, seat: int, box: Rect) -> None:
     me = pen.state.players[seat]
     costs = board_of(pen.state, pen.values, me).spot_costs
     cells = [
@@ -188,7 +192,7 @@ def _spots(pen: Painter, seat: int, box: Box) -> None:
             draw_anomaly(pen, cell, spot.tile)
 
 
-def draw_anomaly(pen: Painter, box: Box, covered: int = NONE) -> None:
+def draw_anomaly(pen: Painter, box: Rect, covered: int = NONE) -> None:
     under = "" if covered == NONE else f" It covers {cards.card_text(pen.values, covered)}"
     with pen.hover(f"Anomaly ({pen.values.main.anomaly_vp} VP).{under}"):
         pen.rect(box, "#3b2733", ALARM)

@@ -6,8 +6,7 @@ from html import escape
 from anachrony_env.game import Game
 from anachrony_env.render import facts
 from anachrony_env.render.picture import icons
-from anachrony_env.render.picture.canvas import GAP, NORMAL, Box
-from anachrony_env.render.picture.chronobot import draw_chronobot
+from anachrony_env.render.picture.canvas import GAP, NORMAL, Rect
 from anachrony_env.render.picture.icons import FAINT, INK, PAPER, TABLE
 from anachrony_env.render.picture.main_board import (
     ACTIONS_HEIGHT,
@@ -17,9 +16,11 @@ from anachrony_env.render.picture.main_board import (
     draw_score_sheet,
 )
 from anachrony_env.render.picture.modules import MODULES_HEIGHT, draw_modules
+from anachrony_env.render.picture.opponents import draw_opponent
 from anachrony_env.render.picture.parts import Painter
 from anachrony_env.render.picture.player_board import board_height, draw_frame, draw_player
 from anachrony_env.render.picture.timeline import draw_timeline, timeline_height
+from anachrony_env.render.words.options import options_text, solo_notes
 
 WIDTH = 1440
 FONTS = "Roboto, Helvetica, Arial, 'Liberation Sans', sans-serif"
@@ -35,10 +36,10 @@ def table_svg(game: Game, seat: int | None = None, players: Sequence[str] | None
     names = facts.checked_names(game, players)
     y: float = _MARGIN
 
-    def band(height: float) -> Box:
+    def band(height: float) -> Rect:
         nonlocal y
         y += height + GAP
-        return Box(_MARGIN, y - height - GAP, WIDTH - 2 * _MARGIN, height)
+        return Rect(_MARGIN, y - height - GAP, WIDTH - 2 * _MARGIN, height)
 
     _header(pen, band(34))
     draw_timeline(pen, band(timeline_height(state)))
@@ -48,8 +49,10 @@ def table_svg(game: Game, seat: int | None = None, players: Sequence[str] | None
         draw_modules(pen, band(MODULES_HEIGHT))
     for owner, box in enumerate(band(board_height(state)).columns(*[1] * state.seat_count)):
         draw_frame(pen, owner, names[owner], box)
-        if facts.is_laid_out(state, owner):
-            (draw_player if owner < state.player_count else draw_chronobot)(pen, owner, box)
+        if owner >= state.player_count:
+            draw_opponent(pen, box)
+        elif facts.is_laid_out(state, owner):
+            draw_player(pen, owner, box)
     _legend(pen, band(16))
 
     height = round(y / 2) * 2  # Video encoders need an even size.
@@ -66,24 +69,25 @@ def table_svg(game: Game, seat: int | None = None, players: Sequence[str] | None
     )
 
 
-def _header(pen: Painter, box: Box) -> None:
+def _header(pen: Painter, box: Rect) -> None:
     y = box.y + box.height / 2
     pen.rect(box, INK, INK)
     left = box.x + 36 + pen.text(facts.heading(pen.state), box.x + 12, y, 17, PAPER, bold=True)
     prompt = ". ".join([facts.prompt(pen.game), *facts.under_way(pen.game)])
     left += 24 + pen.text(prompt, left, y, 15, "#ffe08a", width=box.right - left - 120)
-    with pen.hover(options := facts.options_text(pen.game)):
+    options = options_text(pen.game.config)
+    with pen.hover(" ".join([f"{options}.", *solo_notes(pen.game.config)])):
         pen.text(
             options, box.right - 12, y, NORMAL, "#c5ced6", anchor="end", width=box.right - left
         )
 
 
-def _legend(pen: Painter, box: Box) -> None:
+def _legend(pen: Painter, box: Rect) -> None:
     x, y = box.x, box.y + 7
     for name in icons.PIECES:
         pen.symbol(name, x + 8, y, 15)
         x += 25 + pen.text(name, x + 18, y, 10.5, FAINT)
     with pen.hover(f"A Breakthrough's letter is its icon: {icons.ICON_LEGEND}"):
         pen.flow(
-            "circle triangle square Breakthroughs", Box(x, y - 8, 200, 16), size=10.5, colour=FAINT
+            "circle triangle square Breakthroughs", Rect(x, y - 8, 200, 16), size=10.5, colour=FAINT
         )

@@ -2,10 +2,11 @@
 
 from anachrony_env.native.record import NONE
 from anachrony_env.render import facts
-from anachrony_env.render.picture.canvas import LARGE, SMALL, Box
+from anachrony_env.render.picture.canvas import LARGE, SMALL, Rect
 from anachrony_env.render.picture.icons import ALARM, FAINT, INK, LINE, PAPER, SHADE
 from anachrony_env.render.picture.parts import Painter
 from anachrony_env.render.words import cards, terms
+from anachrony_env.render.words.opponents import opponent_words
 from anachrony_env.rules import names
 from anachrony_env.rules.box import WarpSlot
 from anachrony_env.rules.modules.alternate_timeline import is_taken
@@ -23,7 +24,7 @@ def timeline_height(state: State) -> float:
     return 34 + _SUPERPROJECT + extras + _WARP_ROW * ((state.seat_count + 1) // 2)
 
 
-def draw_timeline(pen: Painter, box: Box) -> None:
+def draw_timeline(pen: Painter, box: Rect) -> None:
     shares = [1.0] * names.ERAS
     shares.insert(pen.state.impact_after, 0.24)
     columns = box.columns(*shares, gap=6)
@@ -32,7 +33,7 @@ def draw_timeline(pen: Painter, box: Box) -> None:
         _era(pen, era, column)
 
 
-def _impact(pen: Painter, box: Box) -> None:
+def _impact(pen: Painter, box: Rect) -> None:
     struck, y = pen.state.impacted, box.y + box.height / 2
     with pen.hover(f"The Impact, at the end of Era {pen.state.impact_after}"):
         pen.rect(box, ALARM if struck else "#fbe9e7", ALARM, dashed=not struck)
@@ -42,7 +43,7 @@ def _impact(pen: Painter, box: Box) -> None:
         pen.text("struck" if struck else "ahead", box.middle, y + 23, SMALL, ink, anchor="middle")
 
 
-def _era(pen: Painter, era: int, box: Box) -> None:
+def _era(pen: Painter, era: int, box: Rect) -> None:
     state, now = pen.state, era == pen.state.era
     pen.rect(box, PAPER if era <= state.era else SHADE, INK if now else LINE, 2.5 if now else 1)
     pen.text(f"Era {era}" + " (now)" * now, box.x + 9, box.y + 14, LARGE, bold=True)
@@ -52,20 +53,22 @@ def _era(pen: Painter, era: int, box: Box) -> None:
     if focused:
         pen.text("Focus", box.right - 10 - 17 * len(focused), box.y + 14, 10, FAINT, anchor="end")
     x, y, width = box.x + 5, box.y + 27, box.width - 10
-    _superproject(pen, era, Box(x, y, width, _SUPERPROJECT))
+    _superproject(pen, era, Rect(x, y, width, _SUPERPROJECT))
     y += _SUPERPROJECT + 3
     if is_on(state, Option.DOOMSDAY):
         empty = "face down" if era > state.era + 1 else "no Experiment"
-        card = Box(x, y, width, _EXPERIMENT - 3)
+        card = Rect(x, y, width, _EXPERIMENT - 3)
         draw_experiment(pen, state.doomsday.experiments[era - 1], card, empty)
+        if era in opponent_words(pen.game).marked_eras(pen.game):
+            pen.marker(state.player_count, card.right - 12, card.bottom - 11, 19)
         y += _EXPERIMENT
     if (tile := state.alternate_timeline.tiles[era - 1]) != NONE:
-        _warp_slots(pen, tile, now, Box(x, y, width, _SLOTS - 3))
+        _warp_slots(pen, tile, now, Rect(x, y, width, _SLOTS - 3))
         y += _SLOTS
-    _warps(pen, era, Box(x, y, width, 0))
+    _warps(pen, era, Rect(x, y, width, 0))
 
 
-def _warp_slots(pen: Painter, tile: int, now: bool, box: Box) -> None:
+def _warp_slots(pen: Painter, tile: int, now: bool, box: Rect) -> None:
     """The Alternate Timeline's slots, in the order that they fill."""
     slots = list(pen.values.alternate_tiles[tile])
     with pen.hover(f"Warp slots: {cards.timeline_tile_text(pen.values, tile)}"):
@@ -77,7 +80,7 @@ def _warp_slots(pen: Painter, tile: int, now: bool, box: Box) -> None:
             pen.flow(text if slot else "", cell.inset(0, 3), centred=True)
 
 
-def _superproject(pen: Painter, era: int, box: Box) -> None:
+def _superproject(pen: Painter, era: int, box: Rect) -> None:
     tile = pen.state.superprojects[era - 1]
     if tile == NONE:
         shown = era <= pen.state.era + 1 and pen.state.phase > names.Phase.PREPARATION
@@ -90,7 +93,7 @@ def _superproject(pen: Painter, era: int, box: Box) -> None:
         pen.flow(f"and {breakthroughs}", box.inset(5, 67), colour=FAINT)
 
 
-def draw_experiment(pen: Painter, experiment: int, box: Box, empty: str = "none left") -> None:
+def draw_experiment(pen: Painter, experiment: int, box: Rect, empty: str = "none left") -> None:
     if experiment == NONE:
         pen.vacancy(box, empty)
         return
@@ -102,11 +105,11 @@ def draw_experiment(pen: Painter, experiment: int, box: Box, empty: str = "none 
         pen.flow(cards.experiment_terms(pen.values, experiment, brief=True), box.inset(5, 19), 2)
 
 
-def _warps(pen: Painter, era: int, box: Box) -> None:
+def _warps(pen: Painter, era: int, box: Rect) -> None:
     warps = {seat: facts.warps_on(pen.state, seat, era) for seat in range(pen.state.seat_count)}
     for place, seat in enumerate(seat for seat, tiles in warps.items() if tiles):
         half = box.columns(1, 1, gap=4)[place % 2]
-        chip = Box(half.x, box.y + place // 2 * _WARP_ROW, half.width, _WARP_ROW - 2)
+        chip = Rect(half.x, box.y + place // 2 * _WARP_ROW, half.width, _WARP_ROW - 2)
         pen.rect(chip, PAPER, pen.colour(seat))
         y, tiles = chip.y + chip.height / 2, warps[seat]
         pen.marker(seat, chip.x + 11, y, 17)

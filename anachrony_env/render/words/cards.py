@@ -16,7 +16,6 @@ from anachrony_env.rules import names
 from anachrony_env.rules.box import Box, WarpSlot
 from anachrony_env.rules.holdings import action_of
 from anachrony_env.rules.names import FIRST_ADVENTURE, FIRST_LEADER, FIRST_SUPERPROJECT, Space
-from anachrony_env.rules.solo_names import ChronobotAction
 from anachrony_env.rules.vocabulary import MENU_START, Count, Menu
 
 WARP_SLOTS = {
@@ -110,7 +109,10 @@ def collapsing_text(box: Box, tile: int, brief: bool = False) -> str:
 
 def experiment_terms(box: Box, experiment: int, brief: bool = False) -> str:
     printed = box.doomsday.experiments[experiment]
-    costs = [cost_text(printed.cost, ""), script_text(box, printed.script, brief)]
+    cost = cost_text(printed.cost, "")
+    if printed.or_worker != NONE:
+        cost += f" or 1 {terms.WORKERS[printed.or_worker]}"
+    costs = [cost, script_text(box, printed.script, brief)]
     price = listing(filter(None, ["pay " * bool(costs[0]) + costs[0], costs[1]]), "pay nothing")
     return f"Have {quotas_text(printed.needs)}; {price}"
 
@@ -141,13 +143,6 @@ def timeline_tile_text(box: Box, tile: int) -> str:
     """An Alternate Timeline tile's Warp slots that are not blank."""
     slots = enumerate(box.alternate_tiles[tile], 1)
     return listing((f"slot {n} {WARP_SLOTS[WarpSlot(s)]}" for n, s in slots if s), "all blank")
-
-
-def bot_action_text(box: Box, action: int) -> str:
-    name = title(ChronobotAction(action).name)
-    if action == ChronobotAction.WATER:
-        return f"Gain {box.chronobot.water_space} Water"
-    return f"Construct {name}" if action <= ChronobotAction.SUPERPROJECT else name
 
 
 def space_text(box: Box, space: int) -> str:

@@ -2,14 +2,21 @@
 
 from anachrony_env.game import Game
 from anachrony_env.native.record import NONE
+from anachrony_env.render.steps import first_step
 from anachrony_env.render.words import cards, terms
+from anachrony_env.render.words.opponents import opponent_words
 from anachrony_env.render.words.terms import card_name, counted, listing, tally, title
 from anachrony_env.rules import names
-from anachrony_env.rules.moves import Act
+from anachrony_env.rules.moves import ACT_OF, ARG_OF, Act
 from anachrony_env.rules.vocabulary import Do
 
 
-def chance_text(game: Game, act: Act, arg: int) -> str:
+def chance_text(game: Game, move: int) -> str:
+    told = opponent_words(game).tell(first_step(game, move)) if game.config.players == 1 else ""
+    return told or _outcome_text(game, Act(ACT_OF[move]), ARG_OF[move])
+
+
+def _outcome_text(game: Game, act: Act, arg: int) -> str:
     state, box, task = game.state, game.box, game.state.task
     match act:
         case Act.PATH:
@@ -41,9 +48,8 @@ def chance_text(game: Game, act: Act, arg: int) -> str:
             return f"Rolls the shape die: {terms.SHAPES[arg]}"
         case Act.ICON_DIE:
             return f"Rolls the icon die: {terms.ICONS[arg]}"
-        case Act.CHRONOBOT_DIE:
-            action = box.chronobot.spaces[state.chronobot.tokens[arg - 1]].action
-            return f"Rolls {arg}: {cards.bot_action_text(box, action)}"
+        case Act.DISCARDED_SHAPE:
+            return f"Discards a {terms.SHAPES[arg]} for its Superproject"
         case Act.EXPERIMENT:
             place = f"Experiment of Era {task.era}" if task.era != NONE else "Next Experiment"
             return f"{place}: {title(names.EXPERIMENTS[arg])}"

@@ -41,6 +41,7 @@ _ASKS = {
     Do.ENLIST: "enlist a Guardian",
     Do.ORDER_WARPS: "choose which Warp tile is placed first",
     Do.DRAFT: "draft a card in secret",
+    Do.PAY_EXPERIMENT: "choose how to pay for the Experiment",
 }
 _MENUS = {
     Menu.TRADE: "trade with the Nomads",

@@ -104,6 +104,10 @@ _COUNTED = {
     Count.TIME_TRAVEL_RANGE: "Time Travel range",
     Count.UNUSED_WARP_TILES: "unused Warp tile",
     Count.POWERED_EXOSUITS: "powered Exosuit",
+    Count.CIRCLES: "circle",
+    Count.TRIANGLES: "triangle",
+    Count.SQUARES: "square",
+    Count.BUILDINGS_OF_ONE_TYPE: "building of one type",
 }
 _FATES = {
     Fate.MOTIVATED: ("it stays Motivated", "Motivated"),

@@ -94,10 +94,13 @@ def move_text(game: Game, move: int) -> str:
     """What a move that is legal now does, such as "Build Lab 404 for 1 Uranium, 2 Titanium"."""
     act, arg = _parts(game, move)
     if game.is_chance:
-        return chance.chance_text(game, act, arg)
+        return chance.chance_text(game, move)
     state, box, task = game.state, game.box, game.state.task
     me = state.players[task.seat]
     match act:
+        case Act.SKIP if task.kind == Do.PAY_EXPERIMENT:
+            printed = box.doomsday.experiments[_experiment_in_focus(game)]
+            return f"Keep the {terms.WORKERS[printed.or_worker]}, and pay {cost_text(printed.cost)}"
         case Act.ACCEPT:
             return sentence(pending_effect(game))
         case Act.PLACE:

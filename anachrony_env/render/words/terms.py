@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from anachrony_env.native.record import NONE, labels
 from anachrony_env.rules import names
 from anachrony_env.rules.box import Bundle, Cost
-from anachrony_env.rules.names import Asset, Row, Worker
+from anachrony_env.rules.names import Asset, Option, Row, Worker
+from anachrony_env.rules.seats import is_on
 from anachrony_env.rules.state import State
 from anachrony_env.rules.vocabulary import Good
 
@@ -23,6 +24,11 @@ _SPELLINGS = {
     "action_rounds": "Action rounds",
     "over": "Game over",
     "vp_tokens": "VP tokens",
+}
+_OPPONENTS = {
+    Option.CHRONOBOT: "Chronobot",
+    Option.REVISED_CHRONOBOT: "Chronobot",
+    Option.CHRONOSSUS: "Chronossus",
 }
 _UNCOUNTED = {"Titanium", "Uranium", "Gold", "Neutronium", "Water", "VP", "Morale", "T/U/G"}
 
@@ -52,6 +58,9 @@ TRACKERS = ("Save Earth", "Seal Fate")
 
 def counted(amount: int, noun: str) -> str:
     """Such as "1 Genius", "2 Geniuses" and "2 Water"."""
+    if " of " in noun:
+        head, _, rest = noun.partition(" of ")
+        return f"{counted(amount, head)} of {rest}"
     if abs(amount) != 1 and noun not in _UNCOUNTED:
         ending = "es" if noun.endswith(("s", "x")) else "s"
         noun = noun[:-1] + "ies" if noun.endswith("y") else noun + ending
@@ -96,7 +105,7 @@ def card_name(card: int) -> str:
 def seat_name(state: State, seat: int) -> str:
     """A seat goes by its Path, once it has one."""
     if seat >= state.player_count:
-        return "Chronobot"
+        return next(name for option, name in _OPPONENTS.items() if is_on(state, option))
     path = state.players[seat].path
     return f"Seat {seat}" if path == NONE else PATHS[path]
 
