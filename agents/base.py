@@ -4,11 +4,11 @@ import copy
 from typing import Protocol, Self, SupportsIndex
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig, action_id
 from anachrony_env.native.record import Int64s
-from anachrony_env.runtime.arguments import checked_seed
+from anachrony_env.runtime.arguments import checked_mask, checked_seed
 
 
 class Bot(Protocol):
@@ -22,10 +22,19 @@ def chosen_id(action: SupportsIndex | str) -> int:
     return action_id(action) if isinstance(action, str) else int(action)
 
 
+def games_to_play(batch: BatchEnv, only: ArrayLike | None) -> NDArray[np.bool_]:
+    """The mask that `act_batch` was given. Indices are refused, as `BatchEnv.step` refuses them."""
+    return (
+        np.ones(batch.num_games, np.bool_) if only is None else checked_mask(only, batch.num_games)
+    )
+
+
 class Agent:
     """A player. Its moves depend on its own seed and on what its seat can see, never on secrets."""
 
     name = "agent"
+    built_in: str | None = None
+    """The lasting name of the built-in agent that this is, if it is one and is unchanged."""
 
     def __init__(self, seed: int | None = 0) -> None:
         self.rng = np.random.default_rng(checked_seed(seed))
@@ -64,7 +73,7 @@ class Agent:
     def act_batch(self, batch: BatchEnv, only: NDArray[np.bool_] | None = None) -> Int64s:
         """One action for each game. A finished game, or one outside the mask `only`, gets 0."""
         actions = np.zeros(batch.num_games, np.int64)
-        for index in range(batch.num_games) if only is None else np.flatnonzero(only):
+        for index in np.flatnonzero(games_to_play(batch, only)):
             game = batch.game(int(index))
             if not game.is_over:
                 actions[index] = self.choose(game)

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.base import Agent
+from agents.base import Agent, games_to_play
 from agents.lookahead.evaluator import EvaluatorKind
-from agents.lookahead.heuristic import HeuristicWeights
+from agents.lookahead.heuristic import HeuristicWeights, WeightSet
 from agents.search.planner import Planner
 from anachrony_env import BatchEnv, Game
 from anachrony_env.io.reading import read_toml
@@ -18,8 +18,13 @@ from anachrony_env.native.record import Floats, Int64s, Repeated
 from anachrony_env.runtime import batch_loops
 from anachrony_env.runtime.backend import ENGINE
 
-HEURISTIC_FILE = Path(__file__).with_name("data") / "heuristic.toml"
-SOLO_FILE = HEURISTIC_FILE.with_name("heuristic_solo.toml")
+_DATA = Path(__file__).with_name("data")
+WEIGHT_FILES = {
+    WeightSet.GENERAL: _DATA / "heuristic.toml",
+    WeightSet.CHRONOBOT: _DATA / "heuristic_solo.toml",
+    WeightSet.REVISED_CHRONOBOT: _DATA / "heuristic_revised_chronobot.toml",
+    WeightSet.CHRONOSSUS: _DATA / "heuristic_chronossus.toml",
+}
 HEURISTIC_BREADTH = 8
 WEIGHT_NAMES = tuple(
     name if key is None else f"{name}.{key}"
@@ -36,10 +41,10 @@ class RandomAgent(Agent):
         return legal[self.next_seed() % len(legal)]
 
     def act_batch(self, batch: BatchEnv, only: NDArray[np.bool_] | None = None) -> Int64s:
-        actions = np.empty(batch.num_games, np.int64)
+        chosen, actions = games_to_play(batch, only), np.empty(batch.num_games, np.int64)
         draw = ENGINE.compiled(batch_loops.random_actions)
         draw(batch.states, self.next_seed(), 0, actions, 0, batch.num_games)
-        return actions if only is None else actions * np.asarray(only, np.bool_)
+        return actions * chosen
 
 
 def greedy(seed: int | None = 0) -> Planner:
@@ -58,8 +63,8 @@ def read_weights(file: Path) -> Floats:
 
 def heuristic(seed: int | None = 0, weights: Floats | None = None) -> Planner:
     agent = Planner("heuristic", EvaluatorKind.HEURISTIC, seed)
-    for field, file in (("weights", HEURISTIC_FILE), ("solo_weights", SOLO_FILE)):
+    for weight_set, file in WEIGHT_FILES.items():
         values = read_weights(file) if weights is None else weights.astype(np.float32)
-        setattr(agent.settings, field, HeuristicWeights.from_buffer_copy(values))
+        agent.settings.weights[weight_set] = HeuristicWeights.from_buffer_copy(values)
     agent.settings.breadth = HEURISTIC_BREADTH
     return agent

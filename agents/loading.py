@@ -2,14 +2,16 @@
 
 import os
 import re
+import warnings
 from copy import deepcopy
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from agents.base import Agent
 from agents.baselines import RandomAgent, greedy, heuristic
-from agents.checkpoints.checkpoint import Checkpoint
+from agents.checkpoints.checkpoint import WEIGHTS_FILE, Checkpoint
 from agents.custom import CLASS_SPEC, CustomAgent
 from agents.policy import PolicyAgent
 from agents.search.planner import Planner
@@ -19,12 +21,23 @@ from anachrony_env.errors import unknown
 from anachrony_env.io.paths import FilePath, as_path
 from anachrony_env.io.spelling import normalise
 
-NAMES = ("random", "greedy", "heuristic", "mcts", "champion", "champion-search")
-CHAMPION_FILE = Path(__file__).with_name("data") / "champion.safetensors"
-SEARCHES = {"mcts": ("heuristic", 24), "champion-search": ("champion", 16)}
+NAMES = (
+    *("random", "greedy", "heuristic", "mcts", "champion", "champion-search"),
+    *("champion-v1", "champion-search-v1"),
+)
+LATEST = {"champion": "champion-v1", "champion-search": "champion-search-v1"}
+"""The frozen agent that each of these names means in this release."""
+NETWORKS = {"champion-v1": Path(__file__).with_name("data") / "champion-v1.safetensors"}
+SEARCHES = {"mcts": ("heuristic", 24), "champion-search-v1": ("champion-v1", 16)}
 """Each search's evaluator, and its simulations a move."""
 
 _SPELLINGS = {normalise(name): name for name in NAMES}
+_FIRST_NAMES = NAMES[:6]
+"""These win over a run folder of that name. Later ones do not, since such a folder once loaded."""
+
+
+class AmbiguousAgentWarning(UserWarning):
+    """A name means both a built-in agent and weights in the working folder."""
 
 
 def load(spec: FilePath, seed: int | None = 0, **options: Any) -> Agent:
@@ -36,13 +49,9 @@ def load(spec: FilePath, seed: int | None = 0, **options: Any) -> Agent:
     if not isinstance(spec, str | os.PathLike):
         raise AnachronyError(f"an agent is a name, a path or module:Class, not {spec!r:.60}")
     text = os.fspath(spec)
-    name = _SPELLINGS.get(normalise(text)) if isinstance(spec, str) else None
-    if name in SEARCHES:
-        evaluator, simulations = SEARCHES[name]
-        evaluator = options.pop("evaluator", evaluator)
-        agent = _search(name, load(evaluator, seed), options.pop("simulations", simulations))
-    elif name is not None:
-        agent = _named(name, seed)
+    name = _built_in_name(spec) if isinstance(spec, str) else None
+    if name is not None:
+        agent = _built_in(name, seed, options)
     elif text.endswith((".py", ".py:")) and not os.path.isdir(as_path(text)):  # noqa: PTH112
         raise AnachronyError(f"{text}: name the class too, as in {text.rstrip(':')}:MyBot")
     elif text and os.path.exists(as_path(text)):  # noqa: PTH110  # Path's raises on a long name
@@ -61,16 +70,45 @@ def load(spec: FilePath, seed: int | None = 0, **options: Any) -> Agent:
     return agent
 
 
+def _built_in_name(text: str) -> str | None:
+    """The built-in agent that `text` names. If it could mean a file too, a warning says which."""
+    name = _SPELLINGS.get(normalise(text))
+    if normalise(re.sub(r"@\d+$", "", text)) not in _SPELLINGS:
+        return name
+    if not any(map(os.path.isfile, (Path(text), Path(text, WEIGHTS_FILE)))):
+        return name
+    if name in _FIRST_NAMES:
+        message = f"{text} is the built-in agent. For your own weights of that name, write ./{text}"
+    else:
+        name, spelling = None, text.replace("-", "_") if "-" in text else text.swapcase()
+        message = f"{text} is your own weights of that name. For the built-in, write {spelling}"
+    warnings.warn(message, AmbiguousAgentWarning, stacklevel=3)
+    return name
+
+
+def _built_in(name: str, seed: int | None, options: dict[str, Any]) -> Agent:
+    """Takes the options that it knows out of `options`."""
+    frozen, is_standard = LATEST.get(name, name), not options
+    agent: Agent
+    if frozen in SEARCHES:
+        default, simulations = SEARCHES[frozen]
+        evaluator = (
+            load(options.pop("evaluator"), seed)
+            if "evaluator" in options
+            else _built_in(default, seed, {})
+        )
+        agent = _search(name, evaluator, options.pop("simulations", simulations))
+    elif frozen in NETWORKS:
+        agent = ValueAgent(replace(deepcopy(_network(frozen)), source=name), seed, name)
+    else:
+        agent = {"random": RandomAgent, "greedy": greedy, "heuristic": heuristic}[name](seed)
+    agent.built_in = frozen if is_standard else None
+    return agent
+
+
 @cache
-def _champion() -> Checkpoint:
-    stored = Checkpoint.load(CHAMPION_FILE, "value")
-    return Checkpoint(stored.kind, stored.weights, stored.games, stored.extras, "champion")
-
-
-def _named(name: str, seed: int | None) -> Agent:
-    if name == "champion":
-        return ValueAgent(deepcopy(_champion()), seed, name)
-    return {"random": RandomAgent, "greedy": greedy, "heuristic": heuristic}[name](seed)
+def _network(frozen: str) -> Checkpoint:
+    return Checkpoint.load(NETWORKS[frozen], "value")
 
 
 def _stored(path: Path, seed: int | None) -> Agent:
@@ -82,7 +120,8 @@ def _stored(path: Path, seed: int | None) -> Agent:
     else:
         checkpoint = Checkpoint.load(path)
         agent = (ValueAgent if checkpoint.kind == "value" else PolicyAgent)(checkpoint, seed)
-    agent.name = str(path)
+    # In a table, a folder must not pass for the built-in agent of its name.
+    agent.name = f"./{path}" if normalise(str(path)) in _SPELLINGS else str(path)
     return agent
 
 

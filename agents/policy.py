@@ -5,13 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.base import Agent
+from agents.base import Agent, games_to_play
 from agents.checkpoints.checkpoint import Checkpoint, FitCheck
 from agents.checkpoints.tensor_files import CheckpointError
 from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig
 from anachrony_env.io.paths import FilePath
 from anachrony_env.io.plain import plain
 from anachrony_env.native.record import Floats, Int8s, Int64s
+
+ROWS_PER_CALL = 4096
+"""This bounds the memory of a large batch, and how long Ctrl-C waits for a matrix product."""
 
 
 class PolicyAgent(Agent):
@@ -61,10 +64,12 @@ class PolicyAgent(Agent):
 
     def act_batch(self, batch: BatchEnv, only: NDArray[np.bool_] | None = None) -> Int64s:
         self.check(batch.config)
-        out = batch.observe()
-        turn = out.seats >= 0 if only is None else (out.seats >= 0) & only
+        chosen, out = games_to_play(batch, only), batch.observe()
+        turn = np.flatnonzero(chosen & (out.seats >= 0))
         actions = np.zeros(batch.num_games, np.int64)
-        actions[turn] = self._pick(out.observations[turn], out.masks[turn])
+        for first in range(0, len(turn), ROWS_PER_CALL):
+            rows = turn[first : first + ROWS_PER_CALL]
+            actions[rows] = self._pick(out.observations[rows], out.masks[rows])
         return actions
 
     def _pick(self, observations: Int8s, masks: Int8s) -> Int64s:

@@ -21,6 +21,7 @@ from anachrony_env.runtime import batch_loops
 from anachrony_env.runtime.arguments import (
     MAX_THREADS,
     as_integer,
+    checked_mask,
     checked_seed,
     reward_kind,
     whole_number,
@@ -131,10 +132,7 @@ class BatchEnv:
     def _chosen(self, only: ArrayLike | None) -> Int8s:
         if only is None:
             return self._everyone
-        chosen = np.ascontiguousarray(only)
-        if chosen.shape != (self.num_games,) or chosen.dtype != np.bool_:
-            raise AnachronyError(f"only must be {self.num_games} bools, one for each game")
-        return chosen.view(np.int8)
+        return checked_mask(only, self.num_games).view(np.int8)
 
     def restart(self, only: ArrayLike | None = None) -> None:
         """Start the next game everywhere, or `only` where that mask is set."""

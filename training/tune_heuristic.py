@@ -1,14 +1,16 @@
 """Tune the weights of `heuristic` with CMA-ES.
 
-    python -m training.tune_heuristic          # the general weights, from first guesses
-    python -m training.tune_heuristic --solo   # then the solo weights, from the general ones
+    python -m training.tune_heuristic                         # the general weights, from guesses
+    python -m training.tune_heuristic --opponent chronossus   # then an opponent's, from those
 
-All the candidates of a generation play the same deals.
+All the candidates of a generation play the same deals, and no measurement plays any of them.
 """
 
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from typing import Annotated
 
 import cma
 import numpy as np
@@ -16,19 +18,38 @@ import typer
 from numpy.typing import NDArray
 
 from agents.base import Agent
-from agents.baselines import HEURISTIC_FILE, SOLO_FILE, WEIGHT_NAMES, heuristic, read_weights
-from anachrony_env import BatchEnv, GameConfig
+from agents.baselines import WEIGHT_FILES, WEIGHT_NAMES, heuristic, read_weights
+from agents.lookahead.heuristic import WeightSet
+from anachrony_env import AnachronyError, BatchEnv, GameConfig, StandInWarning
 from anachrony_env.config import PATHS
 from anachrony_env.io.writing import write_atomically
 from anachrony_env.native.record import Floats
 
 GUESSES = Path(__file__).with_name("heuristic_guesses.toml")
-TRIALS = (  # the game, how many of it, and its share of the fitness
-    (GameConfig(players=1), 48, 0.4),
-    (GameConfig(players=1, board_side="B"), 16, 0.1),
-    (GameConfig(players=4), 10, 0.35),
-    (GameConfig(players=4, modules=("doomsday", "pioneers", "guardians")), 4, 0.15),
-)
+_REVISED = GameConfig(players=1, opponent="revised_chronobot")
+_CHRONOSSUS = GameConfig(players=1, opponent="chronossus")
+with warnings.catch_warnings(action="ignore", category=StandInWarning):
+    TRIALS = {  # the game, how many of it, and its share of the fitness
+        WeightSet.GENERAL: (
+            (GameConfig(players=1), 48, 0.4),
+            (GameConfig(players=1, board_side="B"), 16, 0.1),
+            (GameConfig(players=4), 10, 0.35),
+            (GameConfig(players=4, modules=("doomsday", "pioneers", "guardians")), 4, 0.15),
+        ),
+        WeightSet.REVISED_CHRONOBOT: (
+            (_REVISED, 24, 0.45),
+            (_REVISED.replace(challenges="all"), 24, 0.45),
+            (_REVISED.replace(board_side="B"), 8, 0.1),
+        ),
+        WeightSet.CHRONOSSUS: (
+            (_CHRONOSSUS, 32, 0.45),
+            (_CHRONOSSUS.replace(challenges="all"), 12, 0.15),
+            (_CHRONOSSUS.replace(board_side="B", variants="alternate_timeline"), 8, 0.1),
+            (_CHRONOSSUS.replace(modules="doomsday"), 8, 0.1),
+            (_CHRONOSSUS.replace(modules="guardians"), 8, 0.1),
+            (_CHRONOSSUS.replace(modules=("pioneers", "guardians")), 8, 0.1),
+        ),
+    }
 SOLO_GAMES = 20
 """As each Path."""
 
@@ -43,16 +64,18 @@ def final_scores(agent: Agent, config: GameConfig, games: int, seed: int) -> NDA
     return scores
 
 
-def general_fitness(seed: int, weights: Floats) -> float:
-    """The mean lead over the Normal Chronobot, and the mean score in games against itself."""
+def fitness(weight_set: WeightSet, seed: int, weights: Floats) -> float:
+    """The mean margin over a solo opponent, and the mean score in games against itself."""
+    if weight_set == WeightSet.CHRONOBOT:
+        return chronobot_fitness(seed, weights)
     total = 0.0
-    for config, games, share in TRIALS:
+    for config, games, share in TRIALS[weight_set]:
         scores = final_scores(heuristic(seed, weights), config, games, seed)
         total += share * (scores[:, 0] - scores[:, 1] if config.players == 1 else scores).mean()
     return total
 
 
-def solo_fitness(seed: int, weights: Floats) -> float:
+def chronobot_fitness(seed: int, weights: Floats) -> float:
     """A smooth win rate against the Normal Chronobot, in which the weakest Path counts most."""
     rates = []
     for path in PATHS:
@@ -70,19 +93,46 @@ def as_toml(weights: Floats) -> str:
     return "\n".join([heading, *lines, ""])
 
 
-def main(solo: bool = False, generations: int = 60, threads: int = 2) -> None:
-    fitness, out = (solo_fitness, SOLO_FILE) if solo else (general_fitness, HEURISTIC_FILE)
-    start = read_weights(HEURISTIC_FILE if solo else GUESSES)
-    scales = 0.1 + 0.3 * np.abs(read_weights(GUESSES))
+def chosen_set(solo: bool, opponent: str | None) -> WeightSet:
+    if opponent is None:
+        return WeightSet.CHRONOBOT if solo else WeightSet.GENERAL
+    try:
+        return WeightSet[GameConfig(players=1, opponent=opponent).opponent.upper()]
+    except AnachronyError as error:
+        raise typer.BadParameter(str(error)) from None
+
+
+def main(
+    solo: Annotated[bool, typer.Option(help="The same as --opponent chronobot.")] = False,
+    opponent: Annotated[str | None, typer.Option(help="Tune this solo opponent's set.")] = None,
+    generations: int = 60,
+    threads: int = 2,
+) -> None:
+    weight_set, guesses = chosen_set(solo, opponent), read_weights(GUESSES)
+    start = (
+        guesses
+        if weight_set == WeightSet.GENERAL
+        else read_weights(WEIGHT_FILES[WeightSet.GENERAL])
+    )
+    # Only games against the Chronossus have Objectives.
+    for_objectives = np.char.startswith(WEIGHT_NAMES, "objective_")
+    start = np.where(for_objectives, guesses * (weight_set == WeightSet.CHRONOSSUS), start)
+    tuned = ~for_objectives | (weight_set == WeightSet.CHRONOSSUS)
+
+    def weights_at(step: NDArray[np.float64]) -> Floats:
+        weights = start.astype(np.float64)
+        weights[tuned] += (0.1 + 0.3 * np.abs(guesses[tuned])) * step
+        return weights.astype(np.float32)
+
     options = {"popsize": 24, "seed": 1, "CMA_diagonal": True, "verbose": -9}
-    strategy = cma.CMAEvolutionStrategy(np.zeros(len(start)), 0.6, options)
+    strategy = cma.CMAEvolutionStrategy(np.zeros(tuned.sum()), 0.6, options)
     with ThreadPoolExecutor(threads) as pool:
         for generation in range(generations):
             steps = strategy.ask()
-            candidates = [start + scales * step for step in steps]
-            results = list(pool.map(partial(fitness, generation), candidates))
+            candidates = map(weights_at, steps)
+            results = list(pool.map(partial(fitness, weight_set, generation), candidates))
             strategy.tell(steps, [-result for result in results])
-            write_atomically(out, as_toml(start + scales * strategy.mean))
+            write_atomically(WEIGHT_FILES[weight_set], as_toml(weights_at(strategy.mean)))
             print(f"generation {generation + 1}: mean fitness {np.mean(results):.1f}", flush=True)
 
 

@@ -2,7 +2,7 @@
 
 from enum import auto
 
-from agents.lookahead.heuristic import HeuristicWeights, heuristic_value
+from agents.lookahead.heuristic import HeuristicWeights, WeightSet, heuristic_value, weight_set_of
 from agents.lookahead.network import (
     VP_UNIT,
     Activations,
@@ -43,8 +43,7 @@ class LookaheadSettings(Record):
 
     kind: int = one_of(EvaluatorKind)
     breadth: int = number(1, 10_000)  # about how many lines it follows after each move
-    weights: HeuristicWeights
-    solo_weights: HeuristicWeights
+    weights: Array[HeuristicWeights] = array(WeightSet, HeuristicWeights)
 
 
 class Prediction(Record):
@@ -114,10 +113,6 @@ def value_of_leaf(evaluator: LeafEvaluator, net: ValueNetwork, game: State, box:
     if evaluator.settings.kind == EvaluatorKind.NETWORK:
         return predict(evaluator, net, game, box, scratch(Prediction))
     if evaluator.settings.kind == EvaluatorKind.HEURISTIC:
-        weights = (
-            evaluator.settings.solo_weights
-            if game.player_count == 1
-            else evaluator.settings.weights
-        )
+        weights = evaluator.settings.weights[weight_set_of(game)]
         return heuristic_value(weights, game, box, evaluator.seat, evaluator.rivals)
     return float(total_score(game, box, evaluator.seat))

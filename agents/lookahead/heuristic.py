@@ -1,5 +1,7 @@
 """The strategy of `heuristic`: the score so far, plus a price in VP for all that has yet to pay."""
 
+from enum import auto
+
 from agents.lookahead.afterstates import keeps_the_turn
 from agents.lookahead.rivals import Rivals, condition_lead, paradox_rolls, settled_score
 from anachrony_env.native.record import NONE, Array, Record, array, real
@@ -11,15 +13,34 @@ from anachrony_env.rules.evacuation import evacuation_vp, meets_evacuation_condi
 from anachrony_env.rules.holdings import holds_tile
 from anachrony_env.rules.modules.drafts import is_of_assets, picker
 from anachrony_env.rules.modules.upgrades import exosuit_power
-from anachrony_env.rules.names import ERAS, Asset, Fate, Option, Row, Suit, Worker
+from anachrony_env.rules.names import ERAS, Asset, Fate, Index, Option, Row, Suit, Worker
 from anachrony_env.rules.seats import is_on
 from anachrony_env.rules.solo.chronobot import LEAST_ACTIONS
+from anachrony_env.rules.solo.chronossus.objectives import objective_vp, progress
+from anachrony_env.rules.solo.revised_chronobot import least_actions
 from anachrony_env.rules.state import Player, State
 from anachrony_env.rules.time_travel import can_repay
 from anachrony_env.rules.vocabulary import Do, Good
 
 ENOUGH = (4, 2, 2, 2, 8, 3)
 """How many of each Asset count at the full price."""
+
+
+class WeightSet(Index):
+    """Each solo opponent has weights of its own."""
+
+    GENERAL = auto()
+    CHRONOBOT = auto()
+    REVISED_CHRONOBOT = auto()
+    CHRONOSSUS = auto()
+
+
+def weight_set_of(game: State) -> int:
+    if is_on(game, Option.CHRONOSSUS):
+        return WeightSet.CHRONOSSUS
+    if is_on(game, Option.REVISED_CHRONOBOT):
+        return WeightSet.REVISED_CHRONOBOT
+    return WeightSet.CHRONOBOT if game.player_count == 1 else WeightSet.GENERAL
 
 
 class HeuristicWeights(Record):
@@ -60,13 +81,17 @@ class HeuristicWeights(Record):
     condition_led: float = real()  # grows to this by the last Era
     leader: Array[float] = array(names.LEADERS, real())
 
-    # Against the Chronobot, for a pass that ends its Era too
+    # Against either Chronobot, for a pass that ends its Era too
     stopping_the_chronobot: float = real()
     stopped_exosuit: float = real()  # each one that it has left
 
     # Modules. Both are for each Era left.
     guardian: float = real()
     exosuit_power: float = real()
+
+    # Against the Chronossus, for each Solo Objective
+    objective_reached_share: float = real()  # of its level's VP; grows to this by the last Era
+    objective_progress_share: float = real()  # of the VP on a straight line between two levels
 
 
 def price_of(w: HeuristicWeights, good: int) -> float:
@@ -160,20 +185,41 @@ def evacuation_worth(w: HeuristicWeights, game: State, box: Box, seat: int) -> f
         # In the last Era, a promise is worth little beside the Evacuation itself.
         return prize * w.evacuation_ready_share * (1.0 if game.era < ERAS else 0.6)
     needs = box.evacuations[me.evacuation].needs
-    progress = max(0, count(game, box, seat, needs.count)) / max(1, needs.amount)
-    return prize * w.evacuation_progress_share * progress * (1.0 if game.era < ERAS else 0.6)
+    share = max(0, count(game, box, seat, needs.count)) / max(1, needs.amount)
+    return prize * w.evacuation_progress_share * share * (1.0 if game.era < ERAS else 0.6)
 
 
-def denial_worth(w: HeuristicWeights, game: State) -> float:
-    stopped = (
-        not is_on(game, Option.CHRONOSSUS)
-        and game.players[0].passed
-        and game.opponent.actions >= LEAST_ACTIONS
-    )
+def denial_worth(w: HeuristicWeights, game: State, box: Box) -> float:
+    """The player's pass ends a Chronobot's Era once it has had its least Actions."""
+    if is_on(game, Option.CHRONOSSUS) or not game.players[0].passed:
+        return 0.0
+    least = least_actions(game, box) if is_on(game, Option.REVISED_CHRONOBOT) else LEAST_ACTIONS
     exosuits = game.players[1].powered[Suit.EXOSUIT]
-    if not stopped or exosuits == 0:
+    if game.opponent.actions < least or exosuits == 0:
         return 0.0
     return w.stopping_the_chronobot + w.stopped_exosuit * exosuits
+
+
+def part_of_next_level(box: Box, objective: int, held: int) -> float:
+    """The VP that an Objective's next level adds, times the share of the way there."""
+    below = 0
+    for needed in box.chronossus.objectives[objective]:
+        if needed > held:
+            gain = objective_vp(box, objective, needed) - objective_vp(box, objective, held)
+            return gain * (held - below) / (needed - below)
+        below = max(below, needed)
+    return 0.0
+
+
+def objectives_worth(w: HeuristicWeights, game: State, box: Box) -> float:
+    total = 0.0
+    for objective, in_play in enumerate(game.chronossus.objectives):
+        if in_play:
+            held = max(0, progress(game, box, objective))
+            vp = objective_vp(box, objective, held)
+            total += w.objective_reached_share * vp * game.era / ERAS
+            total += w.objective_progress_share * (vp + part_of_next_level(box, objective, held))
+    return total
 
 
 def module_worth(w: HeuristicWeights, game: State, box: Box, seat: int, eras_left: int) -> float:
@@ -199,8 +245,10 @@ def heuristic_value(w: HeuristicWeights, game: State, box: Box, seat: int, rival
     total += board_worth(w, game, box, me, eras_left)
     total += timeline_worth(w, game, box, me, rivals)
     total += evacuation_worth(w, game, box, seat)
-    total += denial_worth(w, game)
+    total += denial_worth(w, game, box)
     total += module_worth(w, game, box, seat, eras_left)
+    if is_on(game, Option.CHRONOSSUS):
+        total += objectives_worth(w, game, box)
     for condition, in_play in enumerate(game.conditions):
         if in_play and condition_lead(game, box, seat, rivals, condition) >= 0:
             total += w.condition_led * game.era / ERAS

@@ -8,7 +8,7 @@ meet the same redrawn games, so that luck cancels between them.
 from agents.lookahead.evaluator import LookaheadSettings
 from agents.lookahead.move_values import WORST, MoveValues, best_choice, evaluate_moves, next_seed
 from agents.lookahead.network import ValueNetwork
-from anachrony_env.native.record import Record, copy, number, real, scratch
+from anachrony_env.native.record import Record, copy, flag, number, real, scratch
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.engine import step
 from anachrony_env.rules.moves import ACT_OF, Act
@@ -16,6 +16,9 @@ from anachrony_env.rules.names import Phase
 from anachrony_env.rules.secrets import determinize
 from anachrony_env.rules.state import State
 from anachrony_env.rules.vocabulary import Do
+
+SIMULATIONS_PER_CALL = 64
+"""A longer search takes several calls, since Python can act on Ctrl-C only between them."""
 
 
 class Budget(Record):
@@ -25,6 +28,18 @@ class Budget(Record):
     turns: int = number(1, 99)  # a simulation ends after this many own turns, or with the Era
     breadth: int = number(1, 10_000)  # of the lookaheads inside a simulation
     prior: float = real()  # a move's value before the search counts as this many simulations
+
+
+class SearchProgress(Record):
+    """How far one search has come. It starts zeroed."""
+
+    started: bool = flag()
+    choices: MoveValues  # the candidates that are left, with their values so far
+    priors: MoveValues
+    rounds: int = number(0, 7)
+    round: int = number(0, 7)
+    worlds: int = number(0, 1_000_000)
+    worlds_left: int = number(0, 1_000_000)  # in this round
 
 
 def simulate(
@@ -68,6 +83,23 @@ def keep_best(choices: MoveValues, most: int, floor: float) -> None:
     choices.count = min(most, choices.count)
 
 
+def pick_candidates(budget: Budget, seed: int, progress: SearchProgress) -> None:
+    choices = progress.choices
+    copy(progress.priors, choices)
+    top = choices.values[best_choice(choices, seed)]
+    keep_best(choices, min(budget.candidates, max(2, budget.simulations)), top - budget.window)
+    while 1 << progress.rounds < choices.count:
+        progress.rounds += 1
+
+
+def start_round(budget: Budget, progress: SearchProgress) -> None:
+    choices = progress.choices
+    if progress.round > 0:
+        keep_best(choices, (choices.count + 1) // 2, WORST)
+    progress.round += 1
+    progress.worlds_left = max(1, budget.simulations // (progress.rounds * choices.count))
+
+
 def search(
     settings: LookaheadSettings,
     budget: Budget,
@@ -75,37 +107,37 @@ def search(
     game: State,
     box: Box,
     seed: int,
-    choices: MoveValues,
-) -> None:
-    """Fill `choices` with the best moves, and their values after the search."""
-    evaluate_moves(settings, net, game, box, seed, choices)
-    if budget.simulations == 0:
-        return
-    priors, world, quick = scratch(MoveValues), scratch(State), scratch(LookaheadSettings)
-    copy(priors, choices)
+    progress: SearchProgress,
+) -> bool:
+    """Search on for a short while. Return whether `progress.choices` now holds the result."""
+    choices = progress.choices
+    if not progress.started:
+        progress.started = True
+        evaluate_moves(settings, net, game, box, seed, choices)
+        if budget.simulations == 0:
+            return True
+        pick_candidates(budget, seed, progress)
+    world, quick = scratch(State), scratch(LookaheadSettings)
     copy(quick, settings)
     quick.breadth = budget.breadth
-    top = choices.values[best_choice(choices, seed)]
-    keep_best(choices, min(budget.candidates, max(2, budget.simulations)), top - budget.window)
-    rounds = 0
-    while 1 << rounds < choices.count:
-        rounds += 1
-    worlds = 0
-    for halving in range(rounds):
-        if halving > 0:
-            keep_best(choices, (choices.count + 1) // 2, WORST)
-        for _ in range(max(1, budget.simulations // (rounds * choices.count))):
-            worlds += 1
-            world_seed = next_seed(seed, worlds)
-            for index in range(choices.count):
-                move = choices.moves[index]
-                copy(world, game)
-                world.manual_chance = False
-                determinize(world, box, game.task.seat, world_seed)
-                value = simulate(quick, net, world, box, move, budget.turns, world_seed)
-                if value == WORST:
-                    value = value_in(priors, move)
-                choices.values[index] += (value - choices.values[index]) / (worlds + budget.prior)
+    for _ in range(max(1, SIMULATIONS_PER_CALL // choices.count)):
+        if progress.worlds_left == 0:
+            if progress.round == progress.rounds:
+                return True
+            start_round(budget, progress)
+        progress.worlds_left -= 1
+        progress.worlds += 1
+        world_seed, weight = next_seed(seed, progress.worlds), progress.worlds + budget.prior
+        for index in range(choices.count):
+            move = choices.moves[index]
+            copy(world, game)
+            world.manual_chance = False
+            determinize(world, box, game.task.seat, world_seed)
+            value = simulate(quick, net, world, box, move, budget.turns, world_seed)
+            if value == WORST:
+                value = value_in(progress.priors, move)
+            choices.values[index] += (value - choices.values[index]) / weight
+    return False
 
 
 def value_in(choices: MoveValues, move: int) -> float:

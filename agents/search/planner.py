@@ -6,15 +6,14 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.base import Agent
+from agents.base import Agent, games_to_play
 from agents.checkpoints.value_weights import ValueWeights, no_weights
 from agents.lookahead.evaluator import EvaluatorKind, LookaheadSettings
-from agents.lookahead.move_values import MoveValues
-from agents.search import halving, unit
-from agents.search.halving import Budget
+from agents.search import unit
+from agents.search.halving import Budget, SearchProgress
 from agents.search.unit import LOOKAHEAD
 from anachrony_env import BatchEnv, Game
-from anachrony_env.native.record import Int64s
+from anachrony_env.native.record import NONE, Int64s
 from anachrony_env.runtime.arguments import whole_number
 
 BREADTH = 64
@@ -39,7 +38,7 @@ class Planner(Agent):
     def searching(self, name: str, simulations: int) -> Self:
         """The same evaluator under Monte Carlo search, with this many simulations a move."""
         other = copy.copy(self)
-        other.name = name
+        other.name, other.built_in = name, None
         other.budget = self.search_budget()
         other.budget.simulations = whole_number("simulations", simulations, 1, MAX_SIMULATIONS)
         return other
@@ -51,18 +50,26 @@ class Planner(Agent):
 
     def choose(self, game: Game) -> int:
         self.check(game.config)
-        return LOOKAHEAD.compiled(unit.choose)(
-            self.settings, self.budget, self.weights.network, game.state, game.box, self.next_seed()
-        )
+        return self._search(game, SearchProgress())
+
+    def _search(self, game: Game, progress: SearchProgress) -> int:
+        choose, net, seed = LOOKAHEAD.compiled(unit.choose), self.weights.network, self.next_seed()
+        move = NONE
+        while move == NONE:
+            move = choose(self.settings, self.budget, net, game.state, game.box, seed, progress)
+        return move
 
     def act_batch(self, batch: BatchEnv, only: NDArray[np.bool_] | None = None) -> Int64s:
         self.check(batch.config)
         actions = np.zeros(batch.num_games, np.int64)
-        indices = np.arange(batch.num_games) if only is None else np.flatnonzero(only)
-        net, box = self.weights.network, batch.config.printed.box
-        LOOKAHEAD.compiled(unit.choose_in_batch)(
-            self.settings, self.budget, net, batch.states, box, self.next_seed(), indices, actions
-        )
+        left = np.flatnonzero(games_to_play(batch, only))
+        choose, progress = LOOKAHEAD.compiled(unit.choose_in_batch), SearchProgress()
+        net, box, seed = self.weights.network, batch.config.printed.box, self.next_seed()
+        while len(left):
+            done = choose(
+                self.settings, self.budget, net, batch.states, box, seed, left, actions, progress
+            )
+            left = left[done:]
         return actions
 
     def action_values(self, game: Game) -> dict[int, float]:
@@ -72,10 +79,9 @@ class Planner(Agent):
         """
         self.check(game.config)
         self.require_move(game)
-        choices, net = MoveValues(), self.weights.network
-        LOOKAHEAD.compiled(halving.search)(
-            self.settings, self.budget, net, game.state, game.box, self.next_seed(), choices
-        )
+        progress = SearchProgress()
+        self._search(game, progress)
+        choices = progress.choices
         return {choices.moves[index]: choices.values[index] for index in range(choices.count)}
 
 

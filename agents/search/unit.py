@@ -10,8 +10,8 @@ from agents.lookahead.evaluator import (
 )
 from agents.lookahead.move_values import MoveValues, best_choice, evaluate_root_moves, next_seed
 from agents.lookahead.network import ValueNetwork
-from agents.search.halving import Budget, search
-from anachrony_env.native.record import Int8s, Int64s, copy, scratch
+from agents.search.halving import Budget, SearchProgress, search
+from anachrony_env.native.record import NONE, Int8s, Int64s, clear, copy, scratch
 from anachrony_env.native.unit import Unit
 from anachrony_env.rules import engine
 from anachrony_env.rules.box import Box
@@ -19,13 +19,23 @@ from anachrony_env.rules.names import Phase
 from anachrony_env.rules.state import State
 from anachrony_env.runtime.batch_loops import game_at
 
+LOOKAHEADS_PER_CALL = 256
+"""A larger batch takes several calls, since Python can act on Ctrl-C only between them."""
+
 
 def choose(
-    settings: LookaheadSettings, budget: Budget, net: ValueNetwork, game: State, box: Box, seed: int
+    settings: LookaheadSettings,
+    budget: Budget,
+    net: ValueNetwork,
+    game: State,
+    box: Box,
+    seed: int,
+    progress: SearchProgress,
 ) -> int:
-    choices = scratch(MoveValues)
-    search(settings, budget, net, game, box, seed, choices)
-    return choices.moves[best_choice(choices, seed)]
+    """The best move, or NONE if the search needs another call."""
+    if not search(settings, budget, net, game, box, seed, progress):
+        return NONE
+    return progress.choices.moves[best_choice(progress.choices, seed)]
 
 
 def choose_in_batch(
@@ -37,12 +47,20 @@ def choose_in_batch(
     seed: int,
     indices: Int64s,
     actions: Int64s,
-) -> None:
-    for place in range(len(indices)):
+    progress: SearchProgress,
+) -> int:
+    """Choose for the first few of `indices`, and return how many of them are done."""
+    most = min(len(indices), 1 if budget.simulations > 0 else LOOKAHEADS_PER_CALL)
+    for place in range(most):
         index = indices[place]
         game = game_at(states, index)
         if game.phase != Phase.OVER:
-            actions[index] = choose(settings, budget, net, game, box, next_seed(seed, index))
+            move = choose(settings, budget, net, game, box, next_seed(seed, index), progress)
+            if move == NONE:
+                return place
+            actions[index] = move
+            clear(progress)
+    return most
 
 
 def predict_best(
@@ -70,7 +88,6 @@ LOOKAHEAD = Unit(
     [
         choose,
         choose_in_batch,
-        search,
         predict_best,
         # For learners, which play their own games.
         engine.start,

@@ -5,6 +5,9 @@ import os
 import secrets
 from typing import Any
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
 from anachrony_env.errors import AnachronyError, ConfigError, unknown
 from anachrony_env.native.record import labels
 from anachrony_env.rules.rewards import Reward
@@ -31,6 +34,14 @@ def whole_number(name: str, value: Any, low: int, high: int) -> int:
 def checked_seed(seed: Any) -> int:
     """The seed itself, or a fresh one for None."""
     return secrets.randbits(62) if seed is None else whole_number("seed", seed, 0, MAX_SEED)
+
+
+def checked_mask(only: ArrayLike, games: int) -> NDArray[np.bool_]:
+    """The `only` of a call on a batch. Indices would silently pick the wrong games."""
+    chosen = np.ascontiguousarray(only)
+    if chosen.shape != (games,) or chosen.dtype != np.bool_:
+        raise AnachronyError(f"only must be {games} bools, one for each game")
+    return chosen
 
 
 def thread_count(threads: Any) -> int:

@@ -1,11 +1,15 @@
+import hashlib
 import pickle
+import shutil
 import subprocess
 import sys
+import warnings
 
 import pytest
 
 import agents
 import anachrony_env as an
+from agents.loading import NETWORKS, AmbiguousAgentWarning
 
 BOTS = """
 class Last:
@@ -44,6 +48,44 @@ def test_a_named_agent_has_that_name_and_survives_pickling(name):
 
 def test_names_are_read_in_any_case_and_spelling():
     assert agents.load("Champion Search").name == "champion-search"
+
+
+def test_the_first_champion_is_frozen_and_is_todays():
+    assert (
+        hashlib.sha256(NETWORKS["champion-v1"].read_bytes()).hexdigest()[:16] == "151aec43cebd90f1"
+    )
+    game = an.Game(seed=1)
+    for name in ("champion", "champion-search"):
+        today, frozen = agents.load(name), agents.load(f"{name}-v1")
+        assert today.action_values(game) == frozen.action_values(game)
+        assert today.built_in == frozen.built_in == f"{name}-v1"
+    assert frozen.budget.simulations == 16
+    assert agents.load("champion-v1@16").built_in is None
+    assert agents.load("champion-search", simulations=3).built_in is None
+
+
+@pytest.mark.parametrize(
+    ("name", "chosen", "other"),
+    [
+        ("champion", "the built-in", "./champion"),
+        ("Heuristic", "the built-in", "./Heuristic"),
+        ("champion-v1", "your own", "champion_v1"),
+        ("mcts@3", "your own", "MCTS@3"),
+    ],
+)
+def test_a_name_beside_a_run_folder_says_which_it_means(bots, tmp_path, name, chosen, other):
+    def is_mine(agent):
+        return hasattr(agent, "checkpoint") and "weights.safetensors" in agent.checkpoint.source
+
+    (tmp_path / name).mkdir()
+    shutil.copy(NETWORKS["champion-v1"], tmp_path / name / "weights.safetensors")
+    with pytest.warns(AmbiguousAgentWarning, match=f"{name} is {chosen}.* write {other}$"):
+        first = agents.load(name)
+    with warnings.catch_warnings(action="error"):
+        second = agents.load(other)
+        assert not is_mine(agents.load("champion-search"))
+    assert (is_mine(first), is_mine(second)) == (chosen == "your own", chosen != "your own")
+    assert first.name != second.name
 
 
 def test_a_search_takes_a_budget_and_an_evaluator():

@@ -9,6 +9,11 @@ import pytest
 import agents
 import anachrony_env as an
 from agents.checkpoint import CheckpointError
+from agents.lookahead.heuristic import HeuristicWeights, WeightSet, denial_worth, objectives_worth
+from agents.search.unit import LOOKAHEADS_PER_CALL
+from anachrony_env.config import OPPONENTS
+from anachrony_env.rules.names import Asset
+from anachrony_env.rules.solo_names import OBJECTIVES
 from tests.games import EVERYTHING, quiet_config, sample, spread
 from tests.table import Table
 from training.evaluation import TUNING_SEEDS, evaluate
@@ -16,6 +21,8 @@ from training.evaluation import TUNING_SEEDS, evaluate
 ANY_GAME = ("random", "greedy", "heuristic", "mcts@4")
 BASE_GAME = ("champion", "champion-search@4")
 BASE_CONFIGS = [an.GameConfig(n, board_side=side) for n in (1, 2, 3, 4) for side in "AB"]
+SOLO_CONFIGS = [an.GameConfig(1, opponent=opponent) for opponent in OPPONENTS]
+POLICY = Path(__file__).parents[1] / "samples" / "checkpoint-v1.safetensors"
 
 
 def fits(agent, config):
@@ -61,6 +68,66 @@ def test_a_batch_is_played_only_where_asked(name):
     actions = agents.load(name).act_batch(batch, only)
     assert actions[~only].tolist() == [0, 0]
     assert all(actions[index] in batch.game(index).legal_actions() for index in (0, 2))
+
+
+@pytest.mark.parametrize("spec", ["random", "heuristic", "tests.measuring.bots:Dice", POLICY])
+@pytest.mark.parametrize("only", [np.array([0, 2]), np.array([0, 1, 2]), np.array([True]), True])
+def test_a_batch_refuses_anything_but_a_mask(spec, only):
+    agent = agents.load(spec)
+    batch = an.BatchEnv(an.GameConfig(players=2), num_games=3)
+    with pytest.raises(an.AnachronyError, match="only must be 3 bools"):
+        agent.act_batch(batch, only=only)
+
+
+@pytest.mark.parametrize("name", ["heuristic", POLICY])
+def test_a_batch_that_takes_several_calls_is_played_whole(name, monkeypatch):
+    monkeypatch.setattr("agents.policy.ROWS_PER_CALL", 100)
+    batch = an.BatchEnv(an.GameConfig(players=2), num_games=LOOKAHEADS_PER_CALL + 9)
+    for _ in range(6):
+        batch.step(batch.random_actions())
+    actions = agents.load(name).act_batch(batch)
+    last = np.arange(batch.num_games) >= LOOKAHEADS_PER_CALL - 9
+    assert np.array_equal(agents.load(name).act_batch(batch, last), actions * last)
+    batch.step(actions)
+
+
+def test_each_solo_opponent_meets_weights_of_its_own():
+    for weight_set, config in zip(WeightSet, [BASE_CONFIGS[2], *SOLO_CONFIGS], strict=True):
+        game = an.Game(config, seed=0)
+        values = agents.load("heuristic").action_values(game)
+        for other in WeightSet:
+            agent = agents.load("heuristic")
+            agent.settings.weights[other].asset[Asset.WATER] += 1
+            assert (agent.action_values(game) != values) == (other == weight_set)
+
+
+@pytest.mark.parametrize(
+    ("opponent", "challenges", "actions", "stops"),
+    [
+        ("revised_chronobot", (), 2, False),
+        ("revised_chronobot", (), 3, True),
+        ("revised_chronobot", "six_actions", 3, False),
+        ("chronossus", (), 6, False),
+    ],
+)
+def test_a_pass_is_valued_as_stopping_only_an_opponent_that_it_stops(
+    opponent, challenges, actions, stops
+):
+    game = an.Game(an.GameConfig(1, opponent=opponent, challenges=challenges), seed=0)
+    game.state.players[0].passed, game.state.opponent.actions = True, actions
+    game.state.players[1].powered[0] = 2
+    weights = HeuristicWeights()
+    weights.stopping_the_chronobot = 1
+    assert denial_worth(weights, game.state, game.box) == stops
+
+
+@pytest.mark.parametrize(("water", "vp"), [(0, 0), (4, 0.5), (8, 1), (15, 3), (30, 4)])
+def test_an_objective_is_valued_on_a_line_between_its_levels(water, vp):
+    game, weights = an.Game(SOLO_CONFIGS[-1], seed=0), HeuristicWeights()
+    game.state.chronossus.objectives[:] = [name == "water" for name in OBJECTIVES]
+    game.state.players[0].stock[Asset.WATER] = water
+    weights.objective_progress_share = 1
+    assert objectives_worth(weights, game.state, game.box) == vp
 
 
 def test_an_agent_has_no_move_at_a_roll():
