@@ -4,9 +4,13 @@ A command is a plain function in its own module. It imports what is slow to load
 so that `--help` stays quick.
 """
 
+import io
+import signal
 import sys
+import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Annotated, NoReturn
 
@@ -55,7 +59,10 @@ for _name in ("play", "replay", "train", "solo", "arena", "study", "export", "so
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run a command and exit. Bad input gives one line on stderr, never a traceback."""
-    with warnings.catch_warnings():
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # As on stderr, a letter that the encoding lacks is escaped, so it cannot lose a result.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    with warnings.catch_warnings(), _sigterm_as_ctrl_c():
         warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
         try:
             # Outside standalone mode, Typer returns the exit status and turns Ctrl-C into 130.
@@ -70,6 +77,25 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     if status == INTERRUPTED:
         _say("interrupted")
     sys.exit(status if isinstance(status, int) else 0)
+
+
+@contextmanager
+def _sigterm_as_ctrl_c() -> Iterator[None]:
+    """A job scheduler stops a command by SIGTERM, and finished work must be saved then too."""
+
+    def interrupt(*_: object) -> None:
+        # `timeout` sends it twice, and the second must not cut the saving short.
+        signal.signal(signal.SIGTERM, lambda *_: None)
+        raise KeyboardInterrupt
+
+    if threading.current_thread() is not threading.main_thread():  # only that one gets signals
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def _explanation(error: Exception) -> str | None:

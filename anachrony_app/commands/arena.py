@@ -7,7 +7,7 @@ from anachrony_app.commands.groups import with_groups
 from anachrony_app.packages import require_ours
 
 
-@with_groups(without=("difficulty",))
+@with_groups(without=options.SOLO_ONLY)
 def arena(
     agents: measuring.Agents,
     *,
@@ -19,6 +19,6 @@ def arena(
     require_ours("agents")
     from agents.measuring import arena
 
-    config = game.config(measuring.seats(agents, schedule.players))
+    config = measuring.config_for(agents, schedule.players, game)
     measure = partial(arena, *agents, config=config, games=schedule.games, seed=schedule.seed)
     measuring.report(measure, run, [*agents, game.components])

@@ -30,7 +30,7 @@ def export(
     require_ours("agents")
     from agents.measuring import FailureWarning, export
 
-    config = game.config(measuring.seats(agents, players))
+    config = measuring.config_for(agents, players, game)
     with warnings.catch_warnings(action="ignore", category=FailureWarning):
         dataset = export(
             *agents,

@@ -17,6 +17,7 @@ from anachrony_app.commands.options import option
 
 if TYPE_CHECKING:
     from agents.measuring import Failure, Results
+    from anachrony_env import GameConfig
 
 SHOWN_FAILURES = 5
 LONG_TABLES = ("buildings", "superprojects")
@@ -63,10 +64,14 @@ class RunFlags:
     )
 
 
-def seats(agents: Sequence[str], players: int | None) -> int:
+def config_for(
+    agents: Sequence[str], players: int | None, game: options.GameOptions
+) -> "GameConfig":
+    """Without `--players`, a solo option means a solo game, and otherwise each agent has a seat."""
     from agents.matches.schedules import seats_for
 
-    return seats_for(len(agents)) if players is None else players
+    usual = 1 if game.is_solo else seats_for(len(agents))
+    return game.config(usual if players is None else players)
 
 
 def report(

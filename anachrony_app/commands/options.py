@@ -26,6 +26,18 @@ Components = Annotated[
     typer.Option("--components", metavar="FILE", help="A TOML file that overrides printed values."),
 ]
 Threads = Annotated[int | None, typer.Option("--threads", help="By default one a core, up to 8.")]
+Challenges = Annotated[
+    Names, names("--challenges", "Solo: the opponent's harder options, or all for the hardest mix.")
+]
+ActionTiles = Annotated[
+    Names, names("--action-tiles", "Solo: the Chronossus's tiles for slots I to III, or random.")
+]
+Handicap = Annotated[
+    int, option("--handicap", "Solo: VP that the opponent starts with (unofficial).", "VP")
+]
+SOLO_ONLY = ("opponent", "difficulty", "challenges", "action_tiles", "handicap")
+"""The fields of `GameOptions` that only a solo game has."""
+_OPPONENT = "Solo: chronobot (the original, and the default), revised_chronobot or chronossus."
 
 
 @dataclass(frozen=True)
@@ -43,9 +55,18 @@ class GameOptions:
     modules: Annotated[Names, names("--modules", "Of doomsday, pioneers and guardians.")] = None
     variants: Annotated[Names, names("--variants", "Such as alternate_timeline.")] = None
     difficulty: Annotated[
-        str, typer.Option("--difficulty", metavar="NAME", help="Solo: beginner, normal or expert.")
+        str, option("--difficulty", "The original Chronobot: beginner, normal or expert.", "NAME")
     ] = "normal"
     components: Components = None
+    opponent: Annotated[str | None, option("--opponent", _OPPONENT, "NAME")] = None
+    challenges: Challenges = None
+    action_tiles: ActionTiles = None
+    handicap: Handicap = 0
+
+    @property
+    def is_solo(self) -> bool:
+        """Whether an option is set that only a solo game has."""
+        return any(getattr(self, key) != getattr(GameOptions, key) for key in SOLO_ONLY)
 
     def config(self, players: int) -> "GameConfig":
         from anachrony_env import GameConfig
@@ -60,6 +81,10 @@ class GameOptions:
             variants=listed(self.variants),
             difficulty=self.difficulty,
             components=self.components,
+            opponent=GameConfig.opponent if self.opponent is None else self.opponent,
+            challenges=listed(self.challenges),
+            action_tiles=listed(self.action_tiles) or None,
+            handicap=self.handicap,
         )
 
 

@@ -11,10 +11,10 @@ from anachrony_app.commands import measuring, options
 from anachrony_app.commands.groups import with_groups
 from anachrony_app.packages import require_ours
 
-_LISTS = ("paths", "leaders", "evacuations", "modules", "variants")
+_LISTS = ("paths", "leaders", "evacuations", "modules", "variants", "challenges", "action_tiles")
 _VERSUS = (
     "Compare with a second setup: a component file, a value such as buildings.101.vp=5, or an "
-    "option such as side=B or modules=doomsday. May be repeated."
+    "option such as side=B or challenges=all. May be repeated."
 )
 
 
@@ -38,7 +38,7 @@ def study(
     from agents.measuring import study
     from anachrony_env.io.paths import numbered
 
-    config = game.config(measuring.seats(agents, schedule.players))
+    config = measuring.config_for(agents, schedule.players, game)
     if html is None and run.only is None:  # one repeated seed is not worth a report
         html = next(file for file in numbered(Path("study.html")) if not file.exists())
     changes = _changes(versus) if versus else None

@@ -35,9 +35,10 @@ from anachrony_env.runtime.opening import opening_state
 from anachrony_env.soak.loop import MAX_MOVES, SOAK, SPAN, Bounds, Trial, play_games, style_of
 from anachrony_env.soak.players import Style
 
-__all__ = ["SOAK", "Report", "SoakFailure", "all_configs", "soak"]
+__all__ = ["SOAK", "Report", "SoakFailure", "SoakInterrupted", "all_configs", "soak"]
 
-GAMES_PER_JOB = 2000
+GAMES_PER_JOB = 200
+"""Ctrl-C waits for the jobs that have begun."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,14 @@ class Report:
     played: Int64s
     """How often each action and chance outcome was chosen among others, by id."""
     failures: list[SoakFailure]
+
+
+class SoakInterrupted(KeyboardInterrupt):
+    """Ctrl-C. `report` covers the games that had finished."""
+
+    def __init__(self, report: Report) -> None:
+        super().__init__()
+        self.report = report
 
 
 def _subsets(names: Sequence[str]) -> Iterator[tuple[str, ...]]:
@@ -90,7 +99,8 @@ def _with_challenges(config: GameConfig, rng: random.Random) -> Iterator[GameCon
 @cache
 def all_configs(components: Components | None = None) -> tuple[GameConfig, ...]:
     """Every allowed combination of players, opponent, side, difficulty, modules and variants."""
-    configs, rng = [], random.Random(0)
+    configs: list[GameConfig] = []
+    rng = random.Random(0)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", StandInWarning)
         for level in labels(Difficulty):
@@ -127,18 +137,26 @@ def soak(
     def run(job: tuple[GameConfig, Int64s]) -> Report:
         return _play(*job, check_every)
 
-    played, failures, finished = np.zeros(len(MOVE_NAMES), np.int64), [], 0
+    played, finished = np.zeros(len(MOVE_NAMES), np.int64), 0
+    failures: list[SoakFailure] = []
+    seen: set[GameConfig] = set()
+
+    def so_far() -> Report:
+        return Report(finished, len(seen), played, sorted(failures, key=lambda each: each.seed))
+
     pool = ThreadPoolExecutor(threads, thread_name_prefix="anachrony")
     try:
-        for report in pool.map(run, jobs):
+        for (config, _), report in zip(jobs, pool.map(run, jobs), strict=True):
             played += report.played
             failures += report.failures
             finished += report.games
+            seen.add(config)
             progress(report.games)
+    except KeyboardInterrupt:
+        raise SoakInterrupted(so_far()) from None
     finally:
         pool.shutdown(cancel_futures=True)
-    failures.sort(key=lambda failure: failure.seed)
-    return Report(finished, len({config for config, _ in jobs}), played, failures)
+    return so_far()
 
 
 def _weighted(configs: Sequence[GameConfig]) -> list[GameConfig]:

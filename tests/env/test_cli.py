@@ -8,8 +8,10 @@ import typer
 
 import anachrony_env as an
 from anachrony_app import cli
-from anachrony_app.commands import options
+from anachrony_app.commands import measuring, options
 from anachrony_app.commands.groups import with_groups
+from anachrony_app.commands.soak import SoakSetups
+from anachrony_env.soak import all_configs
 
 
 @pytest.fixture
@@ -87,6 +89,45 @@ def test_the_shared_options_build_a_config(run, only_command):
     run("--players", "3", "--paths", "harmony, any", "--paths", "progress", "--side", "b")
     assert built == [an.GameConfig(3, ("harmony", None, "progress"), board_side="B")]
     assert "No such option: --modules" in run("--modules", "doomsday")[2]
+
+
+def test_the_solo_options_build_a_config_and_mean_one_player(run, only_command):
+    built = []
+
+    @only_command
+    @with_groups()
+    def study(*, game: options.GameOptions):
+        built.append(measuring.config_for(["random", "greedy"], None, game))
+
+    run()
+    run("--opponent", "chronobot")
+    run(*["--opponent", "Chronossus", "--challenges", "c01b,cores_score", "--handicap", "5"])
+    run(*["--opponent", "chronossus", "--action-tiles", "c03,c01,c02"])
+    chronossus = an.GameConfig(1, opponent="chronossus")
+    assert built == [
+        an.GameConfig(2),
+        an.GameConfig(1),
+        chronossus.replace(challenges=("c01b", "cores_score"), handicap=5),
+        chronossus.replace(action_tiles=("c03", "c01", "c02")),
+    ]
+
+
+def test_a_soak_can_keep_to_some_setups(run):
+    newer = SoakSetups(opponent=["revised_chronobot,chronossus"]).configs()
+    assert newer == [config for config in all_configs() if config.opponent != "chronobot"]
+    chosen = SoakSetups(variants=["more_experiments"], challenges=["all"], handicap=3)
+    assert {
+        (config.opponent, config.handicap, "more_experiments" in config.variants)
+        for config in chosen.configs()
+    } == {("chronossus", 3, True)}
+    assert run("soak", "--games", "3", *chosen.flags())[1].startswith("3 games in 1 conf")
+    for flags, message in (
+        ("--opponent chronosus", "did you mean 'chronossus'"),
+        ("--challenges c01", "did you mean 'c01b'"),
+        ("--opponent chronobot --modules doomsday", "no game has"),
+    ):
+        status, _, err = run("soak", *flags.split())
+        assert (status, message in err) == (1, True)
 
 
 def test_every_optional_package_names_an_extra_that_installs_it():
