@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.rules.test_coverage import RULINGS
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -44,5 +46,5 @@ def test_the_readme_lists_every_page():
 
 
 def test_the_rulings_are_numbered_without_a_gap():
-    numbers = re.findall(r"^\| (\d+) \|", (ROOT / "docs/rulings.md").read_text("utf-8"), re.M)
-    assert sorted(map(int, numbers)) == list(range(1, 71))
+    page = (ROOT / "docs/rulings.md").read_text("utf-8")
+    assert sorted(re.findall(r"^\| ([A-Z]?\d+) \|", page, re.M)) == sorted(RULINGS)

@@ -5,14 +5,20 @@ from pathlib import Path
 
 import pytest
 
-from anachrony_env.rules import names
+from anachrony_env.native.record import labels
+from anachrony_env.rules import names, solo_names
 from tests.table import COVERED, PATHS
 
-RULINGS = 70
+SERIES = {"": 70, "S": 17, "B": 7, "X": 11, "D": 8, "P": 10, "G": 6, "E": 8}
+RULINGS = [f"{letter}{n}" for letter, count in SERIES.items() for n in range(1, count + 1)]
+
+
+def named(kind, items):
+    return [f"{kind} {item}" for item in items]
 
 
 def numbered(kind, count):
-    return [f"{kind} {number}" for number in range(1, count + 1)]
+    return named(kind, range(1, count + 1))
 
 
 NEEDED = {
@@ -26,13 +32,20 @@ NEEDED = {
     "mine pool cards": numbered("mine card", names.POOL_CARDS),
     "player boards": ["side a", *(f"{path} b" for path in PATHS)],
     "board actions": names.BOARD_ACTIONS,
-    "options": ["fixed_paradox", "tight_council"],
+    "options": ["fixed_paradox", "tight_council", "more_experiments"],
     "experiments": names.EXPERIMENTS,
     "adventures": names.ADVENTURES,
     "guardians": numbered("guardian", names.GUARDIANS),
     "starting asset cards": numbered("asset card", names.STARTING_ASSET_CARDS),
     "alternate timeline tiles": numbered("timeline tile", names.ALTERNATE_TILES),
-    "rulings": numbered("ruling", RULINGS),
+    "commands": named("command", labels(solo_names.Command)),
+    "action tile sides": [
+        f"tile {tile}{side}" for tile in labels(solo_names.ActionTile) for side in "ab"
+    ],
+    "solo objectives": named("objective", solo_names.OBJECTIVES),
+    "harder options": named("challenge", labels(solo_names.Challenge)),
+    "adventures of the chronossus": named("chronossus", names.ADVENTURES),
+    "rulings": named("ruling", RULINGS),
 }
 
 
