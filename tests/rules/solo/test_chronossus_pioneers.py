@@ -152,6 +152,7 @@ def test_with_its_deck_empty_it_draws_from_the_other(tokens, left):
     assert solo.options("draw") == {card.replace("_", " ") for card in left}
 
 
+@rulings("P3")
 def test_with_both_decks_empty_it_meets_no_card():
     solo = AdventureTable()
     solo.leave_in_decks()

@@ -322,6 +322,7 @@ def test_an_exhausted_shape_is_rerolled(against):
     assert solo.odds == pytest.approx({"shape die triangle": 0.5, "shape die square": 0.5})
 
 
+@rulings("S7")
 def test_with_no_breakthrough_left_it_only_blocks_the_space(against):
     solo = against()
     solo.exhaust("circle", "triangle", "square")

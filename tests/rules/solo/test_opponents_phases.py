@@ -171,6 +171,15 @@ def test_quantum_chameleon_copies_its_buildings(against):
     assert (solo.me.gold, solo.bot.gold) == (1, 0)
 
 
+@rulings("S17", 16)
+def test_quantum_chameleon_copies_its_superprojects(against):
+    solo = against()
+    solo.own_superprojects("cloning_vat")
+    solo.give(geniuses=1, superprojects=["quantum_chameleon"])
+    solo.use("quantum_chameleon", "genius", settle=False)
+    assert solo.me.tired_geniuses == 1
+
+
 def test_clean_up_retrieves_its_exosuits_and_flips_their_tiles(against):
     solo = against(era=5)
     solo.pools(recruit=["engineer"])

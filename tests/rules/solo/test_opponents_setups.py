@@ -170,6 +170,7 @@ def test_two_strengths_of_one_option_are_refused(pair):
         ({**CHRONOSSUS, "action_tiles": ["c01", "c01", "c03"]}, "action_tiles"),
         ({**CHRONOSSUS, "action_tiles": ["c01", "c02", "c07"]}, "action_tiles"),
         ({**CHRONOSSUS, "action_tiles": ["c01", "c02", "c99"]}, "c99"),
+        ({**CHRONOSSUS, "action_tiles": "random", "challenges": ["swap_tiles"]}, "swap_tiles"),
         ({**CHRONOSSUS, "modules": ["doomsday"], "challenges": ["c01b"]}, "c01b"),
         ({**CHRONOSSUS, "variants": ["planned_experiments"]}, "doomsday"),
         ({**CHRONOSSUS, "variants": ["more_experiments"]}, "doomsday"),
