@@ -4,12 +4,28 @@ from pkgutil import extend_path
 from typing import TYPE_CHECKING
 
 from agents.base import Agent, Bot
+from agents.evaluator import Evaluator
 from agents.loading import NAMES, load
+from agents.search.evaluator_agents import AfterstateAgent, EvaluatorAgent, SearchResult, TreeSearch
 
 if TYPE_CHECKING:
     from agents.measuring import arena, export, solo, study
 
-__all__ = ["NAMES", "Agent", "Bot", "arena", "export", "load", "solo", "study"]
+__all__ = [
+    "NAMES",
+    "AfterstateAgent",
+    "Agent",
+    "Bot",
+    "Evaluator",
+    "EvaluatorAgent",
+    "SearchResult",
+    "TreeSearch",
+    "arena",
+    "export",
+    "load",
+    "solo",
+    "study",
+]
 
 # Modules in a project's own agents/ folder stay importable beside ours.
 __path__ = extend_path(__path__, __name__)

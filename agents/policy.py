@@ -63,13 +63,14 @@ class PolicyAgent(Agent):
         return int(self._pick(game.observe(game.seat)[None], game.action_mask()[None])[0])
 
     def act_batch(self, batch: BatchEnv, only: NDArray[np.bool_] | None = None) -> Int64s:
-        self.check(batch.config)
-        chosen, out = games_to_play(batch, only), batch.observe()
-        turn = np.flatnonzero(chosen & (out.seats >= 0))
+        for config in batch.configs:
+            self.check(config)
+        turn = np.flatnonzero(games_to_play(batch, only) & (batch.seats >= 0))
         actions = np.zeros(batch.num_games, np.int64)
         for first in range(0, len(turn), ROWS_PER_CALL):
             rows = turn[first : first + ROWS_PER_CALL]
-            actions[rows] = self._pick(out.observations[rows], out.masks[rows])
+            out = batch.take(rows, "raw").observe()
+            actions[rows] = self._pick(out.observations, out.masks)
         return actions
 
     def _pick(self, observations: Int8s, masks: Int8s) -> Int64s:

@@ -5,10 +5,11 @@ import pettingzoo
 
 from anachrony_env.adapters.parallel import parallel_env
 from anachrony_env.aec import env, raw_env
-from anachrony_env.batch import BatchEnv, Step
+from anachrony_env.batch import BatchEnv, Branches, Step
 from anachrony_env.config import GameConfig, StandInWarning
 from anachrony_env.encoding.actions import ACTION_NAMES, action_id, action_name
 from anachrony_env.encoding.observation import ENCODING_VERSION, layout
+from anachrony_env.encoding.tables import action_table, card_table
 from anachrony_env.errors import (
     AnachronyError,
     ComponentError,
@@ -17,7 +18,7 @@ from anachrony_env.errors import (
     PositionError,
 )
 from anachrony_env.game import Game
-from anachrony_env.rules.names import CHANCE, NOBODY
+from anachrony_env.rules.names import CHANCE, NOBODY, SCORE_LINES
 from anachrony_env.runtime import moved
 
 __version__ = "0.1.0"
@@ -27,8 +28,10 @@ __all__ = [
     "CHANCE",
     "ENCODING_VERSION",
     "NOBODY",
+    "SCORE_LINES",
     "AnachronyError",
     "BatchEnv",
+    "Branches",
     "ComponentError",
     "ConfigError",
     "Game",
@@ -39,6 +42,8 @@ __all__ = [
     "Step",
     "action_id",
     "action_name",
+    "action_table",
+    "card_table",
     "env",
     "layout",
     "parallel_env",

@@ -1,44 +1,48 @@
 """Many games stepped at once by the compiled engine."""
 
-from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+import warnings
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
-from typing import Any, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from anachrony_env.config import GameConfig
-from anachrony_env.encoding.observation import layout
+from anachrony_env.config import GameConfig, checked_config
+from anachrony_env.encoding.actions import MOVE_IDS
+from anachrony_env.encoding.features import BOUNDS
+from anachrony_env.encoding.observation import checked_observation
 from anachrony_env.errors import AnachronyError, IllegalActionError
 from anachrony_env.game import Game
 from anachrony_env.native.record import NONE, Floats, Int8s, Int32s, Int64s, copy
-from anachrony_env.rules.names import MAX_SEATS
+from anachrony_env.native.unit import Unit
+from anachrony_env.rules.names import MAX_SEATS, NOBODY, Score
 from anachrony_env.rules.rewards import Reward
 from anachrony_env.rules.state import State
-from anachrony_env.runtime import batch_loops
+from anachrony_env.runtime import batch_loops, branching, pickling
 from anachrony_env.runtime.arguments import (
     MAX_THREADS,
     as_integer,
     checked_mask,
     checked_seed,
     reward_kind,
+    row_indices,
     whole_number,
 )
 from anachrony_env.runtime.backend import ENGINE
-from anachrony_env.runtime.columns import (
-    Columns,
-    columns_of_release_bytes,
-    from_columns,
-    to_columns,
-)
-from anachrony_env.runtime.opening import checked_config, opening_state
+from anachrony_env.runtime.batch_loops import STATE_SIZE, BatchOptions
+from anachrony_env.runtime.branching import BRANCHING
+from anachrony_env.runtime.columns import Columns, field_of, from_columns, to_columns
+from anachrony_env.runtime.starts import Starts
+from anachrony_env.runtime.workers import Workers
 
 T = TypeVar("T")
 MAX_GAMES = 10_000_000
-MIN_GAMES_PER_THREAD = 128
-"""Below this, waking a thread costs more than it saves."""
+_ALL_OVER = (
+    "every game of this batch was over before this step. `dones` marks only the step that ends a "
+    "game; to play them all out, loop until `out.finished.all()`"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,162 +50,268 @@ class Step:
     """What a batch shows after a reset or a step. Every array has one row for each game."""
 
     observations: Int8s
-    """For the seat to move. Where a game has just ended, they show the next one."""
+    """For the seat to move. Where a game has just restarted, they show the new one."""
     masks: Int8s
     seats: Int64s
     rewards: Floats
     """One column for each player."""
     dones: NDArray[np.bool_]
+    """Where the game ended in this step."""
     scores: Int32s
-    """Where `dones` is set, the final scores by seat."""
+    """Where `finished` is set, the final scores by seat."""
     paths: Int8s
-    """Where `dones` is set, each seat's Path in the game that ended; -1 is a solo opponent."""
+    """Where `finished` is set, each seat's Path in the game that ended; -1 is a solo opponent."""
+
+    @property
+    def finished(self) -> NDArray[np.bool_]:
+        """Where the game ended in this step, or ended earlier and waits for `restart`."""
+        return np.asarray(self.dones | (self.seats == NOBODY))
 
 
-def _shapes_of(out: Step) -> tuple[tuple[int, ...], ...]:
-    return (
-        *(out.observations.shape, out.masks.shape, out.seats.shape, out.rewards.shape),
-        *(out.dones.shape, out.scores.shape, out.paths.shape),
-    )
+class Branches(NamedTuple):
+    """Positions that follow from a batch's games. Those of one game are in neighbouring rows."""
+
+    batch: "BatchEnv"
+    parents: Int64s
+    """The row of the game that each comes from."""
+    actions: Int64s
+    """The first action on the way there."""
 
 
 class BatchEnv:
     """Games that each restart as soon as they end. Results do not depend on `threads`.
 
-    With `position`, every game starts from that position, with its random streams redrawn.
-    Without `auto_reset`, a finished game waits for `restart`, and its action is ignored.
+    `config` is one configuration, or a list that the rows take in turn. With `position`, a game or
+    a list of them, each new game starts from one of those, with its random streams redrawn.
+    Without `auto_reset`, a finished game waits for `restart`, and its action is ignored. With
+    `keep_finished`, `last_games()` gives the last game that ended in each row.
     """
 
     def __init__(
         self,
-        config: GameConfig | None = None,
+        config: GameConfig | Sequence[GameConfig] | None = None,
         num_games: int = 1024,
         seed: int | None = 0,
         threads: int = 1,
         reward: str = "win",
-        position: Game | None = None,
+        position: Game | Sequence[Game] | None = None,
         auto_reset: bool = True,
+        observation: str = "raw",
+        keep_finished: bool = False,
     ) -> None:
-        if position is not None and not isinstance(position, Game):
-            raise AnachronyError(
-                f"position must be a Game, not {type(position).__name__}; see Game.from_json"
-            )
-        self.config = checked_config(position.config if position and config is None else config)
-        self.num_games = whole_number("num_games", num_games, 1, MAX_GAMES)
-        self.threads = whole_number("threads", threads, 1, MAX_THREADS)
-        self.observation_size = layout(self.config).size
-        self.action_count = layout(self.config).action_count
-        self._options = batch_loops.BatchOptions()
-        self._options.reward = reward_kind(reward)
-        self._options.seed = checked_seed(seed)
-        self._options.auto_reset = bool(auto_reset)
-        self._options.observation_size = self.observation_size
-        self._options.action_count = self.action_count
-        copy(self._options.opening, self._opening(position))
-        self._options.opening.manual_chance = False
-        self.states = np.empty((self.num_games, batch_loops.STATE_SIZE), np.int8)
-        self._episodes = np.zeros(self.num_games, np.int64)
-        self._paid = np.zeros((self.num_games, MAX_SEATS), np.int32)
-        self._everyone = np.ones(self.num_games, np.int8)
-        self._random_calls = 0
-        self._pool: ThreadPoolExecutor | None = None
-        self._shapes = _shapes_of(self._blank_step())
+        games = whole_number("num_games", num_games, 1, MAX_GAMES)
+        starts = _starts(config, position)
+        options = _options(starts, seed, reward, auto_reset, observation, keep_finished)
+        options.pool_size = 0 if position is None else len(starts.configs)
+        origins = np.arange(games, dtype=np.int32) % len(starts.configs)
+        self._adopt(options, starts, threads, np.empty((games, STATE_SIZE), np.int8), origins)
         self.restart()
+        if keep_finished:
+            self._finished[:], self._finished_origins[:] = self.states, self._origins
 
-    def _opening(self, position: Game | None) -> State:
-        if position is None:
-            return opening_state(self.config)
-        if position.config != self.config:
-            raise AnachronyError("the position belongs to another configuration")
-        if position.seat < 0:
-            raise AnachronyError("a batch must start from a position where a player is to move")
-        return position.state
+    def _adopt(
+        self, options: BatchOptions, starts: Starts, threads: int, states: Int8s, origins: Int32s
+    ) -> None:
+        self.threads = whole_number("threads", threads, 1, MAX_THREADS)
+        self.num_games = games = len(states)
+        self.observation = "features" if options.features else "raw"
+        self.observation_size, self.action_count = options.observation_size, options.action_count
+        self.states, self._origins = states, origins
+        self._options, self._starts, self._workers = options, starts, Workers()
+        kept = games if options.keeps_finished else 0
+        self._finished, self._finished_origins = states[:kept].copy(), origins[:kept].copy()
+        self._episodes = np.zeros(games, np.int64)
+        self._paid = np.zeros((games, MAX_SEATS), np.int32)
+        self._everyone = np.ones(games, np.int8)
+        self._random_calls = 0
+        # The rows that have changed since the Step with these observations was filled.
+        self._outdated = np.ones(games, np.int8)
+        self._shown: Callable[[], Int8s | None] = lambda: None
+
+    @classmethod
+    def from_games(
+        cls,
+        games: Iterable[Game],
+        *,
+        seed: int | None = 0,
+        threads: int = 1,
+        reward: str = "win",
+        auto_reset: bool = False,
+        observation: str = "raw",
+    ) -> Self:
+        """A batch of copies of these games, secrets included. `seed` deals any later ones."""
+        listed = _listed("games", games, Game)
+        for row, game in enumerate(listed):
+            if game.is_chance:
+                raise AnachronyError(f"game {row} waits for a chance outcome; play that first")
+        places = {config: n for n, config in enumerate(dict.fromkeys(g.config for g in listed))}
+        starts, batch = Starts(list(places)), cls.__new__(cls)
+        states = np.frombuffer(bytearray(b"".join(bytes(game.state) for game in listed)), np.int8)
+        states = states.reshape(len(listed), STATE_SIZE)
+        field_of(states, "manual_chance")[:] = False
+        origins = np.array([places[game.config] for game in listed], np.int32)
+        options = _options(starts, seed, reward, auto_reset, observation, keep_finished=False)
+        batch._adopt(options, starts, threads, states, origins)
+        batch._count_as_paid()
+        return batch
+
+    def _sibling(
+        self, states: Int8s, origins: Int32s, observation: str | None = None
+    ) -> "BatchEnv":
+        """A batch of these games with this one's options, in which a finished game waits."""
+        batch, options = BatchEnv.__new__(BatchEnv), BatchOptions.from_buffer_copy(self._options)
+        options.auto_reset = options.keeps_finished = False
+        if observation not in (None, self.observation):
+            _set_observation(options, self._starts, observation)
+        batch._adopt(options, self._starts, self.threads, states, origins)
+        batch._count_as_paid()
+        return batch
+
+    def _count_as_paid(self) -> None:
+        if self._options.reward == Reward.SCORE_DELTA:
+            self._paid[:, : self._options.seats] = self.scores()
+
+    @property
+    def configs(self) -> tuple[GameConfig, ...]:
+        """The configurations that its games can have."""
+        return self._starts.distinct
+
+    @property
+    def config(self) -> GameConfig:
+        """The configuration of all its games."""
+        if len(self.configs) > 1:
+            raise AnachronyError("this batch mixes configurations; see `configs` and `by_config`")
+        return self.configs[0]
+
+    def by_config(self) -> Iterator[tuple[GameConfig, NDArray[np.bool_]]]:
+        """Each configuration that a game now has, with a mask of those games."""
+        if len(self.configs) == 1:
+            yield self.config, np.ones(self.num_games, np.bool_)
+            return
+        for config in self.configs:
+            rows = np.array([own == config for own in self._starts.configs])[self._origins]
+            if rows.any():
+                yield config, rows
+
+    @property
+    def seats(self) -> Int64s:
+        """The seat to move in each game, or `NOBODY` where it is over."""
+        seats = field_of(self.states, "task.seat").astype(np.int64)
+        return np.where(seats == NONE, NOBODY, seats)
+
+    @property
+    def seat_counts(self) -> Int64s:
+        """How many seats each game has, with a solo opponent's."""
+        return field_of(self.states, "seat_count").astype(np.int64)
+
+    def loop_arguments(self) -> tuple[Any, ...]:
+        """What every compiled loop over the games starts with. It is not public."""
+        starts = self._starts
+        return self._options, starts.records, starts.boxes, self._origins, self.states
+
+    def _run(self, loop: Callable[..., T], *arguments: Any, unit: Unit = ENGINE) -> list[T]:
+        return self._spread(unit.compiled(loop), *self.loop_arguments(), *arguments)
 
     def _spread(self, loop: Callable[..., T], *arguments: Any) -> list[T]:
-        """Run a compiled loop over all games, one share of them on each thread."""
-        compiled = ENGINE.compiled(loop)
-        shares = min(self.threads, self.num_games // MIN_GAMES_PER_THREAD)
-        if shares < 2:
-            return [compiled(*arguments, 0, self.num_games)]
-        if self._pool is None:
-            self._pool = ThreadPoolExecutor(shares - 1, thread_name_prefix="anachrony")
-        own, *others = pairwise(self.num_games * share // shares for share in range(shares + 1))
-        futures = [self._pool.submit(compiled, *arguments, *share) for share in others]
-        return [compiled(*arguments, *own), *(future.result() for future in futures)]
+        return self._workers.spread(loop, self.num_games, self.threads, *arguments)
 
     def _chosen(self, only: ArrayLike | None) -> Int8s:
-        if only is None:
-            return self._everyone
-        return checked_mask(only, self.num_games).view(np.int8)
+        return self._everyone if only is None else checked_mask(only, self.num_games).view(np.int8)
 
     def restart(self, only: ArrayLike | None = None) -> None:
         """Start the next game everywhere, or `only` where that mask is set."""
-        chosen, box = self._chosen(only), self.config.printed.box
-        self._paid[chosen != 0] = 0
-        self._spread(
-            batch_loops.restart_games, self._options, box, self.states, self._episodes, chosen
-        )
-
-    def _blank_step(self) -> Step:
-        games, seats = self.num_games, self._options.opening.seat_count
-        return Step(
-            observations=np.empty((games, self.observation_size), np.int8),
-            masks=np.empty((games, self.action_count), np.int8),
-            seats=np.empty(games, np.int64),
-            rewards=np.zeros((games, self.config.players), np.float32),
-            dones=np.zeros(games, np.bool_),
-            scores=np.zeros((games, seats), np.int32),
-            paths=np.zeros((games, seats), np.int8),
-        )
+        chosen = self._chosen(only)
+        with self._workers.lock:
+            self._paid[chosen != 0] = 0
+            self._outdated |= chosen
+            self._run(batch_loops.restart_games, self._episodes, chosen)
 
     def reset(self, seed: int | None = None) -> Step:
         """Start over from the batch's seed, or from a new one."""
-        if seed is not None:
-            self._options.seed = checked_seed(seed)
-        self._episodes.fill(0)
-        self._random_calls = 0
-        self.restart()
-        return self.observe()
+        with self._workers.lock:
+            if seed is not None:
+                self._options.seed = checked_seed(seed)
+            self._episodes.fill(0)
+            self._random_calls = 0
+            self.restart()
+            return self.observe()
+
+    def _shapes(self) -> tuple[tuple[int, ...], ...]:
+        games, options = self.num_games, self._options
+        return (
+            *((games, self.observation_size), (games, self.action_count), (games,)),
+            *((games, options.players), (games,), (games, options.seats), (games, options.seats)),
+        )
+
+    def _blank_step(self) -> Step:
+        observations, masks, seats, rewards, dones, scores, paths = self._shapes()
+        return Step(
+            observations=np.empty(observations, np.int8),
+            masks=np.empty(masks, np.int8),
+            seats=np.empty(seats, np.int64),
+            rewards=np.zeros(rewards, np.float32),
+            dones=np.zeros(dones, np.bool_),
+            scores=np.zeros(scores, np.int32),
+            paths=np.zeros(paths, np.int8),
+        )
+
+    def _mark_shown(self, out: Step) -> None:
+        self._shown = weakref.ref(out.observations)
+        self._outdated.fill(0)
 
     def observe(self, seat: ArrayLike | None = None) -> Step:
         """The games as they stand, seen by the seat to move, by one seat, or by one a game."""
-        observers = np.asarray(NONE if seat is None else seat)
-        if seat is not None and not (
+        out = self._blank_step()
+        with self._workers.lock:
+            observers = np.full(self.num_games, self._observers(seat), np.int64)
+            shown = out.observations, out.masks, out.seats
+            self._run(batch_loops.show_games, observers, *shown, out.scores, out.paths)
+            if seat is None:
+                self._mark_shown(out)
+        return out
+
+    def _observers(self, seat: ArrayLike | None) -> ArrayLike:
+        if seat is None:
+            return NONE
+        observers, players = np.asarray(seat), self._starts.player_counts[self._origins]
+        if not (
             observers.dtype.kind in "iu"
             and observers.shape in ((), (self.num_games,))
-            and 0 <= observers.min() <= observers.max() < self.config.players
+            and ((observers >= 0) & (observers < players)).all()
         ):
-            raise AnachronyError(f"seat must be from 0 to {self.config.players - 1}, not {seat!r}")
-        out = self._blank_step()
-        self._spread(
-            batch_loops.show_games,
-            *(self._options, self.config.printed.box, self.states),
-            *(np.full(self.num_games, observers, np.int64), out.observations, out.masks, out.seats),
-        )
-        return out
+            most = players.min(initial=MAX_SEATS) - 1
+            raise AnachronyError(f"seat must be from 0 to {most}, not {seat!r}")
+        return observers
 
     def step(
         self, actions: ArrayLike, out: Step | None = None, only: ArrayLike | None = None
     ) -> Step:
-        """Play one action in each game, or `only` where that mask is set.
+        """Play one action in each game, by id or by name, or `only` where that mask is set.
 
-        The arrays are fresh, unless `out` lends those of the previous Step.
+        The arrays are fresh, unless `out` lends those of an earlier Step.
         """
         chosen = self._chosen(only)
-        checked = self._checked(actions, chosen)
-        fresh = out is None
-        out = self._blank_step() if out is None else self._cleared(out)
-        self._spread(
-            batch_loops.step_games,
-            *(self._options, self.config.printed.box, self.states, self._episodes, self._paid),
-            *(checked, chosen, fresh, out.observations, out.masks, out.seats, out.rewards),
-            *(out.dones.view(np.int8), out.scores, out.paths),
-        )
+        with self._workers.lock:
+            checked = self._checked(actions, chosen)
+            out = self._blank_step() if out is None else self._cleared(out)
+            outdated = self._outdated if out.observations is self._shown() else self._everyone
+            self._run(
+                batch_loops.step_games,
+                *(self._episodes, self._paid, self._finished, self._finished_origins),
+                *(checked, chosen, outdated, out.observations, out.masks, out.seats, out.rewards),
+                *(out.dones.view(np.int8), out.scores, out.paths),
+            )
+            self._mark_shown(out)
+        if not self._options.auto_reset and _waited_for_nothing(out):
+            warnings.warn(_ALL_OVER, stacklevel=2)
         return out
 
     def _cleared(self, out: Step) -> Step:
         # The compiled loop trusts the length of every array.
-        if not isinstance(out, Step) or _shapes_of(out) != self._shapes:
+        if not isinstance(out, Step) or self._shapes() != (
+            *(out.observations.shape, out.masks.shape, out.seats.shape, out.rewards.shape),
+            *(out.dones.shape, out.scores.shape, out.paths.shape),
+        ):
             raise AnachronyError("out must be a Step that a batch of this shape returned")
         for totals in (out.rewards, out.dones, out.scores, out.paths):
             totals.fill(0)
@@ -216,59 +326,166 @@ class BatchEnv:
             raise IllegalActionError(
                 f"expected one action for each of {self.num_games} games, not shape {given.shape}"
             )
-        if given.dtype.kind not in "iu":
-            for row, action in enumerate(np.asarray(actions, dtype=object)):
-                if as_integer(action) is None or not 0 <= action < self.action_count:
-                    raise self._refusal(row, action)
-            raise IllegalActionError(f"actions must be integers, not {given.dtype}")
-        checked = np.ascontiguousarray(given, np.int64)
-        for row in self._spread(batch_loops.first_illegal, self.states, checked, chosen):
+        if given.dtype.kind in "iu":
+            checked = np.ascontiguousarray(given, np.int64)
+        else:
+            given = np.asarray(actions, dtype=object)
+            checked = np.array([self._move_of(row, a) for row, a in enumerate(given)], np.int64)
+        first_illegal = ENGINE.compiled(batch_loops.first_illegal)
+        for row in self._spread(first_illegal, self.states, checked, chosen):
             if row != NONE:
-                raise self._refusal(row, int(given[row]))
+                raise self._refusal(row, given[row : row + 1].tolist()[0])
         return checked
+
+    def _move_of(self, row: int, action: object) -> int:
+        move = MOVE_IDS.get(action) if isinstance(action, str) else as_integer(action)
+        if move is None or not 0 <= move < len(MOVE_IDS):
+            raise self._refusal(row, action)
+        return move
 
     def _refusal(self, row: int, action: object) -> IllegalActionError:
         return IllegalActionError(f"game {row}: {self.game(row).refusal(action)}")
 
     def random_actions(self) -> Int64s:
         """One uniformly random legal action for each game, drawn from the batch's seed."""
-        actions = np.empty(self.num_games, np.int64)
-        self._random_calls += 1
-        self._spread(
-            batch_loops.random_actions, self.states, self._options.seed, self._random_calls, actions
+        actions, draw = (
+            np.empty(self.num_games, np.int64),
+            ENGINE.compiled(batch_loops.random_actions),
         )
+        with self._workers.lock:
+            self._random_calls += 1
+            self._spread(draw, self.states, self._options.seed, self._random_calls, actions)
         return actions
 
     def game(self, index: int) -> Game:
         """A copy of one game."""
         row = whole_number("game index", index, 0, self.num_games - 1)
-        return Game.from_state(self.config, State.from_buffer_copy(self.states[row]), "numba")
+        with self._workers.lock:
+            config = self._starts.configs[self._origins[row]]
+            return Game.from_state(config, State.from_buffer_copy(self.states[row]), "numba")
+
+    def score_sheets(self) -> Int32s:
+        """Each seat's VP as the games stand, by the lines of `SCORE_LINES`."""
+        sheets = np.zeros((self.num_games, self._options.seats, len(Score)), np.int32)
+        self._run(batch_loops.write_sheets, sheets)
+        return sheets
+
+    def scores(self) -> Int32s:
+        """Each seat's VP as the games stand."""
+        return np.asarray(self.score_sheets().sum(axis=2, dtype=np.int32))
+
+    def rewards(self, kind: str = "win") -> Floats:
+        """Each seat's reward for the whole game, if it ended as it stands."""
+        rewards = np.zeros((self.num_games, self._options.seats), np.float32)
+        self._run(batch_loops.write_rewards, int(reward_kind(kind)), rewards)
+        return rewards
+
+    def last_games(self) -> "BatchEnv":
+        """The last game that ended in each row. Until one has, the row holds its first deal."""
+        if not self._options.keeps_finished:
+            raise AnachronyError("only a batch made with keep_finished=True has them")
+        with self._workers.lock:
+            return self._sibling(self._finished.copy(), self._finished_origins.copy())
+
+    def take(self, indices: ArrayLike, observation: str | None = None) -> "BatchEnv":
+        """A batch of copies of these rows, given by index or as a mask. An index may repeat."""
+        rows = row_indices(indices, self.num_games)
+        with self._workers.lock:
+            part = self._sibling(self.states[rows], self._origins[rows], observation)
+            part._episodes, part._paid = self._episodes[rows], self._paid[rows]
+        return part
+
+    def put(self, indices: ArrayLike, part: "BatchEnv") -> None:
+        """Replace the games of these rows with copies of those of `part`."""
+        rows = row_indices(indices, self.num_games)
+        if not isinstance(part, BatchEnv) or part.num_games != len(rows):
+            raise AnachronyError(f"put needs a BatchEnv with one game for each of {len(rows)} rows")
+        if len(np.unique(rows)) < len(rows):
+            raise AnachronyError("put cannot write two games to one row")
+        games = part.take(np.arange(part.num_games))
+        with self._workers.lock:
+            origins = games._origins if games._starts is self._starts else self._admit(games)
+            self.states[rows], self._origins[rows], self._outdated[rows] = games.states, origins, 1
+            is_alike = games._options.reward == self._options.reward
+            self._paid[rows] = (games if is_alike else self._sibling(games.states, origins))._paid
+
+    def _admit(self, games: "BatchEnv") -> Int32s:
+        """Learn the configurations of another batch's games, and give their origins here."""
+        configs = [games._starts.configs[origin] for origin in games._origins]
+        starts = self._starts.with_openings(configs)
+        starts.observation_size(self.observation)
+        if (starts.players, starts.action_count) != (self._options.players, self.action_count):
+            raise AnachronyError("put: a game has more players or actions than this batch's arrays")
+        self._starts = starts
+        return np.array([starts.configs.index(config) for config in configs], np.int32)
+
+    def determinize(self, seed: int | None = None) -> "BatchEnv":
+        """A copy in which all that each game's seat to move cannot see is redrawn from `seed`."""
+        with self._workers.lock:
+            twin = self._sibling(self.states.copy(), self._origins.copy())
+        twin._run(branching.determinize_games, checked_seed(seed), unit=BRANCHING)
+        return twin
+
+    def keys(self) -> Int64s:
+        """Each game's `Game.key()`."""
+        keys, space = np.empty(self.num_games, np.int64), np.empty(STATE_SIZE, np.int8)
+        with self._workers.lock:
+            write = BRANCHING.compiled(branching.write_keys)
+            write(*self.loop_arguments(), space, keys, 0, self.num_games)
+            values = np.array([config.printed.key for config in self._starts.configs], np.int64)
+            return keys ^ values[self._origins]
+
+    def expand(self) -> Branches:
+        """The position after each legal action of each game, as `clone` and `step` give it."""
+        with self._workers.lock:
+            counts = field_of(self.states, "legal_count").astype(np.int64)
+            parents = np.repeat(np.arange(self.num_games), counts)
+            states = np.empty((len(parents), STATE_SIZE), np.int8)
+            actions, firsts = np.empty_like(parents), np.cumsum(counts) - counts
+            self._run(branching.expand_games, firsts, states, actions, unit=BRANCHING)
+            return Branches(self._sibling(states, self._origins[parents]), parents, actions)
+
+    def afterstates(self, seed: int | None = 0, breadth: int = 64) -> Branches:
+        """The positions after each way to finish the move that is under way, in each game.
+
+        Secrets and luck are drawn from `seed`. Each action leads to `breadth` rows at most.
+        """
+        breadth = whole_number("breadth", breadth, 1, branching.MAX_BREADTH)
+        with self._workers.lock:
+            states, parents, actions = branching.afterstates(
+                self.loop_arguments(), self.num_games, checked_seed(seed), breadth
+            )
+            return Branches(self._sibling(states, self._origins[parents]), parents, actions)
 
     def snapshot(self) -> Columns:
         """The games in progress and the counters that later ones follow from, as named arrays."""
-        return _prefixed(to_columns(self.states)) | {
-            "episodes": self._episodes.copy(),
-            "paid": self._paid.copy(),
-            "seed": np.array(self._options.seed, np.int64),
-            "random_calls": np.array(self._random_calls, np.int64),
-        }
+        with self._workers.lock:
+            return pickling.prefixed("games", to_columns(self.states)) | {
+                "origins": self._origins.copy(),
+                "episodes": self._episodes.copy(),
+                "paid": self._paid.copy(),
+                "seed": np.array(self._options.seed, np.int64),
+                "random_calls": np.array(self._random_calls, np.int64),
+            }
 
     def restore(self, snapshot: Mapping[str, NDArray[Any]]) -> None:
         """Go back to a `snapshot` of a batch that was made with the same arguments."""
-        games = {k.removeprefix("games."): v for k, v in snapshot.items() if k.startswith("games.")}
-        states = from_columns(games)
+        states = from_columns(pickling.under("games", snapshot))
         if len(states) != self.num_games:
             raise AnachronyError(f"the snapshot has {len(states)} games, not {self.num_games}")
-        self.states[:] = states
-        self._episodes[:], self._paid[:] = snapshot["episodes"], snapshot["paid"]
-        self._options.seed = int(snapshot["seed"])
-        self._random_calls = int(snapshot["random_calls"])
+        origins = snapshot.get("origins", np.zeros(self.num_games, np.int32))
+        if not self._starts.are_origins_of(origins, states):
+            raise AnachronyError("the snapshot is of a batch with other configurations")
+        with self._workers.lock:
+            self.states[:], self._origins[:] = states, origins
+            self._episodes[:], self._paid[:] = snapshot["episodes"], snapshot["paid"]
+            self._options.seed = int(snapshot["seed"])
+            self._random_calls = int(snapshot["random_calls"])
+            self._outdated.fill(1)
 
     def close(self) -> None:
         """Stop the threads. A later step starts them again."""
-        if self._pool is not None:
-            self._pool.shutdown()
-            self._pool = None
+        self._workers.close()
 
     def __enter__(self) -> Self:
         return self
@@ -279,38 +496,92 @@ class BatchEnv:
     def __getstate__(self) -> dict[str, Any]:
         options = self._options
         return {
-            **{key: getattr(self, key) for key in ("config", "num_games", "threads")},
+            "configs": self._starts.configs,
+            "starts": to_columns(self._starts.states),
+            "pool_size": options.pool_size,
+            "threads": self.threads,
             "reward": Reward(options.reward).name.lower(),
             "auto_reset": options.auto_reset,
-            "opening": to_columns(_as_row(bytes(options.opening))),
+            "observation": self.observation,
+            "finished": self.last_games().snapshot() if options.keeps_finished else None,
             "snapshot": self.snapshot(),
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        state = _from_first_release(state) if "_plan" in state else state
-        arguments = ("config", "num_games", "threads", "reward", "auto_reset")
-        BatchEnv.__init__(self, **{key: state[key] for key in arguments})
-        copy(self._options.opening, State.from_buffer_copy(from_columns(state["opening"])))
+        state = pickling.from_first_release(state) if "_plan" in state else state
+        starts, finished = (
+            Starts.of_rows(state["configs"], from_columns(state["starts"])),
+            state["finished"],
+        )
+        options = _options(
+            starts,
+            0,
+            state["reward"],
+            state["auto_reset"],
+            state["observation"],
+            finished is not None,
+        )
+        options.pool_size = state["pool_size"]
+        games = len(state["snapshot"]["episodes"])
+        blank = np.empty((games, STATE_SIZE), np.int8), np.zeros(games, np.int32)
+        self._adopt(options, starts, state["threads"], *blank)
         self.restore(state["snapshot"])
+        if finished is not None:
+            self._finished[:] = from_columns(pickling.under("games", finished))
+            self._finished_origins[:] = finished["origins"]
 
 
-def _as_row(state: bytes) -> Int8s:
-    return np.frombuffer(state, np.int8)[None]
+def _waited_for_nothing(out: Step) -> bool:
+    return bool(out.seats.max(initial=NOBODY) == NOBODY and not out.dones.any())
 
 
-def _prefixed(games: Columns) -> Columns:
-    return {f"games.{name}": column for name, column in games.items()}
+def _listed(name: str, value: object, kind: type[T]) -> list[T]:
+    is_list = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+    items = list(value) if is_list else [value]  # type: ignore[call-overload]
+    for item in items:
+        if not isinstance(item, kind):
+            advice = "; see Game.from_json" if kind is Game else ""
+            raise AnachronyError(
+                f"{name} must be a {kind.__name__}, not {type(item).__name__}{advice}"
+            )
+    if not items:
+        raise AnachronyError(f"{name} is empty")
+    return items
 
 
-def _from_first_release(state: dict[str, Any]) -> dict[str, Any]:
-    options: dict[str, Any] = state["_plan"]
-    counters = {key: np.asarray(state[f"_{key}"]) for key in ("episodes", "paid", "random_calls")}
-    games = _prefixed(columns_of_release_bytes(state["states"]))
-    return (
-        state
-        | options
-        | {
-            "opening": columns_of_release_bytes(_as_row(options["opening"])),
-            "snapshot": games | counters | {"seed": np.asarray(options["seed"])},
-        }
-    )
+def _starts(config: GameConfig | Sequence[GameConfig] | None, position: object) -> Starts:
+    configs = config if isinstance(config, list | tuple) else [config]
+    checked = _listed("config", [checked_config(own) for own in configs], GameConfig)
+    if position is None:
+        return Starts(checked)
+    pool = _listed("position", position, Game)
+    for game in pool:
+        if config is not None and game.config not in checked:
+            raise AnachronyError("the position belongs to another configuration")
+        if game.seat < 0:
+            raise AnachronyError("a batch must start from a position where a player is to move")
+    return Starts([game.config for game in pool], [game.state for game in pool])
+
+
+def _set_observation(options: BatchOptions, starts: Starts, observation: str) -> None:
+    options.features = checked_observation(observation) == "features"
+    options.observation_size = starts.observation_size(observation)
+
+
+def _options(
+    starts: Starts,
+    seed: int | None,
+    reward: str,
+    auto_reset: bool,
+    observation: str,
+    keep_finished: bool,
+) -> BatchOptions:
+    options = BatchOptions()
+    options.reward = reward_kind(reward)
+    options.seed = checked_seed(seed)
+    options.auto_reset, options.keeps_finished = bool(auto_reset), bool(keep_finished)
+    _set_observation(options, starts, observation)
+    options.action_count = starts.action_count
+    options.players, options.seats = starts.players, max(2, starts.players)
+    copy(options.bounds, BOUNDS)
+    return options

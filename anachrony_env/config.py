@@ -317,6 +317,14 @@ class GameConfig:
         return challenge
 
 
+def checked_config(config: GameConfig | None) -> GameConfig:
+    if config is None:
+        return GameConfig()
+    if not isinstance(config, GameConfig):
+        raise ConfigError(f"config must be a GameConfig, not {type(config).__name__}")
+    return config
+
+
 def embedded_config(options: Any) -> GameConfig:
     """The `config` of a position or a record. Those stand alone, and never open another file."""
     for key, value in options.items() if isinstance(options, dict) else ():

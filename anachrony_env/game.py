@@ -5,14 +5,15 @@ from typing import Any, SupportsIndex
 
 import numpy as np
 
-from anachrony_env.config import GameConfig
+from anachrony_env.config import GameConfig, checked_config
 from anachrony_env.encoding.actions import MOVE_IDS, action_name
-from anachrony_env.encoding.observation import layout
+from anachrony_env.encoding.features import BOUNDS
+from anachrony_env.encoding.observation import checked_observation, layout
 from anachrony_env.errors import AnachronyError, IllegalActionError, unknown
 from anachrony_env.io.paths import FilePath
 from anachrony_env.io.reading import read_text
 from anachrony_env.io.writing import write_atomically
-from anachrony_env.native.record import NONE, Int8s
+from anachrony_env.native.record import NONE, Int8s, size_of
 from anachrony_env.rules import engine
 from anachrony_env.rules.moves import MOVE_NAMES
 from anachrony_env.rules.names import CHANCE, NOBODY, Phase, Score
@@ -22,7 +23,7 @@ from anachrony_env.rules.vocabulary import FIRST_CHANCE
 from anachrony_env.runtime.arguments import as_integer, checked_seed, reward_kind, whole_number
 from anachrony_env.runtime.backend import get_backend
 from anachrony_env.runtime.columns import state_fields, upgraded
-from anachrony_env.runtime.opening import checked_config, opening_state
+from anachrony_env.runtime.opening import opening_state
 
 _OVER = int(Phase.OVER)
 _MOVES = len(MOVE_NAMES)
@@ -144,11 +145,25 @@ class Game:
             return seat
         return whole_number("seat", seat, 0, self.state.seat_count - 1)
 
-    def observe(self, seat: int) -> Int8s:
-        """What a seat knows, as laid out by `anachrony_env.layout(config)`."""
-        observation = np.empty(self._layout.size, np.int8)
-        self._backend.observe(self.state, self.box, self._checked_seat(seat), observation, 0)
-        return observation
+    def observe(self, seat: int, observation: str = "raw") -> Int8s:
+        """What a seat knows, as laid out by `anachrony_env.layout(config, observation)`."""
+        if observation == "raw" or checked_observation(observation) == "raw":
+            values = np.empty(self._layout.size, np.int8)
+            self._backend.observe(self.state, self.box, self._checked_seat(seat), values, 0)
+        else:
+            values, seat = np.empty(len(BOUNDS.low.of), np.int8), self._checked_seat(seat)
+            self._backend.write_features(self.state, self.box, seat, BOUNDS, values, 0)
+        return values
+
+    def key(self, seat: int | None = None) -> int:
+        """A hash of the position as a seat knows it, by default the one to move.
+
+        Games that differ only in their future rolls or in other seats' secrets have the same key.
+        """
+        seat = max(self.seat, 0) if seat is None else self._checked_seat(seat)
+        space = np.empty(size_of(State), np.int8)
+        key = self._backend.position_key(self.state, self.box, seat, space)
+        return key ^ self.config.printed.key
 
     def action_mask(self, seat: int | None = None) -> Int8s:
         """1 for each legal action of a seat, by default the one to move. All 0 off turn."""

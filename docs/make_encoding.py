@@ -1,19 +1,23 @@
-"""Write the tables of `encoding.md` from the code. Run by `make docs`."""
+"""Write the tables of `encoding.md` and `features.md` from the code. Run by `make docs`."""
 
 import inspect
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
 
 from anachrony_env import ACTION_NAMES, ENCODING_VERSION
 from anachrony_env.encoding import views
-from anachrony_env.encoding.blocks import BLOCKS
-from anachrony_env.encoding.observation import Field, layout_for
+from anachrony_env.encoding.blocks import BLOCKS, Block
+from anachrony_env.encoding.features import Features
+from anachrony_env.encoding.layouts import Field
+from anachrony_env.encoding.observation import layout_for
 from anachrony_env.native.record import Record, Repeated
 from anachrony_env.rules.moves import ACT_OF, MOVE_NAMES, Act
 
 PAGE = Path(__file__).with_name("encoding.md")
+FEATURES_PAGE = PAGE.with_name("features.md")
 MARK = "<!-- `make docs` writes everything below. -->\n"
 
 
@@ -23,14 +27,13 @@ def _table(heading: str, columns: str, rows: Iterable[Iterable[object]]) -> str:
 
 
 def _meaning(view: type[Record], name: str) -> str:
-    """The comment on a field in `views.py`."""
-    *parents, leaf = (part for part in name.split(".") if not part.isdigit())
+    """The comment on a field in the source."""
+    *parents, leaf = name.split(".")
     for parent in parents:
-        spec = view.SPECS[parent]
+        spec = view.SPECS.get(parent, view)  # a part that is no field names one of several things
         view = spec.item if isinstance(spec, Repeated) else spec  # type: ignore[assignment]
-    source = (
-        inspect.getsource(views).partition(f"class {view.__name__}(")[2].partition("\nclass")[0]
-    )
+    module = inspect.getsource(sys.modules[view.__module__])
+    source = module.partition(f"class {view.__name__}(")[2].partition("\nclass")[0]
     comment = re.search(rf"^    {leaf}: (?:(?!\n    \w+: )[^#])*# (.*)", source, re.MULTILINE)
     if comment is None:
         raise LookupError(f"{view.__name__}.{leaf} needs a comment")
@@ -60,12 +63,49 @@ def _block(name: str, view: type[Record], fields: list[Field]) -> str:
     return _table(heading, "Field, Offset, Shape, Range, Meaning", rows)
 
 
+def _first_of_each_view() -> list[Block]:
+    return [block for block in BLOCKS if block is next(b for b in BLOCKS if b.view is block.view)]
+
+
 def _moves(moves: range) -> Iterator[tuple[object, ...]]:
     for act, group in groupby(moves, ACT_OF.__getitem__):
         ids = list(group)
         span = f"{ids[0]} to {ids[-1]}" if len(ids) > 1 else ids[0]
         kind = Act(act).name.replace("_", " ").capitalize()
         yield span, kind, ", ".join(f"`{MOVE_NAMES[move]}`" for move in ids)
+
+
+def _features() -> Iterator[str]:
+    layout = layout_for(0, "features")
+    yield f"## Fields\n\nThe features are {layout.size:,} values.\n"
+    entities = {entity.name: entity for entity in layout.entities}
+    for part, group in groupby(layout.fields, lambda field: field.name.partition(".")[0]):
+        fields, heading, prefix = list(group), f"### `{part}`", f"{part}."
+        if part == "decision":
+            yield f"{heading}\n\nThese are the `decision` fields of [the raw observation](encoding.md).\n"
+            continue
+        if entity := entities.get(part):
+            prefix = f"{part}.{entity.keys[0]}."
+            fields = [field for field in fields if field.name.startswith(prefix)]
+            heading += f"\n\nEach of {len(entity.keys)}, from `{entity.keys[0]}` to `{entity.keys[-1]}`, has {entity.size} values."
+        rows = (
+            (
+                f"`{field.name.removeprefix(prefix)}`",
+                " x ".join(map(str, field.shape)) or 1,
+                f"{field.low} to {field.high}",
+                _meaning(Features, field.name),
+            )
+            for field in fields
+        )
+        yield _table(heading, "Field, Shape, Range, Meaning", rows)
+
+
+def _rewritten(page: Path, parts: Iterable[str]) -> str:
+    return "\n".join([page.read_text(encoding="utf-8").partition(MARK)[0] + MARK, *parts])
+
+
+def features_page() -> str:
+    return _rewritten(FEATURES_PAGE, _features())
 
 
 def page() -> str:
@@ -77,7 +117,7 @@ def page() -> str:
             _block(
                 name, view, [f for f in layout_for(bits).fields if f.name.startswith(f"{name}.")]
             )
-            for name, bits, view, _ in BLOCKS
+            for name, bits, view, _ in _first_of_each_view()
         ),
         _table(f"## The {actions} actions", "Ids, Kind, Names in order", _moves(range(actions))),
         _table(
@@ -86,9 +126,10 @@ def page() -> str:
             _moves(range(actions, len(MOVE_NAMES))),
         ),
     ]
-    return "\n".join([PAGE.read_text(encoding="utf-8").partition(MARK)[0] + MARK, *parts])
+    return _rewritten(PAGE, parts)
 
 
 if __name__ == "__main__":
-    PAGE.write_text(page(), encoding="utf-8", newline="\n")
-    print(PAGE)
+    for file, text in ((PAGE, page()), (FEATURES_PAGE, features_page())):
+        file.write_text(text, encoding="utf-8", newline="\n")
+        print(file)

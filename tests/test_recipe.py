@@ -32,6 +32,8 @@ with pytest.warns(an.StandInWarning, match="desalination_grid"):
 base, layout = an.GameConfig(players=2), an.layout(config)
 assert config.printed.fingerprint != base.printed.fingerprint
 assert layout.fields[: len(an.layout(base).fields)] == an.layout(base).fields
+features = an.layout(config, "features")
+assert features.size == int(sys.argv[1])
 assert layout.action_count == an.action_id("build desalination grid") + 1
 
 table = Table(variants=["desalination"])
@@ -44,6 +46,7 @@ if "build desalination grid" in table.legal:
     table.play("build desalination grid")
 table.play("place superproject on lab 1")
 assert layout.view(table.game.observe(1), "desalination_grid.owner") == 2
+assert features.view(table.game.observe(0, "features"), "tiles.desalination_grid.owned") == 1
 use = an.action_id("use desalination grid")
 assert table.game.action_mask()[use] == 1
 assert "Desalination Grid" in words.move_text(table.game, use)
@@ -103,7 +106,13 @@ def test_the_card_is_played_and_the_release_is_unchanged(grown):
     game = an.Game(seed=3)
     for _ in range(60):
         game.step(game.legal_actions()[-1])
-    run(grown, "-c", PLAY_THE_CARD, input=pickle.dumps((game, game.observe(0))))
+    run(
+        grown,
+        "-c",
+        PLAY_THE_CARD,
+        str(an.layout(game.config, "features").size),
+        input=pickle.dumps((game, game.observe(0))),
+    )
     run(
         grown,
         "-m",

@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from agents.matches.outcomes import DIFFICULTIES
 from anachrony_env import GameConfig
-from anachrony_env.config import PATHS, StandInWarning
+from anachrony_env.config import PATHS, StandInWarning, checked_config
 from anachrony_env.rules.names import EVACUATIONS, LEADERS, MAX_SEATS
-from anachrony_env.runtime.opening import checked_config
 
 SUITE_VERSION = 1
 """Changes whenever a game of the solo suite does."""

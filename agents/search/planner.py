@@ -60,16 +60,16 @@ class Planner(Agent):
         return move
 
     def act_batch(self, batch: BatchEnv, only: NDArray[np.bool_] | None = None) -> Int64s:
-        self.check(batch.config)
-        actions = np.zeros(batch.num_games, np.int64)
-        left = np.flatnonzero(games_to_play(batch, only))
+        for config in batch.configs:
+            self.check(config)
+        actions, chosen = np.zeros(batch.num_games, np.int64), games_to_play(batch, only)
         choose, progress = LOOKAHEAD.compiled(unit.choose_in_batch), SearchProgress()
-        net, box, seed = self.weights.network, batch.config.printed.box, self.next_seed()
-        while len(left):
-            done = choose(
-                self.settings, self.budget, net, batch.states, box, seed, left, actions, progress
-            )
-            left = left[done:]
+        shared, seed = (self.settings, self.budget, self.weights.network), self.next_seed()
+        for config, rows in batch.by_config():
+            left, box = np.flatnonzero(chosen & rows), config.printed.box
+            while len(left):
+                done = choose(*shared, batch.states, box, seed, left, actions, progress)
+                left = left[done:]
         return actions
 
     def action_values(self, game: Game) -> dict[int, float]:

@@ -57,6 +57,11 @@ class Components:
         """Equal for two sets of components exactly when the values in play are equal."""
         return fingerprint(self.box, self._options)
 
+    @cached_property
+    def key(self) -> int:
+        """The fingerprint as a number of 60 bits."""
+        return int(self.fingerprint[:15], 16)
+
     def in_play(self, options: int) -> "Components":
         """The same values for a game with these option bits, which may bring further cards."""
         if left_out(options) == left_out(self._options):

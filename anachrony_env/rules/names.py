@@ -243,6 +243,7 @@ class Score(Index):
     ENDGAME_CONDITIONS = auto()
 
 
+SCORE_LINES = tuple(line.name.lower() for line in Score)
 MORALE_SPACES = 7
 TIME_TRAVEL_SPACES = 9
 POOL_CARDS = 11

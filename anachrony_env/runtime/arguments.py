@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from anachrony_env.errors import AnachronyError, ConfigError, unknown
-from anachrony_env.native.record import labels
+from anachrony_env.native.record import Int64s, labels
 from anachrony_env.rules.rewards import Reward
 
 MAX_SEED = 2**63 - 1
@@ -50,6 +50,20 @@ def thread_count(threads: Any) -> int:
         return whole_number("threads", threads, 1, MAX_THREADS)
     usable = getattr(os, "sched_getaffinity", None)
     return min(len(usable(0)) if usable else os.cpu_count() or 1, 8)
+
+
+def row_indices(indices: ArrayLike, games: int) -> Int64s:
+    """The rows that a list of indices or a mask picks."""
+    given = np.asarray(indices)
+    if given.dtype == np.bool_ and given.shape == (games,):
+        return np.flatnonzero(given)
+    if given.ndim != 1 or (
+        given.size and not (given.dtype.kind in "iu" and given.min() >= 0 and given.max() < games)
+    ):
+        raise AnachronyError(
+            f"expected a list of rows from 0 to {games - 1}, or {games} bools, not {indices!r:.60}"
+        )
+    return given.astype(np.int64)
 
 
 def reward_kind(name: str) -> Reward:

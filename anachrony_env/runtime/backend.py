@@ -5,10 +5,11 @@ from functools import cache
 from typing import Any, TypeVar
 
 from anachrony_env.encoding import observe
+from anachrony_env.encoding.features import write_features
 from anachrony_env.errors import ConfigError, unknown
 from anachrony_env.native.unit import Unit
 from anachrony_env.rules import engine, rewards, scoring, secrets
-from anachrony_env.runtime import batch_loops
+from anachrony_env.runtime import batch_loops, keys
 
 F = TypeVar("F", bound=Callable[..., Any])
 BACKENDS = ("auto", "python", "numba")
@@ -30,6 +31,11 @@ ENGINE = Unit(
         batch_loops.first_illegal,
         batch_loops.random_actions,
         batch_loops.step_games,
+        batch_loops.write_sheets,
+        batch_loops.write_rewards,
+        write_features,
+        keys.position_key,
+        keys.hash_of_copy,
     ],
 )
 
@@ -46,6 +52,8 @@ class Backend:
         self.score = self._form(scoring.score)
         self.tally = self._form(rewards.tally)
         self.observe = self._form(observe.observe)
+        self.write_features = self._form(write_features)
+        self.position_key = self._form(keys.position_key)
         self.write_mask = self._form(observe.write_mask)
 
     def _form(self, function: F) -> F:

@@ -1,5 +1,6 @@
 """The compiled loops of `BatchEnv`. Each covers the games from `first` up to `stop`."""
 
+from anachrony_env.encoding.features import Bounds, write_features
 from anachrony_env.encoding.observe import observe, write_mask
 from anachrony_env.native.record import (
     NONE,
@@ -19,8 +20,9 @@ from anachrony_env.native.record import (
 )
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.engine import is_legal, start, step
-from anachrony_env.rules.names import MAX_SEATS, NOBODY, Phase
+from anachrony_env.rules.names import MAX_SEATS, NOBODY, Phase, Score
 from anachrony_env.rules.rewards import Result, Reward, final_reward, tally
+from anachrony_env.rules.scoring import score
 from anachrony_env.rules.state import State
 from anachrony_env.rules.streams import WORD, hash_below, mix
 
@@ -29,19 +31,39 @@ FIRST_BATCH_SEED = 1 << 62
 """Every batch game's seed is at least this, so smaller seeds are safe for evaluation."""
 
 
+class Start(Record):
+    """A state that games start from, and the place of its component values among the boxes."""
+
+    state: State
+    box: int = number(0, 2**31 - 1)
+
+
 class BatchOptions(Record):
     """What all the games of a batch share."""
 
     seed: int = number(0, 2**63 - 1)
     reward: int = one_of(Reward)
     auto_reset: bool = flag()
+    keeps_finished: bool = flag()
+    features: bool = flag()
     observation_size: int = number(0, 2**20)
     action_count: int = number(0, 2**20)
-    opening: State
+    players: int = number(1, MAX_SEATS)  # the most in any game
+    seats: int = number(2, MAX_SEATS)
+    pool_size: int = number(0, 2**31 - 1)  # each new game draws one of so many starts, if not 0
+    bounds: Bounds
+
+
+START_SIZE, BOX_SIZE = size_of(Start), size_of(Box)
 
 
 def game_at(states: Int8s, row: int) -> State:
     return overlay(State, states, row * STATE_SIZE)
+
+
+def box_at(starts: Int8s, boxes: Int8s, origin: int) -> Box:
+    """The component values of the games that come from one start."""
+    return overlay(Box, boxes, overlay(Start, starts, origin * START_SIZE).box * BOX_SIZE)
 
 
 def game_seed(seed: int, row: int, episode: int) -> int:
@@ -51,15 +73,28 @@ def game_seed(seed: int, row: int, episode: int) -> int:
     return FIRST_BATCH_SEED | (high >> 2) << 32 | low
 
 
-def restart(options: BatchOptions, box: Box, game: State, row: int, episodes: Int64s) -> None:
-    copy(game, options.opening)
-    start(game, box, game_seed(options.seed, row, episodes[row]))
+def restart(
+    options: BatchOptions,
+    starts: Int8s,
+    boxes: Int8s,
+    origins: Int32s,
+    game: State,
+    row: int,
+    episodes: Int64s,
+) -> None:
+    seed = game_seed(options.seed, row, episodes[row])
+    if options.pool_size > 0:
+        origins[row] = hash_below(seed >> 32, seed & WORD, 0, options.pool_size)
+    copy(game, overlay(Start, starts, origins[row] * START_SIZE).state)
+    start(game, box_at(starts, boxes, origins[row]), seed)
     episodes[row] += 1
 
 
 def restart_games(
     options: BatchOptions,
-    box: Box,
+    starts: Int8s,
+    boxes: Int8s,
+    origins: Int32s,
     states: Int8s,
     episodes: Int64s,
     chosen: Int8s,
@@ -68,23 +103,29 @@ def restart_games(
 ) -> None:
     for row in range(first, stop):
         if chosen[row] != 0:
-            restart(options, box, game_at(states, row), row, episodes)
+            restart(options, starts, boxes, origins, game_at(states, row), row, episodes)
 
 
 def show_games(
     options: BatchOptions,
-    box: Box,
+    starts: Int8s,
+    boxes: Int8s,
+    origins: Int32s,
     states: Int8s,
     observers: Int64s,
     observations: Int8s,
     masks: Int8s,
     seats: Int64s,
+    scores: Int32s,
+    paths: Int8s,
     first: int,
     stop: int,
 ) -> None:
     for row in range(first, stop):
-        game = game_at(states, row)
+        game, box = game_at(states, row), box_at(starts, boxes, origins[row])
         show_game(options, box, game, row, observers[row], observations, masks, seats)
+        if game.phase == Phase.OVER:
+            show_result(options, box, game, row, scratch(Result), scores, paths)
 
 
 def show_game(
@@ -100,8 +141,28 @@ def show_game(
     """With no observer, show the seat to move, or seat 0 if the game is over."""
     seats[row] = NOBODY if game.phase == Phase.OVER else game.task.seat
     seat = max(game.task.seat, 0) if observer == NONE else observer
-    observe(game, box, seat, observations, row * options.observation_size)
+    offset = row * options.observation_size
+    if options.features:
+        write_features(game, box, seat, options.bounds, observations, offset)
+    else:
+        observe(game, box, seat, observations, offset)
     write_mask(game, seat, masks, row * options.action_count, options.action_count)
+
+
+def show_result(
+    options: BatchOptions,
+    box: Box,
+    game: State,
+    row: int,
+    result: Result,
+    scores: Int32s,
+    paths: Int8s,
+) -> None:
+    """Fill a zeroed `result` for a finished game, and its row of the outputs."""
+    tally(game, box, result)
+    for seat in range(options.seats):
+        scores[row * options.seats + seat] = result.scores[seat]
+        paths[row * options.seats + seat] = game.players[seat].path
 
 
 def first_illegal(states: Int8s, actions: Int64s, chosen: Int8s, first: int, stop: int) -> int:
@@ -121,15 +182,29 @@ def random_actions(
         actions[row] = game.legal[hash_below(key, (seed >> 32) & WORD, row, game.legal_count)]
 
 
+def pay(
+    options: BatchOptions, game: State, row: int, result: Result, paid: Int32s, rewards: Floats
+) -> None:
+    """Give each player its reward so far, less what it has been paid."""
+    for seat in range(game.player_count):
+        reward = final_reward(result, game.seat_count, seat, options.reward)
+        rewards[row * options.players + seat] = reward - paid[row * MAX_SEATS + seat]
+        paid[row * MAX_SEATS + seat] = 0 if game.phase == Phase.OVER else result.scores[seat]
+
+
 def step_games(
     options: BatchOptions,
-    box: Box,
+    starts: Int8s,
+    boxes: Int8s,
+    origins: Int32s,
     states: Int8s,
     episodes: Int64s,
     paid: Int32s,
+    finished: Int8s,
+    finished_origins: Int32s,
     actions: Int64s,
     chosen: Int8s,
-    show_all: bool,
+    outdated: Int8s,
     observations: Int8s,
     masks: Int8s,
     seats: Int64s,
@@ -140,29 +215,65 @@ def step_games(
     first: int,
     stop: int,
 ) -> None:
-    """Step the chosen games. The rewards and what follows come zeroed."""
+    """Step the chosen games, and show the `outdated` too. From `rewards` on, all come zeroed."""
     for row in range(first, stop):
-        game = game_at(states, row)
-        if chosen[row] == 0 or game.phase == Phase.OVER:
-            if show_all:
-                show_game(options, box, game, row, NONE, observations, masks, seats)
-            continue
-        if row + 1 < stop:
-            prefetch(game_at(states, row + 1))
-        step(game, box, actions[row])
-        over = game.phase == Phase.OVER
-        dones[row] = int(over)
-        if over or options.reward == Reward.SCORE_DELTA:
+        game, box = game_at(states, row), box_at(starts, boxes, origins[row])
+        is_playing = chosen[row] != 0 and game.phase != Phase.OVER
+        if is_playing:
+            if row + 1 < stop:
+                prefetch(game_at(states, row + 1))
+            step(game, box, actions[row])
+        if game.phase == Phase.OVER:
+            result = scratch(Result)
+            show_result(options, box, game, row, result, scores, paths)
+            if is_playing:
+                dones[row] = 1
+                pay(options, game, row, result, paid, rewards)
+                if options.keeps_finished:
+                    copy(game_at(finished, row), game)
+                    finished_origins[row] = origins[row]
+            if options.auto_reset and chosen[row] != 0:
+                restart(options, starts, boxes, origins, game, row, episodes)
+                box, is_playing = box_at(starts, boxes, origins[row]), True
+        elif is_playing and options.reward == Reward.SCORE_DELTA:
             result = scratch(Result)
             tally(game, box, result)
-            for seat in range(game.player_count):
-                reward = final_reward(result, game.seat_count, seat, options.reward)
-                rewards[row * game.player_count + seat] = reward - paid[row * MAX_SEATS + seat]
-                paid[row * MAX_SEATS + seat] = 0 if over else result.scores[seat]
-            if over:
-                for seat in range(game.seat_count):
-                    scores[row * game.seat_count + seat] = result.scores[seat]
-                    paths[row * game.seat_count + seat] = game.players[seat].path
-                if options.auto_reset:
-                    restart(options, box, game, row, episodes)
-        show_game(options, box, game, row, NONE, observations, masks, seats)
+            pay(options, game, row, result, paid, rewards)
+        if is_playing or outdated[row] != 0:
+            show_game(options, box, game, row, NONE, observations, masks, seats)
+
+
+def write_sheets(
+    options: BatchOptions,
+    starts: Int8s,
+    boxes: Int8s,
+    origins: Int32s,
+    states: Int8s,
+    sheets: Int32s,
+    first: int,
+    stop: int,
+) -> None:
+    for row in range(first, stop):
+        game, box = game_at(states, row), box_at(starts, boxes, origins[row])
+        for seat in range(game.seat_count):
+            for line in range(len(Score)):
+                place = (row * options.seats + seat) * len(Score) + line
+                sheets[place] = score(game, box, seat, line)
+
+
+def write_rewards(
+    options: BatchOptions,
+    starts: Int8s,
+    boxes: Int8s,
+    origins: Int32s,
+    states: Int8s,
+    kind: int,
+    rewards: Floats,
+    first: int,
+    stop: int,
+) -> None:
+    for row in range(first, stop):
+        game, result = game_at(states, row), scratch(Result)
+        tally(game, box_at(starts, boxes, origins[row]), result)
+        for seat in range(game.seat_count):
+            rewards[row * options.seats + seat] = final_reward(result, game.seat_count, seat, kind)

@@ -38,6 +38,8 @@ class Column(NamedTuple):
 
     def of(self, states: Int8s) -> NDArray[Any]:
         shape, strides = (len(states), *self.shape), (states.shape[1], *self.strides)
+        if not len(states):
+            return np.empty(shape, self.dtype)
         return np.ndarray(shape, self.dtype, states, self.offset, strides)
 
 
@@ -57,6 +59,11 @@ def _columns(
 
 
 _PRESENT = dict(_columns(State))
+
+
+def field_of(states: Int8s, name: str) -> NDArray[Any]:
+    """A view of one field of every state."""
+    return _PRESENT[name].of(states)
 
 
 def _read(states: Int8s, layout: Mapping[str, Column]) -> Columns:

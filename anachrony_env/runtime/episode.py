@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, SupportsIndex
 
-from anachrony_env.config import GameConfig
+from anachrony_env.config import GameConfig, checked_config
 from anachrony_env.encoding.observation import layout
 from anachrony_env.errors import ConfigError, IllegalActionError, PositionError
 from anachrony_env.game import Game
@@ -12,7 +12,6 @@ from anachrony_env.rules.rewards import Reward
 from anachrony_env.rules.streams import seed_streams
 from anachrony_env.runtime.arguments import as_integer, checked_seed, reward_kind
 from anachrony_env.runtime.backend import BACKENDS
-from anachrony_env.runtime.opening import checked_config
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
 FORFEIT_VP = 300.0

@@ -3,21 +3,12 @@
 from functools import lru_cache
 
 from anachrony_env.config import GameConfig
-from anachrony_env.errors import ConfigError
 from anachrony_env.native.record import labels
 from anachrony_env.rules import names
 from anachrony_env.rules.solo.actions import SEAT
 from anachrony_env.rules.solo_names import ActionTile, Challenge
 from anachrony_env.rules.state import State
 from anachrony_env.rules.vocabulary import Do
-
-
-def checked_config(config: GameConfig | None) -> GameConfig:
-    if config is None:
-        return GameConfig()
-    if not isinstance(config, GameConfig):
-        raise ConfigError(f"config must be a GameConfig, not {type(config).__name__}")
-    return config
 
 
 def opening_state(config: GameConfig) -> State:

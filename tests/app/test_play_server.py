@@ -86,7 +86,10 @@ def test_the_form_sets_every_option(file):
         ({"players": 10**9}, "from 1 to 4"),
         ({"seed": -1}, "eed must be"),
         ({"modules": "doomsday"}, "A solo game cannot use Doomsday against the Chronobot"),
-        ({"paths0": "harmony", "leaders0": "wolfe"}, "Seat 0: the Leader Wolfe belongs to Dominance"),
+        (
+            {"paths0": "harmony", "leaders0": "wolfe"},
+            "Seat 0: the Leader Wolfe belongs to Dominance",
+        ),
         ({"player0": "random"}, "no seat is 'human'"),
         ({"name0": "x" * 41}, "at most 40 characters"),
         ({"players": 2, "player1": "heuristik"}, "did you mean 'heuristic'"),

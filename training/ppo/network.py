@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from agents.checkpoint import Arrays
 from agents.policy import legal_pairs
 from anachrony_env import ConfigError, GameConfig, layout
-from anachrony_env.encoding.observation import Layout
+from anachrony_env.encoding.layouts import Layout
 from anachrony_env.native.record import Floats, Int8s
 from training.ppo.settings import PPOSettings
 from training.ppo.sparse import chosen_products, project

@@ -84,11 +84,8 @@ def has_worker_instead(me: Player, printed: Experiment) -> bool:
     return worker != NONE and me.active[worker] + me.tired[worker] > 0
 
 
-def can_claim(game: State, box: Box, seat: int) -> bool:
-    me = game.players[seat]
-    if experiment_in_focus(game, me) == NONE:
-        return False
-    printed = box.doomsday.experiments[experiment_in_focus(game, me)]
+def can_complete(game: State, box: Box, seat: int, experiment: int) -> bool:
+    me, printed = game.players[seat], box.doomsday.experiments[experiment]
     for quota in printed.needs:
         if not meets(game, box, seat, quota):
             return False
@@ -97,7 +94,8 @@ def can_claim(game: State, box: Box, seat: int) -> bool:
 
 @hooks.OFFER_SPACES.on(Option.DOOMSDAY)
 def offer_experiment(game: State, box: Box, seat: int, actor: int) -> None:
-    if can_claim(game, box, seat):
+    experiment = experiment_in_focus(game, game.players[seat])
+    if experiment != NONE and can_complete(game, box, seat, experiment):
         offer_space(game, Space.EXPERIMENT, actor)
 
 

@@ -1,0 +1,56 @@
+"""What a network must offer to guide a search, and the checks of what it answers."""
+
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+
+from anachrony_env import AnachronyError, GameConfig, layout
+from anachrony_env.encoding.observation import checked_observation
+from anachrony_env.native.record import Floats, Int8s
+from anachrony_env.rules.names import MAX_SEATS
+
+
+@runtime_checkable
+class Evaluator(Protocol):
+    """Judges many positions at once. It may also have `check(config)`, as an `Agent` does."""
+
+    observation: str
+    """`"features"` or `"raw"`."""
+
+    def evaluate(self, observations: Int8s, masks: Int8s) -> tuple[Any, Any]:
+        """A logit for each action, and a value for four seats, clockwise from the observer."""
+
+
+def checked_evaluator(evaluator: object) -> Evaluator:
+    if not isinstance(evaluator, Evaluator) or isinstance(evaluator, type):
+        raise AnachronyError(
+            "an evaluator is an object with the attribute `observation` and the method "
+            f"`evaluate(observations, masks)`, which {evaluator!r:.60} is not"
+        )
+    checked_observation(evaluator.observation)
+    return evaluator
+
+
+def check_game(evaluator: Evaluator, config: GameConfig) -> None:
+    layout(config, evaluator.observation)
+    if check := getattr(evaluator, "check", None):
+        check(config)
+
+
+def evaluated(evaluator: Evaluator, observations: Int8s, masks: Int8s) -> tuple[Floats, Floats]:
+    """Its answer as float32 arrays. Compiled code relies on their shapes."""
+    name, answer = type(evaluator).__name__, evaluator.evaluate(observations, masks)
+    try:
+        logits, values = (np.ascontiguousarray(part, np.float32) for part in answer)
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise AnachronyError(
+            f"{name}.evaluate must return two arrays of numbers, logits and values ({error})"
+        ) from None
+    if logits.shape != masks.shape or values.shape != (len(masks), MAX_SEATS):
+        raise AnachronyError(
+            f"{name}.evaluate must return the shapes {masks.shape} and {(len(masks), MAX_SEATS)}, "
+            f"not {logits.shape} and {values.shape}"
+        )
+    if not np.isfinite(values).all():
+        raise AnachronyError(f"{name}.evaluate returned a value that is not finite")
+    return logits, values

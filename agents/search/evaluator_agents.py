@@ -1,0 +1,254 @@
+"""The agents that play with any `Evaluator`: by its policy, by afterstates, or by tree search."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agents.base import Agent, games_to_play
+from agents.evaluator import Evaluator, check_game, checked_evaluator, evaluated
+from agents.search import tree
+from agents.search.tree import TREE, SearchSettings
+from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig
+from anachrony_env.native.record import Floats, Int32s, Int64s
+from anachrony_env.rules.names import MAX_SEATS
+from anachrony_env.rules.state import MAX_OPTIONS
+from anachrony_env.runtime.arguments import reward_kind, whole_number
+from anachrony_env.runtime.batch_loops import STATE_SIZE
+from anachrony_env.runtime.branching import MAX_BREADTH
+
+MAX_SIMULATIONS = 100_000
+MAX_TREE_BYTES = 2**30
+"""More games than fit this are searched in several groups."""
+GAMES_PER_LOOKAHEAD = 256
+
+
+class EvaluatorAgent(Agent):
+    """Plays the legal action to which an evaluator gives the highest logit."""
+
+    def __init__(self, evaluator: Evaluator, seed: int | None = 0) -> None:
+        super().__init__(seed)
+        self.evaluator = checked_evaluator(evaluator)
+        self.name = str(getattr(evaluator, "name", type(evaluator).__name__))
+
+    def check(self, config: GameConfig) -> None:
+        check_game(self.evaluator, config)
+
+    def _to_move(self, batch: BatchEnv, only: NDArray[np.bool_] | None) -> Int64s:
+        """The rows that want an action."""
+        for config in batch.configs:
+            self.check(config)
+        return np.flatnonzero(games_to_play(batch, only) & (batch.seats >= 0))
+
+    def _alone(self, game: Game) -> BatchEnv:
+        self.require_move(game)
+        self.check(game.config)
+        return BatchEnv.from_games([game], observation=self.evaluator.observation)
+
+    def preferences(self, batch: BatchEnv) -> Floats:
+        """A number for each action of each game, higher being better, and -inf if it is illegal."""
+        out = batch.observe()
+        logits, _ = evaluated(self.evaluator, out.observations, out.masks)
+        if np.isnan(logits[out.masks != 0]).any():
+            raise AnachronyError(f"{self.name} gave a legal action a logit that is not a number")
+        return np.where(out.masks != 0, np.maximum(logits, np.finfo(np.float32).min), -np.inf)
+
+    def _pick(self, batch: BatchEnv) -> Int64s:
+        preferences = self.preferences(batch)
+        is_best = preferences == preferences.max(axis=1, keepdims=True)
+        rows, actions = np.nonzero(is_best)
+        firsts, ties = np.searchsorted(rows, range(batch.num_games)), is_best.sum(axis=1)
+        return np.asarray(actions[firsts + self.rng.integers(ties)], np.int64)
+
+    def choose(self, game: Game) -> int:
+        return int(self._pick(self._alone(game))[0])
+
+    def act_batch(self, batch: BatchEnv, only: NDArray[np.bool_] | None = None) -> Int64s:
+        rows, actions = self._to_move(batch, only), np.zeros(batch.num_games, np.int64)
+        if len(rows):
+            actions[rows] = self._pick(batch.take(rows, self.evaluator.observation))
+        return actions
+
+    def action_values(self, game: Game) -> dict[int, float]:
+        preferences = self.preferences(self._alone(game))[0]
+        return {action: float(preferences[action]) for action in game.legal_actions()}
+
+
+class AfterstateAgent(EvaluatorAgent):
+    """Plays the action that leads to the position with the highest value for its seat.
+
+    It averages over `samples` draws of secrets and luck. A finished game is worth its `reward`.
+    """
+
+    def __init__(
+        self,
+        evaluator: Evaluator,
+        seed: int | None = 0,
+        *,
+        samples: int = 1,
+        breadth: int = 64,
+        reward: str = "win",
+    ) -> None:
+        super().__init__(evaluator, seed)
+        self.name = f"{self.name} by afterstates"
+        self.samples = whole_number("samples", samples, 1, 10_000)
+        self.breadth = whole_number("breadth", breadth, 1, MAX_BREADTH)
+        self.reward = reward_kind(reward).name.lower()
+
+    def preferences(self, batch: BatchEnv) -> Floats:
+        totals = np.zeros((batch.num_games, batch.action_count), np.float32)
+        for first in range(0, batch.num_games, GAMES_PER_LOOKAHEAD):
+            rows = np.arange(first, min(first + GAMES_PER_LOOKAHEAD, batch.num_games))
+            part = batch.take(rows)
+            for _ in range(self.samples):
+                totals[rows] += self._best_values(part)
+        return totals / np.float32(self.samples)
+
+    def _best_values(self, batch: BatchEnv) -> Floats:
+        leaves, parents, actions = batch.afterstates(self.next_seed(), self.breadth)
+        out, movers = leaves.observe(), batch.seats[parents]
+        values, live = np.empty(len(parents), np.float32), ~out.finished
+        if live.any():
+            _, estimates = evaluated(self.evaluator, out.observations[live], out.masks[live])
+            distances = ((movers - out.seats) % leaves.seat_counts)[live]
+            values[live] = estimates[np.arange(len(distances)), distances]
+        if not live.all():
+            rewards = leaves.take(out.finished).rewards(self.reward)
+            values[out.finished] = rewards[np.arange(len(rewards)), movers[out.finished]]
+        best = np.full((batch.num_games, batch.action_count), -np.inf, np.float32)
+        np.maximum.at(best, (parents, actions), values)
+        return best
+
+
+class SearchResult(NamedTuple):
+    """One row for each game. A game that was not searched has zeros, and NaN in `action_values`."""
+
+    actions: Int64s
+    policy: Floats
+    """The improved policy: a probability for each action."""
+    values: Floats
+    """The mean value of the simulations for each seat, clockwise from the one to move."""
+    visits: Int32s
+    action_values: Floats
+    """The mover's mean value after each action that was tried, and NaN for the others."""
+
+
+class TreeSearch(EvaluatorAgent):
+    """Monte Carlo tree search with Gumbel selection, which asks an evaluator once a simulation.
+
+    It shares the simulations among the `considered` best actions by sequential halving. With a
+    `gumbel_scale` of 0 it plays its best move, and with 1 it explores as self-play needs. The
+    evaluator's values should estimate `reward`, which is what a finished game is worth.
+    """
+
+    def __init__(
+        self,
+        evaluator: Evaluator,
+        simulations: int = 32,
+        seed: int | None = 0,
+        *,
+        considered: int = 16,
+        gumbel_scale: float = 1.0,
+        reward: str = "win",
+    ) -> None:
+        super().__init__(evaluator, seed)
+        self.simulations = whole_number("simulations", simulations, 1, MAX_SIMULATIONS)
+        self.considered = whole_number("considered", considered, 1, MAX_OPTIONS)
+        if not isinstance(gumbel_scale, int | float | np.number) or not 0 <= gumbel_scale <= 1000:
+            raise AnachronyError(f"gumbel_scale must be from 0 to 1000, not {gumbel_scale!r:.60}")
+        self.gumbel_scale = float(gumbel_scale)
+        self.reward = reward_kind(reward).name.lower()
+        self.name = f"{self.name}@{self.simulations}"
+
+    def search(
+        self, games: BatchEnv | Sequence[Game], only: NDArray[np.bool_] | None = None
+    ) -> SearchResult:
+        """Search all the unfinished games at once, or `only` where that mask is set."""
+        kind = self.evaluator.observation
+        batch = (
+            games if isinstance(games, BatchEnv) else BatchEnv.from_games(games, observation=kind)
+        )
+        rows, whole = self._to_move(batch, only), _blank_result(batch)
+        group = max(1, MAX_TREE_BYTES // tree.tree_size(self.simulations))
+        for first in range(0, len(rows), group):
+            part = rows[first : first + group]
+            for target, found in zip(whole, self._search(batch.take(part, kind)), strict=True):
+                target[part] = found  # type: ignore[index]
+        return whole
+
+    def _search(self, batch: BatchEnv) -> SearchResult:
+        settings, games = self._settings(), batch.num_games
+        trees, space = np.empty(games * settings.tree_size, np.int8), np.empty(STATE_SIZE, np.int8)
+        schedule = _schedule(self.considered, self.simulations)
+        rows, seats = np.empty((2, games), np.int64)
+        select, absorb = TREE.compiled(tree.select), TREE.compiled(tree.absorb)
+        for simulation in range(self.simulations + 1):
+            observations = np.empty((games, batch.observation_size), np.int8)
+            masks = np.empty((games, batch.action_count), np.int8)
+            count = select(
+                *batch.loop_arguments(),
+                *(settings, trees, schedule, simulation, space, rows, observations, masks, seats),
+            )
+            if count == 0:
+                continue
+            logits, values = evaluated(self.evaluator, observations[:count], masks[:count])
+            if not absorb(settings, trees, rows[:count], logits, values):
+                raise AnachronyError(
+                    f"{self.name} gave a legal action a logit that is not a number"
+                )
+        result = _blank_result(batch)
+        TREE.compiled(tree.conclude)(
+            settings,
+            trees,
+            result.actions,
+            result.policy,
+            result.visits,
+            result.action_values,
+            result.values,
+        )
+        return result
+
+    def _settings(self) -> SearchSettings:
+        settings = SearchSettings()
+        settings.seed, settings.reward = self.next_seed(), reward_kind(self.reward)
+        settings.simulations, settings.considered = self.simulations, self.considered
+        settings.gumbel_scale = self.gumbel_scale
+        settings.tree_size = tree.tree_size(self.simulations)
+        return settings
+
+    def _pick(self, batch: BatchEnv) -> Int64s:
+        return self.search(batch).actions
+
+    def preferences(self, batch: BatchEnv) -> Floats:
+        """The improved policy."""
+        return np.where(batch.observe().masks != 0, self.search(batch).policy, -np.inf)
+
+
+def _blank_result(batch: BatchEnv) -> SearchResult:
+    shape = (batch.num_games, batch.action_count)
+    return SearchResult(
+        actions=np.zeros(batch.num_games, np.int64),
+        policy=np.zeros(shape, np.float32),
+        values=np.zeros((batch.num_games, MAX_SEATS), np.float32),
+        visits=np.zeros(shape, np.int32),
+        action_values=np.full(shape, np.nan, np.float32),
+    )
+
+
+@lru_cache(maxsize=16)
+def _schedule(most_considered: int, simulations: int) -> Int32s:
+    """Sequential halving: by the number of actions, the visits of each simulation's candidates."""
+    table = np.tile(np.arange(simulations, dtype=np.int32), (most_considered + 1, 1))
+    for considered in range(2, most_considered + 1):
+        halvings, left, visits = math.ceil(math.log2(considered)), considered, 0
+        sequence: list[int] = []
+        while len(sequence) < simulations:
+            for _ in range(max(1, simulations // (halvings * left))):
+                sequence += [visits] * left
+                visits += 1
+            left = max(2, left // 2)
+        table[considered] = sequence[:simulations]
+    return table

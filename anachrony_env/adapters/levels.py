@@ -1,0 +1,43 @@
+"""Counts as levels, for torch and Stable-Baselines3: "at least 1", "at least 2" and so on."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from anachrony_env.encoding.layouts import Layout
+from anachrony_env.runtime.arguments import whole_number
+
+
+class Levels(nn.Module):
+    """Turns int8 observations into `size` floats from 0 to 1, one for each step of each count.
+
+    A count with more than `most` steps gets `most` levels, which each rise from 0 to 1 over a few
+    steps, so nothing is lost. With `entity`, it takes the values of one such thing at a time.
+    """
+
+    places: Tensor
+    floors: Tensor
+    steps: Tensor
+
+    def __init__(self, layout: Layout, entity: str | None = None, most: int = 16) -> None:
+        super().__init__()
+        most = whole_number("most", most, 1, 255)
+        low, high = layout.low.astype(np.int64), layout.high.astype(np.int64)
+        if entity is not None:
+            kind = layout.entity(entity)
+            low, high = (bounds[kind.start : kind.start + kind.size] for bounds in (low, high))
+        counts = np.minimum(high - low, most)
+        places = np.repeat(np.arange(len(low)), counts)
+        ranks = np.arange(len(places)) - (np.cumsum(counts) - counts)[places]
+        steps = ((high - low) / counts)[places]
+        self.inputs, self.size = len(low), len(places)
+        floors = low[places] + ranks * steps
+        self.register_buffer("places", torch.from_numpy(places), persistent=False)
+        for name, values in (("floors", floors), ("steps", steps)):
+            self.register_buffer(name, torch.tensor(values, dtype=torch.float32), persistent=False)
+
+    def forward(self, observations: Tensor) -> Tensor:
+        if observations.shape[-1] != self.inputs:
+            raise ValueError(f"Levels expects {self.inputs} values, not {observations.shape[-1]}")
+        counts = observations.detach().to(torch.float32).index_select(-1, self.places)
+        return counts.sub_(self.floors).div_(self.steps).clamp_(0, 1)

@@ -1,0 +1,69 @@
+"""The states that a batch's games start from, with their configurations and component values."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+
+from anachrony_env.config import GameConfig
+from anachrony_env.encoding.observation import layout
+from anachrony_env.errors import AnachronyError
+from anachrony_env.native.record import Int8s, Int32s, copy
+from anachrony_env.rules.state import State
+from anachrony_env.runtime.batch_loops import START_SIZE, STATE_SIZE, Start
+from anachrony_env.runtime.columns import field_of
+from anachrony_env.runtime.opening import opening_state
+
+
+class Starts:
+    """They never change, so batches that are made from one another share them."""
+
+    def __init__(self, configs: Sequence[GameConfig], states: Sequence[State] | None = None):
+        """One start for each configuration: its opening, or else the state that is given."""
+        self.configs = tuple(configs)
+        self.distinct = tuple(dict.fromkeys(self.configs))
+        values = {config.printed: config.printed.box for config in self.distinct}
+        places = {components: place for place, components in enumerate(values)}
+        self.boxes = np.frombuffer(bytearray(b"".join(map(bytes, values.values()))), np.int8)
+        self.records = np.empty((len(self.configs), START_SIZE), np.int8)
+        for place, config in enumerate(self.configs):
+            start = Start.from_buffer(self.records[place])
+            copy(start.state, opening_state(config) if states is None else states[place])
+            start.state.manual_chance = False
+            start.box = places[config.printed]
+        self.player_counts = np.array([config.players for config in self.configs])
+        self.players = int(self.player_counts.max())
+        self.action_count = max(layout(config).action_count for config in self.distinct)
+
+    @property
+    def states(self) -> Int8s:
+        return self.records[:, :STATE_SIZE]
+
+    @classmethod
+    def of_rows(cls, configs: Sequence[GameConfig], states: Int8s) -> Self:
+        return cls(configs, [State.from_buffer_copy(np.ascontiguousarray(row)) for row in states])
+
+    def with_openings(self, configs: Sequence[GameConfig]) -> "Starts":
+        """These starts, and after them one for each of the configurations that they lack."""
+        new = [config for config in dict.fromkeys(configs) if config not in self.distinct]
+        if not new:
+            return self
+        states = np.concatenate([self.states, Starts(new).states])
+        return Starts.of_rows((*self.configs, *new), states)
+
+    def are_origins_of(self, origins: Int32s, states: Int8s) -> bool:
+        """Whether each state has the seats and the options of the start that it names."""
+        if origins.shape != (len(states),) or not np.isin(origins, range(len(self.configs))).all():
+            return False
+        own = np.ascontiguousarray(self.states)
+        fields = ("options", "player_count")
+        return all((field_of(own, f)[origins] == field_of(states, f)).all() for f in fields)
+
+    def observation_size(self, observation: str) -> int:
+        first, *others = (layout(config, observation).fields for config in self.distinct)
+        if any(fields is not first and fields != first for fields in others):
+            raise AnachronyError(
+                "these configurations have different raw observations, so they can share a batch "
+                "only with observation='features'"
+            )
+        return first[-1].stop
