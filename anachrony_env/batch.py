@@ -9,13 +9,11 @@ from typing import Any, NamedTuple, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from anachrony_env.config import GameConfig, checked_config
+from anachrony_env.config import GameConfig
 from anachrony_env.encoding.actions import MOVE_IDS
-from anachrony_env.encoding.features import BOUNDS
-from anachrony_env.encoding.observation import checked_observation
 from anachrony_env.errors import AnachronyError, IllegalActionError
 from anachrony_env.game import Game
-from anachrony_env.native.record import NONE, Floats, Int8s, Int32s, Int64s, copy
+from anachrony_env.native.record import NONE, Floats, Int8s, Int32s, Int64s
 from anachrony_env.native.unit import Unit
 from anachrony_env.rules.names import MAX_SEATS, NOBODY, Score
 from anachrony_env.rules.rewards import Reward
@@ -31,7 +29,8 @@ from anachrony_env.runtime.arguments import (
     whole_number,
 )
 from anachrony_env.runtime.backend import ENGINE
-from anachrony_env.runtime.batch_loops import STATE_SIZE, BatchOptions
+from anachrony_env.runtime.batch_arguments import batch_options, listed, set_observation, starts_of
+from anachrony_env.runtime.batch_loops import STATE_SIZE, BatchOptions, LoopArguments
 from anachrony_env.runtime.branching import BRANCHING
 from anachrony_env.runtime.columns import Columns, field_of, from_columns, to_columns
 from anachrony_env.runtime.starts import Starts
@@ -100,8 +99,8 @@ class BatchEnv:
         keep_finished: bool = False,
     ) -> None:
         games = whole_number("num_games", num_games, 1, MAX_GAMES)
-        starts = _starts(config, position)
-        options = _options(starts, seed, reward, auto_reset, observation, keep_finished)
+        starts = starts_of(config, position)
+        options = batch_options(starts, seed, reward, auto_reset, observation, keep_finished)
         options.pool_size = 0 if position is None else len(starts.configs)
         origins = np.arange(games, dtype=np.int32) % len(starts.configs)
         self._adopt(options, starts, threads, np.empty((games, STATE_SIZE), np.int8), origins)
@@ -140,17 +139,17 @@ class BatchEnv:
         observation: str = "raw",
     ) -> Self:
         """A batch of copies of these games, secrets included. `seed` deals any later ones."""
-        listed = _listed("games", games, Game)
-        for row, game in enumerate(listed):
+        given = listed("games", games, Game)
+        for row, game in enumerate(given):
             if game.is_chance:
                 raise AnachronyError(f"game {row} waits for a chance outcome; play that first")
-        places = {config: n for n, config in enumerate(dict.fromkeys(g.config for g in listed))}
+        places = {config: n for n, config in enumerate(dict.fromkeys(g.config for g in given))}
         starts, batch = Starts(list(places)), cls.__new__(cls)
-        states = np.frombuffer(bytearray(b"".join(bytes(game.state) for game in listed)), np.int8)
-        states = states.reshape(len(listed), STATE_SIZE)
+        states = np.frombuffer(bytearray(b"".join(bytes(game.state) for game in given)), np.int8)
+        states = states.reshape(len(given), STATE_SIZE)
         field_of(states, "manual_chance")[:] = False
-        origins = np.array([places[game.config] for game in listed], np.int32)
-        options = _options(starts, seed, reward, auto_reset, observation, keep_finished=False)
+        origins = np.array([places[game.config] for game in given], np.int32)
+        options = batch_options(starts, seed, reward, auto_reset, observation, keep_finished=False)
         batch._adopt(options, starts, threads, states, origins)
         batch._count_as_paid()
         return batch
@@ -162,7 +161,7 @@ class BatchEnv:
         batch, options = BatchEnv.__new__(BatchEnv), BatchOptions.from_buffer_copy(self._options)
         options.auto_reset = options.keeps_finished = False
         if observation not in (None, self.observation):
-            _set_observation(options, self._starts, observation)
+            set_observation(options, self._starts, observation)
         batch._adopt(options, self._starts, self.threads, states, origins)
         batch._count_as_paid()
         return batch
@@ -204,7 +203,7 @@ class BatchEnv:
         """How many seats each game has, with a solo opponent's."""
         return field_of(self.states, "seat_count").astype(np.int64)
 
-    def loop_arguments(self) -> tuple[Any, ...]:
+    def loop_arguments(self) -> LoopArguments:
         """What every compiled loop over the games starts with. It is not public."""
         starts = self._starts
         return self._options, starts.records, starts.boxes, self._origins, self.states
@@ -513,7 +512,7 @@ class BatchEnv:
             Starts.of_rows(state["configs"], from_columns(state["starts"])),
             state["finished"],
         )
-        options = _options(
+        options = batch_options(
             starts,
             0,
             state["reward"],
@@ -533,55 +532,3 @@ class BatchEnv:
 
 def _waited_for_nothing(out: Step) -> bool:
     return bool(out.seats.max(initial=NOBODY) == NOBODY and not out.dones.any())
-
-
-def _listed(name: str, value: object, kind: type[T]) -> list[T]:
-    is_list = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
-    items = list(value) if is_list else [value]  # type: ignore[call-overload]
-    for item in items:
-        if not isinstance(item, kind):
-            advice = "; see Game.from_json" if kind is Game else ""
-            raise AnachronyError(
-                f"{name} must be a {kind.__name__}, not {type(item).__name__}{advice}"
-            )
-    if not items:
-        raise AnachronyError(f"{name} is empty")
-    return items
-
-
-def _starts(config: GameConfig | Sequence[GameConfig] | None, position: object) -> Starts:
-    configs = config if isinstance(config, list | tuple) else [config]
-    checked = _listed("config", [checked_config(own) for own in configs], GameConfig)
-    if position is None:
-        return Starts(checked)
-    pool = _listed("position", position, Game)
-    for game in pool:
-        if config is not None and game.config not in checked:
-            raise AnachronyError("the position belongs to another configuration")
-        if game.seat < 0:
-            raise AnachronyError("a batch must start from a position where a player is to move")
-    return Starts([game.config for game in pool], [game.state for game in pool])
-
-
-def _set_observation(options: BatchOptions, starts: Starts, observation: str) -> None:
-    options.features = checked_observation(observation) == "features"
-    options.observation_size = starts.observation_size(observation)
-
-
-def _options(
-    starts: Starts,
-    seed: int | None,
-    reward: str,
-    auto_reset: bool,
-    observation: str,
-    keep_finished: bool,
-) -> BatchOptions:
-    options = BatchOptions()
-    options.reward = reward_kind(reward)
-    options.seed = checked_seed(seed)
-    options.auto_reset, options.keeps_finished = bool(auto_reset), bool(keep_finished)
-    _set_observation(options, starts, observation)
-    options.action_count = starts.action_count
-    options.players, options.seats = starts.players, max(2, starts.players)
-    copy(options.bounds, BOUNDS)
-    return options

@@ -5,24 +5,19 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
-from numbers import Integral
 from typing import Any, Self, TypeAlias
 
 from anachrony_env.components import Components, load_components
 from anachrony_env.errors import AnachronyError, ConfigError
+from anachrony_env.io.options import action_tiles_in, challenges_in, entries_of, name_in, number_in
 from anachrony_env.io.paths import FilePath
 from anachrony_env.io.spelling import letters, lookup, normalise, normalise_keys
 from anachrony_env.native.record import labels
 from anachrony_env.rules import names
 from anachrony_env.rules.names import Difficulty, Option, Side
-from anachrony_env.rules.solo_names import ActionTile, Challenge
 from anachrony_env.rules.solo_setups import (
     ALLOWED_OPTIONS,
-    B_SIDES,
-    CHALLENGES_OF,
-    DEGREES,
-    hardest,
-    obstacle,
+    possible_challenges,
     slot_tiles,
 )
 
@@ -34,7 +29,6 @@ MAX_HANDICAP = 999
 
 PerPlayer: TypeAlias = tuple[str | None, ...] | None
 
-_FULL_TITLES = {"pioneers_of_new_earth": "pioneers", "guardians_of_the_council": "guardians"}
 _announced: set[tuple[str, ...]] = {()}
 
 
@@ -94,7 +88,7 @@ class GameConfig:
         self._announce()
 
     def _set(self, given: Mapping[str, Any]) -> None:
-        count = _whole_number("players", given["players"], 1, names.MAX_SEATS)
+        count = number_in("players", given["players"], 1, names.MAX_SEATS)
         vars(self).update(
             players=count,
             paths=_per_player("paths", "Path", given["paths"], PATHS, count),
@@ -102,18 +96,18 @@ class GameConfig:
             evacuations=_per_player(
                 "evacuations", "Evacuation", given["evacuations"], names.EVACUATIONS, count
             ),
-            board_side=_name("board_side", "side", given["board_side"], labels(Side)).upper(),
+            board_side=name_in("board_side", "side", given["board_side"], labels(Side)).upper(),
             modules=_switches("modules", "module", given["modules"], MODULES),
             variants=_switches("variants", "variant", given["variants"], VARIANTS),
-            difficulty=_name("difficulty", "difficulty", given["difficulty"], labels(Difficulty)),
+            difficulty=name_in("difficulty", "difficulty", given["difficulty"], labels(Difficulty)),
             components=_components(given["components"]),
-            opponent=_name("opponent", "opponent", given["opponent"], OPPONENTS),
-            handicap=_whole_number("handicap", given["handicap"], 0, MAX_HANDICAP),
+            opponent=name_in("opponent", "opponent", given["opponent"], OPPONENTS),
+            handicap=number_in("handicap", given["handicap"], 0, MAX_HANDICAP),
         )
         self._check_paths()
         self._check_combination()
-        vars(self)["action_tiles"] = self._checked_tiles(given["action_tiles"])
-        vars(self)["challenges"] = self._checked_challenges(given["challenges"])
+        vars(self)["action_tiles"] = action_tiles_in(given["action_tiles"], self._named_options())
+        vars(self)["challenges"] = challenges_in(given["challenges"], *self._solo_setup())
 
     @cached_property
     def seat_paths(self) -> tuple[str | None, ...]:
@@ -137,11 +131,10 @@ class GameConfig:
     @property
     def possible_challenges(self) -> tuple[str, ...]:
         """The harder options that this opponent can take, with these modules and variants."""
-        own = CHALLENGES_OF[Option[self.opponent.upper()]]
-        return tuple(c.name.lower() for c in own if not self._obstacle(c))
+        return tuple(c.name.lower() for c in possible_challenges(*self._solo_setup()))
 
-    def _obstacle(self, challenge: Challenge) -> str:
-        return obstacle(challenge, self._named_options(), self.action_tiles is not None)
+    def _solo_setup(self) -> tuple[Option, list[Option], bool]:
+        return Option[self.opponent.upper()], self._named_options(), self.action_tiles is not None
 
     @property
     def slot_tiles(self) -> tuple[str, ...]:
@@ -259,62 +252,13 @@ class GameConfig:
                     f"it allows only {', '.join(allowed[:-1])} and {allowed[-1]}"
                 )
         if "doomsday" in self.modules and len(self.modules) > 1:
-            raise ConfigError("modules: the Chronossus plays doomsday only without other modules")
+            others = " or ".join(self.modules[1:])
+            raise ConfigError(f"modules: the Chronossus cannot play doomsday with {others}")
         if self.opponent != "chronobot" and self.difficulty != "normal":
             raise ConfigError(
                 f"difficulty: {self.difficulty} is for the original Chronobot; "
                 f"{self.opponent} takes challenges"
             )
-
-    def _checked_tiles(self, value: object) -> tuple[str, ...] | str | None:
-        if value is None:
-            return None
-        if self.opponent != "chronossus":
-            raise ConfigError("action_tiles: only the Chronossus has them; set opponent")
-        if isinstance(value, set | frozenset):
-            raise ConfigError("action_tiles: expected a list in the order of the slots, not a set")
-        choices = ("random", *labels(ActionTile))
-        tiles = tuple(
-            _name("action_tiles", "tile", t, choices) for t in _entries("action_tiles", value)
-        )
-        if tiles == ("random",):
-            return "random"
-        if sorted(tiles) != sorted(self.slot_tiles):
-            raise ConfigError(
-                f"action_tiles: expected 'random', or {', '.join(self.slot_tiles)} in any order; "
-                "a tile's B side is a challenge"
-            )
-        return tiles
-
-    def _checked_challenges(self, value: object) -> tuple[str, ...]:
-        entries = [] if value is None else _entries("challenges", value)
-        own = CHALLENGES_OF[Option[self.opponent.upper()]]
-        if entries and not own:
-            raise ConfigError(
-                "challenges: they need players=1, and opponent='revised_chronobot' or "
-                "'chronossus'; the original Chronobot takes a difficulty"
-            )
-        possible = [challenge for challenge in own if not self._obstacle(challenge)]
-        groups = {"all": hardest(possible), "b_sides": [c for c in possible if c in B_SIDES]}
-        chosen: list[Challenge] = []
-        for entry in entries:
-            name = _name("challenges", "challenge", entry, (*labels(Challenge), *groups))
-            for challenge in groups.get(name) or [self._checked_challenge(name, own)]:
-                if challenge in chosen:
-                    raise ConfigError(f"challenges: {challenge.name.lower()} is given twice")
-                chosen.append(challenge)
-        for degrees in DEGREES:
-            if len(both := [c.name.lower() for c in degrees if c in chosen]) > 1:
-                raise ConfigError(f"challenges: choose only one of {' and '.join(both)}")
-        return tuple(challenge.name.lower() for challenge in sorted(chosen))
-
-    def _checked_challenge(self, name: str, own: Sequence[Challenge]) -> Challenge:
-        challenge = Challenge.__members__.get(name.upper())
-        if challenge is None or challenge not in own:
-            raise ConfigError(f"challenges: {name} is not a harder option of {self.opponent}")
-        if why_not := self._obstacle(challenge):
-            raise ConfigError(f"challenges: {name} {why_not}")
-        return challenge
 
 
 def checked_config(config: GameConfig | None) -> GameConfig:
@@ -340,32 +284,6 @@ def _option(key: object) -> str:
     return lookup("option", key, [field.name for field in fields(GameConfig)], ConfigError)
 
 
-def _whole_number(key: str, value: Any, low: int, high: int) -> int:
-    whole = isinstance(value, Integral) and not isinstance(value, bool)
-    if not whole or not low <= value <= high:
-        raise ConfigError(f"{key}: expected a whole number from {low} to {high}, not {value!r:.60}")
-    return int(value)
-
-
-def _name(key: str, kind: str, name: object, choices: Sequence[str]) -> str:
-    if not isinstance(name, str):
-        raise ConfigError(f"{key}: expected a name such as {choices[0]!r}, not {name!r:.60}")
-    try:
-        return lookup(
-            kind, _FULL_TITLES.get(normalise(name).removeprefix("the_"), str(name)), choices
-        )
-    except ValueError as error:
-        raise ConfigError(f"{key}: {error}") from None
-
-
-def _entries(key: str, value: object) -> list[object]:
-    if isinstance(value, str):
-        return [value]
-    if isinstance(value, Mapping | bytes) or not isinstance(value, Iterable):
-        raise ConfigError(f"{key}: expected a list of names, not {value!r:.60}")
-    return list(value)
-
-
 def _per_player(
     key: str, kind: str, value: object, choices: Sequence[str], count: int
 ) -> PerPlayer:
@@ -373,21 +291,21 @@ def _per_player(
         return None
     if isinstance(value, set | frozenset):
         raise ConfigError(f"{key}: expected a list in seat order, not a set")
-    entries = _entries(key, value)
+    entries = entries_of(key, value)
     if len(entries) != count:
         raise ConfigError(f"{key}: expected one entry a player, so {count}, not {len(entries)}")
-    chosen = tuple(None if name is None else _name(key, kind, name, choices) for name in entries)
+    chosen = tuple(None if name is None else name_in(key, kind, name, choices) for name in entries)
     return chosen if any(chosen) else None
 
 
 def _switches(key: str, kind: str, value: object, choices: Sequence[str]) -> tuple[str, ...]:
     """The chosen names in a fixed order, so that equal games have equal configurations."""
-    entries = [] if value is None else _entries(key, value)
+    entries = [] if value is None else entries_of(key, value)
     for name in entries:
         if isinstance(name, str) and normalise(name) in {*MODULES, *VARIANTS} - {*choices}:
             other = "variants" if key == "modules" else "modules"
             raise ConfigError(f"{key}: {name!r} is not a {kind}; put it in {other}")
-    chosen = [_name(key, kind, name, choices) for name in entries]
+    chosen = [name_in(key, kind, name, choices) for name in entries]
     for choice in choices:
         if chosen.count(choice) > 1:
             raise ConfigError(f"{key}: {choice} is given twice")

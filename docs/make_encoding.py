@@ -82,12 +82,13 @@ def _features() -> Iterator[str]:
     for part, group in groupby(layout.fields, lambda field: field.name.partition(".")[0]):
         fields, heading, prefix = list(group), f"### `{part}`", f"{part}."
         if part == "decision":
-            yield f"{heading}\n\nThese are the `decision` fields of [the raw observation](encoding.md).\n"
+            yield f"{heading}\n\nThese are as in [the raw observation](encoding.md).\n"
             continue
         if entity := entities.get(part):
             prefix = f"{part}.{entity.keys[0]}."
             fields = [field for field in fields if field.name.startswith(prefix)]
-            heading += f"\n\nEach of {len(entity.keys)}, from `{entity.keys[0]}` to `{entity.keys[-1]}`, has {entity.size} values."
+            span = f"from `{entity.keys[0]}` to `{entity.keys[-1]}`"
+            heading += f"\n\nThere are {len(entity.keys)}, {span}, with {entity.size} values each."
         rows = (
             (
                 f"`{field.name.removeprefix(prefix)}`",

@@ -190,7 +190,15 @@ class TreeSearch(EvaluatorAgent):
             masks = np.empty((games, batch.action_count), np.int8)
             count = select(
                 *batch.loop_arguments(),
-                *(settings, trees, schedule, simulation, space, rows, observations, masks, seats),
+                settings,
+                trees,
+                schedule,
+                simulation,
+                space,
+                rows,
+                observations,
+                masks,
+                seats,
             )
             if count == 0:
                 continue

@@ -71,6 +71,12 @@ def obstacle(challenge: Challenge, options: Collection[Option], own_layout: bool
     return ""
 
 
+def possible_challenges(
+    opponent: Option, options: Collection[Option], own_layout: bool
+) -> list[Challenge]:
+    return [c for c in CHALLENGES_OF[opponent] if not obstacle(c, options, own_layout)]
+
+
 def hardest(possible: Collection[Challenge]) -> list[Challenge]:
     """All of these, each in its hardest degree."""
     easier = {challenge for degrees in DEGREES for challenge in degrees[:-1]}

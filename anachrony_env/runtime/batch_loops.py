@@ -1,5 +1,7 @@
 """The compiled loops of `BatchEnv`. Each covers the games from `first` up to `stop`."""
 
+from typing import TypeAlias
+
 from anachrony_env.encoding.features import Bounds, write_features
 from anachrony_env.encoding.observe import observe, write_mask
 from anachrony_env.native.record import (
@@ -54,6 +56,8 @@ class BatchOptions(Record):
     bounds: Bounds
 
 
+LoopArguments: TypeAlias = tuple[BatchOptions, Int8s, Int8s, Int32s, Int8s]
+"""What most loops start with: the options, starts, boxes, each game's start, and the states."""
 START_SIZE, BOX_SIZE = size_of(Start), size_of(Box)
 
 

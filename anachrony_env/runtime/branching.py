@@ -25,7 +25,14 @@ from anachrony_env.rules.secrets import determinize
 from anachrony_env.rules.state import MAX_OPTIONS, State
 from anachrony_env.rules.vocabulary import Do
 from anachrony_env.runtime.backend import ENGINE
-from anachrony_env.runtime.batch_loops import STATE_SIZE, BatchOptions, box_at, game_at, game_seed
+from anachrony_env.runtime.batch_loops import (
+    STATE_SIZE,
+    BatchOptions,
+    LoopArguments,
+    box_at,
+    game_at,
+    game_seed,
+)
 from anachrony_env.runtime.keys import hash_of_copy, position_key
 
 WARP_NOTHING = WARP_SETS.index("nothing")
@@ -205,9 +212,9 @@ BRANCHING = Unit(
 
 
 def afterstates(
-    batch: tuple[Any, ...], games: int, seed: int, breadth: int
+    batch: LoopArguments, games: int, seed: int, breadth: int
 ) -> tuple[Int8s, Int64s, Int64s]:
-    """The states, parents and first actions. `batch` is a batch's `loop_arguments`."""
+    """The states, parents and first actions."""
     lines, space, row = Lines(), np.empty(STATE_SIZE, np.int8), 0
     leaves, parents, actions = np.empty((0, STATE_SIZE), np.int8), *np.empty((2, 0), np.int64)
     while row < games:

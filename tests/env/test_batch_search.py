@@ -72,7 +72,8 @@ def test_mixed_games_play_as_they_would_alone():
     with pytest.warns(UserWarning, match="out.finished.all"):
         later = batch.step(actions)
     assert np.array_equal(later.scores, out.scores)
-    assert not (later.dones.any() or later.rewards.any())
+    assert not later.dones.any()
+    assert not later.rewards.any()
 
 
 def test_different_raw_observations_cannot_be_mixed():

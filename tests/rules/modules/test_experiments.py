@@ -7,7 +7,7 @@ from tests.rules.modules.module_tables import DoomsdayTable, changes, holdings
 from tests.table import Table, covers
 
 EXPERIMENT = "experiment with engineer"
-LEVEL_1, LEVEL_2 = names.EXPERIMENTS[:10], names.EXPERIMENTS[10:]
+LEVEL_1, LEVEL_2 = names.EXPERIMENTS[:10], names.EXPERIMENTS[10:20]
 FOUR_WARPS = {"gold": 1, "water": 1, "uranium": 1, "titanium": 1}
 THREE_SHAPES = ["circle_warfare", "square_warfare", "triangle_society"]
 OTHER_CASTES = {"scientists": 1, "geniuses": 1, "tired_administrators": 1}
@@ -183,7 +183,7 @@ def test_planned_experiments_replace_a_claimed_card_at_once_with_the_visible_one
 
 def test_planned_experiments_leave_a_gap_once_the_stack_is_empty():
     table = DoomsdayTable(variants=["planned_experiments"])
-    table.state.doomsday.drawn[10:] = [True] * 10
+    table.state.doomsday.drawn[10:20] = [True] * 10
     table.claim()
     assert table.experiments[0] in LEVEL_2
     table.claim()

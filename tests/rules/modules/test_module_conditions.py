@@ -38,7 +38,7 @@ def test_a_modules_condition_gives_three_vp_to_all_who_have_most(module):
 
 @covers("ruling 42")
 def test_all_modules_and_variants_play_together():
-    variants = [option.name.lower() for option in names.Option][names.Option.ALTERNATE_TIMELINE :]
+    variants = [option.name.lower() for option in names.VARIANTS]
     table = Table.fresh(modules=list(MODULES), variants=variants)
     table.finish()
     assert table.game.winners()

@@ -137,8 +137,8 @@ def test_the_player_observes_its_tokens_and_holdings(solo):
     edits = [
         lambda: solo.tokens(six="c2"),
         lambda: solo.lay_warps(1),
-        lambda: setattr(solo.state.chronobot, "anomalies", 1),
-        lambda: setattr(solo.state.chronobot, "actions", 1),
+        lambda: setattr(solo.state.opponent, "anomalies", 1),
+        lambda: setattr(solo.state.opponent, "actions", 1),
         lambda: solo.give(BOT, buildings=[101]),
         lambda: solo.give(BOT, breakthroughs=["circle_warfare"]),
         *(

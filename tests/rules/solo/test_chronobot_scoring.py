@@ -49,7 +49,7 @@ def test_its_tracks_have_their_own_values(solo, track, values):
 @covers("ruling 40")
 def test_its_cards_abilities_add_nothing_to_its_score(solo):
     projects = ["the_ultimate_plan", "archive_of_the_eras"]
-    solo.state.opponent.superprojects[:] = [names.TILES.index(name) for name in projects]
+    solo.state.opponent.superprojects[:2] = [names.TILES.index(name) for name in projects]
     solo.state.opponent.anomalies = 1
     score = solo.give(BOT, buildings=[406], time_travel=1).score
     assert (score["superprojects"], score["time_travel"], score["anomalies"]) == (3 + 5, 2, -3)

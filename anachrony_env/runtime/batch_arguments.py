@@ -1,0 +1,71 @@
+"""Reading the arguments that a `BatchEnv` is made from."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeVar
+
+from anachrony_env.config import GameConfig, checked_config
+from anachrony_env.encoding.features import BOUNDS
+from anachrony_env.encoding.observation import checked_observation
+from anachrony_env.errors import AnachronyError
+from anachrony_env.game import Game
+from anachrony_env.native.record import copy
+from anachrony_env.runtime.arguments import (
+    checked_seed,
+    reward_kind,
+)
+from anachrony_env.runtime.batch_loops import BatchOptions
+from anachrony_env.runtime.starts import Starts
+
+T = TypeVar("T")
+
+
+def listed(name: str, value: Any, kind: type[T]) -> list[T]:
+    is_list = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+    items: list[Any] = list(value) if is_list else [value]
+    for item in items:
+        if not isinstance(item, kind):
+            advice = "; see Game.from_json" if kind is Game else ""
+            raise AnachronyError(
+                f"{name} must be a {kind.__name__}, not {type(item).__name__}{advice}"
+            )
+    if not items:
+        raise AnachronyError(f"{name} is empty")
+    return items
+
+
+def starts_of(config: GameConfig | Sequence[GameConfig] | None, position: object) -> Starts:
+    configs: Sequence[Any] = config if isinstance(config, list | tuple) else [config]
+    checked = listed("config", [checked_config(own) for own in configs], GameConfig)
+    if position is None:
+        return Starts(checked)
+    pool = listed("position", position, Game)
+    for game in pool:
+        if config is not None and game.config not in checked:
+            raise AnachronyError("the position belongs to another configuration")
+        if game.seat < 0:
+            raise AnachronyError("a batch must start from a position where a player is to move")
+    return Starts([game.config for game in pool], [game.state for game in pool])
+
+
+def set_observation(options: BatchOptions, starts: Starts, observation: str) -> None:
+    options.features = checked_observation(observation) == "features"
+    options.observation_size = starts.observation_size(observation)
+
+
+def batch_options(
+    starts: Starts,
+    seed: int | None,
+    reward: str,
+    auto_reset: bool,
+    observation: str,
+    keep_finished: bool,
+) -> BatchOptions:
+    options = BatchOptions()
+    options.reward = reward_kind(reward)
+    options.seed = checked_seed(seed)
+    options.auto_reset, options.keeps_finished = bool(auto_reset), bool(keep_finished)
+    set_observation(options, starts, observation)
+    options.action_count = starts.action_count
+    options.players, options.seats = starts.players, max(2, starts.players)
+    copy(options.bounds, BOUNDS)
+    return options
