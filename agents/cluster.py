@@ -37,9 +37,17 @@ def connect(address: str) -> "Cluster":
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     import ray
 
+    joined = not ray.is_initialized()
+    if address == "auto" and joined:
+        # Ray would read this variable too, and take "local" as an order to start a cluster.
+        address = os.environ.get("RAY_ADDRESS") or address
+    if address == "local":
+        raise ClusterError(
+            "the Ray address 'local', given here or in RAY_ADDRESS, would start a cluster; "
+            "start one yourself, and give HOST:PORT or auto"
+        )
     if address != "auto":
         _check_reachable(address)
-    joined = not ray.is_initialized()
     if joined:
         try:
             with _folder_for_workers():
@@ -73,6 +81,13 @@ def _check_reachable(address: str) -> None:
         raise ClusterError(f"no Ray cluster answers at {address}: {error}") from None
 
 
+def _connected(ray: Any) -> Any:
+    """Ray itself. Without a connection, almost any call to it would start a cluster."""
+    if not ray.is_initialized():
+        raise ClusterError("the connection to the Ray cluster is closed")
+    return ray
+
+
 class Cluster(AbstractContextManager["Cluster"]):
     """What `connect` returns. Closing it leaves the cluster running."""
 
@@ -83,16 +98,17 @@ class Cluster(AbstractContextManager["Cluster"]):
 
     @property
     def cpus(self) -> int:
-        return int(self._ray.cluster_resources().get("CPU", 0))
+        return int(_connected(self._ray).cluster_resources().get("CPU", 0))
 
     def map(self, function: Callable[[J], R], jobs: Iterable[J]) -> Iterator[R]:
         """Like the built-in `map`, with one job at a time on each CPU."""
-        ray = self._ray
+        ray = _connected(self._ray)
         task = ray.remote(num_cpus=1, max_retries=RETRIES)(_run)
         shared, ahead = ray.put(function), 4 * self.cpus
         running: deque[Any] = deque()
         try:
             for job in jobs:
+                _connected(ray)  # the caller may have closed it since the last result
                 running.append(task.remote(__version__, shared, job))
                 if len(running) > ahead:
                     yield _result(ray, running.popleft())
@@ -104,7 +120,7 @@ class Cluster(AbstractContextManager["Cluster"]):
 
     def actor_pool(self, function: Callable[[J], R], size: int) -> "ActorPool[J, R]":
         """Up to `size` actors that each keep a copy of `function`, and so its caches."""
-        actor = self._ray.remote(
+        actor = _connected(self._ray).remote(
             num_cpus=1, max_restarts=-1, max_task_retries=-1, scheduling_strategy="SPREAD"
         )(_Actor)
         actors = [actor.remote(function) for _ in range(min(size, self.cpus))]
@@ -131,7 +147,7 @@ class ActorPool(Generic[J, R]):
 
     def map(self, jobs: Sequence[J]) -> list[R]:
         """Run the jobs on actors that report ready, since one on a lost node may never restart."""
-        ray, waiting, losses = self._ray, deque(range(len(jobs))), [0] * len(jobs)
+        ray, waiting, losses = _connected(self._ray), deque(range(len(jobs))), [0] * len(jobs)
         results: dict[int, R] = {}
         idle: list[Any] = []
         busy: dict[Any, tuple[Any, int | None]] = {
@@ -178,7 +194,7 @@ def _run(version: str, function: Callable[[J], R], job: J) -> R:
 
 def _result(ray: Any, reference: Any) -> Any:
     try:
-        return ray.get(reference)
+        return _connected(ray).get(reference)
     except ray.exceptions.RayTaskError as error:
         if isinstance(error.cause, AnachronyError):
             raise error.cause from None

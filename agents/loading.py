@@ -44,7 +44,8 @@ def load(spec: FilePath, seed: int | None = 0, **options: Any) -> Agent:
     """The agent with this name, checkpoint path, `module:Class` or `file.py:Class`.
 
     `NAME@200` sets a search's simulations, and puts any other evaluator under search. A search
-    also takes the options `simulations` and `evaluator`. A class gets the options itself.
+    also takes the options `simulations` and `evaluator`, and an SB3 `.zip` takes `vec_normalize`.
+    A class gets the options itself.
     """
     if not isinstance(spec, str | os.PathLike):
         raise AnachronyError(f"an agent is a name, a path or module:Class, not {spec!r:.60}")
@@ -55,7 +56,7 @@ def load(spec: FilePath, seed: int | None = 0, **options: Any) -> Agent:
     elif text.endswith((".py", ".py:")) and not os.path.isdir(as_path(text)):  # noqa: PTH112
         raise AnachronyError(f"{text}: name the class too, as in {text.rstrip(':')}:MyBot")
     elif text and os.path.exists(as_path(text)):  # noqa: PTH110  # Path's raises on a long name
-        agent = _stored(as_path(text), seed)
+        agent = _stored(as_path(text), seed, options)
     elif budgeted := re.fullmatch(r"(.+)@(-?\d{1,12})", text):
         return _search(text, load(budgeted[1], seed, **options), int(budgeted[2]))
     elif CLASS_SPEC.fullmatch(text):
@@ -111,12 +112,12 @@ def _network(frozen: str) -> Checkpoint:
     return Checkpoint.load(NETWORKS[frozen], "value")
 
 
-def _stored(path: Path, seed: int | None) -> Agent:
+def _stored(path: Path, seed: int | None, options: dict[str, Any]) -> Agent:
     agent: Agent
     if path.suffix.lower() == ".zip":
         from agents.sb3 import SB3Agent  # needs torch
 
-        agent = SB3Agent(path, seed=seed)
+        agent = SB3Agent(path, seed, options.pop("vec_normalize", None))
     else:
         checkpoint = Checkpoint.load(path)
         agent = (ValueAgent if checkpoint.kind == "value" else PolicyAgent)(checkpoint, seed)

@@ -4,6 +4,7 @@ import copy
 import json
 import os
 import zipfile
+from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,57 +12,95 @@ import numpy as np
 
 from agents.base import Agent
 from agents.checkpoints.tensor_files import CheckpointError
+from agents.checkpoints.vec_normalize import ObservationStatistics, statistics_of
 from agents.policy import PolicyAgent
 from anachrony_env import GameConfig, layout
 from anachrony_env.adapters.scaling import UnitScale
 from anachrony_env.io.paths import FilePath, as_path
 from anachrony_env.io.reading import MAX_BYTES
+from anachrony_env.io.writing import write_atomically
 from anachrony_env.native.record import Floats, Int8s
+from anachrony_env.rules import first_encoding
 from anachrony_env.rules.moves import ACTION_COUNT
 
 if TYPE_CHECKING:
     from sb3_contrib import MaskablePPO
+    from stable_baselines3.common.vec_env import VecNormalize
 
 MAX_HEADER_BYTES = 16 * MAX_BYTES
 """The limit is high because SB3 keeps the latest observation of every env in the header."""
+
+
+def save(model: "MaskablePPO", path: FilePath) -> None:
+    """Write SB3's own `.zip`, with the statistics of the model's `VecNormalize` inside."""
+    statistics, data = statistics_of(model, "MaskablePPO"), BytesIO()
+    model.save(data)
+    if statistics is not None:
+        statistics.add_to(data)
+    write_atomically(path, data.getvalue())
 
 
 class SB3Agent(PolicyAgent):
     """Plays the likeliest legal action.
 
     Given a live model in place of a path, it plays a frozen copy of the present weights.
+    `vec_normalize` is the wrapper that it was trained under, or the file that the wrapper saved.
+    A live model and a file from `save` have their own.
     """
 
-    def __init__(self, model: "FilePath | MaskablePPO", seed: int | None = 0) -> None:
+    _statistics: ObservationStatistics | None = None
+    _layout: str | None = None
+    _fitting: frozenset[int] = frozenset()
+
+    def __init__(
+        self,
+        model: "FilePath | MaskablePPO",
+        seed: int | None = 0,
+        vec_normalize: "FilePath | VecNormalize | None" = None,
+    ) -> None:
         Agent.__init__(self, seed)
         self.temperature = 0.0
         source: Any = model
-        self.name = "MaskablePPO"
+        self.name, file = "MaskablePPO", None
         if isinstance(model, str | os.PathLike):
-            self.name, source = str(model), _load(as_path(model))
+            self.name, source = str(model), _load(file := as_path(model))
         policy: Any = getattr(source, "policy", None)
         self._size = _input_size(policy, self.name)
+        self._layout = getattr(policy.observation_space, "anachrony_layout", None)
+        self._statistics = statistics_of(source, self.name, file, vec_normalize)
         # SB3's own `predict` keeps its distribution in the policy, so threads cannot share it.
         parts = policy.pi_features_extractor, policy.mlp_extractor, policy.action_net
         self._parts = [copy.deepcopy(part).cpu().eval().requires_grad_(False) for part in parts]
         self._scale: UnitScale | None = None
 
     def check(self, config: GameConfig) -> None:
-        size = layout(config).size
+        if config.option_bits in self._fitting:
+            return
+        size, scale = layout(config).size, UnitScale(config)
         if size != self._size:
             raise CheckpointError(
                 f"{self.name} does not fit this game: it reads {self._size} values and the game "
                 f"shows {size}; solo play, each module and most variants add their own"
             )
-        self._scale = self._scale or UnitScale(config)
+        # The first release's models name no layout, but no two of its layouts have one size.
+        is_of_first_release = not config.option_bits >> len(first_encoding.OPTIONS)
+        if self._layout != scale.fingerprint and (self._layout or not is_of_first_release):
+            raise CheckpointError(
+                f"{self.name} does not fit this game: it was trained on other observations of "
+                "the same size, from another opponent or other variants"
+            )
+        self._scale = scale
+        self._fitting |= {config.option_bits}
 
     def logits(self, observations: Int8s) -> Floats:
         import torch
 
         assert self._scale is not None, "check() comes first"
         features, body, head = self._parts
-        scaled = torch.from_numpy(self._scale(observations))
-        logits: Floats = head(body.forward_actor(features(scaled))).numpy()
+        seen = self._scale(observations)
+        if self._statistics is not None:
+            seen = self._statistics(seen)
+        logits: Floats = head(body.forward_actor(features(torch.from_numpy(seen)))).numpy()
         return logits
 
 

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator
+from copy import deepcopy
 from operator import attrgetter
 from typing import Any, SupportsIndex
 
@@ -18,13 +19,17 @@ from anachrony_env.game import Game
 from anachrony_env.native.record import Int8s
 from anachrony_env.runtime.arguments import checked_seed
 from anachrony_env.runtime.episode import (
+    NO_LIMIT,
+    RENDER_FPS,
     RENDER_MODES,
     Episode,
     checked_render_mode,
     merged_config,
     show,
+    step_limit,
     stop_showing,
 )
+from anachrony_env.runtime.sampling import SpaceSeeder
 
 Observation = dict[str, Int8s]
 
@@ -32,16 +37,20 @@ Observation = dict[str, Int8s]
 class AnachronyEnv(AECEnv):  # type: ignore[misc]
     """One game at a time, for the agents `player_0`, `player_1` and so on.
 
-    It takes a `GameConfig`, or its fields as keywords, or both.
+    It takes a `GameConfig`, or its fields as keywords, or both. `max_episode_steps` truncates a
+    game after that many decisions, and `max_cycles` after that many times the number of players.
     """
 
     metadata = {  # noqa: RUF012
         "name": "anachrony_v0",
         "render_modes": list(RENDER_MODES),
         "is_parallelizable": False,
-        "render_fps": 2,
+        "render_fps": RENDER_FPS,
     }
     agent_selection: str
+    # The first release's pickles lack these.
+    _limit = _steps_left = NO_LIMIT
+    _space_seeder = SpaceSeeder()
 
     def __init__(
         self,
@@ -51,18 +60,23 @@ class AnachronyEnv(AECEnv):  # type: ignore[misc]
         backend: str = "auto",
         reward: str = "win",
         illegal: str = "raise",
+        max_cycles: int | None = None,
+        max_episode_steps: int | None = None,
         **options: Any,
     ) -> None:
         super().__init__()
+        self.metadata = deepcopy(self.metadata)
         self.config = merged_config(config, options)
         self.render_mode = checked_render_mode(render_mode)
         self._episode = Episode(self.config, backend, reward, illegal)
         self._seeds = random.Random()
 
         players, bounds = self.config.players, layout(self.config)
+        self._limit = step_limit(max_episode_steps, max_cycles, cycle=players)
         self.possible_agents = [f"player_{seat}" for seat in range(players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self.action_spaces = {agent: spaces.Discrete(bounds.action_count) for agent in self._seats}
+        self._space_seeder = SpaceSeeder(self.action_spaces.values())
         self.observation_spaces = {
             agent: spaces.Dict(
                 observation=spaces.Box(bounds.low, bounds.high, dtype=np.int8),
@@ -89,7 +103,8 @@ class AnachronyEnv(AECEnv):  # type: ignore[misc]
         """Start a game, or resume `options["position"]`, a text from `Game.to_json`."""
         seeds = self._seeds if seed is None else random.Random(checked_seed(seed))
         self._episode.start(seed, seeds.getrandbits(62), options)
-        self._seeds = seeds
+        self._seeds, self._steps_left = seeds, self._limit
+        self._space_seeder.seed(seed)
         self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
@@ -117,16 +132,20 @@ class AnachronyEnv(AECEnv):  # type: ignore[misc]
 
     def step(self, action: SupportsIndex | str | None) -> None:
         episode = self._episode
-        if episode.is_over:
+        if episode.is_over or not self._steps_left:
             self._was_dead_step(action)
             return
         earned = episode.step(action)  # type: ignore[arg-type]  # None gets the usual refusal
+        self._steps_left -= 1
         if earned is not None:
             self._cumulative_rewards[self.agent_selection] = 0.0
             self.rewards = dict(zip(self.agents, earned, strict=True))
             self._accumulate_rewards()
         if episode.is_over:
             self.terminations = dict.fromkeys(self.agents, True)
+            self.agent_selection = self.agents[0]
+        elif not self._steps_left:
+            self.truncations = dict.fromkeys(self.agents, True)
             self.agent_selection = self.agents[0]
         else:
             self.agent_selection = self.agents[episode.game.state.task.seat]

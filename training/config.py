@@ -11,10 +11,12 @@ from anachrony_env import AnachronyError, ConfigError, GameConfig
 from anachrony_env.config import PATHS
 from anachrony_env.io.formats import Format
 from anachrony_env.io.paths import FilePath, as_path
+from anachrony_env.io.plain import plain
 from anachrony_env.io.reading import read_toml
 from anachrony_env.io.spelling import lookup, normalise, normalise_keys
 from anachrony_env.io.validating import validated
 from anachrony_env.runtime.arguments import MAX_SEED, MAX_THREADS, thread_count
+from training.agent_names import AgentName
 from training.games import seatings
 from training.learner import LEARNERS, Table, learner_module
 
@@ -23,12 +25,14 @@ FORMAT = Format("anachrony-training")
 _PACKAGED = Path(__file__).with_name("presets")
 PRESETS = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[1] / "configs"
 """A wheel carries them inside this package, and a checkout has them at its top."""
+CONFIG = "config.toml"
+VERSIONS = "versions.json"
 MAX_GAME_TABLES = 64
 _PER_PLAYER = ("paths", "leaders", "evacuations")
 
 
 class EvaluationTable(Table):
-    opponent: str = "random"
+    opponent: AgentName = "random"
     every: int | None = Field(None, ge=1)
     games_per_path: int = Field(100, ge=1, le=100_000)
     final_games_per_path: int = Field(1000, ge=1, le=100_000)
@@ -102,7 +106,12 @@ def load_config(source: FilePath, **changes: Any) -> RunConfig:
 
 def _parsed(file: Path, tables: Mapping[str, Any], changes: Mapping[str, Any]) -> RunConfig:
     keys = (*RunTable.model_fields, *LEARNERS, "game", "games", "evaluation")
-    top = _normalised("", tables, keys) | _normalised("", changes, keys)
+    changes = _normalised("", changes, keys)
+    top = plain(_normalised("", tables, keys) | changes)
+    # A run folder's own copy has whole paths, except that the first release wrote agents' names
+    # as they were given, and read them in the working folder.
+    is_copy = file.name == CONFIG and file.with_name(VERSIONS).is_file()
+    folders = {key: Path.cwd() if is_copy or key in changes else file.parent for key in keys}
     learner = top["learner"] = lookup("learner", top.get("learner", "ppo"), tuple(LEARNERS))
     for other in top.keys() & LEARNERS.keys() - {learner}:
         raise ConfigError(f"[{other}] has no effect, because the learner is {learner}")
@@ -111,15 +120,16 @@ def _parsed(file: Path, tables: Mapping[str, Any], changes: Mapping[str, Any]) -
         "evaluation.", top.pop("evaluation", {}), (*EvaluationTable.model_fields, "game", "games")
     )
     evaluation_games = _games("evaluation.", evaluation_keys, file.parent) or games
-    settings = _table(f"{learner}.", top.pop(learner, {}), learner_module(learner).Settings)
+    model = learner_module(learner).Settings
+    settings = _table(f"{learner}.", top.pop(learner, {}), model, folders[learner])
     if isinstance(top.get("start_from"), str):
         top["start_from"] = str((file.parent / as_path(top["start_from"])).resolve())
     if "path" in top:
         path = top["path"] = lookup("Path", top["path"], PATHS)
         if not all(seatings(game, path) for game in (*games, *evaluation_games)):
             raise ConfigError(f"path: a game fixes every player's Path, and none is {path}")
-    evaluation = _table("evaluation.", evaluation_keys, EvaluationTable)
-    run = _table("", top, RunTable)
+    evaluation = _table("evaluation.", evaluation_keys, EvaluationTable, folders["evaluation"])
+    run = _table("", top, RunTable, file.parent)
     return RunConfig(file.stem, run, games, settings, evaluation, evaluation_games)
 
 
@@ -131,10 +141,9 @@ def _normalised(prefix: str, table: object, keys: tuple[str, ...]) -> dict[str, 
     return normalise_keys(table, keys, kind, ConfigError, prefix)
 
 
-def _table(prefix: str, table: object, model: type[T]) -> T:
-    return validated(
-        model, _normalised(prefix, table, tuple(model.model_fields)), ConfigError, prefix
-    )
+def _table(prefix: str, table: object, model: type[T], folder: Path) -> T:
+    spelt = _normalised(prefix, table, tuple(model.model_fields))
+    return validated(model, spelt, ConfigError, prefix, context=folder)
 
 
 def _games(prefix: str, table: dict[str, Any], folder: Path) -> tuple[GameConfig, ...]:

@@ -62,7 +62,7 @@ def _match(agent: Agent, opponent: Agent, game: GameConfig, path: str, seeds: ra
                 actions[turn] = player.act_batch(batch, turn)[turn]
         out = batch.step(actions, out)
     outcomes = [_outcome(batch.game(slot), seat) for slot, seat in enumerate(seats.tolist())]
-    against = "Chronobot" if game.players == 1 else opponent.name
+    against = game.opponent.replace("_", " ").title() if game.players == 1 else opponent.name
     means = map(fmean, zip(*outcomes, strict=True))
     return PathResult(game_label(game), path, against, len(seeds), *means)
 

@@ -16,11 +16,10 @@ from anachrony_env.io.formats import Format
 from anachrony_env.io.locking import exclusive
 from anachrony_env.io.reading import parse_json, read_text
 from anachrony_env.io.writing import write_atomically
-from training.config import RunConfig, load_config
+from training.agent_names import has_moved
+from training.config import CONFIG, VERSIONS, RunConfig, load_config
 
 RUNS = Path("runs")
-CONFIG = "config.toml"
-VERSIONS = "versions.json"
 STATE = "state.safetensors"
 BEST = "best.safetensors"
 METRICS = "metrics.jsonl"
@@ -75,8 +74,15 @@ def _differences(then: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
         old, new = then.get(key), now.get(key)
         if isinstance(old, dict) and isinstance(new, dict):
             yield from (f"{key}.{inner}" for inner in _differences(old, new))
-        elif old != new:
+        elif not _is_same(old, new):
             yield key
+
+
+def _is_same(old: object, new: object) -> bool:
+    """A file that has moved with its project is the same file."""
+    if isinstance(old, list) and isinstance(new, list):
+        return len(old) == len(new) and all(map(_is_same, old, new))
+    return old == new or (isinstance(old, str) and isinstance(new, str) and has_moved(old, new))
 
 
 @contextmanager

@@ -13,6 +13,19 @@ def seatings(game: GameConfig, path: str) -> dict[int, GameConfig]:
 
 
 def game_label(game: GameConfig) -> str:
-    seats = f"solo {game.difficulty}" if game.players == 1 else f"{game.players} players"
+    solo = game.difficulty if game.opponent == "chronobot" else game.opponent
+    seats = f"solo {solo}" if game.players == 1 else f"{game.players} players"
     side = [] if game.board_side == "A" else [f"side {game.board_side}"]
-    return ", ".join([seats, *side, *game.modules, *game.variants])
+    tiles = [] if game.action_tiles is None else [f"tiles {_tiles(game)}"]
+    handicap = [f"handicap {game.handicap}"] if game.handicap else []
+    extras = [*_challenges(game), *tiles, *handicap]
+    return ", ".join([seats, *side, *game.modules, *game.variants, *extras])
+
+
+def _tiles(game: GameConfig) -> str:
+    return "random" if game.action_tiles == "random" else " ".join(game.slot_tiles)
+
+
+def _challenges(game: GameConfig) -> tuple[str, ...]:
+    is_hardest = game.challenges and game == game.replace(challenges="all")
+    return ("all challenges",) if is_hardest else game.challenges

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from rich import progress
@@ -14,12 +15,14 @@ from rich.console import Console
 import agents
 from agents.checkpoints.checkpoint import WEIGHTS_FILE, Checkpoint
 from agents.checkpoints.tensor_files import CheckpointError
+from anachrony_env import AnachronyError
 from anachrony_env.io.paths import FilePath, as_path
 from training import folder as files
 from training.config import RunConfig
 from training.evaluation import FINAL_SEEDS, TUNING_SEEDS, PathResult, as_metrics, evaluate
 from training.learner import Learner, Setup, learner_module
 from training.metrics import MetricsLog
+from training.outputs import Outputs
 from training.snapshots import load_snapshot, save_snapshot
 
 EVALUATIONS = 10
@@ -67,6 +70,9 @@ class _Trainer:
         self.seconds = 0.0
         self.best = [-1.0, 0.0]
         """The best evaluation so far: its win rate, then its score."""
+        self.saved_best = self.best
+        """That of the weights in the folder, which lags while their file cannot be written."""
+        self.outputs = Outputs(self.say)
         self.opponent = agents.load(config.evaluation.opponent)
         for game in config.evaluation_games:
             learner.checkpoint().check(game)
@@ -78,6 +84,7 @@ class _Trainer:
         try:
             snapshot = load_snapshot(file)
             self.seconds, self.best = float(snapshot["seconds"]), list(snapshot["best"])
+            self.saved_best = self.best
             self.learner.restore(snapshot["learner"])
         except CheckpointError:
             raise
@@ -85,21 +92,31 @@ class _Trainer:
             raise CheckpointError(f"{file} does not fit this run or release: {error!r}") from None
 
     def save(self) -> None:
-        self.save_weights(WEIGHTS_FILE)
-        snapshot = {"learner": self.learner.snapshot(), "seconds": self.seconds, "best": self.best}
-        save_snapshot(self.folder / files.STATE, snapshot)
+        self.outputs.write(WEIGHTS_FILE, self.save_weights)
+        self.outputs.write(files.STATE, self.save_state)
 
-    def save_weights(self, name: str) -> None:
+    def save_weights(self) -> None:
+        self.checkpoint().save(self.folder / WEIGHTS_FILE)
+
+    def save_state(self) -> None:
+        so_far = {"seconds": self.seconds, "best": self.saved_best}
+        save_snapshot(self.folder / files.STATE, {"learner": self.learner.snapshot(), **so_far})
+
+    def save_best(self, checkpoint: Checkpoint) -> None:
+        checkpoint.save(self.folder / files.BEST)
+        self.saved_best = self.best
+
+    def checkpoint(self) -> Checkpoint:
         checkpoint, run = self.learner.checkpoint(), self.config.run
         origin = {"learner": run.learner, "steps": self.learner.steps, "path": run.path}
-        replace(checkpoint, extras={**origin, **checkpoint.extras}).save(self.folder / name)
+        return replace(checkpoint, extras={**origin, **checkpoint.extras})
 
     def train(self) -> None:
         learner, run = self.learner, self.config.run
         every = self.config.evaluation.every or max(run.steps // EVALUATIONS, 1)
         self.say(f"Training in {self.folder}, from step {learner.steps:,} of {run.steps:,}.")
         with (
-            closing(MetricsLog(self.folder, learner.steps)) as log,
+            closing(MetricsLog(self.folder, learner.steps, self.outputs)) as log,
             _deferred_interrupt() as interrupted,
             self.progress_bar() as bar,
         ):
@@ -108,6 +125,7 @@ class _Trainer:
             while learner.steps < run.steps and not interrupted.is_set():
                 before = learner.steps
                 numbers = self.timed_round()
+                self.outputs.retry()
                 due = learner.steps // every > before // every or learner.steps >= run.steps
                 log.add(learner.steps, numbers | (self.periodic_evaluation() if due else {}))
                 if due:
@@ -116,10 +134,21 @@ class _Trainer:
                     self.save()
                     saved_at = time.monotonic()
                 bar.update(task, completed=learner.steps)
-            self.save()
+            self.last_save()
         if interrupted.is_set():
             self.say(f"Saved step {learner.steps:,} in {self.folder}; continue with --resume.")
             raise KeyboardInterrupt
+
+    def last_save(self) -> None:
+        """Now a failure to write the state or the weights is an error."""
+        self.outputs.retry()
+        self.save()
+        for name in (files.STATE, WEIGHTS_FILE):
+            if last_try := self.outputs.waiting.get(name):
+                try:
+                    last_try()
+                except AnachronyError as error:
+                    raise AnachronyError(f"{error}; free it, and go on with --resume") from None
 
     def timed_round(self) -> dict[str, float]:
         before, began = self.learner.steps, time.perf_counter()
@@ -139,7 +168,7 @@ class _Trainer:
         self.say(f"step {self.learner.steps:,}: wins {wins:.1%}, mean score {score:.1f}")
         if result > self.best:
             self.best = result
-            self.save_weights(files.BEST)
+            self.outputs.write(files.BEST, partial(self.save_best, self.checkpoint()))
         return numbers
 
     def finish(self) -> TrainingResult:
@@ -147,7 +176,11 @@ class _Trainer:
             paths = self.evaluate(self.config.evaluation.final_games_per_path, FINAL_SEEDS)
         steps = self.learner.steps
         summary = {"steps": steps, "seconds": self.seconds, "paths": [*map(asdict, paths)]}
-        files.write_json(self.folder / files.RESULTS, files.RESULTS_FORMAT, summary)
+        write = partial(
+            files.write_json, self.folder / files.RESULTS, files.RESULTS_FORMAT, summary
+        )
+        self.outputs.write(files.RESULTS, write)
+        self.outputs.retry()
         return TrainingResult(self.folder, steps, self.seconds, paths)
 
     def say(self, text: str) -> None:

@@ -1,5 +1,6 @@
 """The Gymnasium environments `Anachrony/Solo-v0` and `Anachrony/Seat-v0`."""
 
+from copy import deepcopy
 from typing import Any, SupportsIndex
 
 import gymnasium
@@ -18,13 +19,16 @@ from anachrony_env.native.record import Floats, Int8s
 from anachrony_env.runtime.arguments import checked_seed
 from anachrony_env.runtime.batch_loops import FIRST_BATCH_SEED
 from anachrony_env.runtime.episode import (
+    RENDER_FPS,
     RENDER_MODES,
     Episode,
     checked_render_mode,
     merged_config,
     show,
+    step_limit,
     stop_showing,
 )
+from anachrony_env.runtime.sampling import SpaceSeeder
 
 Info = dict[str, Any]
 
@@ -33,10 +37,10 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
     """One seat of a game. A step plays its action, then the opponents' up to its next choice.
 
     It takes a `GameConfig`, or its fields as keywords, or both. With `seat=None`, each game draws
-    the learner's seat.
+    the learner's seat. `max_episode_steps` and `max_cycles` both count the learner's steps.
     """
 
-    metadata = {"render_modes": list(RENDER_MODES), "render_fps": 2}  # noqa: RUF012
+    metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
 
     def __init__(
         self,
@@ -48,9 +52,13 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
         backend: str = "auto",
         reward: str = "win",
         illegal: str = "raise",
+        max_episode_steps: int | None = None,
+        max_cycles: int | None = None,
         **options: Any,
     ) -> None:
+        self.metadata = deepcopy(self.metadata)
         self.config = merged_config(config, options)
+        self._limit = self._steps_left = step_limit(max_episode_steps, max_cycles)
         self.render_mode = checked_render_mode(render_mode)
         self._fixed_seat = seating.checked_seat(seat, self.config)
         self.seat = self._fixed_seat or 0
@@ -58,6 +66,7 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
         self._scale = UnitScale(self.config)
         self.observation_space = self._scale.space()
         self.action_space = spaces.Discrete(layout(self.config).action_count)
+        self._space_seeder = SpaceSeeder([self.action_space])
         self.set_opponents(opponents)
         self._playing: list[Opponent | None] = []
         self._owed = 0.0
@@ -83,6 +92,8 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
         # Learners seed their envs with small numbers, which are the benchmark's games.
         game_seed = None if seed is None else FIRST_BATCH_SEED | seed
         self._episode.start(game_seed, FIRST_BATCH_SEED | seating.draw_seed(rng), options)
+        self._space_seeder.seed(seed)
+        self._steps_left = self._limit
         if self._fixed_seat is not None:
             self.seat = self._fixed_seat
         elif (options or {}).get("position") is not None:
@@ -96,18 +107,19 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
         return self._shown()
 
     def step(self, action: SupportsIndex | str) -> tuple[Floats, float, bool, bool, Info]:
-        if self.game.seat != self.seat or self._episode.is_over:
+        if self.game.seat != self.seat or self._episode.is_over or not self._steps_left:
             raise ResetNeeded("this game is over, or an opponent failed; call reset()")
         try:
             reward = self._owed + self._earned(action)
         except IllegalActionError as error:
             raise seating.with_mask_advice(error) from None
         self._owed = 0.0
+        self._steps_left -= 1
         reward += self._play_opponents()
         observation, info = self._shown()
-        if self._episode.is_over:
+        if over := self._episode.is_over:
             info |= seating.outcome(self.game, self.seat)
-        return observation, reward, self._episode.is_over, False, info
+        return observation, reward, over, not (over or self._steps_left), info
 
     def action_masks(self) -> Int8s:
         """1 for each legal action. All 0 once the game is over."""

@@ -1,19 +1,25 @@
 """Gymnasium's vector interface on the compiled batch. `gymnasium.make_vec` returns these."""
 
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from anachrony_env.adapters.gym_env import Info, solo_config
-from anachrony_env.adapters.seat_batch import SeatBatch
+from anachrony_env.adapters.seat_batch import Flags, SeatBatch, refuse_reset_options
 from anachrony_env.adapters.seating import Opponents
 from anachrony_env.config import GameConfig
+from anachrony_env.errors import ConfigError
+from anachrony_env.io.spelling import lookup
 from anachrony_env.native.record import Floats, Int8s
 from anachrony_env.runtime.arguments import checked_seed
+from anachrony_env.runtime.episode import RENDER_FPS
+from anachrony_env.runtime.sampling import SpaceSeeder
 
 
 class SeatVectorEnv(VectorEnv[Floats, ArrayLike, NDArray[Any]]):
@@ -22,33 +28,68 @@ class SeatVectorEnv(VectorEnv[Floats, ArrayLike, NDArray[Any]]):
     metadata = {  # noqa: RUF012
         "autoreset_mode": AutoresetMode.SAME_STEP,
         "render_modes": ["ansi", "rgb_array"],
-        "render_fps": 2,
+        "render_fps": RENDER_FPS,
     }
 
-    def __init__(self, num_envs: int = 1, config: GameConfig | None = None, **options: Any) -> None:
+    def __init__(
+        self,
+        num_envs: int = 1,
+        config: GameConfig | None = None,
+        *,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
+        **options: Any,
+    ) -> None:
+        self.autoreset_mode = _checked_mode(autoreset_mode)
+        self.metadata = deepcopy(self.metadata) | {"autoreset_mode": self.autoreset_mode}
         self._games = games = SeatBatch(num_envs, config, **options)
+        games.restarts_at_once = self.autoreset_mode is AutoresetMode.SAME_STEP
         self.config, self.num_envs = games.config, games.num_envs
         self.render_mode = games.render_mode
         self.single_observation_space = games.scale.space()
         self.single_action_space = spaces.Discrete(self._games.batch.action_count)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._space_seeder = SpaceSeeder([self.action_space, self.single_action_space])
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, Info]:
-        observations = self._games.reset(seed, options)
+        """Start new games everywhere, or where `options["reset_mask"]` is set."""
+        refuse_reset_options(options or (), "position")
+        chosen = self._checked_mask((options or {}).get("reset_mask"))
+        games = self._games
+        observations = games.reset(seed) if chosen is None else games.restart(chosen, seed)
         super().reset(seed=None if seed is None else checked_seed(seed))
+        self._space_seeder.seed(seed)
         return observations, self._info()
+
+    def _checked_mask(self, mask: ArrayLike | None) -> Flags | None:
+        """The chosen games, or None for all."""
+        if mask is None:
+            return None
+        chosen = np.array(mask)
+        if chosen.shape != (self.num_envs,) or chosen.dtype != np.bool_:
+            raise ConfigError(f"reset_mask must be {self.num_envs} bools, one for each game")
+        return None if chosen.all() else chosen
 
     def step(
         self, actions: ArrayLike
     ) -> tuple[Floats, NDArray[Any], NDArray[Any], NDArray[Any], Info]:
-        observations, rewards, dones, endings = self._games.step(actions)
-        info = self._info()
+        games, ended = self._games, self._games.waiting.copy()
+        if self.autoreset_mode is AutoresetMode.DISABLED and ended.any():
+            raise ResetNeeded(
+                f"game {ended.argmax()} has ended, and autoreset is disabled; "
+                "call reset(options={'reset_mask': terminated | truncated})"
+            )
+        observations, rewards, dones, endings = games.step(actions)
+        if ended.any():
+            observations = games.restart(ended)
+        info, truncated = self._info(), np.zeros_like(dones)
         for row, ending in endings.items():
-            self._add_info(info, {"final_obs": ending.observation, "final_info": ending.info}, row)
-        return observations, rewards, dones, np.zeros_like(dones), info
+            truncated[row] = ending.truncated
+            final = {"final_obs": ending.observation, "final_info": ending.info}
+            self._add_info(info, final if games.restarts_at_once else ending.info, row)
+        return observations, rewards, dones & ~truncated, truncated, info
 
     def _info(self) -> Info:
         info: Info = {"action_mask": self.action_masks(), "seat": self._games.seats.copy()}
@@ -75,3 +116,9 @@ class SoloVectorEnv(SeatVectorEnv):
 
     def __init__(self, num_envs: int = 1, config: GameConfig | None = None, **options: Any) -> None:
         super().__init__(num_envs, solo_config(config, options.get("players", 1)), **options)
+
+
+def _checked_mode(mode: AutoresetMode | str) -> AutoresetMode:
+    name = mode.name if isinstance(mode, AutoresetMode) else mode
+    choices = [each.name.lower() for each in AutoresetMode]
+    return AutoresetMode[lookup("autoreset_mode", name, choices, ConfigError).upper()]

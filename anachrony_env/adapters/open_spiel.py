@@ -13,7 +13,7 @@ from anachrony_env.adapters.secret_moves import has_secrets, move_towards, sole_
 from anachrony_env.config import GameConfig
 from anachrony_env.encoding.actions import action_name
 from anachrony_env.encoding.observation import layout
-from anachrony_env.errors import AnachronyError
+from anachrony_env.errors import AnachronyError, IllegalActionError
 from anachrony_env.game import Game
 from anachrony_env.native.record import NONE
 from anachrony_env.rules.moves import ACTION_COUNT, moves_of
@@ -88,14 +88,19 @@ class AnachronyGame(pyspiel.Game):  # type: ignore[misc]
     def new_initial_state(self) -> "AnachronyState":
         return AnachronyState(self)
 
-    def make_py_observer(self, kind: Any = None, params: Any = None) -> "Observer":
+    def make_py_observer(self, kind: Any = None, params: Any = None) -> "Observer | None":
+        """None for any kind but the public facts with one player's secrets."""
         if params or (isinstance(kind, dict) and kind):
             raise AnachronyError(f"the observer takes no parameters, not {params or kind!r}")
         if kind and not (
             kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
         ):
-            raise AnachronyError("an observation is the public facts with one player's secrets")
+            return None
         return Observer(self.config, bool(kind and kind.perfect_recall))
+
+    @staticmethod
+    def action_to_string(player: int, action: int) -> str:
+        return action_name(action + (ACTION_COUNT if player == pyspiel.PlayerId.CHANCE else 0))
 
     def __reduce__(self) -> tuple[Any, ...]:
         # OpenSpiel's own pickling would leave out the Python attributes.
@@ -129,6 +134,8 @@ class AnachronyState(pyspiel.State):  # type: ignore[misc]
 
     def _apply_action(self, action: int) -> None:
         game, move = self.game, action + self._first_id()
+        if game.is_chance and move not in game.legal_actions():
+            raise IllegalActionError(f"chance outcome {action} is not among {self.legal_actions()}")
         mover, witness, memories = game.seat, sole_witness(game), list(self._memories)
         if mover >= 0:
             memories[mover] += game.observe(mover).tobytes()
@@ -139,7 +146,7 @@ class AnachronyState(pyspiel.State):  # type: ignore[misc]
         )
 
     def _action_to_string(self, player: int, action: int) -> str:
-        return action_name(action + (ACTION_COUNT if player == pyspiel.PlayerId.CHANCE else 0))
+        return AnachronyGame.action_to_string(player, action)
 
     def returns(self) -> list[float]:
         return self.game.rewards() if self.game.is_over else [0.0] * len(self._memories)
@@ -189,7 +196,7 @@ class Observer:
             UnitScale(config),
             layout(config).fields,
         )
-        self.tensor = np.zeros(0 if perfect_recall else fields[-1].stop, np.float32)
+        self.tensor = None if perfect_recall else np.zeros(fields[-1].stop, np.float32)
         self.dict = {} if perfect_recall else {"observation": self.tensor}
         self._labels = [
             f"{field.name}[{place}]" if field.shape else field.name
@@ -198,7 +205,7 @@ class Observer:
         ]
 
     def set_from(self, state: AnachronyState, player: int) -> None:
-        if not self._recalls:
+        if self.tensor is not None:
             self.tensor[:] = self._scale(state.game.observe(player))
 
     def string_from(self, state: AnachronyState, player: int) -> str:

@@ -12,6 +12,7 @@ from anachrony_env.config import GameConfig
 from anachrony_env.errors import AnachronyError, IllegalActionError, unknown
 from anachrony_env.game import Game
 from anachrony_env.native.record import Int8s
+from anachrony_env.runtime.episode import step_limit
 
 Infos = dict[str, dict[str, Any]]
 
@@ -20,14 +21,19 @@ class AnachronyParallelEnv(ParallelEnv):  # type: ignore[misc]
     """Every agent observes every step, but only the action of the one to move is played.
 
     The others have an all-zero mask, and their actions may be anything or missing. It takes what
-    `anachrony_env.env` takes.
+    `anachrony_env.env` takes, and a cycle of `max_cycles` is one step.
     """
 
     metadata = AnachronyEnv.metadata
 
     def __init__(self, config: GameConfig | None = None, **options: Any) -> None:
-        self._turns = turns = AnachronyEnv(config, **options)
-        self.config, self.render_mode = turns.config, turns.render_mode
+        limit = step_limit(options.pop("max_episode_steps", None), options.pop("max_cycles", None))
+        self._turns = turns = AnachronyEnv(config, max_episode_steps=limit, **options)
+        self.config, self.render_mode, self.metadata = (
+            turns.config,
+            turns.render_mode,
+            turns.metadata,
+        )
         self.possible_agents, self.state_space = turns.possible_agents, turns.state_space
         self.observation_spaces, self.action_spaces = turns.observation_spaces, turns.action_spaces
         self.agents: list[str] = []
@@ -63,7 +69,7 @@ class AnachronyParallelEnv(ParallelEnv):  # type: ignore[misc]
         if turns.agent_selection not in actions:
             raise IllegalActionError(f"{turns.agent_selection} is to move, but has no action")
         turns.step(actions[turns.agent_selection])
-        if all(turns.terminations.values()):
+        if all(turns.terminations.values()) or all(turns.truncations.values()):
             self.agents = []
         observations, infos = self._shown()
         return observations, {**turns.rewards}, {**turns.terminations}, {**turns.truncations}, infos

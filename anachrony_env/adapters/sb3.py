@@ -9,11 +9,13 @@ from numpy.typing import NDArray
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from anachrony_env.adapters.seat_batch import SeatBatch
+from anachrony_env.adapters.seat_batch import SeatBatch, refuse_reset_options
 from anachrony_env.adapters.seating import Opponents
 from anachrony_env.config import GameConfig
-from anachrony_env.errors import AnachronyError
+from anachrony_env.errors import AnachronyError, ConfigError
 from anachrony_env.native.record import Floats, Int8s
+from anachrony_env.runtime.episode import RENDER_FPS
+from anachrony_env.runtime.sampling import SpaceSeeder
 
 
 class AnachronyVecEnv(VecEnv):
@@ -23,17 +25,24 @@ class AnachronyVecEnv(VecEnv):
     """
 
     def __init__(self, num_envs: int, config: GameConfig | None = None, **options: Any) -> None:
+        if "autoreset_mode" in options:
+            raise ConfigError("autoreset_mode: an SB3 env always restarts a game in the same step")
         self._games = games = SeatBatch(num_envs, config, **options)
         self.config, self.render_mode = games.config, games.render_mode
         self._actions: NDArray[Any] = np.empty(0, np.int64)
         actions = gymnasium.spaces.Discrete(self._games.batch.action_count)
         super().__init__(games.num_envs, games.scale.space(), actions)
+        self.metadata["render_fps"] = RENDER_FPS
+        self._space_seeder = SpaceSeeder([actions])
 
     def reset(self) -> Floats:
-        seed, options = self._seeds[0], {key: None for each in self._options for key in each}
+        seed, options = self._seeds[0], [key for each in self._options for key in each]
         self._reset_seeds()
         self._reset_options()
-        return self._games.reset(seed, options)
+        refuse_reset_options(options, "position", "reset_mask")
+        observations = self._games.reset(seed)
+        self._space_seeder.seed(seed)
+        return observations
 
     def step_async(self, actions: NDArray[Any]) -> None:
         self._actions = actions
@@ -41,8 +50,8 @@ class AnachronyVecEnv(VecEnv):
     def step_wait(self) -> VecEnvStepReturn:
         observations, rewards, dones, endings = self._games.step(self._actions)
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        for row, (observation, info) in endings.items():
-            infos[row] = info | {"terminal_observation": observation, "TimeLimit.truncated": False}
+        for row, (observation, _, info, cut) in endings.items():
+            infos[row] = info | {"terminal_observation": observation, "TimeLimit.truncated": cut}
         return observations, rewards, dones, infos
 
     def action_masks(self) -> Int8s:

@@ -1,5 +1,6 @@
 """Observations as float32 in the unit range, which is what most networks expect."""
 
+from hashlib import sha256
 from typing import Any
 
 import numpy as np
@@ -21,8 +22,16 @@ class UnitScale:
         self._low = bounds.low.astype(np.float32)
         self._span = bounds.high - self._low
 
+    @property
+    def fingerprint(self) -> str:
+        """It tells apart two layouts of the same size."""
+        return sha256(np.stack([self._low, self._span]).astype("<i2").tobytes()).hexdigest()[:16]
+
     def space(self) -> spaces.Space[Any]:
-        return spaces.Box(0.0, 1.0, self._low.shape, np.float32)
+        """SB3 saves the space with a model, which so records what the model was shown."""
+        space = spaces.Box(0.0, 1.0, self._low.shape, np.float32)
+        vars(space)["anachrony_layout"] = self.fingerprint
+        return space
 
     def __call__(self, observations: Int8s) -> Floats:
         """A fresh array, for one observation or a batch of them."""

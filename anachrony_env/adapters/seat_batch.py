@@ -1,6 +1,6 @@
 """One seat in each game of a `BatchEnv`. The Gymnasium and SB3 vector envs both stand on it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -23,20 +23,34 @@ from anachrony_env.runtime.episode import (
     forfeits_allowed,
     merged_config,
     show,
+    step_limit,
 )
 
 Flags = NDArray[np.bool_]
 
 
 class Ending(NamedTuple):
-    """How a game ended for the learner."""
+    """How an episode ended for the learner. Only a truncated one has legal actions left."""
 
     observation: Floats
+    mask: Int8s
     info: dict[str, Any]
+    truncated: bool
+
+
+def refuse_reset_options(given: Iterable[str], *unsupported: str) -> None:
+    for option in {*given}.intersection(unsupported):
+        raise ConfigError(f"the reset option {option!r} needs single envs, not a native batch")
 
 
 class SeatBatch:
-    """Between calls it is the learner's move in every game. A finished game restarts at once."""
+    """Between calls it is the learner's move in every game that is not `waiting`.
+
+    A game whose episode has ended restarts at once if `restarts_at_once` is set. Otherwise it
+    waits for `restart`, shows its ending, and ignores its action.
+    """
+
+    restarts_at_once = True
 
     def __init__(
         self,
@@ -49,6 +63,8 @@ class SeatBatch:
         reward: str = "win",
         illegal: str = "raise",
         threads: int = 1,
+        max_episode_steps: int | None = None,
+        max_cycles: int | None = None,
         **options: Any,
     ) -> None:
         self.config = merged_config(config, options)
@@ -58,13 +74,18 @@ class SeatBatch:
         self._fixed_seat = seating.checked_seat(seat, self.config)
         self._forfeits = forfeits_allowed(illegal)
         self._penalty = forfeit_penalty(reward_kind(reward))
+        self._limit = step_limit(max_episode_steps, max_cycles)
         self._rng = np.random.default_rng()
         self.set_opponents(opponents)
         self.batch = BatchEnv(self.config, num_envs, 0, threads, reward, auto_reset=False)
         self.num_envs = self.batch.num_games
         self.scale = UnitScale(self.config)
         self.seats = np.full(self.num_envs, self._fixed_seat or 0, np.int64)
+        self.waiting = np.zeros(self.num_envs, np.bool_)
         self._rows = np.arange(self.num_envs)
+        self._steps = np.zeros(self.num_envs, np.int64)
+        self._endings: dict[int, Ending] = {}
+        """Those of the waiting games."""
         self._owed = np.zeros(self.num_envs, np.float32)
         self._out = self.batch.observe()
         self._ready = False
@@ -74,42 +95,69 @@ class SeatBatch:
         self._lineup = seating.checked_opponents(opponents, self.config)
         self._playing = seating.seeded(self._lineup, self._rng)
 
-    def reset(self, seed: int | None, options: Mapping[str, Any] | None = None) -> Floats:
-        for option in {"position", "reset_mask"} & {*(options or ())}:
-            raise ConfigError(f"the reset option {option!r} needs single envs, not a native batch")
+    def reset(self, seed: int | None) -> Floats:
         if seed is not None:
             self._rng = np.random.default_rng(checked_seed(seed))
         self._ready = False
         self._playing = seating.seeded(self._lineup, self._rng)
         self._out = self.batch.reset(seating.draw_seed(self._rng))
-        self._owed.fill(0)
-        self._draw_seats(np.ones(self.num_envs, np.bool_))
+        self._begin(np.ones(self.num_envs, np.bool_))
         self._play_opponents(np.zeros_like(self._owed), {})
-        return self.scale(self._out.observations)
+        return self._observations()
+
+    def restart(self, chosen: Flags, seed: int | None = None) -> Floats:
+        """Start new games in the chosen rows only, and return every row's observation."""
+        self._require_reset()
+        if seed is not None:
+            self._rng = np.random.default_rng(checked_seed(seed))
+            self._playing = seating.seeded(self._lineup, self._rng)
+            # As `BatchEnv.reset`, but keeping the games in progress.
+            kept = self.batch.snapshot()
+            counters = {key: np.zeros_like(kept[key]) for key in ("episodes", "random_calls")}
+            self.batch.restore(kept | counters | {"seed": np.array(seating.draw_seed(self._rng))})
+        self.batch.restart(chosen)
+        self._begin(chosen)
+        self._out = self.batch.observe()
+        self._play_opponents(np.zeros_like(self._owed), {})
+        return self._observations()
 
     def step(self, actions: ArrayLike) -> tuple[Floats, Floats, Flags, dict[int, Ending]]:
-        """The observations, the rewards, where a game ended, and how each of those ended."""
+        """The observations, the rewards, where an episode ended, and how each of those ended."""
         self._require_reset()
-        forfeited = self._forfeited(np.asarray(actions))
+        playing = ~self.waiting
+        forfeited = self._forfeited(np.asarray(actions)) & playing
         try:
-            self.batch.step(actions, only=~forfeited, out=self._out)
+            self.batch.step(actions, only=playing & ~forfeited, out=self._out)
         except IllegalActionError as error:
             raise seating.with_mask_advice(error) from None
         self._ready = False
+        self._steps += playing
         rewards = np.zeros_like(self._owed)
         endings: dict[int, Ending] = {}
         self._owed[forfeited] -= self._penalty
         self._settle(self._out.dones | forfeited, rewards, endings)
         self._play_opponents(rewards, endings)
+        if (cut := (self._steps >= self._limit) & ~self.waiting).any():
+            self._end(cut, rewards, endings, truncated=True)
+            self._play_opponents(rewards, endings)
         dones = np.zeros(self.num_envs, np.bool_)
         dones[list(endings)] = True
         # What a new game pays before the learner's first move waits for that move's step.
         rewards[~dones], self._owed[~dones] = self._owed[~dones], 0
-        return self.scale(self._out.observations), rewards, dones, endings
+        return self._observations(), rewards, dones, endings
+
+    def _observations(self) -> Floats:
+        observations = self.scale(self._out.observations)
+        for row, ending in self._endings.items():
+            observations[row] = ending.observation
+        return observations
 
     def action_masks(self) -> Int8s:
         self._require_reset()
-        return self._out.masks.copy()
+        masks = self._out.masks.copy()
+        for row, ending in self._endings.items():
+            masks[row] = ending.mask
+        return masks
 
     def render(self) -> list[Any]:
         return [
@@ -131,25 +179,41 @@ class SeatBatch:
         forfeited: Flags = known & (self._out.masks[self._rows, actions * known] == 0)
         return forfeited
 
-    def _draw_seats(self, chosen: Flags) -> None:
+    def _begin(self, chosen: Flags) -> None:
+        """Seat the learner in games that have just been dealt."""
+        self._owed[chosen], self._steps[chosen], self.waiting[chosen] = 0, 0, False
+        self._endings = {row: end for row, end in self._endings.items() if self.waiting[row]}
         if self._fixed_seat is None:
             self.seats[chosen] = self._rng.integers(self.config.players, size=chosen.sum())
 
     def _settle(self, over: Flags, rewards: Floats, endings: dict[int, Ending]) -> None:
-        """Book the latest moves' rewards, and close and restart the games that are `over`."""
+        """Book the latest moves' rewards, and end the episodes that are `over`."""
         self._owed += self._out.rewards[self._rows, self.seats]
-        if not over.any():
-            return
+        if over.any():
+            self._end(over, rewards, endings, truncated=False)
+
+    def _end(
+        self, over: Flags, rewards: Floats, endings: dict[int, Ending], truncated: bool
+    ) -> None:
         for row in np.flatnonzero(over).tolist():
             game, seat = self.batch.game(row), int(self.seats[row])
-            endings[row] = Ending(self.scale(game.observe(seat)), seating.outcome(game, seat))
+            mask = game.action_mask(seat) * truncated
+            info = {"action_mask": mask} if truncated else seating.outcome(game, seat)
+            endings[row] = Ending(self.scale(game.observe(seat)), mask, info, truncated)
         rewards[over], self._owed[over] = self._owed[over], 0
-        self.batch.restart(over)
-        self._draw_seats(over)
-        self._out = self.batch.observe()
+        if self.restarts_at_once:
+            self.batch.restart(over)
+            self._begin(over)
+            self._out = self.batch.observe()
+        else:
+            self.waiting |= over
+            self._endings |= endings
 
     def _play_opponents(self, rewards: Floats, endings: dict[int, Ending]) -> None:
-        while (places := (self._out.seats - self.seats) % self.config.players).any():
+        self._ready = False
+        while (
+            places := (self._out.seats - self.seats) % self.config.players * ~self.waiting
+        ).any():
             opponent, turn = self._busiest(places)
             try:
                 self.batch.step(self._moves(opponent, turn), only=turn, out=self._out)

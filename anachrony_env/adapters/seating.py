@@ -30,8 +30,11 @@ def checked_opponents(opponents: Opponents, config: GameConfig) -> list[Opponent
     """One entry for each other player."""
     others = config.players - 1
     if opponents is not None and not others:
-        raise ConfigError("opponents: a solo game is against the Chronobot; set players=2, 3 or 4")
-    listed = isinstance(opponents, Sequence) and not isinstance(opponents, str)
+        raise ConfigError(
+            "opponents: a solo game has no other seats, so set players=2, 3 or 4; "
+            "or choose between the Chronobots and the Chronossus with opponent=NAME"
+        )
+    listed = isinstance(opponents, Sequence | np.ndarray) and not isinstance(opponents, str)
     lineup: list[Any] = list(opponents) if listed else [opponents] * others  # type: ignore[arg-type]
     if len(lineup) != others:
         raise ConfigError(
@@ -44,7 +47,8 @@ def checked_opponents(opponents: Opponents, config: GameConfig) -> list[Opponent
         if isinstance(opponent, type) or not callable(getattr(opponent, "act", None)):
             raise ConfigError(
                 "opponents: expected an object with a method act(game), such as "
-                f"agents.load('heuristic'), not {opponent!r:.60}"
+                f"agents.load('heuristic'), not {opponent!r:.60}; "
+                "a solo opponent is named by players=1 and opponent="
             )
         if hasattr(opponent, "check"):
             opponent.check(config)

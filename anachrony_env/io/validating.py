@@ -11,11 +11,15 @@ T = TypeVar("T")
 
 
 def validated(
-    kind: type[T], data: object, error: type[AnachronyError] = AnachronyError, prefix: str = ""
+    kind: type[T],
+    data: object,
+    error: type[AnachronyError] = AnachronyError,
+    prefix: str = "",
+    context: object = None,
 ) -> T:
     """`data` as a `kind`. Otherwise raises `error`: `prefix`, the first wrong key and the cause."""
     try:
-        return TypeAdapter(kind).validate_python(data)
+        return TypeAdapter(kind).validate_python(data, context=context)
     except ValidationError as failure:
         first = failure.errors()[0]
         key = prefix + ".".join(f"{part!s:.80}" for part in first["loc"])

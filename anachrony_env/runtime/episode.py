@@ -1,5 +1,6 @@
 """What the PettingZoo and Gymnasium environments share: a game, its rewards and its forfeits."""
 
+import sys
 from collections.abc import Mapping
 from typing import Any, SupportsIndex
 
@@ -10,17 +11,38 @@ from anachrony_env.game import Game
 from anachrony_env.io.spelling import lookup
 from anachrony_env.rules.rewards import Reward
 from anachrony_env.rules.streams import seed_streams
-from anachrony_env.runtime.arguments import as_integer, checked_seed, reward_kind
+from anachrony_env.runtime.arguments import as_integer, checked_seed, reward_kind, whole_number
 from anachrony_env.runtime.backend import BACKENDS
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
+RENDER_FPS = 2
 FORFEIT_VP = 300.0
 """What a forfeit costs where rewards count VP. It must be worse than playing on."""
+NO_LIMIT = sys.maxsize
 
 
 def merged_config(config: GameConfig | None, options: Mapping[str, Any]) -> GameConfig:
     """The configuration that `config=` and GameConfig's fields as keywords describe together."""
+    if "opponents" in options:
+        raise ConfigError(
+            "opponents: only the Gymnasium and SB3 envs seat other agents; "
+            "a solo game's is named by opponent=, such as 'chronossus'"
+        )
+    try:
+        GameConfig(players=1, opponent=options.get("opponent", "chronobot"))
+    except ConfigError as error:
+        raise ConfigError(
+            f"{error} (opponent= names a solo opponent; the Gymnasium and SB3 envs take agents "
+            "for the other seats as opponents=)"
+        ) from None
     return checked_config(config).replace(**options)
+
+
+def step_limit(max_episode_steps: int | None, max_cycles: int | None, cycle: int = 1) -> int:
+    """The steps after which an episode is truncated, where a cycle has `cycle` of them."""
+    given = (("max_episode_steps", max_episode_steps, 1), ("max_cycles", max_cycles, cycle))
+    limits = (whole_number(name, n, 1, NO_LIMIT) * each for name, n, each in given if n is not None)
+    return min(limits, default=NO_LIMIT)
 
 
 def forfeits_allowed(illegal: str) -> bool:

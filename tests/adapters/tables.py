@@ -1,5 +1,6 @@
 """The configurations and opponents that the adapters' tests share."""
 
+import gymnasium
 import numpy as np
 
 from tests.games import EVERYTHING, quiet_config
@@ -7,6 +8,11 @@ from tests.games import EVERYTHING, quiet_config
 SOLO = quiet_config(players=1)
 DUEL = quiet_config(players=2)
 FULL = quiet_config(players=3, board_side="B", **EVERYTHING)
+
+
+def vector_env(config=DUEL, count=4, **options):
+    name = "Solo" if config.players == 1 else "Seat"
+    return gymnasium.make_vec(f"Anachrony/{name}-v0", count, config=config, **options)
 
 
 def any_legal(masks, rng):

@@ -1,9 +1,13 @@
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pyspiel
 import pytest
-from open_spiel.python.algorithms import ismcts, mcts
+from absl import flags
+from open_spiel.python import observation, rl_environment
+from open_spiel.python.algorithms import generate_playthrough, ismcts, mcts
 
 import anachrony_env as an
 import anachrony_env.adapters.open_spiel
@@ -106,3 +110,55 @@ def test_open_spiels_ismcts_plays_a_whole_game(players, params):
         state.apply_action(rng.choice(state.legal_actions()) if chance else bot.step(state))
     assert state.returns() == state.game.rewards()
     assert state.game.state.era >= 4
+
+
+@pytest.mark.parametrize("perfect_recall", [False, True])
+@pytest.mark.parametrize(
+    ("public", "private"), [(True, "NONE"), (True, "ALL_PLAYERS"), (False, "SINGLE_PLAYER")]
+)
+def test_an_unsupported_kind_of_observation_is_none(public, private, perfect_recall):
+    private = getattr(pyspiel.PrivateInfoType, private)
+    kind = pyspiel.IIGObservationType(
+        public_info=public, perfect_recall=perfect_recall, private_info=private
+    )
+    assert observation.make_observation(load(2), kind) is None
+
+
+def test_open_spiel_writes_a_playthrough_and_replays_it(tmp_path):
+    text = generate_playthrough.playthrough("anachrony(players=1)", None, seed=0)
+    assert "IsTerminal() = True" in text
+    assert "ObservationTensorShape" in text
+    assert "InformationStateTensor" not in text
+    (tmp_path / "game.txt").write_text(text, encoding="utf-8")
+    flags.FLAGS.mark_as_parsed()
+    assert generate_playthrough.replay(tmp_path / "game.txt") == (text, text)
+
+
+def test_open_spiels_rl_environment_and_its_random_bots_play_whole_games():
+    env, rng = rl_environment.Environment(load(2)), np.random.default_rng(0)
+    step = env.reset()
+    while not step.last():
+        step = env.step([rng.choice(step.observations["legal_actions"][step.current_player()])])
+    assert step.rewards == env.get_state.game.rewards()
+    state, bots = load(2).new_initial_state(), [pyspiel.make_uniform_random_bot(0, 1)]
+    returns = pyspiel.evaluate_bots(state, [*bots, pyspiel.make_uniform_random_bot(1, 1)], 0)
+    assert returns == state.game.rewards()
+
+
+def test_moves_and_refusals_use_open_spiels_own_numbers():
+    game = load(2)
+    assert game.action_to_string(0, 0) == "pass"
+    assert game.action_to_string(pyspiel.PlayerId.CHANCE, 0) == "path harmony"
+    with pytest.raises(an.IllegalActionError, match=r"outcome 9 is not among \[0, 1, 2, 3\]"):
+        game.new_initial_state().apply_action(9)
+
+
+def test_the_cpp_search_crashes_on_open_spiels_own_python_game_too():
+    """If this fails, the note in docs/frameworks.md can go."""
+    code = """
+import resource, pyspiel, open_spiel.python.games.tic_tac_toe
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+game, evaluator = pyspiel.load_game("python_tic_tac_toe"), pyspiel.RandomRolloutEvaluator(1, 0)
+pyspiel.MCTSBot(game, evaluator, 2, 3, 100, False, 0, False).step(game.new_initial_state())
+"""
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode < 0

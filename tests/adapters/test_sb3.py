@@ -20,8 +20,10 @@ from agents.checkpoint import CheckpointError
 from agents.sb3 import SB3Agent
 from anachrony_env.adapters.sb3 import AnachronyVecEnv
 from anachrony_env.adapters.scaling import UnitScale
+from anachrony_env.rules.first_encoding import OPTIONS as FIRST_OPTIONS
 from anachrony_env.soak import all_configs
 from tests.adapters.tables import DUEL, FULL, SOLO
+from tests.games import quiet_config
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SMALL = {"n_steps": 16, "batch_size": 16, "n_epochs": 1, "policy_kwargs": {"net_arch": [8]}}
@@ -146,14 +148,42 @@ def test_other_files_are_refused(saved, tmp_path):
         ("sb3_self_play", {"generations": 2}, DUEL, "generation 2: mean lead over greedy"),
     ],
 )
-def test_the_examples_train_and_evaluate(example, options, config, said, tmp_path, capsys):
-    out = str(tmp_path / "model.zip")
-    runpy.run_path(str(EXAMPLES / f"{example}.py"))["main"](steps=1, games=2, out=out, **options)
-    assert said in capsys.readouterr().out
+def test_the_examples_train_and_evaluate_alike_twice(
+    example, options, config, said, tmp_path, capsys
+):
+    out, results = str(tmp_path / "model.zip"), []
+    for _ in range(2):
+        main = runpy.run_path(str(EXAMPLES / f"{example}.py"))["main"]
+        main(steps=1, games=2, out=out, **options)
+        opinions = agents.load(out).action_values(an.Game(config, 0))
+        results.append((capsys.readouterr().out.splitlines()[-1], opinions))
+    assert said in results[0][0]
+    assert results[0] == results[1]
     game = an.Game(config, 0)
     assert agents.load(out).act(game) in game.legal_actions()
 
 
-def test_an_observations_size_is_enough_to_tell_which_game_a_model_fits():
-    layouts = {an.layout(config).fields for config in all_configs()}
-    assert len({fields[-1].stop for fields in layouts}) == len(layouts)
+def test_a_models_space_is_enough_to_tell_which_game_it_fits():
+    configs = {config.option_bits: config for config in all_configs()}
+    layouts = {an.layout(config).fields: config for config in configs.values()}
+    assert len({UnitScale(config).fingerprint for config in layouts.values()}) == len(layouts)
+    first = {an.layout(c).fields for bits, c in configs.items() if not bits >> len(FIRST_OPTIONS)}
+    assert len({fields[-1].stop for fields in first}) == len(first) > 30
+
+
+def test_a_game_with_other_observations_of_the_same_size_is_refused(tmp_path):
+    drafted = quiet_config(players=2, variants=["alternate_timeline", "starting_asset_draft"])
+    chronossus = an.GameConfig(players=1, opponent="chronossus")
+    for own, other, marked in [
+        (chronossus, drafted, 1),
+        (drafted, chronossus, 1),
+        (drafted, chronossus, 0),
+    ]:
+        env = AnachronyVecEnv(2, own)
+        if not marked:  # as in the first release
+            del env.observation_space.anachrony_layout
+        MaskablePPO("MlpPolicy", env, **SMALL).save(tmp_path / "model.zip")
+        agent = agents.load(tmp_path / "model.zip")
+        agent.check(own)
+        with pytest.raises(CheckpointError, match="does not fit this game"):
+            agent.check(other)

@@ -1,4 +1,3 @@
-import gymnasium
 import numpy as np
 import pytest
 from gymnasium.error import ResetNeeded
@@ -8,12 +7,7 @@ from gymnasium.wrappers.vector import DictInfoToList, RecordEpisodeStatistics
 import agents
 import anachrony_env as an
 from anachrony_env.adapters.seat_batch import SeatBatch
-from tests.adapters.tables import DUEL, FULL, SOLO, BatchSpy, Cheat, Spy, any_legal
-
-
-def make(config=DUEL, count=4, **options):
-    name = "Solo" if config.players == 1 else "Seat"
-    return gymnasium.make_vec(f"Anachrony/{name}-v0", count, config=config, **options)
+from tests.adapters.tables import DUEL, FULL, SOLO, BatchSpy, Cheat, Spy, any_legal, vector_env
 
 
 def play(env, steps, seed=0):
@@ -24,7 +18,7 @@ def play(env, steps, seed=0):
 
 @pytest.mark.parametrize("config", [SOLO, FULL])
 def test_each_return_is_the_learners_score(config):
-    env = make(config, reward="score_delta")
+    env = vector_env(config, reward="score_delta")
     assert env.metadata["autoreset_mode"] is AutoresetMode.SAME_STEP
     returns, ended = np.zeros(4), 0
     for observations, rewards, over, cut, info in play(env, 250):
@@ -43,7 +37,7 @@ def test_each_return_is_the_learners_score(config):
 def test_a_win_is_paid_to_the_learners_seat():
     results = [
         (rewards[row], info["final_info"]["is_success"][row])
-        for _, rewards, over, _, info in play(make(count=16), 150)
+        for _, rewards, over, _, info in play(vector_env(count=16), 150)
         for row in np.flatnonzero(over)
     ]
     assert {(1, True), (-1, False)} <= set(results) <= {(1, True), (0, True), (-1, False)}
@@ -64,7 +58,7 @@ def test_the_learner_sees_its_own_seat_and_is_always_to_move():
 
 def test_the_seed_decides_everything_and_arrays_are_never_reused():
     def seen(agent_seed, seed, threads):
-        env = make(count=256, opponents=agents.load("random", agent_seed), threads=threads)
+        env = vector_env(count=256, opponents=agents.load("random", agent_seed), threads=threads)
         steps = play(env, 4, seed)
         env.close()
         assert not np.array_equal(steps[0][4]["action_mask"], steps[-1][4]["action_mask"])
@@ -88,7 +82,7 @@ def test_opponents_sit_clockwise_and_see_only_redrawn_copies(kind):
 
 
 def test_a_compiled_opponent_beats_random_play():
-    steps = play(make(opponents=agents.load("greedy"), reward="margin"), 100)
+    steps = play(vector_env(opponents=agents.load("greedy"), reward="margin"), 100)
     assert sum(step[1].sum() for step in steps) < -40
 
 
@@ -104,7 +98,7 @@ def test_an_illegal_action_changes_no_game():
 
 
 def test_a_forfeit_ends_only_its_own_game():
-    env = make(illegal="forfeit")
+    env = vector_env(illegal="forfeit")
     masks = env.reset(seed=0)[1]["action_mask"]
     actions = masks.argmax(1)
     actions[1] = masks[1].argmin()
@@ -116,7 +110,7 @@ def test_a_forfeit_ends_only_its_own_game():
 
 
 def test_a_cheating_opponent_is_named_and_a_reset_must_follow():
-    env = make(opponents=Cheat())
+    env = vector_env(opponents=Cheat())
     with pytest.raises(an.AnachronyError, match="opponent Cheat played illegally") as caught:
         play(env, 5)
     assert str(caught.value).count("played illegally") == 1
@@ -127,17 +121,17 @@ def test_a_cheating_opponent_is_named_and_a_reset_must_follow():
 
 
 def test_gymnasiums_wrappers_read_the_infos():
-    env = DictInfoToList(RecordEpisodeStatistics(make(SOLO, reward="score_delta")))
+    env = DictInfoToList(RecordEpisodeStatistics(vector_env(SOLO, reward="score_delta")))
     ends = [info for step in play(env, 150) for info in step[4] if "episode" in info]
     assert ends
     assert all(info["episode"]["r"] == info["final_info"]["score"] for info in ends)
 
 
 def test_it_renders_each_game_and_refuses_what_it_cannot_do():
-    env = make(count=2, render_mode="ansi")
+    env = vector_env(count=2, render_mode="ansi")
     env.reset(seed=0)
     assert len(set(env.render())) == 2
     with pytest.raises(an.ConfigError, match="position"):
         env.reset(options={"position": "{}"})
     with pytest.raises(an.ConfigError, match="render_mode"):
-        make(render_mode="human")
+        vector_env(render_mode="human")

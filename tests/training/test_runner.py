@@ -112,10 +112,11 @@ def test_resuming_after_kill_9_matches_an_unbroken_run(tiny, unbroken, tmp_path)
     assert_same_run(tmp_path, unbroken)
 
 
-def test_ctrl_c_saves_the_round_in_progress(tiny, unbroken, tmp_path, monkeypatch, capsys):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_saves_the_round_in_progress(stop, tiny, unbroken, tmp_path, monkeypatch, capsys):
     def advance(self, usual=PPO.advance):
         if self.rounds == 1:
-            signal.raise_signal(signal.SIGINT)
+            signal.raise_signal(stop)
         return usual(self)
 
     with monkeypatch.context() as patch:

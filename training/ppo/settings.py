@@ -4,6 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from training.agent_names import AgentName
 from training.learner import Table
 
 BLOCK = 64
@@ -43,7 +44,7 @@ class PPOSettings(Table):
     pool_share: Share = 0.1
     pool_size: int = Field(default=8, ge=1, le=256)
     pool_every: int = Field(default=20, ge=1)
-    scripted: list[str] = Field(default=["random"], min_length=1, max_length=16)
+    scripted: list[AgentName] = Field(default=["random"], min_length=1, max_length=16)
     scripted_share: Share = 0.0
 
     @model_validator(mode="after")

@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from training.agent_names import AgentName
 from training.learner import Table
 
 
@@ -17,5 +18,5 @@ class TDSettings(Table):
     batch_size: int = Field(default=512, ge=1, le=100_000)
     memory: int = Field(default=100_000, ge=1, le=10_000_000)
     reuse: float = Field(default=2.0, gt=0, le=100)
-    opponent: str = "heuristic"
+    opponent: AgentName = "heuristic"
     opponent_share: float = Field(default=0.0, ge=0, le=1)

@@ -1,0 +1,120 @@
+"""Every file that a configuration names is found beside it, whatever the working folder."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import agents
+import anachrony_env as an
+import training
+from agents.loading import CHAMPION_FILE
+from tests.training.conftest import TINY
+
+BOT = """
+from pathlib import Path
+
+class Bot:
+    def act(self, game):
+        Path(__file__).with_name("played").touch()
+        return game.legal_actions()[0]
+"""
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """The folder `exp`. The working folder above it has other files of the same names."""
+    for folder in (tmp_path, tmp_path / "exp"):
+        (folder / "old").mkdir(parents=True)
+        (folder / "rival_bot.py").write_text(BOT)
+        for name in ("rival.safetensors", "old/weights.safetensors"):
+            shutil.copy(CHAMPION_FILE, folder / name)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path.resolve() / "exp"
+
+
+def names_in(text):
+    Path("exp/run.toml").write_text(f"steps = 1\n{text}")
+    config = training.load_config("exp/run.toml")
+    settings = config.settings.model_dump()
+    return {config.evaluation.opponent, *settings.get("scripted", [settings.get("opponent")])}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "evaluation.opponent = '{0}'\nppo.scripted = ['{0}']",
+        "evaluation.opponent = '{0}'\nlearner = 'td'\ntd.opponent = '{0}'",
+    ],
+)
+@pytest.mark.parametrize(
+    ("name", "meant"),
+    [
+        ("rival.safetensors", "{}/rival.safetensors"),
+        ("rival.safetensors@8", "{}/rival.safetensors@8"),
+        ("old", "{}/old"),
+        ("./old@8", "{}/old@8"),
+        ("rival_bot.py:Bot", "{}/rival_bot.py:Bot"),
+        ("rival_bot:Bot", "{}/rival_bot.py:Bot"),
+        ("Champion Search", "Champion Search"),
+        ("heuristic@8", "heuristic@8"),
+        ("tests.adapters.tables:Spy", "tests.adapters.tables:Spy"),
+    ],
+)
+def test_an_agents_file_is_beside_the_configuration(project, text, name, meant):
+    assert names_in(text.format(name)) == {meant.format(project)}
+
+
+@pytest.mark.parametrize("name", ["rival.safetensors", "old", "old@4", "rival_bot.py:Bot"])
+def test_a_missing_file_is_never_taken_from_the_working_folder(project, name):
+    shutil.rmtree(project)
+    project.mkdir()
+    (found,) = names_in(f"evaluation.opponent = '{name}'") - {"random"}
+    with pytest.raises(an.AnachronyError, match=f"{project}.*there is no"):
+        agents.load(found)
+
+
+def test_a_misspelt_agent_still_gets_the_nearest_name(project):
+    (found,) = names_in("evaluation.opponent = 'gredy'") - {"random"}
+    with pytest.raises(an.AnachronyError, match="did you mean 'greedy'"):
+        agents.load(found)
+
+
+@pytest.fixture
+def run(project):
+    (project / "values.toml").write_text("main.purify_water = 4")
+    (project.parent / "values.toml").write_text("main.purify_water = 9")
+    text = TINY.replace("[game]", "[game]\ncomponents = 'values.toml'").replace("1500", "1")
+    text = text.replace("[ppo]", "[ppo]\nscripted = ['rival_bot.py:Bot']")
+    (project / "run.toml").write_text(text + "opponent = 'rival_bot.py:Bot'")
+    return training.train(training.load_config("exp/run.toml"), project / "run", quiet=True).folder
+
+
+def resume(config, folder):
+    return training.train(training.load_config(config), folder, resume=True, quiet=True)
+
+
+def test_a_run_resumes_from_any_folder_and_after_its_project_has_moved(project, run, monkeypatch):
+    assert (project / "played").exists()
+    assert not (project.parent / "played").exists()
+    assert training.load_config(run / "config.toml").games[0].printed.box.main.purify_water == 4
+    monkeypatch.chdir(project / "old")
+    for config in ("../run.toml", "../run/config.toml"):
+        assert resume(config, "../run").paths[0].opponent == f"{project}/rival_bot.py:Bot"
+    moved = shutil.move(project, project.with_name("moved"))
+    assert resume("../run.toml", "../run").paths[0].opponent == f"{moved}/rival_bot.py:Bot"
+
+
+def test_a_run_of_the_first_release_keeps_the_opponent_that_it_had(project, run):
+    stored = run / "config.toml"
+    stored.write_text(stored.read_text().replace(f"{project}/", ""))
+    with pytest.raises(an.AnachronyError, match=r"another value of ppo\.scripted"):
+        resume("exp/run.toml", run)
+    assert resume(stored, run).paths[0].opponent == f"{project.parent}/rival_bot.py:Bot"
+
+
+def test_changes_may_come_from_numpy(tiny):
+    changes = {"steps": np.float64(1e6), "seed": np.int64(3), "ppo": {"hidden": np.array([64, 64])}}
+    config = training.load_config(tiny, **changes)
+    assert (config.run.steps, config.run.seed, config.settings.hidden) == (10**6, 3, [64, 64])

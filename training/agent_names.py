@@ -1,0 +1,46 @@
+"""Agents that a configuration names. Their files are relative to the configuration's folder."""
+
+import os
+import re
+from pathlib import Path
+from typing import Annotated, TypeAlias
+
+from pydantic import AfterValidator, ValidationInfo
+
+import agents
+from agents.custom import CLASS_SPEC
+from anachrony_env.io.paths import as_path
+from anachrony_env.io.spelling import normalise
+
+_exists = os.path.exists  # Path's own raises on a long name
+
+
+def anchored(name: str, folder: Path) -> str:
+    """A name that `agents.load` reads from any working folder as it would read `name` in this."""
+    if not name or normalise(name) in map(normalise, agents.NAMES):
+        return name
+    if not _exists(folder / as_path(name)):
+        if budgeted := re.fullmatch(r"(.+)(@-?\d+)", name):
+            return anchored(budgeted[1], folder) + budgeted[2]
+        if CLASS_SPEC.fullmatch(name):
+            where, _, kind = name.rpartition(":")
+            file = folder / as_path(where if where.endswith(".py") else f"{where}.py")
+            is_file = where.endswith(".py") or (where.isidentifier() and _exists(file))
+            return f"{file.resolve()}:{kind}" if is_file else name
+        if re.fullmatch(r"[\w -]+", name) and not _exists(name):
+            return name  # probably misspelt, and `agents.load` will suggest the nearest
+    return os.path.normpath(folder.resolve() / as_path(name))
+
+
+def has_moved(then: str, now: str) -> bool:
+    """Whether two names can mean one file: they end alike, and the first leads nowhere now."""
+    file = re.sub(r"(:\w+)?(@-?\d+)*$", "", then)
+    return Path(file).is_absolute() and not _exists(file) and Path(then).name == Path(now).name
+
+
+def _in_context(name: str, info: ValidationInfo) -> str:
+    return name if info.context is None else anchored(name, info.context)
+
+
+AgentName: TypeAlias = Annotated[str, AfterValidator(_in_context)]
+"""The type of a key that names an agent. The context of the validation is the folder."""
