@@ -29,6 +29,25 @@ SAMPLES = Path(__file__).parent / "samples"
 JUNK = (None, True, -1, 1.5, 10**30, "", "x", "\0", "\ud800", [], {}, [[]], [None], {"a": 1}, 1e999)
 
 
+SOLO_TOPICS = ("solo", "revised_chronobot", "chronossus")
+
+
+@cache
+def newer_solo_configs():
+    return [config for config in all_configs() if config.opponent != "chronobot"]
+
+
+def hardest_solo_configs():
+    """Between them they reach every rule of the newer opponents."""
+    chronossus = {"players": 1, "opponent": "chronossus", "challenges": "all"}
+    return [
+        quiet_config(players=1, opponent="revised_chronobot", challenges="all", handicap=5),
+        quiet_config(**chronossus, action_tiles="random", variants=["alternate_timeline"]),
+        quiet_config(**chronossus, modules=["doomsday"], variants=["more_experiments"]),
+        quiet_config(**chronossus, modules=["pioneers", "guardians"]),
+    ]
+
+
 def play_out(game, seed):
     """Play to the end, compiled, with every state sound and the early ones loadable again."""
     check = SOAK.compiled(check_game)
@@ -46,10 +65,10 @@ def play_out(game, seed):
 def varied_games():
     """One stop for each sequence of pending work that these games reach."""
     found = {}
-    for seed, config in enumerate(spread(8) * 3):
+    for seed, config in enumerate(spread(8) * 3 + hardest_solo_configs() * 2):
         for game, _ in stops(config, seed, manual_chance=True):
             kinds = dict.fromkeys(task.kind for task in pending_tasks(game.state))
-            if (key := (game.state.phase, *kinds)) not in found:
+            if (key := (config.opponent, game.state.phase, *kinds)) not in found:
                 found[key] = game.clone()
     return list(found.values())
 
@@ -71,7 +90,8 @@ def _position(index):
 
 def _mutate(data, donor, rng):
     """Change one value of `data`: for a nearby one, for junk, or for one of `donor`'s."""
-    top = rng.choice([*data, *(key for key in ("pending", "players") * 6 if key in data)])
+    likelier = ("pending", "players", "opponent", "revised_chronobot", "chronossus")
+    top = rng.choice([*data, *(key for key in likelier * 6 if key in data)])
     inside = list(_places(data[top])) if isinstance(data[top], dict | list) else []
     holder, key = rng.choice([(data, top), *inside])
     value, roll = holder[key], rng.random()
@@ -152,16 +172,18 @@ def _component_value(key, rng):
         pick = rng.choice(value)
         if isinstance(pick, int):
             pick = rng.choice([spec.item.low, spec.item.high])
+        elif names := getattr(spec.item, "names", None):
+            pick = rng.choice([pick, *names, "none"])
         value = [pick if rng.random() < roll else item for item in value]
     elif roll < 0.5:
         value = value.replace(rng.choice("123"), rng.choice(["0", "2", "6", "9", "20"]))
     return value
 
 
-def overrides(seed):
-    """Up to forty random values that the loader accepts together."""
+def overrides(seed, only=None):
+    """Up to forty random values that the loader accepts together, of `only` these topics."""
     rng, kept = random.Random(seed), {}
-    topics = list(_component_keys()[3].values())
+    topics = [keys for topic, keys in _component_keys()[3].items() if not only or topic in only]
     for key in (rng.choice(rng.choice(topics)) for _ in range(40)):
         kept[key] = _component_value(key, rng)
     while True:
@@ -174,8 +196,21 @@ def overrides(seed):
 def components(seed):
     values, rng = overrides(seed), random.Random(seed)
     configs = [quiet_config(players=1), quiet_config(players=rng.choice([2, 4]), **EVERYTHING)]
+    return soak_with(values, [*configs, rng.choice(newer_solo_configs())], 18, seed)
+
+
+def solo_components(seed):
+    rng = random.Random(seed)
+    configs = [*hardest_solo_configs(), *rng.sample(newer_solo_configs(), 2)]
+    rng.shuffle(configs)
+    configs.append(quiet_config(players=1, opponent="revised_chronobot"))
+    return soak_with(overrides(seed, SOLO_TOPICS), configs, 21, seed)
+
+
+def soak_with(values, configs, games, seed):
+    rng = random.Random(seed)
     configs = [c.replace(components=values, board_side=rng.choice("AB")) for c in configs]
-    report = soak(12, seed * 27 + 21, configs=configs, check_every=4)
+    report = soak(games, seed * 27 + 21, configs=configs, check_every=4)
     assert not report.failures, report.failures[0]
     play_out(an.Game(configs[1], seed, "numba"), seed)
     return True
@@ -185,6 +220,11 @@ def configs(seed):
     rng = random.Random(seed)
     data = rng.choice(all_configs()).to_dict()
     donor = {**rng.choice(all_configs()).to_dict(), "paths": ["progress", None], "leaders": "wolfe"}
+    if seed % 2:
+        data, donor = (rng.choice(newer_solo_configs()).to_dict() for _ in range(2))
+        tiles = rng.sample(an.GameConfig.from_dict(data).slot_tiles, 3)
+        extras = {"handicap": rng.choice([0, 7, 999]), "action_tiles": tiles}
+        data |= rng.sample(list(extras.items()), rng.randrange(3))
     for _ in range(rng.randrange(1, 4)):
         _mutate(data, donor, rng)
     try:

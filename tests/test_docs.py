@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from tests.rules.test_coverage import RULINGS
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+TIMINGS = re.compile(r"CPU ms a move *\n(?:.+\n)+")
 
 
 def examples(page):
@@ -22,13 +24,20 @@ def anchors(page):
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if examples(p)], ids=lambda page: page.name)
-def test_the_examples_of_a_page_run_in_order(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.syspath_prepend(tmp_path)
-    namespace = {"__name__": "example"}
-    with warnings.catch_warnings(action="ignore"):
-        for number, example in enumerate(examples(page), 1):
-            exec(compile(example, f"{page.name}, example {number}", "exec"), namespace)
+def test_the_examples_of_a_page_run_in_order_and_print_the_same_twice(
+    page, tmp_path, monkeypatch, capsys
+):
+    printed, folder = [], tmp_path / "work"
+    monkeypatch.syspath_prepend(folder)
+    for run in ("first", "second"):
+        folder.mkdir()
+        namespace = {"__name__": "example"}
+        with chdir(folder), warnings.catch_warnings(action="ignore"):
+            for number, example in enumerate(examples(page), 1):
+                exec(compile(example, f"{page.name}, example {number}", "exec"), namespace)
+        printed.append(TIMINGS.sub("", capsys.readouterr().out))
+        folder.rename(tmp_path / run)
+    assert printed[0] == printed[1]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -11,13 +11,13 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from anachrony_env.adapters.gym_env import Info, solo_config
-from anachrony_env.adapters.seat_batch import Flags, SeatBatch, refuse_reset_options
+from anachrony_env.adapters.seat_batch import SeatBatch, refuse_reset_options
 from anachrony_env.adapters.seating import Opponents
 from anachrony_env.config import GameConfig
 from anachrony_env.errors import ConfigError
 from anachrony_env.io.spelling import lookup
 from anachrony_env.native.record import Floats, Int8s
-from anachrony_env.runtime.arguments import checked_seed
+from anachrony_env.runtime.arguments import checked_mask, checked_seed
 from anachrony_env.runtime.episode import RENDER_FPS
 from anachrony_env.runtime.sampling import SpaceSeeder
 
@@ -56,21 +56,14 @@ class SeatVectorEnv(VectorEnv[Floats, ArrayLike, NDArray[Any]]):
     ) -> tuple[Floats, Info]:
         """Start new games everywhere, or where `options["reset_mask"]` is set."""
         refuse_reset_options(options or (), "position")
-        chosen = self._checked_mask((options or {}).get("reset_mask"))
-        games = self._games
-        observations = games.reset(seed) if chosen is None else games.restart(chosen, seed)
+        mask = (options or {}).get("reset_mask")
+        if mask is None or (chosen := checked_mask(mask, self.num_envs, "reset_mask")).all():
+            observations = self._games.reset(seed)
+        else:
+            observations = self._games.restart(chosen, seed)
         super().reset(seed=None if seed is None else checked_seed(seed))
         self._space_seeder.seed(seed)
         return observations, self._info()
-
-    def _checked_mask(self, mask: ArrayLike | None) -> Flags | None:
-        """The chosen games, or None for all."""
-        if mask is None:
-            return None
-        chosen = np.array(mask)
-        if chosen.shape != (self.num_envs,) or chosen.dtype != np.bool_:
-            raise ConfigError(f"reset_mask must be {self.num_envs} bools, one for each game")
-        return None if chosen.all() else chosen
 
     def step(
         self, actions: ArrayLike

@@ -36,11 +36,11 @@ def checked_seed(seed: Any) -> int:
     return secrets.randbits(62) if seed is None else whole_number("seed", seed, 0, MAX_SEED)
 
 
-def checked_mask(only: ArrayLike, games: int) -> NDArray[np.bool_]:
+def checked_mask(only: ArrayLike, games: int, name: str = "only") -> NDArray[np.bool_]:
     """The `only` of a call on a batch. Indices would silently pick the wrong games."""
     chosen = np.ascontiguousarray(only)
     if chosen.shape != (games,) or chosen.dtype != np.bool_:
-        raise AnachronyError(f"only must be {games} bools, one for each game")
+        raise AnachronyError(f"{name} must be {games} bools, one for each game")
     return chosen
 
 

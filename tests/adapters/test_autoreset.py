@@ -74,7 +74,7 @@ def test_a_partial_reset_leaves_the_other_games_and_follows_its_seed(mode):
         assert np.array_equal((after != before).any(1), chosen)
         dealt.append(after[chosen])
     assert np.array_equal(*dealt)
-    with pytest.raises(an.ConfigError, match="reset_mask must be 4 bools"):
+    with pytest.raises(an.AnachronyError, match="reset_mask must be 4 bools"):
         env.reset(options={"reset_mask": np.array([0, 1, 1, 0])})
 
 

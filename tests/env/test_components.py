@@ -11,7 +11,7 @@ from anachrony_env.components.template import template
 from anachrony_env.config import StandInWarning
 from anachrony_env.rules.names import TILES
 from anachrony_env.runtime.backend import ENGINE
-from tests.fuzz import SAMPLES
+from tests.fuzz import SAMPLES, hardest_solo_configs, soak_with
 from tests.games import EVERYTHING, quiet_config
 from tests.table import Table
 
@@ -180,3 +180,44 @@ def test_the_command_writes_a_template_and_never_over_a_file(command, tmp_path):
 def test_the_command_reports_bad_input_in_one_line(command, arguments):
     status, out, err = command(*arguments)
     assert (status, out, err.count("\n")) == (1, "", 1)
+
+
+def loops(*spaces):
+    return {f"chronossus.loops.{n}": [*spaces, *["none"] * (5 - len(spaces))] for n in range(2, 6)}
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        ({"solo.die": [1] * 6}, "solo.die: expected a whole number from 2 to 5"),
+        ({"revised_chronobot.token_starts.2": "short_1"}, "two tokens start on one space"),
+        ({"revised_chronobot.short_loop": ["reboot"] * 4}, "three spaces that are not Reboot"),
+        (loops(), "only the last steps can be none"),
+        (loops("mine", "none", "mine"), "only the last steps can be none"),
+        (loops("slot_1", "mine"), "cannot start on an Action tile"),
+        (loops("time_travel", "slot_1"), "an Action that takes an Exosuit"),
+    ],
+)
+def test_a_solo_opponent_that_could_jam_is_refused(values, message):
+    with pytest.raises(an.ComponentError, match=message):
+        Components(values)
+
+
+@pytest.mark.filterwarnings("ignore::anachrony_env.StandInWarning")
+@pytest.mark.parametrize(
+    "values",
+    [
+        loops("genius_or_research"),
+        loops("mine", "slot_1", "slot_1", "slot_3", "slot_2") | {"solo.failed_vp": 20},
+        loops("time_travel", "remove_anomaly", "slot_2", "slot_2", "superproject"),
+        {"chronossus.pool": {"energy": 0, "exhausted": 0}, "chronossus.before_impact.exosuits": 0},
+        {"chronossus.pool": {"energy": 20, "exhausted": 20}, "solo.die": [5] * 6},
+        {
+            "revised_chronobot.short_loop": ["reboot", *["time_travel"] * 3],
+            "revised_chronobot.token_starts": {n: f"short_{n - 1}" for n in range(2, 6)},
+            "solo.failed_vp": 20,
+        },
+    ],
+)
+def test_a_solo_opponent_with_extreme_values_plays_to_the_end(values):
+    assert soak_with(Components(values), hardest_solo_configs(), 48, seed=0)

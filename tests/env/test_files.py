@@ -162,7 +162,13 @@ def test_a_version_in_two_spellings_is_refused():
 
 @pytest.mark.parametrize(
     ("fuzzer", "seeds"),
-    [(fuzz.positions, 200), (fuzz.components, 8), (fuzz.configs, 60), (fuzz.texts, 80)],
+    [
+        (fuzz.positions, 200),
+        (fuzz.components, 8),
+        (fuzz.solo_components, 8),
+        (fuzz.configs, 60),
+        (fuzz.texts, 80),
+    ],
 )
 def test_whatever_a_loader_accepts_can_be_played_to_the_end(fuzzer, seeds):
     assert sum(map(fuzzer, range(seeds))) >= seeds / 10

@@ -9,7 +9,7 @@ import pytest
 import agents
 import anachrony_env as an
 import training
-from agents.loading import CHAMPION_FILE
+from agents.loading import NETWORKS
 from tests.training.conftest import TINY
 
 BOT = """
@@ -29,7 +29,7 @@ def project(tmp_path, monkeypatch):
         (folder / "old").mkdir(parents=True)
         (folder / "rival_bot.py").write_text(BOT)
         for name in ("rival.safetensors", "old/weights.safetensors"):
-            shutil.copy(CHAMPION_FILE, folder / name)
+            shutil.copy(NETWORKS["champion-v1"], folder / name)
     monkeypatch.chdir(tmp_path)
     return tmp_path.resolve() / "exp"
 
