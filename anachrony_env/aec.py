@@ -19,12 +19,12 @@ from anachrony_env.game import Game
 from anachrony_env.native.record import Int8s
 from anachrony_env.runtime.arguments import checked_seed
 from anachrony_env.runtime.episode import (
-    NO_LIMIT,
     RENDER_FPS,
     RENDER_MODES,
     Episode,
     checked_render_mode,
     merged_config,
+    restore_env,
     show,
     step_limit,
     stop_showing,
@@ -48,9 +48,6 @@ class AnachronyEnv(AECEnv):  # type: ignore[misc]
         "render_fps": RENDER_FPS,
     }
     agent_selection: str
-    # The first release's pickles lack these.
-    _limit = _steps_left = NO_LIMIT
-    _space_seeder = SpaceSeeder()
 
     def __init__(
         self,
@@ -162,10 +159,7 @@ class AnachronyEnv(AECEnv):  # type: ignore[misc]
         stop_showing(self.render_mode)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if "_referee" in state:  # pickled by the first release
-            state["_episode"] = state.pop("_referee")
-        for name, value in state.items():
-            setattr(self, name, value)
+        restore_env(self, state)
 
 
 def _forwarded(name: str) -> property:

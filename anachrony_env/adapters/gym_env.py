@@ -24,6 +24,7 @@ from anachrony_env.runtime.episode import (
     Episode,
     checked_render_mode,
     merged_config,
+    restore_env,
     show,
     step_limit,
     stop_showing,
@@ -159,6 +160,9 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
 
     def close(self) -> None:
         stop_showing(self.render_mode)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        restore_env(self, state)
 
 
 class SoloEnv(SeatEnv):

@@ -24,6 +24,9 @@ class AnachronyVecEnv(VecEnv):
     It takes the options of `Anachrony/Seat-v0`, with `threads` for `backend`.
     """
 
+    metadata: dict[str, Any]
+    _space_seeder = SpaceSeeder()  # the first release's pickles lack it
+
     def __init__(self, num_envs: int, config: GameConfig | None = None, **options: Any) -> None:
         if "autoreset_mode" in options:
             raise ConfigError("autoreset_mode: an SB3 env always restarts a game in the same step")

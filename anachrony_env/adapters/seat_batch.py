@@ -18,6 +18,7 @@ from anachrony_env.native.record import Floats, Int8s
 from anachrony_env.runtime.arguments import checked_seed, reward_kind
 from anachrony_env.runtime.determinizing import DETERMINIZING, determinize_games
 from anachrony_env.runtime.episode import (
+    NO_LIMIT,
     checked_render_mode,
     forfeit_penalty,
     forfeits_allowed,
@@ -81,14 +82,23 @@ class SeatBatch:
         self.num_envs = self.batch.num_games
         self.scale = UnitScale(self.config)
         self.seats = np.full(self.num_envs, self._fixed_seat or 0, np.int64)
+        self._start_counting()
+        self._owed = np.zeros(self.num_envs, np.float32)
+        self._out = self.batch.observe()
+        self._ready = False
+
+    def _start_counting(self) -> None:
         self.waiting = np.zeros(self.num_envs, np.bool_)
         self._rows = np.arange(self.num_envs)
         self._steps = np.zeros(self.num_envs, np.int64)
         self._endings: dict[int, Ending] = {}
         """Those of the waiting games."""
-        self._owed = np.zeros(self.num_envs, np.float32)
-        self._out = self.batch.observe()
-        self._ready = False
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if "_limit" not in state:  # pickled by the first release
+            self._limit = NO_LIMIT
+            self._start_counting()
 
     def set_opponents(self, opponents: Opponents) -> None:
         """Play against these from the next move on."""

@@ -13,6 +13,7 @@ from anachrony_env.rules.rewards import Reward
 from anachrony_env.rules.streams import seed_streams
 from anachrony_env.runtime.arguments import as_integer, checked_seed, reward_kind, whole_number
 from anachrony_env.runtime.backend import BACKENDS
+from anachrony_env.runtime.sampling import SpaceSeeder
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
 RENDER_FPS = 2
@@ -74,6 +75,15 @@ def stop_showing(mode: str | None) -> None:
         from anachrony_env.render import viewer
 
         viewer.close()
+
+
+def restore_env(env: object, state: dict[str, Any]) -> None:
+    """What an environment's `__setstate__` does."""
+    if "_referee" in state:  # pickled by the first release
+        state["_episode"] = state.pop("_referee")
+        state |= {"_limit": NO_LIMIT, "_steps_left": NO_LIMIT, "_space_seeder": SpaceSeeder()}
+    for name, value in state.items():
+        setattr(env, name, value)
 
 
 class Episode:

@@ -5,6 +5,7 @@ import sys
 from types import ModuleType
 from typing import Any
 
+from anachrony_env.adapters.scaling import UnitScale
 from anachrony_env.native.record import labels
 from anachrony_env.rules.rewards import Reward
 from anachrony_env.runtime import backend, episode
@@ -29,6 +30,7 @@ class Plan:
 
 def register() -> None:
     modules: dict[str, dict[str, object]] = {
+        "adapters.features": {"UnitScale": UnitScale},
         "backend": {"ENGINE": backend.ENGINE},
         "episode": {"Referee": episode.Episode},
         "encoding.lanes": {"Plan": Plan},
