@@ -1,5 +1,6 @@
 """The score sheet. Before the end it shows what the holdings would score as they stand."""
 
+from anachrony_env.native.record import Array, Record, array, flag, scratch
 from anachrony_env.rules import hooks
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.breakthroughs import count_shape
@@ -61,16 +62,26 @@ def leads_in(game: State, box: Box, seat: int, kind: int) -> bool:
     return True
 
 
+class Majorities(Record):
+    """The Endgame Conditions in play that one seat leads in."""
+
+    led: Array[bool] = array(CONDITIONS, flag())
+
+
+def endgame_vp(game: State, box: Box, seat: int, majorities: Majorities) -> int:
+    total = hooks.SCORE_OBJECTIVES(game.options, game, box)
+    for condition, is_led in enumerate(majorities.led):
+        total += box.conditions[condition].vp * is_led
+    has_missed = sum(majorities.led) < sum(game.conditions)
+    return total + (perk(game.players[seat], Perk.SPARE_CONDITION) if has_missed else 0)
+
+
 def condition_vp(game: State, box: Box, seat: int) -> int:
-    total = 0
-    missed = False
-    for condition in range(len(CONDITIONS)):
-        if game.conditions[condition]:
-            if leads_in(game, box, seat, box.conditions[condition].count):
-                total += box.conditions[condition].vp
-            else:
-                missed = True
-    return total + (perk(game.players[seat], Perk.SPARE_CONDITION) if missed else 0)
+    majorities = scratch(Majorities)
+    for condition, in_play in enumerate(game.conditions):
+        if in_play:
+            majorities.led[condition] = leads_in(game, box, seat, box.conditions[condition].count)
+    return endgame_vp(game, box, seat, majorities)
 
 
 def score(game: State, box: Box, seat: int, category: int) -> int:
@@ -101,7 +112,7 @@ def score(game: State, box: Box, seat: int, category: int) -> int:
             return breakthrough_vp(box, me)
         case Score.TIMELINE:
             return timeline_vp(box, me)
-    return condition_vp(game, box, seat) + hooks.SCORE_OBJECTIVES(game.options, game, box)
+    return condition_vp(game, box, seat)
 
 
 def total_score(game: State, box: Box, seat: int) -> int:

@@ -6,8 +6,9 @@ from anachrony_env.encoding.observe_options import relative
 from anachrony_env.native.record import Array, Record, array, number, scratch
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.counts import count
-from anachrony_env.rules.names import ERAS, MAX_SEATS, Score
-from anachrony_env.rules.scoring import score
+from anachrony_env.rules.names import ERAS, MAX_SEATS, Phase, Score
+from anachrony_env.rules.scoring import Majorities, endgame_vp, score
+from anachrony_env.rules.seats import is_player
 from anachrony_env.rules.solo.chronossus import objectives
 from anachrony_env.rules.state import State
 
@@ -33,21 +34,34 @@ def best_other(numbers: BySeat, seats: int, place: int) -> int:
 
 
 def write_standings(game: State, box: Box, seat: int, view: Features) -> None:
-    write_scores(game, box, seat, view)
     write_warp_majorities(game, seat, view)
     for condition, in_play in enumerate(game.conditions):
         if in_play:
             write_condition(game, box, seat, condition, view)
         elif game.chronossus.objectives[condition]:
             write_objective(game, box, condition, view.conditions[condition])
+    if game.phase != Phase.SETUP:
+        write_scores(game, box, seat, view)
+
+
+def vp_of_standings(game: State, box: Box, seat: int, place: int, view: Features) -> int:
+    """The standings are already counted, which is most of the work of scoring."""
+    majorities = scratch(Majorities)
+    for condition, shown in enumerate(view.conditions):
+        majorities.led[condition] = shown.standings[place] > FAR
+    return endgame_vp(game, box, seat, majorities)
 
 
 def write_scores(game: State, box: Box, seat: int, view: Features) -> None:
     totals = scratch(BySeat)
     for other in range(game.seat_count):
+        place = relative(game, seat, other)
         for line in range(len(Score)):
-            vp = score(game, box, other, line)
-            totals.amounts[relative(game, seat, other)] += vp
+            if line == Score.ENDGAME_CONDITIONS and is_player(game, other):
+                vp = vp_of_standings(game, box, other, place, view)
+            else:
+                vp = score(game, box, other, line)
+            totals.amounts[place] += vp
             if other == seat:
                 view.own.score_sheet[line] = byte(vp)
     for place in range(game.seat_count):

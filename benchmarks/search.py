@@ -1,0 +1,88 @@
+"""The speed of the features and of the calls for search: `python -m benchmarks.search`."""
+
+import time
+from collections.abc import Callable
+
+import numpy as np
+
+import agents
+import anachrony_env as an
+from anachrony_env.native.record import Floats, Int8s
+
+TURNS, SECONDS, GAMES, SIMULATIONS = 5, 0.5, 256, 32
+Work = Callable[[], int]
+
+
+class Canned:
+    """An evaluator that costs nothing, so that only the tree's own work is timed."""
+
+    observation = "features"
+
+    def __init__(self) -> None:
+        rng = np.random.default_rng(0)
+        self.logits = rng.normal(size=(GAMES, len(an.ACTION_NAMES))).astype(np.float32)
+        self.values = rng.uniform(-1, 1, (GAMES, 4)).astype(np.float32)
+
+    def evaluate(self, observations: Int8s, masks: Int8s) -> tuple[Floats, Floats]:
+        return self.logits[: len(masks)], self.values[: len(masks)]
+
+
+def steps(observation: str) -> Work:
+    batch = an.BatchEnv(num_games=1024, observation=observation)
+
+    def work() -> int:
+        return len(batch.step(batch.random_actions()).seats)
+
+    for _ in range(300):
+        work()
+    return work
+
+
+def positions() -> an.BatchEnv:
+    """Four-player games of `heuristic`, spread over all Eras."""
+    batch, player = an.BatchEnv(num_games=GAMES), agents.load("heuristic")
+    moves = np.random.default_rng(0).integers(400, size=GAMES)
+    for move in range(moves.max()):
+        batch.step(player.act_batch(batch, moves > move), only=moves > move)
+    return batch
+
+
+def loop_over_children(games: list[an.Game]) -> int:
+    children, observations, masks = [], [], []
+    for game in games:
+        for action in game.legal_actions():
+            child = game.clone()
+            child.step(action)
+            children.append(child)
+            observations.append(child.observe(max(child.seat, 0)))
+            masks.append(child.action_mask())
+    return min(len(np.stack(observations)), len(np.stack(masks)))
+
+
+def rate(work: Work) -> float:
+    done, start = 0, time.perf_counter()
+    while time.perf_counter() - start < SECONDS:
+        done += work()
+    return done / (time.perf_counter() - start)
+
+
+def main() -> None:
+    batch, search = positions(), agents.TreeSearch(Canned(), SIMULATIONS)
+    games = [batch.game(row) for row in range(GAMES)]
+    works: dict[str, Work] = {
+        "decisions, raw": steps("raw"),
+        "decisions, features": steps("features"),
+        "children by clone and step": lambda: loop_over_children(games),
+        "children by expand": lambda: len(batch.expand().batch.observe().seats),
+        "afterstates": lambda: len(batch.afterstates().batch.observe().seats),
+        "simulations": lambda: int(search.search(batch).visits.sum()),
+    }
+    for work in works.values():
+        work()
+    turns = [[rate(work) for work in works.values()] for _ in range(TURNS)]
+    for name, best in zip(works, np.max(turns, axis=0), strict=True):
+        print(f"{name:28}{best:12,.0f} a second")
+
+
+if __name__ == "__main__":
+    main()
