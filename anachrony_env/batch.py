@@ -9,8 +9,9 @@ from typing import Any, NamedTuple, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from anachrony_env.config import GameConfig
+from anachrony_env.config import GameConfig, checked_config
 from anachrony_env.encoding.actions import MOVE_IDS
+from anachrony_env.encoding.observation import layout
 from anachrony_env.errors import AnachronyError, IllegalActionError
 from anachrony_env.game import Game
 from anachrony_env.native.record import NONE, Floats, Int8s, Int32s, Int64s
@@ -18,7 +19,7 @@ from anachrony_env.native.unit import Unit
 from anachrony_env.rules.names import MAX_SEATS, NOBODY, Score
 from anachrony_env.rules.rewards import Reward
 from anachrony_env.rules.state import State
-from anachrony_env.runtime import batch_loops, branching, pickling
+from anachrony_env.runtime import batch_loops, branching, snapshots
 from anachrony_env.runtime.arguments import (
     MAX_THREADS,
     as_integer,
@@ -29,7 +30,13 @@ from anachrony_env.runtime.arguments import (
     whole_number,
 )
 from anachrony_env.runtime.backend import ENGINE
-from anachrony_env.runtime.batch_arguments import batch_options, listed, set_observation, starts_of
+from anachrony_env.runtime.batch_arguments import (
+    batch_options,
+    listed,
+    observation_size,
+    set_observation,
+    starts_of,
+)
 from anachrony_env.runtime.batch_loops import STATE_SIZE, BatchOptions, LoopArguments
 from anachrony_env.runtime.branching import BRANCHING
 from anachrony_env.runtime.columns import Columns, field_of, from_columns, to_columns
@@ -105,8 +112,11 @@ class BatchEnv:
         origins = np.arange(games, dtype=np.int32) % len(starts.configs)
         self._adopt(options, starts, threads, np.empty((games, STATE_SIZE), np.int8), origins)
         self.restart()
-        if keep_finished:
-            self._finished[:], self._finished_origins[:] = self.states, self._origins
+        self._forget_finished()
+
+    def _forget_finished(self) -> None:
+        kept = len(self._finished)
+        self._finished[:], self._finished_origins[:] = self.states[:kept], self._origins[:kept]
 
     def _adopt(
         self, options: BatchOptions, starts: Starts, threads: int, states: Int8s, origins: Int32s
@@ -115,7 +125,8 @@ class BatchEnv:
         self.num_games = games = len(states)
         self.observation = "features" if options.features else "raw"
         self.observation_size, self.action_count = options.observation_size, options.action_count
-        self.states, self._origins = states, origins
+        # Each row has the start that its game came from, and the one that its next will.
+        self.states, self._origins, self._homes = states, origins, origins.copy()
         self._options, self._starts, self._workers = options, starts, Workers()
         kept = games if options.keeps_finished else 0
         self._finished, self._finished_origins = states[:kept].copy(), origins[:kept].copy()
@@ -160,8 +171,9 @@ class BatchEnv:
         """A batch of these games with this one's options, in which a finished game waits."""
         batch, options = BatchEnv.__new__(BatchEnv), BatchOptions.from_buffer_copy(self._options)
         options.auto_reset = options.keeps_finished = False
+        options.pool_size = 0
         if observation not in (None, self.observation):
-            set_observation(options, self._starts, observation)
+            set_observation(options, self._starts.used_by(origins) or self.configs, observation)
         batch._adopt(options, self._starts, self.threads, states, origins)
         batch._count_as_paid()
         return batch
@@ -172,8 +184,11 @@ class BatchEnv:
 
     @property
     def configs(self) -> tuple[GameConfig, ...]:
-        """The configurations that its games can have."""
-        return self._starts.distinct
+        """The configurations that its games have, or that later ones can have."""
+        if len(self._starts.distinct) == 1:
+            return self._starts.distinct
+        pool = np.arange(self._options.pool_size)
+        return self._starts.used_by(self._origins, self._homes, pool) or self._starts.distinct
 
     @property
     def config(self) -> GameConfig:
@@ -181,6 +196,12 @@ class BatchEnv:
         if len(self.configs) > 1:
             raise AnachronyError("this batch mixes configurations; see `configs` and `by_config`")
         return self.configs[0]
+
+    @config.setter
+    def config(self, config: GameConfig) -> None:
+        # A subclass may keep its argument under this name, as it could in the first release.
+        if hasattr(self, "_starts") and (checked_config(config),) != self.configs:
+            raise AnachronyError("a batch's configuration is fixed when it is made")
 
     def by_config(self) -> Iterator[tuple[GameConfig, NDArray[np.bool_]]]:
         """Each configuration that a game now has, with a mask of those games."""
@@ -221,9 +242,8 @@ class BatchEnv:
         """Start the next game everywhere, or `only` where that mask is set."""
         chosen = self._chosen(only)
         with self._workers.lock:
-            self._paid[chosen != 0] = 0
             self._outdated |= chosen
-            self._run(batch_loops.restart_games, self._episodes, chosen)
+            self._run(batch_loops.restart_games, self._homes, self._episodes, self._paid, chosen)
 
     def reset(self, seed: int | None = None) -> Step:
         """Start over from the batch's seed, or from a new one."""
@@ -233,6 +253,7 @@ class BatchEnv:
             self._episodes.fill(0)
             self._random_calls = 0
             self.restart()
+            self._forget_finished()
             return self.observe()
 
     def _shapes(self) -> tuple[tuple[int, ...], ...]:
@@ -296,7 +317,7 @@ class BatchEnv:
             outdated = self._outdated if out.observations is self._shown() else self._everyone
             self._run(
                 batch_loops.step_games,
-                *(self._episodes, self._paid, self._finished, self._finished_origins),
+                *(self._homes, self._episodes, self._paid, self._finished, self._finished_origins),
                 *(checked, chosen, outdated, out.observations, out.masks, out.seats, out.rewards),
                 *(out.dones.view(np.int8), out.scores, out.paths),
             )
@@ -403,20 +424,24 @@ class BatchEnv:
             raise AnachronyError("put cannot write two games to one row")
         games = part.take(np.arange(part.num_games))
         with self._workers.lock:
-            origins = games._origins if games._starts is self._starts else self._admit(games)
+            origins = self._admit([games._starts.configs[origin] for origin in games._origins])
             self.states[rows], self._origins[rows], self._outdated[rows] = games.states, origins, 1
             is_alike = games._options.reward == self._options.reward
             self._paid[rows] = (games if is_alike else self._sibling(games.states, origins))._paid
 
-    def _admit(self, games: "BatchEnv") -> Int32s:
-        """Learn the configurations of another batch's games, and give their origins here."""
-        configs = [games._starts.configs[origin] for origin in games._origins]
-        starts = self._starts.with_openings(configs)
-        starts.observation_size(self.observation)
-        if (starts.players, starts.action_count) != (self._options.players, self.action_count):
-            raise AnachronyError("put: a game has more players or actions than this batch's arrays")
-        self._starts = starts
-        return np.array([starts.configs.index(config) for config in configs], np.int32)
+    def _admit(self, configs: Sequence[GameConfig]) -> Int32s:
+        """Make room for games of these configurations, and give the start of each."""
+        new = dict.fromkeys(configs)
+        observation_size((*self.configs, *new), self.observation)
+        for config in new:
+            if (
+                config.players > self._options.players
+                or layout(config).action_count > self.action_count
+            ):
+                raise AnachronyError("a game has more players or actions than this batch's arrays")
+        self._starts = self._starts.with_openings(list(new))
+        places = {config: self._starts.configs.index(config) for config in new}
+        return np.array([places[config] for config in configs], np.int32)
 
     def determinize(self, seed: int | None = None) -> "BatchEnv":
         """A copy in which all that each game's seat to move cannot see is redrawn from `seed`."""
@@ -459,28 +484,28 @@ class BatchEnv:
     def snapshot(self) -> Columns:
         """The games in progress and the counters that later ones follow from, as named arrays."""
         with self._workers.lock:
-            return pickling.prefixed("games", to_columns(self.states)) | {
-                "origins": self._origins.copy(),
-                "episodes": self._episodes.copy(),
-                "paid": self._paid.copy(),
-                "seed": np.array(self._options.seed, np.int64),
-                "random_calls": np.array(self._random_calls, np.int64),
-            }
+            return snapshots.Snapshot(
+                *(self.states, self._starts.configs, self._origins, self._homes),
+                *(self._episodes, self._paid, self._options.seed, self._random_calls),
+            ).to_arrays()
 
     def restore(self, snapshot: Mapping[str, NDArray[Any]]) -> None:
         """Go back to a `snapshot` of a batch that was made with the same arguments."""
-        states = from_columns(pickling.under("games", snapshot))
-        if len(states) != self.num_games:
-            raise AnachronyError(f"the snapshot has {len(states)} games, not {self.num_games}")
-        origins = snapshot.get("origins", np.zeros(self.num_games, np.int32))
-        if not self._starts.are_origins_of(origins, states):
-            raise AnachronyError("the snapshot is of a batch with other configurations")
         with self._workers.lock:
-            self.states[:], self._origins[:] = states, origins
-            self._episodes[:], self._paid[:] = snapshot["episodes"], snapshot["paid"]
-            self._options.seed = int(snapshot["seed"])
-            self._random_calls = int(snapshot["random_calls"])
+            saved = snapshots.Snapshot.from_arrays(snapshot, self._starts.configs, self.num_games)
+            own = max(self._homes.max(initial=0) + 1, self._options.pool_size)
+            if (
+                saved.configs[:own] != self._starts.configs[:own]
+                or (saved.homes != self._homes).any()
+            ):
+                raise AnachronyError("the snapshot is of a batch with other configurations")
+            admitted = self._admit([saved.configs[origin] for origin in saved.origins])
+            self.states[:] = saved.states
+            self._origins[:] = np.where(saved.origins < own, saved.origins, admitted)
+            self._episodes[:], self._paid[:] = saved.episodes, saved.paid
+            self._options.seed, self._random_calls = saved.seed, saved.random_calls
             self._outdated.fill(1)
+            self._forget_finished()
 
     def close(self) -> None:
         """Stop the threads. A later step starts them again."""
@@ -493,7 +518,10 @@ class BatchEnv:
         self.close()
 
     def __getstate__(self) -> dict[str, Any]:
-        options = self._options
+        options, finished = (
+            self._options,
+            (to_columns(self._finished), self._finished_origins.copy()),
+        )
         return {
             "configs": self._starts.configs,
             "starts": to_columns(self._starts.states),
@@ -502,32 +530,27 @@ class BatchEnv:
             "reward": Reward(options.reward).name.lower(),
             "auto_reset": options.auto_reset,
             "observation": self.observation,
-            "finished": self.last_games().snapshot() if options.keeps_finished else None,
+            "observed": self.configs,
+            "homes": self._homes.copy(),
+            "finished": finished if options.keeps_finished else None,
             "snapshot": self.snapshot(),
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        state = pickling.from_first_release(state) if "_plan" in state else state
+        state = snapshots.from_first_release(state) if "_plan" in state else state
         starts, finished = (
             Starts.of_rows(state["configs"], from_columns(state["starts"])),
             state["finished"],
         )
-        options = batch_options(
-            starts,
-            0,
-            state["reward"],
-            state["auto_reset"],
-            state["observation"],
-            finished is not None,
+        arguments = state["reward"], state["auto_reset"], state["observation"], finished is not None
+        options = batch_options(starts, 0, *arguments, state["observed"])
+        options.pool_size, homes = state["pool_size"], state["homes"]
+        self._adopt(
+            options, starts, state["threads"], np.empty((len(homes), STATE_SIZE), np.int8), homes
         )
-        options.pool_size = state["pool_size"]
-        games = len(state["snapshot"]["episodes"])
-        blank = np.empty((games, STATE_SIZE), np.int8), np.zeros(games, np.int32)
-        self._adopt(options, starts, state["threads"], *blank)
         self.restore(state["snapshot"])
         if finished is not None:
-            self._finished[:] = from_columns(pickling.under("games", finished))
-            self._finished_origins[:] = finished["origins"]
+            self._finished[:], self._finished_origins[:] = from_columns(finished[0]), finished[1]
 
 
 def _waited_for_nothing(out: Step) -> bool:

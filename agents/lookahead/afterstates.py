@@ -13,7 +13,6 @@ from anachrony_env.rules.moves import (
     ACTOR_OF,
     ARG_OF,
     SPACE_OF,
-    WARP_SETS,
     Act,
     move_of,
     placement_of,
@@ -22,8 +21,8 @@ from anachrony_env.rules.names import CAPITAL_HEXES, HEXES_PER_ACTION
 from anachrony_env.rules.secrets import determinize
 from anachrony_env.rules.state import State
 from anachrony_env.rules.vocabulary import FIRST_CHANCE, Do
+from anachrony_env.runtime.branching import WARP_NOTHING
 
-WARP_NOTHING = WARP_SETS.index("nothing")
 ENDS_LOOKAHEAD = tuple(
     kind in (Do.TURN, Do.RESOLVE_DRAFT, Do.DRAW_CORE)
     or (Do.SET_UP <= kind <= Do.END_GAME and kind not in (Do.REVEAL_WARPS, Do.OPEN_WARP))
@@ -90,9 +89,3 @@ def has_cheaper_hex(game: State, box: Box, move: int) -> bool:
 def is_worth_following(game: State, box: Box, move: int) -> bool:
     """For choices inside a lookahead. The best of many guessed rolls would flatter Research."""
     return ACT_OF[move] != Act.SET_ICON and not has_cheaper_hex(game, box, move)
-
-
-def default_move(game: State) -> int:
-    """The choice made once a lookahead has used up its breadth: the first, but no extra deals."""
-    declines = game.task.optional and game.task.kind in (Do.CHOOSE, Do.HYDROCORES)
-    return game.legal[game.legal_count - 1 if declines else 0]

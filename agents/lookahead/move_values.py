@@ -1,7 +1,6 @@
 """The value of each legal move: that of the best leaf which the mover can reach through it."""
 
 from agents.lookahead.afterstates import (
-    default_move,
     follow,
     has_cheaper_hex,
     is_leaf,
@@ -19,6 +18,7 @@ from anachrony_env.native.record import Array, Record, array, copy, number, real
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.state import MAX_OPTIONS, State
 from anachrony_env.rules.streams import WORD, hash_below, mix, seed_streams
+from anachrony_env.runtime.branching import default_move
 
 WORST = -1e9
 LUCK_SAMPLES = 12

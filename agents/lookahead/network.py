@@ -52,7 +52,7 @@ LEAF_WORDS = LEAF_COUNTS // 8
 LEVEL = number(-128, 127)
 
 
-class Levels(Record):
+class SummaryLevels(Record):
     """A `Summary` as one array."""
 
     of: Array[int] = array(COUNTS, LEVEL)
@@ -104,7 +104,7 @@ def row_of(count: int, level: int) -> int:
 
 @fast_math
 def sum_rows(net: ValueNetwork, summary: Summary, sums: Wide) -> None:
-    levels, total = scratch(Levels), scratch(Wide)
+    levels, total = scratch(SummaryLevels), scratch(Wide)
     copy(levels, summary)
     copy(total, net.first_bias)
     for count in range(COUNTS):

@@ -39,9 +39,11 @@ class EvaluatorAgent(Agent):
 
     def _to_move(self, batch: BatchEnv, only: NDArray[np.bool_] | None) -> Int64s:
         """The rows that want an action."""
-        for config in batch.configs:
-            self.check(config)
-        return np.flatnonzero(games_to_play(batch, only) & (batch.seats >= 0))
+        wanted = games_to_play(batch, only) & (batch.seats >= 0)
+        for config, rows in batch.by_config():
+            if (rows & wanted).any():
+                self.check(config)
+        return np.flatnonzero(wanted)
 
     def _alone(self, game: Game) -> BatchEnv:
         self.require_move(game)
@@ -184,7 +186,10 @@ class TreeSearch(EvaluatorAgent):
         trees, space = np.empty(games * settings.tree_size, np.int8), np.empty(STATE_SIZE, np.int8)
         schedule = _schedule(self.considered, self.simulations)
         rows, seats = np.empty((2, games), np.int64)
-        select, absorb = TREE.compiled(tree.select), TREE.compiled(tree.absorb)
+        select, expand_and_back_up = (
+            TREE.compiled(tree.select),
+            TREE.compiled(tree.expand_and_back_up),
+        )
         for simulation in range(self.simulations + 1):
             observations = np.empty((games, batch.observation_size), np.int8)
             masks = np.empty((games, batch.action_count), np.int8)
@@ -203,7 +208,7 @@ class TreeSearch(EvaluatorAgent):
             if count == 0:
                 continue
             logits, values = evaluated(self.evaluator, observations[:count], masks[:count])
-            if not absorb(settings, trees, rows[:count], logits, values):
+            if not expand_and_back_up(settings, trees, rows[:count], logits, values):
                 raise AnachronyError(
                     f"{self.name} gave a legal action a logit that is not a number"
                 )

@@ -51,7 +51,7 @@ class SearchSettings(Record):
     tree_size: int = number(0, 2**62)  # in bytes: the Tree, then its nodes, then its edges
 
 
-class Values(Record):
+class SeatValues(Record):
     of: Array[float] = array(MAX_SEATS, real())  # by seat
 
 
@@ -59,7 +59,7 @@ class Tree(Record):
     nodes: int = INDEX
     edges: int = INDEX
     seat_count: int = number(2, MAX_SEATS)
-    totals: Values  # of every simulation, and of the root's own value
+    totals: SeatValues  # of every simulation, and of the root's own value
     gumbel: Array[float] = array(MAX_OPTIONS, real())
     padding: int = number(0, 2**62)  # aligns the nodes
 
@@ -181,7 +181,7 @@ def add_node(settings: SearchSettings, trees: Int8s, row: int, game: State) -> N
 
 
 def back_up(
-    settings: SearchSettings, trees: Int8s, row: int, at: int, by: int, values: Values
+    settings: SearchSettings, trees: Int8s, row: int, at: int, by: int, values: SeatValues
 ) -> None:
     """Add a simulation's values to the edge `by` of the node `at`, and to those above it."""
     while at != NONE:
@@ -211,7 +211,7 @@ def descend(
         edge = edge_at(settings, trees, row, by)
         key = play(game, box, edge.move, space)
         if game.phase == Phase.OVER:
-            result, values = scratch(Result), scratch(Values)
+            result, values = scratch(Result), scratch(SeatValues)
             tally(game, box, result)
             for seat in range(game.seat_count):
                 values.of[seat] = final_reward(result, game.seat_count, seat, settings.reward)
@@ -228,7 +228,7 @@ def descend(
         at, by = child, choose_below(settings, trees, row, node_at(settings, trees, row, child))
 
 
-def plant(settings: SearchSettings, trees: Int8s, row: int, game: State) -> None:
+def make_root(settings: SearchSettings, trees: Int8s, row: int, game: State) -> None:
     tree, seed = tree_at(settings, trees, row), game_seed(settings.seed, row, 0)
     copy(tree, scratch(Tree))
     tree.seat_count = game.seat_count
@@ -264,7 +264,7 @@ def select(
         box, seed = box_at(starts, boxes, origins[row]), game_seed(settings.seed, row, simulation)
         copy(game, game_at(states, row))
         if simulation == 0:
-            plant(settings, trees, row, game)
+            make_root(settings, trees, row, game)
         else:
             if has_secret_choices(game):
                 determinize(game, box, game.task.seat, seed)
@@ -281,11 +281,11 @@ def select(
     return count
 
 
-def absorb(
+def expand_and_back_up(
     settings: SearchSettings, trees: Int8s, rows: Int64s, logits: Floats, estimates: Floats
 ) -> bool:
     """Give each game's newest node what the evaluator said. Return false at a NaN logit."""
-    actions, priors, values = len(logits) // len(rows), scratch(Scores), scratch(Values)
+    actions, priors, values = len(logits) // len(rows), scratch(Scores), scratch(SeatValues)
     for place, row in enumerate(rows):
         tree = tree_at(settings, trees, row)
         node = node_at(settings, trees, row, tree.nodes - 1)
@@ -340,4 +340,4 @@ def conclude(
             values[row * MAX_SEATS + distance] = total / (settings.simulations + 1)
 
 
-TREE = Unit("tree", [select, absorb, conclude], uses=[ENGINE])
+TREE = Unit("tree", [select, expand_and_back_up, conclude], uses=[ENGINE])

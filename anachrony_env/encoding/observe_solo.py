@@ -1,7 +1,13 @@
 """Writing the solo opponents' blocks."""
 
 from anachrony_env.encoding.blocks import OBSERVE_BLOCK, key_of
-from anachrony_env.encoding.views import FULL, ChronobotView, ChronossusView, RevisedChronobotView
+from anachrony_env.encoding.views import (
+    FULL,
+    ChronobotView,
+    ChronossusView,
+    RevisedChronobotView,
+    shown_challenges,
+)
 from anachrony_env.native.record import NONE, Int8s, clear, copy, overlay
 from anachrony_env.rules import first_encoding as first
 from anachrony_env.rules.box import Box
@@ -10,10 +16,11 @@ from anachrony_env.rules.seats import has_challenge, is_on
 from anachrony_env.rules.solo import revised_chronobot
 from anachrony_env.rules.solo.chronobot import LEAST_ACTIONS
 from anachrony_env.rules.solo.chronossus import objectives, pioneers, turns
-from anachrony_env.rules.solo_names import Challenge
 from anachrony_env.rules.state import State
 
 FIRST_ADDED_TILE = len(first.TILES)
+REVISED_CHALLENGES = shown_challenges(Option.REVISED_CHRONOBOT)
+CHRONOSSUS_CHALLENGES = shown_challenges(Option.CHRONOSSUS)
 
 
 @OBSERVE_BLOCK.on(key_of(ChronobotView))
@@ -38,8 +45,8 @@ def observe_revised_chronobot(
 ) -> None:
     view, chronobot = overlay(RevisedChronobotView, buffer, offset), game.revised_chronobot
     clear(view)
-    for place in range(len(view.challenges)):
-        view.challenges[place] = has_challenge(game, Challenge.SKIP_REBOOT + place)
+    for place, challenge in enumerate(REVISED_CHALLENGES):
+        view.challenges[place] = has_challenge(game, challenge)
     for token, space in enumerate(chronobot.tokens):
         view.tokens[token][space] = True
         view.commands[token][revised_chronobot.command_at(box, space)] = True
@@ -58,8 +65,8 @@ def observe_chronossus(
 ) -> None:
     view, chronossus = overlay(ChronossusView, buffer, offset), game.chronossus
     clear(view)
-    for place in range(len(view.challenges)):
-        view.challenges[place] = has_challenge(game, Challenge.COVERED_COUNCIL + place)
+    for place, challenge in enumerate(CHRONOSSUS_CHALLENGES):
+        view.challenges[place] = has_challenge(game, challenge)
     for token, step in enumerate(chronossus.tokens):
         view.tokens[token][step] = True
         view.commands[token][turns.command_at(game, turns.space_of(game, box, token))] = True
@@ -72,9 +79,9 @@ def observe_chronossus(
     for tile in game.opponent.superprojects:
         if NONE < tile < FIRST_ADDED_TILE:
             view.superprojects[tile - FIRST_SUPERPROJECT] = True
-    copy(view.objectives, chronossus.objectives)
-    for objective, in_play in enumerate(chronossus.objectives):
-        if in_play and game.players[0].path != NONE:
+    for objective in range(len(view.objectives)):
+        view.objectives[objective] = chronossus.objectives[objective]
+        if view.objectives[objective] and game.players[0].path != NONE:
             view.progress[objective] = max(0, min(objectives.progress(game, box, objective), FULL))
     copy(view.markers, chronossus.markers)
     copy(view.upgrades, chronossus.upgrades)

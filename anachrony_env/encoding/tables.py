@@ -13,7 +13,8 @@ from anachrony_env.config import GameConfig, checked_config
 from anachrony_env.encoding.observation import layout
 from anachrony_env.errors import AnachronyError, unknown
 from anachrony_env.native.record import NONE, labels
-from anachrony_env.rules import names
+from anachrony_env.rules import first_encoding, names
+from anachrony_env.rules.additions import ADDED_SUPERPROJECTS
 from anachrony_env.rules.box import Action, Box, Card, Cost, Script, Use
 from anachrony_env.rules.moves import (
     ACT_OF,
@@ -50,11 +51,13 @@ class NamedTable:
         return self.values[:, self.columns.index(column)].copy()
 
 
+_CARDS = (*first_encoding.CARDS, *ADDED_SUPERPROJECTS)
+"""Added cards come last, so that no card's row changes."""
 _ACTION_LABELS = {
     "kind": labels(Act)[: Act.PATH],
     "space": labels(Space),
     "worker": names.ACTORS,
-    "card": names.CARDS,
+    "card": _CARDS,
     "asset": labels(Asset),
     "spot": names.SPOTS,
     "breakthrough": names.BREAKTHROUGHS,
@@ -90,7 +93,7 @@ def _meaning(act: Act, arg: int) -> dict[str, int]:
             return {"warp_tile": WarpTile.EXOSUIT}
     if act in _ARGUMENTS:
         column, first = _ARGUMENTS[act]
-        return {column: first + arg}
+        return {column: _CARDS.index(names.CARDS[first + arg]) if column == "card" else arg}
     return {"option": arg}
 
 
@@ -173,7 +176,9 @@ def _card(box: Box, card: int) -> Iterator[tuple[str, int]]:
 
 def card_table(config: GameConfig | None = None) -> NamedTable:
     """One row for each card, from the component values in play. `action_table` uses this order."""
-    box = checked_config(config).printed.box
-    cards = [dict(_card(box, card)) for card in range(len(names.CARDS))]
+    config = checked_config(config)
+    named = int(action_table(config)["card"].max()) + 1
+    rows = _CARDS[: max(named, len(first_encoding.CARDS))]
+    cards = [dict(_card(config.printed.box, names.CARDS.index(card))) for card in rows]
     values = np.array([list(card.values()) for card in cards], np.int64)
-    return NamedTable(names.CARDS, tuple(cards[0]), values, MappingProxyType({}))
+    return NamedTable(rows, tuple(cards[0]), values, MappingProxyType({}))

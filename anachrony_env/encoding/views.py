@@ -170,14 +170,18 @@ class DraftView(Record):
     seen: Array[int] = array(names.STARTING_ASSET_CARDS, number(0, 15))  # one bit a round in hand
 
 
+def shown_challenges(opponent: names.Option) -> tuple[int, ...]:
+    return tuple(int(c) for c in CHALLENGES_OF[opponent] if c < len(first.CHALLENGES))
+
+
 def challenges_of(opponent: names.Option) -> Any:
-    return flags([challenge.name.lower() for challenge in CHALLENGES_OF[opponent]])
+    return flags([first.CHALLENGES[challenge] for challenge in shown_challenges(opponent)])
 
 
 class RevisedChronobotView(Record):
     challenges: Array[bool] = challenges_of(names.Option.REVISED_CHRONOBOT)  # its harder options
     tokens: Array[Array[bool]] = array(TOKENS, flags(solo_names.REVISED_SPACES))  # their spaces
-    commands: Array[Array[bool]] = array(TOKENS, flags(solo_names.Command))  # their next Actions
+    commands: Array[Array[bool]] = array(TOKENS, flags(first.COMMANDS))  # their next Actions
     on_top: Array[bool] = flags(TOKENS)  # the token lies on another
     took_extra_turn: bool = flag()  # in this Era, after the player passed
     actions: int = number(0, 99)  # its Actions in this Era
@@ -188,15 +192,15 @@ class RevisedChronobotView(Record):
 class ChronossusView(Record):
     challenges: Array[bool] = challenges_of(names.Option.CHRONOSSUS)  # its harder options
     tokens: Array[Array[bool]] = array(TOKENS, flags(solo_names.STEPS))  # each one's step
-    commands: Array[Array[bool]] = array(TOKENS, flags(solo_names.Command))  # their next Actions
-    tiles: Array[Array[bool]] = array(solo_names.SLOTS, flags(solo_names.ActionTile))  # by slot
+    commands: Array[Array[bool]] = array(TOKENS, flags(first.COMMANDS))  # their next Actions
+    tiles: Array[Array[bool]] = array(solo_names.SLOTS, flags(first.ACTION_TILES))  # by slot
     pool: Array[int] = array(solo_names.Core, number(0, 99))  # the cores in the Energy Pool
     drawn: Array[int] = array(solo_names.Core, number(0, 3))  # those drawn, while it powers up
     actions: int = number(0, 99)  # its Actions in this Era
     anomalies: int = number(0, 3)  # its Anomalies
     superprojects: Array[bool] = flags(first.SUPERPROJECTS)  # its Superprojects
-    objectives: Array[bool] = flags(solo_names.OBJECTIVES)  # the Solo Objectives in play
-    progress: Array[int] = array(solo_names.OBJECTIVES, AMOUNT)  # what the player has for each
+    objectives: Array[bool] = flags(first.OBJECTIVES)  # the Solo Objectives in play
+    progress: Array[int] = array(first.OBJECTIVES, AMOUNT)  # what the player has for each
     markers: Array[bool] = flags(ERAS)  # its marker is on the Era's Experiment
     upgrades: Array[bool] = flags(names.RESOURCE_NAMES)  # the filled slots of its Upgrade board
     power_tokens: int = number(0, 99)  # the VP tokens on that board

@@ -49,7 +49,7 @@ PLAYER = _table(
     filled_slots=_numbered,
 )
 _table(state.Stacks, derived="secondary_count returned_count", always="primary secondary")
-OPPONENT = _table(state.Opponent, always="anomalies")
+OPPONENT = _table(state.SoloOpponent, always="anomalies")
 """These are written under the name of the opponent in play, beside its own."""
 _table(state.Chronobot, always="tokens", tokens=lambda form: _whole(_numbered(form)))
 _table(state.RevisedChronobot, always="tokens", tokens=_whole)

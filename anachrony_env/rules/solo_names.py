@@ -107,7 +107,7 @@ OBJECTIVE_LEVELS = 3
 
 
 class Challenge(Index):
-    """The harder options of the revised Chronobot and the Chronossus."""
+    """The harder options of the revised Chronobot and the Chronossus. A new one goes at the end."""
 
     SKIP_REBOOT = auto()
     NO_LEADER = auto()
@@ -115,7 +115,7 @@ class Challenge(Index):
     SIX_ACTIONS = auto()
     COVERED_COUNCIL = auto()  # both opponents have this one, and the Chronossus has the rest
 
-    C01B = auto()  # in the order of the Action tiles
+    C01B = auto()
     C02B = auto()
     C03B = auto()
     C07B = auto()

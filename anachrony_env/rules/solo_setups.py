@@ -27,7 +27,7 @@ CHALLENGES_OF = {
     Option.REVISED_CHRONOBOT: _run(Challenge.SKIP_REBOOT, Challenge.COVERED_COUNCIL),
     Option.CHRONOSSUS: _run(Challenge.COVERED_COUNCIL, Challenge.WARP_BONUS_3VP),
 }
-B_SIDES = _run(Challenge.C01B, Challenge.C11B)
+B_SIDES = tuple(Challenge[f"{tile.name}B"] for tile in ActionTile)
 DEGREES = (
     _run(Challenge.EXTRA_CORES_1, Challenge.EXTRA_CORES_3),
     _run(Challenge.OBJECTIVES_2, Challenge.OBJECTIVES_0),

@@ -134,7 +134,7 @@ class Dice(Record):
     icon: int = one_of(names.ICON_FACES, optional=True)
 
 
-class Opponent(Record):
+class SoloOpponent(Record):
     """What every solo opponent has beside its `Player`, in which its Workers count as Active."""
 
     actions: int = number(0, 99)  # this Era
@@ -266,7 +266,7 @@ class State(Record):
     players: Array[Player] = array(MAX_SEATS, Player)
     streams: Streams
 
-    opponent: Opponent
+    opponent: SoloOpponent
     chronobot: Chronobot
     revised_chronobot: RevisedChronobot
     chronossus: Chronossus

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from anachrony_env.config import GameConfig, checked_config
 from anachrony_env.encoding.features import BOUNDS
-from anachrony_env.encoding.observation import checked_observation
+from anachrony_env.encoding.observation import checked_observation, layout
 from anachrony_env.errors import AnachronyError
 from anachrony_env.game import Game
 from anachrony_env.native.record import copy
@@ -47,9 +47,19 @@ def starts_of(config: GameConfig | Sequence[GameConfig] | None, position: object
     return Starts([game.config for game in pool], [game.state for game in pool])
 
 
-def set_observation(options: BatchOptions, starts: Starts, observation: str) -> None:
+def observation_size(configs: Sequence[GameConfig], observation: str) -> int:
+    first, *others = (layout(config, observation).fields for config in configs)
+    if any(fields is not first and fields != first for fields in others):
+        raise AnachronyError(
+            "these configurations have different raw observations, so they can share a batch "
+            "only with observation='features'"
+        )
+    return first[-1].stop
+
+
+def set_observation(options: BatchOptions, configs: Sequence[GameConfig], observation: str) -> None:
     options.features = checked_observation(observation) == "features"
-    options.observation_size = starts.observation_size(observation)
+    options.observation_size = observation_size(configs, observation)
 
 
 def batch_options(
@@ -59,12 +69,13 @@ def batch_options(
     auto_reset: bool,
     observation: str,
     keep_finished: bool,
+    in_use: Sequence[GameConfig] = (),
 ) -> BatchOptions:
     options = BatchOptions()
     options.reward = reward_kind(reward)
     options.seed = checked_seed(seed)
     options.auto_reset, options.keeps_finished = bool(auto_reset), bool(keep_finished)
-    set_observation(options, starts, observation)
+    set_observation(options, in_use or starts.distinct, observation)
     options.action_count = starts.action_count
     options.players, options.seats = starts.players, max(2, starts.players)
     copy(options.bounds, BOUNDS)

@@ -84,14 +84,20 @@ def restart(
     origins: Int32s,
     game: State,
     row: int,
+    homes: Int32s,
     episodes: Int64s,
+    paid: Int32s,
 ) -> None:
+    """Deal a row's next game, from the pool or else from the start that is the row's own."""
     seed = game_seed(options.seed, row, episodes[row])
+    origins[row] = homes[row]
     if options.pool_size > 0:
         origins[row] = hash_below(seed >> 32, seed & WORD, 0, options.pool_size)
     copy(game, overlay(Start, starts, origins[row] * START_SIZE).state)
     start(game, box_at(starts, boxes, origins[row]), seed)
     episodes[row] += 1
+    for seat in range(MAX_SEATS):
+        paid[row * MAX_SEATS + seat] = 0
 
 
 def restart_games(
@@ -100,14 +106,18 @@ def restart_games(
     boxes: Int8s,
     origins: Int32s,
     states: Int8s,
+    homes: Int32s,
     episodes: Int64s,
+    paid: Int32s,
     chosen: Int8s,
     first: int,
     stop: int,
 ) -> None:
     for row in range(first, stop):
         if chosen[row] != 0:
-            restart(options, starts, boxes, origins, game_at(states, row), row, episodes)
+            restart(
+                options, starts, boxes, origins, game_at(states, row), row, homes, episodes, paid
+            )
 
 
 def show_games(
@@ -193,7 +203,7 @@ def pay(
     for seat in range(game.player_count):
         reward = final_reward(result, game.seat_count, seat, options.reward)
         rewards[row * options.players + seat] = reward - paid[row * MAX_SEATS + seat]
-        paid[row * MAX_SEATS + seat] = 0 if game.phase == Phase.OVER else result.scores[seat]
+        paid[row * MAX_SEATS + seat] = result.scores[seat]
 
 
 def step_games(
@@ -202,6 +212,7 @@ def step_games(
     boxes: Int8s,
     origins: Int32s,
     states: Int8s,
+    homes: Int32s,
     episodes: Int64s,
     paid: Int32s,
     finished: Int8s,
@@ -228,16 +239,17 @@ def step_games(
                 prefetch(game_at(states, row + 1))
             step(game, box, actions[row])
         if game.phase == Phase.OVER:
-            result = scratch(Result)
-            show_result(options, box, game, row, result, scores, paths)
+            result, restarts = scratch(Result), options.auto_reset and chosen[row] != 0
+            if is_playing or not restarts:
+                show_result(options, box, game, row, result, scores, paths)
             if is_playing:
                 dones[row] = 1
                 pay(options, game, row, result, paid, rewards)
                 if options.keeps_finished:
                     copy(game_at(finished, row), game)
                     finished_origins[row] = origins[row]
-            if options.auto_reset and chosen[row] != 0:
-                restart(options, starts, boxes, origins, game, row, episodes)
+            if restarts:
+                restart(options, starts, boxes, origins, game, row, homes, episodes, paid)
                 box, is_playing = box_at(starts, boxes, origins[row]), True
         elif is_playing and options.reward == Reward.SCORE_DELTA:
             result = scratch(Result)

@@ -136,7 +136,7 @@ def play_own_move(game: State, box: Box, move: int) -> None:
         step(game, box, move_of(Act.WARP, WARP_NOTHING))
 
 
-def plain_move(game: State) -> int:
+def default_move(game: State) -> int:
     """The choice made once a lookahead has used up its breadth: the first, but no extra deals."""
     declines = game.task.optional and game.task.kind in (Do.CHOOSE, Do.HYDROCORES)
     return game.legal[game.legal_count - 1 if declines else 0]
@@ -157,7 +157,7 @@ def keep(lines: Lines, game: State, leaves: Int8s, space: Int8s) -> None:
 def follow(lines: Lines, game: State, box: Box, breadth: int, leaves: Int8s, space: Int8s) -> None:
     """Keep every way to finish a move, up to `breadth` of them. It plays on in `game`."""
     while goes_on(lines, game) and game.legal_count > breadth:
-        play_own_move(game, box, plain_move(game))
+        play_own_move(game, box, default_move(game))
     if not goes_on(lines, game):
         keep(lines, game, leaves, space)
         return

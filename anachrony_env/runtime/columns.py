@@ -15,12 +15,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anachrony_env.errors import AnachronyError
+from anachrony_env.io.formats import Format
 from anachrony_env.native.record import NONE, Int8s, Repeated, Scalar, Spec, offset_of, size_of
 from anachrony_env.positions.migrations import SUBJECT_IN_AMOUNT
 from anachrony_env.rules.state import State
 
 Columns: TypeAlias = dict[str, NDArray[Any]]
 
+FORMAT = Format("anachrony-states")
+"""A migration gets each column by its name, as its `array`, its `keys` and its `values`."""
 _NAMES = "names"
 _FIRST_RELEASE = Path(__file__).with_name("first_release_state.json")
 _FIRST_SIZE = 2680
@@ -66,24 +69,29 @@ def field_of(states: Int8s, name: str) -> NDArray[Any]:
     return _PRESENT[name].of(states)
 
 
-def _read(states: Int8s, layout: Mapping[str, Column]) -> Columns:
+def _read(states: Int8s, layout: Mapping[str, Column], version: int) -> Columns:
     states = np.ascontiguousarray(states)
-    names = json.dumps({name: [column.keys, column.values] for name, column in layout.items()})
+    labels = {name: {"keys": c.keys, "values": c.values} for name, c in layout.items()}
+    names = json.dumps(FORMAT.header | {"format_version": version, "columns": labels})
     columns = {name: column.of(states).copy() for name, column in layout.items()}
     return columns | {_NAMES: np.frombuffer(names.encode(), np.uint8)}
 
 
 def to_columns(states: Int8s) -> Columns:
     """The states, one to a row of bytes, as arrays by field."""
-    return _read(states, _PRESENT)
+    return _read(states, _PRESENT, FORMAT.version)
 
 
 def from_columns(columns: Mapping[str, NDArray[Any]]) -> Int8s:
     """The states that `to_columns` gave, in any release. A newer field gets its default."""
     try:
         states = np.tile(np.frombuffer(bytes(State.blank()), np.int8), (len(columns["era"]), 1))
-        for name, (keys, values) in json.loads(columns[_NAMES].tobytes()).items():
-            _write(states, _PRESENT[name], columns[name], keys, values)
+        header = json.loads(columns[_NAMES].tobytes())
+        stored = {
+            name: own | {"array": columns[name]} for name, own in header.pop("columns").items()
+        }
+        for name, column in FORMAT.read(header | stored).items():
+            _write(states, _PRESENT[name], column["array"], column["keys"], column["values"])
     except (LookupError, TypeError, ValueError) as error:
         raise AnachronyError(
             f"the stored games are damaged, or from a later release ({error!r})"
@@ -108,21 +116,21 @@ def _write(
     column.of(states)[np.ix_(range(len(states)), *places)] = stored
 
 
-def _layout(text: str | bytes) -> dict[str, Column]:
-    return {name: Column(*column) for name, column in json.loads(text).items()}
+def _layout(described: Mapping[str, Any]) -> dict[str, Column]:
+    return {name: Column(*column) for name, column in described.items()}
 
 
 def columns_of_release_bytes(states: Int8s) -> Columns:
     """The columns of states that the first release stored as bytes, with no names."""
     if states.ndim != 2 or states.shape[1] != _FIRST_SIZE or states.dtype != np.int8:
         raise AnachronyError("the stored games are damaged: they have the wrong size")
-    layout = _layout(_FIRST_RELEASE.read_bytes())
+    layout = _layout(json.loads(_FIRST_RELEASE.read_bytes()))
     verbs = list(layout["task.kind"].values or ())
     # Its tasks kept an Era, a hex or a set of Warp tiles in `amount`.
     for task in ("task", "stack"):
         for field, _ in SUBJECT_IN_AMOUNT.values():
             layout[f"{task}.{field}"] = layout[f"{task}.amount"]
-    columns = _read(states, layout)
+    columns = _read(states, layout, version=1)
     for task in ("task", "stack"):
         for field, _ in SUBJECT_IN_AMOUNT.values():
             own = [verbs.index(verb) for verb, (f, _) in SUBJECT_IN_AMOUNT.items() if f == field]
@@ -137,7 +145,7 @@ def columns_of_release_bytes(states: Int8s) -> Columns:
 @cache
 def state_fields() -> bytes:
     """A description of `State`'s bytes, for a pickle to carry beside them."""
-    return zlib.compress(json.dumps(_PRESENT).encode())
+    return zlib.compress(json.dumps([FORMAT.version, _PRESENT]).encode())
 
 
 def upgraded(states: Int8s, fields: bytes | None) -> Int8s:
@@ -146,4 +154,5 @@ def upgraded(states: Int8s, fields: bytes | None) -> Int8s:
         return states
     if fields is None:
         return from_columns(columns_of_release_bytes(states))
-    return from_columns(_read(states, _layout(zlib.decompress(fields))))
+    version, layout = json.loads(zlib.decompress(fields))
+    return from_columns(_read(states, _layout(layout), version))

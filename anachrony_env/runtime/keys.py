@@ -15,6 +15,7 @@ from anachrony_env.rules.box import Box
 from anachrony_env.rules.names import Phase
 from anachrony_env.rules.secrets import determinize
 from anachrony_env.rules.state import State
+from anachrony_env.rules.streams import WORD
 
 WORDS = size_of(State) // 8
 LOW_63_BITS = 2**63 - 1
@@ -32,8 +33,8 @@ def has_secret_choices(game: State) -> bool:
     return game.phase in (Phase.SETUP, Phase.WARP)
 
 
-def stir(key: int, word: int) -> int:
-    key = ((key ^ word ^ (word >> 32)) * MULTIPLIER) & LOW_63_BITS
+def combine(key: int, word: int) -> int:
+    key = ((key ^ word ^ ((word >> 32) & WORD)) * MULTIPLIER) & LOW_63_BITS
     return key ^ (key >> 29)
 
 
@@ -47,7 +48,7 @@ def hash_of_copy(space: Int8s) -> int:
         game.legal[index] = 0
     key = 0
     for word in overlay(Words, space, 0).of:
-        key = stir(key, word)
+        key = combine(key, word)
     return key
 
 

@@ -38,3 +38,5 @@ def register() -> None:
     for name, contents in modules.items():
         module = sys.modules[f"anachrony_env.{name}"] = ModuleType(f"anachrony_env.{name}")
         vars(module).update(contents)
+        parent, _, child = module.__name__.rpartition(".")
+        setattr(sys.modules[parent], child, module)

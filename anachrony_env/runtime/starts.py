@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from anachrony_env.config import GameConfig
 from anachrony_env.encoding.observation import layout
-from anachrony_env.errors import AnachronyError
-from anachrony_env.native.record import Int8s, Int32s, copy
+from anachrony_env.native.record import Int8s, copy
 from anachrony_env.rules.state import State
 from anachrony_env.runtime.batch_loops import START_SIZE, STATE_SIZE, Start
-from anachrony_env.runtime.columns import field_of
 from anachrony_env.runtime.opening import opening_state
 
 
@@ -51,19 +50,6 @@ class Starts:
         states = np.concatenate([self.states, Starts(new).states])
         return Starts.of_rows((*self.configs, *new), states)
 
-    def are_origins_of(self, origins: Int32s, states: Int8s) -> bool:
-        """Whether each state has the seats and the options of the start that it names."""
-        if origins.shape != (len(states),) or not np.isin(origins, range(len(self.configs))).all():
-            return False
-        own = np.ascontiguousarray(self.states)
-        fields = ("options", "player_count")
-        return all((field_of(own, f)[origins] == field_of(states, f)).all() for f in fields)
-
-    def observation_size(self, observation: str) -> int:
-        first, *others = (layout(config, observation).fields for config in self.distinct)
-        if any(fields is not first and fields != first for fields in others):
-            raise AnachronyError(
-                "these configurations have different raw observations, so they can share a batch "
-                "only with observation='features'"
-            )
-        return first[-1].stop
+    def used_by(self, *origins: NDArray[np.integer]) -> tuple[GameConfig, ...]:
+        """The configurations of these starts, each once."""
+        return tuple(dict.fromkeys(self.configs[n] for n in np.unique(np.concatenate(origins))))

@@ -32,7 +32,7 @@ from anachrony_env.rules.names import MAX_SEATS, Difficulty
 from anachrony_env.rules.state import State
 from anachrony_env.runtime.arguments import MAX_SEED, MAX_THREADS, whole_number
 from anachrony_env.runtime.opening import opening_state
-from anachrony_env.soak.loop import MAX_MOVES, SOAK, SPAN, Bounds, Trial, play_games, style_of
+from anachrony_env.soak.loop import MAX_MOVES, SOAK, SPAN, SpanBounds, Trial, play_games, style_of
 from anachrony_env.soak.players import Style
 
 __all__ = ["SOAK", "Report", "SoakFailure", "SoakInterrupted", "all_configs", "soak"]
@@ -201,14 +201,14 @@ def _trial(config: GameConfig) -> Trial:
     return trial
 
 
-def _bounds(low: Int8s, high: Int8s) -> Bounds:
+def _bounds(low: Int8s, high: Int8s) -> SpanBounds:
     limits = np.repeat(np.array([[-128], [127]], np.int8), SPAN, axis=1)
     limits[:, : len(low)] = low, high
-    return Bounds.from_buffer_copy(limits)
+    return SpanBounds.from_buffer_copy(limits)
 
 
 @cache
-def _state_bounds() -> Bounds:
+def _state_bounds() -> SpanBounds:
     """The bounds of the one-byte fields. The invariants cover the wider ones."""
     low, high = np.full(SPAN, -128, np.int8), np.full(SPAN, 127, np.int8)
     for offset, spec in _scalars(State, 0):

@@ -36,7 +36,7 @@ class Span(Record):
     values: Array[int] = array(SPAN, number(-128, 127))
 
 
-class Bounds(Record):
+class SpanBounds(Record):
     low: Span
     high: Span
 
@@ -45,8 +45,8 @@ class Trial(Record):
     """The games of one configuration. After a failure, `luck.seed` and `move` say where it was."""
 
     opening: State
-    state_bounds: Bounds
-    observation_bounds: Bounds
+    state_bounds: SpanBounds
+    observation_bounds: SpanBounds
     check_every: int = number(1, MAX_MOVES)
     move: int = number(0, MAX_MOVES)
     luck: Luck
@@ -87,7 +87,7 @@ def play_game(trial: Trial, box: Box, space: Int8s, played: Int64s) -> None:
     raise InvariantError("the game does not end")
 
 
-def is_within(span: Span, bounds: Bounds) -> bool:
+def is_within(span: Span, bounds: SpanBounds) -> bool:
     outside = False
     for index in range(SPAN):
         value = span.values[index]

@@ -130,6 +130,12 @@ def test_take_and_put_copy_games(batch):
         (lambda b: b.last_games(), "keep_finished"),
         (lambda b: b.afterstates(breadth=0), "breadth"),
         (lambda b: b.restore(an.BatchEnv(num_games=4).snapshot()), "other configurations"),
+        (lambda b: b.restore(an.BatchEnv(b.config.replace(board_side="B"), 4).snapshot()), "other"),
+        (
+            lambda b: b.restore(an.BatchEnv(b.config, 4, 5).snapshot() | {"paid": np.zeros(3)}),
+            "damaged",
+        ),
+        (lambda b: setattr(b, "config", an.GameConfig()), "fixed"),
         (lambda b: b.from_games([]), "empty"),
         (lambda b: b.from_games([an.Game(manual_chance=True)]), "chance outcome"),
     ],
@@ -140,6 +146,29 @@ def test_misuse_is_named_and_changes_nothing(misuse, message):
     with pytest.raises(an.AnachronyError, match=message):
         misuse(batch)
     assert (states(batch), batch.config.players) == (before, 2)
+
+
+def test_a_row_deals_its_own_kind_again_after_a_game_that_was_put_there(games):
+    batch, fresh = (an.BatchEnv(num_games=3, reward="score_delta") for _ in range(2))
+    batch.put([1], an.BatchEnv.from_games(games[-1:]))
+    assert (batch.seat_counts.tolist(), len(batch.configs)) == ([4, 3, 4], 2)
+    fresh.restore(batch.snapshot())
+    assert (states(fresh), fresh.game(1).config) == (states(batch), games[-1].config)
+    out, earned = batch.step(batch.random_actions()), 0
+    assert not out.scores.any()
+    assert (batch.seat_counts.tolist(), batch.config) == ([4, 4, 4], an.GameConfig())
+    while not out.dones[1]:
+        out = batch.step(batch.random_actions())
+        earned += out.rewards[1]
+    assert earned.tolist() == out.scores[1].tolist()
+
+
+def test_rows_of_one_kind_taken_from_a_mixed_batch_are_a_plain_batch():
+    part = an.BatchEnv(MIXED, 6, observation="features").take([0, 3], "raw")
+    assert part.config == MIXED[0]
+    assert np.array_equal(
+        pickle.loads(pickle.dumps(part)).observe().observations[1], part.game(1).observe(0)
+    )
 
 
 def test_children_are_what_clone_and_step_give(games, batch):

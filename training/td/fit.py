@@ -12,8 +12,8 @@ from agents.lookahead.network import (
     WIDE,
     Activations,
     Head,
-    Levels,
     Narrow,
+    SummaryLevels,
     ValueNetwork,
     Wide,
     forward,
@@ -97,7 +97,7 @@ def add_gradient(net: ValueNetwork, gradient: ValueNetwork, example: Example) ->
         for target in range(NARROW):
             head_gradient.second[unit].of[target] += activation * narrow_deltas.of[target]
         wide_deltas.of[unit] = total
-    levels = scratch(Levels)
+    levels = scratch(SummaryLevels)
     copy(levels, example.summary)
     for unit in range(WIDE):
         gradient.first_bias.of[unit] += wide_deltas.of[unit]

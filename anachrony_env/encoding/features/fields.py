@@ -30,10 +30,10 @@ def with_room(listed: Names, places: int) -> tuple[str, ...]:
 
 
 SEATS = tuple(str(seat) for seat in range(MAX_SEATS))
-TILES = with_room(names.TILES, 82)
-EXPERIMENTS = with_room(names.EXPERIMENTS, 32)
+TILES = with_room(names.TILES, 86)
+EXPERIMENTS = with_room(names.EXPERIMENTS, 44)
 LATER_DECISIONS = with_room(labels(Do)[len(first_encoding.DECISIONS) : DECISIONS], 6)
-OPPONENT_ACTIONS = with_room((*labels(solo_names.Command), "supply", "water"), 20)
+OPPONENT_ACTIONS = with_room(("supply", "water", *labels(solo_names.Command)), 24)
 FAR = 4
 """A lead or a lag of this much or more reads as this."""
 
@@ -41,9 +41,9 @@ FAR = 4
 class GameSetup(Record):
     players: int = number(1, MAX_SEATS)  # the number of players
     side_b: bool = flag()  # the Player boards show side B
-    options: Array[bool] = flags(with_room(names.Option, 20))  # opponent, modules and variants
+    options: Array[bool] = flags(with_room(names.Option, 24))  # opponent, modules and variants
     difficulty: int = up_to(2)  # the original Chronobot's, from Beginner; otherwise 1
-    challenges: Array[bool] = flags(with_room(solo_names.Challenge, 40))  # the harder options
+    challenges: Array[bool] = flags(with_room(solo_names.Challenge, 52))  # the harder options
 
 
 class SeatFeatures(Record):

@@ -8,10 +8,11 @@ from anachrony_env.rules.names import Option
 from anachrony_env.rules.seats import has_challenge
 from anachrony_env.rules.solo import chronobot, revised_chronobot
 from anachrony_env.rules.solo.chronossus import turns
-from anachrony_env.rules.solo_names import FIRST_TOKEN, Challenge, ChronobotAction
+from anachrony_env.rules.solo_names import FIRST_TOKEN, Challenge, ChronobotAction, Command
 from anachrony_env.rules.state import State
 
 CHRONOBOT_ACTIONS = tuple(map(OPPONENT_ACTIONS.index, labels(ChronobotAction)))
+COMMANDS = tuple(map(OPPONENT_ACTIONS.index, labels(Command)))
 
 
 @Hook
@@ -32,7 +33,7 @@ def write_chronobot(game: State, box: Box, view: OpponentFeatures) -> None:
 def write_revised_chronobot(game: State, box: Box, view: OpponentFeatures) -> None:
     for face in box.solo.die:
         space = game.revised_chronobot.tokens[face - FIRST_TOKEN]
-        view.next_actions[revised_chronobot.command_at(box, space)] += 1
+        view.next_actions[COMMANDS[revised_chronobot.command_at(box, space)]] += 1
     view.stops_at_pass = True
     view.actions_owed = max(0, revised_chronobot.least_actions(game, box) - game.opponent.actions)
     if has_challenge(game, Challenge.EXTRA_TURN) and not game.revised_chronobot.took_extra_turn:
@@ -43,5 +44,5 @@ def write_revised_chronobot(game: State, box: Box, view: OpponentFeatures) -> No
 def write_chronossus(game: State, box: Box, view: OpponentFeatures) -> None:
     for face in box.solo.die:
         space = turns.space_of(game, box, face - FIRST_TOKEN)
-        view.next_actions[turns.command_at(game, space)] += 1
+        view.next_actions[COMMANDS[turns.command_at(game, space)]] += 1
     copy(view.pool, game.chronossus.pool)

@@ -21,7 +21,7 @@ class BySeat(Record):
     amounts: Array[int] = array(MAX_SEATS, number(LEAST, -LEAST))
 
 
-class WarpsByEra(Record):
+class WarpsBySeat(Record):
     eras: Array[BySeat] = array(ERAS + 1, BySeat)
 
 
@@ -71,7 +71,7 @@ def write_scores(game: State, box: Box, seat: int, view: Features) -> None:
 
 
 def write_warp_majorities(game: State, seat: int, view: Features) -> None:
-    warps = scratch(WarpsByEra)
+    warps = scratch(WarpsBySeat)
     for other in range(game.seat_count):
         for era in game.players[other].warps:
             warps.eras[era].amounts[relative(game, seat, other)] += 1

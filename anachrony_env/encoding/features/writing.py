@@ -23,15 +23,15 @@ SIZE = size_of(Features)
 FIRST_LATER_DECISION = len(first_encoding.DECISIONS)
 
 
-class Values(Record):
+class FeatureBytes(Record):
     """`Features` as one array."""
 
     of: Array[int] = array(SIZE, number(-128, 127))
 
 
 class Bounds(Record):
-    low: Values
-    high: Values
+    low: FeatureBytes
+    high: FeatureBytes
 
 
 def _bounds() -> Bounds:
@@ -57,7 +57,7 @@ def write_features(
     if game.phase != Phase.OVER and FIRST_LATER_DECISION <= game.task.kind < DECISIONS:
         view.later_decision[game.task.kind - FIRST_LATER_DECISION] = True
     write_setup(game, view.setup)
-    values = overlay(Values, buffer, offset)
+    values = overlay(FeatureBytes, buffer, offset)
     for index in range(SIZE):
         values.of[index] = max(bounds.low.of[index], min(values.of[index], bounds.high.of[index]))
 

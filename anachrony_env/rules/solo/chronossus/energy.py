@@ -29,8 +29,10 @@ def draw_from_pool(game: State, box: Box) -> None:
 
 @OFFER.on(Do.DRAW_CORE)
 def offer_pool(game: State, box: Box, task: Task) -> None:
-    for core, copies in enumerate(game.chronossus.pool):
-        for _ in range(copies):
+    pool = game.chronossus.pool
+    for core, copies in enumerate(pool):
+        # With one kind left there is nothing to draw for.
+        for _ in range(min(copies, 1) if copies == sum(pool) else copies):
             offer(game, Act.POOL_CORE, core)
 
 

@@ -21,6 +21,7 @@ from anachrony_env.rules.solo_names import (
     Command,
     Outcome,
 )
+from anachrony_env.rules.solo_setups import B_SIDES
 from anachrony_env.rules.state import State, Task
 from anachrony_env.rules.tasks import APPLY, OFFER, RUN, queue
 from anachrony_env.rules.vocabulary import Do
@@ -48,7 +49,7 @@ def tile_on(game: State, space: int) -> int:
 
 
 def side_of(game: State, tile: int) -> int:
-    return Side.B if has_challenge(game, Challenge.C01B + tile) else Side.A
+    return Side.B if has_challenge(game, B_SIDES[tile]) else Side.A
 
 
 def has_autoleap(game: State, tile: int) -> bool:
