@@ -13,5 +13,4 @@ def test_no_two_classes_share_a_name():
         for node in ast.parse(file.read_text("utf-8")).body
         if isinstance(node, ast.ClassDef) and not node.name.startswith("_")
     )
-    # Every learner has a `Settings`, which is how the runner finds them.
-    assert [name for name, count in names.items() if count > 1] == ["Settings"]
+    assert [name for name, count in names.items() if count > 1] == []

@@ -1,7 +1,7 @@
 """The lists that size the blocks of encoding 1, which never change.
 
-The lists in `names.py`, `solo_names.py` and `vocabulary.py` grow. Observations, action ids and shipped
-weights are sized by these parts of them, so they stay as they are.
+The lists in `names.py`, `solo_names.py` and `vocabulary.py` grow. Observations, action ids and
+shipped weights are sized by these parts of them, so they stay as they are.
 """
 
 from anachrony_env.native.record import Names, labels
