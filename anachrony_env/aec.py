@@ -13,7 +13,7 @@ from pettingzoo.utils.env_logger import EnvLogger
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
 from anachrony_env.config import GameConfig
-from anachrony_env.encoding.observation import layout
+from anachrony_env.encoding.observation import checked_observation, layout
 from anachrony_env.errors import AnachronyError, unknown
 from anachrony_env.game import Game
 from anachrony_env.native.record import Int8s
@@ -48,6 +48,7 @@ class AnachronyEnv(AECEnv):  # type: ignore[misc]
         "render_fps": RENDER_FPS,
     }
     agent_selection: str
+    _observation = "raw"  # the first release's pickles lack it
 
     def __init__(
         self,
@@ -59,6 +60,7 @@ class AnachronyEnv(AECEnv):  # type: ignore[misc]
         illegal: str = "raise",
         max_cycles: int | None = None,
         max_episode_steps: int | None = None,
+        observation: str = "raw",
         **options: Any,
     ) -> None:
         super().__init__()
@@ -68,7 +70,8 @@ class AnachronyEnv(AECEnv):  # type: ignore[misc]
         self._episode = Episode(self.config, backend, reward, illegal)
         self._seeds = random.Random()
 
-        players, bounds = self.config.players, layout(self.config)
+        self._observation = checked_observation(observation)
+        players, bounds = self.config.players, layout(self.config, self._observation)
         self._limit = step_limit(max_episode_steps, max_cycles, cycle=players)
         self.possible_agents = [f"player_{seat}" for seat in range(players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
@@ -121,11 +124,12 @@ class AnachronyEnv(AECEnv):  # type: ignore[misc]
         mask = game.action_mask(seat)
         if episode.is_over:
             mask.fill(0)
-        return {"observation": game.observe(seat), "action_mask": mask}
+        return {"observation": game.observe(seat, self._observation), "action_mask": mask}
 
     def state(self) -> Int8s:
         """Every player's observation, joined in seat order. It holds all their secrets."""
-        return np.concatenate([self.game.observe(seat) for seat in self._seats.values()])
+        seats = self._seats.values()
+        return np.concatenate([self.game.observe(seat, self._observation) for seat in seats])
 
     def step(self, action: SupportsIndex | str | None) -> None:
         episode = self._episode

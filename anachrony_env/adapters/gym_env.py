@@ -55,6 +55,7 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
         illegal: str = "raise",
         max_episode_steps: int | None = None,
         max_cycles: int | None = None,
+        observation: str = "raw",
         **options: Any,
     ) -> None:
         self.metadata = deepcopy(self.metadata)
@@ -64,7 +65,7 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
         self._fixed_seat = seating.checked_seat(seat, self.config)
         self.seat = self._fixed_seat or 0
         self._episode = Episode(self.config, backend, reward, illegal)
-        self._scale = UnitScale(self.config)
+        self._scale = UnitScale(self.config, observation)
         self.observation_space = self._scale.space()
         self.action_space = spaces.Discrete(layout(self.config).action_count)
         self._space_seeder = SpaceSeeder([self.action_space])
@@ -150,7 +151,7 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
         if self.render_mode == "human":
             self.render()
         info = {"action_mask": self.action_masks(), "seat": self.seat}
-        return self._scale(self.game.observe(self.seat)), info
+        return self._scale.observe(self.game, self.seat), info
 
     def render(self) -> Any:
         """The table as the learner sees it: text for `ansi`, an image array for `rgb_array`."""

@@ -12,7 +12,7 @@ from anachrony_env.adapters.scaling import UnitScale
 from anachrony_env.adapters.secret_moves import has_secrets, move_towards, sole_witness
 from anachrony_env.config import GameConfig
 from anachrony_env.encoding.actions import action_name
-from anachrony_env.encoding.observation import layout
+from anachrony_env.encoding.observation import checked_observation, layout
 from anachrony_env.errors import AnachronyError, IllegalActionError
 from anachrony_env.game import Game
 from anachrony_env.native.record import NONE
@@ -32,6 +32,7 @@ _DEFAULTS = {
     "handicap": 0,
     "components": "",
     "backend": "auto",
+    "observation": "raw",
     **dict.fromkeys(_LISTS, ""),
 }
 
@@ -57,14 +58,15 @@ def _game_type(utility: Any) -> Any:
 
 def _config(params: Mapping[str, Any]) -> GameConfig:
     """A comma ends a parameter in OpenSpiel's game strings, so lists are joined by `+`."""
-    options = {key: value for key, value in params.items() if key != "backend" and value != ""}
+    others = ("backend", "observation")
+    options = {key: value for key, value in params.items() if key not in others and value != ""}
     for key in options.keys() & _LISTS:
         options[key] = [name or None for name in options[key].split("+")]
     return GameConfig.from_dict(options)
 
 
 class AnachronyGame(pyspiel.Game):  # type: ignore[misc]
-    """Its parameters are `GameConfig`'s fields and `backend`. Its returns are the `win` reward."""
+    """It takes `GameConfig`'s fields, `backend` and `observation`, and pays the `win` reward."""
 
     def __init__(self, params: Mapping[str, Any] | None = None) -> None:
         params = dict(params or {})
@@ -83,6 +85,7 @@ class AnachronyGame(pyspiel.Game):  # type: ignore[misc]
             _game_type(utility.GENERAL_SUM if solo else utility.ZERO_SUM), info, params
         )
         self.config = config
+        self.observation = checked_observation(params.get("observation", "raw"))
         self.opening = Game(config, 0, params.get("backend", "auto"), manual_chance=True)
 
     def new_initial_state(self) -> "AnachronyState":
@@ -96,7 +99,7 @@ class AnachronyGame(pyspiel.Game):  # type: ignore[misc]
             kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
         ):
             return None
-        return Observer(self.config, bool(kind and kind.perfect_recall))
+        return Observer(self.config, bool(kind and kind.perfect_recall), self.observation)
 
     @staticmethod
     def action_to_string(player: int, action: int) -> str:
@@ -190,12 +193,9 @@ def _digest(data: bytes) -> bytes:
 class Observer:
     """The unit-range observation, or with perfect recall the information state."""
 
-    def __init__(self, config: GameConfig, perfect_recall: bool) -> None:
-        self._recalls, self._scale, fields = (
-            perfect_recall,
-            UnitScale(config),
-            layout(config).fields,
-        )
+    def __init__(self, config: GameConfig, perfect_recall: bool, observation: str = "raw") -> None:
+        self._recalls, self._scale = perfect_recall, UnitScale(config, observation)
+        fields = layout(config, observation).fields
         self.tensor = None if perfect_recall else np.zeros(fields[-1].stop, np.float32)
         self.dict = {} if perfect_recall else {"observation": self.tensor}
         self._labels = [
@@ -206,12 +206,12 @@ class Observer:
 
     def set_from(self, state: AnachronyState, player: int) -> None:
         if self.tensor is not None:
-            self.tensor[:] = self._scale(state.game.observe(player))
+            self.tensor[:] = self._scale.observe(state.game, player)
 
     def string_from(self, state: AnachronyState, player: int) -> str:
         if self._recalls:
             return state.recall(player)
-        values = state.game.observe(player)
+        values = state.game.observe(player, self._scale.observation)
         places = np.flatnonzero(values)
         shown = zip(places.tolist(), values[places].tolist(), strict=True)
         return " ".join(f"{self._labels[place]}={value}" for place, value in shown)

@@ -1,17 +1,21 @@
-"""Stable-Baselines3's `VecEnv` on the compiled batch."""
+"""Stable-Baselines3's `VecEnv` on the compiled batch, and a first layer for its policies."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
 import numpy as np
+import torch
 from numpy.typing import NDArray
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
+from anachrony_env.adapters.levels import Levels
 from anachrony_env.adapters.seat_batch import SeatBatch, refuse_reset_options
 from anachrony_env.adapters.seating import Opponents
 from anachrony_env.config import GameConfig
+from anachrony_env.encoding.observation import layout
 from anachrony_env.errors import AnachronyError, ConfigError
 from anachrony_env.native.record import Floats, Int8s
 from anachrony_env.runtime.episode import RENDER_FPS
@@ -97,3 +101,27 @@ class AnachronyVecEnv(VecEnv):
     def _require_all(self, name: str, indices: VecEnvIndices) -> None:
         if set(self._get_indices(indices)) != set(range(self.num_envs)):
             raise AnachronyError(f"{name} applies to all the games of a batch; leave out indices")
+
+
+class LevelsExtractor(BaseFeaturesExtractor):
+    """`Levels` as a policy's `features_extractor_class`, for `observation="features"`."""
+
+    low: torch.Tensor
+    span: torch.Tensor
+
+    def __init__(self, observation_space: gymnasium.Space[Any], most: int = 16) -> None:
+        if getattr(observation_space, "anachrony_observation", None) != "features":
+            raise ConfigError('LevelsExtractor needs an env with observation="features"')
+        bounds = layout(GameConfig(), "features")
+        levels = Levels(bounds, most=most)
+        super().__init__(observation_space, levels.size)
+        self.levels = levels
+        low = bounds.low.astype(np.float32)
+        self.register_buffer("low", torch.from_numpy(low), persistent=False)
+        self.register_buffer("span", torch.from_numpy(bounds.high - low), persistent=False)
+
+    def forward(self, observations: torch.Tensor) -> torch.Tensor:
+        # This undoes `UnitScale`, exactly.
+        counts = (observations.square() * self.span).round_().add_(self.low)
+        levels: torch.Tensor = self.levels(counts)
+        return levels

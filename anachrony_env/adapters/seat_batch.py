@@ -66,6 +66,7 @@ class SeatBatch:
         threads: int = 1,
         max_episode_steps: int | None = None,
         max_cycles: int | None = None,
+        observation: str = "raw",
         **options: Any,
     ) -> None:
         self.config = merged_config(config, options)
@@ -78,9 +79,11 @@ class SeatBatch:
         self._limit = step_limit(max_episode_steps, max_cycles)
         self._rng = np.random.default_rng()
         self.set_opponents(opponents)
-        self.batch = BatchEnv(self.config, num_envs, 0, threads, reward, auto_reset=False)
+        self.batch = BatchEnv(
+            self.config, num_envs, 0, threads, reward, auto_reset=False, observation=observation
+        )
         self.num_envs = self.batch.num_games
-        self.scale = UnitScale(self.config)
+        self.scale = UnitScale(self.config, observation)
         self.seats = np.full(self.num_envs, self._fixed_seat or 0, np.int64)
         self._start_counting()
         self._owed = np.zeros(self.num_envs, np.float32)
@@ -209,7 +212,7 @@ class SeatBatch:
             game, seat = self.batch.game(row), int(self.seats[row])
             mask = game.action_mask(seat) * truncated
             info = {"action_mask": mask} if truncated else seating.outcome(game, seat)
-            endings[row] = Ending(self.scale(game.observe(seat)), mask, info, truncated)
+            endings[row] = Ending(self.scale.observe(game, seat), mask, info, truncated)
         rewards[over], self._owed[over] = self._owed[over], 0
         if self.restarts_at_once:
             self.batch.restart(over)

@@ -61,7 +61,8 @@ class Snapshot(NamedTuple):
             saved = cls(
                 states,
                 own if texts is None else tuple(map(embedded_config, texts)),
-                *(arrays.get(name, zeros).reshape(games) for name in ("origins", "homes")),
+                arrays.get("origins", zeros).reshape(games),
+                arrays.get("homes", zeros).reshape(games),
                 arrays["episodes"].reshape(games),
                 arrays["paid"].reshape(games, MAX_SEATS),
                 checked_seed(int(arrays["seed"])),

@@ -162,3 +162,12 @@ game, evaluator = pyspiel.load_game("python_tic_tac_toe"), pyspiel.RandomRollout
 pyspiel.MCTSBot(game, evaluator, 2, 3, 100, False, 0, False).step(game.new_initial_state())
 """
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode < 0
+
+
+def test_the_observation_parameter_gives_the_features():
+    game = pickle.loads(pickle.dumps(load(2, observation="features")))
+    state = next(state for state in random_states(game, 0) if not state.is_chance_node())
+    layout = an.layout(game.config, "features")
+    shown = np.square(state.observation_tensor(1)) * (layout.high.astype(int) - layout.low)
+    assert (shown.round() + layout.low == state.game.observe(1, "features")).all()
+    assert "table.era=1" in state.observation_string(1)
