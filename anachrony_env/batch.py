@@ -445,10 +445,10 @@ class BatchEnv:
 
     def determinize(self, seed: int | None = None) -> "BatchEnv":
         """A copy in which all that each game's seat to move cannot see is redrawn from `seed`."""
+        seed, copies = checked_seed(seed), np.empty_like(self.states)
         with self._workers.lock:
-            twin = self._sibling(self.states.copy(), self._origins.copy())
-        twin._run(branching.determinize_games, checked_seed(seed), unit=BRANCHING)
-        return twin
+            self._run(branching.determinize_games, self._everyone, seed, copies, unit=BRANCHING)
+            return self._sibling(copies, self._origins.copy())
 
     def keys(self) -> Int64s:
         """Each game's `Game.key()`."""

@@ -16,7 +16,7 @@ from anachrony_env.config import GameConfig
 from anachrony_env.errors import ConfigError, IllegalActionError
 from anachrony_env.native.record import Floats, Int8s
 from anachrony_env.runtime.arguments import checked_seed, reward_kind
-from anachrony_env.runtime.determinizing import DETERMINIZING, determinize_games
+from anachrony_env.runtime.branching import BRANCHING, determinize_games
 from anachrony_env.runtime.episode import (
     NO_LIMIT,
     checked_render_mode,
@@ -244,15 +244,16 @@ class SeatBatch:
     def _moves(self, opponent: Opponent | None, turn: Flags) -> Any:
         if opponent is None:
             return self.batch.random_actions()
-        rows, determinized = np.flatnonzero(turn), self._determinized
-        DETERMINIZING.compiled(determinize_games)(
-            *(self.batch.states, determinized.states, self.config.printed.box),
-            *(rows, seating.draw_seed(self._rng)),
+        # Only the rows of its turn are copied, since the others would show another seat's secrets.
+        determinized, seed = self._determinized, seating.draw_seed(self._rng)
+        BRANCHING.compiled(determinize_games)(
+            *self.batch.loop_arguments(),
+            *(turn.view(np.int8), seed, determinized.states, 0, self.num_envs),
         )
         if hasattr(opponent, "act_batch"):
             return opponent.act_batch(determinized, turn.copy())
         actions = np.zeros(self.num_envs, np.int64)
-        for row in rows.tolist():
+        for row in np.flatnonzero(turn).tolist():
             actions[row] = seating.move_of(opponent, self.batch.game(row), determinized.game(row))
         return actions
 

@@ -46,14 +46,17 @@ def determinize_games(
     boxes: Int8s,
     origins: Int32s,
     states: Int8s,
+    chosen: Int8s,
     seed: int,
+    copies: Int8s,
     first: int,
     stop: int,
 ) -> None:
     for row in range(first, stop):
-        game = game_at(states, row)
-        box = box_at(starts, boxes, origins[row])
-        determinize(game, box, max(game.task.seat, 0), game_seed(seed, row, 0))
+        if chosen[row]:
+            game, box = game_at(copies, row), box_at(starts, boxes, origins[row])
+            copy(game, game_at(states, row))
+            determinize(game, box, max(game.task.seat, 0), game_seed(seed, row, 0))
 
 
 def write_keys(
