@@ -12,10 +12,11 @@ from typing import Any
 from agents.base import Agent
 from agents.baselines import RandomAgent, greedy, heuristic
 from agents.checkpoints.checkpoint import WEIGHTS_FILE, Checkpoint
-from agents.custom import CLASS_SPEC, CustomAgent
+from agents.custom import CustomAgent
 from agents.policy import PolicyAgent
 from agents.search.planner import Planner
 from agents.search.value import ValueAgent
+from agents.user_code import CLASS_SPEC
 from anachrony_env import AnachronyError
 from anachrony_env.errors import unknown
 from anachrony_env.io.paths import FilePath, as_path

@@ -3,9 +3,10 @@
 import builtins
 import hashlib
 import os
+import re
 import sys
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
 from importlib import import_module, invalidate_caches
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import spec_from_file_location
@@ -14,11 +15,70 @@ from pkgutil import extend_path
 from types import ModuleType
 from typing import Any
 
+from anachrony_env import AnachronyError
 from anachrony_env.io.modules import location_of
+from anachrony_env.io.paths import as_path
 
 SHARED_NAMES = ("agents", "training")
 """Our packages whose names a user's project may use too."""
 _LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
+_MODULE = r"\w[\w.]*"
+CLASS_SPEC = re.compile(rf"({_MODULE}|.+\.py):\w+")
+
+
+class NamedCode:
+    """A class or function, named as `module:name` or `file.py:name`.
+
+    It pickles as that name alone, so another process imports the code anew.
+    """
+
+    def __init__(self, spec: str, folder: str | None = None) -> None:
+        if not isinstance(spec, str) or not CLASS_SPEC.fullmatch(spec):
+            raise AnachronyError(f"expected module:name or file.py:name, not {spec!r:.80}")
+        self._spec = spec
+        self._folder = str(Path.cwd()) if folder is None else folder
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._spec, self._folder)
+
+    @cached_property
+    def found_class(self) -> type:
+        kind: type = self._find("class", lambda found: isinstance(found, type))
+        return kind
+
+    @cached_property
+    def found_callable(self) -> Callable[..., Any]:
+        function: Callable[..., Any] = self._find("function or class", callable)
+        return function
+
+    def _find(self, what: str, is_right: Callable[[object], bool]) -> Any:
+        # The last colon, since a Windows path has one after its drive letter.
+        where, _, name = self._spec.rpartition(":")
+        module = self._import(where)
+        if not is_right(found := getattr(module, name, None)):
+            # The file shows when a name such as `agents.policy` has led to someone else's module.
+            file = getattr(module, "__file__", None) or where
+            raise AnachronyError(f"{self._spec}: {file} has no {what} {name!r}")
+        return found
+
+    def _import(self, where: str) -> ModuleType:
+        # Another machine may keep the project elsewhere.
+        folder = Path(self._folder) if Path(self._folder).is_dir() else Path.cwd()
+        # A console script does not look in the working folder, where the user's code is.
+        search_last(folder)
+        name, file = where.removesuffix(".py"), (folder / as_path(where)).resolve()
+        is_module_name = re.fullmatch(_MODULE, name)
+        is_file = name != where and os.path.isfile(file)  # noqa: PTH113  # a long name is fine
+        if not is_file and not is_module_name:
+            raise AnachronyError(f"{self._spec}: there is no file {file}")
+        try:
+            # A file that its plain name leads to stays the module that the user's script imports.
+            if is_file and not (name.isidentifier() and location_of(name) == file):
+                return import_file(file)
+            return import_module(name)
+        except (Exception, SystemExit) as error:
+            cause = f"{type(error).__name__}: {error}"
+            raise AnachronyError(f"{self._spec}: cannot import {where!r}: {cause}") from error
 
 
 def search_last(folder: Path) -> None:

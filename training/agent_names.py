@@ -8,7 +8,7 @@ from typing import Annotated, TypeAlias
 from pydantic import AfterValidator, ValidationInfo
 
 import agents
-from agents.custom import CLASS_SPEC
+from agents.user_code import CLASS_SPEC
 from anachrony_env.io.paths import as_path
 from anachrony_env.io.spelling import normalise
 
