@@ -13,10 +13,9 @@ from anachrony_env.render.words.moves import warp_text
 from anachrony_env.render.words.opponents import opponent_words
 from anachrony_env.render.words.terms import counted, listing, seat_name, tally, title
 from anachrony_env.rules import names
-from anachrony_env.rules.holdings import holds_tile, perk
+from anachrony_env.rules.holdings import perk
 from anachrony_env.rules.modules import adventures, drafts
-from anachrony_env.rules.names import Phase, Score
-from anachrony_env.rules.scoring import leads_in
+from anachrony_env.rules.names import Score
 from anachrony_env.rules.state import Player, State
 from anachrony_env.rules.vocabulary import Perk
 from anachrony_env.runtime.arguments import whole_number
@@ -70,8 +69,7 @@ def prompt(game: Game) -> str:
     """Who is to move and what they are asked, or the result."""
     if game.seat >= 0:
         return f"{seat_name(game.state, game.seat)}: {decision_text(game)}"
-    saved = "Earth is saved. " if game.state.doomsday.earth_saved else ""
-    return saved + decision_text(game)
+    return decision_text(game)
 
 
 def under_way(game: Game) -> list[str]:
@@ -122,19 +120,6 @@ def busy_workers(me: Player) -> list[int]:
     return [sum(fate[worker] for fate in me.busy) for worker in names.Worker]
 
 
-def tiles_of(state: State, seat: int) -> list[int]:
-    me = state.players[seat]
-    tiles = [me.spots[spot].tile for spot in range(len(names.SPOTS)) if holds_tile(me, spot)]
-    extra = state.opponent.superprojects if seat >= state.player_count else ()
-    return tiles + [tile for tile in extra if tile != NONE]
-
-
-def anomalies_of(state: State, seat: int) -> int:
-    if seat >= state.player_count:
-        return state.opponent.anomalies
-    return sum(spot.anomaly for spot in state.players[seat].spots)
-
-
 def breakthroughs_of(me: Player) -> list[int]:
     return [tile for tile, copies in enumerate(me.breakthroughs) for _ in range(copies)]
 
@@ -146,17 +131,6 @@ def paradox_limit(game: Game, seat: int) -> int:
 
 def warps_on(state: State, seat: int, era: int) -> list[int]:
     return [tile for tile, placed in enumerate(state.players[seat].warps) if placed == era]
-
-
-def conditions_in_play(game: Game) -> dict[int, list[int]]:
-    """Each Endgame Condition, with the seats that now lead in it."""
-    state, box = game.state, game.box
-    seats = range(state.player_count if state.phase != Phase.SETUP else 0)
-    return {
-        card: [seat for seat in seats if leads_in(state, box, seat, box.conditions[card].count)]
-        for card, in_play in enumerate(state.conditions)
-        if in_play
-    }
 
 
 def score_rows(game: Game) -> list[tuple[str, list[int]]]:

@@ -6,11 +6,18 @@ from collections.abc import Iterator, Sequence
 from anachrony_env.game import Game
 from anachrony_env.native.record import NONE
 from anachrony_env.render import facts
+from anachrony_env.render.pieces import anomalies_of, tiles_of
 from anachrony_env.render.words import cards, terms
+from anachrony_env.render.words.ending import (
+    conditions_in_play,
+    ending,
+    last_era_warning,
+)
 from anachrony_env.render.words.moves import hex_notes
 from anachrony_env.render.words.opponents import opponent_words
 from anachrony_env.render.words.opponents.base import Rows
 from anachrony_env.render.words.options import options_text, solo_notes
+from anachrony_env.render.words.slots import exosuit_slots
 from anachrony_env.render.words.terms import card_name, counted, listing, seat_name, tally
 from anachrony_env.rules import names
 from anachrony_env.rules.holdings import board_of, holds_tile, leader_card
@@ -46,7 +53,9 @@ def table_text(game: Game, seat: int | None = None, players: Sequence[str] | Non
             blocks.append("\n".join([heading, *lines]))
     if game.is_over:
         blocks.append(score_sheet_text(game))
-    return "\n\n".join([*blocks, "\n".join([*facts.under_way(game), facts.prompt(game)])])
+    notes = [*ending(game), last_era_warning(game), *facts.under_way(game), facts.prompt(game)]
+    wrapped = (textwrap.fill(note, WIDTH) for note in notes if note)
+    return "\n\n".join([*blocks, "\n".join(wrapped)])
 
 
 def score_sheet_text(game: Game) -> str:
@@ -119,7 +128,7 @@ def _main_board(game: Game) -> Rows:
     conditions = [
         f"{cards.condition_name(card)} ({box.conditions[card].vp} VP): "
         + listing((seat_name(state, seat) for seat in leaders), "-")
-        for card, leaders in facts.conditions_in_play(game).items()
+        for card, leaders in conditions_in_play(game).items()
     ]
     yield from _under("Endgame", conditions)
     yield from _under("Objectives", list(map(str, opponent_words(game).objectives(game))))
@@ -171,6 +180,8 @@ def _player(game: Game, seat: int, viewer: int | None) -> Rows:
     elif me.evacuation != NONE:
         yield "Evacuation", f"needs {cards.evacuation_terms(box, me.evacuation)}"
     yield from _holdings(game, seat)
+    if slots := exosuit_slots(game, seat):
+        yield "Exosuit slots", " | ".join(map(str, slots))
     supply = f"Supply costs {supply_cost(state, box, me)} Water"
     yield "Morale", f"{board.morale_vp[me.morale]:+} VP; {supply}"
     steps = counted(me.time_travel, "step")
@@ -214,7 +225,7 @@ def _spots(game: Game, seat: int) -> Iterator[str]:
 
 def _opponent(game: Game, seat: int) -> Rows:
     yield from _holdings(game, seat)
-    yield "Anomalies", str(facts.anomalies_of(game.state, seat))
-    yield "Built", listing(map(card_name, facts.tiles_of(game.state, seat)))
+    yield "Anomalies", str(anomalies_of(game.state, seat))
+    yield "Built", listing(map(card_name, tiles_of(game.state, seat)))
     yield from opponent_words(game).rows(game)
     yield from _under("Challenges", solo_notes(game.config))

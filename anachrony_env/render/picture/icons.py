@@ -1,4 +1,4 @@
-"""The picture's colours and symbols. Every symbol differs from the others by shape or letter."""
+"""The picture's colours and symbols. No two symbols differ only in colour."""
 
 import re
 from functools import cache
@@ -21,6 +21,8 @@ HEXAGON = "M-10 0-5-8.7h10L10 0 5 8.7H-5z"
 STAR = "M0-10 3-3.8 9.8-3 4.8 1.8 6 8.6 0 5.3-6 8.6-4.8 1.8-9.8-3-3-3.8z"
 _CUBE = "M-8-8H8V8H-8z"
 _PAWN = "M-8.5 9V-1a8.5 8.5 0 0 1 17 0V9z"
+_SHIELD = "M-8.5-9H8.5V0C8.5 5 4 8.5 0 10-4 8.5-8.5 5-8.5 0z"
+_STRIPES = ((-9, "#cfd6dc"), (-3, "#a5db6e"), (3, "#ffd24a"))
 _DISC = "M-9 0a9 9 0 1 0 18 0A9 9 0 1 0-9 0z"
 _SHAPES = (_DISC, "M0-11 11.5 9h-23z", "M-8.5-8.5h17v17h-17z")
 _ICON_LETTERS = ("Ti", "W", "G", "Te", "S")
@@ -44,7 +46,7 @@ PIECES = {
     "Uranium": _symbol(_CUBE, "#a5db6e", "U"),
     "Gold": _symbol(_CUBE, "#ffd24a", "G"),
     "Neutronium": _symbol(_CUBE, "#7b4bb7", "N", PAPER),
-    "T/U/G": _symbol(_CUBE, PAPER, "?"),
+    "T/U/G": "".join(_symbol(f"M{x}-8h6V8h-6z", fill) for x, fill in _STRIPES),
     "Water": _symbol("M0-10C3-5 7-1 7 3A7 6.5 0 0 1-7 3C-7-1-3-5 0-10z", "#54b3f0"),
     "Energy Core": _symbol("M3-10-7 2h6l-2 8L7-2H1z", "#ff9838"),
     "Scientist": _symbol(_PAWN, "#bfe6f5", "S", y=5),
@@ -53,7 +55,7 @@ PIECES = {
     "Genius": _symbol(_PAWN, "#37474f", "G", PAPER, y=5),
     "Worker": _symbol(_PAWN, PAPER, "?", y=5),
     "Exosuit": _symbol(HEXAGON, "#9fb3c0", "X", size=11),
-    "Guardian": _symbol(HEXAGON, "#37474f", "G", PAPER, size=11),
+    "Guardian": _symbol(_SHIELD, "#7fd6c2") + _strokes("M0-5V5M-4-1H4"),
     "VP": _symbol(STAR, "#ffd24a"),
     "Paradox": _symbol("M0-10 9 0 0 10-9 0z", "#ffb4a9", "!"),
     "Morale": _symbol("M0 9C-14-1-6-13 0-4 6-13 14-1 0 9z", "#f48fa0"),

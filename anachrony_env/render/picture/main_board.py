@@ -8,6 +8,9 @@ from anachrony_env.render.picture.canvas import NORMAL, SMALL, Rect
 from anachrony_env.render.picture.icons import ALARM, FAINT, HEXAGON, LINE, PAPER, SHADE
 from anachrony_env.render.picture.parts import Painter
 from anachrony_env.render.words import cards, terms
+from anachrony_env.render.words.ending import (
+    conditions_in_play,
+)
 from anachrony_env.render.words.moves import hex_notes
 from anachrony_env.render.words.opponents import opponent_words
 from anachrony_env.render.words.opponents.base import Objective
@@ -24,7 +27,7 @@ def draw_actions(pen: Painter, box: Rect) -> None:
     for space in range(len(names.HEXES)):
         places.setdefault(terms.space_place(space), []).append(space)
     for panel, (place, spaces) in zip(panels, places.items(), strict=True):
-        inside = pen.panel(panel, place, cards.space_text(pen.values, spaces[0]))
+        inside = pen.panel(panel, place, cards.space_help(pen.game, spaces[0]))
         for space, cell in zip(spaces, inside.columns(*[1] * len(spaces), gap=2), strict=True):
             _hex(pen, space, cell)
     _pool(pen, panels[1], pen.state.recruit_pool, terms.WORKERS)
@@ -154,7 +157,7 @@ def _objective(pen: Painter, objective: Objective, box: Rect) -> None:
 
 
 def _conditions(pen: Painter, box: Rect) -> None:
-    for row, (card, leaders) in enumerate(facts.conditions_in_play(pen.game).items()):
+    for row, (card, leaders) in enumerate(conditions_in_play(pen.game).items()):
         y = box.y + 7 + row * 16
         with pen.hover(cards.condition_text(pen.values, card)):
             pen.text(cards.condition_name(card), box.x + 2, y, SMALL)

@@ -10,6 +10,7 @@ from anachrony_env.render.picture.modules import UPGRADES_HEIGHT, draw_upgrades
 from anachrony_env.render.picture.parts import Painter
 from anachrony_env.render.words import cards, terms
 from anachrony_env.render.words.effects import perk_texts
+from anachrony_env.render.words.slots import SlotView, exosuit_slots
 from anachrony_env.rules import names
 from anachrony_env.rules.holdings import board_of, holds_tile, is_building, leader_card
 from anachrony_env.rules.names import COLUMNS, Option, Suit
@@ -114,6 +115,8 @@ def draw_player(pen: Painter, seat: int, box: Rect) -> None:
     if secrets.warp:
         pen.rect(line, "#fcf1c2", "none")
         pen.flow(f"Sealed Warp: {secrets.warp}", line.inset(5, 2))
+    elif slots := exosuit_slots(pen.game, seat):
+        _slots(pen, slots, line)
     else:
         _board_actions(pen, seat, line)
     grid = Rect(inside.x, box.y + GRID_TOP, inside.width, GRID)
@@ -126,6 +129,17 @@ def draw_player(pen: Painter, seat: int, box: Rect) -> None:
         _spots(pen, seat, grid)
     if is_on(state, Option.PIONEERS):
         draw_upgrades(pen, seat, Rect(inside.x, grid.bottom + 4, inside.width, UPGRADES_HEIGHT))
+
+
+def _slots(pen: Painter, slots: list[SlotView], box: Rect) -> None:
+    for slot, cell in zip(slots, box.columns(*[1] * len(slots), gap=2), strict=True):
+        with pen.hover(f"Exosuit slot: {slot.price}. It is {slot.status}."):
+            is_lost = slot.status == "lost"
+            pen.rect(
+                cell, SHADE if is_lost else "#e3eaee", LINE if is_lost else FAINT, dashed=is_lost
+            )
+            text = "Exosuit" if slot.status == "filled" else str(slot).replace(" or ", "/")
+            pen.flow(text, cell.inset(0, 2), colour=FAINT if is_lost else INK, centred=True)
 
 
 def _leader_and_evacuation(pen: Painter, seat: int, box: Rect) -> None:

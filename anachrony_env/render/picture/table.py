@@ -6,8 +6,8 @@ from html import escape
 from anachrony_env.game import Game
 from anachrony_env.render import facts
 from anachrony_env.render.picture import icons
-from anachrony_env.render.picture.canvas import GAP, NORMAL, Rect
-from anachrony_env.render.picture.icons import FAINT, INK, PAPER, TABLE
+from anachrony_env.render.picture.canvas import GAP, NORMAL, Rect, text_width
+from anachrony_env.render.picture.icons import ALARM, FAINT, INK, PAPER, TABLE
 from anachrony_env.render.picture.main_board import (
     ACTIONS_HEIGHT,
     OFFERS_HEIGHT,
@@ -20,6 +20,12 @@ from anachrony_env.render.picture.opponents import draw_opponent
 from anachrony_env.render.picture.parts import Painter
 from anachrony_env.render.picture.player_board import board_height, draw_frame, draw_player
 from anachrony_env.render.picture.timeline import draw_timeline, timeline_height
+from anachrony_env.render.words.ending import (
+    ending,
+    last_era_warning,
+    tie_break,
+    why_it_ended,
+)
 from anachrony_env.render.words.options import options_text, solo_notes
 
 WIDTH = 1440
@@ -70,11 +76,17 @@ def table_svg(game: Game, seat: int | None = None, players: Sequence[str] | None
 
 
 def _header(pen: Painter, box: Rect) -> None:
-    y = box.y + box.height / 2
+    game, y = pen.game, box.y + box.height / 2
     pen.rect(box, INK, INK)
     left = box.x + 36 + pen.text(facts.heading(pen.state), box.x + 12, y, 17, PAPER, bold=True)
-    prompt = ". ".join([facts.prompt(pen.game), *facts.under_way(pen.game)])
-    left += 24 + pen.text(prompt, left, y, 15, "#ffe08a", width=box.right - left - 120)
+    if warning := last_era_warning(game):
+        width = text_width(warning, NORMAL, bold=True) + 16
+        pen.rect(Rect(left - 12, y - 11, width, 22), ALARM, "none")
+        left += 16 + pen.text(warning, left - 4, y, NORMAL, PAPER, bold=True)
+    notes = [why_it_ended(game), tie_break(game)] if game.is_over else facts.under_way(game)
+    prompt = ". ".join(filter(None, [facts.prompt(game), *notes]))
+    with pen.hover(" ".join(ending(game))):
+        left += 24 + pen.text(prompt, left, y, 15, "#ffe08a", width=box.right - left - 120)
     options = options_text(pen.game.config)
     with pen.hover(" ".join([f"{options}.", *solo_notes(pen.game.config)])):
         pen.text(

@@ -177,3 +177,9 @@ def space_text(box: Box, space: int) -> str:
         "Guardian Hex": f"A Guardian pays {box.guardians.hex_water} Water for any Capital Action.",
     }[place]
     return f"{place}. {text}"
+
+
+def space_help(game: Game, space: int) -> str:
+    """`space_text`, with what this game's modules add."""
+    enlists = terms.space_place(space) == "World Council" and "guardians" in game.config.modules
+    return space_text(game.box, space) + " You may enlist a Guardian too, or instead." * enlists

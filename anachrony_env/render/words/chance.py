@@ -4,10 +4,13 @@ from anachrony_env.game import Game
 from anachrony_env.native.record import NONE
 from anachrony_env.render.steps import first_step
 from anachrony_env.render.words import cards, terms
+from anachrony_env.render.words.decisions import source_text
 from anachrony_env.render.words.opponents import opponent_words
 from anachrony_env.render.words.terms import card_name, counted, listing, tally, title
 from anachrony_env.rules import names
 from anachrony_env.rules.moves import ACT_OF, ARG_OF, Act
+from anachrony_env.rules.names import Option
+from anachrony_env.rules.seats import is_on
 from anachrony_env.rules.vocabulary import Do
 
 
@@ -40,10 +43,11 @@ def _outcome_text(game: Game, act: Act, arg: int) -> str:
         case Act.BREAKTHROUGH:
             return f"Draws the {terms.BREAKTHROUGHS[arg]}"
         case Act.RESOURCE:
-            return f"Draws 1 {terms.ASSETS[arg]}"
+            return f"Draws 1 {terms.ASSETS[arg]}{source_text(game)}"
         case Act.PARADOX_DIE:
             noun = "Warp tile" if task.kind == Do.OPPONENT_WARP else "Paradox"
-            return f"Rolls {counted(arg, noun)}"
+            is_fixed = task.kind != Do.OPPONENT_WARP and is_on(state, Option.FIXED_PARADOX)
+            return f"{'Takes' if is_fixed else 'Rolls'} {counted(arg, noun)}"
         case Act.SHAPE_DIE:
             return f"Rolls the shape die: {terms.SHAPES[arg]}"
         case Act.ICON_DIE:

@@ -19,11 +19,11 @@ _ASKS = {
     Do.REMOVE_ANOMALY: "choose the Anomaly to remove",
     Do.POWER_UP: "power up Exosuits, one slot at a time",
     Do.HYDROCORES: "swap Water and Energy Cores",
-    Do.WARP: "choose up to two Warp tiles in secret",
+    Do.WARP: "choose up to two Warp tiles{secretly}",
     Do.TURN: "take an Action, or pass",
     Do.PICK_WORKER: "choose the Worker to place",
     Do.CAPITAL_ACTION: "choose a Capital Action",
-    Do.WORLD_COUNCIL: "choose a full Capital Action to copy",
+    Do.WORLD_COUNCIL: "copy a Capital Action that has no free hex",
     Do.CONSTRUCT: "choose what to Construct",
     Do.DISCOUNT: "choose a Resource to leave out of the price{left}",
     Do.PAY_BREAKTHROUGHS: "pay the Breakthroughs",
@@ -67,10 +67,24 @@ def decision_text(game: Game) -> str:
     verb = Do(task.kind)
     if verb >= FIRST_CHANCE:
         return f"Chance: {verb.name.lower().replace('_', ' ')}"
+    text = f"you may {ask_text(game)}" if task.optional else ask_text(game)
+    return sentence(text) + source_text(game)
+
+
+def ask_text(game: Game) -> str:
+    """What a player is to do, such as "enlist a Guardian"."""
+    task = game.state.task
+    verb = Do(task.kind)
     ask = _MENUS.get(Menu(task.what), "choose one{left}") if verb == Do.CHOOSE else _ASKS.get(verb)
-    text = ask or pending_effect(game)
-    text = text.format(left=f", {task.amount} to go" if task.amount > 1 else "")
-    if verb in (Do.CONSTRUCT, Do.RECRUIT, Do.RESEARCH) and task.what != NONE:
-        text = pending_effect(game)
-    text = f"you may {text}" if task.optional else text
-    return sentence(text) + (f" ({card_name(task.card)})" if task.card != NONE else "")
+    if not ask or (verb in (Do.CONSTRUCT, Do.RECRUIT, Do.RESEARCH) and task.what != NONE):
+        return pending_effect(game)
+    return ask.format(
+        left=f", {task.amount} to go" if task.amount > 1 else "",
+        secretly=" in secret" * (game.state.player_count > 1),
+    )
+
+
+def source_text(game: Game) -> str:
+    """The card that the pending task comes from, in brackets."""
+    card = game.state.task.card
+    return "" if card == NONE else f" ({card_name(card)})"

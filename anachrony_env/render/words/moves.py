@@ -1,17 +1,18 @@
 """Each legal move in the game's words, with its place on the table and the card that it names."""
 
+from dataclasses import replace
+
 from anachrony_env.game import Game
 from anachrony_env.native.record import NONE
 from anachrony_env.render.words import cards, chance, terms
-from anachrony_env.render.words.decisions import pending_effect
-from anachrony_env.render.words.effects import deal_text, outcome_text
-from anachrony_env.render.words.terms import card_name, cost_text, counted, one, sentence, title
-from anachrony_env.rules import names, power_up
-from anachrony_env.rules.box import Cost, Use
-from anachrony_env.rules.construct import free_discounts, write_price
-from anachrony_env.rules.evacuation import evacuation_vp
-from anachrony_env.rules.holdings import action_of, board_of, perk
-from anachrony_env.rules.modules import upgrades
+from anachrony_env.render.words.changes import POWERED
+from anachrony_env.render.words.decisions import ask_text, pending_effect, source_text
+from anachrony_env.render.words.preview import Preview, preview
+from anachrony_env.render.words.slots import slots_help
+from anachrony_env.render.words.terms import card_name, counted, listing, one, sentence, title
+from anachrony_env.rules import names
+from anachrony_env.rules.box import Use
+from anachrony_env.rules.holdings import action_of
 from anachrony_env.rules.moves import (
     ACT_OF,
     ACTOR_OF,
@@ -24,15 +25,19 @@ from anachrony_env.rules.moves import (
     Power,
 )
 from anachrony_env.rules.names import FIRST_ADVENTURE, FIRST_LEADER, FIRST_SUPERPROJECT, Space
-from anachrony_env.rules.player_board import supply_cost
-from anachrony_env.rules.vocabulary import Bonus, Do, Perk
+from anachrony_env.rules.vocabulary import Do
 from anachrony_env.rules.warp import amount_on_tile, water_to_warp
 from anachrony_env.runtime.arguments import as_integer
 
 # The moves whose words need no context: a template, and the names of its argument.
 _PLAIN: dict[Act, tuple[str, tuple[str, ...]]] = {
     Act.PASS: ("{}", ("Pass",)),
-    Act.SKIP: ("{}", ("Skip",)),
+    Act.HYDROCORES: ("{} 1 Energy Core", ("Sell", "Buy")),
+    Act.BUILD: ("Build {}", tuple(map(card_name, range(len(names.TILES))))),
+    Act.DECK: ("Draw from the {} deck", names.ADVENTURE_DECKS),
+    Act.UPGRADE: ("Fit 1 {}", terms.ASSETS),
+    Act.ENLIST: ("Enlist Guardian {}", tuple(str(slot + 1) for slot in range(names.GUARDIANS))),
+    Act.SPEND: ("Take range {}", tuple(map(str, range(names.ERAS)))),
     Act.FINISH_POWER_UP: ("{}", ("Finish powering up",)),
     Act.WITH: ("Place {}", tuple(map(one, terms.WORKERS))),
     Act.LEADER: ("Choose {} as Leader", terms.titles(names.LEADERS)),
@@ -61,6 +66,19 @@ _PLAIN: dict[Act, tuple[str, tuple[str, ...]]] = {
         tuple(map(cards.condition_name, range(len(names.CONDITIONS)))),
     ),
 }
+# The piece that a move's name speaks of, by its argument.
+_NAMED_PIECES = {
+    **dict.fromkeys((Act.TAKE, Act.PAY, Act.UPGRADE), terms.ASSETS),
+    **dict.fromkeys((Act.RECRUIT, Act.LOSE_ACTIVE, Act.LOSE_TIRED), terms.WORKERS),
+    **dict.fromkeys((Act.TAKE_BREAKTHROUGH, Act.SPEND_BREAKTHROUGH), terms.BREAKTHROUGHS),
+    **{act: (POWERED[suit],) * len(Power) for suit, act in enumerate(POWER_UP_ACTS)},
+    **dict.fromkeys((Act.PLACE_ANOMALY, Act.REMOVE_ANOMALY), ("Anomaly",) * len(names.SPOTS)),
+    Act.RECEIVE: POWERED,
+    Act.HYDROCORES: ("Energy Core",) * 2,
+    Act.ENLIST: ("Guardian",) * names.GUARDIANS,
+}
+_BOUGHT = {Act.BUILD, Act.DECK, Act.ENLIST, *POWER_UP_ACTS}
+"""Their price follows their name: "for 2 Titanium"."""
 _PLACES = {
     Act.PASS: "Done",
     Act.SKIP: "Done",
@@ -91,60 +109,67 @@ def _parts(game: Game, move: int) -> tuple[Act, int]:
 
 
 def move_text(game: Game, move: int) -> str:
-    """What a move that is legal now does, such as "Build Lab 404 for 1 Uranium, 2 Titanium"."""
+    """A move that is legal now, with what it will cost and give.
+
+    Such as "Build Life Support 301 for 2 Titanium (gain 3 Water)".
+    """
+    name, act = move_name(game, move), ACT_OF[move]
+    if game.is_chance or _is_named_by_result(game, move):
+        return name
+    result = move_preview(game, move, name)
+    if act in _BOUGHT:
+        name += f" for {listing((amount for _, amount in result.costs), 'free')}"
+        result = replace(result, costs=())
+    if not str(result):
+        return name
+    return f"{name[:-1]}, {result})" if name.endswith(")") else f"{name} ({result})"
+
+
+def move_preview(game: Game, move: int, name: str) -> Preview:
+    """What a player's move costs and gives beyond what its `name` says."""
+    pieces = _NAMED_PIECES.get(Act(ACT_OF[move]))
+    return preview(game, move, name, pieces[ARG_OF[move]] if pieces else "")
+
+
+def _is_named_by_result(game: Game, move: int) -> bool:
+    """A Warp is among these: playing one on would reveal those that the others have sealed."""
+    is_amount = ACT_OF[move] == Act.ACCEPT and game.state.task.kind in (Do.GAIN, Do.LOSE)
+    return is_amount or ACT_OF[move] in (Act.DEAL, Act.WARP)
+
+
+def move_name(game: Game, move: int) -> str:
+    """A legal move without its price, for a log that goes on to say what happened."""
     act, arg = _parts(game, move)
     if game.is_chance:
         return chance.chance_text(game, move)
-    state, box, task = game.state, game.box, game.state.task
-    me = state.players[task.seat]
+    box, task = game.box, game.state.task
+    me = game.state.players[task.seat]
     match act:
+        case Act.WARP:
+            return f"Warp {warp_text(game, arg)}"
+        case _ if _is_named_by_result(game, move):
+            return sentence(str(preview(game, move))) or "Accept, to no effect"
         case Act.SKIP if task.kind == Do.PAY_EXPERIMENT:
-            printed = box.doomsday.experiments[_experiment_in_focus(game)]
-            return f"Keep the {terms.WORKERS[printed.or_worker]}, and pay {cost_text(printed.cost)}"
+            worker = box.doomsday.experiments[_experiment_in_focus(game)].or_worker
+            return f"Keep the {terms.WORKERS[worker]}"
+        case Act.SKIP:
+            return f"Skip: do not {ask_text(game)}{source_text(game)}"
         case Act.ACCEPT:
             return sentence(pending_effect(game))
         case Act.PLACE:
-            return _placement(game, SPACE_OF[arg], ACTOR_OF[arg])
+            text = f"{terms.space_place(SPACE_OF[arg])} with {one(terms.ACTORS[ACTOR_OF[arg]])}"
+            return f"{text} ({note})" if (note := space_note(game, SPACE_OF[arg])) else text
         case Act.USE:
-            return _use(game, arg)
-        case Act.DEAL:
-            return sentence(deal_text(box, arg)) or "Take nothing"
+            return f"{'Copy' if task.kind == Do.COPY_ACTION else 'Use'} {card_name(arg)}"
         case Act.POWER_UP_EXOSUIT | Act.POWER_UP_GUARDIAN:
-            return _power_up(game, POWER_UP_ACTS.index(act), arg)
-        case Act.HYDROCORES:
-            return f"{('Sell', 'Buy')[arg]} 1 Energy Core for {box.main.hydrocore_water} Water"
-        case Act.WARP:
-            return f"Warp {warp_text(game, arg)}"
-        case Act.BUILD if task.kind == Do.BUILD_FREE:
-            return f"Build {card_name(arg)} for free"
-        case Act.BUILD:
-            cost = Cost.blank()
-            write_price(cost, state, box, me, arg, task.amount, task.what, task.worker)
-            off = free_discounts(me, task.amount, task.what)
-            return f"Build {card_name(arg)} for {cost_text(cost)}" + f", less {off} T/U/G" * bool(
-                off
-            )
-        case Act.TAKE_BREAKTHROUGH if task.kind == Do.RESEARCH and task.what != Bonus.SET_DIE:
-            return f"Take the {terms.BREAKTHROUGHS[arg]} for {perk(me, Perk.BUY_DIE)} Water"
-        case Act.SPEND:
-            good = "Water" if task.kind == Do.FOCUS_FOR_WATER else "T/U/G"
-            return f"Pay {arg} {good} for range {arg}"
+            return f"Power up {one(terms.SUITS[POWER_UP_ACTS.index(act)])}"
         case Act.RETRIEVE:
             return f"Take back the {terms.WARP_TILES[arg]} tile from Era {me.warps[arg]}"
         case Act.GIVE_UP:
             return f"Give up {card_name(me.spots[arg].tile)} instead"
-        case Act.DECK:
-            water = box.pioneers.deck_water[arg]
-            return f"Draw from the {names.ADVENTURE_DECKS[arg]} deck for {water} Water"
         case Act.ATTEMPT:
             power = box.pioneers.adventures[arg].power
             return f"Attempt {title(names.ADVENTURES[arg])} (Power {power})"
-        case Act.UPGRADE:
-            slot = upgrades.slot_for(state, box, task.seat, arg)
-            power = box.pioneers.upgrades[me.path].slots[slot].power
-            return f"Fit 1 {terms.ASSETS[arg]} for +{power} Power"
-        case Act.ENLIST:
-            return f"Enlist Guardian {arg + 1} for {cost_text(box.guardians.costs[arg])}"
         case Act.DRAFT_ASSETS:
             return f"Draft {cards.asset_card_text(box, arg)}"
     template, nouns = _PLAIN[act]
@@ -172,52 +197,15 @@ def hex_notes(game: Game, space: int, brief: bool = False) -> list[str]:
     return notes
 
 
-def _placement(game: Game, space: int, actor: int) -> str:
-    notes = []
-    if space < len(names.HEXES):
-        notes = [f"{terms.hex_name(space)} hex", *hex_notes(game, space)]
-    elif space == Space.EVACUATE:
-        notes = [f"{evacuation_vp(game.state, game.box, game.seat)} VP"]
-    elif space == Space.EXPERIMENT:
-        notes = [title(names.EXPERIMENTS[_experiment_in_focus(game)])]
-    text = f"{terms.space_place(space)} with {one(terms.ACTORS[actor])}"
-    return f"{text} ({', '.join(notes)})" if notes else text
+def space_note(game: Game, space: int) -> str:
+    """Which hex or Experiment a placement takes."""
+    if space == Space.EXPERIMENT:
+        return title(names.EXPERIMENTS[_experiment_in_focus(game)])
+    return f"{terms.hex_name(space)} hex" if space < len(names.HEXES) else ""
 
 
 def _experiment_in_focus(game: Game) -> int:
     return game.state.doomsday.experiments[game.state.players[game.seat].focus - 1]
-
-
-def _use(game: Game, card: int) -> str:
-    state, box, me = game.state, game.box, game.state.players[game.seat]
-    outcome = outcome_text(box, action_of(state, box, me, card))
-    if card == names.SUPPLY:
-        cost = supply_cost(state, box, me)
-        outcome = outcome.replace("the Water shown at your Morale", f"{cost} Water")
-    verb = "Copy" if state.task.kind == Do.COPY_ACTION else "Use"
-    return f"{verb} {card_name(card)} ({outcome})"
-
-
-def _power_up(game: Game, suit: int, payment: int) -> str:
-    text, me = f"Power up {one(terms.SUITS[suit])}", game.state.players[game.seat]
-    if payment == Power.NOTHING:
-        return f"{text} for free"
-    slots = board_of(game.state, game.box, me).slots
-    price = power_up.price(slots[power_up.slot_for(game.state, game.box, me, payment)], payment)
-    return f"{text} for {counted(price, title(Power(payment).name))}"
-
-
-def _slots_text(game: Game) -> str:
-    me = game.state.players[game.seat]
-    board = board_of(game.state, game.box, me)
-    empty = sum(power_up.is_open(game.state, me, slot, n) for n, slot in enumerate(board.slots))
-    water = board.empty_slot_water
-    return (
-        "Exosuit slots. A Worker needs a powered Exosuit to act on the Main board."
-        f" Empty slots: {empty}"
-        + f", and each gives {water} Water if it stays empty" * bool(water)
-        + "."
-    )
 
 
 def move_place(game: Game, move: int) -> str:
@@ -247,20 +235,26 @@ def move_help(game: Game, move: int) -> str:
         space = SPACE_OF[arg]
         if space == Space.EXPERIMENT:
             return cards.experiment_text(game.box, _experiment_in_focus(game))
-        return cards.space_text(game.box, space)
+        is_collapsing = space < len(names.HEXES) and game.state.hexes[space].collapsing != NONE
+        tile = f" This hex is {hex_notes(game, space)[0]}." if is_collapsing else ""
+        return cards.space_help(game, space) + tile
     if act == Act.DRAFT_CONDITION:
         return cards.condition_text(game.box, arg)
     if act in (*POWER_UP_ACTS, Act.FINISH_POWER_UP):
-        return _slots_text(game)
+        return slots_help(game)
     if act == Act.HYDROCORES:
         return cards.card_text(game.box, FIRST_LEADER + game.state.players[game.seat].leader)
     card = arg if act == Act.USE else game.state.task.card
     return "" if card == NONE or game.is_chance else cards.owned_card_text(game, game.seat, card)
 
 
+def _is_free_power_up(move: int) -> bool:
+    return ACT_OF[move] in POWER_UP_ACTS and ARG_OF[move] == Power.NOTHING
+
+
 def grouped_moves(game: Game) -> dict[str, list[int]]:
-    """The legal moves by `move_place`, with passing and skipping last."""
+    """The legal moves by `move_place`. A free Power up is first, and passing and skipping last."""
     groups: dict[str, list[int]] = {}
-    for move in game.legal_actions():
+    for move in sorted(game.legal_actions(), key=lambda move: not _is_free_power_up(move)):
         groups.setdefault(move_place(game, move), []).append(move)
     return dict(sorted(groups.items(), key=lambda group: group[0] == "Done"))

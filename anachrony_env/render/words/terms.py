@@ -30,7 +30,7 @@ _OPPONENTS = {
     Option.REVISED_CHRONOBOT: "Chronobot",
     Option.CHRONOSSUS: "Chronossus",
 }
-_UNCOUNTED = {"Titanium", "Uranium", "Gold", "Neutronium", "Water", "VP", "Morale", "T/U/G"}
+_UNCOUNTED = {"Titanium", "Uranium", "Gold", "Neutronium", "Water", "VP", "Morale", "Power"}
 
 
 def title(name: str) -> str:
@@ -61,7 +61,7 @@ def counted(amount: int, noun: str) -> str:
     if " of " in noun:
         head, _, rest = noun.partition(" of ")
         return f"{counted(amount, head)} of {rest}"
-    if abs(amount) != 1 and noun not in _UNCOUNTED:
+    if abs(amount) != 1 and noun not in _UNCOUNTED and "/" not in noun:
         ending = "es" if noun.endswith(("s", "x")) else "s"
         noun = noun[:-1] + "ies" if noun.endswith("y") else noun + ending
     return f"{amount} {noun}"
@@ -82,6 +82,12 @@ def tally(amounts: Iterable[int], nouns: Iterable[str]) -> list[str]:
 
 def listing(parts: Iterable[str], empty: str = "nothing") -> str:
     return ", ".join(parts) or empty
+
+
+def alternatives(parts: Iterable[str]) -> str:
+    """Such as "1, 2 or 3"."""
+    *others, last = parts
+    return f"{listing(others)} or {last}" if others else last
 
 
 def cost_text(cost: Cost, empty: str = "nothing") -> str:

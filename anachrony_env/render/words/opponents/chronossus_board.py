@@ -55,7 +55,7 @@ def pool_text(game: Game) -> str:
 def upgrades_text(game: Game) -> str:
     chronossus = game.state.chronossus
     fitted = tally(
-        (*chronossus.upgrades, chronossus.power_tokens),
+        (*map(int, chronossus.upgrades), chronossus.power_tokens),
         (*terms.ASSETS[: len(chronossus.upgrades)], "VP token"),
     )
     return f"Power {exosuit_power(game.state, game.box)}, with {listing(fitted, 'no upgrade')}"
