@@ -8,6 +8,7 @@ import typer
 from anachrony_app.packages import require_ours
 
 if TYPE_CHECKING:
+    from agents import Agent
     from anachrony_env.records import GameRecord
 
 
@@ -16,6 +17,10 @@ def replay(
     html: Annotated[
         Path | None,
         typer.Option("--html", metavar="OUT", help="Write a web page in place of the log."),
+    ] = None,
+    agent: Annotated[
+        str | None,
+        typer.Option("--agent", metavar="AGENT", help="Whose chances of winning the page charts."),
     ] = None,
 ) -> None:
     """Verify a game record and print it in the game's words."""
@@ -27,26 +32,37 @@ def replay(
 
     record = GameRecord.load(file)
     if html is None:
+        if agent is not None:
+            raise AnachronyError("--agent: only the page has a chart; add --html")
         typer.echo(log_text(record))
         return
     if as_path(html).exists() and as_path(html).samefile(as_path(file)):
         raise AnachronyError(f"--html: {html} is the record itself; choose another file")
-    write_atomically(html, _page(record))
+    write_atomically(html, _page(record, agent))
     typer.echo(f"Verified {len(record.moves)} moves and wrote {html}")
 
 
-def _page(record: "GameRecord") -> str:
+def _page(record: "GameRecord", spec: str | None) -> str:
     from anachrony_env.errors import AnachronyError
     from anachrony_env.render.replay import replay_html
 
     try:
-        require_ours("agents")
-        import agents
-
-        champion = agents.load("champion")
-        champion.check(record.config)
+        agent = _estimator(record, spec or "champion")
     except AnachronyError as error:
-        note = f"No chart of the chances of winning: {error}"
-        typer.echo(note, err=True)
-        return replay_html(record, note=note)
-    return replay_html(record, champion.win_chances, "The champion's estimate of who wins")
+        if spec is not None:
+            raise
+        typer.echo(f"The page charts the score, not the chances of winning: {error}", err=True)
+        return replay_html(record, note=f"as no agent estimates this game: {error}")
+    return replay_html(record, agent.win_chances, f"as {spec or 'champion'} estimates it")
+
+
+def _estimator(record: "GameRecord", spec: str) -> "Agent":
+    require_ours("agents")
+    import agents
+    from anachrony_env import AnachronyError, Game
+
+    agent = agents.load(spec)
+    agent.check(record.config)
+    if agent.win_chances(Game(record.config, record.seed)) is None:
+        raise AnachronyError(f"{spec} does not estimate the chances of winning")
+    return agent

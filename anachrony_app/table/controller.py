@@ -11,6 +11,7 @@ import numpy as np
 from agents.base import Agent, chosen_id
 from agents.policy import PolicyAgent
 from agents.search.planner import Planner
+from agents.search.value import ValueAgent
 from anachrony_app.table.players import AvailableAgents, is_human
 from anachrony_app.table.save import start_afresh
 from anachrony_app.table.snapshot import TableSnapshot
@@ -26,6 +27,8 @@ class Hint:
     adviser: str
     moves: dict[int, str]
     """The best first, each with its value as text, which is empty if the agent gives no values."""
+    meaning: str = ""
+    """What the values are."""
 
 
 class GameController:
@@ -109,10 +112,9 @@ class GameController:
         with _view_for(agent, snapshot) as seen:
             if not (values := agent.action_values(seen)):
                 return Hint(name, {_legal(snapshot.game, agent.act(seen)): ""})
-        form = "{:.0%}" if isinstance(agent, PolicyAgent) else "{:.1f}"
-        form += " VP" * isinstance(agent, Planner)
+        form, meaning = _values_of(agent)
         best = sorted(values, key=lambda move: -values[move])[:HINTED_MOVES]
-        return Hint(name, {move: form.format(values[move]) for move in best})
+        return Hint(name, {move: form.format(values[move]) for move in best}, meaning)
 
     def _persons_turn(self) -> TableSnapshot:
         snapshot = self.current
@@ -125,6 +127,17 @@ class GameController:
     def _commit(self, snapshot: TableSnapshot) -> None:
         snapshot.record.save(self.file)
         self.snapshot, self.ticket = snapshot, secrets.token_hex(16)
+
+
+def _values_of(agent: Agent) -> tuple[str, str]:
+    """How to print an agent's values, and what they mean."""
+    if isinstance(agent, PolicyAgent):
+        return "{:.0%}", "Each number is how likely it is to play the move."
+    if isinstance(agent, ValueAgent):
+        return "{:+.1f} VP", "Each number is the final lead that it expects for you after the move."
+    if isinstance(agent, Planner):
+        return "{:.1f} VP", "Each number rates the position after the move. Only the gaps matter."
+    return "{:.2f}", "Each number is its own rating of the move, and higher is better."
 
 
 def _seed(*parts: int) -> int:

@@ -15,6 +15,7 @@ from anachrony_env.native.record import labels
 from anachrony_env.render import words
 from anachrony_env.render.words.options import DESCRIPTIONS
 from anachrony_env.rules import names
+from anachrony_env.runtime.arguments import checked_seed
 
 PER_SEAT = {"paths": PATHS, "leaders": names.LEADERS, "evacuations": names.EVACUATIONS}
 
@@ -95,7 +96,8 @@ def _read(
     for seat in seats:
         if is_human(players[seat]):
             players[seat] = human(form.get(f"name{seat}", ""))
-    return config, players, _number(form, "seed")
+    seed = _number(form, "seed")
+    return config, players, None if seed is None else checked_seed(seed)
 
 
 def _number(form: MultiDict[str, str], key: str) -> int | None:

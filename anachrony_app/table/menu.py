@@ -1,6 +1,7 @@
 """The legal moves as the page lays them out.
 
-Moves that differ only in a Worker or a Warp tile share a row, with one small button each.
+Moves that differ only in a Worker or a Warp tile, and not in what they cost and give, share
+a row, with one small button each.
 """
 
 from dataclasses import dataclass, replace
@@ -10,9 +11,23 @@ from anachrony_env.native.record import NONE
 from anachrony_env.render import words
 from anachrony_env.render.picture.icons import symbol_id
 from anachrony_env.render.words import terms
-from anachrony_env.rules.moves import ACT_OF, ARG_OF, WARP_FIRST, WARP_SECOND, Act
+from anachrony_env.render.words.moves import move_name, move_preview, space_note
+from anachrony_env.render.words.preview import MOTIVATED, SWAPS
+from anachrony_env.rules.moves import (
+    ACT_OF,
+    ACTOR_OF,
+    ARG_OF,
+    POWER_UP_ACTS,
+    SPACE_OF,
+    WARP_FIRST,
+    WARP_SECOND,
+    Act,
+)
+from anachrony_env.rules.names import RESOURCES
 from anachrony_env.rules.vocabulary import Do
 from anachrony_env.rules.warp import amount_on_tile
+
+_UNSAID = (MOTIVATED, *SWAPS, "choose an Adventure deck")
 
 
 @dataclass(frozen=True)
@@ -26,6 +41,11 @@ class Button:
     column: int = 0
     label: str = ""
     """A short name to show in place of the text."""
+
+    @property
+    def repeats(self) -> bool:
+        """Whether people click it several times in a row, without waiting for the page."""
+        return ACT_OF[self.move] in POWER_UP_ACTS
 
 
 @dataclass(frozen=True)
@@ -57,13 +77,27 @@ def menu(game: Game) -> list[MoveGroup]:
     return places
 
 
+def _placement_label(game: Game, move: int) -> str:
+    """Such as "middle, -1 Water". What goes without saying is left to the button's full text."""
+    result = move_preview(game, move, move_name(game, move))
+    parts = [space_note(game, SPACE_OF[ARG_OF[move]]).removesuffix(" hex")]
+    parts += [f"\N{MINUS SIGN}{_short(amount)}" for _, amount in result.costs]
+    parts += [f"+{_short(amount)}" for amount in result.gains]
+    parts += [text for text in result.deeds + result.choices if text not in _UNSAID]
+    return terms.listing(filter(None, parts), "").replace("become ", "")
+
+
+def _short(amount: str) -> str:
+    """A Resource goes by the letter on its cube."""
+    number, _, noun = amount.partition(" ")
+    return f"{number}\N{NO-BREAK SPACE}{noun[0] if noun in terms.ASSETS[:RESOURCES] else noun}"
+
+
 def _shared_row(game: Game, move: int) -> tuple[str, str, int] | None:
     """The row's label, and the piece and column of this move's button."""
     act, arg = ACT_OF[move], ARG_OF[move]
     if act == Act.PLACE:
-        actor = arg % len(terms.ACTORS)
-        notes = words.move_text(game, move).partition(" (")[2].removesuffix(")")
-        return notes.replace(" hex", "", 1), terms.ACTORS[actor], actor
+        return _placement_label(game, move), terms.ACTORS[ACTOR_OF[arg]], ACTOR_OF[arg]
     if act == Act.WARP and WARP_SECOND[arg] != NONE:
         first, second = WARP_FIRST[arg], WARP_SECOND[arg]
         label = terms.counted(amount_on_tile(game.box, first), terms.WARP_TILES[first])

@@ -21,6 +21,8 @@ from anachrony_app.table.players import HUMAN, MAX_NAME
 from anachrony_env import AnachronyError, GameConfig
 from anachrony_env.components import Components
 from anachrony_env.render import facts, table_svg, words
+from anachrony_env.render.words.ending import ending, last_era_warning
+from anachrony_env.render.words.slots import exosuit_slots
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8765
@@ -46,12 +48,21 @@ class Pages:
         self, controller: GameController, components: Components | None, notice: str
     ) -> None:
         self.controller, self.components, self.notice = controller, components, notice
+        self.at_screen: int | None = None
+        """Whose secrets may show. It is kept here, as an address can be visited again."""
+
+    def show(self) -> str:
+        """The link that uncovers a hand holds the ticket, so it works only until the next move."""
+        snapshot = self.controller.snapshot
+        if snapshot and request.args.get("uncover") == self.controller.ticket:
+            self.at_screen = snapshot.viewer
+        return self.table()
 
     def table(self, hint: Hint | None = None) -> str:
         if (snapshot := self.controller.snapshot) is None:
             return self.new_game()
         game = snapshot.game
-        covered = snapshot.needs_handover(request.values.get("seat", type=int))
+        covered = snapshot.needs_handover(self.at_screen)
         return self._page(
             "table.html",
             snapshot=snapshot,
@@ -60,8 +71,12 @@ class Pages:
             picture=table_svg(game, None if covered else snapshot.viewer, snapshot.names),
             seats=[words.seat_name(game.state, seat) for seat in range(game.state.seat_count)],
             places=menu(game) if snapshot.awaits_person and not covered else [],
-            log=[] if covered else snapshot.logs[snapshot.viewer],
-            hint=hint,
+            log=[] if covered else snapshot.lines_from(0),
+            unseen=len(snapshot.lines_from(snapshot.first_unseen)) if snapshot.first_unseen else 0,
+            hint=None if covered else hint,
+            slots=exosuit_slots(game, snapshot.viewer),
+            warning=last_era_warning(game),
+            ending=ending(game),
             button=partial(button, game),
             facts=facts,
         )
@@ -112,6 +127,7 @@ class Pages:
         if request.form.get("ticket") != self.controller.ticket:
             self.notice = STALE
             return refusal(), 409
+        self.at_screen = request.form.get("seat", type=int)
         try:
             if answer := act():
                 return answer
@@ -119,7 +135,7 @@ class Pages:
             self.notice = str(error)
             return refusal(), 400
         self.let_agents_play()
-        return redirect(url_for("table", seat=request.form.get("seat", type=int)), 303)
+        return redirect(url_for("show"), 303)
 
     def let_agents_play(self) -> None:
         try:
@@ -149,7 +165,7 @@ def create_app(
             return view()
 
     routes: list[tuple[str, str, Callable[[], ResponseReturnValue]]] = [
-        ("GET", "/", pages.table),
+        ("GET", "/", pages.show),
         ("GET", "/new", pages.new_game),
         ("GET", "/record", pages.record),
         ("POST", "/new", pages.start),

@@ -6,7 +6,7 @@ from anachrony_app.table.players import HUMAN, is_human
 from anachrony_env import AnachronyError, Game
 from anachrony_env.records import GameRecord
 from anachrony_env.render import facts
-from anachrony_env.render.log import Entry, describe
+from anachrony_env.render.log import Entry, LogLine, describe
 
 
 @dataclass(frozen=True)
@@ -82,6 +82,10 @@ class TableSnapshot:
         while snapshot and snapshot.game.seat != self.viewer:
             snapshot = snapshot.earlier
         return len(snapshot.record.moves) if snapshot else 0
+
+    def lines_from(self, start: int) -> list[LogLine]:
+        """The viewer's log, from the move with this index."""
+        return [line for entry in self.logs[self.viewer][start:] for line in entry.lines]
 
     def needs_handover(self, last_viewer: int | None) -> bool:
         """Whether the viewer holds secrets, while another person may still be at the screen."""

@@ -10,9 +10,11 @@ from anachrony_app.table.snapshot import TableSnapshot
 from anachrony_env import AnachronyError, Game
 from anachrony_env.io.spelling import lookup
 from anachrony_env.render import facts, table_text, words
+from anachrony_env.render.words.ending import ending, last_era_warning
 
 COMMANDS = ("hint", "undo", "table", "log", "help", "quit")
 HELP = "Type a move's number, ?NUMBER for its card, or one of: " + ", ".join(COMMANDS)
+_ERASE_SCROLLBACK = "\x1b[3J"
 
 
 def run_in_terminal(controller: GameController) -> None:
@@ -25,7 +27,7 @@ def run_in_terminal(controller: GameController) -> None:
             if snapshot.needs_handover(last_viewer) or _shows_secrets_of_another(
                 snapshot, last_viewer
             ):
-                Console().clear()
+                _clear_screen()
                 input(f"Pass the keyboard to {_who(snapshot)}, then press Enter. ")
             _show_table(snapshot)
             _show_log(snapshot, shown if last_viewer == snapshot.viewer else snapshot.first_unseen)
@@ -34,7 +36,8 @@ def run_in_terminal(controller: GameController) -> None:
                 break
             shown = min(shown, len(controller.current.record.moves))
     if controller.current.game.is_over:
-        typer.echo(f"\n{facts.prompt(controller.current.game)}. The record is in {controller.file}")
+        result = [*ending(controller.current.game), facts.prompt(controller.current.game)]
+        typer.echo("\n" + "\n".join(result) + f". The record is in {controller.file}")
     else:
         typer.echo(f"\nSaved in {controller.file}. The same command resumes it.")
 
@@ -48,6 +51,13 @@ def _shows_secrets_of_another(snapshot: TableSnapshot, last_viewer: int | None) 
     )
 
 
+def _clear_screen() -> None:
+    console = Console()
+    console.clear()
+    if console.is_terminal:
+        console.file.write(_ERASE_SCROLLBACK)
+
+
 def _who(snapshot: TableSnapshot) -> str:
     seat = snapshot.viewer
     return f"{words.seat_name(snapshot.game.state, seat)} ({snapshot.names[seat]})"
@@ -59,15 +69,15 @@ def _show_table(snapshot: TableSnapshot) -> None:
 
 def _show_log(snapshot: TableSnapshot, start: int) -> None:
     heading = ""
-    for entry in snapshot.logs[snapshot.viewer][start:]:
-        if entry.heading != heading:
-            heading = entry.heading
+    for line in snapshot.lines_from(start):
+        if line.heading != heading:
+            heading = line.heading
             typer.echo(f"\nLog of {heading}")
-        typer.echo("\n".join([f"  {entry}", *(f"    > {change}" for change in entry.changes)]))
+        typer.echo("\n".join([f"  {line}", *(f"    > {change}" for change in line.changes)]))
 
 
 def _show_moves(game: Game) -> list[int]:
-    typer.echo(f"\n{facts.prompt(game)}")
+    typer.echo("\n" + ". ".join(filter(None, [last_era_warning(game), facts.prompt(game)])))
     listed: list[int] = []
     for place, moves in words.grouped_moves(game).items():
         typer.echo(f"  {place}")
@@ -118,7 +128,7 @@ def _handle_answer(controller: GameController, answer: str, listed: list[int]) -
             controller.undo()
         case "hint":
             hint = controller.hint()
-            typer.echo(f"Hint from {hint.adviser}, best first")
+            typer.echo(f"Hint from {hint.adviser}, best first. {hint.meaning}".rstrip())
             for move, value in hint.moves.items():
                 place = listed.index(move) + 1
                 typer.echo(f"  {place:>4}  {value:>9}  {words.move_text(game, move)}")

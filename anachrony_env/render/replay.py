@@ -10,11 +10,12 @@ from typing import Any
 
 from anachrony_env.game import Game
 from anachrony_env.records import GameRecord
-from anachrony_env.render import facts
-from anachrony_env.render.log import describe
+from anachrony_env.render import chart, facts
+from anachrony_env.render.log import entries
 from anachrony_env.render.picture.icons import NEUTRAL, SEAT_COLOURS
 from anachrony_env.render.picture.table import table_svg
 from anachrony_env.render.words import seat_name
+from anachrony_env.render.words.ending import ending
 from anachrony_env.render.words.options import options_text
 from anachrony_env.rules.moves import ACT_OF, Act
 
@@ -24,13 +25,19 @@ WinChances = Callable[[Game], Sequence[float] | None]
 
 
 def replay_html(record: GameRecord, win_chances: WinChances | None = None, note: str = "") -> str:
-    """The page. `win_chances` gives the chart its values, and `note` is the chart's caption."""
+    """The page. It charts `win_chances`, or else the score. `note` is the chart's caption."""
     end = record.last_position()
     seats = [seat_name(end.state, seat) for seat in range(end.state.seat_count)]
     # Pictures of one game share nearly all their lines, so each line is stored once.
     lines: dict[str, int] = {}
-    frames = []
-    for game, played in _stops(record, end):
+    frames: list[dict[str, Any]] = []
+    estimates, scores = [], []
+    for index, (game, played) in enumerate(_stops(record, end)):
+        scores.append(chart.Reading(index, played, None, game.scores()))
+        if chances := _chances(game, win_chances):
+            estimates.append(
+                chart.Reading(index, played, None if game.is_over else game.seat, chances)
+            )
         picture = table_svg(game, game.seat if game.seat >= 0 else None, record.players)
         frames.append(
             {
@@ -38,17 +45,23 @@ def replay_html(record: GameRecord, win_chances: WinChances | None = None, note:
                 "era": game.state.era,
                 "picture": [lines.setdefault(line, len(lines)) for line in picture.split("\n")],
                 "scores": [vp for _, vp in facts.score_rows(game)],
-                "chances": _chances(game, win_chances),
+                "chances": chances,
             }
         )
+    has_chances = any(reading.side is not None for reading in estimates)
+    readings = estimates if has_chances else scores
     data = {
+        "charted": "chances" if has_chances else "scores",
+        "swings": [asdict(swing) for swing in chart.swings(readings)],
+        "curve": chart.curve(readings),
+        "ending": [*ending(end), facts.prompt(end)] if end.is_over else [],
         "title": options_text(end.config),
         "note": note,
         "seats": seats,
         "players": facts.checked_names(end, record.players),
         "colours": [SEAT_COLOURS.get(seat, NEUTRAL) for seat in seats],
         "categories": [line for line, _ in facts.score_rows(end)],
-        "log": [asdict(describe(before, move)) for before, move in record.replay()],
+        "log": [[asdict(line) for line in entry.lines] for entry in entries(record)],
         "lines": list(lines),
         "frames": frames,
     }

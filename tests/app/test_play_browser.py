@@ -2,20 +2,19 @@
 
 import random
 import re
-import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
 
 import pytest
 
+from anachrony_env import GameConfig
 from anachrony_env.records import GameRecord
+from anachrony_env.render import facts
 from tests.app.tables import MARKUP
 
 pytest.importorskip("flask", reason="needs the ui extra")
-playwright = pytest.importorskip("playwright.sync_api", reason="needs Playwright: the dev extra")
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on PATH")
+pytestmark = pytest.mark.filterwarnings("ignore:this game uses stand-in")
 
 
 @contextmanager
@@ -27,16 +26,6 @@ def served(file):
             yield re.search(r"http://\S+", process.stdout.readline())[0]
         finally:
             process.kill()
-
-
-@pytest.fixture
-def page():
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
-        page.set_default_timeout(600_000)  # A first hint may have to compile its agent.
-        yield page
-        browser.close()
 
 
 def press(page, button):
@@ -72,11 +61,7 @@ def test_a_whole_solo_game_by_clicks(page, tmp_path):
         press(page, moves.first)
         press(page, page.locator("#undo"))
         assert not GameRecord.load(file).actions
-        # The second half of a double click arrives when the next page is already there.
         press(page, moves.first)
-        moves.first.hover()
-        page.mouse.down(click_count=2)
-        page.mouse.up(click_count=2)
         press(page, page.locator("#hint"))
         assert len(GameRecord.load(file).actions) == 1
         assert re.search(r"\d VP", page.inner_text("#advice"))
@@ -104,3 +89,109 @@ def test_a_whole_solo_game_by_clicks(page, tmp_path):
     assert not page.locator("img").count()
     assert all(url.startswith((first, second)) for url in urls)
     assert errors == []
+
+
+def saved_opening(file, players, **options):
+    GameRecord.from_actions(GameConfig(len(players), **options), 1, [], players).save(file)
+    return file
+
+
+def test_quick_clicks_all_count_but_a_double_click_counts_once(page, tmp_path):
+    file = saved_opening(tmp_path / "game.json", ["human"], leaders=["zaida"])
+    now = 0
+
+    def click(selector, count, seconds_later):
+        nonlocal now
+        page.clock.set_fixed_time(now := now + seconds_later)
+        page.locator(selector).first.hover()
+        page.mouse.down(click_count=count)
+        page.mouse.up(click_count=count)
+
+    def settled(filled):
+        page.wait_for_selector("html:not(.busy)")
+        assert page.locator("#slots .filled").count() == filled
+        assert len(GameRecord.load(file).actions) == filled
+
+    with served(file) as url:
+        page.goto(url)
+        for count in (1, 2, 3):
+            click(".place button", count, 0.35)
+            settled(count)
+        click("#undo", 1, 9)
+        settled(2)
+        click("#undo", 2, 0.1)
+        settled(2)
+
+        # Two more clicks come while the table is still busy with the first.
+        held = []
+        page.route("**/move", lambda route: held.append(route), times=1)
+        for count in (1, 2, 3):
+            click(".place button", count, 0.35)
+            if count == 1:
+                assert page.locator("html.busy").count()
+        while not held:
+            page.wait_for_timeout(10)
+        held[0].continue_()
+        settled(3)  # The third slot is the last free one, and no click is spent on a price.
+        page.route("**/undo", lambda route: held.append(route), times=1)
+        for count in (1, 2, 3):
+            click("#undo", count, 0.35)
+        while len(held) < 2:
+            page.wait_for_timeout(10)
+        held[1].continue_()
+        settled(0)
+
+
+def test_going_back_never_uncovers_the_other_persons_hand(page, tmp_path):
+    file = saved_opening(tmp_path / "game.json", ["human"] * 2, variants=["starting_asset_draft"])
+    with served(file) as url:
+        page.goto(url)
+        for _ in range(2):
+            page.click("#uncover")
+            page.click("text=New game")
+            page.go_back()
+            press(page, page.locator(".place button").first)
+        game = GameRecord.load(file).last_position()
+        hands = [facts.secrets_of(game, seat, seat) for seat in range(2)]
+        for _ in range(2):
+            page.go_back()
+            page.wait_for_selector("#uncover")
+            assert not any(card in page.content() for own in hands for card in own.hand + own.picks)
+
+
+def test_the_form_offers_just_what_each_opponent_allows(page, tmp_path):
+    def offered():
+        inputs = "[name=challenges]:enabled"
+        boxes = page.locator(f"input{inputs}, select{inputs} option").all()
+        return {box.get_attribute("value") for box in boxes} - {""}
+
+    with served(file := tmp_path / "game.json") as url:
+        page.goto(url)
+        assert not offered()
+        for opponent in ("revised_chronobot", "chronossus"):
+            page.check(f"[value={opponent}]")
+            assert offered() == set(GameConfig(1, opponent=opponent).possible_challenges)
+        page.check("[value=doomsday]")
+        assert page.is_disabled("[value=pioneers]")
+        page.uncheck("[value=doomsday]")
+        for name in ("pioneers", "guardians", "alternate_timeline", "c11b"):
+            page.check(f"[value={name}]")
+        page.select_option("[name=action_tiles]", "c11,c03,c09")
+        page.select_option("select:has([value=extra_cores_2])", "extra_cores_2")
+        page.fill("[name=handicap]", "7")
+        config = GameConfig(
+            1,
+            modules=["pioneers", "guardians"],
+            variants=["alternate_timeline"],
+            opponent="chronossus",
+            challenges=["c11b", "extra_cores_2"],
+            action_tiles=["c11", "c03", "c09"],
+            handicap=7,
+        )
+        assert offered() == set(config.possible_challenges)
+        page.click("#start")
+        page.click("text=New game")
+        page.click("#start")
+        page.wait_for_selector("#side")
+    assert GameRecord.load(file).config == config
+    assert GameRecord.load(tmp_path / "game-1.json").config == config

@@ -39,13 +39,29 @@ def test_a_whole_solo_game_in_the_terminal_leaves_a_record(run):
     assert not saved().actions
 
 
+def test_a_whole_game_against_the_chronossus_with_every_kind_of_option(run):
+    options = "--opponent chronossus --challenges new_shapes --action-tiles random --handicap 3"
+    status, out, _ = run(*options.split(), "--seed", "1", typed=["1"] * 300)
+    config = saved().config
+    assert (status, config.challenges, config.handicap) == (0, ("new_shapes",), 3)
+    for text in ("Chronossus: Rolls", "Energy Pool", "the last", "The game ended"):
+        assert text in out
+    assert "Chronobot" not in out
+
+
 def test_commands_and_bad_answers_change_nothing(run):
     run("--seed", "1", typed=["1", "quit"])
     before = saved()
     typed = ["hint", "?1", "table", "log", "", "0", "9" * 5000, "²", "undoo", "pass", "2", "u", "q"]
     status, out, _ = run("--hint", "greedy", typed=typed)
     assert (status, saved()) == (0, before)
-    for text in ("Hint from greedy", " VP  Power up", "numbered from 1", "did you mean 'undo'"):
+    for text in (
+        "Hint from greedy",
+        "Each number",
+        " VP  Power up",
+        "numbered from 1",
+        "did you mean 'undo'",
+    ):
         assert text in out
 
 
@@ -78,7 +94,7 @@ def test_a_sealed_warp_leaves_the_screen_before_the_next_person_looks(run, monke
     typed = ["finish powering up"] * 2 + ["warp nothing"]
     out = run("human", "--leaders", "zaida,cornella", "--seed", "0", typed=typed)[1]
     assert len(saved().actions) == 3
-    assert out.partition("\x1b[2J")[2].count("Pass the keyboard") == 1
+    assert out.partition("\x1b[2J")[2].partition("\x1b[3J")[2].count("Pass the keyboard") == 1
 
 
 def test_a_damaged_save_is_reported_and_kept(run, tmp_path):

@@ -84,12 +84,20 @@ def test_the_form_sets_every_option(file):
     [
         ({"players": "many"}, "Players: expected a whole number"),
         ({"players": 10**9}, "from 1 to 4"),
-        ({"seed": -1}, "eed must be"),
+        ({"seed": -1}, "Seed must be"),
         ({"modules": "doomsday"}, "A solo game cannot use Doomsday against the Chronobot"),
         (
             {"paths0": "harmony", "leaders0": "wolfe"},
             "Seat 0: the Leader Wolfe belongs to Dominance",
         ),
+        ({"players": 2, "paths0": "harmony", "leaders1": "zaida"}, "cannot both play Harmony"),
+        ({"leaders0": "wolfe", "evacuations0": "masters_of_time"}, "Time belongs to Salvation"),
+        ({"players": 3, "variants": "tight_council"}, "Tight Council needs 1 or 2 players"),
+        ({"players": 2, "difficulty": "expert"}, "Expert is for solo games"),
+        ({"challenges": "no_leader"}, "Challenges are for solo games against"),
+        ({"opponent": "chronossus", "challenges": "tokens_score"}, "Tokens score needs Pioneers"),
+        ({"opponent": "chronossus", "action_tiles": "c01"}, "Action tiles: expected"),
+        ({"handicap": "lots"}, "Handicap: expected a whole number"),
         ({"player0": "random"}, "no seat is 'human'"),
         ({"name0": "x" * 41}, "at most 40 characters"),
         ({"players": 2, "player1": "heuristik"}, "did you mean 'heuristic'"),
@@ -99,6 +107,7 @@ def test_a_bad_form_names_the_cause_and_changes_nothing(client, file, fields, ca
     saved = file.read_bytes()
     assert client.start(**fields) == 400
     assert cause in client.notice
+    assert not set(client.notice) & set("[]=_")
     assert file.read_bytes() == saved
     assert list(file.parent.iterdir()) == [file]
 
@@ -245,6 +254,46 @@ def test_people_who_share_a_screen_see_only_their_own_draft(file):
         client.play()
 
 
+def test_no_address_or_old_page_uncovers_a_hand(file):
+    client = Client(file)
+    client.start("human", variants="starting_asset_draft")
+    visited = ["/", "/?seat=0", "/?seat=1"]
+    for _ in range(2):
+        visited.append(re.search('id="uncover".*href="(.*?)"', client.page)[1])
+        client.open(visited[-1])
+        old = client.hidden
+        client.play()
+    hand = facts.secrets_of(client.controller.current.game, 0, 0).hand
+    pages = [client.open(url) for url in visited]
+    for fields in ({}, old | {"seat": 0}):
+        client.post("/hint", **fields)
+        pages.append(client.page)
+    assert not any(card in page for card in hand for page in pages)
+
+
+def test_workers_share_a_row_only_if_they_cost_and_give_the_same(file):
+    client = Client(file)
+    client.start(leaders0="zaida")
+    for move in ("power up exosuit", "finish powering up", "warp nothing"):
+        client.post("/move", move=move)
+    rows = {place.name: place.rows for place in menu(client.controller.current.game)}
+    assert [label.split() for label in rows["Purify Water"]] == [["+4", "Water"], ["+3", "Water"]]
+
+
+def test_the_page_warns_of_the_last_era_and_explains_the_end(file):
+    client = Client(file)
+    client.start(opponent="chronossus")
+    warned = set()
+    while client.moves:
+        era = client.controller.current.game.era
+        warned |= {era} if 'id="warning"' in client.page else set()
+        client.play()
+    assert 1 not in warned
+    assert era in warned
+    assert "<li>The game ended" in client.page
+    assert client.page.count("<li>Solo Objective") == 3
+
+
 def test_a_hint_lists_the_best_moves_with_values_and_changes_nothing(client, file):
     client.play(4)
     saved, hint = file.read_bytes(), client.controller.hint()
@@ -252,6 +301,7 @@ def test_a_hint_lists_the_best_moves_with_values_and_changes_nothing(client, fil
     assert len(values) > 1
     assert values == sorted(values, reverse=True)
     assert client.post("/hint") == 200
+    assert "Each number rates the position" in client.page
     for move, value in hint.moves.items():
         text = words.move_text(client.controller.current.game, move)
         assert f"{text}</span> <b>{value}" in html.unescape(client.page)

@@ -14,6 +14,10 @@ def test_the_game_is_played_as_before(name):
     [
         ("four_players", ["builds", "evacuates", "+1 Time Travel step", "+1 Anomaly"]),
         ("solo", ["Chronobot builds", "Chronobot warps"]),
+        ("revised_chronobot", ["Reboot", "fails, as", "set of four Resources", "Discards a"]),
+        ("chronossus", ["Solo Objective", "Exhausted core", "so it passes"]),
+        ("chronossus_doomsday", ["claiming", "it marks", "Action tile on slot", "Seal Fate moves"]),
+        ("chronossus_pioneers_guardians", ["Autoleap", "Acquire Guardian", "Upgrades its"]),
         ("doomsday", ["+1 Experiment", "moves to step", "Trajectory die"]),
         ("pioneers", ["succeeds at", "fails at", "Power Upgrade", "Sensor Upgrade"]),
         ("guardians", ["+1 Guardian", "with a Guardian"]),

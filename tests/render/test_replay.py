@@ -1,22 +1,22 @@
 import base64
 import gzip
 import json
-import os
 import re
-import shutil
-import subprocess
 
 import pytest
 
 import agents
 from anachrony_app import cli
-from anachrony_env import AnachronyError
+from anachrony_env import AnachronyError, GameConfig
+from anachrony_env.config import MODULES
 from anachrony_env.records import GameRecord
 from anachrony_env.render import table_svg
 from anachrony_env.render.log import log_text
 from anachrony_env.render.replay import replay_html
+from tests.golden.player import playthrough
 from tests.golden.playthroughs import record_of
 
+pytestmark = pytest.mark.filterwarnings("ignore:this game uses stand-in")
 NAME = "</script><img src=x>"
 
 
@@ -67,9 +67,7 @@ def test_the_page_charts_the_champions_estimate(run, tmp_path):
     assert frames[-1]["chances"] == pytest.approx(expected, abs=0.001)
 
 
-def test_a_champion_that_does_not_fit_leaves_a_note_in_place_of_the_chart(
-    run, tmp_path, monkeypatch
-):
+def test_a_champion_that_does_not_fit_leaves_a_chart_of_the_score(run, tmp_path, monkeypatch):
     def refuse(config):
         raise AnachronyError("it knows no such game")
 
@@ -79,7 +77,35 @@ def test_a_champion_that_does_not_fit_leaves_a_note_in_place_of_the_chart(
     assert run("game.json", "--html", "game.html")[0] == 0
     data = contents((tmp_path / "game.html").read_text())
     assert "it knows no such game" in data["note"]
-    assert not any(frame["chances"] for frame in data["frames"])
+    assert data["charted"] == "scores"
+    assert list(data["curve"].values()) == [frame["scores"][-1] for frame in data["frames"]]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [(["--html", "game.html"], "random does not estimate"), ([], "add --html")],
+)
+def test_a_named_agent_that_cannot_fill_the_chart_is_refused(run, tmp_path, arguments, cause):
+    status, _, error = run("game.json", "--agent", "random", *arguments)
+    assert status == 1
+    assert cause in error
+    assert not (tmp_path / "game.html").exists()
+
+
+def test_the_biggest_swing_is_the_move_after_which_the_chances_changed():
+    def chances(game):
+        return [0.1, 0.9] if game.state.players[1].evacuated else [0.5, 0.5]
+
+    data = contents(replay_html(record_of("two_players"), chances))
+    swing = next(swing for swing in data["swings"] if swing["seat"] == 1)
+    assert swing["change"] == 0.4
+    assert data["log"][swing["move"]][0]["text"].startswith("Evacuate")
+
+
+def test_sides_that_only_disagree_make_no_swing_and_no_zigzag():
+    data = contents(replay_html(opening(), lambda game: [[0.9, 0.1], [0.1, 0.9]][game.seat]))
+    assert data["swings"] == []
+    assert list(data["curve"].values())[1:] == [[0.5, 0.5]] * (len(data["curve"]) - 1)
 
 
 def test_a_whole_game_makes_a_small_page_that_fetches_nothing():
@@ -97,22 +123,35 @@ def test_a_whole_game_makes_a_small_page_that_fetches_nothing():
     assert not re.search("https?:|src=|href=", page)
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_in_a_browser_the_keys_step_and_names_stay_text(tmp_path):
-    presses = "for (const key of ['End', 'ArrowLeft'])"
-    presses += " document.dispatchEvent(new KeyboardEvent('keydown', {key}));"
-    page = replay_html(opening(), lambda game: [0.25, 0.75])
-    (tmp_path / "game.html").write_text(page.replace("</script>", presses + "</script>"))
-    flags = ["headless", "disable-gpu", "disable-quic", "no-first-run", "disable-sync", "dump-dom"]
-    flags += [
-        "disable-background-networking",
-        "disable-component-update",
-        "virtual-time-budget=60000",
-    ]
-    flags += [f"user-data-dir={tmp_path}/profile", *["no-sandbox"] * (os.geteuid() == 0)]
-    command = ["chromium", *(f"--{flag}" for flag in flags), (tmp_path / "game.html").as_uri()]
-    shown = subprocess.run(command, capture_output=True, text=True, timeout=300).stdout
-    assert f"after move {contents(page)['frames'][-2]['played']} of" in shown
-    assert " 75%" in shown
-    assert "&lt;img src=x&gt;" in shown
-    assert "<img" not in shown
+def test_in_a_browser_the_keys_step_and_names_stay_text(page, tmp_path):
+    html = replay_html(opening(), lambda game: [0.25, 0.75])
+    (tmp_path / "game.html").write_text(html)
+    page.goto((tmp_path / "game.html").as_uri())
+    page.wait_for_selector("#table svg")
+    for key in ("End", "ArrowLeft"):
+        page.keyboard.press(key)
+    place = f"move {contents(html)['frames'][-2]['played']} of"
+    assert place in page.inner_text("#counter")
+    assert " 75%" in page.inner_text("#legend")
+    assert page.locator("#chart text").all_text_contents() == ["0%", "50%", "100%", "Era 1"]
+    assert NAME in page.text_content("#scores")
+    assert not page.locator("img").count()
+    page.reload()
+    page.wait_for_selector("#table svg")
+    assert place in page.inner_text("#counter")
+
+
+def test_the_largest_table_fits_a_laptop_with_its_chart_score_sheet_and_log(page, tmp_path):
+    config = GameConfig(4, modules=MODULES, variants=["alternate_timeline"])
+    whole = playthrough(config, 0)
+    record = GameRecord.from_actions(config, 0, whole.actions[:90])
+    (tmp_path / "game.html").write_text(replay_html(record))
+    page.goto((tmp_path / "game.html").as_uri())
+    page.click("#swings button")
+    for width, height in ((1366, 650), (1440, 790)):
+        page.set_viewport_size({"width": width, "height": height})
+        for part in ("#table > svg > rect", "#chart", "#swings", "#scores", "#log"):
+            box = page.locator(part).first.bounding_box()
+            assert 0 <= round(box["y"]) < round(box["y"] + box["height"]) <= height
+            assert 0 <= round(box["x"]) < round(box["x"] + box["width"]) <= width
+    assert "0 VP" in page.locator("#chart text").all_text_contents()

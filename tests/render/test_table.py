@@ -1,11 +1,14 @@
+import re
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 
 import anachrony_env as an
+from anachrony_env.native.record import clear
 from anachrony_env.render import table_pixels, table_svg, table_text, words
 from anachrony_env.render.log import describe, entries
+from anachrony_env.render.picture import icons
 from anachrony_env.rules.names import Asset
 from anachrony_env.rules.vocabulary import Do
 from tests.golden.playthroughs import GAMES, record_of
@@ -67,6 +70,42 @@ def test_each_card_on_the_table_has_its_text_on_hover():
     tiles |= {*state.superprojects, *(stacks.primary for stacks in state.stacks)}
     titles = texts(table_svg(game), "title")
     assert [t for t in tiles - {-1} if words.card_text(game.box, t) not in titles] == []
+
+
+def test_no_two_pieces_share_a_letter_and_a_colour():
+    looks = [tuple(re.findall(r'fill="(#\w+)"|>(\w|\?)<', art)) for art in icons.PIECES.values()]
+    lettered = [look for look in looks if any(letter for _, letter in look)]
+    assert len(set(lettered)) == len(lettered) > 8
+
+
+@pytest.mark.parametrize("render", [table_text, table_svg])
+@pytest.mark.parametrize(
+    ("name", "parts"),
+    [
+        ("revised_chronobot", ["revised Chronobot", "its minimum is 3"]),
+        ("chronossus_doomsday", ["Energy Pool", "C07A", "4 VP at", "handicap 5 VP", "not the"]),
+        ("chronossus_pioneers_guardians", ["C11B", "Autoleap", "VP token", "Cores score"]),
+    ],
+)
+def test_an_opponents_own_pieces_are_shown(render, name, parts):
+    shown = " ".join(render(positions(name)[-40]).split())
+    assert [part for part in parts if part not in shown] == []
+    assert ("Chronobot" in shown) == (name == "revised_chronobot")
+
+
+def test_a_marked_experiment_is_shown():
+    game = next(g for g in positions("chronossus_doomsday") if any(g.state.chronossus.markers))
+    marked = table_svg(game)
+    assert "The Experiment is marked by the Chronossus" in table_text(game)
+    clear(game.state.chronossus.markers)
+    assert texts(marked, "text").count("C") == texts(table_svg(game), "text").count("C") + 1
+
+
+def test_the_exosuit_slots_are_drawn_while_a_seat_powers_up():
+    game = an.Game(an.GameConfig(players=1, leaders=["zaida"]), seed=0)
+    game.step("power up exosuit")
+    assert "filled | free | free | 1 Energy Core" in table_text(game)
+    assert sum(text.startswith("Exosuit slot:") for text in texts(table_svg(game), "title")) == 6
 
 
 def test_names_stay_text():

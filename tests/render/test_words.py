@@ -1,10 +1,15 @@
 import pytest
 
 import anachrony_env as an
+from anachrony_env import config
+from anachrony_env.native.record import labels
 from anachrony_env.render import words
 from anachrony_env.render.words import moves
+from anachrony_env.render.words.opponents import OPPONENTS
+from anachrony_env.render.words.options import DESCRIPTIONS
 from anachrony_env.rules import names
 from anachrony_env.rules.moves import ACT_OF, Act
+from anachrony_env.rules.solo_names import Challenge
 from tests.golden.playthroughs import GAMES, record_of
 
 BOX = an.GameConfig().printed.box
@@ -39,12 +44,13 @@ def test_every_legal_move_has_its_own_words_and_one_place(name):
 def test_moves_that_the_playthroughs_miss_have_words_too(monkeypatch):
     game = next(g for g, _ in record_of("everything").replay() if g.state.era == 3 and g.seat >= 0)
     monkeypatch.setattr(moves, "_parts", lambda _, move: (Act(ACT_OF[move]), moves.ARG_OF[move]))
-    assert all(words.move_text(game, move) for move in range(len(an.ACTION_NAMES)))
+    monkeypatch.setattr(moves, "preview", lambda *_: "pay nothing")
+    assert all(moves.move_name(game, move) for move in range(len(an.ACTION_NAMES)))
 
 
 def test_a_move_says_its_price_after_the_engineers_discount():
-    config = an.GameConfig(players=2, paths=["harmony", "progress"], leaders=["zaida", "cornella"])
-    game = reach(an.Game(config, seed=0), "power up exosuit", *["finish powering up"] * 2)
+    options = an.GameConfig(players=2, paths=["harmony", "progress"], leaders=["zaida", "cornella"])
+    game = reach(an.Game(options, seed=0), "power up exosuit", *["finish powering up"] * 2)
     reach(game, "warp nothing", "warp nothing")
     place = an.action_id("construct middle with engineer")
     assert words.move_text(game, place) == "Construct with an Engineer (middle hex, pay 1 Water)"
@@ -54,7 +60,10 @@ def test_a_move_says_its_price_after_the_engineers_discount():
     assert words.decision_text(game) == "Choose what to Construct"
     build = words.grouped_moves(game)["Life Support"][0]
     number = game.action_name(build).split()[1]
-    assert words.move_text(game, build) == f"Build Life Support {number} for 1 Titanium"
+    assert (
+        words.move_text(game, build).partition(" (")[0]
+        == f"Build Life Support {number} for 1 Titanium"
+    )
     assert words.move_help(game, build) == card(number)
 
 
@@ -97,6 +106,19 @@ def test_every_card_says_what_it_does():
     assert len(set(texts)) == len(texts)
     texts += [words.space_text(BOX, space) for space in names.Space]
     assert [text for text in texts if set(text) & set("_{}") or "No effect" in text] == []
+
+
+def test_every_option_and_challenge_is_described():
+    challenges = {name for each in OPPONENTS.values() for name in each.challenges()}
+    assert challenges == set(labels(Challenge))
+    assert set(OPPONENTS) == set(config.OPPONENTS)
+    assert set(DESCRIPTIONS) >= {*config.MODULES, *config.VARIANTS, *labels(names.Difficulty)}
+
+
+def test_the_further_experiments_say_what_they_need():
+    text = "\n".join(words.experiment_text(BOX, card) for card in range(len(names.EXPERIMENTS)))
+    for part in ("Have 2 squares;", "3 buildings of one type", "pay 1 Neutronium or 1 Genius"):
+        assert part in text
 
 
 def test_overridden_values_show():

@@ -1,6 +1,11 @@
 // The page works as plain forms. This sends them without a reload, and shows cards on hover.
 const $ = (id) => document.getElementById(id);
 const page = document.documentElement;
+// The halves of a double click are closer than this, in milliseconds, and two meant clicks are not.
+const DOUBLE_CLICK = 250;
+let lastClick = 0;
+// Clicks on Undo or Power up that came while the last one was still being answered.
+let repeats = [];
 
 function settle() {
   // The browser's own tooltips are slow and small.
@@ -30,30 +35,49 @@ async function send(url, body) {
   const { scrollLeft, scrollTop } = $("board");
   document.body.replaceWith(next.body);
   $("board").scrollTo(scrollLeft, scrollTop);
-  if (response.redirected) history.replaceState(null, "", response.url);
+  history.replaceState(null, "", "/");
   $("moves").focus({ preventScroll: true });
   settle();
 }
 
 document.addEventListener("submit", async (event) => {
   event.preventDefault();
-  if (page.classList.contains("busy")) return;
-  page.classList.add("busy");
   const { target, submitter } = event;
+  if (page.classList.contains("busy")) {
+    if ("repeats" in submitter.dataset) repeats.push(identity(submitter));
+    return;
+  }
+  page.classList.add("busy");
   const body = new URLSearchParams(new FormData(target, submitter));
   try {
     await send(submitter.getAttribute("formaction") ?? target.action, body);
   } catch {
     $("notice").textContent = "The table does not answer. Start anachrony play again, and reload.";
     $("notice").hidden = false;
+    repeats = [];
   } finally {
     page.classList.remove("busy");
   }
+  repeatClick();
 });
+
+// A click is repeated only on the same button, for the same seat, in the same phase.
+function identity(button) {
+  return button.id || `${$("where").textContent} ${button.value}`;
+}
+
+function repeatClick() {
+  const wanted = repeats.shift();
+  const button = [...document.querySelectorAll("[data-repeats]:enabled")].find((each) => identity(each) === wanted);
+  if (button) button.form.requestSubmit(button);
+  else repeats = [];
+}
 
 document.addEventListener("click", (event) => {
   // The second half of a double click would land on whatever the next page has in that place.
-  if (event.detail > 1 && event.target.closest("button")) event.preventDefault();
+  const isDouble = event.detail > 1 && Date.now() - lastClick < DOUBLE_CLICK;
+  lastClick = Date.now();
+  if (isDouble && event.target.closest("button, a")) event.preventDefault();
   else if (event.target.id === "zoom") page.classList.toggle("zoomed");
   else if (event.target.id === "scroll") $("moves").scrollBy({ top: $("moves").clientHeight - 70 });
 });
@@ -83,4 +107,7 @@ document.addEventListener("focusin", ({ target }) => {
   if (target.matches(":focus-visible")) showTip(target, left, top);
 });
 page.addEventListener("pointerleave", () => { $("tip").hidden = true; });
+// Back and Forward can bring a page back from the browser's memory, with a hand still uncovered.
+addEventListener("pagehide", () => document.body.replaceChildren());
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 settle();

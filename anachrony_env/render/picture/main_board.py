@@ -119,7 +119,8 @@ def draw_score_sheet(pen: Painter, box: Rect) -> None:
     rows = facts.score_rows(pen.game)
     first, *columns = box.inset(10).columns(*[1] * (len(rows) + 1))
     pitch = 80 / pen.state.seat_count
-    for column, (line, _) in zip(columns, rows, strict=True):
+    for column, (name, _) in zip(columns, rows, strict=True):
+        line = name.removeprefix("Endgame ")
         pen.text(
             line, column.middle, box.y + 15, NORMAL, FAINT, anchor="middle", width=column.width + 8
         )

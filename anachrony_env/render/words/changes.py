@@ -11,7 +11,7 @@ from anachrony_env.render.words.terms import card_name, counted, one
 from anachrony_env.rules import names
 from anachrony_env.rules.counts import count_workers
 from anachrony_env.rules.modules import upgrades
-from anachrony_env.rules.moves import ARG_OF
+from anachrony_env.rules.moves import ACT_OF, ARG_OF, Act
 from anachrony_env.rules.names import Option, Suit
 from anachrony_env.rules.seats import is_on
 from anachrony_env.rules.vocabulary import Do, Good
@@ -89,14 +89,11 @@ def deeds(step: TaskStep, seat: int) -> Iterator[Deed]:
     before, after = step.before.state, step.after.state
     if after.first_player == seat != before.first_player:
         yield Deed("become First Player")
+    if before.legal_count == 1 and step.task.seat == seat:
+        yield from _forced_choice(step)
     if _is_untouched(step, seat):
         return
     old, new = before.players[seat], after.players[seat]
-    # What the engine chooses for a player is told, as no move of theirs says it.
-    if before.legal_count == 1 and step.task.kind == Do.PICK_WORKER:
-        yield Deed(f"place {one(terms.WORKERS[ARG_OF[step.move]])}")
-    if before.legal_count == 1 and step.task.kind == Do.FOCUS:
-        yield Deed(f"move the Focus to Era {new.focus}")
     if step.task.kind == Do.ACTIVATE_WORKERS:
         yield Deed(f"make {counted(sum(old.tired), 'Tired Worker')} Active")
     had, has = tiles_of(before, seat), tiles_of(after, seat)
@@ -107,6 +104,17 @@ def deeds(step: TaskStep, seat: int) -> Iterator[Deed]:
         yield Deed("hit the Paradox limit")
     if new.evacuated and not old.evacuated:
         yield Deed("evacuate", "Evacuate")
+
+
+def _forced_choice(step: TaskStep) -> Iterator[Deed]:
+    """What the engine chooses for a player is told, as no move of theirs says it."""
+    act, arg = ACT_OF[step.move], ARG_OF[step.move]
+    if act == Act.WITH:
+        yield Deed(f"place {one(terms.WORKERS[arg])}")
+    elif act == Act.FOCUS:
+        yield Deed(f"move the Focus to Era {arg}")
+    elif act == Act.USE:
+        yield Deed(f"use {card_name(arg)}")
 
 
 def _warps(step: TaskStep, seat: int) -> Iterator[Deed]:

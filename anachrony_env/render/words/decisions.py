@@ -84,6 +84,12 @@ def ask_text(game: Game) -> str:
     )
 
 
+def deed_text(game: Game) -> str:
+    """What a player may do or leave, such as "Construct a Superproject"."""
+    is_effect = game.state.task.kind in (Do.CONSTRUCT, Do.RECRUIT, Do.RESEARCH, Do.RETRIEVE_WARP)
+    return pending_effect(game) if is_effect else ask_text(game)
+
+
 def source_text(game: Game) -> str:
     """The card that the pending task comes from, in brackets."""
     card = game.state.task.card

@@ -6,7 +6,7 @@ from anachrony_env.game import Game
 from anachrony_env.native.record import NONE
 from anachrony_env.render.words import cards, chance, terms
 from anachrony_env.render.words.changes import POWERED
-from anachrony_env.render.words.decisions import ask_text, pending_effect, source_text
+from anachrony_env.render.words.decisions import deed_text, pending_effect, source_text
 from anachrony_env.render.words.preview import Preview, preview
 from anachrony_env.render.words.slots import slots_help
 from anachrony_env.render.words.terms import card_name, counted, listing, one, sentence, title
@@ -121,7 +121,7 @@ def move_text(game: Game, move: int) -> str:
         name += f" for {listing((amount for _, amount in result.costs), 'free')}"
         result = replace(result, costs=())
     if not str(result):
-        return name
+        return name + " (to no effect)" * (act == Act.USE)
     return f"{name[:-1]}, {result})" if name.endswith(")") else f"{name} ({result})"
 
 
@@ -153,7 +153,7 @@ def move_name(game: Game, move: int) -> str:
             worker = box.doomsday.experiments[_experiment_in_focus(game)].or_worker
             return f"Keep the {terms.WORKERS[worker]}"
         case Act.SKIP:
-            return f"Skip: do not {ask_text(game)}{source_text(game)}"
+            return f"Skip: do not {deed_text(game)}{source_text(game)}"
         case Act.ACCEPT:
             return sentence(pending_effect(game))
         case Act.PLACE:

@@ -12,7 +12,7 @@ DESCRIPTIONS = {
     "starting_asset_draft": "Draft your starting assets from cards, in place of your Path's own.",
     "endgame_condition_draft": "The players pick most of the Endgame Conditions in secret.",
     "planned_experiments": "With Doomsday: the next Level 2 Experiment is face up, and replaces"
-    " a claimed one at once.",
+    " a claimed one at once. Against the Chronossus this is the usual way to play.",
     "fixed_paradox": "Every Paradox roll counts as exactly one Paradox.",
     "tight_council": "For one or two players: the right hex of the World Council is closed.",
     "more_experiments": "With Doomsday: ten more Level 2 Experiments join the stack.",

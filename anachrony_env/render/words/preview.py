@@ -12,7 +12,7 @@ from anachrony_env.game import Game
 from anachrony_env.render.steps import TaskStep, first_step, next_step, with_next_task
 from anachrony_env.render.words import changes, terms
 from anachrony_env.render.words.changes import Deed
-from anachrony_env.render.words.decisions import ask_text, pending_effect
+from anachrony_env.render.words.decisions import deed_text, pending_effect
 from anachrony_env.render.words.ranges import amounts_in_common
 from anachrony_env.rules.moves import ACT_OF, ARG_OF, Act, move_of
 from anachrony_env.rules.names import Fate
@@ -76,6 +76,8 @@ class _Way:
     """One way to carry out the move, as far as it has come."""
 
     game: Game
+    is_deal: bool
+    """Deals within a deal are only named, as menus may lead to each other in a circle."""
     paid: Counter[str] = field(default_factory=Counter)
     gained: Counter[str] = field(default_factory=Counter)
     deeds: tuple[Deed, ...] = ()
@@ -87,17 +89,21 @@ class _Way:
 def preview(game: Game, move: int, name: str = "", named_piece: str = "") -> Preview:
     """It leaves out what the move's `name` says already, such as one `named_piece`."""
     step = first_step(game, move)
-    start = _after(_Way(game), step)
+    start = _after(_Way(game, ACT_OF[move] == Act.DEAL), step)
     piece = Counter([named_piece])
     ways = list(_ways(replace(start, paid=start.paid - piece, gained=start.gained - piece), step))
     certain = [deed for deed in ways[0].deeds if all(deed in way.deeds for way in ways)]
-    paid = amounts_in_common([way.paid for way in ways])
     return Preview(
-        tuple((_verb(noun), amount) for noun, amount in paid),
+        _costs(ways),
         tuple(amount for _, amount in amounts_in_common([way.gained for way in ways])),
         tuple(deed.text for deed in certain if not (deed.subject and deed.subject in name)),
         tuple(text for text in max((way.choices for way in ways), key=len) if text not in name),
     )
+
+
+def _costs(ways: list[_Way]) -> tuple[tuple[str, str], ...]:
+    paid = amounts_in_common([way.paid for way in ways])
+    return tuple((_verb(noun), amount) for noun, amount in paid)
 
 
 def _verb(noun: str) -> str:
@@ -144,7 +150,9 @@ def _go_on(way: _Way, floor: int) -> list[_Way]:
     if is_tried and (not task.optional or _is_reward(task)):
         tried = moves if task.kind in _TRIED_EVERY_WAY else moves[:1]
         return [_after(way, first_step(game, move)) for move in tried]
-    text = _choice(game, moves)
+    if task.kind == Do.PAY_EXPERIMENT:
+        return [_with_either_price(way, game)]
+    text = _any_choice(game) if way.is_deal and task.kind == Do.CHOOSE else _choice(game, moves)
     if task.kind == Do.WORLD_COUNCIL and skip in game.legal_actions():
         # Either answer leads on to enlisting, which this one may have made compulsory.
         game = first_step(game, skip).after
@@ -152,6 +160,14 @@ def _go_on(way: _Way, floor: int) -> list[_Way]:
         enlisting = ["may enlist a Guardian"] if can_enlist else []
         return [_left_open(way, step.after, f"may {text}", *enlisting)]
     return [_left_open(way, game, _may(task, text))]
+
+
+def _with_either_price(way: _Way, game: Game) -> _Way:
+    """An Experiment gives the same however it is paid for, so one way stands for all."""
+    steps = [first_step(game, move) for move in game.legal_actions()]
+    prices = (Preview(_costs([_after(_Way(game, False), step)])) for step in steps)
+    either = Deed(" or ".join(dict.fromkeys(map(str, prices))))
+    return replace(_after(replace(way, deeds=(*way.deeds, either)), steps[0]), paid=way.paid)
 
 
 def _is_reward(task: Task) -> bool:
@@ -174,7 +190,8 @@ def _after(way: _Way, step: TaskStep) -> _Way:
 
 
 def _left_open(way: _Way, game: Game, *choices: str) -> _Way:
-    return replace(way, game=game, choices=(*way.choices, *choices), is_exact=False)
+    worded = (text + " again" * (text.removeprefix("may ") in way.choices) for text in choices)
+    return replace(way, game=game, choices=(*way.choices, *worded), is_exact=False)
 
 
 def _without_chance(way: _Way, pending: Game, floor: int) -> _Way:
@@ -199,8 +216,7 @@ def _any_choice(game: Game) -> str:
     task = game.state.task
     if task.kind == Do.CHOOSE and task.what == Menu.TRADE:
         return SWAPS[task.optional]
-    is_effect = task.kind in (Do.CONSTRUCT, Do.RECRUIT, Do.RESEARCH, Do.CHOOSE, Do.FOCUS)
-    return pending_effect(game) if is_effect else ask_text(game)
+    return pending_effect(game) if task.kind in (Do.CHOOSE, Do.FOCUS) else deed_text(game)
 
 
 def _choice(game: Game, moves: list[int]) -> str:

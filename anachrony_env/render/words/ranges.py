@@ -20,6 +20,10 @@ _KINDS = {
 def amounts_in_common(ways: list[Counter[str]]) -> list[tuple[str, str]]:
     """Each noun with its amount in words: first what every way has, and then the rest by kind."""
     common = reduce(and_, ways)
+    # One thing in a varying amount is said once, as a range.
+    for noun in [noun for noun in common if noun not in _KINDS]:
+        if any(way[noun] != common[noun] for way in ways):
+            del common[noun]
     found = [(noun, counted(amount, noun)) for noun, amount in common.items()]
     rests = [way - common for way in ways]
     kinds: dict[str, set[str]] = {}

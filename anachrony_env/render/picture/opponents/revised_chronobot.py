@@ -7,7 +7,7 @@ from anachrony_env.render.picture.parts import Painter
 from anachrony_env.render.words.opponents.actions import command_name
 from anachrony_env.render.words.opponents.revised_chronobot import actions_taken
 from anachrony_env.rules.solo.revised_chronobot import command_at, next_space, space_after
-from anachrony_env.rules.solo_names import LONG_LOOP, SHORT_LOOP, TOKENS
+from anachrony_env.rules.solo_names import SHORT_LOOP, TOKENS
 
 
 def draw(pen: Painter, box: Rect) -> None:
@@ -16,7 +16,8 @@ def draw(pen: Painter, box: Rect) -> None:
     draw_time_travel(pen, tracks, values.solo.time_travel_vp)
     pen.text(f"Actions: {actions_taken(pen.game)}", tracks.x, tracks.y + 55, SMALL, FAINT)
     upper, lower = spaces.rows(2)
-    cells = upper.columns(*[1] * 6, gap=12)[:SHORT_LOOP] + lower.columns(*[1] * LONG_LOOP, gap=12)
+    shares = [10 + len(command_name(command)) for command in values.revised_chronobot.long_loop]
+    cells = upper.columns(*[1] * 6, gap=12)[:SHORT_LOOP] + lower.columns(*shares, gap=12)
     # Of two tokens on a space, the upper one is drawn on the right.
     order = sorted(range(len(TOKENS)), key=lambda token: chronobot.on_top[token])
     for space, cell in enumerate(cells):

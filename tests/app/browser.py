@@ -1,0 +1,24 @@
+"""A page in headless Chromium. A test that asks for it is skipped where there is none."""
+
+import shutil
+
+import pytest
+
+
+@pytest.fixture
+def page():
+    playwright = pytest.importorskip("playwright.sync_api", reason="needs the dev extra")
+    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
+    if not chromium:
+        pytest.skip("needs Chromium on PATH")
+    with playwright.sync_playwright() as driver:
+        # Playwright switches off the cache that Back reads from, but players have it.
+        browser = driver.chromium.launch(
+            executable_path=chromium,
+            args=["--disable-gpu"],
+            ignore_default_args=["--disable-back-forward-cache"],
+        )
+        page = browser.new_page(viewport={"width": 1366, "height": 650})
+        page.set_default_timeout(600_000)  # A first hint may have to compile its agent.
+        yield page
+        browser.close()

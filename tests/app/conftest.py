@@ -1,0 +1,3 @@
+from tests.app.browser import page
+
+__all__ = ["page"]
