@@ -97,7 +97,8 @@ def _shared_row(game: Game, move: int) -> tuple[str, str, int] | None:
     """The row's label, and the piece and column of this move's button."""
     act, arg = ACT_OF[move], ARG_OF[move]
     if act == Act.PLACE:
-        return _placement_label(game, move), terms.ACTORS[ACTOR_OF[arg]], ACTOR_OF[arg]
+        actor = ACTOR_OF[arg]
+        return _placement_label(game, move), terms.ACTORS[actor], actor
     if act == Act.WARP and WARP_SECOND[arg] != NONE:
         first, second = WARP_FIRST[arg], WARP_SECOND[arg]
         label = terms.counted(amount_on_tile(game.box, first), terms.WARP_TILES[first])

@@ -89,7 +89,10 @@ _PERKS = {
     Perk.SUPERPROJECTS_ANYWHERE: ("Superprojects fit any two free spots", "Superprojects anywhere"),
     Perk.ANOMALIES_ANYWHERE: ("Anomalies fit any free spot", "Anomalies anywhere"),
     Perk.TOP_MORALE_VP: ("ending on top Morale scores {n} VP more", "+{n} VP at top Morale"),
-    Perk.SPARE_CONDITION: ("one missed Endgame Condition scores {n} VP", "{n} VP for a miss"),
+    Perk.SPARE_CONDITION: (
+        "one missed Endgame Condition scores {n} VP, or one Solo Objective its top level",
+        "{n} VP for a miss",
+    ),
     Perk.PURIFY_WATER: ("Purify Water gives {n} Water more", "Purify +{n} Water"),
     Perk.POWER: ("Exosuit Power is {n} higher", "Power +{n}"),
 }
