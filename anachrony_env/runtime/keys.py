@@ -46,10 +46,11 @@ def hash_of_copy(space: Int8s) -> int:
     game.opponent.total_actions = game.opponent.outcome = 0
     for index in range(game.legal_count, len(game.legal)):
         game.legal[index] = 0
-    key = 0
+    # Four hashes take the words in turn, so that the processor can work on all at once.
+    first, second, third, fourth = 1, 2, 3, 4
     for word in overlay(Words, space, 0).of:
-        key = combine(key, word)
-    return key
+        first, second, third, fourth = second, third, fourth, combine(first, word)
+    return combine(combine(combine(combine(0, first), second), third), fourth)
 
 
 def position_key(game: State, box: Box, seat: int, space: Int8s) -> int:
