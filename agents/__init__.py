@@ -9,7 +9,7 @@ from agents.loading import NAMES, load
 from agents.search.evaluator_agents import AfterstateAgent, EvaluatorAgent, SearchResult, TreeSearch
 
 if TYPE_CHECKING:
-    from agents.measuring import arena, export, solo, study
+    from agents.measuring import arena, export, ladder, solo, study
 
 __all__ = [
     "NAMES",
@@ -22,6 +22,7 @@ __all__ = [
     "TreeSearch",
     "arena",
     "export",
+    "ladder",
     "load",
     "solo",
     "study",

@@ -6,6 +6,7 @@ the caller gets each result exactly once, in order.
 
 import logging
 import os
+import signal
 import socket
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -49,11 +50,15 @@ def connect(address: str) -> "Cluster":
     if address != "auto":
         _check_reachable(address)
     if joined:
+        on_sigterm = signal.getsignal(signal.SIGTERM)
         try:
             with _folder_for_workers():
                 ray.init(address, logging_level=logging.ERROR)
         except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
             raise ClusterError(f"cannot join the Ray cluster at {address}: {error}") from None
+        # Ray's own handler exits at once, without the finished work being saved.
+        if callable(on_sigterm) and signal.getsignal(signal.SIGTERM) != on_sigterm:
+            signal.signal(signal.SIGTERM, on_sigterm)
     cluster = Cluster(ray, joined)
     if not cluster.cpus:
         cluster.close()

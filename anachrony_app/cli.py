@@ -5,9 +5,11 @@ so that `--help` stays quick.
 """
 
 import io
+import math
 import signal
 import sys
 import threading
+import time
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -82,20 +84,23 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
 @contextmanager
 def _sigterm_as_ctrl_c() -> Iterator[None]:
     """A job scheduler stops a command by SIGTERM, and finished work must be saved then too."""
+    latest = -math.inf
 
     def interrupt(*_: object) -> None:
-        # `timeout` sends it twice, and the second must not cut the saving short.
-        signal.signal(signal.SIGTERM, lambda *_: None)
-        raise KeyboardInterrupt
+        nonlocal latest
+        before, latest = latest, time.monotonic()
+        # `timeout` sends it twice at once, and the second must not cut the saving short.
+        if latest - before > 1:
+            raise KeyboardInterrupt
 
     if threading.current_thread() is not threading.main_thread():  # only that one gets signals
         yield
         return
-    before = signal.signal(signal.SIGTERM, interrupt)
+    usual = signal.signal(signal.SIGTERM, interrupt)
     try:
         yield
     finally:
-        signal.signal(signal.SIGTERM, before)
+        signal.signal(signal.SIGTERM, usual)
 
 
 def _explanation(error: Exception) -> str | None:

@@ -60,7 +60,7 @@ def final_scores(agent: Agent, config: GameConfig, games: int, seed: int) -> NDA
     scores = np.zeros_like(out.scores)
     while (out.seats >= 0).any():
         out = batch.step(agent.act_batch(batch), out)
-        scores += out.scores
+        scores[out.dones] = out.scores[out.dones]
     return scores
 
 

@@ -16,14 +16,14 @@ from pydantic import Field
 from agents.checkpoints.tensor_files import Arrays
 from agents.datasets.trajectories import DTYPES
 from agents.matches.outcomes import Count, Failure, Text
-from agents.matches.stored import RecordedSetup, read_checked
+from agents.matches.stored import RecordedSetup, read_checked, without_forfeits
 from anachrony_env import AnachronyError
 from anachrony_env.io.formats import Format
 from anachrony_env.io.paths import FilePath, as_path
 from anachrony_env.io.reading import MAX_BYTES
 from anachrony_env.io.writing import write_atomically
 
-FORMAT = Format("anachrony-dataset")
+FORMAT = Format("anachrony-dataset", [without_forfeits])
 MANIFEST = "dataset.json"
 MAX_CHUNK = 2**20
 _HEADER_BYTES = 2**12

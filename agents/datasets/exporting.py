@@ -13,7 +13,7 @@ from agents.datasets.trajectories import DTYPES, trajectory
 from agents.matches import running
 from agents.matches.entrants import Entrant, enter
 from agents.matches.outcomes import Failure, warn_of
-from agents.matches.referee import Referee
+from agents.matches.referee import Referee, checked_time_limit
 from agents.matches.schedules import (
     GAMES,
     MAX_GAMES,
@@ -24,7 +24,6 @@ from agents.matches.schedules import (
 )
 from agents.matches.stored import RecordedSetup
 from anachrony_env import (
-    ACTION_NAMES,
     ENCODING_VERSION,
     AnachronyError,
     Game,
@@ -52,6 +51,7 @@ def export(
     chunk_rows: int = CHUNK_ROWS,
     threads: int | None = None,
     progress: bool = True,
+    time_limit: float | None = None,
 ) -> Dataset:
     """Write every decision of `games` games, seated as in `arena`, to a new folder.
 
@@ -64,18 +64,17 @@ def export(
     chunk_rows = whole_number("chunk_rows", chunk_rows, 1, MAX_CHUNK)
     reward_kind(reward)
     players, lineup = enter(agents)
+    referee = Referee(players, time_limit=checked_time_limit(time_limit))
     duplicates = DuplicateSchedule(config, lineup)
     for agent in players.values():
         for seated in duplicates.configs:
             agent.check(seated)
-    sizes = layout(config).size, len(ACTION_NAMES)
+    sizes = layout(config).size, layout(config).action_count
     manifest = Manifest(
         __version__, ENCODING_VERSION, RecordedSetup.of(config), (*players,), reward, *sizes
     )
     writer = _Writer(running.fresh_folder(out, MANIFEST, "chunk-*.npz"), manifest, chunk_rows)
     matches = islice(duplicates.starting_at(TRAINING_SEEDS + stream * _SEEDS_PER_EXPORT), games)
-
-    referee = Referee(players)
 
     def play(
         number: int, scheduled: ScheduledGame, stopped: Callable[[], bool]

@@ -3,24 +3,26 @@
 import warnings
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal, TypeAlias
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any, TypeAlias
 
 from pydantic import AfterValidator, Field
 
 from anachrony_env import ACTION_NAMES, Game
-from anachrony_env.config import PATHS
+from anachrony_env.config import PATHS, PerPlayer
 from anachrony_env.io.spelling import lookup
 from anachrony_env.native.record import NONE, Names, labels
 from anachrony_env.records import MAX_NAME
+from anachrony_env.render.words.terms import title
 from anachrony_env.rules import names
 from anachrony_env.rules.modules.upgrades import count_sensors
 from anachrony_env.rules.moves import ACT_OF, ARG_OF, WARP_FIRST, WARP_SECOND, Act
 from anachrony_env.rules.state import State
 from anachrony_env.runtime.arguments import MAX_SEED
+from anachrony_env.runtime.episode import FORFEIT_VP
 
 MAX_AGENTS = 32
-OPPONENT = "Chronobot"
+MAX_SETUPS = 64
 CATEGORIES = labels(names.Score)
 DIFFICULTIES = labels(names.Difficulty)
 
@@ -45,7 +47,7 @@ Tiles: TypeAlias = tuple[Annotated[str, _one_of("tile", names.TILES)], ...]
 
 @dataclass(frozen=True, slots=True)
 class SeatResult:
-    """How one seat did. The Chronobot has no Path, Leader or Evacuation condition."""
+    """How one seat did. A solo opponent has no Path, Leader or Evacuation condition."""
 
     seat: Seat
     agent: Text
@@ -67,18 +69,22 @@ class GameResult:
     number: Count
     """Its place in the schedule."""
     seed: Seed
-    setup: Literal[0, 1]
-    """Which of the results' `setups` it used. Only a comparison has two."""
+    setup: Annotated[int, Field(ge=0, lt=MAX_SETUPS)]
+    """Which of the results' `setups` it used. A comparison has two, and a ladder one a rung."""
     difficulty: Annotated[str, _one_of("difficulty", DIFFICULTIES)] | None
     eras: Annotated[int, Field(ge=1, le=names.ERAS)]
     moves: Count
     revealed: Tiles
     seats: Annotated[tuple[SeatResult, ...], Field(min_length=2, max_length=names.MAX_SEATS)]
+    opponent_actions: Count | None = None
+    """How many Actions the solo opponent of a finished game took."""
+    forfeited: bool = False
+    """Whether this stands for a failed game."""
 
 
 @dataclass(frozen=True, slots=True)
 class Failure:
-    """A game that stopped because an agent raised an error or chose an illegal action."""
+    """A game that stopped because an agent raised an error, chose an illegal action or hung."""
 
     number: Count
     seed: Seed
@@ -87,7 +93,9 @@ class Failure:
     error: Text
     config: dict[str, Any]
     actions: tuple[Text, ...]
-    """PlayedGame in `Game(GameConfig.from_dict(config), seed)`, these lead to the position."""
+    """Played in `Game(GameConfig.from_dict(config), seed)`, these lead to the position."""
+    forfeit: GameResult | None = None
+    """The loss that it counts as. Files of version 1 left failed games out, and have none."""
 
     @property
     def move(self) -> int:
@@ -100,7 +108,7 @@ class Failure:
 
 
 class FailureWarning(UserWarning):
-    """Some games failed, so the figures leave them out."""
+    """Some games failed. A measurement counts them as losses, and an export leaves them out."""
 
 
 def warn_of(failures: Sequence[Failure], games: int, stacklevel: int = 3) -> None:
@@ -156,20 +164,20 @@ COUNTS: dict[str, dict[str, Counting]] = {
 def seat_results(
     game: Game, agents: Sequence[str], actions: Sequence[Sequence[int]]
 ) -> tuple[SeatResult, ...]:
-    """Every seat of a finished game, given each player's name and actions."""
+    """Every seat of a game as it stands, given each player's name and actions."""
     state, shares, seats = game.state, game.win_shares(), []
     for seat, sheet in enumerate(game.score_sheet()):
         result = (shares[seat], sum(sheet.values()), sheet)
         if seat == len(agents):
-            seats.append(SeatResult(seat, OPPONENT, *result))
+            seats.append(SeatResult(seat, title(game.config.opponent), *result))
             continue
         me, played = state.players[seat], Counter(actions[seat])
         seats.append(
             SeatResult(
                 *(seat, agents[seat], *result),
-                path=PATHS[me.path],
-                leader=names.LEADERS[me.leader],
-                evacuation=names.EVACUATIONS[me.evacuation],
+                path=_name(PATHS, me.path, game.config.seat_paths, seat),
+                leader=_name(names.LEADERS, me.leader, game.config.leaders, seat),
+                evacuation=_name(names.EVACUATIONS, me.evacuation, game.config.evacuations, seat),
                 built=tuple(names.TILES[t] for t in sorted({s.tile for s in me.spots} - {NONE})),
                 counts={
                     name: count(state, seat, played)
@@ -179,6 +187,31 @@ def seat_results(
             )
         )
     return tuple(seats)
+
+
+def _name(choices: Sequence[str], index: int, planned: PerPlayer, seat: int) -> str | None:
+    """A game can fail before its Leaders and Evacuation conditions are settled."""
+    if index != NONE:
+        return choices[index]
+    return planned[seat] if planned else None
+
+
+def forfeit_seats(game: Game, seats: Sequence[SeatResult], offender: int) -> tuple[SeatResult, ...]:
+    """The seats of a failed game, scored so that failing is worse than any way of playing on.
+
+    Every seat of the failed agent loses, so that it cannot hand the win to a copy of itself.
+    """
+    losers = {s.seat for s in seats if s.path and s.agent == seats[offender].agent}
+    if len(losers) == len(seats):
+        losers = {offender}
+    share = 1 / (len(seats) - len(losers))
+    least = game.config.handicap  # which the score sheet lacks during setup
+    return tuple(
+        replace(seat, win=0.0, score=-int(FORFEIT_VP), categories={})
+        if seat.seat in losers
+        else replace(seat, win=share, score=max(seat.score, least), categories={})
+        for seat in seats
+    )
 
 
 def revealed_tiles(game: Game) -> tuple[str, ...]:

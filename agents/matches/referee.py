@@ -3,19 +3,34 @@
 import hashlib
 import traceback
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from math import inf
 from pathlib import Path
-from time import thread_time
+from time import monotonic, thread_time
 from typing import NamedTuple
 
 from agents.base import Agent, chosen_id
-from agents.matches.outcomes import Failure, GameResult, printable, revealed_tiles, seat_results
+from agents.matches.outcomes import (
+    Failure,
+    GameResult,
+    forfeit_seats,
+    printable,
+    revealed_tiles,
+    seat_results,
+)
 from agents.matches.schedules import ScheduledGame
-from anachrony_env import ACTION_NAMES, Game, IllegalActionError
+from agents.matches.threads import Abandoned, watched
+from agents.search.unit import LOOKAHEAD
+from anachrony_env import AnachronyError, Game, IllegalActionError, action_name
+from anachrony_env.io.plain import plain
 from anachrony_env.records import GameRecord
 
 MAX_MOVES = 5_000
 """Several times the longest real game, so that an agent that goes round in circles is stopped."""
+MAX_TIME_LIMIT = 10**6
+SETUP_SECONDS = 60
+"""Under a time limit, making a game's agent may take this much longer than a move."""
 
 
 class PlayedGame(NamedTuple):
@@ -26,8 +41,29 @@ class PlayedGame(NamedTuple):
     record: str | None
 
 
-class AbandonedError(Exception):
-    """The run is over, so this game is no longer wanted."""
+class _Turn(NamedTuple):
+    """The seat that a failure now would count against, and when it runs out of time."""
+
+    seat: int
+    moves: int
+    deadline: float = inf
+
+
+class TimeLimitError(AnachronyError):
+    """An agent took too long."""
+
+    def __init__(self, limit: float, turn: _Turn) -> None:
+        super().__init__(f"no move within the time limit of {limit:g} s")
+        self.turn = turn
+
+
+def checked_time_limit(seconds: object) -> float | None:
+    limit = plain(seconds)
+    if limit is not None and not (type(limit) in (int, float) and 0 < limit <= MAX_TIME_LIMIT):
+        raise AnachronyError(
+            f"time_limit must be seconds above 0, up to {MAX_TIME_LIMIT:,}, not {seconds!r:.60}"
+        )
+    return None if limit is None else float(limit)
 
 
 def private_seed(seed: int, purpose: int) -> int:
@@ -36,12 +72,54 @@ def private_seed(seed: int, purpose: int) -> int:
     return int.from_bytes(digest) >> 2
 
 
+class _LiveGame:
+    """One game in play. Another thread may call `check_clock`."""
+
+    def __init__(self, scheduled: ScheduledGame, time_limit: float) -> None:
+        self._scheduled, self._limit = scheduled, time_limit
+        self.game = Game(scheduled.config, scheduled.seed, "numba")
+        self.moves: list[tuple[int, int]] = []
+        """Each move's seat and action."""
+        self.seconds = [0.0] * len(scheduled.lineup)
+        self.turn = _Turn(0, 0)
+
+    def play(self, agents: Mapping[str, Agent], stopped: Callable[[], bool]) -> None:
+        game, moves, seed, players = self.game, self.moves, self._scheduled.seed, []
+        for seat, name in enumerate(self._scheduled.lineup):
+            self.turn = _Turn(seat, 0, monotonic() + self._limit + SETUP_SECONDS)
+            players.append(agents[name].with_seed(private_seed(seed, seat)))
+        redraw, seat, clock = private_seed(seed, -1), game.seat, thread_time()
+        while seat >= 0:
+            if stopped():
+                raise Abandoned
+            self.turn = _Turn(seat, len(moves), monotonic() + self._limit)
+            if len(moves) == MAX_MOVES:
+                raise IllegalActionError(f"the game is not over after {MAX_MOVES:,} moves")
+            action = players[seat].act(game.determinize(seat, redraw + len(moves)))
+            self.check_clock()
+            game.step(action)
+            moves.append((seat, chosen_id(action)))
+            # This clock ignores other threads, but is too slow to read at every move.
+            if (following := game.seat) != seat:
+                before, clock = clock, thread_time()
+                self.seconds[seat] += clock - before
+                seat = following
+
+    def check_clock(self) -> None:
+        # In this order, a move that ends in between is not held against the next one.
+        now, turn = monotonic(), self.turn
+        if now > turn.deadline:
+            raise TimeLimitError(self._limit, turn)
+
+
 @dataclass(frozen=True)
 class Referee:
     """A result depends only on its `ScheduledGame`, so any thread or machine can play it."""
 
     agents: Mapping[str, Agent]
     records: bool = False
+    time_limit: float | None = None
+    """For one move, in seconds on the clock."""
 
     def play_all(self, job: Sequence[tuple[int, ScheduledGame]]) -> list[PlayedGame]:
         return [self.play(number, scheduled) for number, scheduled in job]
@@ -49,55 +127,64 @@ class Referee:
     def play(
         self, number: int, scheduled: ScheduledGame, stopped: Callable[[], bool] = bool
     ) -> PlayedGame:
-        config, seed, lineup, setup = scheduled
-        game = Game(config, seed, "numba")
-        actions: list[int] = []
-        by_seat: list[list[int]] = [[] for _ in lineup]
-        seconds = [0.0] * len(lineup)
-        redraw, players = private_seed(seed, -1), []
+        config, seed, lineup, _ = scheduled
+        live = _LiveGame(scheduled, self.time_limit or inf)
+        play = partial(live.play, self.agents, stopped)
+        if self.time_limit is not None:
+            # Compiling must not count against the first move.
+            LOOKAHEAD.load()
+            live.game.determinize(0, 0)
+            play = partial(watched, play, live.check_clock)
         result: GameResult | Failure
         try:
-            for seat, name in enumerate(lineup):
-                players.append(self.agents[name].with_seed(private_seed(seed, seat)))
-            seat, clock = game.seat, thread_time()
-            while seat >= 0:
-                if stopped():
-                    raise AbandonedError
-                if len(actions) == MAX_MOVES:
-                    raise IllegalActionError(f"the game is not over after {MAX_MOVES:,} moves")
-                action = players[seat].act(game.determinize(seat, redraw + len(actions)))
-                game.step(action)
-                actions.append(chosen_id(action))
-                by_seat[seat].append(actions[-1])
-                # This clock ignores other threads, but is too slow to read at every move.
-                if (following := game.seat) != seat:
-                    before, clock = clock, thread_time()
-                    seconds[seat] += clock - before
-                    seat = following
-        except AbandonedError:
-            raise
+            play()
         except (Exception, SystemExit) as error:
-            history = tuple(ACTION_NAMES[action] for action in actions)
-            cause = _describe(error)
-            result = Failure(number, seed, lineup[seat], seat, cause, config.to_dict(), history)
+            turn = error.turn if isinstance(error, TimeLimitError) else live.turn
+            moves = live.moves[: turn.moves]
+            result = _failure(number, scheduled, moves, turn.seat, _describe(error))
         else:
-            result = GameResult(
-                *(number, seed, 1 if setup else 0),
-                difficulty=config.difficulty if config.players == 1 else None,
-                eras=game.state.era,
-                moves=len(actions),
-                revealed=revealed_tiles(game),
-                seats=seat_results(game, lineup, by_seat),
-            )
-        record = None
+            moves = live.moves
+            result = _result(number, scheduled, live.game, moves)
+        actions, record = [action for _, action in moves], None
         if self.records:
             record = GameRecord.from_actions(config, seed, actions, lineup).to_json()
-        return PlayedGame(result, seconds, actions, record)
+        return PlayedGame(result, live.seconds, actions, record)
+
+
+def _result(
+    number: int, scheduled: ScheduledGame, game: Game, moves: Sequence[tuple[int, int]]
+) -> GameResult:
+    config, seed, lineup, setup = scheduled
+    by_seat = [[move for mover, move in moves if mover == seat] for seat in range(len(lineup))]
+    is_solo = config.players == 1
+    return GameResult(
+        *(number, seed, setup),
+        difficulty=config.difficulty if is_solo else None,
+        eras=max(game.era, 1),
+        moves=len(moves),
+        revealed=revealed_tiles(game),
+        seats=seat_results(game, lineup, by_seat),
+        opponent_actions=game.opponent_actions if is_solo and game.is_over else None,
+    )
+
+
+def _failure(
+    number: int, scheduled: ScheduledGame, moves: Sequence[tuple[int, int]], seat: int, cause: str
+) -> Failure:
+    config, seed, lineup, _ = scheduled
+    # It is played again, since an abandoned thread may still hold the live game.
+    game = Game(config, seed, "numba")
+    for _, action in moves:
+        game.step(action)
+    stood = _result(number, scheduled, game, moves)
+    forfeit = replace(stood, seats=forfeit_seats(game, stood.seats, seat), forfeited=True)
+    history = tuple(action_name(action) for _, action in moves)
+    return Failure(number, seed, lineup[seat], seat, cause, config.to_dict(), history, forfeit)
 
 
 def _describe(error: BaseException) -> str:
     text = f"{type(error).__name__}: {error}"
-    if isinstance(error, IllegalActionError):
+    if isinstance(error, IllegalActionError | TimeLimitError):
         return printable(text)
     frame = traceback.extract_tb(error.__traceback__)[-1]
     return printable(f"{text:.400} ({Path(frame.filename).name}, line {frame.lineno})")

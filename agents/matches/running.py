@@ -3,10 +3,12 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import contextmanager
+from functools import partial
 from itertools import islice
 from pathlib import Path
+from queue import SimpleQueue
 from typing import TypeAlias, TypeVar
 
 from rich.console import Console
@@ -15,6 +17,7 @@ from rich.progress import MofNCompleteColumn, Progress
 from agents import cluster
 from agents.matches.referee import PlayedGame, Referee
 from agents.matches.schedules import ScheduledGame
+from agents.matches.threads import GameThread, abandon_all, fulfil, wait_for
 from anachrony_env import AnachronyError
 from anachrony_env.io.paths import FilePath, as_path
 
@@ -40,16 +43,25 @@ def on_threads(
             keep(play(number, scheduled, stop.is_set))
         return
     running: deque[Future[T]] = deque()
+    waiting: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
+
+    def work() -> None:
+        while (game := waiting.get()) and not stop.is_set():
+            game()
 
     def keep_first() -> None:
-        played = running[0].result()
+        played = wait_for(running[0])
         running.popleft()
         keep(played)
 
-    pool = ThreadPoolExecutor(threads)
+    # A `ThreadPoolExecutor` would make the process wait at its end for a bot that hangs.
+    workers: list[GameThread] = []
     try:
         for number, scheduled in schedule:
-            running.append(pool.submit(play, number, scheduled, stop.is_set))
+            running.append(Future())
+            waiting.put(partial(fulfil, running[-1], partial(play, number, scheduled, stop.is_set)))
+            if len(workers) < threads:
+                workers.append(GameThread(work))
             if len(running) > GAMES_AHEAD * threads:
                 keep_first()
         while running:
@@ -62,7 +74,9 @@ def on_threads(
         raise
     finally:
         stop.set()
-        pool.shutdown(wait=False, cancel_futures=True)
+        for _ in workers:
+            waiting.put(None)
+        abandon_all(workers)
 
 
 def on_ray(

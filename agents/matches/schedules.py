@@ -1,4 +1,4 @@
-"""Which games are played: the solo suite, and duplicate matches."""
+"""Which games are played: the solo suites, and duplicate matches."""
 
 import warnings
 from collections.abc import Iterable, Iterator, Sequence, Sized
@@ -12,8 +12,8 @@ from anachrony_env import GameConfig
 from anachrony_env.config import PATHS, StandInWarning, checked_config
 from anachrony_env.rules.names import EVACUATIONS, LEADERS, MAX_SEATS
 
-SUITE_VERSION = 1
-"""Changes whenever a game of the solo suite does."""
+SUITE_VERSIONS = {"chronobot": 1, "revised_chronobot": 1, "chronossus": 1}
+"""Each opponent's changes whenever a game of its suite does."""
 EVALUATION_SEEDS = 2**40
 """Measurements use the seeds below this. Tuning and training use none of them."""
 TRAINING_SEEDS = 2**62
@@ -43,11 +43,16 @@ def config_for(agents: Sized, config: GameConfig | None) -> GameConfig:
     return GameConfig(players=seats_for(len(agents))) if config is None else checked_config(config)
 
 
+def difficulties_of(config: GameConfig) -> Sequence[str]:
+    """Only the original Chronobot has more than one."""
+    return DIFFICULTIES if config.opponent == "chronobot" else (config.difficulty,)
+
+
 def solo_suite(
     config: GameConfig, paths: Sequence[str], difficulties: Sequence[str]
 ) -> Iterator[tuple[GameConfig, int]]:
-    """The suite's games, without end. A seed has the same cell whichever cells are chosen."""
-    cells = list(product(range(2), range(2), DIFFICULTIES, PATHS))
+    """An opponent's games, without end. A seed has the same cell whichever cells are chosen."""
+    cells = list(product(range(2), range(2), difficulties_of(config), PATHS))
     chosen = {
         place: config.replace(
             leaders=[LEADERS[2 * PATHS.index(path) + leader]],

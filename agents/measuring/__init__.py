@@ -1,10 +1,10 @@
-"""Measuring agents: the Chronobot benchmark, duplicate matches, studies and data sets."""
+"""Measuring agents: the solo benchmark, duplicate matches, studies and data sets."""
 
 from agents.datasets.dataset import Dataset
 from agents.datasets.exporting import export
 from agents.matches.outcomes import Failure, FailureWarning, GameResult, SeatResult
 from agents.measuring.estimates import Estimate
-from agents.measuring.measurements import arena, solo, study
+from agents.measuring.measurements import arena, ladder, solo, study
 from agents.measuring.results import Results
 from agents.measuring.session import Interrupted, UnfinishedError
 
@@ -20,6 +20,7 @@ __all__ = [
     "UnfinishedError",
     "arena",
     "export",
+    "ladder",
     "solo",
     "study",
 ]

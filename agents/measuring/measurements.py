@@ -1,10 +1,11 @@
-"""`solo`, `arena` and `study`: each draws up a schedule, plays it and returns `Results`."""
+"""`solo`, `ladder`, `arena` and `study`: each plays a schedule and returns `Results`."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count, islice
 from typing import Any, Unpack
 
 from agents.matches.entrants import Entrant, enter
+from agents.matches.ladder import GAMES_PER_RUNG, LADDER, ladder_configs
 from agents.matches.outcomes import DIFFICULTIES
 from agents.matches.schedules import (
     CELLS_PER_PATH,
@@ -14,6 +15,7 @@ from agents.matches.schedules import (
     DuplicateSchedule,
     ScheduledGame,
     config_for,
+    difficulties_of,
     solo_suite,
 )
 from agents.measuring.results import Results
@@ -22,8 +24,6 @@ from anachrony_env import AnachronyError, ConfigError, GameConfig
 from anachrony_env.config import PATHS, checked_config
 from anachrony_env.io.spelling import lookup
 from anachrony_env.runtime.arguments import whole_number
-
-GAMES_PER_CELL = 20
 
 
 def solo(
@@ -36,10 +36,11 @@ def solo(
     config: GameConfig | None = None,
     **options: Unpack[RunOptions],
 ) -> Results:
-    """The Chronobot benchmark: every agent plays the same first games of a fixed suite.
+    """The solo benchmark: every agent plays the same first games of an opponent's fixed suite.
 
     Give at most one of `games` (for each agent), `per_path` (at each difficulty) and `per_cell` (a
-    Path, Leader, Evacuation and difficulty). `config` can set the side, variants and components.
+    Path, Leader, Evacuation and difficulty). `config` sets the opponent and its options, the side,
+    modules, variants and components. Only the original Chronobot has `difficulties`.
     """
     config = GameConfig(players=1) if config is None else checked_config(config)
     if config.players != 1 or any(config.seat_paths) or config.difficulty != "normal":
@@ -51,11 +52,52 @@ def solo(
         _some("Path", paths, PATHS),
         _some("difficulty", difficulties, DIFFICULTIES),
     )
-    total = _suite_size(len(paths) * len(difficulties), games, per_path, per_cell)
+    levels = difficulties_of(config)
+    if {*difficulties} == {*DIFFICULTIES}:
+        difficulties = levels
+    for difficulty in difficulties:
+        config.replace(difficulty=difficulty)  # refuses one that this opponent lacks
+    rows = len(paths) * len(difficulties)
+    usual = GAMES * rows // (len(PATHS) * len(levels))
+    total = _suite_size(rows, usual, games, per_path, per_cell)
     players, _ = enter(agents)
     suite = islice(solo_suite(config, paths, difficulties), total)
     matches = [ScheduledGame(cell, seed, (name,)) for cell, seed in suite for name in players]
     return measure("solo", players, [config], matches, options)
+
+
+def ladder(
+    *agents: Entrant,
+    games: int | None = None,
+    per_path: int | None = None,
+    per_cell: int | None = None,
+    paths: str | Iterable[str] = PATHS,
+    rungs: int | Iterable[int] | None = None,
+    handicap: int = 0,
+    **options: Unpack[RunOptions],
+) -> Results:
+    """Every rung of the ladder, or the numbered `rungs`. Each is played as `solo` would play it.
+
+    `games`, `per_path` and `per_cell` count for one rung. `handicap` adds VP on every rung.
+    """
+    numbers = range(1, len(LADDER) + 1) if rungs is None else rungs
+    listed = numbers if isinstance(numbers, Iterable) else [numbers]
+    wanted = {whole_number("a rung", number, 1, len(LADDER)) for number in listed}
+    if not wanted:
+        raise ConfigError("name at least one rung")
+    chosen = ladder_configs(wanted, handicap)
+    paths = _some("Path", paths, PATHS)
+    total = _suite_size(len(paths), GAMES_PER_RUNG, games, per_path, per_cell)
+    players, _ = enter(agents)
+    suites = [solo_suite(config, paths, [config.difficulty]) for config in chosen.values()]
+    # The rungs take turns, so that a run which stops early has played them all alike.
+    matches = [
+        ScheduledGame(cell, seed, (name,), setup)
+        for one_of_each in islice(zip(*suites, strict=True), total)
+        for setup, (cell, seed) in enumerate(one_of_each)
+        for name in players
+    ]
+    return measure("ladder", players, [*chosen.values()], matches, options, [*chosen])
 
 
 def arena(
@@ -72,7 +114,7 @@ def arena(
     """
     config = config_for(agents, config)
     if config.players == 1:
-        raise ConfigError("players: an arena has 2 to 4; use solo to play the Chronobot")
+        raise ConfigError("players: an arena has 2 to 4; use solo to play a solo opponent")
     players, lineup = enter(agents)
     matches = _deal([DuplicateSchedule(config, lineup)], games, seed)
     return measure("arena", players, [config], matches, options)
@@ -108,7 +150,9 @@ def _some(kind: str, given: str | Iterable[str], choices: Sequence[str]) -> list
     return chosen
 
 
-def _suite_size(rows: int, games: int | None, per_path: int | None, per_cell: int | None) -> int:
+def _suite_size(
+    rows: int, usual: int, games: int | None, per_path: int | None, per_cell: int | None
+) -> int:
     sizes = (
         ("games", games, 1),
         ("per_path", per_path, rows),
@@ -117,7 +161,7 @@ def _suite_size(rows: int, games: int | None, per_path: int | None, per_cell: in
     given = [size for size in sizes if size[1] is not None]
     if len(given) > 1:
         raise AnachronyError(f"give only one of {' and '.join(name for name, _, _ in given)}")
-    name, number, times = given[0] if given else ("", GAMES_PER_CELL, rows * CELLS_PER_PATH)
+    name, number, times = given[0] if given else ("games", usual, 1)
     return whole_number(name, number, 1, MAX_GAMES // times) * times
 
 

@@ -11,14 +11,16 @@ import jinja2
 from agents.matches.outcomes import Failure, GameResult
 from agents.matches.stored import RecordedSetup
 from agents.measuring.estimates import Estimate
-from agents.measuring.tables import SETUPS, Cell, ResultTable, TableColumn
+from agents.measuring.tables import Cell, ResultTable, TableColumn
 from anachrony_env import AnachronyError
 from anachrony_env.components import Components, load_components
-from anachrony_env.render.words import card_text, title
+from anachrony_env.render.words import card_text
+from anachrony_env.render.words.terms import titles
 from anachrony_env.rules.names import TILES
 
 TEMPLATE = Path(__file__).with_name("report.html")
 SHOWN_FAILURES = 20
+COMPARED_SIDE_BY_SIDE = 2
 
 
 class Axis(NamedTuple):
@@ -29,16 +31,18 @@ class Axis(NamedTuple):
     step: float
 
     @classmethod
-    def around(cls, column: TableColumn, cells: Sequence[Cell]) -> "Axis | None":
+    def around(
+        cls, column: TableColumn, cells: Sequence[Cell], baselines: Iterable[float | None]
+    ) -> "Axis | None":
         figures = [cell for cell in cells if isinstance(cell, Estimate)]
-        if not figures or column.role == "compared":
+        if not figures or column.role == "compared" or not column.plotted:
             return None
         # A rare row's wide interval would squeeze all the others, so it runs off the plot instead.
         most = max(figure.size for figure in figures)
         ends = [figure.value for figure in figures]
         ends += [end for f in figures if f.size * 10 >= most for end in f[1:3] if end is not None]
-        if column.baseline is not None or column.style in ("rate", "fine"):
-            ends.append(column.baseline or 0.0)
+        marks = [baseline for baseline in baselines if baseline is not None]
+        ends += marks or [0.0] * (column.style in ("rate", "fine", "margin"))
         span = max(max(ends) - min(ends), 0.02 if column.style == "rate" else 0.2)
         unit = 10.0 ** floor(log10(span / 3))
         step = next(unit * times for times in (1, 2, 5, 10) if span / (unit * times) <= 3.001)
@@ -67,7 +71,9 @@ def to_html(
     *,
     kind: str,
     agents: Sequence[str],
-    setups: Sequence[RecordedSetup],
+    setup: RecordedSetup,
+    setup_names: Sequence[str],
+    compared: bool,
     notes: Sequence[str],
     caveats: Sequence[str],
     tables: Iterable[ResultTable],
@@ -80,12 +86,12 @@ def to_html(
         notes=notes,
         warnings=[*caveats, *failures[:SHOWN_FAILURES]],
         games=games,
-        compared=len(setups) > 1,
+        compared=compared,
         sections=[_section(table) for table in tables],
-        cards=_card_texts(setups[0]),
+        cards=_card_texts(setup),
         stands_out=_stands_out,
-        title=title,
-        setups=SETUPS,
+        titles=titles,
+        setups=setup_names,
     )
 
 
@@ -99,16 +105,30 @@ def _card_texts(setup: RecordedSetup) -> dict[str, str]:
 
 
 def _section(table: ResultTable) -> dict[str, Any]:
-    # That table's rows, Eras and moves, cannot share an axis.
-    plotted = table.key != "length"
-    axes = [
-        Axis.around(column, cells) if plotted else None
-        for column, cells in zip(table.columns, zip(*table.rows, strict=True), strict=True)
-    ]
+    """A comparison of many measures is shown in two parts, so that each fits a laptop's screen."""
+    places = list(range(len(table.columns)))
+    parts = [places]
+    of_a = [place for place in places if table.columns[place].role == "compared"][::2]
+    if len(of_a) > COMPARED_SIDE_BY_SIDE:
+        labels = [place for place in places if table.columns[place].is_label]
+        cut = of_a[COMPARED_SIDE_BY_SIDE]
+        parts = [places[:cut], labels + places[cut:]]
+    return {"table": table, "parts": [_part(table, part) for part in parts]}
+
+
+def _part(table: ResultTable, places: Sequence[int]) -> dict[str, Any]:
+    rows = [(table.columns_of(number), cells) for number, cells in enumerate(table.rows)]
+    axes = {
+        place: Axis.around(
+            table.columns[place],
+            [cells[place] for _, cells in rows],
+            [columns[place].baseline for columns, _ in rows],
+        )
+        for place in places
+    }
     return {
-        "table": table,
-        "columns": list(zip(table.columns, axes, strict=True)),
-        "rows": [list(zip(table.columns, axes, row, strict=True)) for row in table.rows],
+        "columns": [(table.columns[place], axes[place]) for place in places],
+        "rows": [[(columns[p], axes[p], cells[p]) for p in places] for columns, cells in rows],
     }
 
 

@@ -1,30 +1,35 @@
-"""The games of a `solo`, an `arena` or a `study`, and what they show."""
+"""The games of a `solo`, a `ladder`, an `arena` or a `study`, and what they show."""
 
 import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, TypeAlias
 
 from pydantic import Field, TypeAdapter
 
-from agents.matches.outcomes import MAX_AGENTS, Count, Failure, GameResult, Seed, Text
-from agents.matches.stored import RecordedSetup, read_checked
+from agents.matches.ladder import Rung
+from agents.matches.outcomes import MAX_AGENTS, MAX_SETUPS, Count, Failure, GameResult, Seed, Text
+from agents.matches.stored import RecordedSetup, read_checked, without_forfeits
 from agents.measuring import report, spreadsheet
 from agents.measuring.estimates import Estimate
-from agents.measuring.ratings import Rating, rate_agents
-from agents.measuring.summaries import (
+from agents.measuring.markup import Markup, escaped
+from agents.measuring.measures import (
+    MARGIN,
+    OPPONENT_ACTIONS,
     ORDERS,
+    PAIRED,
     SCORE,
     WIN,
     Measure,
     SeatInGame,
-    TableBuilder,
     entries_of,
     paired,
     points,
 )
+from agents.measuring.ratings import REFERENCES, Rating, rate_agents, rate_anchored, rating_tables
+from agents.measuring.summaries import TableBuilder
 from agents.measuring.tables import SETUPS, ResultTable, TableColumn, estimate
 from anachrony_env import AnachronyError
 from anachrony_env.errors import unknown
@@ -32,21 +37,25 @@ from anachrony_env.io.formats import Format
 from anachrony_env.io.paths import FilePath
 from anachrony_env.io.spelling import lookup
 from anachrony_env.io.writing import write_atomically
+from anachrony_env.runtime.episode import FORFEIT_VP
 
-FORMAT = Format("anachrony-results")
+FORMAT = Format("anachrony-results", [without_forfeits])
 MAX_BYTES = 2**29
+
+Measurement: TypeAlias = Literal["solo", "ladder", "arena", "study"]
 
 
 @dataclass(frozen=True)
 class Results:
     """Printing it gives its tables. Runs of the same games are equal, however long they took."""
 
-    kind: Literal["solo", "arena", "study"]
+    kind: Measurement
     version: Text
     """The release of anachrony that played the games."""
     suite_version: Count | None
+    """Of the opponent's suite, or of the ladder."""
     agents: Annotated[tuple[Text, ...], Field(min_length=1, max_length=MAX_AGENTS)]
-    setups: Annotated[tuple[RecordedSetup, ...], Field(min_length=1, max_length=len(SETUPS))]
+    setups: Annotated[tuple[RecordedSetup, ...], Field(min_length=1, max_length=MAX_SETUPS)]
     seeds: tuple[Seed, Seed]
     """The first and the last of the schedule."""
     planned: Count
@@ -54,18 +63,50 @@ class Results:
     failures: tuple[Failure, ...] = field(repr=False)
     seconds: dict[Text, Annotated[float, Field(ge=0, le=1e12)]] = field(compare=False)
     """The CPU time of each agent's moves in the finished games."""
+    rungs: tuple[Rung, ...] = ()
+    """Of a ladder: the rung that each setup is."""
+    time_limit: Annotated[float, Field(gt=0)] | None = None
+    built_in: dict[Text, Text] = field(default_factory=dict)
+    """For each agent that is an unchanged built-in one, its lasting name."""
+
+    def __post_init__(self) -> None:
+        rungs = len(self.setups) if self.kind == "ladder" else 0
+        if len(self.rungs) != rungs or (not rungs and len(self.setups) > len(SETUPS)):
+            raise AnachronyError("a ladder has a setup for each rung, and others have one or two")
+        if any(game.setup >= len(self.setups) for game in self._counted_games):
+            raise AnachronyError("a game names a setup that is not there")
+
+    @cached_property
+    def _counted_games(self) -> list[GameResult]:
+        """The finished games, and the losses that the failed ones count as."""
+        forfeits = [failure.forfeit for failure in self.failures if failure.forfeit]
+        return sorted([*self.games, *forfeits], key=lambda game: game.number)
+
+    @property
+    def _is_comparison(self) -> bool:
+        return len(self.setups) > 1 and not self.rungs
 
     def win_rate(self, agent: str | None = None, **where: str | int) -> Estimate:
-        """For one seat. `where` filters by path, leader, evacuation, seat, difficulty or setup."""
+        """For one seat. `where` takes path, leader, evacuation, seat, difficulty, setup or rung."""
         return self._estimate(WIN, agent, where)
 
     def mean_score(self, agent: str | None = None, **where: str | int) -> Estimate:
         return self._estimate(SCORE, agent, where)
 
-    def difference(self, agent: str, other: str, **where: str | int) -> Estimate:
-        """One agent's win rate less another's, paired by seed."""
+    def mean_margin(self, agent: str | None = None, **where: str | int) -> Estimate:
+        """The lead in VP over the solo opponent, or over the mean of the other seats."""
+        return self._estimate(MARGIN, agent, where)
+
+    def opponent_actions_per_era(self, agent: str | None = None, **where: str | int) -> Estimate:
+        return self._estimate(OPPONENT_ACTIONS, agent, where)
+
+    def difference(
+        self, agent: str, other: str, *, measure: str = "win_rate", **where: str | int
+    ) -> Estimate:
+        """One agent's `win_rate`, `score` or `margin` less another's, paired by seed."""
+        chosen = PAIRED[lookup("measure", measure, list(PAIRED))]
         entries = self._select(agent, where) + self._select(other, where)
-        return _known(paired(entries, agent, other, WIN))
+        return _known(paired(entries, agent, other, chosen))
 
     def _estimate(
         self, measure: Measure, agent: str | None, where: dict[str, str | int]
@@ -76,20 +117,41 @@ class Results:
     def _select(self, agent: str | None, where: dict[str, str | int]) -> list[SeatInGame]:
         if agent is not None and agent not in self.agents:
             raise AnachronyError(unknown("agent", agent, self.agents))
-        choices = ORDERS | {"setup": SETUPS[: len(self.setups)]}
+        by_setup = "rung" if self.rungs else "setup"
+        setups = [str(rung.number) for rung in self.rungs] or SETUPS[: len(self.setups)]
+        choices = ORDERS | {by_setup: setups}
         wanted = {lookup("filter", key, list(choices)): str(name) for key, name in where.items()}
         wanted = {key: lookup(key, name, choices[key]) for key, name in wanted.items()}
-        setup = SETUPS.index(wanted.pop("setup", SETUPS[0]))
+        # Unless one is named, a comparison means its first setup, and a ladder all its rungs.
+        setup = wanted.pop(by_setup, None if self.rungs else SETUPS[0])
         return [
             entry
-            for entry in entries_of(game for game in self.games if game.setup == setup)
-            if agent in (None, entry.seat.agent)
+            for entry in entries_of(self._counted_games)
+            if setup in (None, setups[entry.game.setup])
+            and agent in (None, entry.seat.agent)
             and all(entry.label(key) == name for key, name in wanted.items())
         ]
 
     def ratings(self) -> dict[str, Rating]:
-        """OpenSkill's Plackett-Luce ratings, the strongest first."""
-        return rate_agents(game for game in self.games if game.setup == 0)
+        """OpenSkill's Plackett-Luce ratings, the strongest first. They hold only in this run."""
+        return rate_agents(game for game in self._counted_games if game.setup == 0)
+
+    def anchored_ratings(self) -> dict[str, Estimate]:
+        """Elo ratings that compare across runs, the strongest first. They need a frozen agent."""
+        if not (ratings := self._anchored_ratings):
+            raise AnachronyError(
+                f"anchored ratings need an arena in which one of these meets another agent: "
+                f"{', '.join(REFERENCES)}"
+            )
+        return dict(ratings)
+
+    @cached_property
+    def _anchored_ratings(self) -> dict[str, Estimate]:
+        known = self.built_in.items()
+        fixed = {agent: REFERENCES[name] for agent, name in known if name in REFERENCES}
+        games = [game for game in self._counted_games if game.setup == 0 and not game.difficulty]
+        ratings = rate_anchored(games, fixed) if fixed else {}
+        return ratings if fixed.keys() & ratings.keys() else {}
 
     def milliseconds_per_move(self) -> dict[str, float]:
         moves: Counter[str] = Counter()
@@ -102,62 +164,75 @@ class Results:
     @cached_property
     def tables(self) -> dict[str, ResultTable]:
         """Every table that has rows, by the key that it has in a result file's `summary`."""
-        tables = [
-            *TableBuilder(self.paired_games, self.agents, len(self.setups) > 1).tables(self.kind)
-        ]
+        builder = TableBuilder(self.paired_games, self.agents, self._is_comparison, self.rungs)
+        tables = [*builder.tables(self.kind)]
         agent = TableColumn("agent", "Agent")
         if self.kind == "arena" and len(self.agents) > 1:
-            columns = (
-                agent,
-                TableColumn("mu", "Rating", "fine"),
-                TableColumn("sigma", "Sigma", "fine"),
-            )
-            rows = [(name, *rating) for name, rating in self.ratings().items()]
-            tables.append(
-                ResultTable("ratings", "Ratings (OpenSkill, Plackett-Luce)", columns, rows)
-            )
-        speed = agent, TableColumn("milliseconds_per_move", "CPU ms a move", "milliseconds")
-        tables.append(ResultTable("speed", "Speed", speed, [*self.milliseconds_per_move().items()]))
+            tables += rating_tables(self.ratings(), self._anchored_ratings)
+        if self.kind != "ladder":
+            speed = agent, TableColumn("milliseconds_per_move", "CPU ms a move", "milliseconds")
+            rows = [*self.milliseconds_per_move().items()]
+            tables.append(ResultTable("speed", "Speed", speed, rows))
         return {table.key: table for table in tables if table.rows}
 
     @property
     def paired_games(self) -> Sequence[GameResult]:
-        """The games, without any seed that only one setup of a comparison has finished."""
-        seeds = [{g.seed for g in self.games if g.setup == s} for s in range(len(self.setups))]
-        shared = set.intersection(*seeds)
-        return [game for game in self.games if game.seed in shared]
+        """The games that count, without any seed that only one setup of a comparison has played."""
+        games = self._counted_games
+        if not self._is_comparison:
+            return games
+        ours, theirs = ({game.seed for game in games if game.setup == side} for side in (0, 1))
+        shared = ours & theirs
+        return [game for game in games if game.seed in shared]
 
     def notes(self) -> list[str]:
         """The lines that say what was played."""
-        suite = f", suite version {self.suite_version}" if self.suite_version else ""
-        played = f"{len(self.games):,} games on seeds {self.seeds[0]} to {self.seeds[1]}"
+        version = f", {'suite ' * (not self.rungs)}version {self.suite_version}"
+        played = f"{len(self._counted_games):,} games on seeds {self.seeds[0]} to {self.seeds[1]}"
+        limit = f", with {self.time_limit:g} s for a move" if self.time_limit else ""
+        head = f"anachrony {self.version} {self.kind}{version * bool(self.suite_version)}"
         setups = [f"{name}: {setup}" for name, setup in self._named_setups()]
-        return [f"anachrony {self.version} {self.kind}{suite}: {played}", *setups]
+        return [f"{head}: {played}{limit}", *([] if self.rungs else setups)]
 
     def caveats(self) -> list[str]:
-        """The lines that warn of stand-in values, failed games and a run that stopped early."""
+        """The lines that warn of stand-ins, a handicap, failed games and a run that stopped."""
         caveats = [
             f"{name} uses stand-in values, not the printed ones: {', '.join(setup.stand_ins)}"
             for name, setup in self._named_setups()
             if setup.stand_ins
         ]
-        if self.failures:
-            caveats.append(f"{len(self.failures):,} more failed, and are in none of the figures")
+        if any(setup.config.get("handicap") for setup in self.setups):
+            caveats.append("A handicap in VP is this project's option, not the publisher's")
+        if lost := sum(failure.forfeit is not None for failure in self.failures):
+            caveats.append(f"{lost:,} failed, and each counts as a loss with {-FORFEIT_VP:g} VP")
+        if left_out := len(self.failures) - lost:
+            caveats.append(f"{left_out:,} more failed, and are in none of the figures")
         if (missing := self.planned - len(self.games) - len(self.failures)) > 0:
             caveats.append(f"Stopped early: {missing:,} of {self.planned:,} games were not played")
         return caveats
 
+    def _setup_names(self) -> Sequence[str]:
+        return [f"rung {rung.number}" for rung in self.rungs] or SETUPS[: len(self.setups)]
+
     def _named_setups(self) -> list[tuple[str, RecordedSetup]]:
-        letters = SETUPS if len(self.setups) > 1 else [""]
-        return [
-            (f"Setup {x}".strip(), setup) for x, setup in zip(letters, self.setups, strict=True)
-        ]
+        names = self._setup_names() if len(self.setups) > 1 else [""]
+        return [(f"Setup {x}".strip(), setup) for x, setup in zip(names, self.setups, strict=True)]
+
+    def written_as(self, markup: Markup, without: Sequence[str] = ()) -> str:
+        """The notes and the tables, except the tables whose keys are in `without`."""
+        tables = [t.written_as(markup) for key, t in self.tables.items() if key not in without]
+        lines = [*self.notes(), *self.caveats(), "Brackets hold 95% intervals."]
+        head = ("\n" if markup == "text" else "\n\n").join(escaped(x, markup) for x in lines)
+        return "\n\n".join([head, *tables])
 
     def to_text(self, without: Sequence[str] = ()) -> str:
-        """The notes and the tables, except the tables whose keys are in `without`."""
-        tables = [str(table) for key, table in self.tables.items() if key not in without]
-        head = "\n".join([*self.notes(), *self.caveats(), "Brackets hold 95% intervals."])
-        return "\n\n".join([head, *tables])
+        return self.written_as("text", without)
+
+    def to_markdown(self) -> str:
+        return self.written_as("markdown")
+
+    def to_latex(self) -> str:
+        return self.written_as("latex")
 
     def __str__(self) -> str:
         return self.to_text()
@@ -180,19 +255,25 @@ class Results:
         return read_checked(path, cls, FORMAT, MAX_BYTES)
 
     def save_csv(self, path: FilePath) -> None:
-        """One row for each finished game."""
-        write_atomically(path, spreadsheet.to_csv(self.games, self.setups, self.version))
+        """One row for each game that counts."""
+        setups = list(zip(self._setup_names(), self.setups, strict=True))
+        errors = {failure.number: failure.error for failure in self.failures}
+        write_atomically(
+            path, spreadsheet.to_csv(self._counted_games, setups, self.version, errors)
+        )
 
     def save_html(self, path: FilePath) -> None:
         """A report with plots and every game, in one page that fetches nothing."""
         page = report.to_html(
             kind=self.kind,
             agents=self.agents,
-            setups=self.setups,
+            setup=self.setups[0],
+            setup_names=self._setup_names(),
+            compared=self._is_comparison,
             notes=self.notes(),
             caveats=self.caveats(),
             tables=self.tables.values(),
-            games=self.games,
+            games=self._counted_games,
             failures=self.failures,
         )
         write_atomically(path, page)

@@ -1,15 +1,16 @@
 """One run of a schedule, which keeps its finished games however it ends."""
 
 from collections.abc import Mapping, Sequence
-from typing import Literal, TypedDict
+from typing import TypedDict
 
 from agents.base import Agent
 from agents.matches import running
+from agents.matches.ladder import LADDER_VERSION, Rung
 from agents.matches.outcomes import Failure, GameResult, warn_of
-from agents.matches.referee import PlayedGame, Referee
-from agents.matches.schedules import SUITE_VERSION, ScheduledGame
+from agents.matches.referee import PlayedGame, Referee, checked_time_limit
+from agents.matches.schedules import SUITE_VERSIONS, ScheduledGame
 from agents.matches.stored import RecordedSetup
-from agents.measuring.results import Results
+from agents.measuring.results import Measurement, Results
 from anachrony_env import AnachronyError, GameConfig, __version__
 from anachrony_env.errors import unknown
 from anachrony_env.io.paths import FilePath
@@ -18,7 +19,7 @@ from anachrony_env.runtime.arguments import thread_count
 
 
 class RunOptions(TypedDict, total=False):
-    """How the games are played. Of these, `only` alone changes the results."""
+    """How the games are played. Of these, `only` and `time_limit` can change the results."""
 
     threads: int | None
     """By default one for each core, up to 8."""
@@ -29,6 +30,8 @@ class RunOptions(TypedDict, total=False):
     only: int | None
     """Play just this seed of the schedule, to repeat a failure."""
     progress: bool
+    time_limit: float | None
+    """Seconds for one move, after which the agent loses the game. By default there is none."""
 
 
 class Interrupted(KeyboardInterrupt):
@@ -48,15 +51,17 @@ class UnfinishedError(AnachronyError):
 
 
 def measure(
-    kind: Literal["solo", "arena", "study"],
+    kind: Measurement,
     agents: Mapping[str, Agent],
     configs: Sequence[GameConfig],
     matches: Sequence[ScheduledGame],
     options: RunOptions,
+    rungs: Sequence[Rung] = (),
 ) -> Results:
     for key in options.keys() - RunOptions.__annotations__.keys():
         raise AnachronyError(unknown("option", key, RunOptions.__annotations__))
     threads, only = thread_count(options.get("threads")), options.get("only")
+    time_limit = checked_time_limit(options.get("time_limit"))
     schedule = [(n, match) for n, match in enumerate(matches) if only in (None, match.seed)]
     if not schedule:
         raise AnachronyError(f"only: none of these games has the seed {only!r}")
@@ -65,7 +70,7 @@ def measure(
             agent.check(config)
     records = options.get("records")
     folder = None if records is None else running.fresh_folder(records, "game-*-seed-*.json")
-    referee = Referee(agents, records=folder is not None)
+    referee = Referee(agents, folder is not None, time_limit)
     outcomes: list[GameResult | Failure] = []
     seconds = dict.fromkeys(agents, 0.0)
 
@@ -81,8 +86,9 @@ def measure(
         advance()
 
     def results() -> Results:
+        versions = {"solo": SUITE_VERSIONS[configs[0].opponent], "ladder": LADDER_VERSION}
         return Results(
-            *(kind, __version__, SUITE_VERSION if kind == "solo" else None),
+            *(kind, __version__, versions.get(kind)),
             agents=tuple(agents),
             setups=tuple(map(RecordedSetup.of, configs)),
             seeds=(schedule[0][1].seed, schedule[-1][1].seed),
@@ -90,6 +96,9 @@ def measure(
             games=tuple(game for game in outcomes if isinstance(game, GameResult)),
             failures=tuple(game for game in outcomes if isinstance(game, Failure)),
             seconds=seconds,
+            rungs=tuple(rungs),
+            time_limit=time_limit,
+            built_in={name: agent.built_in for name, agent in agents.items() if agent.built_in},
         )
 
     try:

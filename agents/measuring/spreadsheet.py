@@ -1,12 +1,11 @@
 """The per-game CSV."""
 
 import csv
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from io import StringIO
 
 from agents.matches.outcomes import GameResult
 from agents.matches.stored import RecordedSetup
-from agents.measuring.tables import SETUPS
 
 _GAME = (
     "game",
@@ -23,8 +22,14 @@ _SEAT = ("agent", "path", "leader", "evacuation", "win", "score")
 _FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
 
 
-def to_csv(games: Sequence[GameResult], setups: Sequence[RecordedSetup], version: str) -> str:
-    rows = [_row(game, setups[min(game.setup, len(setups) - 1)], version) for game in games]
+def to_csv(
+    games: Sequence[GameResult],
+    setups: Sequence[tuple[str, RecordedSetup]],
+    version: str,
+    errors: Mapping[int, str],
+) -> str:
+    """`setups` gives each one's name too, and `errors` the error of each failed game's number."""
+    rows = [_row(game, *setups[game.setup], version, errors.get(game.number)) for game in games]
     text = StringIO()
     columns = dict.fromkeys([*_GAME, *(key for row in rows for key in row)])
     # Quoting all text keeps a name in one cell where the separator is taken to be a semicolon.
@@ -34,8 +39,10 @@ def to_csv(games: Sequence[GameResult], setups: Sequence[RecordedSetup], version
     return text.getvalue()
 
 
-def _row(game: GameResult, setup: RecordedSetup, version: str) -> dict[str, object]:
-    origin = version, SETUPS[game.setup], setup.fingerprint, len(setup.stand_ins)
+def _row(
+    game: GameResult, name: str, setup: RecordedSetup, version: str, error: str | None
+) -> dict[str, object]:
+    origin = version, name, setup.fingerprint, len(setup.stand_ins)
     values = game.number, game.seed, *origin, game.difficulty, game.eras, game.moves
     row: dict[str, object] = dict(zip(_GAME, values, strict=True))
     for seat in game.seats:
@@ -44,6 +51,8 @@ def _row(game: GameResult, setup: RecordedSetup, version: str) -> dict[str, obje
         if seat.path:
             cells |= {**seat.counts, "built": " ".join(seat.built)}
         row |= {f"seat{seat.seat}_{key}": cell for key, cell in cells.items() if cell is not None}
+    extras = {"opponent_actions": game.opponent_actions, "error": error}
+    row |= {key: cell for key, cell in extras.items() if cell is not None}
     return {key: _as_text(cell) if isinstance(cell, str) else cell for key, cell in row.items()}
 
 

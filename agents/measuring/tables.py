@@ -3,15 +3,11 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from io import StringIO
 from typing import Any, Literal, NamedTuple, TypeAlias
-
-import rich.box
-import rich.console
-import rich.table
 
 from agents.measuring import estimates
 from agents.measuring.estimates import Estimate, Sample
+from agents.measuring.markup import Markup, titled_table
 from anachrony_env.render.words.terms import card_name, sentence, title
 from anachrony_env.rules.names import TILES
 
@@ -19,7 +15,7 @@ Cell: TypeAlias = Estimate | str | float | None
 Point: TypeAlias = tuple[int, int, float]
 """A game's setup, its seed, and a value."""
 CellStyle: TypeAlias = Literal[
-    "text", "name", "phrase", "tile", "count", "number", "fine", "milliseconds", "rate"
+    "text", "name", "phrase", "tile", "count", "number", "margin", "fine", "milliseconds", "rate"
 ]
 SETUPS = ("A", "B")
 _TERMS = re.compile("travel|upgrades|actions")
@@ -33,6 +29,7 @@ class TableColumn(NamedTuple):
     """`compared` is one setup's value, and `change` is a paired difference."""
     baseline: float | None = None
     """What a plot marks for comparison: an even share of the wins, or no difference."""
+    plotted: bool = True
 
     def text(self, cell: Cell) -> str:
         if cell is None:
@@ -54,8 +51,9 @@ class TableColumn(NamedTuple):
 
     def _figure(self, value: float) -> str:
         change = self.role == "change"
-        digits = {"count": 0, "number": 1 + change, "fine": 2, "milliseconds": 3}.get(self.style, 1)
-        return f"{value * 100 if self.style == 'rate' else value:{'+' * change}z,.{digits}f}"
+        digits = {"count": 0, "rate": 1, "fine": 2, "milliseconds": 3}.get(self.style, 1 + change)
+        sign = "+" if change or self.style == "margin" else ""
+        return f"{value * 100 if self.style == 'rate' else value:{sign}z,.{digits}f}"
 
     @property
     def is_label(self) -> bool:
@@ -69,6 +67,17 @@ class ResultTable:
     columns: Sequence[TableColumn]
     rows: Sequence[Sequence[Cell]]
     note: str = ""
+    usual_rates: Sequence[float | None] = ()
+    """For each row, the win rate that its agents have over all their games."""
+
+    def columns_of(self, row: int) -> list[TableColumn]:
+        """The columns, with that row's usual win rate as their baseline."""
+        return [
+            column._replace(baseline=self.usual_rates[row])
+            if self.usual_rates and column.key == "win_rate"
+            else column
+            for column in self.columns
+        ]
 
     def to_data(self) -> list[dict[str, Any]]:
         return [
@@ -79,21 +88,26 @@ class ResultTable:
             for row in self.rows
         ]
 
+    def written_as(self, markup: Markup) -> str:
+        headings = [column.title for column in self.columns]
+        rows = [list(map(_cell_text, self.columns, row)) for row in self.rows]
+        on_the_left = [column.is_label for column in self.columns]
+        return titled_table(self.title, headings, rows, on_the_left, markup)
+
+    def to_markdown(self) -> str:
+        return self.written_as("markdown")
+
+    def to_latex(self) -> str:
+        return self.written_as("latex")
+
     def __str__(self) -> str:
-        table = rich.table.Table(box=rich.box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-        for column in self.columns:
-            table.add_column(column.title, justify="left" if column.is_label else "right")
-        for row in self.rows:
-            table.add_row(*map(_terminal_text, self.columns, row))
-        text = StringIO()
-        plain: dict[str, Any] = {"markup": False, "emoji": False, "color_system": None}
-        rich.console.Console(file=text, width=1000, force_jupyter=False, **plain).print(table)
-        return "\n".join([self.title, *map(str.rstrip, text.getvalue().splitlines())])
+        return self.written_as("text")
 
 
-def _terminal_text(column: TableColumn, cell: Cell) -> str:
-    """A terminal has room only for the intervals of rates and differences."""
-    wanted = column.role == "change" or (column.style == "rate" and column.role == "plain")
+def _cell_text(column: TableColumn, cell: Cell) -> str:
+    """A line has room only for the intervals of rates, margins, ratings and differences."""
+    is_main = column.style in ("rate", "margin", "count") and column.role == "plain"
+    wanted = column.role == "change" or is_main
     interval = column.interval(cell) if wanted else ""
     return f"{column.text(cell)} ({interval})" if interval else column.text(cell)
 
@@ -120,31 +134,36 @@ def tabulate(
 ) -> tuple[list[TableColumn], list[list[Cell]]]:
     """Columns and cells, from each row's labels and its points for each measure.
 
-    A `count` measure is the number of its points. In a comparison, any other becomes three columns.
+    A `count` measure is the number of its points. In a comparison it becomes two columns, and any
+    other measure becomes three.
     """
     columns = [*labels, *(part for measure in measures for part in _parts(measure, compared))]
     cells: list[list[Cell]] = []
     for names, samples in rows.items():
         cells.append([*names])
         for measure, points in zip(measures, samples, strict=True):
-            a, b = ([(seed, v) for setup, seed, v in points if setup == which] for which in (0, 1))
+            sides = [
+                [(seed, value) for setup, seed, value in points if setup == side or not compared]
+                for side in range(1 + compared)
+            ]
             if measure.style == "count":
-                cells[-1].append(len(a))
-            elif compared:
-                cells[-1] += [estimate(measure, a), estimate(measure, b), change(measure, b, a)]
+                cells[-1] += map(len, sides)
             else:
-                cells[-1].append(estimate(measure, a))
+                cells[-1] += [estimate(measure, side) for side in sides]
+                cells[-1] += [change(measure, *reversed(sides))] if compared else []
     return columns, cells
 
 
 def _parts(measure: TableColumn, compared: bool) -> Iterable[TableColumn]:
-    if not compared or measure.style == "count":
+    if not compared:
         return [measure]
     key, name, style = measure[:3]
+    if style == "count":
+        return [measure._replace(title=f"{name} A"), TableColumn(f"{key}_b", f"{name} B", style)]
     return [
         *(
             TableColumn(f"{key}_{side.lower()}", f"{name} {side}", style, "compared")
             for side in SETUPS
         ),
-        TableColumn(f"{key}_change", "B - A", style, "change", 0.0),
+        TableColumn(f"{key}_change", "B - A", style, "change", 0.0, measure.plotted),
     ]

@@ -25,6 +25,7 @@ def export(
     *,
     game: options.GameOptions,
     threads: options.Threads = None,
+    time_limit: measuring.TimeLimit = None,
 ) -> None:
     """Write observations, masks, actions and returns, in chunks."""
     require_ours("agents")
@@ -41,6 +42,7 @@ def export(
             reward=reward,
             chunk_rows=chunk_rows,
             threads=threads,
+            time_limit=time_limit,
         )
     manifest = dataset.manifest
     typer.echo(

@@ -8,7 +8,7 @@ from contextlib import redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -34,6 +34,10 @@ Players = Annotated[
     int | None,
     typer.Option("--players", help="By default one for each agent. The last fills spare seats."),
 ]
+TimeLimit = Annotated[
+    float | None,
+    option("--time-limit", "A slower move fails the game. By default there is none.", "SECONDS"),
+]
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,11 @@ class RunFlags:
     only: Annotated[
         int | None, option("--only", "Play just this seed, to repeat a failure.", "SEED")
     ] = None
+    time_limit: TimeLimit = None
+    markup: Annotated[
+        Literal["text", "markdown", "latex"],
+        typer.Option("--format", help="How tables are printed."),
+    ] = "text"
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the result file, not the tables.")
     ] = False
@@ -82,9 +91,13 @@ def report(
 ) -> None:
     """Run a measurement, and print and write what it found, even if it was cut short."""
     from agents.measuring import FailureWarning, Interrupted, Results, UnfinishedError
+    from anachrony_env import AnachronyError
 
     writers = (run.save, Results.save), (run.csv, Results.save_csv), (html, Results.save_html)
     _check_writable([path for path, _ in writers if path], inputs)
+    if run.as_json and run.markup != "text":
+        raise AnachronyError("give only one of --json and --format")
+    left_out = LONG_TABLES if run.markup == "text" else ()
 
     def show(results: Results) -> None:
         try:
@@ -93,7 +106,11 @@ def report(
                     write(results, path)
                     typer.echo(f"Wrote {path}", err=True)
         finally:
-            text = results.to_json().rstrip() if run.as_json else results.to_text(LONG_TABLES)
+            text = (
+                results.to_json().rstrip()
+                if run.as_json
+                else results.written_as(run.markup, left_out)
+            )
             typer.echo(text)
         show_failures(results.failures, "add --only {seed} and leave out any output files")
 
@@ -101,7 +118,13 @@ def report(
         # Whatever a user's bot prints must not end up among the results.
         with redirect_stdout(sys.stderr), warnings.catch_warnings():
             warnings.simplefilter("ignore", FailureWarning)
-            results = measure(threads=run.threads, ray=run.ray, only=run.only, records=run.records)
+            results = measure(
+                threads=run.threads,
+                ray=run.ray,
+                only=run.only,
+                records=run.records,
+                time_limit=run.time_limit,
+            )
     except (Interrupted, UnfinishedError) as stop:
         if stop.results.games or stop.results.failures:
             show(stop.results)

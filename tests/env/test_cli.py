@@ -1,4 +1,5 @@
 import re
+import signal
 import tomllib
 import warnings
 from pathlib import Path
@@ -65,6 +66,22 @@ def test_a_failure_is_one_line(run, only_command, error, status, line):
         raise error
 
     assert run() == (status, "", f"anachrony: {line}\n")
+
+
+def test_sigterm_acts_as_ctrl_c_and_its_echo_lets_the_saving_finish(run, only_command, monkeypatch):
+    monkeypatch.setattr(cli.time, "monotonic", lambda: 0.0)
+    usual = signal.getsignal(signal.SIGTERM)
+
+    @only_command
+    def work():
+        try:
+            signal.raise_signal(signal.SIGTERM)
+        finally:
+            signal.raise_signal(signal.SIGTERM)
+            print("saved")
+
+    assert run() == (130, "saved\n", "anachrony: interrupted\n")
+    assert signal.getsignal(signal.SIGTERM) == usual
 
 
 def test_a_bug_keeps_its_traceback(only_command):

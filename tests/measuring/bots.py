@@ -2,6 +2,10 @@
 
 import random
 import sys
+import threading
+from pathlib import Path
+
+import agents
 
 
 class Dice:
@@ -46,3 +50,28 @@ class Quits(FailsAsProgress):
 class PressesCtrlC(FailsAsProgress):
     def fail(self, game):
         raise KeyboardInterrupt
+
+
+class Spins(FailsAsProgress):
+    def fail(self, game):
+        Path("hanging").touch()
+        while True:
+            try:
+                game.clone()
+            except Exception:
+                continue
+
+
+class Sleeps(FailsAsProgress):
+    def fail(self, game):
+        Path("hanging").touch()
+        threading.Event().wait()
+
+
+class Ponders(FailsAsProgress):
+    """Hangs in compiled code."""
+
+    def fail(self, game):
+        search = agents.load("mcts@1000000")
+        Path("hanging").touch()
+        return search.act(game)

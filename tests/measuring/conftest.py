@@ -1,6 +1,9 @@
 import pytest
 
 from anachrony_app import cli
+from tests.app.browser import page
+
+__all__ = ["page"]
 
 
 @pytest.fixture

@@ -62,7 +62,12 @@ def test_one_agent_against_three_copies_of_another(results):
     assert one.value + 3 * three.value == pytest.approx(1)
     assert results.difference("heuristic", "random").low > 0
     assert list(results.ratings()) == ["heuristic", "random"]
-    assert {"by_agent", "by_path", "differences", "ratings", "speed"} == set(results.tables)
+    assert set(results.tables) == {
+        *("by_agent", "by_path", "differences", "ratings", "anchored_ratings", "speed")
+    }
+    assert results.mean_margin("heuristic").value == pytest.approx(
+        results.difference("heuristic", "random", measure="score").value
+    )
 
 
 def test_a_seed_alone_repeats_its_games(results):

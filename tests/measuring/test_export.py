@@ -108,7 +108,7 @@ def test_the_first_format_still_opens(tmp_path):
     folder = Path(__file__).parent.parent / "samples" / "dataset-v1"
     (chunk,) = Dataset(folder)
     assert chunk["masks"][np.arange(len(chunk["actions"])), chunk["actions"]].all()
-    newer = json.loads((folder / "dataset.json").read_text()) | {"format_version": 2}
+    newer = json.loads((folder / "dataset.json").read_text()) | {"format_version": 3}
     (tmp_path / "dataset.json").write_text(json.dumps(newer))
     with pytest.raises(an.AnachronyError, match="format_version"):
         Dataset(tmp_path)

@@ -11,6 +11,7 @@ from agents.datasets import dataset
 from agents.measuring import Dataset, Results
 from agents.measuring import results as result_files
 from anachrony_env.io.formats import Format
+from tests.measuring.bots import Illegal
 
 SAMPLE = Path(__file__).parent.parent / "samples" / "results-v1.json"
 
@@ -23,15 +24,20 @@ def test_the_first_format_still_opens():
     for row in stored:
         assert results.win_rate(row["agent"])._asdict() == pytest.approx(row["win_rate"])
         assert results.mean_score(row["agent"])._asdict() == pytest.approx(row["score"])
+    assert results.failures[0].forfeit is None
+    assert "1 more failed, and are in none of the figures" in str(results)
 
 
 def test_result_files_and_data_sets_migrate_on_their_own(monkeypatch, tmp_path):
     def newer(stored):
-        return Format(stored.name, [lambda old: old | {"version": old["version"] + " migrated"}])
+        return Format(
+            stored.name,
+            [*stored.migrations, lambda old: old | {"version": old["version"] + " migrated"}],
+        )
 
     monkeypatch.setattr(result_files, "FORMAT", newer(result_files.FORMAT))
     Results.load(SAMPLE).save(tmp_path / "again.json")
-    assert json.loads((tmp_path / "again.json").read_text())["format_version"] == 2
+    assert json.loads((tmp_path / "again.json").read_text())["format_version"] == 3
     assert Results.load(tmp_path / "again.json").version == "0.1.0 migrated"
     assert Dataset(SAMPLE.with_name("dataset-v1")).manifest.version == "0.1.0"
     monkeypatch.setattr(dataset, "FORMAT", newer(dataset.FORMAT))
@@ -50,7 +56,7 @@ def test_a_saved_file_loads_as_the_same_results(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"format_version": 1', '"format_version": 2', "format_version: this release reads up to"),
+        ('"format_version": 1', '"format_version": 3', "format_version: this release reads up to"),
         ("anachrony-results", "anachrony-record", "format: expected"),
         ('"path":"harmony"', '"path":"harmonie"', "games.0.seats.0.path: .*did you mean 'harmony'"),
         ('"eras":7', '"eras":8', "games.0.eras"),
@@ -64,8 +70,15 @@ def test_a_damaged_file_names_the_key(tmp_path, old, new, message):
         Results.load(tmp_path / "r.json")
 
 
-def test_whatever_loads_can_be_shown(tmp_path):
-    rng, sample, accepted = random.Random(0), json.loads(SAMPLE.read_text()), 0
+@pytest.mark.filterwarnings("ignore::agents.measuring.FailureWarning")
+@pytest.mark.parametrize("kind", ["released", "ladder", "arena"])
+def test_whatever_loads_can_be_shown(tmp_path, kind):
+    sources = {
+        "released": SAMPLE.read_text,
+        "ladder": lambda: agents.ladder(Illegal(), rungs=[1, 8], games=3).to_json(),
+        "arena": lambda: agents.arena(Illegal(), "random", games=4).to_json(),
+    }
+    rng, sample, accepted = random.Random(0), json.loads(sources[kind]()), 0
     del sample["summary"]
     oddities = [None, 0, 1, -1, 0.5, 10**30, "", "solo", "study", "\ud800", [], {}, [[]], {"a": 1}]
     for _ in range(200):

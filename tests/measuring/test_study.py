@@ -84,6 +84,45 @@ def test_build_rates_and_builders_win_rates():
             assert row["win_rate"] is None
 
 
+def test_a_row_stands_out_only_against_its_own_agents_rate(tmp_path):
+    solo = agents.study("champion", config=an.GameConfig(1, difficulty="beginner"), games=12)
+    assert solo.win_rate().value == 1
+    solo.save_html(tmp_path / "solo.html")
+    assert 'class="number out"' not in (tmp_path / "solo.html").read_text("utf-8")
+    mixed = agents.study("heuristic", "random", config=an.GameConfig(players=4), games=16)
+    rates = [mixed.win_rate(name).value for name in mixed.agents]
+    assert mixed.tables["by_path"].usual_rates == pytest.approx([rates[0]] * 4 + [rates[1]] * 4)
+    assert mixed.tables["by_agent"].columns_of(0)[3].baseline == 0.25
+    table = mixed.tables["buildings"]
+    for tile, usual in zip(BUILDINGS, table.usual_rates, strict=True):
+        builders = [s.agent for game in mixed.games for s in game.seats if tile in s.built]
+        expected = [rates[mixed.agents.index(name)] for name in builders]
+        assert usual == (pytest.approx(sum(expected) / len(expected)) if builders else None)
+
+
+@pytest.mark.parametrize("versus", [None, {"challenges": "all"}])
+def test_the_report_fits_a_laptop_and_keeps_its_headings_in_view(page, tmp_path, versus):
+    config = an.GameConfig(1, opponent="chronossus")
+    agents.study("greedy", "random", config=config, versus=versus, games=16).save_html(
+        tmp_path / "r.html"
+    )
+    page.goto((tmp_path / "r.html").as_uri())
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    page.evaluate("document.querySelector('#buildings').scrollIntoView(); scrollBy(0, 600)")
+    assert page.locator("#buildings h2").bounding_box()["y"] < 0
+    assert page.locator("#buildings th").first.bounding_box()["y"] == pytest.approx(0, abs=1)
+
+
+def test_every_row_says_how_many_games_it_rests_on():
+    results = agents.study("greedy", "random", config=an.GameConfig(players=4), games=8)
+    for key, table in results.tables.items():
+        assert key == "speed" or any(column.title.startswith("Games") for column in table.columns)
+    row = rows(results, "by_agent", "agent")["random"]
+    assert (row["games"], row["distinct_games"]) == (24, 8)
+    for row in results.tables["buildings"].to_data():
+        assert row["built"] == (row["win_rate"]["size"] if row["win_rate"] else 0)
+
+
 def test_paired_seeds_show_exactly_what_a_value_changes():
     # `random` ignores VP, so it plays the same games in both setups.
     richer = {

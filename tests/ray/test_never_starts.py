@@ -1,5 +1,6 @@
 """Joining never starts a cluster. Ray is a mock here, since a real head contacts other hosts."""
 
+import signal
 import socket
 import sys
 from unittest import mock
@@ -58,3 +59,12 @@ def test_a_closed_connection_makes_no_call_that_would_start_one(ray, monkeypatch
         with pytest.raises(ClusterError, match="closed"):
             use()
     assert {call[0] for call in ray.mock_calls[before:]} == {"is_initialized"}
+
+
+def test_joining_keeps_the_programs_handler_of_sigterm(ray):
+    ray.init.side_effect = lambda *_, **__: signal.signal(signal.SIGTERM, sys.exit)
+    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        connect("127.0.0.1:1").close()
+    finally:
+        assert signal.signal(signal.SIGTERM, usual) is signal.default_int_handler

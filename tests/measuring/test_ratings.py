@@ -1,0 +1,62 @@
+from dataclasses import replace
+from random import Random
+
+import pytest
+
+import agents
+import anachrony_env as an
+from agents.measuring.ratings import REFERENCES, rate_anchored
+
+
+@pytest.fixture(scope="module")
+def game():
+    return agents.arena("random", "greedy", games=1).games[0]
+
+
+def matches(game, strengths, pair, seeds, rng):
+    """Games that are won as often as the Elo model says."""
+    chance = 1 / (1 + 10 ** ((strengths[pair[1]] - strengths[pair[0]]) / 400))
+    for seed in range(seeds):
+        first_wins = rng.random() < chance
+        seats = [
+            replace(seat, agent=name, win=float(first_wins == (name == pair[0])))
+            for seat, name in zip(game.seats, pair, strict=True)
+        ]
+        yield replace(game, seed=seed, seats=tuple(seats))
+
+
+def test_intervals_hold_the_true_rating_whichever_frozen_agent_is_met(game):
+    strengths, rng, held = {"weak": 2800, "mine": 3000, "other": 3100, "strong": 3300}, Random(0), 0
+    for run in range(100):
+        anchor = ("weak", "strong")[run % 2]
+        games = [*matches(game, strengths, ("other", anchor), 100, rng)]
+        games += matches(game, strengths, ("mine", "other"), 100, rng)
+        ratings = rate_anchored(games, {anchor: strengths[anchor]})
+        assert ratings[anchor][:3] == (strengths[anchor], None, None)
+        assert ratings["mine"].high - ratings["mine"].low < 400
+        held += ratings["mine"].low < 3000 < ratings["mine"].high
+    assert 89 <= held <= 99
+
+
+def test_an_unbeaten_agent_gets_a_finite_rating_and_a_wide_interval(game):
+    games = matches(game, {"mine": 9000, "frozen": 0}, ("mine", "frozen"), 50, Random(0))
+    rating = rate_anchored(games, {"frozen": 3000})["mine"]
+    assert 3500 < rating.value < 5000
+    assert rating.high - rating.low > 1000
+
+
+def test_only_an_unchanged_built_in_agent_is_an_anchor():
+    impostor = agents.load("greedy@1")
+    impostor.name = "heuristic"
+    results = agents.arena(impostor, "champion", agents.load("random"), games=3)
+    ratings = results.anchored_ratings()
+    assert ratings["champion"].value == REFERENCES["champion-v1"]
+    assert ratings["random"].value == REFERENCES["random"]
+    assert ratings["heuristic"].low < ratings["heuristic"].value < ratings["heuristic"].high
+    rows = results.tables["anchored_ratings"].to_data()
+    assert [(row["agent"], row["basis"]) for row in rows if row["basis"] != "frozen"] == [
+        ("heuristic", "these games")
+    ]
+    for unanchored in (agents.arena(impostor, "mcts@1", games=1), agents.solo("random", games=1)):
+        with pytest.raises(an.AnachronyError, match=r"need an arena .*champion-v1"):
+            unanchored.anchored_ratings()
