@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from agents.base import Agent, Bot
 from agents.evaluator import Evaluator
 from agents.loading import NAMES, load
+from agents.modules import ModuleEvaluator
 from agents.search.evaluator_agents import AfterstateAgent, EvaluatorAgent, SearchResult, TreeSearch
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ __all__ = [
     "Bot",
     "Evaluator",
     "EvaluatorAgent",
+    "ModuleEvaluator",
     "SearchResult",
     "TreeSearch",
     "arena",

@@ -46,7 +46,8 @@ def load(spec: FilePath, seed: int | None = 0, **options: Any) -> Agent:
 
     `NAME@200` sets a search's simulations, and puts any other evaluator under search. A search
     also takes the options `simulations` and `evaluator`, and an SB3 `.zip` takes `vec_normalize`.
-    A class gets the options itself.
+    The weights of your own torch module take its class as `network`. A class gets the options
+    itself.
     """
     if not isinstance(spec, str | os.PathLike):
         raise AnachronyError(f"an agent is a name, a path or module:Class, not {spec!r:.60}")
@@ -121,7 +122,10 @@ def _stored(path: Path, seed: int | None, options: dict[str, Any]) -> Agent:
         agent = SB3Agent(path, seed, options.pop("vec_normalize", None))
     else:
         checkpoint = Checkpoint.load(path)
-        agent = (ValueAgent if checkpoint.kind == "value" else PolicyAgent)(checkpoint, seed)
+        if checkpoint.kind == "value":
+            agent = ValueAgent(checkpoint, seed)
+        else:
+            agent = PolicyAgent(checkpoint, seed, network=options.pop("network", None))
     # In a table, a folder must not pass for the built-in agent of its name.
     agent.name = f"./{path}" if normalise(str(path)) in _SPELLINGS else str(path)
     return agent

@@ -1,4 +1,4 @@
-"""Agents that a configuration names. Their files are relative to the configuration's folder."""
+"""Agents, code and files that a configuration names, relative to the configuration's folder."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from typing import Annotated, TypeAlias
 from pydantic import AfterValidator, ValidationInfo
 
 import agents
-from agents.user_code import CLASS_SPEC
+from agents.user_code import CLASS_SPEC, NamedCode
 from anachrony_env.io.paths import as_path
 from anachrony_env.io.spelling import normalise
 
@@ -38,9 +38,28 @@ def has_moved(then: str, now: str) -> bool:
     return Path(file).is_absolute() and not _exists(file) and Path(then).name == Path(now).name
 
 
-def _in_context(name: str, info: ValidationInfo) -> str:
-    return name if info.context is None else anchored(name, info.context)
+def _folder(info: ValidationInfo) -> Path | None:
+    """The context of a validation is a function that gives the folder of each key."""
+    return None if info.context is None else info.context(info.field_name)
 
 
-AgentName: TypeAlias = Annotated[str, AfterValidator(_in_context)]
-"""The type of a key that names an agent. The context of the validation is the folder."""
+def _agent(name: str, info: ValidationInfo) -> str:
+    folder = _folder(info)
+    return name if folder is None else anchored(name, folder)
+
+
+def code_name(name: str, info: ValidationInfo) -> str:
+    NamedCode(name)  # checks the spelling, and imports nothing
+    return _agent(name, info)
+
+
+def _file(name: str, info: ValidationInfo) -> str:
+    folder = _folder(info)
+    return name if folder is None else os.path.normpath(folder.resolve() / as_path(name))
+
+
+AgentName: TypeAlias = Annotated[str, AfterValidator(_agent)]
+"""The type of a key that names an agent."""
+CodeName: TypeAlias = Annotated[str, AfterValidator(code_name)]
+"""The type of a key that names a class or a function, as `module:name` or `file.py:name`."""
+FileName: TypeAlias = Annotated[str, AfterValidator(_file)]

@@ -143,7 +143,7 @@ def _normalised(prefix: str, table: object, keys: tuple[str, ...]) -> dict[str, 
 
 def _table(prefix: str, table: object, model: type[T], folder: Path) -> T:
     spelt = _normalised(prefix, table, tuple(model.model_fields))
-    return validated(model, spelt, ConfigError, prefix, context=folder)
+    return validated(model, spelt, ConfigError, prefix, context=lambda _: folder)
 
 
 def _games(prefix: str, table: dict[str, Any], folder: Path) -> tuple[GameConfig, ...]:

@@ -10,7 +10,7 @@ import numpy as np
 from agents.base import Agent
 from anachrony_env import BatchEnv, Game, GameConfig
 from anachrony_env.config import PATHS
-from training.games import game_label, seatings
+from training.games import game_label, seatings, win_shares
 
 FINAL_SEEDS = 0
 TUNING_SEEDS = 2**40
@@ -49,11 +49,9 @@ def evaluate(
 
 
 def _match(agent: Agent, opponent: Agent, game: GameConfig, path: str, seeds: range) -> PathResult:
-    batch = BatchEnv(game, len(seeds), auto_reset=False)
-    seats = np.empty(len(seeds), np.int64)
-    for slot, (seed, seating) in enumerate(zip(seeds, cycle(seatings(game, path).items()))):
-        seats[slot], config = seating
-        batch.states[slot] = np.frombuffer(bytes(Game(config, seed, "numba").state), np.int8)
+    seated = list(zip(seeds, cycle(seatings(game, path).items())))
+    seats = np.array([seat for _, (seat, _) in seated])
+    batch = BatchEnv.from_games(Game(config, seed, "numba") for seed, (_, config) in seated)
     out = batch.observe()
     while (live := out.seats >= 0).any():
         actions = np.zeros(len(seeds), np.int64)
@@ -61,15 +59,12 @@ def _match(agent: Agent, opponent: Agent, game: GameConfig, path: str, seeds: ra
             if turn.any():
                 actions[turn] = player.act_batch(batch, turn)[turn]
         out = batch.step(actions, out)
-    outcomes = [_outcome(batch.game(slot), seat) for slot, seat in enumerate(seats.tolist())]
+    scores = batch.scores()
+    is_own = np.arange(scores.shape[1]) == seats[:, None]
+    best_others = scores[~is_own].reshape(len(seeds), -1).max(1)
     against = game.opponent.replace("_", " ").title() if game.players == 1 else opponent.name
-    means = map(fmean, zip(*outcomes, strict=True))
+    means = map(fmean, (win_shares(batch)[is_own], scores[is_own], best_others))
     return PathResult(game_label(game), path, against, len(seeds), *means)
-
-
-def _outcome(game: Game, seat: int) -> tuple[float, int, int]:
-    scores = game.scores()
-    return game.win_shares()[seat], scores.pop(seat), max(scores)
 
 
 def as_metrics(results: Sequence[PathResult]) -> dict[str, float]:

@@ -1,6 +1,17 @@
-"""Seating a Path in a game, and naming a game in a run's figures."""
+"""Seating a Path in a game, counting wins, and naming a game in a run's figures."""
 
-from anachrony_env import GameConfig
+import numpy as np
+from numpy.typing import NDArray
+
+from anachrony_env import BatchEnv, GameConfig
+
+
+def win_shares(batch: BatchEnv) -> NDArray[np.float64]:
+    """`Game.win_shares` for each game of a batch of finished ones."""
+    rewards = batch.rewards("win")
+    is_seated = np.arange(rewards.shape[1]) < batch.seat_counts[:, None]
+    has_won = is_seated & (rewards == rewards.max(1, keepdims=True))
+    return np.asarray(has_won / has_won.sum(1, keepdims=True))
 
 
 def seatings(game: GameConfig, path: str) -> dict[int, GameConfig]:

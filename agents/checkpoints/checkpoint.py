@@ -2,82 +2,55 @@
 
 import warnings
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from agents.checkpoints.tensor_files import Arrays, CheckpointError, read_tensors, write_tensors
-from anachrony_env import ACTION_NAMES, ConfigError, GameConfig, layout
+from agents.checkpoints.trained_on import TrainedOn, can_read, widest
+from anachrony_env import GameConfig
+from anachrony_env.encoding.layouts import Layout
+from anachrony_env.encoding.observation import checked_observation
 from anachrony_env.io.formats import Format
 from anachrony_env.io.paths import FilePath, as_path
 from anachrony_env.io.validating import validated
 
 Kind: TypeAlias = Literal["policy", "value"]
 
-FORMAT = Format("anachrony-checkpoint")
+
+def _to_version_2(contents: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 held only the built-in networks, and its policies read the raw observation."""
+    return contents | {"observation": "raw", "network": None}
+
+
+FORMAT = Format("anachrony-checkpoint", [_to_version_2])
 WEIGHTS_FILE = "weights.safetensors"
-_TOLERATED = {
-    "components": "component values",
-    "board_side": "Player boards",
-    "variants": "variants",
+_SEATING = {
+    "players": "with other numbers of players",
+    "opponent": "against another opponent",
+    "modules": "with other modules",
 }
-"""The differences from its training that a network can play with, and what a warning calls them."""
+_TOLERATED = _SEATING | {
+    "components": "with other component values",
+    "board_side": "with other Player boards",
+    "variants": "with other variants",
+}
+"""The differences from its training that a network can play with, as a warning puts them."""
 
 
 class UnfamiliarGameWarning(UserWarning):
     """A network can play this game, but was trained on other values, options or opponents."""
 
 
-class TrainedOn(BaseModel):
-    """One game that a network has learned."""
-
-    model_config = ConfigDict(frozen=True, strict=True)
-
-    players: int
-    board_side: str
-    modules: list[str]
-    variants: list[str]
-    difficulty: str
-    observation_size: int
-    components: str
-    """The fingerprint of the component values."""
-    stand_ins: list[str]
-    action_count: int = len(ACTION_NAMES)
-    opponent: str = "chronobot"
-
-    @classmethod
-    def of(cls, config: GameConfig) -> Self:
-        return cls(
-            players=config.players,
-            board_side=config.board_side,
-            modules=list(config.modules),
-            variants=list(config.variants),
-            difficulty=config.difficulty,
-            observation_size=layout(config).size,
-            components=config.printed.fingerprint,
-            stand_ins=list(config.stand_ins),
-            opponent=config.opponent,
-            action_count=layout(config).action_count,
-        )
-
-    def covers(self, other: "TrainedOn") -> bool:
-        """Whether the seats and every block of the observation are the same."""
-        keys = ("players", "opponent", "modules", "observation_size")
-        return all(getattr(self, key) == getattr(other, key) for key in keys)
-
-    def __str__(self) -> str:
-        solo = "solo" if self.opponent == "chronobot" else f"solo against {self.opponent}"
-        seats = solo if self.players == 1 else f"{self.players} players"
-        return " + ".join([seats, *self.modules, *self.variants])
-
-
 class _Header(BaseModel):
     kind: Kind
     games: list[TrainedOn] = Field(min_length=1)
     extras: dict[str, Any]
+    observation: Literal["raw", "features"] = "raw"
+    network: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,16 +64,33 @@ class Checkpoint:
     """Anything that JSON can hold."""
     source: str = "the checkpoint"
     """What messages call it."""
+    observation: str = "raw"
+    """What a policy reads."""
+    network: str | None = None
+    """For a user's own torch module, the name of its class. It is only shown, never imported."""
 
     def __post_init__(self) -> None:
         for name, array in self.weights.items():
-            if not np.isfinite(array).all():
+            # A module's state may hold infinities, as an attention mask does.
+            if (np.isnan(array) if self.network else ~np.isfinite(array)).any():
                 raise CheckpointError(f"{self.source}: the weights {name!r} are not all finite")
 
     @classmethod
     def of(cls, kind: Kind, weights: Arrays, games: Iterable[GameConfig], **extras: Any) -> Self:
         distinct = {game.model_dump_json(): game for game in map(TrainedOn.of, games)}
         return cls(kind, weights, tuple(distinct.values()), extras)
+
+    @classmethod
+    def of_module(
+        cls, module: Any, games: Iterable[GameConfig], observation: str, name: str | None = None
+    ) -> Self:
+        """A copy of the state of a torch module that was made as `Net(layout, action_count)`."""
+        weights = {key: value.cpu().numpy().copy() for key, value in module.state_dict().items()}
+        return cls(
+            *("policy", weights, cls.of("policy", {}, games).games),
+            observation=checked_observation(observation),
+            network=name or f"{type(module).__module__}:{type(module).__name__}",
+        )
 
     @classmethod
     def load(cls, path: FilePath, kind: Kind | None = None) -> Self:
@@ -112,10 +102,12 @@ class Checkpoint:
         header = validated(_Header, stored, CheckpointError, f"{file}: its header is damaged: ")
         if kind not in (None, header.kind):
             raise CheckpointError(f"{file}: holds a {header.kind} network, not a {kind} network")
-        return cls(header.kind, weights, tuple(header.games), header.extras, str(file))
+        games, reads = tuple(header.games), header.observation
+        return cls(header.kind, weights, games, header.extras, str(file), reads, header.network)
 
     def save(self, path: FilePath) -> None:
-        header = _Header(kind=self.kind, games=list(self.games), extras=dict(self.extras))
+        fields = {key: getattr(self, key) for key in _Header.model_fields}
+        header = validated(_Header, fields, CheckpointError, f"{self.source}: ")
         write_tensors(path, FORMAT, self.weights, header.model_dump(exclude_defaults=True))
 
     def array(self, name: str, *shape: int | None) -> np.ndarray[Any, np.dtype[np.float32]]:
@@ -137,41 +129,36 @@ class Checkpoint:
             )
         return np.ascontiguousarray(found, np.float32)
 
-    def _fitting(self, config: GameConfig) -> list[TrainedOn]:
-        wanted = TrainedOn.of(config)
-        return [game for game in self.games if game.covers(wanted)]
-
-    def _as_trained(self, config: GameConfig) -> GameConfig:
-        """A value network reads every solo opponent alike, so it can face one that it never met."""
-        if self.kind == "value" and config.players == 1 and not self._fitting(config):
-            for opponent in (game.opponent for game in self.games if game.players == 1):
-                with suppress(ConfigError):
-                    known = config.replace(
-                        opponent=opponent, difficulty="normal", challenges=(), action_tiles=None
-                    )
-                    if self._fitting(known):
-                        return known
-        return config
+    @cached_property
+    def layout(self) -> Layout:
+        """What a policy reads, and how many actions it scores."""
+        return widest(game.layout(self.observation) for game in self.games)
 
     def fits(self, config: GameConfig) -> bool:
-        return bool(self._fitting(self._as_trained(config)))
+        """Whether the network can read this game."""
+        wanted = TrainedOn.of(config)
+        if self.kind == "policy":
+            return can_read(self.layout, wanted.layout(self.observation))
+        # A value network reads every number of seats and every solo opponent alike.
+        own, *known = (game.layout("raw", with_opponent=False) for game in (wanted, *self.games))
+        return any(own.fields == other.fields for other in known)
 
     def check(self, config: GameConfig) -> None:
-        """Refuse a game that the network does not fit, and warn if it was trained otherwise."""
-        trained = self._as_trained(config)
-        wanted, fitting = TrainedOn.of(trained), self._fitting(trained)
-        if not fitting:
+        """Refuse a game that the network cannot read, and warn if it was trained otherwise."""
+        wanted = TrainedOn.of(config)
+        if not self.fits(config):
             known = "; ".join(dict.fromkeys(map(str, self.games)))
             raise CheckpointError(
                 f"{self.source} does not fit this game ({wanted}); it was trained on: {known}"
             )
-        if trained.opponent != config.opponent:
-            message = f"{self.source} was trained against another opponent, and may play worse"
-            warnings.warn(message, UnfamiliarGameWarning, stacklevel=2)
+        alike = list(self.games)
         for key, what in _TOLERATED.items():
-            if all(getattr(game, key) != getattr(wanted, key) for game in fitting):
-                message = f"{self.source} was trained with other {what}, and may play worse"
+            same = [game for game in alike if getattr(game, key) == getattr(wanted, key)]
+            if not same and (key != "opponent" or config.players == 1):
+                message = f"{self.source} was trained {what}, and may play worse"
                 warnings.warn(message, UnfamiliarGameWarning, stacklevel=2)
+            if same and key in _SEATING:  # compare the rest with games that are seated alike
+                alike = same
 
 
 class FitCheck:

@@ -9,6 +9,7 @@ import pytest
 import anachrony_env as an
 from agents.cluster import Cluster, ClusterError, connect
 from benchmarks.local_cluster import LOOPBACK
+from tests.training.conftest import MINE
 from training import td
 from training.learner import Setup
 from training.ppo import Settings, create
@@ -76,6 +77,25 @@ def test_ppo_learns_the_same_on_ray_though_an_actor_dies(ray_address, tmp_path, 
                 ([ppo.advance() | {"time/collecting": 0} for _ in range(3)], ppo.snapshot())
             )
     assert (tmp_path / "died").exists()
+    np.testing.assert_equal(*runs)
+
+
+def test_a_users_network_reward_and_positions_give_the_same_on_ray(ray_address, tmp_path):
+    (tmp_path / "mine.py").write_text(MINE)
+    an.Game(an.GameConfig(3), 0).save(tmp_path / "start.json")
+    settings = Settings(
+        network=f"{tmp_path}/mine.py:Net",
+        reward=f"{tmp_path}/mine.py:lead",
+        positions=[str(tmp_path)],
+        position_share=0.5,
+        observation="features",
+        device="cpu",
+        num_games=8,
+    )
+    runs = []
+    for address in (None, ray_address):
+        with closing(create(settings, Setup((an.GameConfig(2),), 10**4, ray=address))) as ppo:
+            runs.append([(ppo.advance(), ppo.snapshot())[1] for _ in range(2)])
     np.testing.assert_equal(*runs)
 
 

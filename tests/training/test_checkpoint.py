@@ -68,7 +68,7 @@ def test_a_cut_or_changed_file_is_refused_or_means_the_same(sample, tmp_path):
     ("change", "message"),
     [
         ({"format": "other"}, "not of the format anachrony-checkpoint"),
-        ({"format_version": 2}, "format_version is 2, but this release reads 1"),
+        ({"format_version": 3}, "format_version is 3, but this release reads 1 and 2"),
         ({"encoding_version": 0}, "encoding_version is 0"),
         ({"kind": "oracle"}, "header is damaged: kind"),
         ({"games": []}, "header is damaged: games"),
@@ -98,7 +98,7 @@ def test_odd_weights_are_refused(sample, name, change, message):
 
 
 @pytest.mark.filterwarnings("ignore::anachrony_env.config.StandInWarning")
-@pytest.mark.parametrize("options", [{"players": 1}, {"players": 4}, {"modules": ["guardians"]}])
+@pytest.mark.parametrize("options", [{"players": 1}, {"modules": ["guardians"]}])
 def test_a_policy_refuses_a_game_that_it_does_not_fit(sample, options):
     agent, config = PolicyAgent(sample), TWO.replace(**options)
     with pytest.raises(CheckpointError, match=r"does not fit .* trained on: 2 players"):

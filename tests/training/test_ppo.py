@@ -6,12 +6,12 @@ import torch
 
 import anachrony_env as an
 from agents.checkpoint import CheckpointError
+from training.collecting.trajectories import Decisions
 from training.evaluation import TUNING_SEEDS, evaluate
 from training.learner import Setup
 from training.ppo import Settings, create
 from training.ppo.rollout import PAST_SELF
 from training.ppo.sparse import chosen_products, project
-from training.ppo.trajectories import Decisions
 
 SOLO, TWO, FOUR = an.GameConfig(1), an.GameConfig(2), an.GameConfig(4)
 SMALL = {"hidden": [64], "device": "cpu", "num_games": 16, "rollout": 16}

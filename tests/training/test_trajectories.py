@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 import anachrony_env as an
-from training.ppo.network import ActorCritic
+from training.collecting.trajectories import Decisions, Trajectories
+from training.ppo.network import new_network
 from training.ppo.progress import GamesInProgress
-from training.ppo.rollout import BatchArguments, Collector, RolloutJob
+from training.ppo.rollout import BatchArguments, RolloutJob, RolloutWorker
 from training.ppo.settings import PPOSettings
 from training.ppo.targets import VP_UNIT
-from training.ppo.trajectories import Decisions, Trajectories
 
 
 def play(trajectories, *moves):
@@ -69,9 +69,9 @@ def test_a_seat_that_last_moved_in_an_earlier_rollout_still_gets_its_result():
 def test_each_decision_of_a_real_game_returns_its_own_seats_final_result(players):
     config = an.GameConfig(players)
     settings = PPOSettings(hidden=[64], device="cpu", rollout=600, num_games=1, gae_lambda=1)
-    weights = ActorCritic([config], settings).arrays()
+    weights = new_network([config], settings).arrays()
     batch = an.BatchEnv(config, 1, seed=5, auto_reset=False)
-    game, collect = batch.game(0), Collector([config], settings, None)
+    game, collect = batch.game(0), RolloutWorker([config], settings, None)
     arguments = BatchArguments(config, 1, seed=5)
     first = collect(RolloutJob(arguments, 0, None, weights, weights))
     start = GamesInProgress.of(batch, first.in_progress.pending.rows([]))

@@ -4,28 +4,29 @@ import math
 import time
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import torch
 
-from agents.checkpoint import Arrays, Checkpoint, CheckpointError
+from agents.checkpoint import Arrays, Checkpoint
 from agents.cluster import connect
-from agents.policy import PolicyAgent, policy_layers
-from anachrony_env import AnachronyError
+from agents.policy import PolicyAgent
+from anachrony_env import AnachronyError, ConfigError, Game
 from anachrony_env.native.record import Floats
+from training.collecting.trajectories import Decisions
 from training.learner import Setup, Snapshot
-from training.ppo.network import ActorCritic
+from training.ppo.network import new_network
 from training.ppo.progress import GamesInProgress
 from training.ppo.rollout import (
     FIRST_SCRIPTED,
     PAST_SELF,
     BatchArguments,
-    Collector,
     Experience,
     RolloutJob,
+    RolloutWorker,
 )
 from training.ppo.settings import PPOSettings
-from training.ppo.trajectories import Decisions
 from training.ppo.update import Schedule, update
 
 
@@ -37,36 +38,30 @@ class PPO:
         torch.set_num_threads(1)
         self.threads = ThreadPoolExecutor(setup.threads, thread_name_prefix="ppo")
         self.settings, self.setup = settings, setup
-        self.network = ActorCritic(setup.games, settings, setup.seed)
+        positions = _start_positions(settings)
+        self.games = (*setup.games, *dict.fromkeys(game.config for game in positions))
+        self.network = new_network(self.games, settings, setup.seed)
         if setup.start is not None:
-            self._start_from(setup.start)
-        self.optimiser = torch.optim.Adam(self.network.parameters(), eps=1e-6, fused=True)
+            self.network.start_from(setup.start)
+        self.optimiser = torch.optim.Adam(self.network.trainable(), eps=1e-6, fused=True)
         self.steps = self.rounds = 0
         self.pool = deque([self.network.arrays()], settings.pool_size)
         self.batches = _batches(setup, settings)
         self.in_progress: list[GamesInProgress | None] = [None] * len(self.batches)
 
-        self.collector = Collector(setup.games, settings, setup.path)
-        for opponent in self.collector.scripted:
-            for game in (game for game in setup.games if game.players > 1):
+        self.worker = RolloutWorker(self.games, settings, setup.path, positions)
+        for opponent in self.worker.scripted:
+            for game in (game for game in self.games if game.players > 1):
                 opponent.check(game)
+        # Positions or a reward function that cannot be used are refused before the run starts.
+        trial = self.worker.new_batch(self.batches[-1]._replace(num_games=2))
+        self.worker.targets.earned(trial, np.arange(2), trial.seats)
         self.cluster = self.actors = None
         if setup.ray is not None:
             self.cluster = connect(setup.ray)
-            remote = Collector(
-                setup.games, settings.model_copy(update={"device": "cpu"}), setup.path
-            )
+            on_cpu = settings.model_copy(update={"device": "cpu"})
+            remote = RolloutWorker(self.games, on_cpu, setup.path, positions)
             self.actors = self.cluster.actor_pool(remote, len(self.batches))
-
-    def _start_from(self, start: Checkpoint) -> None:
-        hidden = [len(bias) for _, bias in policy_layers(start)[:-1]]
-        if hidden != self.settings.hidden:
-            raise CheckpointError(f"to start from {start.source}, set ppo.hidden = {hidden}")
-        if max(game.observation_size for game in start.games) != len(self.network.scale):
-            known = "; ".join(dict.fromkeys(map(str, start.games)))
-            raise CheckpointError(f"{start.source} reads other observations, those of: {known}")
-        shapes = {name: array.shape for name, array in self.network.exported().items()}
-        self.network.load_exported({name: start.array(name, *shapes[name]) for name in shapes})
 
     def advance(self) -> dict[str, float]:
         # Every random choice follows from the seed and the round, so none needs to be saved.
@@ -105,13 +100,13 @@ class PPO:
         for batch, in_progress in zip(self.batches, self.in_progress, strict=True):
             past = self.pool[rng.integers(len(self.pool))]
             jobs.append(RolloutJob(batch, int(rng.integers(2**62)), in_progress, weights, past))
-        return self.actors.map(jobs) if self.actors else [*self.threads.map(self.collector, jobs)]
+        return self.actors.map(jobs) if self.actors else [*self.threads.map(self.worker, jobs)]
 
     def checkpoint(self) -> Checkpoint:
-        return Checkpoint.of("policy", self.network.exported(), self.setup.games)
+        return self.network.checkpoint(self.games)
 
     def agent(self) -> PolicyAgent:
-        return PolicyAgent(self.checkpoint())
+        return PolicyAgent(self.checkpoint(), network=self.settings.network)
 
     def snapshot(self) -> Snapshot:
         moments = self.optimiser.state_dict()["state"].values()
@@ -122,7 +117,7 @@ class PPO:
             "optimiser": [{k: v.cpu().numpy().copy() for k, v in m.items()} for m in moments],
             "pool": list(self.pool),
             "in_progress": [
-                games and games.snapshot(batch.new_batch())
+                games and games.snapshot(self.worker.new_batch(batch))
                 for games, batch in zip(self.in_progress, self.batches, strict=True)
             ],
         }
@@ -135,7 +130,7 @@ class PPO:
         self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": state})
         self.pool = deque(snapshot["pool"], self.settings.pool_size)
         self.in_progress = [
-            saved and GamesInProgress.from_snapshot(saved, batch.new_batch())
+            saved and GamesInProgress.from_snapshot(saved, self.worker.new_batch(batch))
             for saved, batch in zip(snapshot["in_progress"], self.batches, strict=True)
         ]
 
@@ -145,14 +140,33 @@ class PPO:
             self.cluster.close()
 
 
+def _start_positions(settings: PPOSettings) -> list[Game]:
+    """A folder stands for the `.json` files in it."""
+    positions = []
+    for place in map(Path, settings.positions):
+        files = sorted(place.glob("*.json")) if place.is_dir() else [place]
+        if not files:
+            raise ConfigError(f"ppo.positions: {place} holds no .json file")
+        for file in files:
+            positions.append(Game.load(file, "numba"))
+            if positions[-1].seat < 0:
+                raise ConfigError(f"ppo.positions: no player is to move in {file}")
+    return positions
+
+
 def _batches(setup: Setup, settings: PPOSettings) -> list[BatchArguments]:
-    """Each game gets an equal share of `num_games`, in batches of at most `games_per_batch`."""
-    share = math.ceil(settings.num_games / len(setup.games))
-    count = math.ceil(share / settings.games_per_batch)
-    batches = []
-    for index, game in enumerate(game for game in setup.games for _ in range(count)):
-        seed = int(np.random.default_rng([setup.seed, index, 1]).integers(2**62))
-        batches.append(BatchArguments(game, math.ceil(share / count), seed))
+    """The start positions get their share of `num_games`, and the games split the rest equally.
+
+    A batch has at most `games_per_batch`.
+    """
+    placed = math.ceil(settings.num_games * settings.position_share) if settings.positions else 0
+    dealt = math.ceil((settings.num_games - placed) / len(setup.games))
+    batches: list[BatchArguments] = []
+    for game, share in (*((game, dealt) for game in setup.games), (None, placed)):
+        count = math.ceil(share / settings.games_per_batch)
+        for _ in range(count):
+            seed = int(np.random.default_rng([setup.seed, len(batches), 1]).integers(2**62))
+            batches.append(BatchArguments(game, math.ceil(share / count), seed))
     return batches
 
 

@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 
 from anachrony_env import BatchEnv
+from training.collecting.trajectories import Decisions
 from training.learner import Snapshot
-from training.ppo.trajectories import Decisions
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,11 @@
 
 from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from training.agent_names import AgentName
+from anachrony_env.encoding.observation import checked_observation
+from anachrony_env.runtime.arguments import reward_kind
+from training.agent_names import AgentName, CodeName, FileName, code_name
 from training.learner import Table
 
 BLOCK = 64
@@ -15,6 +17,8 @@ Weight = Annotated[float, Field(ge=0, le=100)]
 
 
 class PPOSettings(Table):
+    network: CodeName | None = None
+    observation: str = "raw"
     hidden: list[Annotated[int, Field(ge=BLOCK, le=4096, multiple_of=BLOCK)]] = Field(
         default=[128, 128], min_length=1, max_length=8
     )
@@ -23,7 +27,10 @@ class PPOSettings(Table):
     num_games: int = Field(default=1024, ge=1, le=2**18)
     games_per_batch: int = Field(default=512, ge=1)
     rollout: int = Field(default=32, ge=1, le=4096)
+    positions: list[FileName] = Field(default=[])
+    position_share: Share = 1.0
 
+    reward: str | None = None
     discount: Share = 1.0
     gae_lambda: Share = 0.9
     margin_share: Share = 0.5
@@ -46,6 +53,18 @@ class PPOSettings(Table):
     pool_every: int = Field(default=20, ge=1)
     scripted: list[AgentName] = Field(default=["random"], min_length=1, max_length=16)
     scripted_share: Share = 0.0
+
+    @field_validator("observation")
+    @classmethod
+    def _spelt(cls, name: str) -> str:
+        return checked_observation(name)
+
+    @field_validator("reward")
+    @classmethod
+    def _kind_or_code(cls, name: str | None, info: ValidationInfo) -> str | None:
+        if name is None:
+            return None
+        return code_name(name, info) if ":" in name else reward_kind(name).name.lower()
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

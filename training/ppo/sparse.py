@@ -5,7 +5,7 @@ compiled loops visit just those. Other devices multiply the whole matrices.
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import torch
@@ -26,6 +26,9 @@ from anachrony_env.native.record import (
 )
 from anachrony_env.native.unit import Unit, fast_math
 from training.ppo.settings import BLOCK
+
+Sparse: TypeAlias = tuple[Int32s, Int32s, Floats]
+"""A matrix in compressed sparse row form: `starts`, `columns` and `amounts`."""
 
 
 class RowBlock(Record):
@@ -53,6 +56,17 @@ def list_entries(
         starts[row + 1] = count
         for entry in range(starts[row], count):
             amounts[entry] = matrix[row * width + columns[entry]] * scale[columns[entry]]
+
+
+def list_rows(matrix: Int8s, zero_rows: Int32s, starts: Int32s, columns: Int32s) -> None:
+    """For each count that is not zero, list the place of its value after its own `zero_rows`."""
+    width, count = len(zero_rows), 0
+    for row in range(len(starts) - 1):
+        for column in range(width):
+            value = matrix[row * width + column]
+            columns[count] = zero_rows[column] + value
+            count += int(value != 0)
+        starts[row + 1] = count
 
 
 @fast_math
@@ -104,14 +118,34 @@ def dot_rows(
         out[entry] = total
 
 
-KERNELS = Unit("ppo-sparse", [list_entries, gather, scatter, dot_rows])
+KERNELS = Unit("ppo-sparse", [list_entries, list_rows, gather, scatter, dot_rows])
 
 
 def project(observations: Int8s, scale: Tensor, weight: Tensor) -> Tensor:
     """`(observations * scale) @ weight`"""
     if not weight.is_cpu:
         return (torch.from_numpy(observations).to(weight.device) * scale) @ weight
-    return _Project.apply(observations, scale, weight)  # type: ignore[no-untyped-call,no-any-return]
+    entries = _room_for(observations)
+    KERNELS.compiled(list_entries)(observations, scale.numpy(), *entries)
+    return multiply(entries, weight)
+
+
+def sum_of_rows(observations: Int8s, zero_rows: Int32s, rows: Tensor) -> Tensor:
+    """`rows[zero_rows + observations].sum(1)`, on a CPU, where the rows of zeros hold zeros."""
+    starts, columns, amounts = entries = _room_for(observations)
+    amounts.fill(1)
+    KERNELS.compiled(list_rows)(observations, zero_rows, starts, columns)
+    return multiply(entries, rows)
+
+
+def multiply(matrix: Sparse, weight: Tensor) -> Tensor:
+    """`matrix @ weight`, on a CPU."""
+    return _Multiply.apply(matrix, weight)  # type: ignore[no-untyped-call,no-any-return]
+
+
+def _room_for(observations: Int8s) -> Sparse:
+    count, starts = np.count_nonzero(observations), np.zeros(len(observations) + 1, np.int32)
+    return starts, np.empty(count + 1, np.int32), np.empty(count, np.float32)
 
 
 def chosen_products(hidden: Tensor, rows: Tensor, weight: Tensor, actions: Tensor) -> Tensor:
@@ -125,26 +159,21 @@ def _bytes(matrix: Tensor) -> Int8s:
     return matrix.detach().contiguous().numpy().view(np.int8)
 
 
-def _product(
-    kernel: Callable[..., None], height: int, sparse: tuple[Int32s, Int32s, Floats], matrix: Tensor
-) -> Tensor:
+def _product(kernel: Callable[..., None], height: int, sparse: Sparse, matrix: Tensor) -> Tensor:
     out, blocks = matrix.new_zeros(height, matrix.shape[1]), matrix.shape[1] // BLOCK
     KERNELS.compiled(kernel)(_bytes(out), *sparse, _bytes(matrix), blocks)
     return out
 
 
-class _Project(torch.autograd.Function):
+class _Multiply(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, observations: Int8s, scale: Tensor, weight: Tensor) -> Tensor:
-        count, height = np.count_nonzero(observations), len(observations)
-        starts, columns = np.zeros(height + 1, np.int32), np.empty(count + 1, np.int32)
-        context.sparse, context.width = (starts, columns, np.empty(count, np.float32)), len(weight)
-        KERNELS.compiled(list_entries)(observations, scale.numpy(), *context.sparse)
-        return _product(gather, height, context.sparse, weight)
+    def forward(context: Any, sparse: Sparse, weight: Tensor) -> Tensor:
+        context.sparse, context.width = sparse, len(weight)
+        return _product(gather, len(sparse[0]) - 1, sparse, weight)
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[None, None, Tensor]:
-        return None, None, _product(scatter, context.width, context.sparse, gradient)
+    def backward(context: Any, gradient: Tensor) -> tuple[None, Tensor]:
+        return None, _product(scatter, context.width, context.sparse, gradient)
 
 
 class _Products(torch.autograd.Function):

@@ -1,5 +1,6 @@
 """PPO's clipped update, on one round's decisions."""
 
+from collections.abc import Sequence
 from concurrent.futures import Executor
 from functools import reduce
 from statistics import fmean
@@ -9,11 +10,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from agents.policy import OTHER_OUTCOMES, OUTCOME, SCORES
 from anachrony_env.native.record import Floats, Int64s
+from anachrony_env.rules.names import MAX_SEATS
+from training.collecting.trajectories import Decisions
 from training.ppo.network import ActorCritic
 from training.ppo.settings import PPOSettings
-from training.ppo.targets import OUTCOME
-from training.ppo.trajectories import Decisions
 
 DECISIONS_PER_THREAD = 1024
 """A minibatch is split into pieces of a fixed size, so results do not depend on the threads."""
@@ -56,13 +58,13 @@ def update(
 ) -> dict[str, float]:
     """Take every gradient step of one round, and return the mean of each logged number."""
     errors = returns - decisions.values
-    advantages = errors[:, OUTCOME] + schedule.shaping * errors[:, OUTCOME + 1 :].sum(1)
+    advantages = errors[:, OUTCOME] + schedule.shaping * errors[:, SCORES].sum(1)
     advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
     for group in optimiser.param_groups:
         group["lr"] = schedule.learning_rate
-    parameters, logged = list(network.parameters()), []
+    parameters, logged = network.trainable(), []
 
-    def gradients(rows: Int64s, share: float) -> tuple[Tensor, ...]:
+    def gradients(rows: Int64s, share: float) -> Sequence[Tensor]:
         terms = _loss_terms(
             network, decisions.rows(rows), returns[rows], advantages[rows], settings
         )
@@ -73,7 +75,7 @@ def update(
             + settings.category_weight * terms.category_loss
             - schedule.entropy_weight * terms.entropy
         )
-        return torch.autograd.grad(loss * share, parameters)
+        return network.gradients(loss * share)
 
     for _ in range(settings.epochs):
         for minibatch in _split(rng.permutation(len(returns)), settings.minibatch):
@@ -112,8 +114,8 @@ def _loss_terms(
     errors = (future_values - network.tensor(returns - decisions.earned)).square().mean(0)
     return LossTerms(
         policy_loss=-torch.minimum(ratio * advantage, clipped * advantage).mean(),
-        value_loss=errors[OUTCOME],
-        category_loss=errors[OUTCOME + 1 :].sum(),
+        value_loss=errors[OUTCOME] + errors[OTHER_OUTCOMES].sum() / (MAX_SEATS - 1),
+        category_loss=errors[SCORES].sum(),
         entropy=-(logs.exp() * logs).sum() / len(ratio),
         approximate_kl=(ratio - 1 - log_ratio).mean(),
         clip_fraction=(ratio != clipped).float().mean(),

@@ -62,7 +62,7 @@ class Trajectories:
         earlier returns bootstrap from its value, and it is learned from in a later round.
         """
         values = np.concatenate([step.values for step in self._steps])
-        returns = values.copy()
+        earned, returns = np.concatenate([step.earned for step in self._steps]), values.copy()
         for rows, results in self._endings:
             returns[rows] = results
         start = self._count
@@ -71,7 +71,8 @@ class Trajectories:
             linked = np.flatnonzero(predecessors != NONE)
             rows = start + linked
             next_return = (1 - gae_lambda) * values[rows] + gae_lambda * returns[rows]
-            returns[predecessors[linked]] = discount * next_return
+            # Only what comes after the next decision is discounted.
+            returns[predecessors[linked]] = discount * next_return + (1 - discount) * earned[rows]
 
         is_pending = np.isin(np.arange(self._count), self._latest)
         ends = np.cumsum([len(step.slots) for step in self._steps])

@@ -1,0 +1,77 @@
+"""A checkpoint's record of one game that its network has learned."""
+
+from collections.abc import Iterable
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict, field_validator
+
+from anachrony_env import ACTION_NAMES, GameConfig, layout
+from anachrony_env.encoding.layouts import Layout
+from anachrony_env.encoding.observation import layout_for
+from anachrony_env.io.spelling import lookup
+from anachrony_env.rules.names import Option
+
+
+class TrainedOn(BaseModel):
+    model_config = ConfigDict(frozen=True, strict=True)
+
+    players: int
+    board_side: str
+    modules: list[str]
+    variants: list[str]
+    difficulty: str
+    observation_size: int
+    """That of the raw observation."""
+    components: str
+    """The fingerprint of the component values."""
+    stand_ins: list[str]
+    action_count: int = len(ACTION_NAMES)
+    opponent: str = "chronobot"
+
+    @field_validator("modules", "variants")
+    @classmethod
+    def _known_options(cls, names: list[str]) -> list[str]:
+        return [lookup("option", name, Option) for name in names]
+
+    @field_validator("opponent")
+    @classmethod
+    def _known_opponent(cls, name: str) -> str:
+        return lookup("opponent", name, Option)
+
+    @classmethod
+    def of(cls, config: GameConfig) -> Self:
+        return cls(
+            players=config.players,
+            board_side=config.board_side,
+            modules=list(config.modules),
+            variants=list(config.variants),
+            difficulty=config.difficulty,
+            observation_size=layout(config).size,
+            components=config.printed.fingerprint,
+            stand_ins=list(config.stand_ins),
+            opponent=config.opponent,
+            action_count=layout(config).action_count,
+        )
+
+    def layout(self, observation: str, with_opponent: bool = True) -> Layout:
+        solo = [self.opponent] if self.players == 1 and with_opponent else []
+        options = {Option[name.upper()] for name in (*solo, *self.modules, *self.variants)}
+        return layout_for(sum(1 << option for option in options), observation)
+
+    def __str__(self) -> str:
+        solo = "solo" if self.opponent == "chronobot" else f"solo against {self.opponent}"
+        seats = solo if self.players == 1 else f"{self.players} players"
+        return " + ".join([seats, *self.modules, *self.variants])
+
+
+def widest(layouts: Iterable[Layout]) -> Layout:
+    """The layout of a network that learns all of these."""
+    every = list(layouts)
+    longest = max(every, key=lambda each: each.size)
+    return Layout(longest.fields, max(each.action_count for each in every), longest.kind)
+
+
+def can_read(network: Layout, game: Layout) -> bool:
+    """A game may lack the last blocks of a network's input, which then read as zeros."""
+    is_start = game.fields == network.fields[: len(game.fields)]
+    return is_start and game.action_count <= network.action_count

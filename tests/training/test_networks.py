@@ -1,0 +1,209 @@
+"""A user's own network, the `features` observation, and the games that a network can play."""
+
+import pickle
+import signal
+import subprocess
+import sys
+import warnings
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+import agents
+import anachrony_env as an
+import training
+from agents.checkpoint import Checkpoint, CheckpointError, UnfamiliarGameWarning
+from anachrony_env.adapters.levels import Levels
+from anachrony_env.config import MODULES, OPPONENTS, VARIANTS
+from training.learner import Setup
+from training.ppo import Settings, create
+from training.ppo.first_layers import LevelInputs
+from training.ppo.learner import PPO
+
+pytestmark = pytest.mark.filterwarnings("ignore::anachrony_env.StandInWarning")
+SAMPLE = Path(__file__).parents[1] / "samples" / "checkpoint-v1.safetensors"
+TWO = an.GameConfig(2)
+SOLOS = [an.GameConfig(1, opponent=opponent) for opponent in OPPONENTS]
+
+
+def learner(*games, start=None, positions=(), **settings):
+    small = {"hidden": [64], "device": "cpu", "num_games": 8, "rollout": 8}
+    settings = Settings(**small | settings, positions=[*map(str, positions)])
+    return closing(create(settings, Setup(games, 10**6, start=start)))
+
+
+def midgame(config, observation):
+    batch = an.BatchEnv(config, 5, observation=observation)
+    for _ in range(50):
+        out = batch.step(batch.random_actions())
+    return out.observations, out.masks
+
+
+@pytest.fixture(scope="module")
+def config(tiny, mine):
+    file = tiny.with_name("own.toml")
+    keys = '[ppo]\nnetwork = "mine:Net"\nobservation = "features"\nreward = "mine.py:lead"'
+    file.write_text(tiny.read_text().replace("[ppo]", keys))
+    return training.load_config(file, steps=500)
+
+
+@pytest.fixture(scope="module")
+def run(config, tmp_path_factory):
+    return training.train(config, tmp_path_factory.mktemp("own"), quiet=True).folder
+
+
+def test_a_run_of_ones_own_network_resumes_exactly(config, run, tmp_path, monkeypatch):
+    def advance(self, usual=PPO.advance):
+        if self.rounds == 1:
+            signal.raise_signal(signal.SIGINT)
+        return usual(self)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(PPO, "advance", advance)
+        with pytest.raises(KeyboardInterrupt):
+            training.train(config, tmp_path, quiet=True)
+    half_way = Checkpoint.load(tmp_path).weights
+    stored = training.load_config(tmp_path / "config.toml", threads=2)
+    training.train(stored, tmp_path, resume=True, quiet=True)
+    end = Checkpoint.load(run).weights
+    np.testing.assert_equal(Checkpoint.load(tmp_path).weights, end)
+    assert all((half_way[name] != end[name]).any() for name in ("policy.bias", "value.bias"))
+
+
+def test_its_checkpoint_plays_only_when_the_class_is_named(run, mine, tmp_path):
+    agent = pickle.loads(pickle.dumps(agents.load(run, network=f"{mine}:Net")))
+    game = an.Game(TWO, 0)
+    assert agent.act(game) == agent.act_batch(an.BatchEnv.from_games([game]))[0]
+    assert agents.TreeSearch(agent, 4).act(game) in game.legal_actions()
+
+    (tmp_path / "marks.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    replace(agent.checkpoint, network=f"{tmp_path}/marks.py:Net").save(tmp_path / "x.safetensors")
+    with pytest.raises(CheckpointError, match=r"pass network='.*marks.py:Net'"):
+        agents.load(tmp_path / "x.safetensors")
+    assert not (tmp_path / "ran").exists()
+    with pytest.raises(CheckpointError, match=r"not hold the weights of Bigger.*more.weight"):
+        agents.load(run, network=f"{mine}:Bigger")
+    with pytest.raises(CheckpointError, match="holds the built-in network"):
+        agents.load(SAMPLE, network=f"{mine}:Net")
+
+
+def test_it_can_be_fine_tuned(run, mine):
+    start = Checkpoint.load(run)
+    with learner(TWO, start=start, network=f"{mine}:Net", observation="features") as ppo:
+        np.testing.assert_equal(ppo.checkpoint().weights, start.weights)
+    with pytest.raises(CheckpointError, match=r"set ppo\.network"):
+        learner(TWO, start=start, observation="features")
+    with pytest.raises(CheckpointError, match=r'set ppo\.observation = "features"'):
+        learner(TWO, start=start, network=f"{mine}:Net")
+
+
+@pytest.mark.parametrize(
+    ("key", "name", "message"),
+    [
+        ("network", "Missing", "has no class 'Missing'"),
+        ("network", "OneValue", r"must return two tensors.*\(2, 4\)"),
+        ("reward", "flat", "flat must return a number for each seat"),
+    ],
+)
+def test_code_that_cannot_be_used_is_refused_at_once(mine, key, name, message):
+    with pytest.raises(an.AnachronyError, match=message):
+        learner(TWO, **{key: f"{mine}:{name}"})
+
+
+def test_a_reward_function_replaces_the_outcome(mine):
+    with learner(TWO, reward=f"{mine}:nothing", gae_lambda=1.0, rollout=400, num_games=1) as ppo:
+        (played,) = ppo.collect(np.random.default_rng(0))
+    assert len(played.finished)
+    assert played.returns[0, 0] == 0 != played.returns[0, 1:].sum()
+
+
+def test_games_start_from_the_given_positions_and_resume(tmp_path):
+    for players in (2, 3):
+        game = an.Game(an.GameConfig(players), 0)
+        while game.era < 6:
+            game.step(game.legal_actions()[0])
+        game.save(tmp_path / f"{players}.json")
+    options = {"positions": [tmp_path], "position_share": 0.5, "rollout": 150}
+    with learner(TWO, observation="features", **options) as ppo:
+        played = ppo.collect(np.random.default_rng(0))
+        eras = [
+            np.concatenate([ppo.network.layout.view(d.observations, "table.era") for d in each])
+            for each in (batch.decisions for batch in played)
+        ]
+        assert [era.min() for era in eras] == [1, 6]
+        assert len(played[1].finished)
+        ppo.advance()
+        with learner(TWO, observation="features", **options) as resumed:
+            resumed.restore(ppo.snapshot())
+            for each in (ppo, resumed):
+                each.advance()
+            np.testing.assert_equal(resumed.checkpoint().weights, ppo.checkpoint().weights)
+    with pytest.raises(an.AnachronyError, match="absent"):
+        learner(TWO, positions=[tmp_path / "absent.json"])
+
+
+def test_the_sum_of_rows_equals_dense_levels_with_its_gradient():
+    layout, (observations, _) = an.layout(TWO, "features"), midgame(TWO, "features")
+    observations[0], observations[1] = layout.low, layout.high
+    levels = Levels(layout)
+    weight = torch.randn(levels.size, 64, requires_grad=True)
+    fast = LevelInputs(layout).projection(weight)(observations)
+    dense = (levels(torch.from_numpy(observations)) - levels(torch.zeros(layout.size))) @ weight
+    torch.testing.assert_close(fast, dense, rtol=1e-4, atol=1e-3)
+    gradients = [torch.autograd.grad(out, weight, dense.detach()) for out in (fast, dense)]
+    torch.testing.assert_close(*gradients, rtol=1e-4, atol=1e-3)
+
+
+@pytest.mark.parametrize("observation", ["raw", "features"])
+def test_a_stored_policy_evaluates_as_its_network_does(observation):
+    with learner(an.GameConfig(3), observation=observation, learning_rate=0.01) as ppo:
+        ppo.advance()
+    agent, seen = ppo.agent(), midgame(an.GameConfig(3), observation)
+    assert isinstance(agent, agents.Evaluator)
+    (logits, values), expected = agent.evaluate(*seen), ppo.network(*seen)
+    logs = torch.tensor(np.where(seen[1], logits, -np.inf)).log_softmax(1)[seen[1] == 1]
+    torch.testing.assert_close(logs, expected.log_probabilities, rtol=1e-3, atol=1e-4)
+    outputs = expected.future_values.detach().numpy()
+    others = outputs[:, 11:13] if observation == "features" else -outputs[:, [0, 0]] / 2
+    np.testing.assert_allclose(values, np.c_[outputs[:, 0], others, np.zeros(5)], atol=1e-4)
+    with learner(TWO, observation=observation, start=ppo.checkpoint()) as tuned:
+        np.testing.assert_allclose(tuned.agent().evaluate(*seen)[0], logits, atol=1e-4)
+
+
+def test_on_features_one_network_learns_any_mix_and_plays_any_game_without_torch(tmp_path):
+    with learner(*SOLOS, an.GameConfig(4, modules=["pioneers"]), observation="features") as ppo:
+        ppo.advance()
+    ppo.checkpoint().save(tmp_path / "weights.safetensors")
+    everything = an.GameConfig(2, modules=MODULES, variants=VARIANTS)
+    with pytest.warns(UnfamiliarGameWarning):
+        assert agents.load(tmp_path).act(an.Game(everything, 0)) >= 0
+    code = (
+        "import sys; sys.modules['torch'] = None\n"
+        "import agents, anachrony_env as an\n"
+        "agents.TreeSearch(agents.load(sys.argv[1]), 4).act(an.Game(an.GameConfig(1), 0))"
+    )
+    subprocess.run([sys.executable, "-c", code, tmp_path], check=True)
+
+
+@pytest.mark.parametrize("source", [SAMPLE, "champion"])
+def test_a_network_plays_another_number_of_players_with_a_warning(source):
+    agent, game = agents.load(source), an.Game(an.GameConfig(3), 0)
+    trained = Checkpoint.of("policy", {}, [TWO, an.GameConfig(4)]).games
+    agent = type(agent)(replace(agent.checkpoint, games=trained))
+    with warnings.catch_warnings(action="error"):
+        agent.check(TWO)
+    with pytest.warns(UnfamiliarGameWarning, match="other numbers of players"):
+        assert agent.act(game) in game.legal_actions()
+
+
+def test_raw_observations_are_compared_by_their_fields_and_not_their_size():
+    guardians, pioneers = (TWO.replace(modules=[name]) for name in ("guardians", "pioneers"))
+    small, large = sorted([guardians, pioneers], key=lambda config: an.layout(config).size)
+    checkpoint = Checkpoint.of("policy", {}, [large])
+    assert [checkpoint.fits(config) for config in (large, TWO, small)] == [True, True, False]
+    size = {"observation_size": an.layout(small).size}
+    assert not replace(checkpoint, games=(checkpoint.games[0].model_copy(update=size),)).fits(small)

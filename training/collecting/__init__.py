@@ -1,0 +1,1 @@
+"""Self-play that gives each seat its own trajectory. Nothing here needs torch."""

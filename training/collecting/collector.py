@@ -1,0 +1,148 @@
+"""Trajectories with advantages, for people who write their own training loop."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+import agents
+from agents.base import Agent
+from agents.checkpoints.trained_on import widest
+from agents.evaluator import Evaluator, check_game, checked_evaluator, evaluated
+from agents.modules import ModuleEvaluator
+from agents.policy import legal_pairs
+from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig, layout
+from anachrony_env.encoding.observation import checked_observation
+from anachrony_env.io.plain import plain
+from anachrony_env.native.record import Floats, Int8s, Int64s
+from anachrony_env.rules.names import MAX_SEATS
+from anachrony_env.runtime.arguments import checked_seed, whole_number
+from training.collecting.rewards import RewardFunction, clockwise_totals, reward_function
+from training.collecting.self_play import LegalOdds, Policy, SelfPlay
+from training.collecting.trajectories import Decisions
+
+if TYPE_CHECKING:
+    from torch import nn
+
+MAX_MOVES = 2**20
+
+
+class Rollout(NamedTuple):
+    """One row for each decision. Those of one seat in one game are in the order of play."""
+
+    observations: Int8s
+    masks: Int8s
+    actions: Int64s
+    log_probabilities: Floats
+    values: Floats
+    """What the network gave, for four seats clockwise from the one that decided."""
+    returns: Floats
+    """The lambda-returns, which are the targets for `values`."""
+    advantages: Floats
+    """The deciding seat's return less its value. They are not normalised."""
+    slots: Int64s
+    """The row of the batch."""
+    seats: Int64s
+
+
+class Collector:
+    """Plays games with a network, which is a torch module or an `agents.Evaluator`.
+
+    The network plays every seat, or one seat of each game if there is an `opponent`. `config`,
+    `num_games` and `position` are as for `BatchEnv`. `observation` is by default the network's
+    attribute of that name, or else "raw".
+    """
+
+    def __init__(
+        self,
+        network: "nn.Module | Evaluator",
+        config: GameConfig | Sequence[GameConfig] | None = None,
+        num_games: int = 256,
+        *,
+        observation: str | None = None,
+        seed: int | None = 0,
+        reward: str | RewardFunction = "win",
+        discount: float = 1.0,
+        gae_lambda: float = 0.9,
+        opponent: str | Agent | None = None,
+        position: Game | Sequence[Game] | None = None,
+    ) -> None:
+        self.discount = _share("discount", discount)
+        self.gae_lambda = _share("gae_lambda", gae_lambda)
+        evaluator, rng = _evaluator(network, observation), np.random.default_rng(checked_seed(seed))
+        batch = BatchEnv(
+            *(config, num_games, int(rng.integers(2**62))),
+            position=position,
+            auto_reset=False,
+            observation=evaluator.observation,
+        )
+        players: list[Policy | Agent] = [partial(_legal_odds, evaluator)]
+        if opponent is not None:
+            agent = opponent if isinstance(opponent, Agent) else agents.load(opponent)
+            players.append(agent.with_seed(int(rng.integers(2**62))))
+        for game in batch.configs:
+            check_game(evaluator, game)
+            if opponent is not None and game.players > 1:
+                agent.check(game)
+        self._games = SelfPlay(
+            batch,
+            widest(layout(game, batch.observation) for game in batch.configs),
+            players,
+            np.full(batch.num_games, len(players) - 1),
+            partial(clockwise_totals, reward_function(reward)),
+            rng,
+        )
+        if position is None:
+            self._games.stagger()
+        self._pending: Decisions | None = None
+        self.steps = 0
+        """How many decisions the network has made."""
+        self.wins = self.scores = np.empty(0, np.float32)
+        """For each of its seats in the games that ended during the last `collect`."""
+
+    def collect(self, moves: int = 32) -> Rollout:
+        """Play this many moves in each game, with the network's present weights.
+
+        A seat's latest decision waits for a later call, until it moves again or its game ends.
+        """
+        moves = whole_number("moves", moves, 1, MAX_MOVES)
+        played = self._games.play(moves, self._pending, self.discount, self.gae_lambda)
+        self._pending, self.steps = played.pending, self.steps + played.steps
+        _, self.wins, self.scores = played.finished.T
+        made = Decisions.joined(played.decisions)
+        values: Floats = made.values - made.earned
+        returns: Floats = played.returns - made.earned
+        return Rollout(
+            *(made.observations, made.masks, made.actions, made.log_probabilities),
+            *(values, returns, returns[:, 0] - values[:, 0], made.slots, made.seats),
+        )
+
+
+def _share(name: str, value: float) -> float:
+    number = plain(value)
+    if not isinstance(number, int | float) or not 0 <= number <= 1:
+        raise AnachronyError(f"{name} must be from 0 to 1, not {value!r:.60}")
+    return float(number)
+
+
+def _evaluator(network: "nn.Module | Evaluator", observation: str | None) -> Evaluator:
+    if not isinstance(network, Evaluator | type) and hasattr(network, "named_parameters"):
+        return ModuleEvaluator(network, observation or getattr(network, "observation", "raw"))
+    evaluator = checked_evaluator(network)
+    if observation and checked_observation(observation) != evaluator.observation:
+        raise AnachronyError(f"the network reads {evaluator.observation}, not {observation}")
+    return evaluator
+
+
+def _legal_odds(evaluator: Evaluator, observations: Int8s, masks: Int8s) -> LegalOdds:
+    rows, actions = legal_pairs(masks)
+    if not len(masks):
+        return LegalOdds(rows, actions, np.empty(0, "f"), np.empty((0, MAX_SEATS), "f"))
+    every_logit, values = evaluated(evaluator, observations, masks)
+    logits, starts = every_logit[rows, actions], np.searchsorted(rows, np.arange(len(masks)))
+    with np.errstate(invalid="ignore"):
+        logs = logits - np.logaddexp.reduceat(logits, starts)[rows]
+    if np.isnan(logs).any():
+        raise AnachronyError("the network gave a legal action a logit that is not a number")
+    return LegalOdds(rows, actions, logs, values)

@@ -1,0 +1,56 @@
+"""What the seats are trained to get."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from agents.user_code import NamedCode
+from anachrony_env import AnachronyError, BatchEnv
+from anachrony_env.native.record import Floats, Int64s
+from anachrony_env.rules.names import MAX_SEATS
+from anachrony_env.rules.rewards import Reward
+from anachrony_env.runtime.arguments import reward_kind
+
+RewardFunction: TypeAlias = Callable[[BatchEnv], ArrayLike]
+"""Each seat's total reward so far, in each game of a batch, shaped like `batch.scores()`."""
+
+
+def reward_function(reward: str | RewardFunction) -> RewardFunction:
+    """`reward` is a function, its `module:name`, or one of the environment's kinds of reward."""
+    if callable(reward):
+        return reward
+    if isinstance(reward, str) and ":" in reward:
+        return NamedCode(reward).found_callable
+    if reward_kind(reward) == Reward.SCORE_DELTA:
+        return BatchEnv.scores
+    return partial(_at_the_end, reward)
+
+
+def _at_the_end(kind: str, batch: BatchEnv) -> Floats:
+    return np.where(batch.seats[:, None] < 0, batch.rewards(kind), np.float32(0))
+
+
+def clockwise_totals(
+    reward: RewardFunction, batch: BatchEnv, slots: Int64s, seats: Int64s
+) -> Floats:
+    """The reward so far in each of these games, clockwise from each of these seats."""
+    name, counts = getattr(reward, "__name__", "the reward function"), batch.seat_counts[slots]
+    totals = np.asarray(reward(batch))
+    if (
+        totals.dtype.kind not in "biuf"
+        or totals.ndim != 2
+        or len(totals) != batch.num_games
+        or not counts.max(initial=0) <= totals.shape[1] <= MAX_SEATS
+    ):
+        raise AnachronyError(
+            f"{name} must return a number for each seat of each game, in the shape "
+            f"{batch.scores().shape}, not {totals.dtype} of the shape {totals.shape}"
+        )
+    distances, counts = np.arange(MAX_SEATS), counts[:, None]
+    turned = totals[slots[:, None], (seats[:, None] + distances) % counts]
+    if not np.isfinite(turned).all():
+        raise AnachronyError(f"{name} returned a reward that is not finite")
+    return np.where(distances < counts, turned, 0).astype(np.float32)
