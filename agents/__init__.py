@@ -8,6 +8,8 @@ from agents.evaluator import Evaluator
 from agents.loading import NAMES, load
 from agents.modules import ModuleEvaluator
 from agents.search.evaluator_agents import AfterstateAgent, EvaluatorAgent, SearchResult, TreeSearch
+from agents.text.agent import TextAgent
+from agents.text.counts import ReplyWarning
 
 if TYPE_CHECKING:
     from agents.measuring import arena, export, ladder, solo, study
@@ -20,7 +22,9 @@ __all__ = [
     "Evaluator",
     "EvaluatorAgent",
     "ModuleEvaluator",
+    "ReplyWarning",
     "SearchResult",
+    "TextAgent",
     "TreeSearch",
     "arena",
     "export",

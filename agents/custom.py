@@ -5,8 +5,11 @@ from functools import cached_property
 from typing import Any, Self
 
 from agents.base import Agent, Bot
+from agents.text.agent import TextAgent
+from agents.text.counts import ReplyCounts
 from agents.user_code import NamedCode
 from anachrony_env import AnachronyError, Game
+from anachrony_env.runtime.game_log import LogReceiver, log_receiver
 
 
 class CustomAgent(Agent):
@@ -43,7 +46,18 @@ class CustomAgent(Agent):
         other = super().with_seed(seed)
         other._seed = other._bot_seed(seed)
         other.bot = other._create()
+        if isinstance(other.bot, TextAgent) and self.counts:
+            other.bot.counts = self.counts
         return other
+
+    @property
+    def counts(self) -> ReplyCounts | None:
+        """If the bot is a `TextAgent`, the counts of all the bots that were made for its games."""
+        return self.bot.counts if isinstance(self.bot, TextAgent) else None
+
+    @property
+    def receive_log(self) -> LogReceiver | None:
+        return log_receiver(self.bot)
 
     def choose(self, game: Game) -> int:
         return self.bot.act(game.determinize(game.seat, self.next_seed()))

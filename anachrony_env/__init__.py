@@ -20,6 +20,7 @@ from anachrony_env.errors import (
 from anachrony_env.game import Game
 from anachrony_env.rules.names import CHANCE, NOBODY, SCORE_LINES
 from anachrony_env.runtime import moved
+from anachrony_env.runtime.game_log import GameLog
 
 __version__ = "0.1.0"
 
@@ -36,6 +37,7 @@ __all__ = [
     "ConfigError",
     "Game",
     "GameConfig",
+    "GameLog",
     "IllegalActionError",
     "PositionError",
     "StandInWarning",

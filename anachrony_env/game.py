@@ -116,8 +116,8 @@ class Game:
         """The error for an action that cannot be played now, naming those that can."""
         move = _move_of(action)
         if isinstance(action, str):
-            known = move != NONE
-            problem = f"{action!r} is not legal" if known else unknown("action", action, MOVE_NAMES)
+            known, names = move != NONE, map(action_name, self.legal_actions())
+            problem = f"{action!r} is not legal" if known else unknown("action", action, names)
         elif 0 <= move < _MOVES:
             problem = f"action {move} ({MOVE_NAMES[move]}) is not legal"
         else:

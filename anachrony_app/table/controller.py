@@ -15,9 +15,10 @@ from agents.search.value import ValueAgent
 from anachrony_app.table.players import AvailableAgents, is_human
 from anachrony_app.table.save import start_afresh
 from anachrony_app.table.snapshot import TableSnapshot
-from anachrony_env import AnachronyError, Game, GameConfig, action_id
+from anachrony_env import AnachronyError, Game, GameConfig, GameLog
 from anachrony_env.records import GameRecord
 from anachrony_env.runtime.arguments import checked_seed
+from anachrony_env.runtime.game_log import log_receiver
 
 HINTED_MOVES = 5
 
@@ -84,7 +85,7 @@ class GameController:
     def play(self, name: str) -> None:
         """Play a person's action, given by its name."""
         snapshot = self._persons_turn()
-        self._commit(snapshot.after(action_id(name)))
+        self._commit(snapshot.after(_legal(snapshot.game, name)))
 
     def let_agents_play(self) -> None:
         """Play up to a person's next choice. If an agent fails, the moves before it stand."""
@@ -152,6 +153,8 @@ def _view_for(agent: Agent, snapshot: TableSnapshot) -> Iterator[Game]:
     seen = game.determinize(game.seat, agent.next_seed())
     seen.state.manual_chance = False
     try:
+        if log_receiver(agent):
+            GameLog.of(record).tell(agent, game.seat)
         yield seen
     except Exception as error:  # A user's own bot can raise anything.
         cause = error if isinstance(error, AnachronyError) else repr(error)

@@ -29,6 +29,7 @@ from anachrony_env.runtime.episode import (
     step_limit,
     stop_showing,
 )
+from anachrony_env.runtime.game_log import GameLog
 from anachrony_env.runtime.sampling import SpaceSeeder
 
 Info = dict[str, Any]
@@ -42,6 +43,7 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
     """
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
+    _log: GameLog | None = None
 
     def __init__(
         self,
@@ -103,6 +105,7 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
         else:
             self.seat = int(rng.integers(self.config.players))
         self._playing = seating.seeded(self._lineup, rng)
+        self._log = GameLog.for_agents(self._playing)
         self._owed = self._play_opponents()
         if self._episode.is_over:
             raise PositionError(f"the game ends before seat {self.seat} has another move")
@@ -130,7 +133,10 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
         return self.game.action_mask(self.seat)
 
     def _earned(self, action: SupportsIndex | str) -> float:
+        before = self._log and self.game.clone()
         rewards = self._episode.step(action)
+        if self._log and before and not self._episode.is_over:
+            self._log.add(before, action)
         return rewards[self.seat] if rewards else 0.0
 
     def _play_opponents(self) -> float:
@@ -145,6 +151,8 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
         if opponent is None:
             legal = game.legal_actions()
             return legal[seed % len(legal)]
+        if self._log:
+            self._log.tell(opponent, game.seat)
         return seating.move_of(opponent, game, game.determinize(game.seat, seed))
 
     def _shown(self) -> tuple[Floats, Info]:

@@ -1,5 +1,6 @@
 """One seat in each game of a `BatchEnv`. The Gymnasium and SB3 vector envs both stand on it."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -26,6 +27,7 @@ from anachrony_env.runtime.episode import (
     show,
     step_limit,
 )
+from anachrony_env.runtime.game_log import GameLog, log_receiver
 
 Flags = NDArray[np.bool_]
 
@@ -52,6 +54,7 @@ class SeatBatch:
     """
 
     restarts_at_once = True
+    _logs: defaultdict[int, GameLog]
 
     def __init__(
         self,
@@ -96,6 +99,7 @@ class SeatBatch:
         self._steps = np.zeros(self.num_envs, np.int64)
         self._endings: dict[int, Ending] = {}
         """Those of the waiting games."""
+        self._logs = defaultdict(GameLog)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -107,6 +111,9 @@ class SeatBatch:
         """Play against these from the next move on."""
         self._lineup = seating.checked_opponents(opponents, self.config)
         self._playing = seating.seeded(self._lineup, self._rng)
+        if not any(map(log_receiver, self._lineup)):
+            # A log that is no longer kept would have a gap when it is next asked for.
+            self._logs = defaultdict(GameLog)
 
     def reset(self, seed: int | None) -> Floats:
         if seed is not None:
@@ -140,7 +147,7 @@ class SeatBatch:
         playing = ~self.waiting
         forfeited = self._forfeited(np.asarray(actions)) & playing
         try:
-            self.batch.step(actions, only=playing & ~forfeited, out=self._out)
+            self._play(actions, playing & ~forfeited)
         except IllegalActionError as error:
             raise seating.with_mask_advice(error) from None
         self._ready = False
@@ -158,6 +165,13 @@ class SeatBatch:
         # What a new game pays before the learner's first move waits for that move's step.
         rewards[~dones], self._owed[~dones] = self._owed[~dones], 0
         return self._observations(), rewards, dones, endings
+
+    def _play(self, actions: ArrayLike, only: Flags) -> None:
+        logged = np.flatnonzero(only).tolist() if any(map(log_receiver, self._lineup)) else []
+        before = {row: self.batch.game(row) for row in logged}
+        self.batch.step(actions, only=only, out=self._out)
+        for row, game in before.items():
+            self._logs[row].add(game, np.asarray(actions, dtype=object)[row])
 
     def _observations(self) -> Floats:
         observations = self.scale(self._out.observations)
@@ -196,6 +210,8 @@ class SeatBatch:
         """Seat the learner in games that have just been dealt."""
         self._owed[chosen], self._steps[chosen], self.waiting[chosen] = 0, 0, False
         self._endings = {row: end for row, end in self._endings.items() if self.waiting[row]}
+        for row in [row for row in self._logs if chosen[row]]:
+            del self._logs[row]
         if self._fixed_seat is None:
             self.seats[chosen] = self._rng.integers(self.config.players, size=chosen.sum())
 
@@ -229,7 +245,7 @@ class SeatBatch:
         ).any():
             opponent, turn = self._busiest(places)
             try:
-                self.batch.step(self._moves(opponent, turn), only=turn, out=self._out)
+                self._play(self._moves(opponent, turn), turn)
             except IllegalActionError as error:
                 raise seating.opponent_error(opponent, error) from None
             self._settle(self._out.dones, rewards, endings)
@@ -250,11 +266,13 @@ class SeatBatch:
             *self.batch.loop_arguments(),
             *(turn.view(np.int8), seed, determinized.states, 0, self.num_envs),
         )
-        if hasattr(opponent, "act_batch"):
+        if hasattr(opponent, "act_batch") and not log_receiver(opponent):
             return opponent.act_batch(determinized, turn.copy())
         actions = np.zeros(self.num_envs, np.int64)
         for row in np.flatnonzero(turn).tolist():
-            actions[row] = seating.move_of(opponent, self.batch.game(row), determinized.game(row))
+            game = self.batch.game(row)
+            self._logs[row].tell(opponent, game.seat)
+            actions[row] = seating.move_of(opponent, game, determinized.game(row))
         return actions
 
     @cached_property

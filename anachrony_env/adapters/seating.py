@@ -13,7 +13,7 @@ from anachrony_env.runtime.arguments import as_integer, whole_number
 
 
 class Opponent(Protocol):
-    """Any object with `act`. `check`, `with_seed` and `act_batch` are used where it has them."""
+    """Any object with `act`. `check`, `with_seed`, `act_batch` and `receive_log` are optional."""
 
     def act(self, game: Game) -> SupportsIndex | str: ...
 

@@ -1,0 +1,1 @@
+"""Agents that play through text: a prompt goes out, and a reply comes back."""

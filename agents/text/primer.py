@@ -1,0 +1,54 @@
+"""The rules in brief, with the values in play and only the options that are on."""
+
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+
+from anachrony_env import Game
+from anachrony_env.render.words import cards, terms
+from anachrony_env.render.words.effects import perk_texts
+from anachrony_env.render.words.options import DESCRIPTIONS
+from anachrony_env.rules import names
+from anachrony_env.rules.holdings import board_of
+from anachrony_env.rules.names import Option, Space
+from anachrony_env.rules.seats import is_on
+
+_BASE_SPACES = range(Space.EVACUATE + 1)
+
+
+@cache
+def _template() -> Template:
+    environment = Environment(
+        loader=PackageLoader("agents.text", ""),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["steps"] = lambda values: "/".join(map(str, values))
+    return environment.get_template("primer.jinja")
+
+
+def primer(game: Game) -> str:
+    """The rules as they apply to the seat to move, whose Player board they describe."""
+    state, box = game.state, game.box
+    board = board_of(state, box, state.players[game.seat])
+    return (
+        _template()
+        .render(
+            on={option.name.lower() for option in Option if is_on(state, option)},
+            config=game.config,
+            box=box,
+            main=box.main,
+            board=board,
+            names=names,
+            terms=terms,
+            descriptions=DESCRIPTIONS,
+            spaces=dict.fromkeys(cards.space_text(box, space) for space in _BASE_SPACES),
+            board_perks=perk_texts(box, board.perks),
+            board_actions={
+                action: cards.owned_card_text(game, game.seat, names.FIRST_BOARD_ACTION + index)
+                for index, action in enumerate(names.BOARD_ACTIONS)
+            },
+        )
+        .strip()
+    )

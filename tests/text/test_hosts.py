@@ -1,0 +1,99 @@
+"""Whatever runs a game gives a text agent its seat's log, and suggests only legal moves."""
+
+import pickle
+import re
+
+import gymnasium
+import numpy as np
+import pytest
+
+import agents
+import anachrony_env as an
+from anachrony_app.table.controller import GameController
+from anachrony_app.table.players import HUMAN, AvailableAgents
+from tests.text.scripts import Hesitant, Recorded, first_turn, section
+
+RECORDED = "tests.text.scripts:Recorded"
+
+
+@pytest.fixture
+def prompts():
+    Recorded.prompts.clear()
+    return Recorded.prompts
+
+
+def assert_told_as_the_seat_saw_it(prompts):
+    """Each log has the rival's moves, and nothing of an earlier game or of the rival's Warp."""
+    hidden = 0
+    for prompt in prompts:
+        you, era = re.search(r"You are (\w+).*\n\nEra (\d)", prompt).groups()
+        log = section(prompt, "Recent log")
+        assert "Only your own" not in log
+        assert set(re.findall(r"^- (\w+): Warp ", log, re.M)) <= {you}
+        eras = re.findall(r"^Era (\d)", log, re.M)
+        assert [*eras, era] == sorted([*eras, era])
+        hidden += "Chooses Warp tiles in secret" in log
+    assert hidden > len(prompts) / 2
+
+
+@pytest.mark.parametrize("make", [Recorded, lambda: agents.load(RECORDED)])
+def test_the_gymnasium_env_gives_the_log(prompts, make):
+    env = gymnasium.make("Anachrony/Seat-v0", players=2, opponents=make(), illegal="forfeit")
+    for seed in range(2):
+        _, info = env.reset(seed=seed)
+        while env.unwrapped.game.era < 4:
+            *_, info = env.step(np.flatnonzero(info["action_mask"])[0])
+        assert env.step(np.flatnonzero(info["action_mask"] == 0)[0])[2]
+    assert_told_as_the_seat_saw_it(prompts)
+
+
+def test_the_vector_env_gives_each_game_its_own_log(prompts):
+    envs = gymnasium.make_vec(
+        "Anachrony/Seat-v0", 2, players=2, opponents=Recorded(), max_cycles=12
+    )
+    _, info = envs.reset(seed=0)
+    for _ in range(26):
+        *_, info = envs.step(info["action_mask"].argmax(axis=1))
+    assert_told_as_the_seat_saw_it(prompts)
+    for prompt in prompts:
+        for name in re.findall(r"^- (\w+): ", section(prompt, "Recent log"), re.M):
+            assert re.search(rf"^{name}, -?\d+ VP", prompt, re.M)
+
+
+@pytest.fixture
+def controller(tmp_path):
+    controller = GameController(AvailableAgents([RECORDED], "greedy"), tmp_path / "game.json")
+    controller.start(an.GameConfig(players=2), [HUMAN, RECORDED], 1)
+    controller.let_agents_play()
+    return controller
+
+
+def test_the_table_gives_the_log(prompts, controller):
+    while (game := controller.current.game).era < 4:
+        controller.play(game.action_name(game.legal_actions()[0]))
+        controller.let_agents_play()
+    assert_told_as_the_seat_saw_it(prompts)
+
+
+def test_the_counts_survive_pickling():
+    agent = Hesitant()
+    agent.act(first_turn())
+    assert pickle.loads(pickle.dumps(agent)).failures == 1
+
+
+def test_a_misspelt_move_is_answered_with_a_legal_one_everywhere(controller):
+    game = controller.current.game
+    legal = {game.action_name(move) for move in game.legal_actions()}
+    batch = an.BatchEnv.from_games([game])
+    for play in (game.clone().step, lambda name: batch.step([name]), controller.play):
+        with pytest.raises(an.IllegalActionError) as refusal:
+            play("evacuate with scientst")
+        assert re.search("did you mean '(.*?)'", str(refusal.value))[1] in legal
+
+
+def test_nothing_is_suggested_once_the_game_is_over():
+    game = first_turn()
+    while not game.is_over:
+        game.step(game.legal_actions()[0])
+    with pytest.raises(an.IllegalActionError, match=r"^unknown action 'pas': the game is over"):
+        game.step("pas")
