@@ -49,10 +49,10 @@ def test_the_gymnasium_env_gives_the_log(prompts, make):
 
 def test_the_vector_env_gives_each_game_its_own_log(prompts):
     envs = gymnasium.make_vec(
-        "Anachrony/Seat-v0", 2, players=2, opponents=Recorded(), max_cycles=12
+        "Anachrony/Seat-v0", 2, players=2, opponents=Recorded(), max_cycles=20
     )
     _, info = envs.reset(seed=0)
-    for _ in range(26):
+    for _ in range(40):
         *_, info = envs.step(info["action_mask"].argmax(axis=1))
     assert_told_as_the_seat_saw_it(prompts)
     for prompt in prompts:

@@ -69,8 +69,9 @@ def test_the_prompt_shows_the_seats_view_and_what_each_move_gives():
     assert "Zaida (Leader). At Clean Up" in section(leaders, "What your moves refer to")
 
 
-def is_secret(game):
-    return game.state.task.kind in (Do.WARP, Do.DRAFT)
+def secret_round(game):
+    kind, draft = game.state.task.kind, game.state.draft
+    return (kind, draft.kind, draft.round) if kind in (Do.WARP, Do.DRAFT) else None
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -81,11 +82,10 @@ def test_no_prompt_depends_on_another_seats_secret_choice(seed):
     while game.era < 2:
         action, other = luck.sample(game.legal_actions(), 2)
         twin, kind, chooser = game.clone(), game.state.task.kind, game.seat
-        was_secret, draft_round = is_secret(game), game.state.draft.round
+        sealing = secret_round(game)
         log.add(game, action)
         game.step(action)
-        is_sealed = game.state.task.kind == kind and game.state.draft.round == draft_round
-        if was_secret and is_sealed and game.seat != chooser:
+        if sealing and secret_round(game) == sealing and game.seat != chooser:
             twin.step(other)
             twin_log = an.GameLog.of(GameRecord.from_actions(game.config, seed, [*actions, other]))
             true_log = an.GameLog.of(GameRecord.from_actions(game.config, seed, [*actions, action]))
