@@ -11,6 +11,7 @@ from agents.loading import load
 from agents.matches.outcomes import MAX_AGENTS, printable
 from anachrony_env import AnachronyError, Game
 from anachrony_env.io.paths import FilePath
+from anachrony_env.runtime.game_log import log_receiver
 
 Entrant: TypeAlias = FilePath | Agent | Bot
 """Whatever `agents.load` takes, or an object with a method `act(game)`."""
@@ -23,6 +24,7 @@ class _BotAgent(Agent):
         super().__init__()
         self.name = type(bot).__name__
         self._bot = bot
+        self.receive_log = log_receiver(bot)
 
     def with_seed(self, seed: int) -> Self:
         return type(self)(copy.deepcopy(self._bot))

@@ -22,7 +22,7 @@ from agents.matches.outcomes import (
 from agents.matches.schedules import ScheduledGame
 from agents.matches.threads import Abandoned, watched
 from agents.search.unit import LOOKAHEAD
-from anachrony_env import AnachronyError, Game, IllegalActionError, action_name
+from anachrony_env import AnachronyError, Game, GameLog, IllegalActionError, action_name
 from anachrony_env.io.plain import plain
 from anachrony_env.records import GameRecord
 
@@ -88,6 +88,7 @@ class _LiveGame:
         for seat, name in enumerate(self._scheduled.lineup):
             self.turn = _Turn(seat, 0, monotonic() + self._limit + SETUP_SECONDS)
             players.append(agents[name].with_seed(private_seed(seed, seat)))
+        log = GameLog.for_agents(players)
         redraw, seat, clock = private_seed(seed, -1), game.seat, thread_time()
         while seat >= 0:
             if stopped():
@@ -95,8 +96,12 @@ class _LiveGame:
             self.turn = _Turn(seat, len(moves), monotonic() + self._limit)
             if len(moves) == MAX_MOVES:
                 raise IllegalActionError(f"the game is not over after {MAX_MOVES:,} moves")
+            if log:
+                log.tell(players[seat], seat)
             action = players[seat].act(game.determinize(seat, redraw + len(moves)))
             self.check_clock()
+            if log:
+                log.add(game, action)
             game.step(action)
             moves.append((seat, chosen_id(action)))
             # This clock ignores other threads, but is too slow to read at every move.

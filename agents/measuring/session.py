@@ -11,6 +11,7 @@ from agents.matches.referee import PlayedGame, Referee, checked_time_limit
 from agents.matches.schedules import SUITE_VERSIONS, ScheduledGame
 from agents.matches.stored import RecordedSetup
 from agents.measuring.results import Measurement, Results
+from agents.text.agent import warn_of_replies
 from anachrony_env import AnachronyError, GameConfig, __version__
 from anachrony_env.errors import unknown
 from anachrony_env.io.paths import FilePath
@@ -115,4 +116,5 @@ def measure(
         raise
     finished = results()
     warn_of(finished.failures, len(schedule), stacklevel=4)
+    warn_of_replies(agents, stacklevel=4)
     return finished

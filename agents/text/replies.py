@@ -21,7 +21,7 @@ _LABEL = r"(?:move|answer|action|choice|decision|number)(?:[ _](?:number|name))?
 _VALUE = r"""["'*_` ]{0,9}[:=][\s*_`]*+(.+?)(?=,\s*["']\w+["']\s*:|[}\n]|\Z)"""
 _FINAL = re.compile(rf"final[ _]{_LABEL}{_VALUE}")
 _LABELLED = re.compile(
-    rf"(?<![^\W_]){_LABEL}{_VALUE}|<(?:move|answer)>([^<]+)</|\\boxed\{{([^}}]+)"
+    rf"(?<![^\W_])(?<!free ){_LABEL}{_VALUE}|<(?:move|answer)>([^<]+)</|\\boxed\{{([^}}]+)"
 )
 _DECLARED = re.compile(
     r"(?:(?<!if )\bi(?:'ll|'d| will| would)? (?:choose|pick|select|play|go with)"

@@ -2,6 +2,7 @@
 
 import pickle
 import re
+from dataclasses import astuple
 
 import gymnasium
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 
 import agents
 import anachrony_env as an
+from anachrony_app import cli
 from anachrony_app.table.controller import GameController
 from anachrony_app.table.players import HUMAN, AvailableAgents
 from tests.text.scripts import Hesitant, Recorded, first_turn, section
@@ -34,6 +36,56 @@ def assert_told_as_the_seat_saw_it(prompts):
         assert [*eras, era] == sorted([*eras, era])
         hidden += "Chooses Warp tiles in secret" in log
     assert hidden > len(prompts) / 2
+
+
+class Wrapper:
+    """A bot that is no `Agent`, and passes everything on to one."""
+
+    def __init__(self):
+        self.inner = Recorded()
+
+    def receive_log(self, lines):
+        self.inner.receive_log(lines)
+
+    def act(self, game):
+        return self.inner.act(game)
+
+
+@pytest.mark.parametrize("make", [Recorded, Wrapper, lambda: RECORDED])
+def test_the_arena_gives_the_log(prompts, make):
+    assert not agents.arena(make(), "random", games=2, only=0, threads=2).failures
+    assert_told_as_the_seat_saw_it(prompts)
+
+
+def test_solo_gives_the_opponents_rolls(prompts):
+    assert not agents.solo(RECORDED, games=1).failures
+    assert "- Chronobot: Rolls" in section(prompts[-1], "Recent log")
+
+
+@pytest.mark.parametrize("make", [Hesitant, lambda: agents.load("tests.text.scripts:Hesitant")])
+def test_the_counts_add_up_over_games_and_threads(make):
+    agent = make()
+    with pytest.warns(agents.ReplyWarning, match="replies could not be read"):
+        results = agents.solo(agent, games=4, threads=4)
+    moves = sum(game.moves for game in results.games)
+    assert len(results.games) == 4
+    assert astuple(agent.counts) == (moves, 2 * moves, moves, 0)
+
+
+def test_the_command_prints_the_counts(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "my_text_bot.py").write_text(
+        "import agents\n\n"
+        "class MyAgent(agents.TextAgent):\n"
+        "    def __init__(self):\n"
+        "        super().__init__(lambda p: '1' if 'last reply' in p else '1 or 2')\n"
+    )
+    with pytest.raises(SystemExit) as stop:
+        cli.main(["solo", "my_text_bot:MyAgent", "--games", "2", "--threads", "2"])
+    out, err = capsys.readouterr()
+    failures, replies = re.search(r"MyAgent: (\d+) of (\d+) replies", err).groups()
+    assert (stop.value.code, 2 * int(failures)) == (0, int(replies))
+    assert "2 games" in out
 
 
 @pytest.mark.parametrize("make", [Recorded, lambda: agents.load(RECORDED)])

@@ -37,6 +37,7 @@ def read():
         "I have 6 Water and need 2 more, so <N> it is.",
         f"Let me {WANTED}, which is worth +2 or so.",
         "Not 3, but <N>.",
+        "No use for the Free Action: nobody is Tired.\nSo <N>.",
         "I won't pass yet. Option <N> looks good.",
         "<N> rather than 2",
         "Move 1 is dear and 2 is worse. I'll go with <N> because 3 is slow.",
