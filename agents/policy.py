@@ -103,13 +103,10 @@ class PolicyAgent(Agent):
         assert self._value_head is not None
         hidden, heads = self._hidden(observations), (self._layers[-1], self._value_head)
         logits, outputs = (hidden @ weight.T + bias for weight, bias in heads)
-        values[:, 0] = outputs[:, OUTCOME]
-        others = layout.view(observations, "seats.present")[:, 1:].astype(np.float32)
+        present = layout.view(observations, "seats.present")
+        values = zero_sum_values(outputs[:, OUTCOME], present)
         if outputs.shape[1] == OTHER_OUTCOMES.stop:
-            values[:, 1:] = outputs[:, OTHER_OUTCOMES] * others
-        else:
-            others[:, 0] = 1  # a solo opponent is not among the raw observation's seats
-            values[:, 1:] = -values[:, :1] * others / others.sum(1, keepdims=True)
+            values[:, 1:] = outputs[:, OTHER_OUTCOMES] * present[:, 1:]
         return logits[:, :actions], values
 
     def _logits(self, observations: Int8s, masks: Int8s) -> Floats:
@@ -190,6 +187,15 @@ def _value_head(checkpoint: Checkpoint, width: int) -> tuple[Floats, Floats] | N
             weight = checkpoint.array("value.weight", outputs, width)
             return weight, checkpoint.array("value.bias", outputs)
     return None
+
+
+def zero_sum_values(own: Floats, present: Int8s) -> Floats:
+    """Each seat's value, where the other seats share the loss of what the observer gains."""
+    shares = present.astype(np.float32)
+    shares[:, 1] = 1  # a solo opponent is not among the raw observation's seats
+    shares /= -shares[:, 1:].sum(1, keepdims=True)
+    shares[:, 0] = 1
+    return shares * own[:, None]
 
 
 def padded(rows: Int8s, width: int) -> Int8s:

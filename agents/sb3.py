@@ -13,7 +13,7 @@ import numpy as np
 from agents.base import Agent
 from agents.checkpoints.tensor_files import CheckpointError
 from agents.checkpoints.vec_normalize import ObservationStatistics, statistics_of
-from agents.policy import PolicyAgent
+from agents.policy import PolicyAgent, zero_sum_values
 from anachrony_env import GameConfig, layout
 from anachrony_env.adapters.scaling import UnitScale
 from anachrony_env.io.paths import FilePath, as_path
@@ -26,6 +26,7 @@ from anachrony_env.rules.moves import ACTION_COUNT
 if TYPE_CHECKING:
     from sb3_contrib import MaskablePPO
     from stable_baselines3.common.vec_env import VecNormalize
+    from torch import Tensor
 
 MAX_HEADER_BYTES = 16 * MAX_BYTES
 """The limit is high because SB3 keeps the latest observation of every env in the header."""
@@ -41,7 +42,7 @@ def save(model: "MaskablePPO", path: FilePath) -> None:
 
 
 class SB3Agent(PolicyAgent):
-    """Plays the likeliest legal action.
+    """Plays the likeliest legal action. As an `Evaluator`, it gives the model's own value.
 
     Given a live model in place of a path, it plays a frozen copy of the present weights.
     `vec_normalize` is the wrapper that it was trained under, or the file that the wrapper saved.
@@ -67,16 +68,19 @@ class SB3Agent(PolicyAgent):
         policy: Any = getattr(source, "policy", None)
         self._size = _input_size(policy, self.name)
         self._layout = getattr(policy.observation_space, "anachrony_layout", None)
+        self.observation = getattr(policy.observation_space, "anachrony_observation", "raw")
         self._statistics = statistics_of(source, self.name, file, vec_normalize)
         # SB3's own `predict` keeps its distribution in the policy, so threads cannot share it.
-        parts = policy.pi_features_extractor, policy.mlp_extractor, policy.action_net
-        self._parts = [copy.deepcopy(part).cpu().eval().requires_grad_(False) for part in parts]
+        parts = [policy.pi_features_extractor, policy.mlp_extractor, policy.action_net]
+        parts += [policy.vf_features_extractor, policy.value_net]
+        self._parts = [part.cpu().eval().requires_grad_(False) for part in copy.deepcopy(parts)]
         self._scale: UnitScale | None = None
 
     def check(self, config: GameConfig) -> None:
         if config.option_bits in self._fitting:
             return
-        size, scale = layout(config).size, UnitScale(config)
+        shown, scale = layout(config, self.observation), UnitScale(config, self.observation)
+        size = shown.size
         if size != self._size:
             raise CheckpointError(
                 f"{self.name} does not fit this game: it reads {self._size} values and the game "
@@ -89,19 +93,27 @@ class SB3Agent(PolicyAgent):
                 f"{self.name} does not fit this game: it was trained on other observations of "
                 "the same size, from another opponent or other variants"
             )
-        self._scale = scale
+        self._scale, self._shown = scale, shown
         self._fitting |= {config.option_bits}
 
-    def logits(self, observations: Int8s) -> Floats:
+    def _inputs(self, observations: Int8s) -> "Tensor":
         import torch
 
-        assert self._scale is not None, "check() comes first"
-        features, body, head = self._parts
+        if self._scale is None:
+            raise CheckpointError(f"{self.name}: call check(config) first, to name the game")
         seen = self._scale(observations)
-        if self._statistics is not None:
-            seen = self._statistics(seen)
-        logits: Floats = head(body.forward_actor(features(torch.from_numpy(seen)))).numpy()
+        return torch.from_numpy(seen if self._statistics is None else self._statistics(seen))
+
+    def logits(self, observations: Int8s) -> Floats:
+        features, body, head = self._parts[:3]
+        logits: Floats = head(body.forward_actor(features(self._inputs(observations)))).numpy()
         return logits
+
+    def evaluate(self, observations: Int8s, masks: Int8s) -> tuple[Floats, Floats]:
+        _, body, _, features, head = self._parts
+        own = head(body.forward_critic(features(self._inputs(observations)))).numpy()[:, 0]
+        values = zero_sum_values(own, self._shown.view(observations, "seats.present"))
+        return self.logits(observations)[:, : masks.shape[1]], values
 
 
 def _load(path: Path) -> Any:

@@ -4,6 +4,7 @@ import gymnasium
 import numpy as np
 import pytest
 import torch
+from sb3_contrib import MaskablePPO
 
 import agents
 import anachrony_env as an
@@ -73,3 +74,22 @@ def test_the_extractor_gives_the_levels_of_every_possible_value():
 def test_the_extractor_refuses_the_raw_observation():
     with pytest.raises(an.ConfigError, match='observation="features"'):
         LevelsExtractor(AnachronyVecEnv(1).observation_space)
+
+
+def test_a_model_of_features_plays_other_games_as_sb3_would(tmp_path):
+    env = AnachronyVecEnv(2, players=1, observation="features")
+    options = {"features_extractor_class": LevelsExtractor}
+    model = MaskablePPO("MlpPolicy", env, n_steps=4, batch_size=8, policy_kwargs=options, seed=0)
+    model.learn(8).save(tmp_path / "mine.zip")
+    agent = agents.load(tmp_path / "mine.zip")
+    batch = an.BatchEnv(an.GameConfig(players=3, modules=["doomsday"]), 6, observation="features")
+    for _ in range(20):
+        out = batch.observe()
+        seen = unit(out.observations).astype(np.float32)
+        expected, _ = model.predict(seen, action_masks=out.masks, deterministic=True)
+        assert agent.act_batch(batch).tolist() == expected.tolist()
+        assert agent.act(batch.game(0)) == expected[0]
+        batch.step(batch.random_actions())
+    own = model.policy.predict_values(torch.from_numpy(seen)).detach().numpy()
+    _, values = agent.evaluate(out.observations, out.masks)
+    assert np.allclose(values, own * [1, -0.5, -0.5, 0], atol=1e-6)
