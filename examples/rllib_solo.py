@@ -1,5 +1,7 @@
 """Train RLlib's PPO against the Chronobot: `python -m examples.rllib_solo`."""
 
+from typing import Any
+
 import gymnasium
 import ray
 import torch
@@ -10,28 +12,30 @@ from ray.rllib.core.rl_module.apis import ValueFunctionAPI
 from ray.rllib.core.rl_module.rl_module import RLModuleSpec
 from ray.rllib.core.rl_module.torch import TorchRLModule
 
+import anachrony_env as an
 from anachrony_env.adapters.masks import MaskInObservation
 from benchmarks.local_cluster import local_cluster
 
+LAYOUT = an.layout(an.GameConfig(players=1))
 
-def make_env(config: dict) -> MaskInObservation:
+
+def make_env(config: dict[str, Any]) -> MaskInObservation:
     return MaskInObservation(gymnasium.make("Anachrony/Solo-v0", reward="score_delta"))
 
 
 class MaskedModule(TorchRLModule, ValueFunctionAPI):
     def setup(self) -> None:
-        inputs = self.observation_space["observation"].shape[0]
-        self.body = torch.nn.Sequential(torch.nn.Linear(inputs, 64), torch.nn.Tanh())
-        self.policy = torch.nn.Linear(64, int(self.action_space.n))
+        self.body = torch.nn.Sequential(torch.nn.Linear(LAYOUT.size, 64), torch.nn.Tanh())
+        self.policy = torch.nn.Linear(64, LAYOUT.action_count)
         self.value = torch.nn.Linear(64, 1)
 
-    def _forward(self, batch: dict, **_: object) -> dict:
+    def _forward(self, batch: dict[str, Any], **_: object) -> dict[str, Any]:
         seen = batch[Columns.OBS]
         logits = self.policy(self.body(seen["observation"]))
         return {Columns.ACTION_DIST_INPUTS: logits.masked_fill(seen["action_mask"] == 0, -1e9)}
 
-    def compute_values(self, batch: dict, embeddings: object = None) -> torch.Tensor:
-        return self.value(self.body(batch[Columns.OBS]["observation"])).squeeze(-1)
+    def compute_values(self, batch: dict[str, Any], embeddings: object = None) -> torch.Tensor:
+        return torch.squeeze(self.value(self.body(batch[Columns.OBS]["observation"])), -1)
 
 
 def main(updates: int = 10) -> None:

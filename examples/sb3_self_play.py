@@ -1,6 +1,7 @@
 """Train MaskablePPO against frozen copies of itself: `python examples/sb3_self_play.py`."""
 
 import random
+from typing import Any
 
 import typer
 from sb3_contrib import MaskablePPO
@@ -22,7 +23,12 @@ def main(
     """Each generation trains for `steps`, then joins the pool of opponents."""
     table = AnachronyVecEnv(128, players=players, reward="score_delta")
     env = VecNormalize(VecMonitor(table), norm_obs=False)
-    settings = {"n_steps": 32, "batch_size": 512, "n_epochs": 2, "learning_rate": 1e-3}
+    settings: dict[str, Any] = {
+        "n_steps": 32,
+        "batch_size": 512,
+        "n_epochs": 2,
+        "learning_rate": 1e-3,
+    }
     model = MaskablePPO("MlpPolicy", env, seed=0, **settings)
     greedy = agents.load("greedy")
     test = VecMonitor(AnachronyVecEnv(games, players=players, opponents=greedy, reward="margin"))

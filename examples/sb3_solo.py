@@ -1,5 +1,7 @@
 """Train MaskablePPO against the Chronobot: `python examples/sb3_solo.py`."""
 
+from typing import Any
+
 import typer
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.evaluation import evaluate_policy
@@ -15,7 +17,12 @@ def solo_games(count: int) -> VecMonitor:
 
 def main(steps: int = 400_000, games: int = 1000, out: str = "sb3-solo.zip") -> None:
     env = VecNormalize(solo_games(128), norm_obs=False)
-    settings = {"n_steps": 32, "batch_size": 512, "n_epochs": 2, "learning_rate": 1e-3}
+    settings: dict[str, Any] = {
+        "n_steps": 32,
+        "batch_size": 512,
+        "n_epochs": 2,
+        "learning_rate": 1e-3,
+    }
     model = MaskablePPO("MlpPolicy", env, seed=0, verbose=1, **settings)
     model.learn(steps, log_interval=20).save(out)
 

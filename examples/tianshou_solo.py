@@ -10,9 +10,11 @@ from tianshou.env import DummyVectorEnv
 from tianshou.utils.net.common import Net
 from tianshou.utils.torch_utils import policy_within_training_step
 
+import anachrony_env as an
 from anachrony_env.adapters.masks import MaskInObservation
 
 GAMES = 4
+LAYOUT = an.layout(an.GameConfig(players=1))
 
 
 def make_env() -> MaskInObservation:
@@ -21,9 +23,8 @@ def make_env() -> MaskInObservation:
 
 
 def main(updates: int = 10) -> None:
-    env = make_env()
-    inputs, actions = env.observation_space["obs"].shape, env.action_space
-    net = Net(state_shape=inputs, action_shape=actions.n, hidden_sizes=[64, 64])
+    actions = make_env().action_space
+    net = Net(state_shape=(LAYOUT.size,), action_shape=LAYOUT.action_count, hidden_sizes=[64, 64])
     policy = DiscreteQLearningPolicy(model=net, action_space=actions, eps_training=0.3)
     dqn = DQN(policy=policy, optim=AdamOptimizerFactory(lr=1e-3), target_update_freq=5)
     buffer = VectorReplayBuffer(10_000, GAMES)

@@ -9,14 +9,16 @@ from torchrl.envs import DTypeCastTransform, GymWrapper, InitTracker, RewardSum
 from torchrl.modules import MLP, MaskedCategorical, ProbabilisticActor, ValueOperator
 from torchrl.objectives import ClipPPOLoss
 
+import anachrony_env as an
 from anachrony_env.adapters.masks import MaskInObservation
 
 FRAMES = 512
+LAYOUT = an.layout(an.GameConfig(players=1))
 
 
 def main(updates: int = 10) -> None:
     game = gymnasium.make("Anachrony/Solo-v0", reward="score_delta")
-    inputs, actions = game.observation_space.shape[0], int(game.action_space.n)
+    inputs, actions = LAYOUT.size, LAYOUT.action_count
     env = GymWrapper(MaskInObservation(game, mask_key="mask"), categorical_action_encoding=True)
     env = env.append_transform(DTypeCastTransform(torch.int8, torch.bool, ["mask"]))
     env = env.append_transform(RewardSum()).append_transform(InitTracker())

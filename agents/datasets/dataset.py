@@ -3,27 +3,35 @@
 import json
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from io import BytesIO
 from math import prod
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
 from agents.checkpoints.tensor_files import Arrays
-from agents.datasets.trajectories import DTYPES
 from agents.matches.outcomes import Count, Failure, Text
 from agents.matches.stored import RecordedSetup, read_checked, without_forfeits
-from anachrony_env import AnachronyError
+from anachrony_env import SCORE_LINES, AnachronyError
+from anachrony_env.errors import unknown
 from anachrony_env.io.formats import Format
 from anachrony_env.io.paths import FilePath, as_path
 from anachrony_env.io.reading import MAX_BYTES
 from anachrony_env.io.writing import write_atomically
+from anachrony_env.rules.names import MAX_SEATS
 
-FORMAT = Format("anachrony-dataset", [without_forfeits])
+
+def _with_options(old: dict[str, Any]) -> dict[str, Any]:
+    """Earlier exports had none of these options, and did not record their seed or lineup."""
+    off = dict.fromkeys(("deal_leaders", "action_values", "score_sheets"), False)
+    return old | off | {"observation": "raw", "seed": None, "lineup": None}
+
+
+FORMAT = Format("anachrony-dataset", [without_forfeits, _with_options])
 MANIFEST = "dataset.json"
 MAX_CHUNK = 2**20
 _HEADER_BYTES = 2**12
@@ -42,10 +50,51 @@ class Manifest:
     reward: Text
     observation_size: Width
     action_count: Width
+    observation: Text
+    seed: Count | None
+    lineup: tuple[Text, ...] | None
+    """The agents in the order that they were given, with any repeats."""
+    deal_leaders: bool
+    action_values: bool
+    score_sheets: bool
     games: Count = 0
     chunks: tuple[Annotated[int, Field(ge=1, le=2 * MAX_CHUNK)], ...] = ()
     """The number of rows in each."""
     failures: tuple[Failure, ...] = ()
+
+    @property
+    def arrays(self) -> dict[str, tuple[type, tuple[int, ...]]]:
+        """Each array of a chunk, with its type and the shape of one row."""
+        arrays: dict[str, tuple[type, tuple[int, ...]]] = {
+            "observations": (np.int8, (self.observation_size,)),
+            "masks": (np.int8, (self.action_count,)),
+            "actions": (np.int16, ()),
+            "returns": (np.float32, ()),
+            "dones": (np.bool_, ()),
+            "seats": (np.int8, ()),
+            "agents": (np.int16, ()),
+            "games": (np.int64, ()),
+            "seeds": (np.int64, ()),
+        }
+        if self.action_values:
+            arrays["action_values"] = np.float32, (self.action_count,)
+        if self.score_sheets:
+            arrays["score_sheets"] = np.int16, (MAX_SEATS, len(SCORE_LINES))
+            arrays["final_rewards"] = np.float32, (MAX_SEATS,)
+        return arrays
+
+    def checked_names(self, names: str | Iterable[str] | None) -> list[str]:
+        """The names of some of its arrays, or by default of all."""
+        if names is None:
+            return list(self.arrays)
+        listed = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+        chosen = [str(name) for name in listed]
+        if not chosen:
+            raise AnachronyError("name at least one array")
+        for name in chosen:
+            if name not in self.arrays:
+                raise AnachronyError(unknown("array of this data set", name, self.arrays))
+        return chosen
 
     def save(self, folder: Path) -> None:
         data = {**FORMAT.header, **asdict(self)}
@@ -84,24 +133,24 @@ class Dataset:
         return (self[number] for number in range(len(self)))
 
     def __getitem__(self, number: int) -> Arrays:
-        number = range(len(self))[number]
+        return self.read(number)
+
+    def read(self, number: int, names: str | Iterable[str] | None = None) -> Arrays:
+        """One chunk, or only the arrays of it that are named."""
+        number, names = range(len(self))[number], self.manifest.checked_names(names)
         file, rows = chunk_file(self.folder, number), self.manifest.chunks[number]
         try:
             if not file.is_file():
                 raise ValueError("there is no such file")
             with zipfile.ZipFile(file) as archive:
-                return {name: self._array(archive, name, rows) for name in DTYPES}
+                return {name: self._array(archive, name, rows) for name in names}
         except _DAMAGE as error:
             raise AnachronyError(f"{file}: cannot be read: {error}") from None
 
     def _array(self, archive: zipfile.ZipFile, name: str, rows: int) -> np.ndarray:
         """Its size is checked first, so that a damaged file cannot fill the memory."""
-        widths = {
-            "observations": self.manifest.observation_size,
-            "masks": self.manifest.action_count,
-        }
-        shape = (rows, widths[name]) if name in widths else (rows,)
-        dtype = np.dtype(DTYPES[name])
+        kind, row_shape = self.manifest.arrays[name]
+        shape, dtype = (rows, *row_shape), np.dtype(kind)
         wrong = ValueError(f"{name} is not {dtype} of shape {shape}")
         spare = archive.getinfo(f"{name}.npy").file_size - prod(shape) * dtype.itemsize
         with archive.open(f"{name}.npy") as member:
@@ -109,4 +158,8 @@ class Dataset:
                 raise wrong
             if np.lib.format.read_array_header_1_0(member) != (shape, False, dtype):
                 raise wrong
-            return np.frombuffer(bytearray(member.read()), dtype).reshape(shape)
+            member.seek(0)
+            array = np.lib.format.read_array(member)
+            if member.read(1):
+                raise wrong
+            return array

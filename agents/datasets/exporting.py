@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import islice
-from pathlib import Path
-
-import numpy as np
+from itertools import compress
 
 from agents.checkpoints.tensor_files import Arrays
-from agents.datasets.dataset import MANIFEST, MAX_CHUNK, Dataset, Manifest, chunk_file, save_chunk
-from agents.datasets.trajectories import DTYPES, trajectory
+from agents.datasets.dataset import MAX_CHUNK, Dataset, Manifest
+from agents.datasets.teacher import Teacher, require_action_values
+from agents.datasets.trajectories import trajectory
+from agents.datasets.writing import DatasetWriter, games_missing, open_for_writing
 from agents.matches import running
 from agents.matches.entrants import Entrant, enter
 from agents.matches.outcomes import Failure, warn_of
@@ -25,18 +24,15 @@ from agents.matches.schedules import (
 from agents.matches.stored import RecordedSetup
 from anachrony_env import (
     ENCODING_VERSION,
-    AnachronyError,
-    Game,
     GameConfig,
     __version__,
     layout,
 )
+from anachrony_env.encoding.observation import checked_observation
 from anachrony_env.io.paths import FilePath
 from anachrony_env.runtime.arguments import reward_kind, thread_count, whole_number
 
 CHUNK_ROWS = 32_768
-MAX_FAILURES = 100
-"""An export stops at this many failed games."""
 _SEEDS_PER_EXPORT = 2**32
 """Each `seed` of an export has this many game seeds to itself."""
 
@@ -48,6 +44,11 @@ def export(
     games: int = GAMES,
     seed: int = 0,
     reward: str = "win",
+    observation: str = "raw",
+    deal_leaders: bool = False,
+    action_values: bool = False,
+    score_sheets: bool = False,
+    resume: bool = False,
     chunk_rows: int = CHUNK_ROWS,
     threads: int | None = None,
     progress: bool = True,
@@ -56,76 +57,60 @@ def export(
     """Write every decision of `games` games, seated as in `arena`, to a new folder.
 
     A chunk ends with the game that fills `chunk_rows`. One chunk is in memory at a time. Each
-    `seed` has games of its own, none of which any measurement uses. Ctrl-C keeps the finished ones.
+    `seed` has games of its own, none of which any measurement uses. Ctrl-C keeps the finished ones,
+    and `resume` plays those that the folder lacks, if it was written with the same options.
+
+    `action_values` adds the deciding agent's value of each action, and `score_sheets` adds every
+    seat's final score sheet and reward. Neither changes the games.
     """
     config, threads = config_for(agents, config), thread_count(threads)
     games = whole_number("games", games, 1, MAX_GAMES)
     stream = whole_number("seed", seed, 0, TRAINING_SEEDS // _SEEDS_PER_EXPORT - 1)
     chunk_rows = whole_number("chunk_rows", chunk_rows, 1, MAX_CHUNK)
-    reward_kind(reward)
+    reward, observation = reward_kind(reward).name.lower(), checked_observation(observation)
     players, lineup = enter(agents)
     referee = Referee(players, time_limit=checked_time_limit(time_limit))
-    duplicates = DuplicateSchedule(config, lineup)
+    duplicates = DuplicateSchedule(config, lineup, deal_leaders=deal_leaders)
     for agent in players.values():
         for seated in duplicates.configs:
             agent.check(seated)
-    sizes = layout(config).size, layout(config).action_count
+    if action_values:
+        require_action_values(players.values())
+    encoding = layout(config, observation)
     manifest = Manifest(
-        __version__, ENCODING_VERSION, RecordedSetup.of(config), (*players,), reward, *sizes
+        *(__version__, ENCODING_VERSION, RecordedSetup.of(config), (*players,), reward),
+        observation_size=encoding.size,
+        action_count=encoding.action_count,
+        observation=observation,
+        seed=stream,
+        lineup=(*lineup,),
+        deal_leaders=bool(deal_leaders),
+        action_values=bool(action_values),
+        score_sheets=bool(score_sheets),
     )
-    writer = _Writer(running.fresh_folder(out, MANIFEST, "chunk-*.npz"), manifest, chunk_rows)
-    matches = islice(duplicates.starting_at(TRAINING_SEEDS + stream * _SEEDS_PER_EXPORT), games)
+    matches = enumerate(duplicates.starting_at(TRAINING_SEEDS + stream * _SEEDS_PER_EXPORT))
 
     def play(
         number: int, scheduled: ScheduledGame, stopped: Callable[[], bool]
     ) -> Arrays | Failure:
-        played = referee.play(number, scheduled, stopped)
+        notes: list[dict[int, float]] = []
+        noted = {name: Teacher(agent, notes) for name, agent in players.items() if action_values}
+        played = replace(referee, agents=players | noted).play(number, scheduled, stopped)
         if isinstance(played.result, Failure):
             return played.result
-        numbers = [manifest.agents.index(name) for name in scheduled.lineup]
-        game = Game(scheduled.config, scheduled.seed, "numba")
-        return trajectory(game, played.actions, reward, number, numbers)
+        return trajectory(manifest, number, scheduled, played.actions, notes)
 
     def keep(game: Arrays | Failure) -> None:
         writer.add(game)
         advance()
 
-    try:
-        with running.progress_bar("export", games, progress) as advance:
-            running.on_threads(play, enumerate(matches), keep, threads)
-    finally:
-        writer.flush()
+    with open_for_writing(out, manifest, resume) as earlier:
+        missing = games_missing(earlier, games)
+        writer = DatasetWriter(earlier.folder, earlier.manifest, chunk_rows)
+        try:
+            with running.progress_bar("export", int(missing.sum()), progress) as advance:
+                running.on_threads(play, compress(matches, missing), keep, threads)
+        finally:
+            writer.flush()
     warn_of(writer.manifest.failures, games)
     return Dataset(writer.folder)
-
-
-class _Writer:
-    """The manifest is saved after each chunk, so the folder can be read however the run ends."""
-
-    def __init__(self, folder: Path, manifest: Manifest, chunk_rows: int) -> None:
-        self.folder, self.manifest, self._chunk_rows = folder, manifest, chunk_rows
-        self._games: list[Arrays] = []
-        self._rows = 0
-        manifest.save(folder)
-
-    def add(self, game: Arrays | Failure) -> None:
-        if isinstance(game, Failure):
-            failures = (*self.manifest.failures, game)
-            self.manifest = replace(self.manifest, failures=failures)
-            if len(failures) == MAX_FAILURES:
-                raise AnachronyError(f"stopped at {MAX_FAILURES} failed games; {failures[0]}")
-        else:
-            self._games.append(game)
-            self._rows += len(game["actions"])
-            if self._rows >= self._chunk_rows:
-                self.flush()
-
-    def flush(self) -> None:
-        old = self.manifest
-        if self._games:
-            arrays = {name: np.concatenate([game[name] for game in self._games]) for name in DTYPES}
-            save_chunk(chunk_file(self.folder, len(old.chunks)), arrays)
-            chunks = (*old.chunks, len(arrays["actions"]))
-            grown = replace(old, games=old.games + len(self._games), chunks=chunks)
-            self.manifest, self._games, self._rows = grown, [], 0
-        self.manifest.save(self.folder)

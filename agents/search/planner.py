@@ -77,12 +77,15 @@ class Planner(Agent):
 
         A search gives only the moves that lasted to its final round.
         """
+        return self.act_with_values(game)[1]
+
+    def act_with_values(self, game: Game) -> tuple[int, dict[int, float]]:
+        """`act` and `action_values`, from one search."""
         self.check(game.config)
         self.require_move(game)
         progress = SearchProgress()
-        self._search(game, progress)
-        choices = progress.choices
-        return {choices.moves[index]: choices.values[index] for index in range(choices.count)}
+        move, choices = self._search(game, progress), progress.choices
+        return move, {choices.moves[index]: choices.values[index] for index in range(choices.count)}
 
 
 def make_budget(candidates: int, window: float, turns: int, breadth: int, prior: float) -> Budget:

@@ -20,6 +20,17 @@ def export(
     reward: Annotated[
         str, typer.Option(metavar="KIND", help="For the returns: win, rank, margin or score_delta.")
     ] = "win",
+    observation: Annotated[str, typer.Option(metavar="KIND", help="raw or features.")] = "raw",
+    deal_leaders: measuring.DealLeaders = False,
+    action_values: Annotated[
+        bool, typer.Option("--action-values", help="Add the agent's value of each action.")
+    ] = False,
+    score_sheets: Annotated[
+        bool, typer.Option("--score-sheets", help="Add each seat's final score sheet and reward.")
+    ] = False,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Play only the games that --out still lacks.")
+    ] = False,
     chunk_rows: Annotated[int, typer.Option(help="The decisions that fill a chunk.")] = 32_768,
     players: measuring.Players = None,
     *,
@@ -40,6 +51,11 @@ def export(
             games=games,
             seed=seed,
             reward=reward,
+            observation=observation,
+            deal_leaders=deal_leaders,
+            action_values=action_values,
+            score_sheets=score_sheets,
+            resume=resume,
             chunk_rows=chunk_rows,
             threads=threads,
             time_limit=time_limit,

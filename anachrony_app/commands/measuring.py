@@ -23,6 +23,9 @@ SHOWN_FAILURES = 5
 LONG_TABLES = ("buildings", "superprojects")
 
 
+DealLeaders = Annotated[
+    bool, typer.Option("--deal-leaders", help="Deal Leaders, so that all eight are played.")
+]
 Agents = Annotated[
     list[str],
     typer.Argument(

@@ -25,9 +25,7 @@ def study(
         Path | None, typer.Option(metavar="FILE", help="The report. By default, a new study.html.")
     ] = None,
     versus: Annotated[list[str] | None, typer.Option(metavar="CHANGE", help=_VERSUS)] = None,
-    deal_leaders: Annotated[
-        bool, typer.Option("--deal-leaders", help="Deal Leaders, so that all eight are played.")
-    ] = False,
+    deal_leaders: measuring.DealLeaders = False,
     *,
     schedule: measuring.ScheduleFlags,
     game: options.GameOptions,

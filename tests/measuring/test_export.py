@@ -1,5 +1,8 @@
 import json
+import shutil
 import tracemalloc
+from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -108,7 +111,172 @@ def test_the_first_format_still_opens(tmp_path):
     folder = Path(__file__).parent.parent / "samples" / "dataset-v1"
     (chunk,) = Dataset(folder)
     assert chunk["masks"][np.arange(len(chunk["actions"])), chunk["actions"]].all()
-    newer = json.loads((folder / "dataset.json").read_text()) | {"format_version": 3}
+    newer = json.loads((folder / "dataset.json").read_text()) | {"format_version": 4}
     (tmp_path / "dataset.json").write_text(json.dumps(newer))
     with pytest.raises(an.AnachronyError, match="format_version"):
         Dataset(tmp_path)
+
+
+EXTRAS = {"observation": "features", "action_values": True, "score_sheets": True}
+
+
+def test_the_released_arguments_give_the_released_rows(tmp_path):
+    sample = Dataset(Path(__file__).parent.parent / "samples" / "dataset-v1")
+    np.testing.assert_equal(
+        whole(agents.export("random", out=tmp_path, config=SOLO, games=1)), whole(sample)
+    )
+    assert (sample.manifest.observation, len(sample[0])) == ("raw", 9)
+
+
+@pytest.mark.parametrize("players", [1, 3])
+def test_features_values_and_sheets_describe_the_same_games(tmp_path, players):
+    config = an.GameConfig(players=players, paths=["progress", "harmony", "salvation"][:players])
+    options = {"config": config, "games": 2, "reward": "margin"}
+    plain = whole(agents.export("greedy", "random", out=tmp_path / "plain", **options))
+    data = whole(agents.export("greedy", "random", out=tmp_path / "full", **options, **EXTRAS))
+    for name in plain.keys() - {"observations"}:
+        assert np.array_equal(plain[name], data[name])
+
+    rows = np.flatnonzero(data["games"] == 0)
+    game = an.Game(config, int(data["seeds"][0]))
+    for row in rows:
+        assert np.array_equal(data["observations"][row], game.observe(game.seat, "features"))
+        game.step(data["actions"][row])
+    sheets = [[sheet[line] for line in an.SCORE_LINES] for sheet in game.score_sheet()]
+    seats = len(sheets)
+    for row in rows:
+        seat = data["seats"][row]
+        assert data["score_sheets"][row, :seats].tolist() == sheets[seat:] + sheets[:seat]
+    scores = data["score_sheets"].sum(axis=2)[:, :seats]
+    margins = (scores * seats - scores.sum(axis=1, keepdims=True)) / (seats - 1)
+    assert np.allclose(data["final_rewards"][:, :seats], margins)
+    assert not data["score_sheets"][:, seats:].any()
+    assert not data["final_rewards"][:, seats:].any()
+
+    values, taught = data["action_values"], data["agents"] == 0
+    assert 0 < taught.sum() < len(taught)
+    assert np.isnan(values[~taught]).all()
+    assert np.isnan(values[data["masks"] == 0]).all()
+    assert np.array_equal(values[taught, data["actions"][taught]], np.nanmax(values[taught], 1))
+
+
+class Valuer(agents.Agent):
+    """Its values use up random numbers and move the game on, and neither may show in its play."""
+
+    def choose(self, game):
+        return int(self.rng.choice(game.legal_actions()))
+
+    def action_values(self, game):
+        action = self.choose(game)
+        game.step(action)
+        return {action: action / 2}
+
+
+def test_asking_a_users_agent_for_values_does_not_change_its_moves(tmp_path):
+    plain = agents.export(Valuer(), out=tmp_path / "plain", config=SOLO, games=1)[0]
+    data = agents.export(Valuer(), out=tmp_path / "full", config=SOLO, games=1, **EXTRAS)[0]
+    assert np.array_equal(plain["actions"], data["actions"])
+    assert np.array_equal(np.nansum(data["action_values"], axis=1), data["actions"] / 2)
+
+
+@pytest.mark.parametrize("values", [{-1: 0.0}, {"pass": 0.0}, None])
+def test_wrong_action_values_fail_the_game(tmp_path, values):
+    class Wrong(Valuer):
+        def action_values(self, game):
+            return values
+
+    with pytest.warns(FailureWarning, match="1 of 1"):
+        dataset = agents.export(Wrong(), out=tmp_path, config=SOLO, games=1, **EXTRAS)
+    assert dataset.rows == 0
+
+
+@pytest.mark.parametrize(
+    ("flag", "message"),
+    [("--action-values", "none of these agents"), ("--observation feature", "features")],
+)
+def test_a_wrong_option_is_refused_before_anything_is_written(run, flag, message):
+    status, _, errors = run(f"export random --games 1 --out data {flag}")
+    assert (status != 0, message in errors, Path("data").exists()) == (True, True, False)
+
+
+def test_the_command_deals_all_eight_leaders_equally_often(run):
+    flags = "--observation features --deal-leaders --action-values --score-sheets"
+    assert run(f"export greedy --players 1 --games 80 --out data {flags}")[0] == 0
+    data = whole(Dataset("data"))
+    leaders = an.layout(SOLO, "features").view(data["observations"], "seats.0.leader")
+    # The deals repeat their pattern every 48 seeds, and an export starts part of the way through.
+    whole_round = data["dones"] & (data["seeds"] // 48 == data["seeds"][0] // 48 + 1)
+    assert leaders[whole_round].sum(axis=0).tolist() == [6] * 8
+    assert {"action_values", "score_sheets"} < data.keys()
+
+
+def test_an_interrupted_export_resumes_to_the_same_rows(tmp_path):
+    class Interrupts(Valuer):
+        def choose(self, game):
+            if next(moves) == 500:
+                raise KeyboardInterrupt
+            return super().choose(game)
+
+    moves = count()
+    options = {"config": SOLO, "games": 6, "threads": 1, "deal_leaders": True, **EXTRAS}
+    with pytest.raises(KeyboardInterrupt):
+        agents.export(Interrupts(), out=tmp_path / "cut", resume=True, **options)
+    assert 0 < Dataset(tmp_path / "cut").manifest.games < 6
+    resumed = agents.export(Interrupts(), out=tmp_path / "cut", resume=True, **options)
+    np.testing.assert_equal(
+        whole(resumed), whole(agents.export(Interrupts(), out=tmp_path / "whole", **options))
+    )
+    again = agents.export(Interrupts(), out=tmp_path / "cut", resume=True, **options)
+    assert again.manifest == resumed.manifest
+
+
+def test_resuming_fills_gaps_and_repeats_no_failed_game(tmp_path):
+    options = {"out": tmp_path, "config": SOLO, "chunk_rows": 1, "resume": True}
+    with pytest.warns(FailureWarning):
+        first = agents.export(bots.Illegal(), games=4, **options)
+    # As if Ctrl-C had come when only a later game had finished.
+    (tmp_path / "chunk-00002.npz").replace(tmp_path / "chunk-00000.npz")
+    replace(first.manifest, games=1, chunks=first.manifest.chunks[2:]).save(tmp_path)
+    with pytest.warns(FailureWarning, match="1 of 4"):
+        resumed = agents.export(bots.Illegal(), games=4, **options)
+    (failure,) = resumed.manifest.failures
+    assert sorted([failure.number, *(chunk["games"][0] for chunk in resumed)]) == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("change", "key"),
+    [
+        ("--observation features", "observation"),
+        ("--deal-leaders", "deal_leaders"),
+        ("--action-values", "action_values"),
+        ("--score-sheets", "score_sheets"),
+        ("--seed 1", "seed"),
+        ("--reward rank", "reward"),
+        ("--side B", "board_side"),
+        ("random", "agents"),
+        ("greedy", "lineup"),
+    ],
+)
+def test_resuming_with_other_options_is_refused(run, change, key):
+    command = "export --players 1 --out data --resume greedy"
+    assert run(f"{command} --games 1")[0] == 0
+    before = {file: file.read_bytes() for file in Path("data").iterdir()}
+    status, _, errors = run(f"{command} {change} --games 2")
+    assert (status != 0, f"its {key} is" in errors) == (True, True)
+    assert {file: file.read_bytes() for file in Path("data").iterdir()} == before
+
+
+def test_a_data_set_with_unknown_options_is_not_resumed(tmp_path):
+    out = shutil.copytree(Path(__file__).parent.parent / "samples" / "dataset-v1", tmp_path / "old")
+    with pytest.raises(an.AnachronyError, match="cannot be resumed, since"):
+        agents.export("random", out=out, config=SOLO, games=2, resume=True)
+
+
+def test_two_exports_never_write_to_one_folder(tmp_path):
+    class Meddles(Valuer):
+        def with_seed(self, seed):
+            agents.export(Valuer(), **options)
+
+    options = {"out": tmp_path, "config": SOLO, "games": 1, "resume": True}
+    with pytest.warns(FailureWarning, match="another export is writing"):
+        agents.export(Meddles(), **options)
