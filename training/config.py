@@ -1,7 +1,8 @@
 """A run's configuration: a TOML file, or one of the presets in `configs/`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,12 +14,13 @@ from anachrony_env.io.formats import Format
 from anachrony_env.io.paths import FilePath, as_path
 from anachrony_env.io.plain import plain
 from anachrony_env.io.reading import read_toml
-from anachrony_env.io.spelling import lookup, normalise, normalise_keys
+from anachrony_env.io.spelling import letters, lookup, normalise, normalise_keys
 from anachrony_env.io.validating import validated
 from anachrony_env.runtime.arguments import MAX_SEED, MAX_THREADS, thread_count
-from training.agent_names import AgentName
+from training.agent_names import AgentName, anchored
+from training.changes import with_changes
 from training.games import seatings
-from training.learner import LEARNERS, Table, learner_module
+from training.learner import LEARNERS, OWN_TABLE, Table, is_users_own, learner_module, table_name
 
 T = TypeVar("T", bound=Table)
 FORMAT = Format("anachrony-training")
@@ -80,7 +82,7 @@ class RunConfig:
             **FORMAT.header,
             **self.run.model_dump(exclude_none=True),
             "games": [_game_table(game) for game in self.games],
-            self.run.learner: self.settings.model_dump(exclude_none=True),
+            table_name(self.run.learner): self.settings.model_dump(exclude_none=True),
             "evaluation": evaluation | {"games": [_game_table(g) for g in self.evaluation_games]},
         }
 
@@ -90,7 +92,10 @@ def presets() -> dict[str, Path]:
 
 
 def load_config(source: FilePath, **changes: Any) -> RunConfig:
-    """Read a file or a preset. Each of `changes` that is not None replaces a top-level key."""
+    """Read a file or a preset, with each of `changes` that is not None.
+
+    A key may be dotted, as `ppo.learning_rate` is. A dict changes only the keys that it has.
+    """
     file = as_path(source)
     if not file.is_file() and not file.suffix and len(file.parts) == 1:
         file = presets()[lookup("preset", file.name, tuple(presets()), ConfigError)]
@@ -105,15 +110,16 @@ def load_config(source: FilePath, **changes: Any) -> RunConfig:
 
 
 def _parsed(file: Path, tables: Mapping[str, Any], changes: Mapping[str, Any]) -> RunConfig:
-    keys = (*RunTable.model_fields, *LEARNERS, "game", "games", "evaluation")
-    changes = _normalised("", changes, keys)
-    top = plain(_normalised("", tables, keys) | changes)
-    # A run folder's own copy has whole paths, except that the first release wrote agents' names
-    # as they were given, and read them in the working folder.
-    is_copy = file.name == CONFIG and file.with_name(VERSIONS).is_file()
-    folders = {key: Path.cwd() if is_copy or key in changes else file.parent for key in keys}
-    learner = top["learner"] = lookup("learner", top.get("learner", "ppo"), tuple(LEARNERS))
-    for other in top.keys() & LEARNERS.keys() - {learner}:
+    learner_tables = (*LEARNERS, OWN_TABLE)
+    keys = (*RunTable.model_fields, *learner_tables, "game", "games", "evaluation")
+    top = plain(_normalised("", with_changes(tables, changes), keys))
+    folder_of = partial(_folder_of, file, changes)
+    if is_users_own(learner := top.get("learner", "ppo")):
+        learner = top["learner"] = anchored(learner, folder_of("learner"))
+    else:
+        learner = top["learner"] = lookup("learner", learner, tuple(LEARNERS))
+    own = table_name(learner)
+    for other in top.keys() & set(learner_tables) - {own}:
         raise ConfigError(f"[{other}] has no effect, because the learner is {learner}")
     games = _games("", top, file.parent) or (GameConfig(),)
     evaluation_keys = _normalised(
@@ -121,16 +127,28 @@ def _parsed(file: Path, tables: Mapping[str, Any], changes: Mapping[str, Any]) -
     )
     evaluation_games = _games("evaluation.", evaluation_keys, file.parent) or games
     model = learner_module(learner).Settings
-    settings = _table(f"{learner}.", top.pop(learner, {}), model, folders[learner])
+    settings = _table(f"{own}.", top.pop(own, {}), model, folder_of)
     if isinstance(top.get("start_from"), str):
         top["start_from"] = str((file.parent / as_path(top["start_from"])).resolve())
     if "path" in top:
         path = top["path"] = lookup("Path", top["path"], PATHS)
         if not all(seatings(game, path) for game in (*games, *evaluation_games)):
             raise ConfigError(f"path: a game fixes every player's Path, and none is {path}")
-    evaluation = _table("evaluation.", evaluation_keys, EvaluationTable, folders["evaluation"])
-    run = _table("", top, RunTable, file.parent)
+    evaluation = _table("evaluation.", evaluation_keys, EvaluationTable, folder_of)
+    run = _table("", top, RunTable, folder_of)
     return RunConfig(file.stem, run, games, settings, evaluation, evaluation_games)
+
+
+def _folder_of(file: Path, changes: Mapping[str, Any], key: str) -> Path:
+    """The folder that file names are relative to, in the value of this dotted key."""
+    # A run folder's own copy has whole paths, except that the first release wrote agents' names
+    # as they were given, and read them in the working folder.
+    is_copy = file.name == CONFIG and file.with_name(VERSIONS).is_file()
+    changed = []
+    for name, value in changes.items():
+        changed += [f"{name}.{inner}" for inner in value] if isinstance(value, Mapping) else [name]
+    is_changed = any(f"{letters(name)}.".startswith(f"{letters(key)}.") for name in changed)
+    return Path.cwd() if is_copy or is_changed else file.parent
 
 
 def _normalised(prefix: str, table: object, keys: tuple[str, ...]) -> dict[str, Any]:
@@ -141,9 +159,11 @@ def _normalised(prefix: str, table: object, keys: tuple[str, ...]) -> dict[str, 
     return normalise_keys(table, keys, kind, ConfigError, prefix)
 
 
-def _table(prefix: str, table: object, model: type[T], folder: Path) -> T:
+def _table(prefix: str, table: object, model: type[T], folder_of: Callable[[str], Path]) -> T:
     spelt = _normalised(prefix, table, tuple(model.model_fields))
-    return validated(model, spelt, ConfigError, prefix, context=lambda _: folder)
+    return validated(
+        model, spelt, ConfigError, prefix, context=lambda key: folder_of(f"{prefix}{key}")
+    )
 
 
 def _games(prefix: str, table: dict[str, Any], folder: Path) -> tuple[GameConfig, ...]:

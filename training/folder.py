@@ -14,10 +14,12 @@ import tomli_w
 from anachrony_env import ENCODING_VERSION, AnachronyError, __version__
 from anachrony_env.io.formats import Format
 from anachrony_env.io.locking import exclusive
-from anachrony_env.io.reading import parse_json, read_text
+from anachrony_env.io.reading import parse_json, read_text, read_toml
+from anachrony_env.io.spelling import letters
 from anachrony_env.io.writing import write_atomically
 from training.agent_names import has_moved
 from training.config import CONFIG, VERSIONS, RunConfig, load_config
+from training.learner import is_users_own
 
 RUNS = Path("runs")
 STATE = "state.safetensors"
@@ -52,13 +54,21 @@ def check_folder(folder: Path, config: RunConfig, resume: bool) -> None:
         raise AnachronyError(f"{folder} holds no run to resume")
     if (folder / VERSIONS).exists():
         _check_version(folder / VERSIONS)
-    then, now = load_config(folder / CONFIG).to_dict(), config.to_dict()
-    for key in _differences(then, now):
+    for key in _changed_keys(folder / CONFIG, config):
         if key not in _FREE_TO_CHANGE:
             raise AnachronyError(
                 f"{folder} was started with another value of {key}; "
                 f"to resume it, give {folder / CONFIG} as the configuration"
             )
+
+
+def _changed_keys(file: Path, config: RunConfig) -> Iterator[str]:
+    """Reading a configuration imports its learner, so only the one that the user named is read."""
+    stored = {letters(key): value for key, value in read_toml(file).items()}.get("learner")
+    if is_users_own(stored) and not _is_same(stored, config.run.learner):
+        return iter(["learner"])
+    then = load_config(file, learner=config.run.learner if is_users_own(stored) else None)
+    return _differences(then.to_dict(), config.to_dict())
 
 
 def _check_version(file: Path) -> None:

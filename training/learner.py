@@ -1,5 +1,6 @@
 """What the runner asks of a learner."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, Protocol, TypeAlias, cast
@@ -8,10 +9,13 @@ from pydantic import BaseModel, ConfigDict
 
 from agents.base import Agent
 from agents.checkpoint import Checkpoint
-from anachrony_env import GameConfig
+from agents.user_code import NamedCode
+from anachrony_env import ConfigError, GameConfig
 
 LEARNERS = {"ppo": "training.ppo", "td": "training.td"}
 """Each module has the names of `LearnerModule`, and is imported only when it is chosen."""
+OWN_TABLE = "settings"
+"""The table of a learner that is named as `module:name`."""
 
 Snapshot: TypeAlias = dict[str, Any]
 """Arrays and JSON values, in dicts and lists of any depth."""
@@ -71,5 +75,33 @@ class LearnerModule(Protocol):
     def create(self, settings: Any, setup: Setup) -> Learner: ...
 
 
+def is_users_own(learner: object) -> bool:
+    return isinstance(learner, str) and ":" in learner
+
+
+def table_name(learner: str) -> str:
+    return OWN_TABLE if is_users_own(learner) else learner
+
+
+class _UsersLearner:
+    """A class or function that is called with the settings and the setup."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._create: Callable[[Any, Setup], Learner] = NamedCode(name).found_callable
+        self.Settings: type[Table] = getattr(self._create, "Settings", Table)
+        if not (isinstance(self.Settings, type) and issubclass(self.Settings, Table)):
+            raise ConfigError(f"{name}: its Settings must be a subclass of training.Table")
+
+    def create(self, settings: Any, setup: Setup) -> Learner:
+        learner = self._create(settings, setup)
+        wanted = (name for name in vars(Learner) if not name.startswith("_"))
+        if missing := [name for name in wanted if not hasattr(learner, name)]:
+            raise ConfigError(f"{self._name} is not a learner: it lacks {', '.join(missing)}")
+        return learner
+
+
 def learner_module(name: str) -> LearnerModule:
+    if is_users_own(name):
+        return _UsersLearner(name)
     return cast(LearnerModule, import_module(LEARNERS[name]))

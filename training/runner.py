@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 
 from rich import progress
 from rich.console import Console
@@ -36,6 +37,15 @@ class TrainingResult:
     seconds: float
     """Spent in the learner's rounds, including those before the run was resumed."""
     paths: list[PathResult]
+
+    @property
+    def win_rate(self) -> float:
+        """The mean over `paths`, as is `score`."""
+        return fmean(row.win_rate for row in self.paths)
+
+    @property
+    def score(self) -> float:
+        return fmean(row.score for row in self.paths)
 
 
 def train(

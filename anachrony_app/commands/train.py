@@ -1,11 +1,16 @@
 """`anachrony train`."""
 
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from anachrony_app.packages import require_ours
+
+if TYPE_CHECKING:
+    from training.runner import TrainingResult
+    from training.seeds import SeedResults
 
 
 def train(
@@ -25,29 +30,64 @@ def train(
     ray: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Collect games on this Ray cluster.")
     ] = None,
+    assignments: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Change a key, such as ppo.clip=0.1."),
+    ] = None,
+    seeds: Annotated[
+        int | None, typer.Option(metavar="N", help="Train N seeds, and report their spread.")
+    ] = None,
 ) -> None:
     """Train a policy by self-play, and print how it does as each Path."""
     require_ours("agents", "training")
-    from rich import box
-    from rich.console import Console
-    from rich.table import Column, Table
-
     import training
+    from training.changes import parse_change
 
-    changes = {"start_from": start_from, "path": path, "steps": steps, "seed": seed}
-    result = training.train(
-        training.load_config(config, threads=threads, **changes), out, resume, ray
-    )
-    figures = ("Games", "Win rate", "Mean score", "Best opponent")
-    columns = (Column(title, justify="right") for title in figures)
-    table = Table("Game", "Path", "Against", *columns, box=box.SIMPLE_HEAD, pad_edge=False)
-    for row in result.paths:
-        table.add_row(
+    options = {"start_from": start_from, "path": path, "steps": steps, "seed": seed}
+    changes = dict(map(parse_change, assignments or ()))
+    changes |= {k: v for k, v in (options | {"threads": threads}).items() if v is not None}
+    run = training.load_config(config, **changes)
+    if seeds is None:
+        _print_run(training.train(run, out, resume, ray))
+    else:
+        _print_seeds(training.train_seeds(run, seeds, out, resume, ray))
+
+
+def _print_run(result: "TrainingResult") -> None:
+    rows = [
+        (
             *(row.game, row.path.title(), row.opponent, f"{row.games:,}", f"{row.win_rate:.1%}"),
             *(f"{row.score:.1f}", f"{row.opponent_score:.1f}"),
         )
-    Console(markup=False).print(table)
+        for row in result.paths
+    ]
+    figures = ("Games", "Win rate", "Mean score", "Best opponent")
+    _print_table(("Game", "Path", "Against"), figures, rows)
     typer.echo(
         f"{result.steps:,} steps in {result.seconds:,.0f} s "
         f"({result.steps / result.seconds:,.0f} a second). The weights are in {result.folder}."
     )
+
+
+def _print_seeds(results: "SeedResults") -> None:
+    for run in results.runs.values():
+        _print_run(run)
+    rows = [(f"Seed {seed}", run.win_rate, run.score) for seed, run in results.runs.items()]
+    names = ("Mean", "Standard deviation", "Lowest", "Highest")
+    rows += zip(names, results.win_rate, results.score, strict=True)
+    cells = [(name, f"{wins:.1%}", f"{score:.1f}") for name, wins, score in rows]
+    _print_table(("Run",), ("Win rate", "Mean score"), cells)
+
+
+def _print_table(
+    labels: Sequence[str], figures: Sequence[str], rows: Iterable[Sequence[str]]
+) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    columns = (Column(title, justify="right") for title in figures)
+    table = Table(*labels, *columns, box=box.SIMPLE_HEAD, pad_edge=False)
+    for row in rows:
+        table.add_row(*row)
+    Console(markup=False).print(table)

@@ -65,3 +65,43 @@ def test_a_bad_file_is_refused_by_name_key_and_cause(tmp_path, text, message):
     file.write_text(f"steps = 5\n{text}")
     with pytest.raises(an.ConfigError, match=f"bad.toml: .*{message}"):
         load_config(file)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [{"td": {"learning_rate": 0.25}}, {"td.learning_rate": 0.25}, {"TD.Learning-Rate": 0.25}],
+)
+def test_a_change_keeps_the_other_keys_of_its_table(changes):
+    expected = load_config("champion").to_dict()
+    expected["td"]["learning_rate"] = 0.25
+    assert load_config("champion", **changes).to_dict() == expected
+
+
+def test_a_dotted_key_reaches_into_lists_and_new_tables():
+    changes = {"games.5.board_side": "B", "evaluation.games": [{"players": 3}]}
+    config = load_config("champion", **changes)
+    assert config.games[5:7] == (an.GameConfig(2, board_side="B"), an.GameConfig(2))
+    assert (config.evaluation_games, config.evaluation.every) == ((an.GameConfig(3),), 16_000)
+    assert load_config("quick", **{"ppo.hidden": [64]}).settings.hidden == [64]
+
+
+@pytest.mark.parametrize(
+    ("key", "message"),
+    [
+        ("td.learnig_rate", "did you mean 'learning_rate'"),
+        ("games.99.players", "has no entry '99'"),
+        ("steps.more", "is not a table"),
+    ],
+)
+def test_a_dotted_key_that_leads_nowhere_is_refused(key, message):
+    with pytest.raises(an.ConfigError, match=message):
+        load_config("champion", **{key: 1})
+
+
+def test_only_the_changed_keys_name_files_in_the_working_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "sub").mkdir()
+    (tmp_path / "sub" / "run.toml").write_text('steps = 5\n[ppo]\nnetwork = "a.py:Net"')
+    settings = load_config("sub/run.toml", ppo={"reward": "b.py:pay"}).settings
+    assert settings.network == f"{tmp_path.resolve() / 'sub' / 'a.py'}:Net"
+    assert settings.reward == f"{tmp_path.resolve() / 'b.py'}:pay"

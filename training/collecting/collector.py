@@ -114,8 +114,15 @@ class Collector:
         values: Floats = made.values - made.earned
         returns: Floats = played.returns - made.earned
         return Rollout(
-            *(made.observations, made.masks, made.actions, made.log_probabilities),
-            *(values, returns, returns[:, 0] - values[:, 0], made.slots, made.seats),
+            observations=made.observations,
+            masks=made.masks,
+            actions=made.actions,
+            log_probabilities=made.log_probabilities,
+            values=values,
+            returns=returns,
+            advantages=np.asarray(returns[:, 0] - values[:, 0], np.float32),
+            slots=made.slots,
+            seats=made.seats,
         )
 
 

@@ -1,0 +1,137 @@
+"""A learner from a user's file, trained through the command."""
+
+import json
+import shutil
+
+import pytest
+
+import agents
+from anachrony_app.cli import main
+from training.metrics import read_metrics
+
+LEARNER = """
+import signal
+
+import agents
+import training
+from agents.checkpoint import Checkpoint
+from pathlib import Path
+
+Path(__file__).with_suffix(".ran").touch()
+
+
+class Counter:
+    class Settings(training.Table):
+        stride: int = 1
+        stop_at: int = 0
+
+    def __init__(self, settings, setup):
+        self.settings, self.setup, self.steps = settings, setup, 0
+
+    def advance(self):
+        self.steps += self.settings.stride
+        if self.steps == self.settings.stop_at:
+            signal.raise_signal(signal.SIGINT)
+        return {"mine/seed": self.setup.seed}
+
+    def checkpoint(self):
+        return agents.load("champion").checkpoint
+
+    def agent(self):
+        return agents.load("greedy" if self.setup.seed % 2 else "random")
+
+    def snapshot(self):
+        return {"steps": self.steps}
+
+    def restore(self, snapshot):
+        self.steps = snapshot["steps"]
+
+    def close(self):
+        pass
+
+
+def incomplete(settings, setup):
+    return object()
+"""
+CONFIG = """
+learner = "counting.py:Counter"
+steps = 6
+game = { players = 2 }
+settings = { stride = 2 }
+evaluation = { games_per_path = 1, final_games_per_path = 2, every = 100 }
+"""
+
+
+@pytest.fixture
+def train(tmp_path, monkeypatch, capsys):
+    (tmp_path / "project").mkdir()
+    (tmp_path / "project" / "counting.py").write_text(LEARNER)
+    (tmp_path / "project" / "run.toml").write_text(CONFIG)
+    monkeypatch.chdir(tmp_path)
+
+    def command(*arguments, config="project/run.toml"):
+        with pytest.raises(SystemExit) as stop:
+            main(["train", config, "--out", "out", *arguments])
+        return stop.value.code, "".join(capsys.readouterr())
+
+    return command
+
+
+def logged(folder, name="steps"):
+    return [row[name] for row in read_metrics(folder)]
+
+
+def test_it_trains_and_resumes_after_its_project_has_moved(train, tmp_path):
+    assert train("--set", "settings.stop_at=4")[0] != 0
+    assert logged(tmp_path / "out") == [2, 4]
+    shutil.move("project", "moved")
+    assert train("--set", "settings.stop_at=4", "--resume", config="moved/run.toml")[0] == 0
+    assert logged(tmp_path / "out") == [2, 4, 6]
+    assert agents.load("out").checkpoint.kind == "value"
+
+
+def test_resuming_never_imports_a_learner_that_only_the_folder_names(train, tmp_path):
+    assert train()[0] == 0
+    shutil.copy("project/counting.py", "project/other.py")
+    stored = tmp_path / "out" / "config.toml"
+    stored.write_text(stored.read_text().replace("counting.py", "other.py"))
+    assert "another value of learner" in train("--resume")[1]
+    assert not (tmp_path / "project" / "other.ran").exists()
+
+
+def test_seeds_get_a_folder_each_and_their_spread_is_reported(train, tmp_path):
+    status, text = train("--seeds", "2", "--seed", "4")
+    folders = [tmp_path / "out" / f"seed-{seed}" for seed in (4, 5)]
+    assert (status, [logged(folder, "mine/seed")[0] for folder in folders]) == (0, [4, 5])
+    tables = [json.loads((folder / "results.json").read_text())["paths"] for folder in folders]
+    one, other = (sum(row["score"] for row in table) / 4 for table in tables)
+    lines = {line.split()[0]: line for line in text.splitlines() if line.strip()}
+    assert f"{(one + other) / 2:.1f}" in lines["Mean"]
+    assert f"{abs(one - other) / 2**0.5:.1f}" in lines["Standard"]
+    assert "already exists" in train("--seeds", "3", "--seed", "4")[1]
+    assert train("--seeds", "3", "--seed", "4", "--resume")[0] == 0
+    assert logged(folders[0]) == logged(tmp_path / "out" / "seed-6") == [2, 4, 6]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--set", "settings.strides=2"], "did you mean 'stride'"),
+        (["--set", "settings.stride=two"], "settings.stride: "),
+        (["--set", "settings.stride"], "expected KEY=VALUE"),
+        (["--set", "ppo.clip=0.1"], "[ppo] has no effect"),
+        (["--set", "learner=td"], "[settings] has no effect"),
+        (["--set", "learner=project/counting.py:Absent"], "has no function or class 'Absent'"),
+        (["--seeds", "1"], "seeds must be"),
+        (["--seeds", "2", "--resume"], "no runs of these seeds"),
+    ],
+)
+def test_a_mistake_is_named_and_leaves_no_folder(train, tmp_path, arguments, message):
+    status, text = train(*arguments)
+    assert (status, message in text) == (1, True), text
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_learner_that_lacks_methods_is_refused(train, tmp_path):
+    (tmp_path / "bare.toml").write_text('learner = "project/counting.py:incomplete"\nsteps = 1')
+    assert "lacks steps, advance, checkpoint" in train(config="bare.toml")[1]

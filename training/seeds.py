@@ -1,0 +1,67 @@
+"""One configuration trained with several seeds, and how far the results differ."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean, stdev
+from typing import NamedTuple
+
+from anachrony_env import AnachronyError
+from anachrony_env.io.paths import FilePath, as_path
+from anachrony_env.runtime.arguments import checked_seed, whole_number
+from training import folder as files
+from training.config import CONFIG, RunConfig
+from training.runner import TrainingResult, train
+
+MAX_SEEDS = 1000
+
+
+class Spread(NamedTuple):
+    mean: float
+    deviation: float
+    """The sample standard deviation."""
+    lowest: float
+    highest: float
+
+    @classmethod
+    def of(cls, values: Sequence[float]) -> "Spread":
+        return cls(fmean(values), stdev(values), min(values), max(values))
+
+
+@dataclass(frozen=True)
+class SeedResults:
+    runs: dict[int, TrainingResult]
+    """By seed."""
+
+    @property
+    def win_rate(self) -> Spread:
+        return Spread.of([run.win_rate for run in self.runs.values()])
+
+    @property
+    def score(self) -> Spread:
+        return Spread.of([run.score for run in self.runs.values()])
+
+
+def train_seeds(
+    config: RunConfig,
+    seeds: int,
+    out: FilePath | None = None,
+    resume: bool = False,
+    ray: str | None = None,
+    quiet: bool = False,
+) -> SeedResults:
+    """Train this many seeds in turn, from the configuration's own, each in `out/seed-N`."""
+    first, count = config.run.seed, whole_number("seeds", seeds, 2, MAX_SEEDS)
+    checked_seed(first + count - 1)
+    parent = files.default_folder(config.name, resume) if out is None else as_path(out)
+    if not resume:
+        files.check_folder(parent, config, resume)
+    plans = {}
+    for seed in range(first, first + count):
+        seeded = replace(config, run=config.run.model_copy(update={"seed": seed}))
+        folder = parent / f"seed-{seed}"
+        has_begun = (folder / CONFIG).is_file()
+        files.check_folder(folder, seeded, has_begun)
+        plans[seed] = seeded, folder, has_begun
+    if resume and not any(has_begun for *_, has_begun in plans.values()):
+        raise AnachronyError(f"{parent} holds no runs of these seeds to resume")
+    return SeedResults({seed: train(*plan, ray, quiet) for seed, plan in plans.items()})
