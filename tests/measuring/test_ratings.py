@@ -38,6 +38,12 @@ def test_intervals_hold_the_true_rating_whichever_frozen_agent_is_met(game):
     assert 89 <= held <= 99
 
 
+def test_the_scale_never_changes():
+    frozen = {"random": 0, "greedy": 1320, "heuristic": 2580}
+    frozen |= {"champion-v1": 3320, "champion-search-v1": 3430}
+    assert {name: REFERENCES[agents.load(name).built_in] for name in frozen} == frozen
+
+
 def test_an_unbeaten_agent_gets_a_finite_rating_and_a_wide_interval(game):
     games = matches(game, {"mine": 9000, "frozen": 0}, ("mine", "frozen"), 50, Random(0))
     rating = rate_anchored(games, {"frozen": 3000})["mine"]
