@@ -10,6 +10,9 @@ from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig, action_id
 from anachrony_env.native.record import Int64s
 from anachrony_env.runtime.arguments import checked_mask, checked_seed
 
+ROWS_PER_CALL = 4096
+"""This bounds the memory of a large batch, and how long Ctrl-C waits for a matrix product."""
+
 
 class Bot(Protocol):
     """The one method that a user's own class needs."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.base import Agent, games_to_play
+from agents.base import ROWS_PER_CALL, Agent, games_to_play
 from agents.checkpoints.checkpoint import Checkpoint, FitCheck
 from agents.checkpoints.tensor_files import CheckpointError
 from agents.modules import StoredModule
@@ -15,8 +15,6 @@ from anachrony_env.io.plain import plain
 from anachrony_env.native.record import Floats, Int8s, Int64s
 from anachrony_env.rules.names import MAX_SEATS, Score
 
-ROWS_PER_CALL = 4096
-"""This bounds the memory of a large batch, and how long Ctrl-C waits for a matrix product."""
 OUTCOME = 0
 SCORES = slice(1, 2 + int(Score.ENDGAME_CONDITIONS))
 OTHER_OUTCOMES = slice(SCORES.stop, SCORES.stop + MAX_SEATS - 1)

@@ -64,9 +64,9 @@ class Step:
     dones: NDArray[np.bool_]
     """Where the game ended in this step."""
     scores: Int32s
-    """Where `finished` is set, the final scores by seat."""
+    """Where `dones` is set, the final scores by seat."""
     paths: Int8s
-    """Where `finished` is set, each seat's Path in the game that ended; -1 is a solo opponent."""
+    """Where `dones` is set, each seat's Path in the game that ended; -1 is a solo opponent."""
 
     @property
     def finished(self) -> NDArray[np.bool_]:
@@ -284,8 +284,7 @@ class BatchEnv:
         out = self._blank_step()
         with self._workers.lock:
             observers = np.full(self.num_games, self._observers(seat), np.int64)
-            shown = out.observations, out.masks, out.seats
-            self._run(batch_loops.show_games, observers, *shown, out.scores, out.paths)
+            self._run(batch_loops.show_games, observers, out.observations, out.masks, out.seats)
             if seat is None:
                 self._mark_shown(out)
         return out
@@ -393,6 +392,10 @@ class BatchEnv:
     def scores(self) -> Int32s:
         """Each seat's VP as the games stand."""
         return np.asarray(self.score_sheets().sum(axis=2, dtype=np.int32))
+
+    def paths(self) -> Int8s:
+        """Each seat's Path, as in `Step.paths`."""
+        return np.array(field_of(self.states, "players.path")[:, : self._options.seats], np.int8)
 
     def rewards(self, kind: str = "win") -> Floats:
         """Each seat's reward for the whole game, if it ended as it stands."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.base import Agent, games_to_play
+from agents.base import ROWS_PER_CALL, Agent, games_to_play
 from agents.evaluator import Evaluator, check_game, checked_evaluator, evaluated
 from agents.search import tree
 from agents.search.tree import TREE, SearchSettings
@@ -70,8 +70,9 @@ class EvaluatorAgent(Agent):
 
     def act_batch(self, batch: BatchEnv, only: NDArray[np.bool_] | None = None) -> Int64s:
         rows, actions = self._to_move(batch, only), np.zeros(batch.num_games, np.int64)
-        if len(rows):
-            actions[rows] = self._pick(batch.take(rows, self.evaluator.observation))
+        for first in range(0, len(rows), ROWS_PER_CALL):
+            part = rows[first : first + ROWS_PER_CALL]
+            actions[part] = self._pick(batch.take(part, self.evaluator.observation))
         return actions
 
     def action_values(self, game: Game) -> dict[int, float]:

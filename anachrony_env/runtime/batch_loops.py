@@ -130,16 +130,12 @@ def show_games(
     observations: Int8s,
     masks: Int8s,
     seats: Int64s,
-    scores: Int32s,
-    paths: Int8s,
     first: int,
     stop: int,
 ) -> None:
     for row in range(first, stop):
         game, box = game_at(states, row), box_at(starts, boxes, origins[row])
         show_game(options, box, game, row, observers[row], observations, masks, seats)
-        if game.phase == Phase.OVER:
-            show_result(options, box, game, row, scratch(Result), scores, paths)
 
 
 def show_game(
@@ -239,16 +235,14 @@ def step_games(
                 prefetch(game_at(states, row + 1))
             step(game, box, actions[row])
         if game.phase == Phase.OVER:
-            result, restarts = scratch(Result), options.auto_reset and chosen[row] != 0
-            if is_playing or not restarts:
-                show_result(options, box, game, row, result, scores, paths)
             if is_playing:
-                dones[row] = 1
+                result, dones[row] = scratch(Result), 1
+                show_result(options, box, game, row, result, scores, paths)
                 pay(options, game, row, result, paid, rewards)
                 if options.keeps_finished:
                     copy(game_at(finished, row), game)
                     finished_origins[row] = origins[row]
-            if restarts:
+            if options.auto_reset and chosen[row] != 0:
                 restart(options, starts, boxes, origins, game, row, homes, episodes, paid)
                 box, is_playing = box_at(starts, boxes, origins[row]), True
         elif is_playing and options.reward == Reward.SCORE_DELTA:

@@ -52,7 +52,7 @@ def test_a_batch_of_games_shows_each_as_the_game_does(games, batch):
 
 def test_mixed_games_play_as_they_would_alone():
     batch = an.BatchEnv(MIXED, 6, observation="features", reward="score_delta", auto_reset=False)
-    out, totals = batch.reset(), np.zeros((6, 4))
+    out, (totals, scores, paths) = batch.reset(), np.zeros((3, 6, 4))
     alone = [an.Game(MIXED[row % 3], batch.game(row).seed) for row in range(6)]
     while not out.finished.all():
         actions = batch.random_actions()
@@ -61,8 +61,13 @@ def test_mixed_games_play_as_they_would_alone():
                 game.step(action)
         out = batch.step(actions)
         totals += out.rewards
+        # A result is shown once, so programs can add these up.
+        scores += out.scores
+        paths += out.paths
+    assert np.array_equal(scores, batch.scores())
+    assert np.array_equal(paths, batch.paths())
     for row, game in enumerate(alone):
-        assert out.scores[row, : len(game.scores())].tolist() == game.scores()
+        assert scores[row, : len(game.scores())].tolist() == game.scores()
         assert totals[row, : game.config.players].tolist() == game.scores()[: game.config.players]
     assert [(c, rows.tolist()) for c, rows in batch.by_config()] == [
         (config, [row % 3 == place for row in range(6)]) for place, config in enumerate(MIXED)
@@ -71,7 +76,8 @@ def test_mixed_games_play_as_they_would_alone():
         _ = batch.config
     with pytest.warns(UserWarning, match="out.finished.all"):
         later = batch.step(actions)
-    assert np.array_equal(later.scores, out.scores)
+    assert not later.scores.any()
+    assert not batch.observe().scores.any()
     assert not later.dones.any()
     assert not later.rewards.any()
 
@@ -93,9 +99,9 @@ def test_new_games_are_drawn_from_a_pool_of_positions(games):
     for _ in range(120):
         out = batch.step(batch.random_actions())
         assert set(batch.keys()[out.dones].tolist()) <= {game.key() for game in pool}
-        finished = batch.last_games().take(out.dones).observe(0)
-        assert finished.finished.all()
-        assert np.array_equal(finished.scores, out.scores[out.dones])
+        finished = batch.last_games().take(out.dones)
+        assert finished.observe(0).finished.all()
+        assert np.array_equal(finished.scores(), out.scores[out.dones])
         ended += out.dones.sum()
     assert ended > 30
     twin = pickle.loads(pickle.dumps(batch))
