@@ -86,11 +86,11 @@ def test_a_command_that_does_not_need_the_hidden_package_works(tmp_path, hidden,
     assert (status, bool(out)) == (0, True)
 
 
-def test_a_replay_page_goes_without_its_chart(tmp_path):
+def test_a_replay_page_charts_the_score_without_our_agents(tmp_path):
     make_project(tmp_path, **{"agents/__init__.py": FOREIGN})
     status, _, errors = python(tmp_path, "-m", "anachrony_app", "replay", RECORD, "--html=a.html")
     assert (status, (tmp_path / "a.html").exists()) == (0, True)
-    assert "No chart" in errors[-1]
+    assert "charts the score, not the chances" in errors[-1]
     assert "hides" in errors[-1]
 
 
