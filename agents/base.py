@@ -84,3 +84,7 @@ class Agent:
 
     def next_seed(self) -> int:
         return int(self.rng.bit_generator.random_raw()) >> 2
+
+    def next_seeds(self, count: int) -> Int64s:
+        """What so many calls of `next_seed` would give."""
+        return (self.rng.bit_generator.random_raw(count) >> 2).astype(np.int64)

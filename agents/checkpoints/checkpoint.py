@@ -153,7 +153,10 @@ class Checkpoint:
             )
         alike = list(self.games)
         for key, what in _TOLERATED.items():
-            same = [game for game in alike if getattr(game, key) == getattr(wanted, key)]
+            if key == "components":
+                same = [game for game in alike if game.has_values_of(config)]
+            else:
+                same = [game for game in alike if getattr(game, key) == getattr(wanted, key)]
             if not same and (key != "opponent" or config.players == 1):
                 message = f"{self.source} was trained {what}, and may play worse"
                 warnings.warn(message, UnfamiliarGameWarning, stacklevel=2)

@@ -6,6 +6,7 @@ from typing import Self
 from pydantic import BaseModel, ConfigDict, field_validator
 
 from anachrony_env import ACTION_NAMES, GameConfig, layout
+from anachrony_env.components import load_components
 from anachrony_env.encoding.layouts import Layout
 from anachrony_env.encoding.observation import layout_for
 from anachrony_env.io.spelling import lookup
@@ -53,10 +54,18 @@ class TrainedOn(BaseModel):
             action_count=layout(config).action_count,
         )
 
-    def layout(self, observation: str, with_opponent: bool = True) -> Layout:
+    def _option_bits(self, with_opponent: bool = True) -> int:
         solo = [self.opponent] if self.players == 1 and with_opponent else []
         options = {Option[name.upper()] for name in (*solo, *self.modules, *self.variants)}
-        return layout_for(sum(1 << option for option in options), observation)
+        return sum(1 << option for option in options)
+
+    def layout(self, observation: str, with_opponent: bool = True) -> Layout:
+        return layout_for(self._option_bits(with_opponent), observation)
+
+    def has_values_of(self, config: GameConfig) -> bool:
+        """Whether the components that were in this game have the same values in that one."""
+        values = config.components or load_components()
+        return values.in_play(self._option_bits()).fingerprint == self.components
 
     def __str__(self) -> str:
         solo = "solo" if self.opponent == "chronobot" else f"solo against {self.opponent}"

@@ -21,6 +21,7 @@ from agents.matches.outcomes import (
 )
 from agents.matches.schedules import ScheduledGame
 from agents.matches.threads import Abandoned, watched
+from agents.search.planner import Planner
 from agents.search.unit import LOOKAHEAD
 from anachrony_env import AnachronyError, Game, GameLog, IllegalActionError, action_name
 from anachrony_env.io.plain import plain
@@ -89,7 +90,13 @@ class _LiveGame:
             self.turn = _Turn(seat, 0, monotonic() + self._limit + SETUP_SECONDS)
             players.append(agents[name].with_seed(private_seed(seed, seat)))
         log = GameLog.for_agents(players)
-        redraw, seat, clock = private_seed(seed, -1), game.seat, thread_time()
+        redraw, clock, first = private_seed(seed, -1), thread_time(), players[0]
+        is_untimed_solo = len(players) == 1 and self._limit == inf
+        if is_untimed_solo and first.built_in and isinstance(first, Planner):
+            # One call for the whole game keeps the threads from queueing for the GIL.
+            moves += [(0, move) for move in first.play_solo(game, redraw, MAX_MOVES)]
+            self.seconds[0], clock = thread_time() - clock, thread_time()
+        seat = game.seat
         while seat >= 0:
             if stopped():
                 raise Abandoned

@@ -16,6 +16,7 @@ from anachrony_env.native.unit import Unit
 from anachrony_env.rules import engine
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.names import Phase
+from anachrony_env.rules.secrets import determinize
 from anachrony_env.rules.state import State
 from anachrony_env.runtime.batch_loops import game_at
 
@@ -63,6 +64,30 @@ def choose_in_batch(
     return most
 
 
+def play_solo(
+    settings: LookaheadSettings,
+    budget: Budget,
+    net: ValueNetwork,
+    game: State,
+    box: Box,
+    redraw: int,
+    seeds: Int64s,
+    actions: Int64s,
+    progress: SearchProgress,
+) -> int:
+    """Play one move for each seed, or to the game's end, and return how many. It cannot search."""
+    seen = scratch(State)
+    for count, seed in enumerate(seeds):
+        if game.phase == Phase.OVER:
+            return count
+        copy(seen, game)
+        determinize(seen, box, 0, redraw + count)
+        actions[count] = choose(settings, budget, net, seen, box, seed, progress)
+        engine.step(game, box, actions[count])
+        clear(progress)
+    return len(seeds)
+
+
 def predict_best(
     settings: LookaheadSettings,
     net: ValueNetwork,
@@ -88,6 +113,7 @@ LOOKAHEAD = Unit(
     [
         choose,
         choose_in_batch,
+        play_solo,
         predict_best,
         # For learners, which play their own games.
         engine.start,
