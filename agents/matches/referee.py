@@ -142,9 +142,11 @@ class Referee:
         config, seed, lineup, _ = scheduled
         live = _LiveGame(scheduled, self.time_limit or inf)
         play = partial(live.play, self.agents, stopped)
-        if self.time_limit is not None:
-            # Compiling must not count against the first move.
+        plans = any(isinstance(self.agents[name], Planner) for name in lineup)
+        if plans or self.time_limit is not None:
+            # Compiling must not count towards the first move's time.
             LOOKAHEAD.load()
+        if self.time_limit is not None:
             live.game.determinize(0, 0)
             play = partial(watched, play, live.check_clock)
         result: GameResult | Failure

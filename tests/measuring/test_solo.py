@@ -10,6 +10,7 @@ import pytest
 import agents
 import anachrony_env as an
 from agents.measuring import Results
+from agents.search.unit import LOOKAHEAD
 from anachrony_env.records import GameRecord
 from tests.measuring.bots import Dice
 
@@ -195,3 +196,11 @@ def test_a_game_in_one_compiled_call_is_the_game_move_by_move(name):
     )
     assert len(fast.games) == 4
     assert fast.games == slow.games
+
+
+def test_compiling_comes_before_the_clock_of_the_moves(monkeypatch):
+    events, load = [], LOOKAHEAD.load
+    monkeypatch.setattr(LOOKAHEAD, "load", lambda: (events.append("load"), load()))
+    monkeypatch.setattr("agents.matches.referee.thread_time", lambda: events.append("clock") or 0.0)
+    agents.solo("heuristic", games=1, threads=1)
+    assert (events[0], "clock" in events) == ("load", True)
