@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,8 @@ WEIGHT_FILES = {
     WeightSet.REVISED_CHRONOBOT: _DATA / "heuristic_revised_chronobot.toml",
     WeightSet.CHRONOSSUS: _DATA / "heuristic_chronossus.toml",
 }
+FROZEN_WEIGHTS = "a8a4adf1473e6a49"
+"""The digest of the weights with which `heuristic` anchors ratings. Tuning rewrites the files."""
 HEURISTIC_BREADTH = 8
 WEIGHT_NAMES = tuple(
     name if key is None else f"{name}.{key}"
@@ -59,6 +62,11 @@ def read_weights(file: Path) -> Floats:
     values = np.array([table[name][key] if key else table[name] for name, _, key in parts], "f4")
     values.flags.writeable = False
     return values
+
+
+def has_frozen_weights() -> bool:
+    values = np.stack([read_weights(file) for file in WEIGHT_FILES.values()])
+    return sha256(values.astype("<f4").tobytes()).hexdigest().startswith(FROZEN_WEIGHTS)
 
 
 def heuristic(seed: int | None = 0, weights: Floats | None = None) -> Planner:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from agents.base import Agent
-from agents.baselines import RandomAgent, greedy, heuristic
+from agents.baselines import RandomAgent, greedy, has_frozen_weights, heuristic
 from agents.checkpoints.checkpoint import WEIGHTS_FILE, Checkpoint
 from agents.custom import CustomAgent
 from agents.policy import PolicyAgent
@@ -101,10 +101,12 @@ def _built_in(name: str, seed: int | None, options: dict[str, Any]) -> Agent:
             else _built_in(default, seed, {})
         )
         agent = _search(name, evaluator, options.pop("simulations", simulations))
+        is_standard = is_standard and evaluator.built_in is not None
     elif frozen in NETWORKS:
         agent = ValueAgent(replace(deepcopy(_network(frozen)), source=name), seed, name)
     else:
         agent = {"random": RandomAgent, "greedy": greedy, "heuristic": heuristic}[name](seed)
+        is_standard = is_standard and (name != "heuristic" or has_frozen_weights())
     agent.built_in = frozen if is_standard else None
     return agent
 

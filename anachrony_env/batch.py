@@ -349,7 +349,9 @@ class BatchEnv:
             checked = np.ascontiguousarray(given, np.int64)
         else:
             given = np.asarray(actions, dtype=object)
-            checked = np.array([self._move_of(row, a) for row, a in enumerate(given)], np.int64)
+            checked = np.zeros(self.num_games, np.int64)
+            for row in np.flatnonzero((chosen != 0) & (self.seats != NOBODY)).tolist():
+                checked[row] = self._move_of(row, given[row])
         first_illegal = ENGINE.compiled(batch_loops.first_illegal)
         for row in self._spread(first_illegal, self.states, checked, chosen):
             if row != NONE:

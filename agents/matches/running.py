@@ -86,11 +86,15 @@ def on_ray(
     address: str,
     games: int,
 ) -> None:
+    def keep_all(job: list[PlayedGame]) -> None:
+        for played in job:
+            keep(played)
+
     with cluster.connect(address) as workers:
         size, waiting = min(max(games // (8 * workers.cpus), 1), MAX_JOB), iter(schedule)
-        for job in workers.map(referee.play_all, iter(lambda: list(islice(waiting, size)), [])):
-            for played in job:
-                keep(played)
+        jobs = iter(lambda: list(islice(waiting, size)), [])
+        for job in workers.map(referee.play_all, jobs, keep_all):
+            keep_all(job)
 
 
 @contextmanager

@@ -134,7 +134,7 @@ class Results:
 
     def ratings(self) -> dict[str, Rating]:
         """OpenSkill's Plackett-Luce ratings, the strongest first. They hold only in this run."""
-        return rate_agents(game for game in self._counted_games if game.setup == 0)
+        return rate_agents(game for game in self._counted_games if self.rungs or game.setup == 0)
 
     def anchored_ratings(self) -> dict[str, Estimate]:
         """Elo ratings that compare across runs, the strongest first. They need a frozen agent."""

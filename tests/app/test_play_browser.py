@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from anachrony_env import GameConfig
+from anachrony_env import Game, GameConfig, action_name
 from anachrony_env.records import GameRecord
 from anachrony_env.render import facts
 from tests.app.tables import MARKUP
@@ -195,3 +195,23 @@ def test_the_form_offers_just_what_each_opponent_allows(page, tmp_path):
         page.wait_for_selector("#side")
     assert GameRecord.load(file).config == config
     assert GameRecord.load(tmp_path / "game-1.json").config == config
+
+
+def test_a_heading_stays_clear_of_its_rows(page, tmp_path):
+    game, actions = Game(GameConfig(players=1), seed=0), []
+    while not any("council" in action_name(move) for move in game.legal_actions()):
+        actions.append(game.legal_actions()[0])
+        game.step(actions[-1])
+    GameRecord.from_actions(game.config, 0, actions, ["human"]).save(tmp_path / "game.json")
+    page.set_viewport_size({"width": 1366, "height": 650})
+    with served(tmp_path / "game.json") as url:
+        page.goto(url)
+        heading, row = page.eval_on_selector(
+            '[data-place="World Council"] h2',
+            """h2 => [h2, h2.nextElementSibling].map(element => {
+                const text = document.createRange();
+                text.selectNodeContents(element);
+                return text.getBoundingClientRect().toJSON();
+            })""",
+        )
+    assert heading["right"] + 3 <= row["left"] or heading["bottom"] <= row["top"]

@@ -290,3 +290,10 @@ def test_a_forked_process_can_step_a_batch_with_threads():
     child.start()
     assert np.array_equal(answers.get(timeout=120), batch.step(actions).seats)
     child.join()
+
+
+def test_a_row_that_is_left_out_needs_no_name():
+    batch = an.BatchEnv(num_games=2)
+    before, name = batch.keys(), an.action_name(batch.random_actions()[0])
+    batch.step([name, None], only=[True, False])
+    assert (batch.keys() != before).tolist() == [True, False]

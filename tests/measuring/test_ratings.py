@@ -5,7 +5,7 @@ import pytest
 
 import agents
 import anachrony_env as an
-from agents.measuring.ratings import REFERENCES, rate_anchored
+from agents.measuring.ratings import REFERENCES, rate_agents, rate_anchored
 
 
 @pytest.fixture(scope="module")
@@ -66,3 +66,15 @@ def test_only_an_unchanged_built_in_agent_is_an_anchor():
     for unanchored in (agents.arena(impostor, "mcts@1", games=1), agents.solo("random", games=1)):
         with pytest.raises(an.AnachronyError, match=r"need an arena .*champion-v1"):
             unanchored.anchored_ratings()
+
+
+def test_a_retuned_heuristic_is_no_anchor(monkeypatch):
+    assert [agents.load(name).built_in for name in ("heuristic", "mcts")] == ["heuristic", "mcts"]
+    shipped = agents.baselines.read_weights
+    monkeypatch.setattr(agents.baselines, "read_weights", lambda file: shipped(file) + 1)
+    assert [agents.load(name).built_in for name in ("heuristic", "mcts")] == [None, None]
+
+
+def test_a_ladder_is_rated_on_all_its_rungs():
+    results = agents.ladder("random", "greedy", games=2)
+    assert results.ratings() == rate_agents(results.games)
