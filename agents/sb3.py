@@ -105,15 +105,19 @@ class SB3Agent(PolicyAgent):
         return torch.from_numpy(seen if self._statistics is None else self._statistics(seen))
 
     def logits(self, observations: Int8s) -> Floats:
+        return self._actor_logits(self._inputs(observations))
+
+    def _actor_logits(self, inputs: "Tensor") -> Floats:
         features, body, head = self._parts[:3]
-        logits: Floats = head(body.forward_actor(features(self._inputs(observations)))).numpy()
+        logits: Floats = head(body.forward_actor(features(inputs))).numpy()
         return logits
 
     def evaluate(self, observations: Int8s, masks: Int8s) -> tuple[Floats, Floats]:
         _, body, _, features, head = self._parts
-        own = head(body.forward_critic(features(self._inputs(observations)))).numpy()[:, 0]
+        inputs = self._inputs(observations)
+        own = head(body.forward_critic(features(inputs))).numpy()[:, 0]
         values = zero_sum_values(own, self._shown.view(observations, "seats.present"))
-        return self.logits(observations)[:, : masks.shape[1]], values
+        return self._actor_logits(inputs)[:, : masks.shape[1]], values
 
 
 def _load(path: Path) -> Any:
