@@ -4,7 +4,7 @@ import warnings
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,6 +15,7 @@ from anachrony_env.encoding.observation import layout
 from anachrony_env.errors import AnachronyError, IllegalActionError
 from anachrony_env.game import Game
 from anachrony_env.native.record import NONE, Floats, Int8s, Int32s, Int64s
+from anachrony_env.native.threads import spread, stop_threads
 from anachrony_env.native.unit import Unit
 from anachrony_env.rules.names import MAX_SEATS, NOBODY, Score
 from anachrony_env.rules.rewards import Reward
@@ -40,11 +41,14 @@ from anachrony_env.runtime.batch_arguments import (
 from anachrony_env.runtime.batch_loops import STATE_SIZE, BatchOptions, LoopArguments
 from anachrony_env.runtime.branching import BRANCHING
 from anachrony_env.runtime.columns import Columns, field_of, from_columns, to_columns
+from anachrony_env.runtime.fork_safe import ForkSafe
 from anachrony_env.runtime.starts import Starts
-from anachrony_env.runtime.workers import Workers
 
-T = TypeVar("T")
 MAX_GAMES = 10_000_000
+MIN_GAMES_PER_THREAD = 64
+"""Below this, waking a thread costs more than it saves."""
+LEAST_PIECE = 4
+"""How many games a thread takes at a time, at least."""
 _ALL_OVER = (
     "every game of this batch was over before this step. `dones` marks only the step that ends a "
     "game; to play them all out, loop until `out.finished.all()`"
@@ -127,7 +131,7 @@ class BatchEnv:
         self.observation_size, self.action_count = options.observation_size, options.action_count
         # Each row has the start that its game came from, and the one that its next will.
         self.states, self._origins, self._homes = states, origins, origins.copy()
-        self._options, self._starts, self._workers = options, starts, Workers()
+        self._options, self._starts, self._guard = options, starts, ForkSafe()
         kept = games if options.keeps_finished else 0
         self._finished, self._finished_origins = states[:kept].copy(), origins[:kept].copy()
         self._episodes = np.zeros(games, np.int64)
@@ -229,11 +233,13 @@ class BatchEnv:
         starts = self._starts
         return self._options, starts.records, starts.boxes, self._origins, self.states
 
-    def _run(self, loop: Callable[..., T], *arguments: Any, unit: Unit = ENGINE) -> list[T]:
-        return self._spread(unit.compiled(loop), *self.loop_arguments(), *arguments)
+    def _run(self, loop: Callable[..., None], *arguments: Any, unit: Unit = ENGINE) -> None:
+        with self._guard.lock:
+            self._spread(unit.compiled(loop), *self.loop_arguments(), *arguments)
 
-    def _spread(self, loop: Callable[..., T], *arguments: Any) -> list[T]:
-        return self._workers.spread(loop, self.num_games, self.threads, *arguments)
+    def _spread(self, loop: Callable[..., Any], *arguments: Any) -> int:
+        threads = min(self.threads, self.num_games // MIN_GAMES_PER_THREAD)
+        return spread(loop, self.num_games, threads, *arguments, least_piece=LEAST_PIECE)
 
     def _chosen(self, only: ArrayLike | None) -> Int8s:
         return self._everyone if only is None else checked_mask(only, self.num_games).view(np.int8)
@@ -241,13 +247,13 @@ class BatchEnv:
     def restart(self, only: ArrayLike | None = None) -> None:
         """Start the next game everywhere, or `only` where that mask is set."""
         chosen = self._chosen(only)
-        with self._workers.lock:
+        with self._guard.lock:
             self._outdated |= chosen
             self._run(batch_loops.restart_games, self._homes, self._episodes, self._paid, chosen)
 
     def reset(self, seed: int | None = None) -> Step:
         """Start over from the batch's seed, or from a new one."""
-        with self._workers.lock:
+        with self._guard.lock:
             if seed is not None:
                 self._options.seed = checked_seed(seed)
             self._episodes.fill(0)
@@ -282,7 +288,7 @@ class BatchEnv:
     def observe(self, seat: ArrayLike | None = None) -> Step:
         """The games as they stand, seen by the seat to move, by one seat, or by one a game."""
         out = self._blank_step()
-        with self._workers.lock:
+        with self._guard.lock:
             observers = np.full(self.num_games, self._observers(seat), np.int64)
             self._run(batch_loops.show_games, observers, out.observations, out.masks, out.seats)
             if seat is None:
@@ -310,7 +316,7 @@ class BatchEnv:
         The arrays are fresh, unless `out` lends those of an earlier Step.
         """
         chosen = self._chosen(only)
-        with self._workers.lock:
+        with self._guard.lock:
             checked = self._checked(actions, chosen)
             out = self._blank_step() if out is None else self._cleared(out)
             outdated = self._outdated if out.observations is self._shown() else self._everyone
@@ -352,10 +358,13 @@ class BatchEnv:
             checked = np.zeros(self.num_games, np.int64)
             for row in np.flatnonzero((chosen != 0) & (self.seats != NOBODY)).tolist():
                 checked[row] = self._move_of(row, given[row])
-        first_illegal = ENGINE.compiled(batch_loops.first_illegal)
-        for row in self._spread(first_illegal, self.states, checked, chosen):
-            if row != NONE:
-                raise self._refusal(row, given[row : row + 1].tolist()[0])
+        count, arguments = (
+            ENGINE.compiled(batch_loops.count_illegal),
+            (self.states, checked, chosen),
+        )
+        if self._spread(count, *arguments):
+            row = next(row for row in range(self.num_games) if count(*arguments, row, row + 1))
+            raise self._refusal(row, given[row : row + 1].tolist()[0])
         return checked
 
     def _move_of(self, row: int, action: object) -> int:
@@ -373,7 +382,7 @@ class BatchEnv:
             np.empty(self.num_games, np.int64),
             ENGINE.compiled(batch_loops.random_actions),
         )
-        with self._workers.lock:
+        with self._guard.lock:
             self._random_calls += 1
             self._spread(draw, self.states, self._options.seed, self._random_calls, actions)
         return actions
@@ -381,7 +390,7 @@ class BatchEnv:
     def game(self, index: int) -> Game:
         """A copy of one game."""
         row = whole_number("game index", index, 0, self.num_games - 1)
-        with self._workers.lock:
+        with self._guard.lock:
             config = self._starts.configs[self._origins[row]]
             return Game.from_state(config, State.from_buffer_copy(self.states[row]), "numba")
 
@@ -409,13 +418,13 @@ class BatchEnv:
         """The last game that ended in each row. Until one has, the row holds its first deal."""
         if not self._options.keeps_finished:
             raise AnachronyError("only a batch made with keep_finished=True has them")
-        with self._workers.lock:
+        with self._guard.lock:
             return self._sibling(self._finished.copy(), self._finished_origins.copy())
 
     def take(self, indices: ArrayLike, observation: str | None = None) -> "BatchEnv":
         """A batch of copies of these rows, given by index or as a mask. An index may repeat."""
         rows = row_indices(indices, self.num_games)
-        with self._workers.lock:
+        with self._guard.lock:
             part = self._sibling(self.states[rows], self._origins[rows], observation)
             part._episodes, part._paid = self._episodes[rows], self._paid[rows]
         return part
@@ -428,7 +437,7 @@ class BatchEnv:
         if len(np.unique(rows)) < len(rows):
             raise AnachronyError("put cannot write two games to one row")
         games = part.take(np.arange(part.num_games))
-        with self._workers.lock:
+        with self._guard.lock:
             origins = self._admit([games._starts.configs[origin] for origin in games._origins])
             self.states[rows], self._origins[rows], self._outdated[rows] = games.states, origins, 1
             is_alike = games._options.reward == self._options.reward
@@ -451,22 +460,21 @@ class BatchEnv:
     def determinize(self, seed: int | None = None) -> "BatchEnv":
         """A copy in which all that each game's seat to move cannot see is redrawn from `seed`."""
         seed, copies = checked_seed(seed), np.empty_like(self.states)
-        with self._workers.lock:
+        with self._guard.lock:
             self._run(branching.determinize_games, self._everyone, seed, copies, unit=BRANCHING)
             return self._sibling(copies, self._origins.copy())
 
     def keys(self) -> Int64s:
         """Each game's `Game.key()`."""
-        keys, space = np.empty(self.num_games, np.int64), np.empty(STATE_SIZE, np.int8)
-        with self._workers.lock:
-            write = BRANCHING.compiled(branching.write_keys)
-            write(*self.loop_arguments(), space, keys, 0, self.num_games)
+        keys = np.empty(self.num_games, np.int64)
+        with self._guard.lock:
+            self._run(branching.write_keys, keys, unit=BRANCHING)
             values = np.array([config.printed.key for config in self._starts.configs], np.int64)
             return keys ^ values[self._origins]
 
     def expand(self) -> Branches:
         """The position after each legal action of each game, as `clone` and `step` give it."""
-        with self._workers.lock:
+        with self._guard.lock:
             counts = field_of(self.states, "legal_count").astype(np.int64)
             parents = np.repeat(np.arange(self.num_games), counts)
             states = np.empty((len(parents), STATE_SIZE), np.int8)
@@ -480,15 +488,16 @@ class BatchEnv:
         Secrets and luck are drawn from `seed`. Each action leads to `breadth` rows at most.
         """
         breadth = whole_number("breadth", breadth, 1, branching.MAX_BREADTH)
-        with self._workers.lock:
+        with self._guard.lock:
+            counts = field_of(self.states, "legal_count")
             states, parents, actions = branching.afterstates(
-                self.loop_arguments(), self.num_games, checked_seed(seed), breadth
+                self.loop_arguments(), counts, self.threads, checked_seed(seed), breadth
             )
             return Branches(self._sibling(states, self._origins[parents]), parents, actions)
 
     def snapshot(self) -> Columns:
         """The games in progress and the counters that later ones follow from, as named arrays."""
-        with self._workers.lock:
+        with self._guard.lock:
             return snapshots.Snapshot(
                 *(self.states, self._starts.configs, self._origins, self._homes),
                 *(self._episodes, self._paid, self._options.seed, self._random_calls),
@@ -496,7 +505,7 @@ class BatchEnv:
 
     def restore(self, snapshot: Mapping[str, NDArray[Any]]) -> None:
         """Go back to a `snapshot` of a batch that was made with the same arguments."""
-        with self._workers.lock:
+        with self._guard.lock:
             saved = snapshots.Snapshot.from_arrays(snapshot, self._starts.configs, self.num_games)
             own = max(self._homes.max(initial=0) + 1, self._options.pool_size)
             if (
@@ -513,8 +522,9 @@ class BatchEnv:
             self._forget_finished()
 
     def close(self) -> None:
-        """Stop the threads. A later step starts them again."""
-        self._workers.close()
+        """Stop the threads, which all batches share. A later step starts them again."""
+        if self.threads > 1:
+            stop_threads()
 
     def __enter__(self) -> Self:
         return self

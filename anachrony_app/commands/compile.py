@@ -10,10 +10,11 @@ def compile_ahead() -> None:
     require_ours("agents")
     from agents.search.tree import TREE
     from agents.search.unit import LOOKAHEAD
+    from anachrony_env.native.threads import THREADS
     from anachrony_env.runtime.backend import ENGINE
     from anachrony_env.runtime.branching import BRANCHING
 
-    for unit in (ENGINE, LOOKAHEAD, BRANCHING, TREE):
+    for unit in (ENGINE, LOOKAHEAD, BRANCHING, TREE, THREADS):
         outcome = "already compiled" if unit.is_cached() else "compiled"
         unit.load()
         typer.echo(f"{unit.name}: {outcome}")

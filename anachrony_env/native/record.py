@@ -285,5 +285,10 @@ def overlay(record: type[R], buffer: Int8s, offset: int) -> R:
     return record.from_buffer(buffer, offset)
 
 
+def bytes_of(target: Any) -> Int8s:
+    """A record or array as a buffer. It is the same memory."""
+    return np.frombuffer(target, np.int8)
+
+
 def prefetch(target: Any) -> None:
     """Hint that a record or array is about to be read."""

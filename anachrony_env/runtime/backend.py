@@ -28,7 +28,7 @@ ENGINE = Unit(
         observe.write_mask,
         batch_loops.restart_games,
         batch_loops.show_games,
-        batch_loops.first_illegal,
+        batch_loops.count_illegal,
         batch_loops.random_actions,
         batch_loops.step_games,
         batch_loops.write_sheets,

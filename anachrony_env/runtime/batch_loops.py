@@ -175,12 +175,13 @@ def show_result(
         paths[row * options.seats + seat] = game.players[seat].path
 
 
-def first_illegal(states: Int8s, actions: Int64s, chosen: Int8s, first: int, stop: int) -> int:
+def count_illegal(states: Int8s, actions: Int64s, chosen: Int8s, first: int, stop: int) -> int:
+    count = 0
     for row in range(first, stop):
         game = game_at(states, row)
         if chosen[row] != 0 and game.phase != Phase.OVER and not is_legal(game, actions[row]):
-            return row
-    return NONE
+            count += 1
+    return count
 
 
 def random_actions(

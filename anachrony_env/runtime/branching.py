@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from anachrony_env.native.atomics import atomic_add, atomic_load
 from anachrony_env.native.record import (
     Array,
     Int8s,
@@ -11,11 +12,12 @@ from anachrony_env.native.record import (
     Int64s,
     Record,
     array,
+    bytes_of,
     copy,
     number,
-    overlay,
     scratch,
 )
+from anachrony_env.native.threads import CORES, spread
 from anachrony_env.native.unit import Unit
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.engine import step
@@ -65,11 +67,11 @@ def write_keys(
     boxes: Int8s,
     origins: Int32s,
     states: Int8s,
-    space: Int8s,
     keys: Int64s,
     first: int,
     stop: int,
 ) -> None:
+    space = bytes_of(scratch(State))
     for row in range(first, stop):
         game = game_at(states, row)
         box = box_at(starts, boxes, origins[row])
@@ -113,15 +115,15 @@ def expand_games(
 
 
 class Lines(Record):
-    """The afterstates found so far, and the turn that is being followed."""
+    """The turn that is being followed, and the afterstates found for its present first action."""
 
-    count: int = number(0, 2**62)
     seat: int = number(0, 3)
     era: int = number(0, 9)
     phase: int = number(0, 9)
-    # The keys of those that start with the present action, by which repeats are left out.
-    key_count: int = number(0, MAX_BREADTH)
-    keys: Array[int] = array(MAX_BREADTH, number(0, 2**63 - 1))
+    count: int = number(0, MAX_BREADTH)
+    keys: Array[int] = array(MAX_BREADTH, number(0, 2**63 - 1))  # to leave out repeats
+    places: Array[int] = array(MAX_BREADTH, number(0, 2**62))  # among the leaves
+    space: State  # for working out a key
 
 
 def goes_on(lines: Lines, game: State) -> bool:
@@ -145,31 +147,31 @@ def default_move(game: State) -> int:
     return game.legal[game.legal_count - 1 if declines else 0]
 
 
-def keep(lines: Lines, game: State, leaves: Int8s, space: Int8s) -> None:
-    copy(overlay(State, space, 0), game)
-    key = hash_of_copy(space)
-    for index in range(lines.key_count):
+def keep(lines: Lines, game: State, leaves: Int8s, used: Int64s) -> None:
+    copy(lines.space, game)
+    key = hash_of_copy(bytes_of(lines.space))
+    for index in range(lines.count):
         if lines.keys[index] == key:
             return
-    lines.keys[lines.key_count] = key
-    lines.key_count += 1
-    copy(game_at(leaves, lines.count), game)
+    place = atomic_add(used, 0, 1)
+    lines.keys[lines.count], lines.places[lines.count] = key, place
     lines.count += 1
+    copy(game_at(leaves, place), game)
 
 
-def follow(lines: Lines, game: State, box: Box, breadth: int, leaves: Int8s, space: Int8s) -> None:
+def follow(lines: Lines, game: State, box: Box, breadth: int, leaves: Int8s, used: Int64s) -> None:
     """Keep every way to finish a move, up to `breadth` of them. It plays on in `game`."""
     while goes_on(lines, game) and game.legal_count > breadth:
         play_own_move(game, box, default_move(game))
     if not goes_on(lines, game):
-        keep(lines, game, leaves, space)
+        keep(lines, game, leaves, used)
         return
     line, unused = scratch(State), breadth
     for index in range(game.legal_count):
         before = lines.count
         copy(line, game)
         play_own_move(line, box, game.legal[index])
-        follow(lines, line, box, unused // (game.legal_count - index), leaves, space)
+        follow(lines, line, box, unused // (game.legal_count - index), leaves, used)
         unused -= lines.count - before
 
 
@@ -181,55 +183,79 @@ def find_afterstates(
     states: Int8s,
     seed: int,
     breadth: int,
-    lines: Lines,
+    waiting: Int8s,
+    used: Int64s,
+    limit: int,
     leaves: Int8s,
     parents: Int64s,
     actions: Int64s,
-    space: Int8s,
     first: int,
     stop: int,
-) -> int:
-    """Add the games' afterstates to `leaves`. Return the first row for which there was no room."""
-    root, line, moves = scratch(State), scratch(State), scratch(Moves)
+) -> None:
+    """Add the `waiting` games' afterstates to `leaves`, until more than `limit` are `used`."""
+    root, line, moves, lines = scratch(State), scratch(State), scratch(Moves), scratch(Lines)
     for row in range(first, stop):
-        box = box_at(starts, boxes, origins[row])
+        if waiting[row] == 0 or atomic_load(used, 0) > limit:
+            continue
+        waiting[row], box = 0, box_at(starts, boxes, origins[row])
         copy(root, game_at(states, row))
-        if lines.count + root.legal_count * breadth > len(parents):
-            return row
         determinize(root, box, max(root.task.seat, 0), game_seed(seed, row, 0))
         lines.seat, lines.era, lines.phase = root.task.seat, root.era, root.phase
         sort_moves(root, moves)
         for index in range(root.legal_count):
-            before, lines.key_count = lines.count, 0
+            lines.count = 0
             copy(line, root)
             play_own_move(line, box, moves.ids[index])
-            follow(lines, line, box, breadth, leaves, space)
-            for leaf in range(before, lines.count):
-                parents[leaf], actions[leaf] = row, moves.ids[index]
-    return stop
+            follow(lines, line, box, breadth, leaves, used)
+            for leaf in range(lines.count):
+                parents[lines.places[leaf]], actions[lines.places[leaf]] = row, moves.ids[index]
+
+
+def reorder(states: Int8s, sources: Int64s) -> None:
+    """Move the game in row `sources[row]` to each row, without a second array. It uses them up."""
+    held = scratch(State)
+    for start in range(len(sources)):
+        if sources[start] == start:
+            continue
+        copy(held, game_at(states, start))
+        row = start
+        while (source := sources[row]) != start:
+            copy(game_at(states, row), game_at(states, source))
+            sources[row], row = row, source
+        copy(game_at(states, row), held)
+        sources[row] = row
 
 
 BRANCHING = Unit(
-    "branching", [determinize_games, write_keys, expand_games, find_afterstates], uses=[ENGINE]
+    "branching",
+    [determinize_games, write_keys, expand_games, find_afterstates, reorder],
+    uses=[ENGINE],
 )
 
 
 def afterstates(
-    batch: LoopArguments, games: int, seed: int, breadth: int
+    batch: LoopArguments, legal_counts: Int64s, threads: int, seed: int, breadth: int
 ) -> tuple[Int8s, Int64s, Int64s]:
     """The states, parents and first actions."""
-    lines, space, row = Lines(), np.empty(STATE_SIZE, np.int8), 0
+    games, find = len(legal_counts), BRANCHING.compiled(find_afterstates)
+    waiting, used, count = np.ones(games, np.int8), np.zeros(1, np.int64), 0
     leaves, parents, actions = np.empty((0, STATE_SIZE), np.int8), *np.empty((2, 0), np.int64)
-    while row < games:
+    # Each thread may begin one more game just below the limit.
+    spare = min(threads, CORES, games) * int(legal_counts.max(initial=0)) * breadth
+    while left := int(np.count_nonzero(waiting)):
         # Their number is not known beforehand. Room that is never written takes no memory.
-        room = lines.count + (games - row) * USUAL_AFTERSTATES + MAX_OPTIONS * breadth
+        limit = count + left * USUAL_AFTERSTATES
         leaves, parents, actions = (
-            _with_room(found, lines.count, room) for found in (leaves, parents, actions)
+            _with_room(found, count, limit + spare) for found in (leaves, parents, actions)
         )
-        row = BRANCHING.compiled(find_afterstates)(
-            *batch, seed, breadth, lines, leaves, parents, actions, space, row, games
-        )
-    return leaves[: lines.count], parents[: lines.count], actions[: lines.count]
+        arguments = seed, breadth, waiting, used, limit, leaves, parents, actions
+        spread(find, games, threads, *batch, *arguments)
+        count = int(used[0])
+    # The threads' afterstates are mixed, but those of each game are in order.
+    order = np.argsort(parents[:count], kind="stable")
+    parents, actions = parents[order], actions[order]
+    BRANCHING.compiled(reorder)(leaves, order)
+    return leaves[:count], parents, actions
 
 
 def _with_room(found: Any, count: int, room: int) -> Any:

@@ -9,6 +9,7 @@ import pytest
 
 import anachrony_env as an
 from anachrony_env.rules.invariants import check_game
+from anachrony_env.runtime import branching
 from tests.games import quiet_config, sample, settled, stops
 from tests.table import Table
 
@@ -297,3 +298,17 @@ def test_a_row_that_is_left_out_needs_no_name():
     before, name = batch.keys(), an.action_name(batch.random_actions()[0])
     batch.step([name, None], only=[True, False])
     assert (batch.keys() != before).tolist() == [True, False]
+
+
+@pytest.mark.parametrize("usual", [1, branching.USUAL_AFTERSTATES])
+def test_keys_and_afterstates_do_not_depend_on_the_threads(monkeypatch, usual):
+    def found(count):
+        batch = an.BatchEnv(num_games=200, threads=count)
+        for step in range(60):
+            batch.step(batch.random_actions(), only=np.arange(200) % 60 > step)
+        leaves, parents, actions = batch.afterstates(breadth=8)
+        return [a.tobytes() for a in (batch.keys(), leaves.states, leaves.keys(), parents, actions)]
+
+    alone = found(1)
+    monkeypatch.setattr(branching, "USUAL_AFTERSTATES", usual)
+    assert found(2) == found(3) == alone

@@ -11,12 +11,12 @@ from numba.core import bytecode, interpreter, ir
 from numba.core.errors import TypingError
 
 from anachrony_env.native import record
-from anachrony_env.native.compiler import arithmetic, calls, memory
+from anachrony_env.native.compiler import arithmetic, calls, concurrency, memory
 from anachrony_env.native.compiler.subset import is_enumeration, is_fast_math, is_record
 from anachrony_env.native.compiler.types import FLOAT32, FLOAT64, Overload
 from anachrony_env.native.dispatch import DispatchTable, Switch
 
-OVERLOADS = arithmetic.OVERLOADS | memory.OVERLOADS | calls.OVERLOADS
+OVERLOADS = arithmetic.OVERLOADS | memory.OVERLOADS | calls.OVERLOADS | concurrency.OVERLOADS
 _TAKE_A_CLASS: dict[Any, Overload] = {
     record.scratch: memory.scratch,
     record.overlay: memory.overlay,

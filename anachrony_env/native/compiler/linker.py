@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 import llvmlite.binding as llvm
 import numpy as np
 
+from anachrony_env.native.atomics import BoundLoop
 from anachrony_env.native.compiler.subset import kinds_of
 
 _METH_FASTCALL_WITH_KEYWORDS = 0x82
@@ -26,7 +27,8 @@ class WrapperSlot(IntEnum):
     RAISE = 1
     NONE = 2
     DTYPE = 3
-    FIRST_KIND = 4
+    BOUND_LOOP = 4
+    FIRST_KIND = 5
 
 
 class _MethodDefinition(ctypes.Structure):
@@ -85,17 +87,17 @@ def python_function(
     signature, kinds = inspect.signature(function), kinds_of(function).parameters
 
     def retry(*args: Any, **kwargs: Any) -> Any:
+        binds = kinds_of(function).is_loop and bool(args) and type(args[-1]) is BoundLoop
         try:
-            bound = signature.bind(*args, **kwargs)
+            bound = signature.bind(*((*args[:-1], 0, 0) if binds else args), **kwargs)
         except TypeError as error:
             raise TypeError(f"{function.__name__}(): {error}") from None
         bound.apply_defaults()
-        return compiled(
-            *(
-                _checked(f"'{name}' of {function.__name__}", value, kinds[name])
-                for name, value in bound.arguments.items()
-            )
-        )
+        checked = [
+            _checked(f"'{name}' of {function.__name__}", value, kinds[name])
+            for name, value in bound.arguments.items()
+        ]
+        return compiled(*checked[:-2], args[-1]) if binds else compiled(*checked)
 
     def fail(number: int) -> NoReturn:
         module, name, arguments = errors[number]
@@ -112,9 +114,14 @@ def python_function(
         ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p
     )(("PyCFunction_NewEx", ctypes.pythonapi))
     # The definition is in the tuple too, so that it outlives the function at shutdown.
-    slots = (retry, fail, None, "dtype", *kinds.values(), definition)
+    slots = (retry, fail, None, "dtype", BoundLoop, *kinds.values(), definition)
     compiled: Callable[..., Any] = create(ctypes.addressof(definition), slots, None)
     return compiled
+
+
+def raise_error(compiled: Any, number: int) -> None:
+    """Raise the error behind a status of a compiled function."""
+    compiled.__self__[WrapperSlot.RAISE](number)
 
 
 def _checked(what: str, value: Any, kind: Any) -> Any:

@@ -128,6 +128,11 @@ def _check_index(lower: Any, index: Any, length: Any) -> None:
     lower.fail_if(outside, IndexError, "index out of range")
 
 
+def checked_address(lower: Any, kind: ItemSequence, items: Any, index: Any) -> Any:
+    _check_index(lower, index, _length(lower.builder, kind, items))
+    return _item_address(lower.builder, kind, items, index)
+
+
 def _get_item(kind: Any, position: Any) -> Operation:
     check_conversion(position, INT, "an index")
     if isinstance(kind, types.UniTuple):
@@ -140,8 +145,8 @@ def _get_item(kind: Any, position: Any) -> Operation:
         return Operation(kind.dtype, [kind, INT], select)
 
     def emit(lower: Any, items: Any, index: Any) -> Any:
-        _check_index(lower, index, _length(lower.builder, kind, items))
-        return _item(lower.builder, kind, items, index)
+        address = checked_address(lower, kind, items, index)
+        return _load(lower.builder, address, kind.item, kind.dtype)
 
     return Operation(_items(kind).dtype, [kind, INT], emit)
 
@@ -152,9 +157,7 @@ def set_item(kind: Any, position: Any, source: Any) -> Operation:
         raise TypingError("a tuple cannot be changed")
 
     def emit(lower: Any, items: Any, index: Any, value: Any) -> None:
-        build = lower.builder
-        _check_index(lower, index, _length(build, kind, items))
-        _store(build, _item_address(build, kind, items, index), kind.item, value)
+        _store(lower.builder, checked_address(lower, kind, items, index), kind.item, value)
 
     return Operation(NOTHING, [kind, INT, _storable(kind.item, source)], emit)
 
@@ -303,6 +306,15 @@ def overlay(ctype: Any, source: Any, position: Any) -> Operation:
     return Operation(kind, [raw, INT], emit)
 
 
+def _bytes_of(kind: Any) -> Operation:
+    size, raw = WORD(_size(kind)), Buffer(ctypes.c_int8, FLOAT32, None)
+
+    def emit(lower: Any, start: Any) -> Any:
+        return cgutils.make_anonymous_struct(lower.builder, [start, size])
+
+    return Operation(raw, [kind], emit)
+
+
 def _prefetch(kind: Any) -> Operation:
     size = _size(kind)
 
@@ -322,6 +334,7 @@ OVERLOADS: dict[Any, Overload] = {
     operator.contains: _contains,
     len: _len,
     sum: _sum,
+    record.bytes_of: _bytes_of,
     record.clear: _clear,
     record.copy: _copy,
     record.reset: _reset,

@@ -60,6 +60,13 @@ class Kinds:
     parameters: dict[str, Any]
     result: Any
 
+    @property
+    def is_loop(self) -> bool:
+        """Whether threads can share the function's work, each with its own range of rows."""
+        last = list(self.parameters.items())[-2:]
+        is_range = [(name, kind is int) for name, kind in last] == [("first", True), ("stop", True)]
+        return is_range and (self.result is None or self.result is int)
+
 
 def annotations_of(function: Any) -> dict[str, Any]:
     try:

@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 
+from anachrony_env.native.atomics import MAX_ARGUMENT_WORDS, BoundLoop
 from anachrony_env.native.compiler.linker import (
     WrapperSlot,
     is_callable_from_python,
     wrapper_symbol,
 )
 from anachrony_env.native.compiler.subset import kinds_of
-from anachrony_env.native.record import size_of
+from anachrony_env.native.record import offset_of, size_of
 
 _BYTE, _INT, _WORD, _REAL = ir.IntType(8), ir.IntType(32), ir.IntType(64), ir.DoubleType()
 _OBJECT, _VOID = _BYTE.as_pointer(), ir.VoidType()
@@ -23,6 +24,7 @@ _NULL = _OBJECT(None)
 # Py_buffer: buf, obj, len, and seven more words that are not read here.
 _VIEW = ir.LiteralStructType([_OBJECT, _OBJECT, _WORD, ir.ArrayType(_WORD, 7)])
 _FASTCALL = ir.FunctionType(_OBJECT, [_OBJECT, _OBJECT.as_pointer(), _WORD, _OBJECT])
+_PIECE = ir.FunctionType(_INT, [_OBJECT, _WORD, _WORD])
 _PY_EQ = _INT(2)
 _PYBUF_SIMPLE = _INT(0)  # which implies contiguous
 
@@ -30,6 +32,13 @@ _PYBUF_SIMPLE = _INT(0)  # which implies contiguous
 def add_wrapper(callee: Any, function: Any) -> None:
     if is_callable_from_python(function):
         _Wrapper(callee).emit(function)
+
+
+def _field(build: Any, loop: Any, name: str, kind: Any, index: int = 0) -> Any:
+    if index >= MAX_ARGUMENT_WORDS:
+        raise ValueError("a loop has too many parameters")
+    offset = _WORD(offset_of(BoundLoop, name) + 8 * index)
+    return build.bitcast(build.gep(loop, [offset]), kind.as_pointer())
 
 
 class _Wrapper:
@@ -44,11 +53,29 @@ class _Wrapper:
     def emit(self, function: Any) -> None:
         build, kinds = self.build, kinds_of(function)
         _, objects, count, keywords = self.function.args
-        self.require("==", count, _WORD(len(kinds.parameters)))
         self.require("==", keywords, _NULL)
-        arguments = [self.result]
-        for index, kind in enumerate(kinds.parameters.values()):
-            arguments += self.unbox(build.load(build.gep(objects, [_WORD(index)])), kind, index)
+        parameters = list(kinds.parameters.values())
+        shared = len(parameters) - 2 if kinds.is_loop else len(parameters)
+
+        def unboxed(index: int, kind: Any, slot: int) -> list[Any]:
+            return self.unbox(build.load(build.gep(objects, [_WORD(index)])), kind, slot)
+
+        def each_unboxed(first: int, stop: int) -> list[Any]:
+            return [
+                value
+                for index in range(first, stop)
+                for value in unboxed(index, parameters[index], WrapperSlot.FIRST_KIND + index)
+            ]
+
+        self.require(">=", count, _WORD(shared))
+        arguments = each_unboxed(0, shared)
+        if kinds.is_loop:
+            with build.if_then(build.icmp_signed("==", count, _WORD(shared + 1))):
+                (loop,) = unboxed(shared, BoundLoop, WrapperSlot.BOUND_LOOP)
+                self.bind(loop, arguments, kinds.result)
+                build.ret(self.box(None, None))
+        self.require("==", count, _WORD(len(parameters)))
+        arguments = [self.result, *arguments, *each_unboxed(shared, len(parameters))]
         thread = self.api("PyEval_SaveThread", _OBJECT)
         status = build.call(self.callee, arguments)
         self.callee.attributes.add("noinline")
@@ -65,6 +92,24 @@ class _Wrapper:
         retry = self.slot(WrapperSlot.RETRY)
         build.ret(self.api("PyObject_Vectorcall", _OBJECT, retry, objects, count, keywords))
 
+    def bind(self, loop: Any, arguments: list[Any], result: Any) -> None:
+        """Fill a `BoundLoop`, with a function that reads the arguments back and calls the entry."""
+        piece = ir.Function(self.callee.module, _PIECE, f"{self.callee.name}.piece")
+        piece.linkage = "internal"
+        build, (own, first, stop) = ir.IRBuilder(piece.append_basic_block()), piece.args
+        answer, loaded = build.alloca(self.result.type.pointee), []
+        for index, value in enumerate(arguments):
+            self.build.store(value, _field(self.build, loop, "arguments", value.type, index))
+            loaded.append(build.load(_field(build, own, "arguments", value.type, index)))
+        status = build.call(self.callee, [answer, *loaded, first, stop])
+        if result is int:
+            with build.if_then(build.icmp_signed("==", status, _INT(0))):
+                total = _field(build, own, "total", _WORD)
+                build.atomic_rmw("add", total, build.load(answer), "monotonic")
+        build.ret(status)
+        self.build.store(piece, _field(self.build, loop, "function", piece.type))
+        self.build.store(_WORD(0), _field(self.build, loop, "total", _WORD))
+
     def api(self, name: str, result: Any, *arguments: Any) -> Any:
         module, kind = self.callee.module, ir.FunctionType(result, [a.type for a in arguments])
         function = module.globals.get(name) or ir.Function(module, kind, name)
@@ -78,7 +123,7 @@ class _Wrapper:
         self.build.cbranch(self.build.icmp_signed(symbol, left, right), passed, self.slow_path)
         self.build.position_at_end(passed)
 
-    def unbox(self, argument: Any, kind: Any, index: int) -> list[Any]:
+    def unbox(self, argument: Any, kind: Any, slot: int) -> list[Any]:
         if kind is bool:
             truth = self.api("PyObject_IsTrue", _INT, argument)
             self.require(">=", truth, _INT(0))
@@ -90,7 +135,7 @@ class _Wrapper:
             number = self.api(name, result, argument)
             self.require("==", self.api("PyErr_Occurred", _OBJECT), _NULL)
             return [number]
-        expected = self.slot(WrapperSlot.FIRST_KIND + index)
+        expected = self.slot(slot)
         if isinstance(kind, np.dtype):
             dtype = self.api("PyObject_GetAttr", _OBJECT, argument, self.slot(WrapperSlot.DTYPE))
             self.require("!=", dtype, _NULL)
