@@ -1,17 +1,23 @@
 """What every agent can do."""
 
 import copy
-from typing import Protocol, Self, SupportsIndex
+import inspect
+from collections.abc import Sequence
+from typing import Any, Protocol, Self, SupportsIndex, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig, action_id
+from anachrony_env.encoding.observation import OBSERVATIONS
 from anachrony_env.native.record import Int64s
 from anachrony_env.runtime.arguments import checked_mask, checked_seed
 
 ROWS_PER_CALL = 4096
 """This bounds the memory of a large batch, and how long Ctrl-C waits for a matrix product."""
+
+Generators: TypeAlias = Sequence[np.random.Generator]
+"""One for each game of a batch."""
 
 
 class Bot(Protocol):
@@ -30,6 +36,37 @@ def games_to_play(batch: BatchEnv, only: ArrayLike | None) -> NDArray[np.bool_]:
     return (
         np.ones(batch.num_games, np.bool_) if only is None else checked_mask(only, batch.num_games)
     )
+
+
+def seed_from(rng: np.random.Generator) -> int:
+    return int(rng.bit_generator.random_raw()) >> 2
+
+
+def observation_of(bot: object) -> str:
+    """What the batches that a bot is handed show. It may say so as an `Evaluator` does."""
+    wanted = getattr(bot, "observation", None)
+    return wanted if isinstance(wanted, str) and wanted in OBSERVATIONS else "raw"
+
+
+def ask_for_batch(bot: Any, batch: BatchEnv) -> list[Any]:
+    """The answers of a user's `act_batch`, which need not take `only`, for all of these games."""
+    takes_only = len(inspect.signature(bot.act_batch).parameters) > 1
+    answer = bot.act_batch(batch, *[games_to_play(batch, None)] * takes_only)
+    actions = answer.tolist() if hasattr(answer, "tolist") else answer
+    if not isinstance(actions, list | tuple) or len(actions) != batch.num_games:
+        raise AnachronyError(
+            f"act_batch must return one action for each of its {batch.num_games} games, "
+            f"not {answer!r:.60}"
+        )
+    return list(actions)
+
+
+def ask_for_one(bot: object, game: Game) -> int:
+    """The move of a bot that has only `act_batch`."""
+    action: int = ask_for_batch(bot, BatchEnv.from_games([game], observation=observation_of(bot)))[
+        0
+    ]
+    return action
 
 
 class Agent:
@@ -65,13 +102,19 @@ class Agent:
         """Its opinion of the moves that it considers, higher being better. May be empty."""
         return {}
 
+    @property
+    def has_action_values(self) -> bool:
+        return type(self).action_values is not Agent.action_values
+
     def win_chances(self, game: Game) -> list[float] | None:
         """Its estimate for each seat, if it has one."""
         return None
 
     def choose(self, game: Game) -> int:
-        """What subclasses implement. It is called only when a player is to move."""
-        raise NotImplementedError
+        """What subclasses implement, or else `act_batch`. A player is to move."""
+        if type(self).act_batch is Agent.act_batch:
+            raise NotImplementedError
+        return ask_for_one(self, game)
 
     def act_batch(self, batch: BatchEnv, only: NDArray[np.bool_] | None = None) -> Int64s:
         """One action for each game. A finished game, or one outside the mask `only`, gets 0."""
@@ -83,7 +126,7 @@ class Agent:
         return actions
 
     def next_seed(self) -> int:
-        return int(self.rng.bit_generator.random_raw()) >> 2
+        return seed_from(self.rng)
 
     def next_seeds(self, count: int) -> Int64s:
         """What so many calls of `next_seed` would give."""

@@ -12,10 +12,12 @@ from typing import Any
 from agents.base import Agent
 from agents.baselines import RandomAgent, greedy, has_frozen_weights, heuristic
 from agents.checkpoints.checkpoint import WEIGHTS_FILE, Checkpoint
-from agents.custom import CustomAgent
+from agents.custom import AgentsEvaluator, CustomAgent, evaluator_of
 from agents.policy import PolicyAgent
+from agents.search.evaluator_agents import TreeSearch
 from agents.search.planner import Planner
 from agents.search.value import ValueAgent
+from agents.specs import AgentSpec
 from agents.user_code import CLASS_SPEC
 from anachrony_env import AnachronyError
 from anachrony_env.errors import unknown
@@ -31,6 +33,8 @@ LATEST = {"champion": "champion-v1", "champion-search": "champion-search-v1"}
 NETWORKS = {"champion-v1": Path(__file__).with_name("data") / "champion-v1.safetensors"}
 SEARCHES = {"mcts": ("heuristic", 24), "champion-search-v1": ("champion-v1", 16)}
 """Each search's evaluator, and its simulations a move."""
+TREE_OPTIONS = ("considered", "gumbel_scale", "reward")
+"""After `@`, these go to the `TreeSearch` and not to its evaluator."""
 
 _SPELLINGS = {normalise(name): name for name in NAMES}
 _FIRST_NAMES = NAMES[:6]
@@ -47,10 +51,28 @@ def load(spec: FilePath, seed: int | None = 0, **options: Any) -> Agent:
     `NAME@200` sets a search's simulations, and puts any other evaluator under search. A search
     also takes the options `simulations` and `evaluator`, and an SB3 `.zip` takes `vec_normalize`.
     The weights of your own torch module take its class as `network`. A class gets the options
-    itself.
+    itself. Options may also follow the name, as in `bot.py:Bot,depth=2,label=Deep`, where `label`
+    becomes the agent's `name`.
     """
     if not isinstance(spec, str | os.PathLike):
         raise AnachronyError(f"an agent is a name, a path or module:Class, not {spec!r:.60}")
+    if not isinstance(spec, str) or not (parsed := AgentSpec.parse(spec)).written:
+        return _load(spec, seed, options)
+    given = parsed.options
+    if "seed" in given:
+        raise AnachronyError(f"{spec}: a name takes no seed, since whoever runs a game gives one")
+    for key in given.keys() & options.keys():
+        raise AnachronyError(f"{spec}: the option {key!r} is given twice")
+    label = parsed.text("label").strip() if "label" in given else spec
+    if not label:
+        raise AnachronyError(f"{spec}: the label is empty")
+    given.pop("label", None)
+    agent = _load(parsed.name, seed, given | options)
+    agent.name = label
+    return agent
+
+
+def _load(spec: FilePath, seed: int | None, options: dict[str, Any]) -> Agent:
     text = os.fspath(spec)
     name = _built_in_name(spec) if isinstance(spec, str) else None
     if name is not None:
@@ -60,7 +82,7 @@ def load(spec: FilePath, seed: int | None = 0, **options: Any) -> Agent:
     elif text and os.path.exists(as_path(text)):  # noqa: PTH110  # Path's raises on a long name
         agent = _stored(as_path(text), seed, options)
     elif budgeted := re.fullmatch(r"(.+)@(-?\d{1,12})", text):
-        return _search(text, load(budgeted[1], seed, **options), int(budgeted[2]))
+        return _under_search(text, budgeted[1], int(budgeted[2]), seed, options)
     elif CLASS_SPEC.fullmatch(text):
         return CustomAgent(text, seed, **options)
     elif re.search(r"[./\\]", text):
@@ -85,7 +107,7 @@ def _built_in_name(text: str) -> str | None:
     else:
         name, spelling = None, text.replace("-", "_") if "-" in text else text.swapcase()
         message = f"{text} is your own weights of that name. For the built-in, write {spelling}"
-    warnings.warn(message, AmbiguousAgentWarning, stacklevel=3)
+    warnings.warn(message, AmbiguousAgentWarning, stacklevel=4)
     return name
 
 
@@ -133,10 +155,27 @@ def _stored(path: Path, seed: int | None, options: dict[str, Any]) -> Agent:
     return agent
 
 
+def _under_search(
+    name: str, spec: str, simulations: int, seed: int | None, options: dict[str, Any]
+) -> Agent:
+    """A policy or a user's evaluator gets a `TreeSearch` that plays its best move."""
+    settings = {key: options.pop(key) for key in TREE_OPTIONS if key in options}
+    agent = _load(spec, seed, options)
+    if evaluator_of(agent) is None:
+        agent = _search(name, agent, simulations)
+        for key in settings:
+            raise AnachronyError(f"{name} takes no option {key!r}")
+        return agent
+    settings.setdefault("gumbel_scale", 0)
+    agent = TreeSearch(AgentsEvaluator(agent), simulations, seed, **settings)
+    agent.name = name
+    return agent
+
+
 def _search(name: str, evaluator: Agent, simulations: int) -> Agent:
     if not isinstance(evaluator, Planner):
         raise AnachronyError(
             f"{name}: a search needs an evaluator of positions (greedy, heuristic, champion or a "
-            f"value checkpoint), which {evaluator.name} is not"
+            f"value checkpoint, or before @ any Evaluator), which {evaluator.name} is not"
         )
     return evaluator.searching(name, simulations)

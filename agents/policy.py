@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.base import ROWS_PER_CALL, Agent, games_to_play
+from agents.base import ROWS_PER_CALL, Agent, Generators, games_to_play
 from agents.checkpoints.checkpoint import Checkpoint, FitCheck
 from agents.checkpoints.tensor_files import CheckpointError
 from agents.modules import StoredModule
@@ -60,7 +60,8 @@ class PolicyAgent(Agent):
         elif network is None:
             raise CheckpointError(
                 f"{checkpoint.source} holds the weights of your own network, and a checkpoint "
-                f"never imports code; if you trust it, pass network={checkpoint.network!r:.300}"
+                f"never imports code; if you trust it, pass network={checkpoint.network!r:.300}, "
+                "or end the agent's name with ,network=CLASS"
             )
         else:
             self._module = StoredModule(checkpoint, network)
@@ -140,11 +141,19 @@ class PolicyAgent(Agent):
             actions[rows] = self._pick(out.observations, out.masks)
         return actions
 
-    def _pick(self, observations: Int8s, masks: Int8s) -> Int64s:
+    def act_each(self, batch: BatchEnv, rngs: Generators) -> Int64s:
+        """What `act` plays in each game with that game's generator. None may be over."""
+        for config in batch.configs:
+            self.check(config)
+        out = batch.observe()
+        return self._pick(out.observations, out.masks, rngs)
+
+    def _pick(self, observations: Int8s, masks: Int8s, rngs: Generators = ()) -> Int64s:
         rows, actions = legal_pairs(masks)
         scores = self._logits(observations, masks)[rows, actions]
         if self.temperature:
-            scores += self.temperature * self.rng.gumbel(size=len(scores))
+            draws = zip(rngs, np.bincount(rows), strict=True) if rngs else [(self.rng, len(rows))]
+            scores += self.temperature * np.concatenate([rng.gumbel(size=n) for rng, n in draws])
         return actions[best_of_each_row(rows, scores)]
 
 

@@ -8,20 +8,32 @@ from typing import Annotated, TypeAlias
 from pydantic import AfterValidator, ValidationInfo
 
 import agents
+from agents.specs import AgentSpec, file_of
 from agents.user_code import CLASS_SPEC, NamedCode
 from anachrony_env.io.paths import as_path
 from anachrony_env.io.spelling import normalise
 
 _exists = os.path.exists  # Path's own raises on a long name
+_FILE_OPTIONS = ("network", "evaluator", "vec_normalize")
+"""The options of `agents.load` that name a file, a class or an agent."""
 
 
 def anchored(name: str, folder: Path) -> str:
     """A name that `agents.load` reads from any working folder as it would read `name` in this."""
+    spec = AgentSpec.parse(name, folder)
+    # Only a class knows what its own options mean.
+    is_class = CLASS_SPEC.fullmatch(re.sub(r"@-?\d+$", "", spec.name))
+    for key in () if is_class else spec.written.keys() & _FILE_OPTIONS:
+        spec = spec.with_text(key, anchored(spec.text(key), folder))
+    return str(spec._replace(name=_anchored(spec.name, folder)))
+
+
+def _anchored(name: str, folder: Path) -> str:
     if not name or normalise(name) in map(normalise, agents.NAMES):
         return name
     if not _exists(folder / as_path(name)):
         if budgeted := re.fullmatch(r"(.+)(@-?\d+)", name):
-            return anchored(budgeted[1], folder) + budgeted[2]
+            return _anchored(budgeted[1], folder) + budgeted[2]
         if CLASS_SPEC.fullmatch(name):
             where, _, kind = name.rpartition(":")
             file = folder / as_path(where if where.endswith(".py") else f"{where}.py")
@@ -33,9 +45,19 @@ def anchored(name: str, folder: Path) -> str:
 
 
 def has_moved(then: str, now: str) -> bool:
-    """Whether two names can mean one file: they end alike, and the first leads nowhere now."""
-    file = re.sub(r"(:\w+)?(@-?\d+)*$", "", then)
-    return Path(file).is_absolute() and not _exists(file) and Path(then).name == Path(now).name
+    """Whether two names can mean the same files, with the same options."""
+    new = AgentSpec.parse(now)
+    old = AgentSpec.parse(then, keys=new.written)
+    if old.written.keys() != new.written.keys():
+        return False
+    pairs = [(old.name, new.name), *((old.text(key), new.text(key)) for key in old.written)]
+    return all(first == second or _file_has_moved(first, second) for first, second in pairs)
+
+
+def _file_has_moved(then: str, now: str) -> bool:
+    """The names end alike, and the first leads nowhere now."""
+    file = file_of(then)
+    return file.is_absolute() and not _exists(file) and Path(then).name == Path(now).name
 
 
 def _folder(info: ValidationInfo) -> Path | None:

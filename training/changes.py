@@ -1,9 +1,9 @@
 """Changing single keys of a configuration's tables."""
 
-import tomllib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from agents.specs import option_value
 from anachrony_env import ConfigError
 from anachrony_env.io.spelling import letters
 
@@ -39,7 +39,4 @@ def parse_change(text: str) -> tuple[str, Any]:
     key, equals, value = map(str.strip, text.partition("="))
     if not (key and equals):
         raise ConfigError(f"expected KEY=VALUE, as in ppo.learning_rate=3e-4, not {text!r:.60}")
-    try:
-        return key, tomllib.loads(f"value = {value}")["value"]
-    except tomllib.TOMLDecodeError:
-        return key, value
+    return key, option_value(value)

@@ -1,6 +1,6 @@
 """`export`: games as arrays, for imitation and offline learning."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import compress
 
@@ -91,14 +91,15 @@ def export(
     matches = enumerate(duplicates.starting_at(TRAINING_SEEDS + stream * _SEEDS_PER_EXPORT))
 
     def play(
-        number: int, scheduled: ScheduledGame, stopped: Callable[[], bool]
-    ) -> Arrays | Failure:
+        game: tuple[int, ScheduledGame], stopped: Callable[[], bool]
+    ) -> Iterator[Arrays | Failure]:
         notes: list[dict[int, float]] = []
         noted = {name: Teacher(agent, notes) for name, agent in players.items() if action_values}
-        played = replace(referee, agents=players | noted).play(number, scheduled, stopped)
+        played = replace(referee, agents=players | noted).play(*game, stopped)
         if isinstance(played.result, Failure):
-            return played.result
-        return trajectory(manifest, number, scheduled, played.actions, notes)
+            yield played.result
+        else:
+            yield trajectory(manifest, *game, played.actions, notes)
 
     def keep(game: Arrays | Failure) -> None:
         writer.add(game)

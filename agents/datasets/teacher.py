@@ -10,7 +10,7 @@ from anachrony_env import AnachronyError, Game
 
 
 def require_action_values(agents: Iterable[Agent]) -> None:
-    if all(type(agent).action_values is Agent.action_values for agent in agents):
+    if not any(agent.has_action_values for agent in agents):
         raise AnachronyError(
             "action_values: none of these agents has any; champion, heuristic and searches do"
         )

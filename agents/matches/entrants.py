@@ -1,36 +1,26 @@
 """The agents of a measurement, each under a name of its own."""
 
-import copy
 import os
 from collections.abc import Sequence
 from itertools import count
-from typing import Self, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from agents.base import Agent, Bot
+from agents.custom import BotAgent, has_method
+from agents.evaluator import Evaluator
 from agents.loading import load
 from agents.matches.outcomes import MAX_AGENTS, printable
-from anachrony_env import AnachronyError, Game
+from agents.search.evaluator_agents import EvaluatorAgent
+from anachrony_env import AnachronyError, BatchEnv
 from anachrony_env.io.paths import FilePath
-from anachrony_env.runtime.game_log import log_receiver
-
-Entrant: TypeAlias = FilePath | Agent | Bot
-"""Whatever `agents.load` takes, or an object with a method `act(game)`."""
 
 
-class _BotAgent(Agent):
-    """Each game gets a copy of the user's object, so that no game affects another."""
+class BatchBot(Protocol):
+    def act_batch(self, batch: BatchEnv) -> Any: ...
 
-    def __init__(self, bot: Bot) -> None:
-        super().__init__()
-        self.name = type(bot).__name__
-        self._bot = bot
-        self.receive_log = log_receiver(bot)
 
-    def with_seed(self, seed: int) -> Self:
-        return type(self)(copy.deepcopy(self._bot))
-
-    def choose(self, game: Game) -> int:
-        return self._bot.act(game)
+Entrant: TypeAlias = FilePath | Agent | Bot | BatchBot | Evaluator | type[Evaluator]
+"""Whatever `agents.load` takes, an evaluator, or an object with `act` or `act_batch`."""
 
 
 def enter(entrants: Sequence[Entrant]) -> tuple[dict[str, Agent], list[str]]:
@@ -57,8 +47,13 @@ def _agent(entrant: Entrant) -> Agent:
         return entrant
     if isinstance(entrant, str | os.PathLike):
         return load(entrant)
-    if isinstance(entrant, type) or not callable(getattr(entrant, "act", None)):
+    plays = has_method(entrant, "act", "act_batch")
+    if plays and not isinstance(entrant, type):
+        return BotAgent(entrant)
+    if plays or not has_method(entrant, "evaluate"):
         raise AnachronyError(
-            f"an agent is a name, a path or an object with a method act(game), not {entrant!r:.60}"
+            "an agent is a name, a path, an Evaluator, or an object with a method act(game) or "
+            f"act_batch(batch), not {entrant!r:.60}"
         )
-    return _BotAgent(entrant)
+    evaluator: Any = entrant
+    return EvaluatorAgent(evaluator() if isinstance(evaluator, type) else evaluator)

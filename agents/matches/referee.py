@@ -2,13 +2,13 @@
 
 import hashlib
 import traceback
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from math import inf
 from pathlib import Path
 from time import monotonic, thread_time
-from typing import NamedTuple
+from typing import NamedTuple, ParamSpec, TypeVar
 
 from agents.base import Agent, chosen_id
 from agents.matches.outcomes import (
@@ -19,27 +19,38 @@ from agents.matches.outcomes import (
     revealed_tiles,
     seat_results,
 )
+from agents.matches.planned_seats import PlannedSeats, planned_seats
 from agents.matches.schedules import ScheduledGame
 from agents.matches.threads import Abandoned, watched
+from agents.search.evaluator_agents import AfterstateAgent, TreeSearch
 from agents.search.planner import Planner
+from agents.search.tree import TREE
 from agents.search.unit import LOOKAHEAD
 from anachrony_env import AnachronyError, Game, GameLog, IllegalActionError, action_name
 from anachrony_env.io.plain import plain
 from anachrony_env.records import GameRecord
+from anachrony_env.runtime.branching import BRANCHING
 
 MAX_MOVES = 5_000
 """Several times the longest real game, so that an agent that goes round in circles is stopped."""
 MAX_TIME_LIMIT = 10**6
 SETUP_SECONDS = 60
 """Under a time limit, making a game's agent may take this much longer than a move."""
+_UNITS = {Planner: LOOKAHEAD, TreeSearch: TREE, AfterstateAgent: BRANCHING}
+"""The compiled code that each kind of agent calls."""
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class PlayedGame(NamedTuple):
     result: GameResult | Failure
     seconds: list[float]
-    """The CPU time of each seat's moves."""
+    """The CPU time of the moves, by seat. One seat may bear that of its agent's other seats."""
     actions: list[int]
     record: str | None
+    batch_errors: tuple[tuple[str, str], ...] = ()
+    """An agent's name and error, where it failed on a batch but not on this game alone."""
 
 
 class _Turn(NamedTuple):
@@ -73,49 +84,79 @@ def private_seed(seed: int, purpose: int) -> int:
     return int.from_bytes(digest) >> 2
 
 
-class _LiveGame:
+class LiveGame:
     """One game in play. Another thread may call `check_clock`."""
 
-    def __init__(self, scheduled: ScheduledGame, time_limit: float) -> None:
-        self._scheduled, self._limit = scheduled, time_limit
+    def __init__(self, number: int, scheduled: ScheduledGame, time_limit: float = inf) -> None:
+        self.number, self.scheduled, self._limit = number, scheduled, time_limit
         self.game = Game(scheduled.config, scheduled.seed, "numba")
+        self.players: dict[int, Agent] = {}
         self.moves: list[tuple[int, int]] = []
         """Each move's seat and action."""
         self.seconds = [0.0] * len(scheduled.lineup)
         self.turn = _Turn(0, 0)
+        self.failure: tuple[_Turn, str] | None = None
+        self._log: GameLog | None = None
+        self._planned: Mapping[int, PlannedSeats] = {}
+        self._redraw = private_seed(scheduled.seed, -1)
+
+    def attempt(self, work: Callable[P, T], *arguments: P.args, **keywords: P.kwargs) -> T | None:
+        """An error fails this game, and counts against the seat whose turn it is."""
+        try:
+            return work(*arguments, **keywords)
+        except (Exception, SystemExit) as error:
+            turn = error.turn if isinstance(error, TimeLimitError) else self.turn
+            self.failure = turn, describe(error)
+            return None
+
+    def seat_players(self, agents: Mapping[str, Agent]) -> None:
+        """Each seat gets a copy of its agent, if that is among these."""
+        for seat, name in enumerate(self.scheduled.lineup):
+            if name in agents:
+                self.turn = _Turn(seat, 0, monotonic() + self._limit + SETUP_SECONDS)
+                self.players[seat] = agents[name].with_seed(private_seed(self.scheduled.seed, seat))
+        self._log = GameLog.for_agents(self.players.values())
+        if self._log is None and self._limit == inf:
+            self._planned = planned_seats(self.players, self.scheduled.lineup, MAX_MOVES)
 
     def play(self, agents: Mapping[str, Agent], stopped: Callable[[], bool]) -> None:
-        game, moves, seed, players = self.game, self.moves, self._scheduled.seed, []
-        for seat, name in enumerate(self._scheduled.lineup):
-            self.turn = _Turn(seat, 0, monotonic() + self._limit + SETUP_SECONDS)
-            players.append(agents[name].with_seed(private_seed(seed, seat)))
-        log = GameLog.for_agents(players)
-        redraw, clock, first = private_seed(seed, -1), thread_time(), players[0]
-        is_untimed_solo = len(players) == 1 and self._limit == inf
-        if is_untimed_solo and first.built_in and isinstance(first, Planner):
-            # One call for the whole game keeps the threads from queueing for the GIL.
-            moves += [(0, move) for move in first.play_solo(game, redraw, MAX_MOVES)]
-            self.seconds[0], clock = thread_time() - clock, thread_time()
-        seat = game.seat
-        while seat >= 0:
+        self.seat_players(agents)
+        self.play_on(self.players, stopped)
+
+    def play_on(self, seats: Container[int], stopped: Callable[[], bool]) -> None:
+        """Play for as long as one of these seats is to move."""
+        seat, clock = self.game.seat, thread_time()
+        while seat in seats:
             if stopped():
                 raise Abandoned
-            self.turn = _Turn(seat, len(moves), monotonic() + self._limit)
-            if len(moves) == MAX_MOVES:
-                raise IllegalActionError(f"the game is not over after {MAX_MOVES:,} moves")
-            if log:
-                log.tell(players[seat], seat)
-            action = players[seat].act(game.determinize(seat, redraw + len(moves)))
-            self.check_clock()
-            if log:
-                log.add(game, action)
-            game.step(action)
-            moves.append((seat, chosen_id(action)))
+            if seat in self._planned and (made := len(self.moves)) < MAX_MOVES:
+                self.turn = _Turn(seat, made)
+                self.moves += self._planned[seat].play(self.game, self._redraw, made)
+            else:
+                shown = self.shown(seat)
+                if self._log:
+                    self._log.tell(self.players[seat], seat)
+                action = self.players[seat].act(shown)
+                self.check_clock()
+                self.move(action)
             # This clock ignores other threads, but is too slow to read at every move.
-            if (following := game.seat) != seat:
+            if (following := self.game.seat) != seat:
                 before, clock = clock, thread_time()
                 self.seconds[seat] += clock - before
                 seat = following
+
+    def shown(self, seat: int) -> Game:
+        """Start the move of the seat whose turn it is, and give the copy that it may see."""
+        self.turn = _Turn(seat, len(self.moves), monotonic() + self._limit)
+        if len(self.moves) == MAX_MOVES:
+            raise IllegalActionError(f"the game is not over after {MAX_MOVES:,} moves")
+        return self.game.determinize(seat, self._redraw + len(self.moves))
+
+    def move(self, action: int) -> None:
+        if self._log:
+            self._log.add(self.game, action)
+        self.game.step(action)
+        self.moves.append((self.turn.seat, chosen_id(action)))
 
     def check_clock(self) -> None:
         # In this order, a move that ends in between is not held against the next one.
@@ -133,32 +174,37 @@ class Referee:
     time_limit: float | None = None
     """For one move, in seconds on the clock."""
 
-    def play_all(self, job: Sequence[tuple[int, ScheduledGame]]) -> list[PlayedGame]:
-        return [self.play(number, scheduled) for number, scheduled in job]
-
     def play(
         self, number: int, scheduled: ScheduledGame, stopped: Callable[[], bool] = bool
     ) -> PlayedGame:
-        config, seed, lineup, _ = scheduled
-        live = _LiveGame(scheduled, self.time_limit or inf)
+        live = LiveGame(number, scheduled, self.time_limit or inf)
         play = partial(live.play, self.agents, stopped)
-        plans = any(isinstance(self.agents[name], Planner) for name in lineup)
-        if plans or self.time_limit is not None:
-            # Compiling must not count towards the first move's time.
-            LOOKAHEAD.load()
+        self.compile_for(scheduled.lineup)
         if self.time_limit is not None:
             live.game.determinize(0, 0)
             play = partial(watched, play, live.check_clock)
+        live.attempt(play)
+        return self.report(live)
+
+    def compile_for(self, names: Iterable[str]) -> None:
+        """Compiling must not count towards the first move's time."""
+        agents = [self.agents[name] for name in names]
+        for kind, unit in _UNITS.items():
+            # A user's bot may use any of them inside.
+            if self.time_limit is not None or any(isinstance(agent, kind) for agent in agents):
+                unit.load()
+
+    def report(self, live: LiveGame) -> PlayedGame:
+        """For a game that is over or has failed."""
+        number, scheduled, moves = live.number, live.scheduled, live.moves
         result: GameResult | Failure
-        try:
-            play()
-        except (Exception, SystemExit) as error:
-            turn = error.turn if isinstance(error, TimeLimitError) else live.turn
-            moves = live.moves[: turn.moves]
-            result = _failure(number, scheduled, moves, turn.seat, _describe(error))
-        else:
-            moves = live.moves
+        if live.failure is None:
             result = _result(number, scheduled, live.game, moves)
+        else:
+            turn, cause = live.failure
+            moves = moves[: turn.moves]
+            result = _failure(number, scheduled, moves, turn.seat, cause)
+        config, seed, lineup, _ = scheduled
         actions, record = [action for _, action in moves], None
         if self.records:
             record = GameRecord.from_actions(config, seed, actions, lineup).to_json()
@@ -196,7 +242,7 @@ def _failure(
     return Failure(number, seed, lineup[seat], seat, cause, config.to_dict(), history, forfeit)
 
 
-def _describe(error: BaseException) -> str:
+def describe(error: BaseException) -> str:
     text = f"{type(error).__name__}: {error}"
     if isinstance(error, IllegalActionError | TimeLimitError):
         return printable(text)

@@ -1,76 +1,89 @@
-"""Plays a schedule on threads or on a Ray cluster, and hands back its games in order."""
+"""Plays a schedule on threads or on a Ray cluster, and hands back each game that ends."""
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from queue import SimpleQueue
-from typing import TypeAlias, TypeVar
+from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from agents import cluster
-from agents.matches.referee import PlayedGame, Referee
-from agents.matches.schedules import ScheduledGame
+from agents.matches.batches import GroupReferee
+from agents.matches.groups import Group
+from agents.matches.referee import PlayedGame
 from agents.matches.threads import GameThread, abandon_all, fulfil, wait_for
 from anachrony_env import AnachronyError
 from anachrony_env.io.paths import FilePath, as_path
 
-GAMES_AHEAD = 8
+JOBS_AHEAD = 8
 """For each thread. This bounds the finished games that wait for a slow one."""
 MAX_JOB = 32
-"""The most games that travel to a Ray worker together."""
+"""The most single games that travel to a Ray worker together."""
 
-Schedule: TypeAlias = Iterable[tuple[int, ScheduledGame]]
+J = TypeVar("J")
 T = TypeVar("T")
 
 
 def on_threads(
-    play: Callable[[int, ScheduledGame, Callable[[], bool]], T],
-    schedule: Schedule,
+    play: Callable[[J, Callable[[], bool]], Iterator[T]],
+    jobs: Iterable[J],
     keep: Callable[[T], None],
     threads: int,
 ) -> None:
-    """`play` takes what `Referee.play` does. After Ctrl-C, `keep` still gets each finished game."""
+    """`play` yields a job's games, and is told how to see that the run has stopped.
+
+    `keep` gets them in the order of the jobs, and after Ctrl-C it still gets each finished game.
+    """
     stop = threading.Event()
     if threads == 1:
-        for number, scheduled in schedule:
-            keep(play(number, scheduled, stop.is_set))
+        for job in jobs:
+            for played in play(job, stop.is_set):
+                keep(played)
         return
-    running: deque[Future[T]] = deque()
+    running: deque[tuple[Future[None], deque[T]]] = deque()
     waiting: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
 
     def work() -> None:
-        while (game := waiting.get()) and not stop.is_set():
-            game()
+        while (task := waiting.get()) and not stop.is_set():
+            task()
+
+    def collect(job: J, finished: deque[T]) -> None:
+        for played in play(job, stop.is_set):
+            finished.append(played)
+
+    def hand_over(finished: deque[T]) -> None:
+        while finished:
+            keep(finished.popleft())
 
     def keep_first() -> None:
-        played = wait_for(running[0])
+        future, finished = running[0]
+        wait_for(future, partial(hand_over, finished))
+        hand_over(finished)
         running.popleft()
-        keep(played)
 
     # A `ThreadPoolExecutor` would make the process wait at its end for a bot that hangs.
     workers: list[GameThread] = []
     try:
-        for number, scheduled in schedule:
-            running.append(Future())
-            waiting.put(partial(fulfil, running[-1], partial(play, number, scheduled, stop.is_set)))
+        for job in jobs:
+            running.append((Future(), deque()))
+            future, finished = running[-1]
+            waiting.put(partial(fulfil, future, partial(collect, job, finished)))
             if len(workers) < threads:
                 workers.append(GameThread(work))
-            if len(running) > GAMES_AHEAD * threads:
+            if len(running) > JOBS_AHEAD * threads:
                 keep_first()
         while running:
             keep_first()
     except KeyboardInterrupt:
         stop.set()
-        for game in running:
-            if game.done() and game.exception() is None:
-                keep(game.result())
+        for _, finished in running:
+            hand_over(finished)
         raise
     finally:
         stop.set()
@@ -80,21 +93,28 @@ def on_threads(
 
 
 def on_ray(
-    referee: Referee,
-    schedule: Schedule,
-    keep: Callable[[PlayedGame], None],
-    address: str,
-    games: int,
+    referee: GroupReferee, groups: Sequence[Group], keep: Callable[[PlayedGame], None], address: str
 ) -> None:
     def keep_all(job: list[PlayedGame]) -> None:
         for played in job:
             keep(played)
 
     with cluster.connect(address) as workers:
-        size, waiting = min(max(games // (8 * workers.cpus), 1), MAX_JOB), iter(schedule)
-        jobs = iter(lambda: list(islice(waiting, size)), [])
-        for job in workers.map(referee.play_all, jobs, keep_all):
+        size = min(max(sum(map(len, groups)) // (8 * workers.cpus), 1), MAX_JOB)
+        for job in workers.map(referee.play_all, _jobs(groups, size), keep_all):
             keep_all(job)
+
+
+def _jobs(groups: Iterable[Group], size: int) -> Iterator[list[Group]]:
+    """Whole groups, as many at a time as it takes to have `size` games."""
+    job: list[Group] = []
+    for group in groups:
+        job.append(group)
+        if sum(map(len, job)) >= size:
+            yield job
+            job = []
+    if job:
+        yield job
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from agents.datasets.dataset import Dataset
 from agents.datasets.exporting import export
+from agents.matches.batches import BatchWarning
 from agents.matches.outcomes import Failure, FailureWarning, GameResult, SeatResult
 from agents.measuring.estimates import Estimate
 from agents.measuring.measurements import arena, ladder, solo, study
@@ -9,6 +10,7 @@ from agents.measuring.results import Results
 from agents.measuring.session import Interrupted, UnfinishedError
 
 __all__ = [
+    "BatchWarning",
     "Dataset",
     "Estimate",
     "Failure",

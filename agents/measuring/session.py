@@ -1,10 +1,14 @@
 """One run of a schedule, which keeps its finished games however it ends."""
 
+import warnings
 from collections.abc import Mapping, Sequence
+from operator import attrgetter
 from typing import TypedDict
 
 from agents.base import Agent
 from agents.matches import running
+from agents.matches.batches import BatchWarning, GroupReferee
+from agents.matches.groups import BATCH_SIZE, MAX_BATCH_SIZE, grouped
 from agents.matches.ladder import LADDER_VERSION, Rung
 from agents.matches.outcomes import Failure, GameResult, warn_of
 from agents.matches.referee import PlayedGame, Referee, checked_time_limit
@@ -16,11 +20,11 @@ from anachrony_env import AnachronyError, GameConfig, __version__
 from anachrony_env.errors import unknown
 from anachrony_env.io.paths import FilePath
 from anachrony_env.io.writing import write_atomically
-from anachrony_env.runtime.arguments import thread_count
+from anachrony_env.runtime.arguments import thread_count, whole_number
 
 
 class RunOptions(TypedDict, total=False):
-    """How the games are played. Of these, `only` and `time_limit` can change the results."""
+    """How the games are played. `only`, `time_limit` and `batch_size` can change the results."""
 
     threads: int | None
     """By default one for each core, up to 8."""
@@ -33,6 +37,8 @@ class RunOptions(TypedDict, total=False):
     progress: bool
     time_limit: float | None
     """Seconds for one move, after which the agent loses the game. By default there is none."""
+    batch_size: int | None
+    """The most games that an agent moves in at once. With 1 or a time limit, `act` makes each."""
 
 
 class Interrupted(KeyboardInterrupt):
@@ -63,6 +69,8 @@ def measure(
         raise AnachronyError(unknown("option", key, RunOptions.__annotations__))
     threads, only = thread_count(options.get("threads")), options.get("only")
     time_limit = checked_time_limit(options.get("time_limit"))
+    size = options.get("batch_size")
+    size = BATCH_SIZE if size is None else whole_number("batch_size", size, 1, MAX_BATCH_SIZE)
     schedule = [(n, match) for n, match in enumerate(matches) if only in (None, match.seed)]
     if not schedule:
         raise AnachronyError(f"only: none of these games has the seed {only!r}")
@@ -71,13 +79,17 @@ def measure(
             agent.check(config)
     records = options.get("records")
     folder = None if records is None else running.fresh_folder(records, "game-*-seed-*.json")
-    referee = Referee(agents, folder is not None, time_limit)
+    referee = GroupReferee.of(Referee(agents, folder is not None, time_limit), size)
+    groups = grouped(schedule, referee.group_size)
+    batch_errors: dict[str, str] = {}
     outcomes: list[GameResult | Failure] = []
     seconds = dict.fromkeys(agents, 0.0)
 
     def keep(played: PlayedGame) -> None:
         result = played.result
         outcomes.append(result)
+        for name, cause in played.batch_errors:
+            batch_errors.setdefault(name, cause)
         if isinstance(result, GameResult):
             for seat, taken in zip(result.seats, played.seconds, strict=False):
                 seconds[seat.agent] += taken
@@ -87,6 +99,7 @@ def measure(
         advance()
 
     def results() -> Results:
+        outcomes.sort(key=attrgetter("number"))
         versions = {"solo": SUITE_VERSIONS[configs[0].opponent], "ladder": LADDER_VERSION}
         return Results(
             *(kind, __version__, versions.get(kind)),
@@ -105,9 +118,9 @@ def measure(
     try:
         with running.progress_bar(kind, len(schedule), options.get("progress", True)) as advance:
             if (address := options.get("ray")) is None:
-                running.on_threads(referee.play, schedule, keep, threads)
+                running.on_threads(referee.play, groups, keep, threads)
             else:
-                running.on_ray(referee, schedule, keep, address, len(schedule))
+                running.on_ray(referee, groups, keep, address)
     except KeyboardInterrupt:
         raise Interrupted(results()) from None
     except AnachronyError as error:
@@ -117,4 +130,7 @@ def measure(
     finished = results()
     warn_of(finished.failures, len(schedule), stacklevel=4)
     warn_of_replies(agents, stacklevel=4)
+    for name, cause in batch_errors.items():
+        message = f"{name} failed on a batch of games, and was asked for each alone: {cause}"
+        warnings.warn(message, BatchWarning, stacklevel=3)
     return finished

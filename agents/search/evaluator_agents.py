@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.base import ROWS_PER_CALL, Agent, games_to_play
+from agents.base import ROWS_PER_CALL, Agent, Generators, games_to_play, seed_from
 from agents.evaluator import Evaluator, check_game, checked_evaluator, evaluated
 from agents.search import tree
 from agents.search.tree import TREE, SearchSettings
 from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig
+from anachrony_env.encoding.observation import checked_observation
 from anachrony_env.native.record import Floats, Int32s, Int64s
 from anachrony_env.rules.names import MAX_SEATS
 from anachrony_env.rules.state import MAX_OPTIONS
@@ -33,6 +34,7 @@ class EvaluatorAgent(Agent):
         super().__init__(seed)
         self.evaluator = checked_evaluator(evaluator)
         self.name = str(getattr(evaluator, "name", type(evaluator).__name__))
+        self.observation = checked_observation(evaluator.observation)
 
     def check(self, config: GameConfig) -> None:
         check_game(self.evaluator, config)
@@ -50,7 +52,7 @@ class EvaluatorAgent(Agent):
         self.check(game.config)
         return BatchEnv.from_games([game], observation=self.evaluator.observation)
 
-    def preferences(self, batch: BatchEnv) -> Floats:
+    def preferences(self, batch: BatchEnv, rngs: Generators = ()) -> Floats:
         """A number for each action of each game, higher being better, and -inf if it is illegal."""
         out = batch.observe()
         logits, _ = evaluated(self.evaluator, out.observations, out.masks)
@@ -58,12 +60,17 @@ class EvaluatorAgent(Agent):
             raise AnachronyError(f"{self.name} gave a legal action a logit that is not a number")
         return np.where(out.masks != 0, np.maximum(logits, np.finfo(np.float32).min), -np.inf)
 
-    def _pick(self, batch: BatchEnv) -> Int64s:
-        preferences = self.preferences(batch)
+    def _pick(self, batch: BatchEnv, rngs: Generators = ()) -> Int64s:
+        preferences = self.preferences(batch, rngs)
         is_best = preferences == preferences.max(axis=1, keepdims=True)
         rows, actions = np.nonzero(is_best)
         firsts, ties = np.searchsorted(rows, range(batch.num_games)), is_best.sum(axis=1)
-        return np.asarray(actions[firsts + self.rng.integers(ties)], np.int64)
+        if rngs:
+            for row in np.flatnonzero(ties > 1).tolist():
+                firsts[row] += rngs[row].integers(ties[row])
+        else:
+            firsts += self.rng.integers(ties)
+        return np.asarray(actions[firsts], np.int64)
 
     def choose(self, game: Game) -> int:
         return int(self._pick(self._alone(game))[0])
@@ -74,6 +81,12 @@ class EvaluatorAgent(Agent):
             part = rows[first : first + ROWS_PER_CALL]
             actions[part] = self._pick(batch.take(part, self.evaluator.observation))
         return actions
+
+    def act_each(self, batch: BatchEnv, rngs: Generators) -> Int64s:
+        """What `act` plays in each game with that game's generator. None may be over."""
+        for config in batch.configs:
+            self.check(config)
+        return self._pick(batch, rngs)
 
     def action_values(self, game: Game) -> dict[int, float]:
         preferences = self.preferences(self._alone(game))[0]
@@ -101,27 +114,39 @@ class AfterstateAgent(EvaluatorAgent):
         self.breadth = whole_number("breadth", breadth, 1, MAX_BREADTH)
         self.reward = reward_kind(reward).name.lower()
 
-    def preferences(self, batch: BatchEnv) -> Floats:
+    def preferences(self, batch: BatchEnv, rngs: Generators = ()) -> Floats:
         totals = np.zeros((batch.num_games, batch.action_count), np.float32)
         for first in range(0, batch.num_games, GAMES_PER_LOOKAHEAD):
             rows = np.arange(first, min(first + GAMES_PER_LOOKAHEAD, batch.num_games))
-            part = batch.take(rows)
+            if rngs:
+                parts = [(batch.take([row]), rngs[row]) for row in rows.tolist()]
+            else:
+                parts = [(batch.take(rows), self.rng)]
             for _ in range(self.samples):
-                totals[rows] += self._best_values(part)
+                totals[rows] += self._best_values(parts)
         return totals / np.float32(self.samples)
 
-    def _best_values(self, batch: BatchEnv) -> Floats:
-        leaves, parents, actions = batch.afterstates(self.next_seed(), self.breadth)
-        out, movers = leaves.observe(), batch.seats[parents]
-        values, live = np.empty(len(parents), np.float32), ~out.finished
+    def _best_values(self, parts: Sequence[tuple[BatchEnv, np.random.Generator]]) -> Floats:
+        """Each part draws its own luck, and one call of the evaluator serves them all."""
+        found, first = [], 0
+        for batch, rng in parts:
+            leaves, parents, actions = batch.afterstates(seed_from(rng), self.breadth)
+            out, movers = leaves.observe(), batch.seats[parents]
+            values, live = np.empty(len(parents), np.float32), ~out.finished
+            if not live.all():
+                rewards = leaves.take(~live).rewards(self.reward)
+                values[~live] = rewards[np.arange(len(rewards)), movers[~live]]
+            distances = (movers - out.seats) % leaves.seat_counts
+            shown = out.observations[live], out.masks[live], distances[live]
+            found.append((*shown, live, values, first + parents, actions))
+            first += batch.num_games
+        observations, masks, distances, live, values, parents, actions = map(
+            np.concatenate, zip(*found, strict=True)
+        )
         if live.any():
-            _, estimates = evaluated(self.evaluator, out.observations[live], out.masks[live])
-            distances = ((movers - out.seats) % leaves.seat_counts)[live]
+            _, estimates = evaluated(self.evaluator, observations, masks)
             values[live] = estimates[np.arange(len(distances)), distances]
-        if not live.all():
-            rewards = leaves.take(out.finished).rewards(self.reward)
-            values[out.finished] = rewards[np.arange(len(rewards)), movers[out.finished]]
-        best = np.full((batch.num_games, batch.action_count), -np.inf, np.float32)
+        best = np.full((first, masks.shape[1]), -np.inf, np.float32)
         np.maximum.at(best, (parents, actions), values)
         return best
 
@@ -174,15 +199,20 @@ class TreeSearch(EvaluatorAgent):
         batch = (
             games if isinstance(games, BatchEnv) else BatchEnv.from_games(games, observation=kind)
         )
-        rows, whole = self._to_move(batch, only), _blank_result(batch)
+        return self._search_rows(batch, self._to_move(batch, only))
+
+    def _search_rows(self, batch: BatchEnv, rows: Int64s, rngs: Generators = ()) -> SearchResult:
+        whole = _blank_result(batch)
         group = max(1, MAX_TREE_BYTES // tree.tree_size(self.simulations))
         for first in range(0, len(rows), group):
             part = rows[first : first + group]
-            for target, found in zip(whole, self._search(batch.take(part, kind)), strict=True):
+            seeds = np.array([seed_from(rng) for rng in rngs[first : first + group] or [self.rng]])
+            result = self._search(batch.take(part, self.observation), seeds)
+            for target, found in zip(whole, result, strict=True):
                 target[part] = found  # type: ignore[index]
         return whole
 
-    def _search(self, batch: BatchEnv) -> SearchResult:
+    def _search(self, batch: BatchEnv, seeds: Int64s) -> SearchResult:
         settings, games = self._settings(), batch.num_games
         trees, space = np.empty(games * settings.tree_size, np.int8), np.empty(STATE_SIZE, np.int8)
         schedule = _schedule(self.considered, self.simulations)
@@ -199,6 +229,7 @@ class TreeSearch(EvaluatorAgent):
                 settings,
                 trees,
                 schedule,
+                seeds,
                 simulation,
                 space,
                 rows,
@@ -227,18 +258,19 @@ class TreeSearch(EvaluatorAgent):
 
     def _settings(self) -> SearchSettings:
         settings = SearchSettings()
-        settings.seed, settings.reward = self.next_seed(), reward_kind(self.reward)
+        settings.reward = reward_kind(self.reward)
         settings.simulations, settings.considered = self.simulations, self.considered
         settings.gumbel_scale = self.gumbel_scale
         settings.tree_size = tree.tree_size(self.simulations)
         return settings
 
-    def _pick(self, batch: BatchEnv) -> Int64s:
-        return self.search(batch).actions
+    def _pick(self, batch: BatchEnv, rngs: Generators = ()) -> Int64s:
+        return self._search_rows(batch, np.arange(batch.num_games), rngs).actions
 
-    def preferences(self, batch: BatchEnv) -> Floats:
+    def preferences(self, batch: BatchEnv, rngs: Generators = ()) -> Floats:
         """The improved policy."""
-        return np.where(batch.observe().masks != 0, self.search(batch).policy, -np.inf)
+        policy = self._search_rows(batch, self._to_move(batch, None), rngs).policy
+        return np.where(batch.observe().masks != 0, policy, -np.inf)
 
 
 def _blank_result(batch: BatchEnv) -> SearchResult:

@@ -72,21 +72,6 @@ class Planner(Agent):
                 left = left[done:]
         return actions
 
-    def play_solo(self, game: Game, redraw: int, most: int) -> list[int]:
-        """Play up to `most` moves in one compiled call, and return them. A search plays none.
-
-        They are the moves of `act`, if move `n` is chosen in `game.determinize(0, redraw + n)`.
-        """
-        if self.budget.simulations > 0:
-            return []
-        self.check(game.config)
-        seeds, actions = self.next_seeds(most), np.empty(most, np.int64)
-        count = LOOKAHEAD.compiled(unit.play_solo)(
-            *(self.settings, self.budget, self.weights.network, game.state, game.box),
-            *(redraw, seeds, actions, SearchProgress()),
-        )
-        return list(actions[:count].tolist())
-
     def action_values(self, game: Game) -> dict[int, float]:
         """Values in VP. A network's is its expected final lead over the mean of the other seats.
 

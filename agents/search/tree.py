@@ -43,7 +43,6 @@ VISIT_OFFSET, VALUE_SCALE = 50.0, 0.1
 
 
 class SearchSettings(Record):
-    seed: int = number(0, 2**63 - 1)
     simulations: int = INDEX
     considered: int = number(1, MAX_OPTIONS)
     gumbel_scale: float = real()
@@ -228,8 +227,15 @@ def descend(
         at, by = child, choose_below(settings, trees, row, node_at(settings, trees, row, child))
 
 
-def make_root(settings: SearchSettings, trees: Int8s, row: int, game: State) -> None:
-    tree, seed = tree_at(settings, trees, row), game_seed(settings.seed, row, 0)
+def simulation_seed(seeds: Int64s, row: int, simulation: int) -> int:
+    """`seeds` has one for the whole batch, or one for each game."""
+    if len(seeds) == 1:
+        return game_seed(seeds[0], row, simulation)
+    return game_seed(seeds[row], 0, simulation)
+
+
+def make_root(settings: SearchSettings, trees: Int8s, row: int, game: State, seed: int) -> None:
+    tree = tree_at(settings, trees, row)
     copy(tree, scratch(Tree))
     tree.seat_count = game.seat_count
     add_node(settings, trees, row, game)
@@ -248,6 +254,7 @@ def select(
     settings: SearchSettings,
     trees: Int8s,
     schedule: Int32s,
+    seeds: Int64s,
     simulation: int,
     space: Int8s,
     rows: Int64s,
@@ -261,10 +268,10 @@ def select(
     """
     game, count = scratch(State), 0
     for row in range(len(origins)):
-        box, seed = box_at(starts, boxes, origins[row]), game_seed(settings.seed, row, simulation)
+        box, seed = box_at(starts, boxes, origins[row]), simulation_seed(seeds, row, simulation)
         copy(game, game_at(states, row))
         if simulation == 0:
-            make_root(settings, trees, row, game)
+            make_root(settings, trees, row, game, seed)
         else:
             if has_secret_choices(game):
                 determinize(game, box, game.task.seat, seed)

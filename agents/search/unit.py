@@ -64,7 +64,7 @@ def choose_in_batch(
     return most
 
 
-def play_solo(
+def play_seats(
     settings: LookaheadSettings,
     budget: Budget,
     net: ValueNetwork,
@@ -72,20 +72,28 @@ def play_solo(
     box: Box,
     redraw: int,
     seeds: Int64s,
+    next_seeds: Int64s,
+    seats: Int64s,
     actions: Int64s,
     progress: SearchProgress,
 ) -> int:
-    """Play one move for each seed, or to the game's end, and return how many. It cannot search."""
+    """Fill `seats` and `actions` with moves, and return how many. It cannot search.
+
+    `next_seeds` has each seat's place in `seeds`. It stops at a seat whose place is NONE.
+    """
     seen = scratch(State)
-    for count, seed in enumerate(seeds):
-        if game.phase == Phase.OVER:
+    for count in range(len(actions)):
+        seat = game.task.seat
+        if game.phase == Phase.OVER or next_seeds[seat] == NONE:
             return count
         copy(seen, game)
-        determinize(seen, box, 0, redraw + count)
-        actions[count] = choose(settings, budget, net, seen, box, seed, progress)
-        engine.step(game, box, actions[count])
+        determinize(seen, box, seat, redraw + count)
+        move = choose(settings, budget, net, seen, box, seeds[next_seeds[seat]], progress)
+        seats[count], actions[count] = seat, move
+        next_seeds[seat] += 1
+        engine.step(game, box, move)
         clear(progress)
-    return len(seeds)
+    return len(actions)
 
 
 def predict_best(
@@ -113,7 +121,7 @@ LOOKAHEAD = Unit(
     [
         choose,
         choose_in_batch,
-        play_solo,
+        play_seats,
         predict_best,
         # For learners, which play their own games.
         engine.start,

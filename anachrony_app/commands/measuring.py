@@ -1,6 +1,5 @@
 """What `solo`, `arena`, `study` and `export` share: their options, and how they report."""
 
-import re
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Sequence
@@ -30,7 +29,8 @@ Agents = Annotated[
     list[str],
     typer.Argument(
         metavar="AGENT...",
-        help="A name such as heuristic, a checkpoint, module:Class or file.py:Class.",
+        help="A name such as heuristic, a checkpoint, module:Class or file.py:Class. Options may "
+        "follow, as in bot.py:Bot,depth=2,label=Deep.",
     ),
 ]
 Players = Annotated[
@@ -62,6 +62,9 @@ class RunFlags:
         int | None, option("--only", "Play just this seed, to repeat a failure.", "SEED")
     ] = None
     time_limit: TimeLimit = None
+    batch_size: Annotated[
+        int | None, option("--batch-size", "The most games in a bot's batch. By default 256.", "N")
+    ] = None
     markup: Annotated[
         Literal["text", "markdown", "latex"],
         typer.Option("--format", help="How tables are printed."),
@@ -127,6 +130,7 @@ def report(
                 only=run.only,
                 records=run.records,
                 time_limit=run.time_limit,
+                batch_size=run.batch_size,
             )
     except (Interrupted, UnfinishedError) as stop:
         if stop.results.games or stop.results.failures:
@@ -149,13 +153,15 @@ def show_failures(failures: Sequence["Failure"], advice: str = "") -> None:
 
 def _check_writable(paths: Sequence[Path], inputs: Iterable[str | Path | None]) -> None:
     """Refuse bad output files before any game is played for nothing."""
+    from agents.specs import AgentSpec, file_of
     from anachrony_env import AnachronyError
     from anachrony_env.io.paths import as_path
 
     targets = [as_path(path).resolve() for path in paths]
-    names = [str(name) for name in inputs if name]
-    names += [re.sub(r":\w+$|@\d+$", "", name) for name in names]  # bot.py:Bot, net.safetensors@9
-    read = {as_path(name).resolve() for name in names}
+    specs = [AgentSpec.parse(str(name)) for name in inputs if name]
+    names = [spec.name for spec in specs]
+    names += [spec.text(key) for spec in specs for key in spec.written.keys() - {"label"}]
+    read = {file.resolve() for name in names for file in (as_path(name), file_of(name))}
     for path, target in zip(paths, targets, strict=True):
         if targets.count(target) > 1:
             raise AnachronyError(f"{path}: named for two different outputs")

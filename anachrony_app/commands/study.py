@@ -1,6 +1,5 @@
 """`anachrony study`: many games, broken down in a report, in one setup or in two."""
 
-import tomllib
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -70,11 +69,10 @@ def _changes(versus: list[str]) -> dict[str, Any]:
 
 
 def _value(key: str, text: str) -> Any:
+    from agents.specs import option_value
+
     if key in _LISTS:
         return options.per_player([text])
     if key == "components":
         return text or None
-    try:
-        return tomllib.loads(f"value = {text}")["value"]
-    except (ValueError, RecursionError):
-        return text  # a bare word needs no quotes
+    return option_value(text)

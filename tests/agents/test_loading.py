@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import warnings
+from pathlib import Path
 
 import pytest
 
@@ -24,6 +25,13 @@ class Spy(Last):
     def act(self, game):
         self.seen = game
         return super().act(game)
+
+class Valuer(Spy):
+    def __init__(self, **options):
+        self.options = options
+
+    def action_values(self, game):
+        return {self.act(game): 1.0}
 
 class Idle:
     pass
@@ -110,6 +118,14 @@ def test_a_search_takes_a_budget_and_an_evaluator():
         ("my_bots:Missing", {}, "has no class"),
         ("my_bots:Idle", {}, "needs a method act"),
         ("my_bots:Last", {"mood": "wild"}, "could not be created"),
+        ("my_bots:Last,mood=wild", {}, "could not be created"),
+        ("my_bots:Last@4", {}, "needs an evaluator"),
+        ("greedy,depth=2", {}, "no option 'depth'"),
+        ("greedy@4,considered=2", {}, "no option 'considered'"),
+        ("greedy,label=a,label=b", {}, "'label' is given twice"),
+        ("mcts,simulations=2", {"simulations": 3}, "'simulations' is given twice"),
+        ("greedy,label= ", {}, "label is empty"),
+        ("greedy,seed=3", {}, "takes no seed"),
     ],
 )
 def test_a_bad_agent_is_refused_with_the_cause(bots, spec, options, message):
@@ -125,6 +141,60 @@ def test_a_class_with_one_method_plays_games_and_batches(bots):
 def test_a_class_gets_the_seed_and_the_options(bots):
     bot = agents.load("my_bots:Seeded", seed=4, mood="wild").with_seed(9).bot
     assert (bot.seed, bot.mood) == (9, "wild")
+
+
+@pytest.mark.parametrize(
+    ("written", "options"),
+    [
+        (
+            "depth=2,rate=1e-3, fast=true,slow=False",
+            {"depth": 2, "rate": 0.001, "fast": True, "slow": False},
+        ),
+        ("sizes=[1,2],file=C:\\my runs\\a,b.pt", {"sizes": [1, 2], "file": "C:\\my runs\\a,b.pt"}),
+        ("a='x,b=1',c=\"7\"", {"a": "x,b=1", "c": "7"}),
+    ],
+)
+def test_options_may_follow_the_name(bots, written, options):
+    agent = agents.load(f"my_bots:Valuer,{written}")
+    assert (agent.name, agent.bot.options) == (f"my_bots:Valuer,{written}", options)
+
+
+def test_a_label_names_the_agent_but_the_keyword_goes_to_the_class(bots):
+    agent = agents.load("my_bots:Valuer,label=1.50", mood="calm")
+    assert (agent.name, agent.bot.options) == ("1.50", {"mood": "calm"})
+    assert agents.load("my_bots:Valuer", label="x").bot.options == {"label": "x"}
+    assert agents.load("mcts,simulations=3,evaluator=greedy").budget.simulations == 3
+
+
+def test_a_folder_whose_name_looks_like_options_is_still_a_folder(bots, tmp_path):
+    (folder := tmp_path / "lr=1,seed=2").mkdir()
+    shutil.copy(NETWORKS["champion-v1"], folder / "weights.safetensors")
+    shutil.copy(tmp_path / "my_bots.py", folder)
+    assert agents.load(folder.name).name == folder.name
+    assert agents.load(f"{folder.name}@3,label=Mine").budget.simulations == 3
+    assert agents.load(f"{folder.name}/my_bots.py:Seeded,mood=wild").bot.mood == "wild"
+
+
+def test_a_policy_with_a_budget_is_a_tree_search():
+    sample = Path(__file__).parents[1] / "samples" / "checkpoint-v1.safetensors"
+    search = pickle.loads(pickle.dumps(agents.load(f"{sample}@6,considered=3", seed=2)))
+    by_hand = agents.TreeSearch(agents.load(sample), 6, 2, considered=3, gumbel_scale=0)
+    game = an.Game(an.GameConfig(players=2), seed=0)
+    assert search.action_values(game) == by_hand.action_values(game)
+    with pytest.raises(an.AnachronyError, match="does not fit"):
+        search.check(an.GameConfig(players=1))
+
+
+def test_a_class_gives_its_action_values_from_a_determinized_copy(bots):
+    agent, game = agents.load("my_bots:Valuer"), an.Game(seed=5)
+    assert agent.action_values(game) == {game.legal_actions()[-1]: 1.0}
+    assert bytes(agent.bot.seen.state.streams) != bytes(game.state.streams)
+    assert (agent.has_action_values, agents.load("my_bots:Last").has_action_values) == (True, False)
+
+
+def test_a_class_that_the_first_release_pickled_still_loads(bots):
+    stored = b"cagents.custom\n_recreate\n(Vmy_bots:Seeded\nI4\n(dVmood\nVwild\nstR."
+    assert vars(pickle.loads(stored).bot) == {"seed": 4, "mood": "wild"}
 
 
 def test_a_class_never_sees_the_live_game(bots):

@@ -5,7 +5,10 @@ import sys
 import threading
 from pathlib import Path
 
+import numpy as np
+
 import agents
+import anachrony_env as an
 
 
 class Dice:
@@ -75,3 +78,52 @@ class Ponders(FailsAsProgress):
         search = agents.load("mcts@1000000")
         Path("hanging").touch()
         return search.act(game)
+
+
+class Last:
+    """Plays the legal action with the highest id, in one game or in many."""
+
+    made = 0
+
+    def __init__(self):
+        Last.made += 1
+
+    def act(self, game):
+        return game.legal_actions()[-1]
+
+    def act_batch(self, batch, only):
+        masks = batch.observe().masks
+        return masks.shape[1] - 1 - masks[:, ::-1].argmax(axis=1)
+
+
+class BatchDice:
+    """Its moves depend on which games share a batch. It has no `act`, and takes no `only`."""
+
+    def __init__(self, seed=0):
+        Last.made += 1
+        self.rng = np.random.default_rng(seed)
+
+    def act_batch(self, batch):
+        masks = batch.observe().masks
+        return (masks * (1 + self.rng.random(masks.shape))).argmax(axis=1)
+
+
+class Leads:
+    """An evaluator whose answers are exact, so that no batch can round them differently."""
+
+    observation = "features"
+    layout = an.layout(an.GameConfig(), observation)
+
+    def __init__(self, sizes=None):
+        Last.made += 1
+        self.sizes = [] if sizes is None else sizes
+
+    def evaluate(self, observations, masks):
+        self.sizes.append(len(masks))
+        logits = np.broadcast_to(np.arange(masks.shape[1]) % 3, masks.shape)
+        return logits, self.layout.view(observations, "seats.lead")
+
+
+class LeadsSearch(agents.TreeSearch):
+    def __init__(self):
+        super().__init__(Leads(), 2, reward="margin")

@@ -120,6 +120,22 @@ def test_a_time_limit_that_is_kept_changes_no_game():
     assert limited.games == agents.solo("heuristic", games=3).games
 
 
+@pytest.mark.parametrize("rival", ["heuristic", "greedy", "random"])
+def test_moves_made_in_one_compiled_call_are_those_of_act(rival):
+    options = {"config": an.GameConfig(3, variants=["starting_asset_draft"]), "games": 1}
+    limited = agents.arena(rival, "heuristic", time_limit=500, **options)
+    assert not limited.failures
+    assert limited.games == agents.arena(rival, "heuristic", **options).games
+
+
+def test_a_built_in_agent_with_a_replaced_method_is_asked_for_its_moves():
+    agent = agents.load("greedy")
+    agent.choose = lambda game: game.legal_actions()[-1]
+    assert (
+        agents.solo(agent, games=2).mean_score() == agents.solo(bots.Last(), games=2).mean_score()
+    )
+
+
 def test_a_slow_move_fails_though_nothing_could_stop_it(monkeypatch):
     class Slow(bots.Dice):
         def act(self, game):
@@ -162,10 +178,11 @@ def test_a_run_in_which_every_game_fails_still_reports(run):
     assert Path("study.html").read_text() == report
 
 
-def test_a_game_that_never_ends_is_a_failure(monkeypatch):
+@pytest.mark.parametrize("name", ["random", "greedy"])
+def test_a_game_that_never_ends_is_a_failure(monkeypatch, name):
     monkeypatch.setattr(referee, "MAX_MOVES", 5)
     with pytest.warns(FailureWarning, match="move 6: .*not over after 5 moves"):
-        agents.solo("random", games=1)
+        agents.solo(name, games=1)
 
 
 @pytest.mark.parametrize("threads", [1, 2])

@@ -31,6 +31,13 @@ def test_a_cluster_gives_the_same_results_though_a_worker_dies(ray_address, tmp_
     assert last.scores() == [seat.score for seat in far.games[-1].seats]
 
 
+def test_batches_give_the_same_results_on_a_cluster(ray_address):
+    names = [f"tests.measuring.bots:{name}" for name in ("BatchDice", "Leads@2")]
+    far = agents.arena(*names, games=8, batch_size=2, ray=ray_address)
+    assert len(far.games) == 8
+    assert far == agents.arena(*names, games=8, batch_size=2)
+
+
 @pytest.mark.parametrize("more", [{}, {"agents/__init__.py": "raise RuntimeError"}])
 def test_a_projects_own_classes_play_on_a_cluster(ray_address, tmp_path, more):
     bot = "from net import PLACE\n" + BOT.replace("from agents.net import PLACE", "")

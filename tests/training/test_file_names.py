@@ -57,6 +57,12 @@ def names_in(text):
         ("./old@8", "{}/old@8"),
         ("rival_bot.py:Bot", "{}/rival_bot.py:Bot"),
         ("rival_bot:Bot", "{}/rival_bot.py:Bot"),
+        (
+            "old@8,network=rival_bot:Bot,label=old",
+            "{0}/old@8,network={0}/rival_bot.py:Bot,label=old",
+        ),
+        ("mcts,evaluator=old", "mcts,evaluator={}/old"),
+        ("rival_bot:Bot,network=old", "{}/rival_bot.py:Bot,network=old"),
         ("Champion Search", "Champion Search"),
         ("heuristic@8", "heuristic@8"),
         ("tests.adapters.tables:Spy", "tests.adapters.tables:Spy"),

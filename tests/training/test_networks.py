@@ -1,6 +1,7 @@
 """A user's own network, the `features` observation, and the games that a network can play."""
 
 import pickle
+import shutil
 import signal
 import subprocess
 import sys
@@ -89,6 +90,25 @@ def test_its_checkpoint_plays_only_when_the_class_is_named(run, mine, tmp_path):
         agents.load(run, network=f"{mine}:Bigger")
     with pytest.raises(CheckpointError, match="holds the built-in network"):
         agents.load(SAMPLE, network=f"{mine}:Net")
+
+
+def test_its_checkpoint_can_be_an_opponent_if_the_class_is_named(run, tiny, mine, tmp_path):
+    def train(project, opponent, **options):
+        keys = f"[ppo]\nscripted = ['{opponent}']", f"[evaluation]\nopponent = '{opponent}'"
+        text = tiny.read_text().replace("[ppo]", keys[0]).replace("[evaluation]", keys[1])
+        (project / "next.toml").write_text(text)
+        config = training.load_config(project / "next.toml", steps=200)
+        return training.train(config, project / "out", quiet=True, **options)
+
+    project = tmp_path / "a,b=1"
+    shutil.copytree(run, project / "old")
+    shutil.copy(mine, project / "rival_net.py")
+    with pytest.raises(CheckpointError, match=",network=CLASS"):
+        train(project, "old")
+    opponent = "old,network=rival_net:Net,label=Old"
+    assert {row.opponent for row in train(project, opponent).paths} == {"Old"}
+    project = project.rename(tmp_path / "moved")
+    assert train(project, opponent, resume=True).steps >= 200
 
 
 def test_it_can_be_fine_tuned(run, mine):
