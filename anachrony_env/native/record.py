@@ -273,6 +273,11 @@ def copy(target: Any, source: Any) -> None:
     ctypes.memmove(ctypes.addressof(target), ctypes.addressof(source), ctypes.sizeof(target))
 
 
+def differs(first: Any, second: Any) -> bool:
+    """Whether two records or arrays of the same size differ in any byte."""
+    return bytes(first) != bytes(second)
+
+
 def scratch(record: type[R]) -> R:
     """A zeroed record that lives until the calling function returns."""
     return record()

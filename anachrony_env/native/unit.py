@@ -8,10 +8,10 @@ from functools import cached_property
 from typing import Any, cast
 
 from anachrony_env.native.compiler import cache
-from anachrony_env.native.compiler.subset import CompileError, fast_math
+from anachrony_env.native.compiler.subset import CompileError, fast_math, unrolled
 from anachrony_env.native.dispatch import F
 
-__all__ = ["CompileError", "Unit", "fast_math"]
+__all__ = ["CompileError", "Unit", "fast_math", "unrolled"]
 
 
 class Unit:

@@ -40,14 +40,14 @@ def _integers(*kinds: Any) -> list[Any]:
     return [INT] * len(kinds)
 
 
-def _intrinsic(lower: Any, name: str, result: Any, *values: Any) -> Any:
+def intrinsic(lower: Any, name: str, result: Any, *values: Any) -> Any:
     kind = ir.FunctionType(result, [value.type for value in values])
     return lower.builder.call(lower.module.declare_intrinsic(name, (), kind), values)
 
 
 def _real_function(lower: Any, name: str, *values: Any) -> Any:
     kind = values[0].type
-    return _intrinsic(lower, f"llvm.{name}.{kind.intrinsic_name}", kind, *values)
+    return intrinsic(lower, f"llvm.{name}.{kind.intrinsic_name}", kind, *values)
 
 
 def basic(name: str, left: Any, right: Any) -> Operation:
@@ -159,7 +159,7 @@ def _convert(target: Any, operand: Any) -> Operation:
             size = _real_function(lower, "fabs", value)
             too_large = lower.builder.fcmp_unordered(">=", size, value.type(2.0**63))
             lower.fail_if(too_large, ValueError, "this float does not fit an integer")
-        return _intrinsic(lower, f"llvm.fptosi.sat.i64.{value.type.intrinsic_name}", WORD, value)
+        return intrinsic(lower, f"llvm.fptosi.sat.i64.{value.type.intrinsic_name}", WORD, value)
 
     return Operation(INT, [operand], emit)
 

@@ -23,6 +23,7 @@ from anachrony_env.native.compiler.subset import (
     is_enumeration,
     is_fast_math,
     is_record,
+    is_unrolled,
 )
 from anachrony_env.native.dispatch import DispatchTable
 from anachrony_env.native.record import Repeated, Scalar
@@ -119,4 +120,4 @@ class _Dependencies:
         place = function.__name__, Path(code.co_filename).name, code.co_firstlineno
         body = code.co_code.hex(), code.co_linetable.hex(), code.co_names, code.co_varnames
         values = [self.token(value, code.co_names) for value in used]
-        return repr((place, body, is_fast_math(function), values))
+        return repr((place, body, is_fast_math(function), is_unrolled(function), values))

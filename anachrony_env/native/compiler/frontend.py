@@ -11,12 +11,14 @@ from numba.core import bytecode, interpreter, ir
 from numba.core.errors import TypingError
 
 from anachrony_env.native import record
-from anachrony_env.native.compiler import arithmetic, calls, concurrency, memory
+from anachrony_env.native.compiler import arithmetic, calls, concurrency, memory, vectors
 from anachrony_env.native.compiler.subset import is_enumeration, is_fast_math, is_record
 from anachrony_env.native.compiler.types import FLOAT32, FLOAT64, Overload
 from anachrony_env.native.dispatch import DispatchTable, Switch
+from anachrony_env.native.vectors import column
 
-OVERLOADS = arithmetic.OVERLOADS | memory.OVERLOADS | calls.OVERLOADS | concurrency.OVERLOADS
+OVERLOADS = arithmetic.OVERLOADS | memory.OVERLOADS | calls.OVERLOADS
+OVERLOADS |= concurrency.OVERLOADS | vectors.OVERLOADS
 _TAKE_A_CLASS: dict[Any, Overload] = {
     record.scratch: memory.scratch,
     record.overlay: memory.overlay,
@@ -211,7 +213,9 @@ class _Rewriter:
         except TypeError:
             problem = f"'{name}' does not compile with {len(operands)} argument(s)"
             raise TypingError(problem, loc=loc) from None
-        return _operation(OVERLOADS[function], operands, loc)
+        return _operation(
+            partial(vectors.or_lanewise, function, OVERLOADS[function]), operands, loc
+        )
 
     def call(self, old: Any, loc: Any) -> Any:
         callee, keywords = self.known(old.func), tuple(name for name, _ in old.kws)
@@ -223,6 +227,8 @@ class _Rewriter:
         if isinstance(callee, DispatchTable) and old.args:
             overload = calls.switch if isinstance(callee, Switch) else calls.hook
             return _operation(partial(overload, callee, keywords), operands, loc)
+        if callee is column and len(old.args) == 2:
+            return _operation(partial(vectors.column, self.known(operands[1])), operands[:1], loc)
         if isinstance(callee, FunctionType) and callee not in OVERLOADS | _TAKE_A_CLASS:
             return _operation(partial(calls.call, callee, keywords), operands, loc)
         if keywords and (callee, keywords) != (enumerate, ("start",)):

@@ -6,12 +6,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from llvmlite import ir
 from numba.core import callconv, cgutils, cpu, errors, funcdesc, lowering, typeinfer, types
 from numba.core.registry import cpu_target
 
+from anachrony_env.native.compiler.arithmetic import intrinsic
 from anachrony_env.native.compiler.calls import signature_of
 from anachrony_env.native.compiler.frontend import real_type, translate
-from anachrony_env.native.compiler.subset import is_fast_math
+from anachrony_env.native.compiler.subset import is_fast_math, is_unrolled
 from anachrony_env.native.compiler.types import NOTHING, Operation, type_of_constant
 
 STATUS = callconv.errcode_t
@@ -108,12 +110,27 @@ class _Lowering(lowering.Lower):  # type: ignore[misc]
     def lower_block(self, block: Any) -> None:
         # Numba's own version prints every statement to a string, which is slow.
         self.pre_block(block)
+        if is_unrolled(self.source):
+            self._mark_for_unrolling(block)
         for statement in block.body:
             self.loc = statement.loc
             try:
                 self.lower_inst(statement)
             except (errors.NumbaError, NotImplementedError) as error:
                 raise errors.TypingError(str(error), loc=self.loc) from error
+
+    def _mark_for_unrolling(self, start: Any) -> None:
+        """If a loop starts at this block, have every jump back to it pass one marked branch."""
+        label = next(label for label, block in self.blocks.items() if block is start)
+        later = (block for other, block in self.blocks.items() if other >= label)
+        if not any(label in block.terminator.get_targets() for block in later):
+            return
+        header, self.blkmap[label] = self.blkmap[label], self.builder.append_basic_block()
+        with self.builder.goto_block(self.blkmap[label]):
+            # LLVM would remove an empty block, and then take each `continue` for an inner loop.
+            intrinsic(self, "llvm.sideeffect", ir.VoidType())
+            hint = self.program.unrolling_hint(f"{self.function.name}.{label}")
+            self.builder.branch(header).set_metadata("llvm.loop", hint)
 
     def lower_assign(self, ty: Any, inst: Any) -> Any:
         value = inst.value

@@ -12,7 +12,7 @@ from numba.core.imputils import RefType, iternext_impl
 from numba.extending import lower_builtin
 
 from anachrony_env.native import record
-from anachrony_env.native.compiler.arithmetic import basic, common_type, compare
+from anachrony_env.native.compiler.arithmetic import basic, common_type, compare, intrinsic
 from anachrony_env.native.compiler.types import (
     ADDRESS,
     BOOL,
@@ -36,7 +36,7 @@ from anachrony_env.native.compiler.types import (
     type_of_constant,
 )
 
-CACHE_LINE = 64
+CACHE_LINE, VECTOR_BYTES = 64, 32
 _INT32 = ir.IntType(32)
 
 
@@ -265,6 +265,34 @@ def _copy(target: Any, source: Any) -> Operation:
     return Operation(NOTHING, [target, source], emit)
 
 
+def regular_chunks(length: int, most: int) -> list[range]:
+    """Ranges that cover `length` places and are a power of two long. The last may overlap."""
+    width = min(most, 1 << (length.bit_length() - 1))
+    starts = (*range(0, length - width, width), length - width)
+    return [range(start, start + width) for start in starts]
+
+
+def _differs(first: Any, second: Any) -> Operation:
+    if _size(first) != _size(second):
+        raise TypingError(f"cannot compare {first} with {second}, which has another size")
+    chunks = regular_chunks(_size(first), VECTOR_BYTES)
+    lane = ir.IntType(min(64, 8 * len(chunks[0])))
+    kind = ir.VectorType(lane, 8 * len(chunks[0]) // lane.width)
+
+    def emit(lower: Any, *starts: Any) -> Any:
+        build = lower.builder
+
+        def load(start: Any, chunk: range) -> Any:
+            address = _offset(build, start, WORD(chunk.start))
+            return build.load(build.bitcast(address, kind.as_pointer()), align=1)
+
+        changes = [build.xor(*(load(start, chunk) for start in starts)) for chunk in chunks]
+        name = f"llvm.vector.reduce.or.v{kind.count}i{lane.width}"
+        return cgutils.is_not_null(build, intrinsic(lower, name, lane, reduce(build.or_, changes)))
+
+    return Operation(BOOL, [first, second], emit)
+
+
 def _reset(kind: Any) -> Operation:
     if not isinstance(kind, RecordPointer):
         raise TypingError(f"expected a record, not {kind}")
@@ -337,6 +365,7 @@ OVERLOADS: dict[Any, Overload] = {
     record.bytes_of: _bytes_of,
     record.clear: _clear,
     record.copy: _copy,
+    record.differs: _differs,
     record.reset: _reset,
     record.prefetch: _prefetch,
 }

@@ -14,7 +14,7 @@ from anachrony_env.native.compiler.cache import ObjectCode
 from anachrony_env.native.compiler.calls import signature_of
 from anachrony_env.native.compiler.linker import target_machine
 from anachrony_env.native.compiler.lowering import Context, lower_function
-from anachrony_env.native.compiler.subset import CompileError
+from anachrony_env.native.compiler.subset import CompileError, is_unrolled
 from anachrony_env.native.compiler.types import ADDRESS, BYTE
 from anachrony_env.native.compiler.wrapper import add_wrapper
 
@@ -61,6 +61,12 @@ class Program:
             self._constants[data] = variable.bitcast(ADDRESS)
         return self._constants[data]
 
+    def unrolling_hint(self, loop: str) -> Any:
+        """What tells LLVM to unroll a loop fully. LLVM wants its first item to be itself."""
+        hint = self.module.add_metadata([loop])
+        hint.operands = (hint, self.module.add_metadata(["llvm.loop.unroll.full"]))
+        return hint
+
     def error_number(self, error: type[Exception], arguments: Sequence[str] | None) -> int:
         """A status for an error. It is a checksum, so that all units agree on it."""
         description = [error.__module__, error.__qualname__, list(arguments or ())]
@@ -79,6 +85,18 @@ class Program:
             except (errors.NumbaError, errors.UnsupportedBytecodeError) as error:
                 line = getattr(getattr(error, "loc", None), "line", None)
                 raise CompileError(function, _first_paragraph(error), line) from None
+        for function in filter(is_unrolled, self._declared):
+            _inline(self._declared[function])
+
+
+def _inline(function: Any) -> None:
+    """Have a function, and all that it calls, inlined wherever it is called."""
+    if function.linkage == "internal" and "alwaysinline" not in function.attributes:
+        function.attributes.add("alwaysinline")
+        for block in function.blocks:
+            for instruction in block.instructions:
+                if isinstance(instruction, ir.CallInstr):
+                    _inline(instruction.callee)
 
 
 def _first_paragraph(error: Exception) -> str:

@@ -42,6 +42,19 @@ def is_fast_math(function: Any) -> bool:
     return "fast_math" in vars(function)
 
 
+def unrolled(function: F) -> F:
+    """Unroll a function's loops, which must have fixed lengths, and inline all that it calls.
+
+    A rule that takes a kind then costs no branch when such a loop calls it for every kind.
+    """
+    vars(function)["unrolled"] = True
+    return function
+
+
+def is_unrolled(function: Any) -> bool:
+    return "unrolled" in vars(function)
+
+
 def is_record(kind: Any) -> bool:
     return isinstance(kind, type) and issubclass(kind, Record)
 
