@@ -38,7 +38,7 @@ from anachrony_env.runtime.batch_arguments import (
     set_observation,
     starts_of,
 )
-from anachrony_env.runtime.batch_loops import STATE_SIZE, BatchOptions, LoopArguments
+from anachrony_env.runtime.batch_loops import CACHE_SIZE, STATE_SIZE, BatchOptions, LoopArguments
 from anachrony_env.runtime.branching import BRANCHING
 from anachrony_env.runtime.columns import Columns, field_of, from_columns, to_columns
 from anachrony_env.runtime.fork_safe import ForkSafe
@@ -134,6 +134,7 @@ class BatchEnv:
         self._options, self._starts, self._guard = options, starts, ForkSafe()
         kept = games if options.keeps_finished else 0
         self._finished, self._finished_origins = states[:kept].copy(), origins[:kept].copy()
+        self._caches = np.zeros((games if options.features else 0, CACHE_SIZE), np.int8)
         self._episodes = np.zeros(games, np.int64)
         self._paid = np.zeros((games, MAX_SEATS), np.int32)
         self._everyone = np.ones(games, np.int8)
@@ -323,6 +324,7 @@ class BatchEnv:
             self._run(
                 batch_loops.step_games,
                 *(self._homes, self._episodes, self._paid, self._finished, self._finished_origins),
+                self._caches,
                 *(checked, chosen, outdated, out.observations, out.masks, out.seats, out.rewards),
                 *(out.dones.view(np.int8), out.scores, out.paths),
             )

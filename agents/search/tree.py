@@ -7,6 +7,7 @@ child for each position that it has led to, as the seat to move there knows it.
 
 import math
 
+from anachrony_env.encoding.features import FeatureCache, switch_box
 from anachrony_env.native.record import (
     NONE,
     Array,
@@ -266,7 +267,7 @@ def select(
 
     Return how many nodes wait for the evaluator. Their games are listed in `rows`.
     """
-    game, count = scratch(State), 0
+    game, cache, count = scratch(State), scratch(FeatureCache), 0
     for row in range(len(origins)):
         box, seed = box_at(starts, boxes, origins[row]), simulation_seed(seeds, row, simulation)
         copy(game, game_at(states, row))
@@ -282,7 +283,8 @@ def select(
             edge = choose_at_root(settings, trees, row, visits)
             if not descend(settings, trees, row, game, box, edge, space):
                 continue
-        show_game(options, box, game, count, NONE, observations, masks, seats)
+        switch_box(cache, origins[row])
+        show_game(options, box, cache, game, count, NONE, observations, masks, seats)
         rows[count] = row
         count += 1
     return count

@@ -9,7 +9,7 @@ from anachrony_env.rules.names import HEXES_PER_ACTION, Capital, CouncilSpace
 from anachrony_env.rules.payments import spendable_water
 from anachrony_env.rules.recruit import can_recruit
 from anachrony_env.rules.research import can_research
-from anachrony_env.rules.state import State, Task
+from anachrony_env.rules.state import Hex, State, Task
 from anachrony_env.rules.tasks import APPLY, OFFER, offer, queue
 from anachrony_env.rules.vocabulary import Do
 
@@ -20,8 +20,12 @@ def capital_verb(action: int) -> int:
     return VERBS[action]
 
 
+def is_vacant(space: Hex) -> bool:
+    return (space.occupant == NONE) & (not space.closed)
+
+
 def is_free(game: State, space: int) -> bool:
-    return game.hexes[space].occupant == NONE and not game.hexes[space].closed
+    return is_vacant(game.hexes[space])
 
 
 def has_free_hex(game: State, action: int) -> bool:

@@ -3,7 +3,7 @@
 from anachrony_env.native.record import NONE
 from anachrony_env.rules.box import Box, Quota
 from anachrony_env.rules.breakthroughs import breakthrough_of, count_shape
-from anachrony_env.rules.holdings import board_of, holds_tile, is_building, is_empty
+from anachrony_env.rules.holdings import holds_tile, is_building, is_empty
 from anachrony_env.rules.names import COLUMNS, SPOTS, Row, Shape, Suit, Worker
 from anachrony_env.rules.paradox import warps_on
 from anachrony_env.rules.state import Player, State
@@ -25,26 +25,30 @@ def count_row(me: Player, row: int) -> int:
     return total
 
 
-def count_on_spots(box: Box, me: Player, kind: int) -> int:
-    total = 0
-    for index in range(len(SPOTS)):
-        spot = me.spots[index]
-        if kind == Count.ANOMALIES:
-            total += spot.anomaly
-        elif kind == Count.OCCUPIED_SPOTS:
-            total += not is_empty(spot)
-        elif kind == Count.BUILDINGS:
-            total += is_building(spot.tile)
-        elif holds_tile(me, index):
-            if kind == Count.SUPERPROJECTS:
-                total += not is_building(spot.tile)
-            else:
-                total += box.cards[spot.tile].range
-    return total
+def is_on_spots(kind: int) -> bool:
+    return Count.BUILDINGS <= kind <= Count.OCCUPIED_SPOTS or kind == Count.TIME_TRAVEL_RANGE
+
+
+def count_on_spot(box: Box, me: Player, index: int, kind: int) -> int:
+    """What one spot adds to a count of things on spots. An empty one adds nothing."""
+    spot = me.spots[index]
+    match kind:
+        case Count.ANOMALIES:
+            return spot.anomaly
+        case Count.OCCUPIED_SPOTS:
+            return not is_empty(spot)
+        case Count.BUILDINGS:
+            return is_building(spot.tile)
+        case Count.SUPERPROJECTS:
+            return holds_tile(me, index) and not is_building(spot.tile)
+    return box.cards[spot.tile].range if holds_tile(me, index) else 0
 
 
 def count(game: State, box: Box, seat: int, kind: int) -> int:
-    me = game.players[seat]
+    return count_owned(box, game.side, game.players[seat], kind)
+
+
+def count_owned(box: Box, side: int, me: Player, kind: int) -> int:
     total = 0
     if kind <= Count.ENERGY_CORES:
         return me.stock[kind]
@@ -66,7 +70,7 @@ def count(game: State, box: Box, seat: int, kind: int) -> int:
         case Count.MORALE:
             return me.morale
         case Count.MORALE_VP:
-            return board_of(game, box, me).morale_vp[me.morale]
+            return 0 if me.path == NONE else box.boards[side][me.path].morale_vp[me.morale]
         case Count.TIME_TRAVELS:
             return me.time_travel
         case Count.UNUSED_WARP_TILES:
@@ -85,8 +89,18 @@ def count(game: State, box: Box, seat: int, kind: int) -> int:
             for row in range(len(Row)):
                 total = max(total, count_row(me, row))
             return total
-    return count_on_spots(box, me, kind)
+    for index in range(len(SPOTS)):
+        total += count_on_spot(box, me, index, kind)
+    return total
+
+
+def count_towards(game: State, box: Box, seat: int, quota: Quota) -> int:
+    return 0 if quota.count == NONE else count(game, box, seat, quota.count)
+
+
+def fills(quota: Quota, held: int) -> bool:
+    return quota.count == NONE or held >= quota.amount
 
 
 def meets(game: State, box: Box, seat: int, quota: Quota) -> bool:
-    return quota.count == NONE or count(game, box, seat, quota.count) >= quota.amount
+    return fills(quota, count_towards(game, box, seat, quota))

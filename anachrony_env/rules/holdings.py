@@ -52,11 +52,11 @@ def leader_card(game: State, me: Player) -> int:
 
 
 def is_empty(spot: Spot) -> bool:
-    return spot.tile == NONE and not spot.anomaly
+    return (spot.tile == NONE) & (not spot.anomaly)
 
 
 def is_building(tile: int) -> bool:
-    return tile != NONE and tile < FIRST_SUPERPROJECT
+    return NONE < tile < FIRST_SUPERPROJECT
 
 
 def holds_tile(me: Player, spot: int) -> bool:

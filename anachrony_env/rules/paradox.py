@@ -1,5 +1,6 @@
 """Phase 2: Paradox rolls."""
 
+from anachrony_env.native.vectors import sum_of, vector
 from anachrony_env.rules import hooks
 from anachrony_env.rules.anomalies import gain_paradoxes
 from anachrony_env.rules.box import Box
@@ -12,10 +13,7 @@ from anachrony_env.rules.vocabulary import Do
 
 
 def warps_on(me: Player, era: int) -> int:
-    tiles = 0
-    for placed in me.warps:
-        tiles += placed == era
-    return tiles
+    return sum_of(vector(me.warps) == era)
 
 
 def has_most_warps(game: State, seat: int, era: int) -> bool:

@@ -2,7 +2,7 @@
 
 from anachrony_env.native.record import NONE
 from anachrony_env.rules.anomalies import change_fate
-from anachrony_env.rules.box import Action, Box, Use
+from anachrony_env.rules.box import Action, Board, Box, Use
 from anachrony_env.rules.holdings import action_of, acts_as, board_of, is_building, perk, spot_of
 from anachrony_env.rules.moves import Act
 from anachrony_env.rules.names import FIRST_LEADER, Fate, Row, Worker
@@ -136,7 +136,11 @@ def pick_worker_space(game: State, box: Box, task: Task, act: int, card: int) ->
 
 
 def supply_cost(game: State, box: Box, me: Player) -> int:
-    printed = board_of(game, box, me).supply_cost[me.morale]
+    return supply_cost_on(board_of(game, box, me), me)
+
+
+def supply_cost_on(board: Board, me: Player) -> int:
+    printed = board.supply_cost[me.morale]
     relief = perk(me, Perk.SUPPLY_RELIEF)
     if relief == 0:
         return printed

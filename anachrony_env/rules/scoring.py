@@ -1,13 +1,11 @@
 """The score sheet. Before the end it shows what the holdings would score as they stand."""
 
-from anachrony_env.native.record import Array, Record, array, flag, scratch
 from anachrony_env.rules import hooks
-from anachrony_env.rules.box import Box
+from anachrony_env.rules.box import Board, Box
 from anachrony_env.rules.breakthroughs import count_shape
 from anachrony_env.rules.counts import count
 from anachrony_env.rules.holdings import board_of, holds_tile, is_building, perk
 from anachrony_env.rules.names import (
-    CONDITIONS,
     MORALE_SPACES,
     SPOTS,
     Asset,
@@ -20,14 +18,28 @@ from anachrony_env.rules.payments import commons
 from anachrony_env.rules.seats import is_player
 from anachrony_env.rules.state import Player, State
 from anachrony_env.rules.time_travel import can_repay
-from anachrony_env.rules.vocabulary import Count, Perk
+from anachrony_env.rules.vocabulary import Perk
+
+SPOT_LINES = Score.ANOMALIES + 1
+"""So many lines of the score sheet, from the first, score what stands on the spots."""
 
 
-def tile_vp(box: Box, me: Player, buildings: bool) -> int:
+def spot_vp(box: Box, me: Player, index: int, category: int) -> int:
+    """What one spot adds to such a line. An empty one adds nothing."""
+    spot = me.spots[index]
+    if category == Score.ANOMALIES:
+        return spot.anomaly * (box.main.anomaly_vp + perk(me, Perk.ANOMALY_VP))
+    if is_building(spot.tile):
+        return box.cards[spot.tile].vp if category == Score.BUILDINGS else 0
+    if category == Score.SUPERPROJECTS and holds_tile(me, index):
+        return box.cards[spot.tile].vp + perk(me, Perk.SUPERPROJECT_VP)
+    return 0
+
+
+def spots_vp(box: Box, me: Player, category: int) -> int:
     total = 0
-    for spot in range(len(SPOTS)):
-        if holds_tile(me, spot) and is_building(me.spots[spot].tile) == buildings:
-            total += box.cards[me.spots[spot].tile].vp
+    for index in range(len(SPOTS)):
+        total += spot_vp(box, me, index, category)
     return total
 
 
@@ -39,19 +51,22 @@ def breakthrough_vp(box: Box, me: Player) -> int:
     return singles + min(circles, triangles, squares) * box.main.shape_set_vp
 
 
-def morale_vp(game: State, box: Box, me: Player) -> int:
-    vp = board_of(game, box, me).morale_vp[me.morale]
+def morale_vp(board: Board, me: Player) -> int:
+    vp = board.morale_vp[me.morale]
     if me.morale == MORALE_SPACES - 1:
         vp += perk(me, Perk.TOP_MORALE_VP)
     return max(0, vp) if perk(me, Perk.ENDORPHINS) > 0 else vp
 
 
-def timeline_vp(box: Box, me: Player) -> int:
+def count_unpayable_warps(box: Box, me: Player) -> int:
     total = 0
     for tile in range(len(WarpTile)):
-        if me.warps[tile] != 0 and not can_repay(box, me, tile):
-            total += box.main.warp_vp
+        total += me.warps[tile] != 0 and not can_repay(box, me, tile)
     return total
+
+
+def timeline_vp(box: Box, unpayable_warps: int) -> int:
+    return unpayable_warps * box.main.warp_vp
 
 
 def leads_in(game: State, box: Box, seat: int, kind: int) -> bool:
@@ -62,26 +77,39 @@ def leads_in(game: State, box: Box, seat: int, kind: int) -> bool:
     return True
 
 
-class Majorities(Record):
-    """The Endgame Conditions in play that one seat leads in."""
-
-    led: Array[bool] = array(CONDITIONS, flag())
-
-
-def endgame_vp(game: State, box: Box, seat: int, majorities: Majorities) -> int:
-    total = hooks.SCORE_OBJECTIVES(game.options, game, box)
-    for condition, is_led in enumerate(majorities.led):
-        total += box.conditions[condition].vp * is_led
-    has_missed = sum(majorities.led) < sum(game.conditions)
-    return total + (perk(game.players[seat], Perk.SPARE_CONDITION) if has_missed else 0)
+def majorities_vp(me: Player, won: int, has_missed: bool) -> int:
+    """What a player scores, given the VP of the Endgame Conditions that it leads in."""
+    return won + has_missed * perk(me, Perk.SPARE_CONDITION)
 
 
 def condition_vp(game: State, box: Box, seat: int) -> int:
-    majorities = scratch(Majorities)
+    won, has_missed = 0, False
     for condition, in_play in enumerate(game.conditions):
-        if in_play:
-            majorities.led[condition] = leads_in(game, box, seat, box.conditions[condition].count)
-    return endgame_vp(game, box, seat, majorities)
+        if in_play and leads_in(game, box, seat, box.conditions[condition].count):
+            won += box.conditions[condition].vp
+        elif in_play:
+            has_missed = True
+    objectives = hooks.SCORE_OBJECTIVES(game.options, game, box)
+    return majorities_vp(game.players[seat], won, has_missed) + objectives
+
+
+def own_vp(box: Box, board: Board, me: Player, category: int) -> int:
+    """A line that no other seat has a say in, which is any but the Endgame Conditions."""
+    match category:
+        case Score.TIME_TRAVEL:
+            bonus = me.time_travel * perk(me, Perk.TIME_TRAVEL_VP)
+            return board.time_travel_vp[me.time_travel] + bonus
+        case Score.MORALE:
+            return morale_vp(board, me)
+        case Score.VP_TOKENS:
+            return me.vp
+        case Score.EVACUATION:
+            return me.evacuation_vp
+        case Score.BREAKTHROUGHS:
+            return breakthrough_vp(box, me)
+        case Score.TIMELINE:
+            return timeline_vp(box, count_unpayable_warps(box, me))
+    return spots_vp(box, me, category)
 
 
 def score(game: State, box: Box, seat: int, category: int) -> int:
@@ -90,29 +118,9 @@ def score(game: State, box: Box, seat: int, category: int) -> int:
         return 0
     if not is_player(game, seat):
         return hooks.OPPONENT_SCORE(game.options, game, box, category)
-    match category:
-        case Score.BUILDINGS:
-            return tile_vp(box, me, buildings=True)
-        case Score.SUPERPROJECTS:
-            bonus = count(game, box, seat, Count.SUPERPROJECTS) * perk(me, Perk.SUPERPROJECT_VP)
-            return tile_vp(box, me, buildings=False) + bonus
-        case Score.ANOMALIES:
-            each = box.main.anomaly_vp + perk(me, Perk.ANOMALY_VP)
-            return count(game, box, seat, Count.ANOMALIES) * each
-        case Score.TIME_TRAVEL:
-            bonus = me.time_travel * perk(me, Perk.TIME_TRAVEL_VP)
-            return board_of(game, box, me).time_travel_vp[me.time_travel] + bonus
-        case Score.MORALE:
-            return morale_vp(game, box, me)
-        case Score.VP_TOKENS:
-            return me.vp
-        case Score.EVACUATION:
-            return me.evacuation_vp
-        case Score.BREAKTHROUGHS:
-            return breakthrough_vp(box, me)
-        case Score.TIMELINE:
-            return timeline_vp(box, me)
-    return condition_vp(game, box, seat)
+    if category == Score.ENDGAME_CONDITIONS:
+        return condition_vp(game, box, seat)
+    return own_vp(box, board_of(game, box, me), me, category)
 
 
 def total_score(game: State, box: Box, seat: int) -> int:

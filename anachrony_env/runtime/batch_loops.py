@@ -2,7 +2,7 @@
 
 from typing import TypeAlias
 
-from anachrony_env.encoding.features import Bounds, write_features
+from anachrony_env.encoding.features import Bounds, FeatureCache, switch_box, write_cached_features
 from anachrony_env.encoding.observe import observe, write_mask
 from anachrony_env.native.record import (
     NONE,
@@ -58,7 +58,7 @@ class BatchOptions(Record):
 
 LoopArguments: TypeAlias = tuple[BatchOptions, Int8s, Int8s, Int32s, Int8s]
 """What most loops start with: the options, starts, boxes, each game's start, and the states."""
-START_SIZE, BOX_SIZE = size_of(Start), size_of(Box)
+START_SIZE, BOX_SIZE, CACHE_SIZE = size_of(Start), size_of(Box), size_of(FeatureCache)
 
 
 def game_at(states: Int8s, row: int) -> State:
@@ -68,6 +68,10 @@ def game_at(states: Int8s, row: int) -> State:
 def box_at(starts: Int8s, boxes: Int8s, origin: int) -> Box:
     """The component values of the games that come from one start."""
     return overlay(Box, boxes, overlay(Start, starts, origin * START_SIZE).box * BOX_SIZE)
+
+
+def cache_at(caches: Int8s, row: int) -> FeatureCache:
+    return overlay(FeatureCache, caches, row * CACHE_SIZE)
 
 
 def game_seed(seed: int, row: int, episode: int) -> int:
@@ -133,14 +137,18 @@ def show_games(
     first: int,
     stop: int,
 ) -> None:
+    # Neighbouring rows are often children of one game, and then differ in little.
+    cache = scratch(FeatureCache)
     for row in range(first, stop):
         game, box = game_at(states, row), box_at(starts, boxes, origins[row])
-        show_game(options, box, game, row, observers[row], observations, masks, seats)
+        switch_box(cache, origins[row])
+        show_game(options, box, cache, game, row, observers[row], observations, masks, seats)
 
 
 def show_game(
     options: BatchOptions,
     box: Box,
+    cache: FeatureCache,
     game: State,
     row: int,
     observer: int,
@@ -153,7 +161,7 @@ def show_game(
     seat = max(game.task.seat, 0) if observer == NONE else observer
     offset = row * options.observation_size
     if options.features:
-        write_features(game, box, seat, options.bounds, observations, offset)
+        write_cached_features(game, box, seat, options.bounds, cache, observations, offset)
     else:
         observe(game, box, seat, observations, offset)
     write_mask(game, seat, masks, row * options.action_count, options.action_count)
@@ -214,6 +222,7 @@ def step_games(
     paid: Int32s,
     finished: Int8s,
     finished_origins: Int32s,
+    caches: Int8s,
     actions: Int64s,
     chosen: Int8s,
     outdated: Int8s,
@@ -228,12 +237,15 @@ def step_games(
     stop: int,
 ) -> None:
     """Step the chosen games, and show the `outdated` too. From `rewards` on, all come zeroed."""
+    cache = scratch(FeatureCache)
     for row in range(first, stop):
         game, box = game_at(states, row), box_at(starts, boxes, origins[row])
         is_playing = chosen[row] != 0 and game.phase != Phase.OVER
         if is_playing:
             if row + 1 < stop:
                 prefetch(game_at(states, row + 1))
+            if len(caches) > 0:
+                prefetch(cache_at(caches, row))
             step(game, box, actions[row])
         if game.phase == Phase.OVER:
             if is_playing:
@@ -251,7 +263,10 @@ def step_games(
             tally(game, box, result)
             pay(options, game, row, result, paid, rewards)
         if is_playing or outdated[row] != 0:
-            show_game(options, box, game, row, NONE, observations, masks, seats)
+            if len(caches) > 0:
+                cache = cache_at(caches, row)
+                switch_box(cache, origins[row])
+            show_game(options, box, cache, game, row, NONE, observations, masks, seats)
 
 
 def write_sheets(

@@ -1,126 +1,103 @@
-"""Writing the features of the Main board, the tiles on offer and the Timeline."""
+"""Writing the features of the Main board, the tiles and the Timeline, as the observer sees them."""
 
-from anachrony_env.encoding.features.fields import (
-    EraFeatures,
-    Features,
-    OfferFeatures,
-    TableFeatures,
+import numpy as np
+
+from anachrony_env.encoding.features.board_summaries import (
+    WITHIN_REACH,
+    HexSummary,
+    OfferSummary,
+    TimelineSummary,
 )
-from anachrony_env.encoding.features.seats import byte
+from anachrony_env.encoding.features.cache import FeatureCache
+from anachrony_env.encoding.features.fields import Features, TableFeatures
 from anachrony_env.native.record import NONE, copy
-from anachrony_env.rules import names
-from anachrony_env.rules.box import Box, Card
-from anachrony_env.rules.breakthroughs import has_breakthroughs_for
-from anachrony_env.rules.capital import is_free
-from anachrony_env.rules.holdings import board_of, holds_tile
+from anachrony_env.native.vectors import column, places_of, store, sum_of, vector
+from anachrony_env.rules.box import Box
+from anachrony_env.rules.holdings import board_of
 from anachrony_env.rules.modules import adventures, alternate_timeline, doomsday, guardians
-from anachrony_env.rules.names import COLUMNS, ERAS, Asset, Option, Row, Tracker
+from anachrony_env.rules.names import COLUMNS, ERAS, Asset, Option, Tracker
 from anachrony_env.rules.payments import spendable_water
-from anachrony_env.rules.seats import is_on
-from anachrony_env.rules.stacks import secondary_top
+from anachrony_env.rules.seats import is_on, is_player
 from anachrony_env.rules.state import Player, State
-from anachrony_env.rules.vocabulary import Do
-
-FACE_UP, WITHIN_REACH = 1, 2
 
 
-def write_board(game: State, box: Box, seat: int, view: Features) -> None:
-    write_table(game, view.table)
-    write_hexes(game, box, seat, view)
-    write_owned_tiles(game, seat, view)
-    for row in range(len(Row)):
-        write_price(game, box, game.players[seat], row, view.offers[row])
-        stacks = game.stacks[row]
-        for place, tile in enumerate((stacks.primary, secondary_top(stacks))):
-            if tile != NONE:
-                view.tiles[tile].on_offer = WITHIN_REACH
-                write_building(box.cards[tile], place, view.offers[row])
-    for era, tile in enumerate(game.superprojects, 1):
-        write_era(game, box, seat, era, view.eras[era - 1])
-        if tile != NONE:
-            view.tiles[tile].on_offer = WITHIN_REACH if era == game.players[seat].focus else FACE_UP
+def write_board(game: State, box: Box, seat: int, cache: FeatureCache, view: Features) -> None:
+    me = game.players[seat]
+    write_hexes(seat, cache.hexes, view)
+    write_table(game, cache.hexes, view.table)
+    write_offers(game, box, me, cache.offers, view)
+    write_timeline(me, cache.timeline, view)
+    store(column(view.eras, "has_breakthroughs"), vector(cache.research[seat].is_enough))
+    write_tiles(game, seat, cache, view)
     if game.options != 0:
+        write_experiments(game, box, seat, view)
         write_modules(game, box, seat, view.table)
 
 
-def write_table(game: State, view: TableFeatures) -> None:
+def write_hexes(seat: int, summary: HexSummary, view: Features) -> None:
+    copy(view.hexes, summary.shown)
+    store(column(view.hexes, "own"), vector(column(summary.hexes, "occupant")) == seat)
+
+
+def write_table(game: State, hexes: HexSummary, view: TableFeatures) -> None:
     view.era = game.era
     view.phase[game.phase] = True
-    view.eras_to_impact = 0 if game.impacted else game.impact_after - game.era + 1
+    view.eras_to_impact = (not game.impacted) * (game.impact_after - game.era + 1)
+    view.is_last_era = (game.era == ERAS) | (game.impacted & (sum(hexes.free) == 0))
+    view.hexes_to_collapse = hexes.to_collapse
+    copy(view.free_hexes, hexes.free)
     copy(view.recruit_pool, game.recruit_pool)
     copy(view.mine_pool, game.mine_pool)
 
 
-def write_hexes(game: State, box: Box, seat: int, view: Features) -> None:
-    table = view.table
-    for index, space in enumerate(game.hexes):
-        shown = view.hexes[index]
-        shown.free = is_free(game, index)
-        shown.own = space.occupant == seat
-        if space.collapsing == NONE:
-            shown.water = box.main.hex_water[index]
-        elif not space.closed:
-            shown.collapsing[space.collapsing % names.COLLAPSING_TILES_PER_ACTION] = True
-            table.hexes_to_collapse += shown.free
-        if index < names.CAPITAL_HEXES:
-            table.free_hexes[index // names.HEXES_PER_ACTION] += shown.free
-    table.is_last_era = game.era == ERAS or (game.impacted and sum(table.free_hexes) == 0)
+def write_offers(game: State, box: Box, me: Player, summary: OfferSummary, view: Features) -> None:
+    copy(view.offers, summary.shown)
+    if me.path == NONE:
+        for offer in view.offers:
+            offer.columns_taken = COLUMNS
+        return
+    board, stock = board_of(game, box, me), vector(me.stock)
+    for row, offer in enumerate(view.offers):
+        spot = me.holdings.next_spot[row]
+        offer.columns_taken = COLUMNS if spot == NONE else spot - row * COLUMNS
+        if spot != NONE:
+            copy(offer.cost, board.spot_costs[spot])
+            lacking = np.maximum(vector(board.spot_costs[spot]) - stock, 0)
+            store(offer.lacking, lacking)
+            offer.shortfall = sum_of(lacking)
 
 
-def write_owned_tiles(game: State, seat: int, view: Features) -> None:
-    for other in range(game.seat_count):
-        owner = game.players[other]
-        for index, spot in enumerate(owner.spots):
-            if not holds_tile(owner, index):
-                continue
-            tile = view.tiles[spot.tile]
-            tile.taken = other != seat
-            tile.owned = other == seat and not spot.anomaly
-            tile.ready = tile.owned and not owner.used[spot.tile]
+def write_timeline(me: Player, summary: TimelineSummary, view: Features) -> None:
+    copy(view.eras, summary.shown)
+    view.eras[me.focus - 1].in_focus = True
+    shortfalls = np.maximum(vector(summary.costs[0]) - me.stock[0], 0)
+    for asset in range(1, len(Asset)):
+        shortfalls += np.maximum(vector(summary.costs[asset]) - me.stock[asset], 0)
+    store(column(view.eras, "shortfall"), shortfalls)
+
+
+def write_tiles(game: State, seat: int, cache: FeatureCache, view: Features) -> None:
+    me, owned = game.players[seat], cache.seats[seat].tiles
+    copy(view.tiles, cache.tiles.shown)
+    for index in places_of(vector(owned) != NONE):
+        tile = view.tiles[owned[index]]
+        tile.taken, tile.owned = False, not me.spots[index].anomaly
+        tile.ready = tile.owned & (not me.used[owned[index]])
+    if game.superprojects[me.focus - 1] != NONE:
+        view.tiles[game.superprojects[me.focus - 1]].on_offer = WITHIN_REACH
     for superproject in game.opponent.superprojects:
         if superproject != NONE:
-            view.tiles[superproject].taken = seat < game.player_count
+            view.tiles[superproject].taken = is_player(game, seat)
 
 
-def write_price(game: State, box: Box, me: Player, row: int, view: OfferFeatures) -> None:
-    spot = me.holdings.next_spot[row]
-    if spot == NONE or me.path == NONE:
-        view.columns_taken = COLUMNS
-        return
-    view.columns_taken = spot - row * COLUMNS
-    copy(view.cost, board_of(game, box, me).spot_costs[spot])
-    for asset in range(len(Asset)):
-        view.lacking[asset] = max(0, view.cost[asset] - me.stock[asset])
-    view.shortfall = sum(view.lacking)
-
-
-def write_building(card: Card, place: int, view: OfferFeatures) -> None:
-    view.shown[place] = True
-    view.vp[place] = card.vp
-    view.takes[place] = byte(sum(card.action.cost.assets) + card.action.cost.commons)
-    for index in range(card.action.script.count):
-        effect = card.action.script.effects[index]
-        if effect.kind == Do.GAIN:
-            view.gives[place] += effect.amount
-
-
-def write_era(game: State, box: Box, seat: int, era: int, view: EraFeatures) -> None:
-    me, tile = game.players[seat], game.superprojects[era - 1]
-    view.is_past, view.is_present, view.in_focus = era < game.era, era == game.era, era == me.focus
-    if tile != NONE:
-        cost = box.blueprints[tile - names.FIRST_SUPERPROJECT].cost
-        view.superproject = True
-        view.vp = box.cards[tile].vp
-        copy(view.cost, cost.assets)
-        view.workers = sum(cost.workers) + cost.any_workers
-        for asset in range(len(Asset)):
-            view.shortfall += max(0, cost.assets[asset] - me.stock[asset])
-        view.has_breakthroughs = has_breakthroughs_for(box, me, tile)
-    experiment = game.doomsday.experiments[era - 1]
-    if experiment != NONE:
-        view.experiment_vp = box.doomsday.experiments[experiment].vp
-        view.experiment_met = me.path != NONE and doomsday.can_complete(game, box, seat, experiment)
-    view.marker = game.chronossus.markers[era - 1]
+def write_experiments(game: State, box: Box, seat: int, view: Features) -> None:
+    has_path = game.players[seat].path != NONE
+    for index, experiment in enumerate(game.doomsday.experiments):
+        era = view.eras[index]
+        era.marker = game.chronossus.markers[index]
+        if experiment != NONE:
+            era.experiment_vp = box.doomsday.experiments[experiment].vp
+            era.experiment_met = has_path and doomsday.can_complete(game, box, seat, experiment)
 
 
 def write_modules(game: State, box: Box, seat: int, view: TableFeatures) -> None:

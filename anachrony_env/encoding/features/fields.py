@@ -7,12 +7,17 @@ stay 0 until something new takes them, so the shape never changes.
 
 from typing import Any
 
-from anachrony_env.encoding.views import DecisionView, flags
+from anachrony_env.encoding.views import FULL, DecisionView, flags
 from anachrony_env.native.record import Array, Names, Record, array, flag, labels, number
 from anachrony_env.rules import first_encoding, names, solo_names
 from anachrony_env.rules.box import WarpSlot
 from anachrony_env.rules.names import ERAS, EXOSUITS, MAX_SEATS, Asset, Row, WarpTile, Worker
 from anachrony_env.rules.vocabulary import DECISIONS, Do
+
+
+def byte(value: int) -> int:
+    """The nearest value that fits a field. The field's own bounds are applied at the end."""
+    return max(-FULL - 1, min(value, FULL))
 
 
 def up_to(most: int) -> Any:

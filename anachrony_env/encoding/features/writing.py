@@ -3,14 +3,25 @@
 import numpy as np
 
 from anachrony_env.encoding.features.board import write_board
+from anachrony_env.encoding.features.cache import FeatureCache, refresh_cache
 from anachrony_env.encoding.features.fields import Features, GameSetup
 from anachrony_env.encoding.features.opponent import write_opponent
-from anachrony_env.encoding.features.seats import write_own, write_seat
+from anachrony_env.encoding.features.seats import write_own, write_seats
 from anachrony_env.encoding.features.standings import write_standings
 from anachrony_env.encoding.layouts import Layout, fields_of
 from anachrony_env.encoding.observe import observe_decision
-from anachrony_env.encoding.observe_options import relative
-from anachrony_env.native.record import Array, Int8s, Record, array, clear, number, overlay, size_of
+from anachrony_env.native.record import (
+    Array,
+    Int8s,
+    Record,
+    array,
+    bytes_of,
+    number,
+    overlay,
+    prefetch,
+    scratch,
+    size_of,
+)
 from anachrony_env.rules import first_encoding
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.names import Option, Phase, Side
@@ -20,6 +31,8 @@ from anachrony_env.rules.state import State
 from anachrony_env.rules.vocabulary import DECISIONS
 
 SIZE = size_of(Features)
+RUN = 32
+"""How many bytes the processor clamps at once."""
 FIRST_LATER_DECISION = len(first_encoding.DECISIONS)
 
 
@@ -45,21 +58,42 @@ BOUNDS = _bounds()
 def write_features(
     game: State, box: Box, seat: int, bounds: Bounds, buffer: Int8s, offset: int
 ) -> None:
-    view = overlay(Features, buffer, offset)
-    clear(view)
-    for other in range(game.seat_count):
-        write_seat(game, box, other, view.seats[relative(game, seat, other)])
-    write_own(game, box, seat, view.own)
-    write_board(game, box, seat, view)
-    write_standings(game, box, seat, view)
+    """Work out a seat's features from nothing but the game."""
+    write_cached_features(game, box, seat, bounds, scratch(FeatureCache), buffer, offset)
+
+
+def write_cached_features(
+    game: State,
+    box: Box,
+    seat: int,
+    bounds: Bounds,
+    cache: FeatureCache,
+    buffer: Int8s,
+    offset: int,
+) -> None:
+    """Give the same bytes, faster where the cache last served a game much like this one."""
+    values = overlay(FeatureBytes, buffer, offset)
+    prefetch(values)
+    refresh_cache(game, box, seat, cache)
+    view = scratch(Features)
+    write_seats(game, box, seat, cache, view)
+    write_own(game, seat, cache.seats[seat], view.own)
+    write_board(game, box, seat, cache, view)
+    write_standings(game, box, seat, cache, view)
     write_opponent(game.options, game, box, view.opponent)
     observe_decision(game, seat, view.decision)
     if game.phase != Phase.OVER and FIRST_LATER_DECISION <= game.task.kind < DECISIONS:
         view.later_decision[game.task.kind - FIRST_LATER_DECISION] = True
     write_setup(game, view.setup)
-    values = overlay(FeatureBytes, buffer, offset)
-    for index in range(SIZE):
-        values.of[index] = max(bounds.low.of[index], min(values.of[index], bounds.high.of[index]))
+    # Two ranges that overlap, so that no bytes are left to be clamped one by one.
+    clamp(view, bounds, values, 0, SIZE - SIZE % RUN)
+    clamp(view, bounds, values, SIZE - RUN, SIZE)
+
+
+def clamp(view: Features, bounds: Bounds, values: FeatureBytes, first: int, stop: int) -> None:
+    unclamped, low, high = bytes_of(view), bounds.low.of, bounds.high.of
+    for index in range(first, stop):
+        values.of[index] = max(low[index], min(int(unclamped[index]), high[index]))
 
 
 def write_setup(game: State, view: GameSetup) -> None:
