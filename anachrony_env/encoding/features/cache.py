@@ -19,7 +19,7 @@ from anachrony_env.encoding.features.board_summaries import (
 )
 from anachrony_env.encoding.features.seat_summary import (
     SeatSummary,
-    Setting,
+    Situation,
     copy_goods,
     summarise_board,
     summarise_goods,
@@ -36,7 +36,7 @@ class FeatureCache(Record):
     """It starts as zeros, and serves games with one set of component values."""
 
     box: int = number(0, 2**31 - 1)
-    setting: Setting
+    situation: Situation
     players: Array[Player] = array(MAX_SEATS, Player)
     seats: Array[SeatSummary] = array(MAX_SEATS, SeatSummary)
     research: Array[ResearchSummary] = array(MAX_SEATS, ResearchSummary)
@@ -54,7 +54,7 @@ def switch_box(cache: FeatureCache, box: int) -> None:
 
 
 def refresh_cache(game: State, box: Box, observer: int, cache: FeatureCache) -> None:
-    is_stale = have_tiles_moved = refresh_setting(game, cache)
+    is_stale = have_tiles_moved = refresh_situation(game, cache)
     for seat in range(game.seat_count):
         if is_stale or differs(cache.players[seat], game.players[seat]):
             have_tiles_moved |= refresh_seat(box, game.players[seat], seat, is_stale, cache)
@@ -67,21 +67,21 @@ def refresh_cache(game: State, box: Box, observer: int, cache: FeatureCache) -> 
         have_tiles_moved = True
     if is_stale or differs(cache.timeline.superprojects, game.superprojects):
         copy(cache.timeline.superprojects, game.superprojects)
-        summarise_timeline(box, cache.setting.era, cache.timeline)
+        summarise_timeline(box, cache.situation.era, cache.timeline)
         have_tiles_moved = True
     if have_tiles_moved:
         summarise_tiles(cache.offers, cache.timeline, cache.tiles)
     refresh_research(game, box, game.players[observer], cache.research[observer])
 
 
-def refresh_setting(game: State, cache: FeatureCache) -> bool:
+def refresh_situation(game: State, cache: FeatureCache) -> bool:
     """Say whether it has changed. No game is in Era 0, so it has in a cache of zeros."""
-    setting = scratch(Setting)
-    setting.era, setting.side, setting.seat_count = game.era, game.side, game.seat_count
-    setting.is_one_left_to_evacuate = is_one_left_to_evacuate(game)
-    if not differs(cache.setting, setting):
+    situation = scratch(Situation)
+    situation.era, situation.side, situation.seat_count = game.era, game.side, game.seat_count
+    situation.is_one_left_to_evacuate = is_one_left_to_evacuate(game)
+    if not differs(cache.situation, situation):
         return False
-    copy(cache.setting, setting)
+    copy(cache.situation, situation)
     for seat in range(game.seat_count, MAX_SEATS):
         summarise_nobody(cache.seats[seat])
         copy(cache.tiles.owned[seat], cache.seats[seat].tiles)
@@ -95,9 +95,9 @@ def refresh_seat(box: Box, me: Player, seat: int, is_stale: bool, cache: Feature
     if is_stale or differs(kept, me):
         copy(kept, me)
         copy_goods(kept, scratch(Player))
-        summarise_board(box, cache.setting, kept, summary)
+        summarise_board(box, cache.situation, kept, summary)
         copy_goods(kept, me)
-    summarise_goods(box, cache.setting, me, summary)
+    summarise_goods(box, cache.situation, me, summary)
     has_other_tiles = differs(cache.tiles.owned[seat], summary.tiles)
     copy(cache.tiles.owned[seat], summary.tiles)
     return has_other_tiles

@@ -49,7 +49,7 @@ LEAST = -(2**20)
 LARGE = number(LEAST, -LEAST)
 
 
-class Setting(Record):
+class Situation(Record):
     """All that a summary depends on, besides the seat's own things and the component values."""
 
     era: int = number(1, ERAS)
@@ -97,7 +97,7 @@ def summarise_nobody(summary: SeatSummary) -> None:
         summary.tiles[index] = NONE
 
 
-def summarise_board(box: Box, setting: Setting, me: Player, summary: SeatSummary) -> None:
+def summarise_board(box: Box, situation: Situation, me: Player, summary: SeatSummary) -> None:
     """Start a summary, from a seat without its goods."""
     clear(summary)
     for index in range(len(SPOTS)):
@@ -107,11 +107,11 @@ def summarise_board(box: Box, setting: Setting, me: Player, summary: SeatSummary
     for index in places_of(occupied):
         add_spot(box, me, index, summary)
     summary.has_room = has_room_for_superproject(me)
-    count_board(box, setting, me, summary)
+    count_board(box, situation, me, summary)
     write_counts(me, summary, summary.shown)
     # A solo opponent has no Path, and neither has a player at the very start.
     if me.path != NONE:
-        write_players_board(box, setting, me, summary)
+        write_players_board(box, situation, me, summary)
 
 
 @unrolled
@@ -126,10 +126,10 @@ def add_spot(box: Box, me: Player, index: int, summary: SeatSummary) -> None:
 
 
 @unrolled
-def count_board(box: Box, setting: Setting, me: Player, summary: SeatSummary) -> None:
+def count_board(box: Box, situation: Situation, me: Player, summary: SeatSummary) -> None:
     for kind in range(len(Count)):
         if not (is_on_spots(kind) or counts_goods(kind)):
-            summary.counts[kind] = count_owned(box, setting.side, me, kind)
+            summary.counts[kind] = count_owned(box, situation.side, me, kind)
     for era in range(ERAS):
         summary.warps[era] = warps_on(me, era + 1)
 
@@ -150,13 +150,13 @@ def write_counts(me: Player, summary: SeatSummary, view: SeatFeatures) -> None:
 
 
 @unrolled
-def write_players_board(box: Box, setting: Setting, me: Player, summary: SeatSummary) -> None:
-    board, view = box.boards[setting.side][me.path], summary.shown
+def write_players_board(box: Box, situation: Situation, me: Player, summary: SeatSummary) -> None:
+    board, view = box.boards[situation.side][me.path], summary.shown
     for line in range(SPOT_LINES, Score.ENDGAME_CONDITIONS):
         if line not in (Score.VP_TOKENS, Score.TIMELINE):
             summary.lines[line] = own_vp(box, board, me, line)
     view.supply_cost = supply_cost_on(board, me)
-    view.focus = setting.era - me.focus
+    view.focus = situation.era - me.focus
     view.path[me.path] = True
     if me.leader != NONE:
         view.leader[me.leader] = True
@@ -164,22 +164,22 @@ def write_players_board(box: Box, setting: Setting, me: Player, summary: SeatSum
         view.evacuation[me.evacuation], view.evacuated = True, me.evacuated
 
 
-def summarise_goods(box: Box, setting: Setting, me: Player, summary: SeatSummary) -> None:
+def summarise_goods(box: Box, situation: Situation, me: Player, summary: SeatSummary) -> None:
     """Finish a summary. It overwrites all that it wrote for the same board with other goods."""
-    count_goods(box, setting, me, summary)
+    count_goods(box, situation, me, summary)
     write_goods(me, summary, summary.shown)
     if me.path != NONE:
-        write_players_goods(box, setting, me, summary)
+        write_players_goods(box, situation, me, summary)
         write_ready_tiles(box, me, summary)
         if me.evacuation != NONE and not me.evacuated:
-            write_evacuation(box, setting, me, summary)
+            write_evacuation(box, situation, me, summary)
 
 
 @unrolled
-def count_goods(box: Box, setting: Setting, me: Player, summary: SeatSummary) -> None:
+def count_goods(box: Box, situation: Situation, me: Player, summary: SeatSummary) -> None:
     for kind in range(len(Count)):
         if counts_goods(kind):
-            summary.counts[kind] = count_owned(box, setting.side, me, kind)
+            summary.counts[kind] = count_owned(box, situation.side, me, kind)
     for tile in range(len(WarpTile)):
         summary.payable[tile] = (me.warps[tile] != 0) & can_repay(box, me, tile)
 
@@ -200,10 +200,10 @@ def write_goods(me: Player, summary: SeatSummary, view: SeatFeatures) -> None:
     view.passed, view.paradoxes = me.passed, me.paradoxes
 
 
-def write_players_goods(box: Box, setting: Setting, me: Player, summary: SeatSummary) -> None:
+def write_players_goods(box: Box, situation: Situation, me: Player, summary: SeatSummary) -> None:
     view, payable = summary.shown, vector(summary.payable)
     view.unpayable_warps = view.warps - sum_of(payable)
-    view.payable_past_warps = sum_of(payable & (vector(me.warps) < setting.era))
+    view.payable_past_warps = sum_of(payable & (vector(me.warps) < situation.era))
     summary.lines[Score.TIMELINE] = timeline_vp(box, view.unpayable_warps)
     summary.lines[Score.VP_TOKENS] = me.vp
     summary.vp = sum_of(vector(summary.lines))
@@ -228,10 +228,10 @@ def held_for(quota: Quota, summary: SeatSummary) -> int:
     return summary.counts[max(0, quota.count)]
 
 
-def write_evacuation(box: Box, setting: Setting, me: Player, summary: SeatSummary) -> None:
+def write_evacuation(box: Box, situation: Situation, me: Player, summary: SeatSummary) -> None:
     card, view = box.evacuations[me.evacuation], summary.shown
     first, second = held_for(card.reward_per[0], summary), held_for(card.reward_per[1], summary)
-    vp = evacuation_vp_with(box, card, first, second, setting.is_one_left_to_evacuate)
+    vp = evacuation_vp_with(box, card, first, second, situation.is_one_left_to_evacuate)
     held = held_for(card.needs, summary)
     is_enough = is_enough_to_evacuate(box, me, held)
     view.evacuation_vp, view.evacuation_vp_ready = vp, vp if is_enough else 0

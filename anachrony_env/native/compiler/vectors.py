@@ -46,7 +46,7 @@ class Lanes(types.Type):  # type: ignore[misc]
         super().__init__(f"vector of {length} {'flags' if is_flags else 'numbers'}")
 
 
-class Column(types.Type):  # type: ignore[misc]
+class _Column(types.Type):  # type: ignore[misc]
     """Items that lie `stride` bytes apart. An array is a column without gaps."""
 
     def __init__(self, item: Any, length: int, stride: int) -> None:
@@ -66,7 +66,7 @@ class _SetPlaces(types.SimpleIteratorType):  # type: ignore[misc]
 
 
 register_model(Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.held_as))
-register_model(Column)(models.OpaqueModel)
+register_model(_Column)(models.OpaqueModel)
 register_model(_SetPlaces)(
     lambda manager, kind: models.PrimitiveModel(manager, kind, WORD.as_pointer())
 )
@@ -76,14 +76,14 @@ def column(field: Any, kind: Any) -> Operation:
     if not (isinstance(kind, ArrayPointer) and is_record(kind.item) and field in kind.item.SPECS):
         raise TypingError("column needs an array of records, and the name of one of their fields")
     item, offset = record.ctype_of(kind.item.SPECS[field]), record.offset_of(kind.item, field)
-    result = Column(item, len(kind.ctype()), ctypes.sizeof(kind.item))
+    result = _Column(item, len(kind.ctype()), ctypes.sizeof(kind.item))
     return Operation(result, [kind], lambda lower, start: lower.builder.gep(start, [WORD(offset)]))
 
 
-def _as_column(kind: Any) -> Column:
+def _as_column(kind: Any) -> _Column:
     if isinstance(kind, ArrayPointer):
-        return Column(kind.item, len(kind.ctype()), ctypes.sizeof(kind.item))
-    if not isinstance(kind, Column):
+        return _Column(kind.item, len(kind.ctype()), ctypes.sizeof(kind.item))
+    if not isinstance(kind, _Column):
         raise TypingError(f"expected an array or a column, not {kind}")
     return kind
 
@@ -100,7 +100,7 @@ def _pick(build: Any, values: Any, places: Sequence[int], more: Any = None) -> A
     return build.shuffle_vector(values, more or values, ir.VectorType(_NUMBER, len(mask))(mask))
 
 
-def _chunks(build: Any, start: Any, items: Column) -> Iterator[tuple[range, Any]]:
+def _chunks(build: Any, start: Any, items: _Column) -> Iterator[tuple[range, Any]]:
     """Cover a column's memory with vectors of a regular size, and give their places and address."""
     span = (items.length - 1) * items.step + 1
     first = build.bitcast(start, items.lane.as_pointer())
