@@ -102,6 +102,13 @@ def test_a_loaded_agent_plays_as_its_model_in_games_and_batches(model, saved):
     assert not agent.act_batch(batch, np.zeros(4, bool)).any()
 
 
+def test_a_measurement_asks_a_model_for_batches(saved):
+    agent, sizes = agents.load(saved), []
+    logits = agent.logits
+    agent.logits = lambda observations: sizes.append(len(observations)) or logits(observations)
+    assert len(agents.study(agent, config=FULL, games=3).games) == max(sizes) == 3
+
+
 def test_loading_leaves_the_processs_random_state_alone(saved):
     def states():
         return random.getstate(), np.random.get_state()[1].tolist(), torch.get_rng_state().tolist()

@@ -127,3 +127,15 @@ class Leads:
 class LeadsSearch(agents.TreeSearch):
     def __init__(self):
         super().__init__(Leads(), 2, reward="margin")
+
+
+class SpinsOnABatch(Last):
+    """Hangs once the first game of its group has ended."""
+
+    most = 0
+
+    def act_batch(self, batch, only):
+        self.most = max(self.most, batch.num_games)
+        if batch.num_games < self.most:
+            Spins().fail(batch.game(0))
+        return super().act_batch(batch, only)

@@ -46,6 +46,7 @@ def stopped(folder, code, line="", by=signal.SIGINT):
         ("solo bots:Ponders --threads 2", signal.SIGTERM),
         ("solo bots:Sleeps --threads 2", signal.SIGINT),
         ("arena random bots:Spins --threads 2", signal.SIGTERM),
+        ("solo bots:SpinsOnABatch --games 24 --threads 2", signal.SIGINT),
         ("study bots:Spins --players 1 --threads 2 --time-limit 9999", signal.SIGINT),
     ],
 )
