@@ -14,6 +14,7 @@ from anachrony_env.encoding.actions import MOVE_IDS
 from anachrony_env.encoding.observation import layout
 from anachrony_env.errors import AnachronyError, IllegalActionError
 from anachrony_env.game import Game
+from anachrony_env.native.fork_safe import ForkSafe
 from anachrony_env.native.record import NONE, Floats, Int8s, Int32s, Int64s
 from anachrony_env.native.threads import spread, stop_threads
 from anachrony_env.native.unit import Unit
@@ -41,7 +42,6 @@ from anachrony_env.runtime.batch_arguments import (
 from anachrony_env.runtime.batch_loops import CACHE_SIZE, STATE_SIZE, BatchOptions, LoopArguments
 from anachrony_env.runtime.branching import BRANCHING
 from anachrony_env.runtime.columns import Columns, field_of, from_columns, to_columns
-from anachrony_env.runtime.fork_safe import ForkSafe
 from anachrony_env.runtime.starts import Starts
 
 MAX_GAMES = 10_000_000

@@ -66,8 +66,8 @@ class Game:
 
     @property
     def backend(self) -> str:
-        """`"python"` or `"numba"`."""
-        return self._backend.name
+        """`"python"` or `"numba"`: what runs the rules now, which `"auto"` changes by itself."""
+        return self._backend.running()
 
     @property
     def era(self) -> int:
@@ -263,7 +263,7 @@ class Game:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Both backends play alike, so a process without the compiled engine need not wait for it.
-        backend = "python" if self.backend == "python" else "auto"
+        backend = "python" if self._backend.name == "python" else "auto"
         return _restore, (self.config, bytes(self.state), backend, state_fields())
 
     def __repr__(self) -> str:

@@ -2,10 +2,20 @@ import os
 
 import pytest
 
+from anachrony_env.runtime.backend import get_backend
 from tests.table import Table
 
 EXCUSED_IN_CI = {"needs a CUDA device"}
 """The reasons for a skip that no installation can remove."""
+
+# Only the tests of background compiling turn it on, in processes of their own.
+os.environ["ANACHRONY_BACKGROUND_COMPILE"] = "0"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _default_backend():
+    """On an empty cache it prints a line once, which must not land in some test's output."""
+    get_backend("auto")
 
 
 @pytest.fixture

@@ -2,16 +2,24 @@
 
 import re
 import sys
-import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, cast
 
 from anachrony_env.native.compiler import cache
+from anachrony_env.native.compiler.child import ChildCompiler
 from anachrony_env.native.compiler.subset import CompileError, fast_math, unrolled
 from anachrony_env.native.dispatch import F
+from anachrony_env.native.fork_safe import ForkSafe
 
-__all__ = ["CompileError", "Unit", "fast_math", "unrolled"]
+__all__ = ["CompileError", "Unit", "fast_math", "say", "unrolled"]
+
+
+def say(message: str) -> None:
+    """Tell the user why something is slow."""
+    with suppress(AttributeError, OSError):  # a program may have no stderr, or a broken one
+        sys.stderr.write(f"anachrony: {message}\n")
 
 
 class Unit:
@@ -29,9 +37,10 @@ class Unit:
         self.name = name
         self.entries = tuple(dict.fromkeys(entries))
         self.uses = tuple(uses)
-        self._lock = threading.Lock()
+        self._guard = ForkSafe()
         self._errors: dict[int, Any] = {}
         self._functions: dict[Any, Callable[..., Any]] | None = None
+        self._child: ChildCompiler | None = None
 
     @cached_property
     def key(self) -> str:
@@ -41,30 +50,66 @@ class Unit:
         others = [unit.key for unit in self.uses]
         return f"{self.name}-{fingerprint(self.entries, self._imports(), others)}"
 
+    @property
+    def is_loaded(self) -> bool:
+        return self._functions is not None
+
     def is_cached(self) -> bool:
         """Whether `load` can finish without compiling."""
-        if self._functions is not None:
+        if self.is_loaded:
             return True
         return all(unit.is_cached() for unit in self.uses) and cache.read(self.key) is not None
 
     def load(self) -> None:
         """Load the machine code from the cache, compiling it first if it is not there."""
-        with self._lock:
-            if self._functions is not None:
+        with self._guard.lock:
+            if self.is_loaded:
                 return
-            from anachrony_env.native.compiler import linker
-
             for unit in self.uses:
                 unit.load()
-                self._errors |= unit._errors
-            built, exports = cache.fetch(self.key, self._compile), self._exports()
-            self._errors |= built.errors
-            engine = linker.link(built.code, exports.values())
-            self._functions = {
-                function: linker.python_function(engine, symbol, function, self._errors)
-                for function, symbol in exports.items()
-                if linker.is_callable_from_python(function)
-            }
+            self._adopt(cache.fetch(self.key, self._compile, self._announce_wait))
+
+    def try_load(self, address: str | None = None) -> bool:
+        """Load a unit that uses no other, if that needs no wait for a compiler.
+
+        With the unit's `address`, as `module:NAME`, this also starts a child process to compile it
+        whenever no process is doing so. A later call raises `ChildProcessError` if that failed.
+        """
+        if self.uses:
+            raise ValueError(f"the unit '{self.name}' uses others, so it may have to wait")
+        # A thread that holds the lock is compiling, unless the unit is cached.
+        if not self._guard.lock.acquire(blocking=self.is_cached()):
+            return False
+        try:
+            if self.is_loaded:
+                return True
+            if built := cache.read(self.key) or self._from_child():
+                self._adopt(built)
+            elif address and not self._child and not cache.is_being_compiled(self.key):
+                self._child = ChildCompiler(address, self.key)
+            return self.is_loaded
+        finally:
+            self._guard.lock.release()
+
+    def build(self) -> cache.ObjectCode:
+        """Compile it in this process, whatever the cache holds."""
+        from anachrony_env.native.compiler.program import compile_unit  # imports Numba
+
+        return compile_unit(self._exports(), self._imports())
+
+    def link(self, built: cache.ObjectCode) -> None:
+        """Make this code the unit's. The units that it uses must be loaded."""
+        from anachrony_env.native.compiler import linker
+
+        for errors in (*(unit._errors for unit in self.uses), built.errors):
+            self._errors |= errors
+        exports = self._exports()
+        engine = linker.link(built.code, exports.values())
+        self._functions = {
+            function: linker.python_function(engine, symbol, function, self._errors)
+            for function, symbol in exports.items()
+            if linker.is_callable_from_python(function)
+        }
 
     def compiled(self, function: F) -> F:
         """The compiled version of an entry. It releases the GIL while it runs."""
@@ -87,8 +132,33 @@ class Unit:
             if function not in self.entries
         }
 
-    def _compile(self) -> cache.ObjectCode:
-        print(f"anachrony: compiling '{self.name}' (once; it is then cached)", file=sys.stderr)
-        from anachrony_env.native.compiler.program import compile_unit  # imports Numba
+    def _adopt(self, built: cache.ObjectCode) -> None:
+        if self._child:
+            self._child.stop()
+            self._child = None
+        self.link(built)
+        if cache.read(self.key) is None:
+            say(
+                f"compiling '{self.name}' will be repeated by every process, because it cannot be "
+                f"stored in {cache.cache_folder()}. Set ANACHRONY_CACHE_DIR to a writable folder"
+            )
 
-        return compile_unit(self._exports(), self._imports())
+    def _from_child(self) -> cache.ObjectCode | None:
+        child = self._child
+        if child is None or not child.has_ended():
+            return None
+        self._child, built = None, child.result()
+        if built is None and (failure := child.failure()):
+            raise ChildProcessError(failure)
+        return built
+
+    def _announce_wait(self) -> None:
+        say(f"compiling '{self.name}' in another process; waiting for it")
+
+    def _compile(self) -> cache.ObjectCode:
+        once = " (once; it is then cached)" if cache.lock_file(self.key) else ""
+        say(f"compiling '{self.name}'{once}")
+        # Where the cache or its lock does not work, our own child may still be at it.
+        if self._child and self._child.has_ended(timeout=None) and (built := self._child.result()):
+            return built
+        return self.build()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from anachrony_env.encoding import observe
 from anachrony_env.encoding.features import write_features
@@ -10,6 +10,7 @@ from anachrony_env.errors import ConfigError, unknown
 from anachrony_env.native.unit import Unit
 from anachrony_env.rules import engine, rewards, scoring, secrets
 from anachrony_env.runtime import batch_loops, keys
+from anachrony_env.runtime.background import BackgroundLoader
 
 F = TypeVar("F", bound=Callable[..., Any])
 BACKENDS = ("auto", "python", "numba")
@@ -45,6 +46,13 @@ class Backend:
 
     def __init__(self, name: str) -> None:
         self.name = name
+        self._bind()
+
+    def running(self) -> str:
+        """The form that a call would take now: `"python"` or `"numba"`."""
+        return self.name
+
+    def _bind(self) -> None:
         self.start = self._form(engine.start)
         self.step = self._form(engine.step)
         self.refresh = self._form(engine.refresh)
@@ -60,17 +68,40 @@ class Backend:
         return ENGINE.compiled(function) if self.name == "numba" else function
 
 
+class AutoBackend(Backend):
+    """Interpreted until the engine is compiled. Games share it, so they all switch over at once."""
+
+    def __init__(self) -> None:
+        self._loader = BackgroundLoader(ENGINE, f"{__name__}:ENGINE")
+        self._has_switched = False
+        super().__init__("auto")
+
+    def running(self) -> str:
+        if not self._has_switched and self._loader.is_loaded():
+            self._bind()
+            self._has_switched = True
+        return "numba" if self._has_switched else "python"
+
+    def _form(self, function: F) -> F:
+        if ENGINE.is_loaded:
+            return ENGINE.compiled(function)
+
+        def interpreted(*arguments: Any) -> Any:
+            self.running()
+            return function(*arguments)
+
+        return cast(F, interpreted)
+
+
 @cache
 def _backend(name: str) -> Backend:
-    if name == "numba":
-        ENGINE.load()
-    return Backend(name)
+    return AutoBackend() if name == "auto" else Backend(name)
 
 
 def get_backend(name: str) -> Backend:
-    """`"auto"` is compiled if the compiled engine is already cached, and never waits for it."""
+    """Only `"numba"` waits for the compiler. `"auto"` has the engine compiled in the background."""
     if name not in BACKENDS:
         raise ConfigError(unknown("backend", name, BACKENDS))
-    if name == "auto":
-        name = "numba" if ENGINE.is_cached() else "python"
-    return _backend(name)
+    backend = _backend(name)
+    backend.running()
+    return backend

@@ -12,7 +12,7 @@ from anachrony_env.io.spelling import lookup
 from anachrony_env.rules.rewards import Reward
 from anachrony_env.rules.streams import seed_streams
 from anachrony_env.runtime.arguments import as_integer, checked_seed, reward_kind, whole_number
-from anachrony_env.runtime.backend import BACKENDS
+from anachrony_env.runtime.backend import BACKENDS, get_backend
 from anachrony_env.runtime.sampling import SpaceSeeder
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
@@ -99,6 +99,8 @@ class Episode:
         self.forfeits = forfeits_allowed(illegal)
         self.is_over = False
         self._paid: list[float] = []
+        if self.backend == "auto":
+            get_backend("auto")  # so that compiling starts before the first game does
 
     def start(self, seed: int | None, drawn_seed: int, options: Mapping[str, Any] | None) -> None:
         """Start the game of `seed`, or else of `drawn_seed`, or the position in `options`."""

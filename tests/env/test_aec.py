@@ -1,7 +1,6 @@
 import copy
 import json
 import pickle
-import subprocess
 import sys
 from collections import Counter
 
@@ -193,16 +192,6 @@ def test_calls_out_of_order_are_refused():
     env.reset()
     with pytest.raises(AssertionError, match="need to call step"):
         list(env.agent_iter())
-
-
-def test_a_fresh_install_plays_without_compiling(tmp_path, monkeypatch):
-    monkeypatch.setenv("ANACHRONY_CACHE_DIR", str(tmp_path))
-    script = (
-        "import sys, anachrony_env as an; env = an.env(); env.reset(); env.last();"
-        "print(env.game.backend, {'numba', 'torch', 'agents'} & set(sys.modules))"
-    )
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert done.stdout == "python set()\n", done.stderr
 
 
 def test_pettingzoos_render_test_passes(monkeypatch):

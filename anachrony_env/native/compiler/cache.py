@@ -6,7 +6,7 @@ import os
 import stat
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -57,57 +57,105 @@ def _is_writable(folder: Path) -> bool:
     return True
 
 
-def read(name: str) -> ObjectCode | None:
-    """The cached unit, or None if it is missing or damaged."""
-    for folder in _folders():
-        path = folder / f"{name}.unit"
-        try:
-            checksum, _, body = path.read_bytes().removeprefix(HEADER).partition(b"\n")
-        except OSError:
-            continue
-        if checksum == _checksum(name, body):
-            with suppress(OSError):
-                os.utime(path)
-            errors, _, code = body.partition(b"\n")
-            return ObjectCode(code, dict(json.loads(errors)))
-    return None
+def _writable_folder() -> Path | None:
+    return next(filter(_is_writable, _folders()), None)
 
 
-def fetch(name: str, build: Callable[[], ObjectCode]) -> ObjectCode:
-    """The cached unit, built first if need be, by only one of the processes that want it."""
-    if built := read(name):
-        return built
-    folder = next(filter(_is_writable, _folders()), None)
-    if folder is None:
-        return build()
-    from filelock import FileLock  # slow to import, and a warm start does not need it
+def encode(name: str, built: ObjectCode) -> bytes:
+    body = json.dumps(list(built.errors.items())).encode() + b"\n" + built.code
+    return HEADER + _checksum(name, body) + b"\n" + body
 
-    with ExitStack() as held:
-        # Where locks do not work, the worst outcome is that two processes both compile.
-        # A soft lock would be worse: one left by a crash would make every process wait for ever.
-        with suppress(OSError):
-            held.enter_context(FileLock(folder / f"{name}.unit-lock", fallback_to_soft=False))
-        if built := read(name):
-            return built
-        built = build()
-        with suppress(OSError):
-            _write(folder, name, built)
-            _prune(folder)
-        return built
+
+def decode(name: str, data: bytes) -> ObjectCode | None:
+    """The unit with which `data` ends, or None if there is none or it is damaged."""
+    checksum, _, body = data.partition(HEADER)[2].partition(b"\n")
+    if checksum != _checksum(name, body):
+        return None
+    errors, _, code = body.partition(b"\n")
+    return ObjectCode(code, dict(json.loads(errors)))
 
 
 def _checksum(name: str, body: bytes) -> bytes:
     return hashlib.sha256(name.encode() + body).hexdigest().encode()
 
 
-def _write(folder: Path, name: str, built: ObjectCode) -> None:
-    body = json.dumps(list(built.errors.items())).encode() + b"\n" + built.code
-    draft = folder / f"{name}.{os.getpid()}.unit-draft"
-    try:
-        draft.write_bytes(HEADER + _checksum(name, body) + b"\n" + body)
-        draft.replace(folder / f"{name}.unit")
-    finally:
-        draft.unlink(missing_ok=True)
+def read(name: str) -> ObjectCode | None:
+    """The cached unit, or None if it is missing or damaged."""
+    for folder in _folders():
+        path = folder / f"{name}.unit"
+        try:
+            built = decode(name, path.read_bytes())
+        except OSError:
+            continue
+        if built:
+            with suppress(OSError):
+                os.utime(path)
+            return built
+    return None
+
+
+def store(name: str, built: ObjectCode) -> bool:
+    """Put a unit into the cache, whole or not at all, and say whether it is there."""
+    if folder := _writable_folder():
+        with suppress(OSError):
+            draft = folder / f"{name}.{os.getpid()}.unit-draft"
+            try:
+                draft.write_bytes(encode(name, built))
+                draft.replace(folder / f"{name}.unit")
+            finally:
+                draft.unlink(missing_ok=True)
+            for left_by_a_kill in folder.glob(f"{name}.*.unit-draft"):
+                left_by_a_kill.unlink(missing_ok=True)
+            _prune(folder)
+    return read(name) is not None
+
+
+def lock_file(name: str) -> Path | None:
+    """The file that a process locks while it compiles this unit."""
+    folder = _writable_folder()
+    return folder and folder / f"{name}.unit-lock"
+
+
+@contextmanager
+def _locked(name: str, on_wait: Callable[[], None] | None) -> Iterator[bool]:
+    """Whether this process may compile the unit. Only with `on_wait` does it wait for its turn."""
+    from filelock import FileLock, Timeout  # slow to import, and a warm start does not need it
+
+    is_ours = True
+    with ExitStack() as held:
+        # Where locks do not work, the worst outcome is that two processes both compile.
+        # A soft lock would be worse: one left by a crash would make every process wait for ever.
+        with suppress(OSError):
+            if path := lock_file(name):
+                lock = FileLock(path, fallback_to_soft=False)
+                try:
+                    held.enter_context(lock.acquire(blocking=False))
+                except Timeout:
+                    if on_wait is None:
+                        is_ours = False
+                    else:
+                        on_wait()
+                        held.enter_context(lock)
+        yield is_ours
+
+
+def is_being_compiled(name: str) -> bool:
+    with _locked(name, None) as is_ours:
+        return not is_ours
+
+
+def fetch(
+    name: str, build: Callable[[], ObjectCode], on_wait: Callable[[], None] = lambda: None
+) -> ObjectCode:
+    """The cached unit, built first if need be, by only one of the processes that want it."""
+    if built := read(name):
+        return built
+    with _locked(name, on_wait):
+        if built := read(name):
+            return built
+        built = build()
+        store(name, built)
+        return built
 
 
 def _prune(folder: Path) -> None:
