@@ -43,7 +43,9 @@ class GatedUnit(Unit):
         if (HERE / "fail").exists():
             raise RuntimeError("out of\nluck")
         print("noise on stdout", end="")
-        return super().build()
+        built = super().build()
+        built.errors[0] = ["." * 300_000]  # like the engine, it is then more than a pipe holds
+        return built
 
 
 UNIT = GatedUnit("double", [double])
