@@ -116,9 +116,9 @@ def test_a_short_script_ends_its_child_before_it_exits(project):
 
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
 def test_the_child_ends_with_its_parent_though_a_fork_lives_on(project, ending):
-    script = project.start(
-        START + "if os.fork(): print(flush=True)\nelse: os.setsid()\nsys.stdin.read()"
-    )
+    # The parent sleeps in turns, because a blocking read misses a signal that just precedes it.
+    fork = "if os.fork(): print(flush=True); until(bool)\nos.setsid(); sys.stdin.read()"
+    script = project.start(START + fork)
     script.stdout.readline()
     script.send_signal(ending)
     project.wait_for_end(*project.compilers())
