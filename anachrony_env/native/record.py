@@ -24,7 +24,6 @@ Names: TypeAlias = type[IntEnum] | Sequence[str]
 
 # One-dimensional contiguous buffers, the only arguments whose length is not fixed.
 Int8s: TypeAlias = NDArray[np.int8]
-Int16s: TypeAlias = NDArray[np.int16]
 Int32s: TypeAlias = NDArray[np.int32]
 Int64s: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float32]

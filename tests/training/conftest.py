@@ -1,4 +1,21 @@
+import numpy as np
 import pytest
+
+from training.collecting.packing import Seen, legal_actions
+
+
+def network_output(network, observations, masks):
+    """The log-probability of each legal action, and the future values."""
+    import torch
+
+    rows = np.arange(len(masks))
+    changes, legal = network.packing.changes(observations), legal_actions(masks, rows)
+    seen = Seen(
+        changes, np.ones(len(rows), np.int8), 0 * rows, legal, lambda: (observations, masks)
+    )
+    logits, values = network(seen)
+    return torch.cat([row.log_softmax(0) for row in logits.split(masks.sum(1).tolist())]), values
+
 
 TINY = """
 steps = 1500

@@ -18,11 +18,10 @@ import agents
 import anachrony_env as an
 import training
 from agents.checkpoint import Checkpoint, CheckpointError, UnfamiliarGameWarning
-from anachrony_env.adapters.levels import Levels
 from anachrony_env.config import MODULES, OPPONENTS, VARIANTS
+from tests.training.conftest import network_output
 from training.learner import Setup
 from training.ppo import Settings, create
-from training.ppo.first_layers import LevelInputs
 from training.ppo.learner import PPO
 
 pytestmark = pytest.mark.filterwarnings("ignore::anachrony_env.StandInWarning")
@@ -150,10 +149,8 @@ def test_games_start_from_the_given_positions_and_resume(tmp_path):
     options = {"positions": [tmp_path], "position_share": 0.5, "rollout": 150}
     with learner(TWO, observation="features", **options) as ppo:
         played = ppo.collect(np.random.default_rng(0))
-        eras = [
-            np.concatenate([ppo.network.layout.view(d.observations, "table.era") for d in each])
-            for each in (batch.decisions for batch in played)
-        ]
+        seen = [batch.decisions.seen(ppo.network.packing).arrays()[0] for batch in played]
+        eras = [ppo.network.layout.view(observations, "table.era") for observations in seen]
         assert [era.min() for era in eras] == [1, 6]
         assert len(played[1].finished)
         ppo.advance()
@@ -166,28 +163,16 @@ def test_games_start_from_the_given_positions_and_resume(tmp_path):
         learner(TWO, positions=[tmp_path / "absent.json"])
 
 
-def test_the_sum_of_rows_equals_dense_levels_with_its_gradient():
-    layout, (observations, _) = an.layout(TWO, "features"), midgame(TWO, "features")
-    observations[0], observations[1] = layout.low, layout.high
-    levels = Levels(layout)
-    weight = torch.randn(levels.size, 64, requires_grad=True)
-    fast = LevelInputs(layout).projection(weight)(observations)
-    dense = (levels(torch.from_numpy(observations)) - levels(torch.zeros(layout.size))) @ weight
-    torch.testing.assert_close(fast, dense, rtol=1e-4, atol=1e-3)
-    gradients = [torch.autograd.grad(out, weight, dense.detach()) for out in (fast, dense)]
-    torch.testing.assert_close(*gradients, rtol=1e-4, atol=1e-3)
-
-
 @pytest.mark.parametrize("observation", ["raw", "features"])
 def test_a_stored_policy_evaluates_as_its_network_does(observation):
     with learner(an.GameConfig(3), observation=observation, learning_rate=0.01) as ppo:
         ppo.advance()
     agent, seen = ppo.agent(), midgame(an.GameConfig(3), observation)
     assert isinstance(agent, agents.Evaluator)
-    (logits, values), expected = agent.evaluate(*seen), ppo.network(*seen)
+    (logits, values), expected = agent.evaluate(*seen), network_output(ppo.network, *seen)
     logs = torch.tensor(np.where(seen[1], logits, -np.inf)).log_softmax(1)[seen[1] == 1]
-    torch.testing.assert_close(logs, expected.log_probabilities, rtol=1e-3, atol=1e-4)
-    outputs = expected.future_values.detach().numpy()
+    torch.testing.assert_close(logs, expected[0], rtol=1e-3, atol=1e-4)
+    outputs = expected[1].detach().numpy()
     others = outputs[:, 11:13] if observation == "features" else -outputs[:, [0, 0]] / 2
     np.testing.assert_allclose(values, np.c_[outputs[:, 0], others, np.zeros(5)], atol=1e-4)
     with learner(TWO, observation=observation, start=ppo.checkpoint()) as tuned:

@@ -6,12 +6,11 @@ import torch
 
 import anachrony_env as an
 from agents.checkpoint import CheckpointError
-from training.collecting.trajectories import Decisions
+from tests.training.conftest import network_output
 from training.evaluation import TUNING_SEEDS, evaluate
 from training.learner import Setup
 from training.ppo import Settings, create
 from training.ppo.rollout import PAST_SELF
-from training.ppo.sparse import chosen_products, project
 
 SOLO, TWO, FOUR = an.GameConfig(1), an.GameConfig(2), an.GameConfig(4)
 SMALL = {"hidden": [64], "device": "cpu", "num_games": 16, "rollout": 16}
@@ -28,25 +27,6 @@ def midgame(config=FOUR):
     return out
 
 
-def test_the_sparse_layers_equal_dense_ones_with_their_gradients():
-    out, generator = midgame(), torch.Generator().manual_seed(0)
-    inputs, actions = out.observations.shape[1], out.masks.shape[1]
-    scale = torch.rand(inputs, generator=generator)
-    first = torch.randn(inputs, 128, generator=generator, requires_grad=True)
-    head = torch.randn(actions, 128, generator=generator, requires_grad=True)
-    rows, legal = torch.from_numpy(out.masks).nonzero().T
-    sparse = chosen_products(project(out.observations, scale, first), rows, head, legal)
-    dense = ((torch.from_numpy(out.observations) * scale) @ first @ head.T)[rows, legal]
-    weights = torch.randn(len(rows), generator=generator)
-    torch.testing.assert_close(sparse, dense, rtol=1e-4, atol=1e-2)
-    torch.testing.assert_close(
-        torch.autograd.grad(sparse, (first, head), weights),
-        torch.autograd.grad(dense, (first, head), weights),
-        rtol=1e-4,
-        atol=1e-2,
-    )
-
-
 @pytest.mark.parametrize("config", [SOLO, TWO])
 def test_the_numpy_agent_gives_the_networks_probabilities(config):
     with learner(SOLO, TWO, settings={"hidden": [64, 128], "learning_rate": 0.01}) as ppo:
@@ -55,8 +35,8 @@ def test_the_numpy_agent_gives_the_networks_probabilities(config):
     game = an.Game(config, 3)
     observation = np.zeros((1, an.layout(SOLO).size), np.int8)
     observation[0, : an.layout(config).size] = game.observe(game.seat)
-    output = ppo.network(observation, game.action_mask()[None])
-    expected = zip(output.actions.tolist(), output.log_probabilities.exp().tolist(), strict=True)
+    logs, _ = network_output(ppo.network, observation, game.action_mask()[None])
+    expected = zip(sorted(game.legal_actions()), logs.exp().tolist(), strict=True)
     assert ppo.agent().action_values(game) == pytest.approx(dict(expected), abs=1e-5)
 
 
@@ -91,7 +71,7 @@ def test_every_decision_is_learned_from_once_and_no_opponents_is():
         for round_ in range(30):
             (played,) = ppo.collect(np.random.default_rng(round_))
             ppo.in_progress = [played.in_progress]
-            decisions = Decisions.joined(played.decisions)
+            decisions = played.decisions
             assert (decisions.seats == decisions.slots % 4).all()
             learned, made = learned + len(decisions.slots), made + played.steps
             assert (played.finished[:, 0] >= PAST_SELF).all()
@@ -101,8 +81,8 @@ def test_every_decision_is_learned_from_once_and_no_opponents_is():
 def test_only_the_chosen_paths_decisions_are_learned_from():
     with learner(FOUR, path="progress") as ppo:
         (played,) = ppo.collect(np.random.default_rng(0))
-    decisions = Decisions.joined(played.decisions)
-    paths = an.layout(FOUR).view(decisions.observations, "seats.0.path")
+    observations, _ = played.decisions.seen(ppo.network.packing).arrays()
+    paths = an.layout(FOUR).view(observations, "seats.0.path")
     assert len(paths) > 0
     assert (paths == [0, 0, 1, 0]).all()
 
@@ -146,9 +126,9 @@ def test_cuda_agrees_with_the_cpu_and_resumes():
     with learner(FOUR, settings={"device": "auto"}) as gpu, learner(FOUR) as cpu:
         gpu.advance()
         cpu.restore(gpu.snapshot())
-        on_gpu = gpu.network(out.observations, out.masks)
-        assert on_gpu.future_values.is_cuda
-        on_cpu = cpu.network(out.observations, out.masks)
+        on_gpu = network_output(gpu.network, out.observations, out.masks)
+        assert on_gpu[1].is_cuda
+        on_cpu = network_output(cpu.network, out.observations, out.masks)
         torch.testing.assert_close(on_gpu, on_cpu, check_device=False, rtol=1e-3, atol=1e-3)
         cpu.advance()
         gpu.restore(cpu.snapshot())

@@ -8,18 +8,17 @@ import numpy as np
 
 import agents
 from agents.base import Agent
-from agents.checkpoints.trained_on import widest
 from agents.evaluator import Evaluator, check_game, checked_evaluator, evaluated
 from agents.modules import ModuleEvaluator
-from agents.policy import legal_pairs
-from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig, layout
+from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig
 from anachrony_env.encoding.observation import checked_observation
 from anachrony_env.io.plain import plain
 from anachrony_env.native.record import Floats, Int8s, Int64s
 from anachrony_env.rules.names import MAX_SEATS
 from anachrony_env.runtime.arguments import checked_seed, whole_number
+from training.collecting.packing import Seen, packing_for
 from training.collecting.rewards import RewardFunction, clockwise_totals, reward_function
-from training.collecting.self_play import LegalOdds, Policy, SelfPlay
+from training.collecting.self_play import Policy, SelfPlay
 from training.collecting.trajectories import Decisions
 
 if TYPE_CHECKING:
@@ -77,7 +76,8 @@ class Collector:
             auto_reset=False,
             observation=evaluator.observation,
         )
-        players: list[Policy | Agent] = [partial(_legal_odds, evaluator)]
+        packing = packing_for(batch.configs, batch.observation)
+        players: list[Policy | Agent] = [partial(_legal_logits, evaluator)]
         if opponent is not None:
             agent = opponent if isinstance(opponent, Agent) else agents.load(opponent)
             players.append(agent.with_seed(int(rng.integers(2**62))))
@@ -87,7 +87,7 @@ class Collector:
                 agent.check(game)
         self._games = SelfPlay(
             batch,
-            widest(layout(game, batch.observation) for game in batch.configs),
+            packing,
             players,
             np.full(batch.num_games, len(players) - 1),
             partial(clockwise_totals, reward_function(reward)),
@@ -110,12 +110,13 @@ class Collector:
         played = self._games.play(moves, self._pending, self.discount, self.gae_lambda)
         self._pending, self.steps = played.pending, self.steps + played.steps
         _, self.wins, self.scores = played.finished.T
-        made = Decisions.joined(played.decisions)
+        made = played.decisions.rows(played.complete)
+        observations, masks = made.seen(self._games.packing).arrays()
         values: Floats = made.values - made.earned
-        returns: Floats = played.returns - made.earned
+        returns: Floats = played.returns[played.complete] - made.earned
         return Rollout(
-            observations=made.observations,
-            masks=made.masks,
+            observations=observations,
+            masks=masks,
             actions=made.actions,
             log_probabilities=made.log_probabilities,
             values=values,
@@ -142,14 +143,11 @@ def _evaluator(network: "nn.Module | Evaluator", observation: str | None) -> Eva
     return evaluator
 
 
-def _legal_odds(evaluator: Evaluator, observations: Int8s, masks: Int8s) -> LegalOdds:
-    rows, actions = legal_pairs(masks)
-    if not len(masks):
-        return LegalOdds(rows, actions, np.empty(0, "f"), np.empty((0, MAX_SEATS), "f"))
-    every_logit, values = evaluated(evaluator, observations, masks)
-    logits, starts = every_logit[rows, actions], np.searchsorted(rows, np.arange(len(masks)))
-    with np.errstate(invalid="ignore"):
-        logs = logits - np.logaddexp.reduceat(logits, starts)[rows]
-    if np.isnan(logs).any():
+def _legal_logits(evaluator: Evaluator, seen: Seen) -> tuple[Floats, Floats]:
+    if not len(seen.legal):
+        return np.empty(0, "f"), np.empty((0, MAX_SEATS), "f")
+    every_logit, values = evaluated(evaluator, *seen.arrays())
+    logits = every_logit[seen.legal.rows, seen.legal.entries]
+    if not np.isfinite(np.maximum.reduceat(logits, seen.legal.starts[:-1])).all():
         raise AnachronyError("the network gave a legal action a logit that is not a number")
-    return LegalOdds(rows, actions, logs, values)
+    return logits, values

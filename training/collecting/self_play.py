@@ -8,50 +8,58 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agents.base import Agent
-from agents.policy import best_of_each_row, padded
+from agents.policy import padded
 from anachrony_env import BatchEnv, Step, layout
-from anachrony_env.encoding.layouts import Layout
-from anachrony_env.native.record import Floats, Int8s, Int64s
-from training.collecting.trajectories import Decisions, Trajectories
+from anachrony_env.native.record import Floats, Int8s, Int32s, Int64s
+from anachrony_env.rules.names import MAX_SEATS
+from training.collecting.packing import Packer, Packing, Seen, legal_actions
+from training.collecting.sampling import sample
+from training.collecting.trajectories import Decisions, Trajectories, owners_of
 from training.games import win_shares
 
 ITSELF = 0
+LONGEST_SEGMENT = 16
 _MAX_STAGGER = 170
 """Random moves for each player at the start: about twice as many as a random game has."""
 
 
-class LegalOdds(NamedTuple):
-    """The first three fields have one entry for each legal action of each observation."""
+Policy: TypeAlias = Callable[[Seen], tuple[Floats, Floats]]
+"""Gives the logit of each legal action, and the future values.
 
-    rows: Int64s
-    """The observation that each entry belongs to."""
-    actions: Int64s
-    log_probabilities: Floats
-    future_values: Floats
-    """For each observation, what the critic expects on top of what is earned."""
-
-
-Policy: TypeAlias = Callable[[Int8s, Int8s], LegalOdds]
+Those are what the critic expects on top of what is earned.
+"""
 Earned: TypeAlias = Callable[[BatchEnv, Int64s, Int64s], Floats]
 """What these seats of these games hold so far, of each thing that the critic predicts."""
 
 
 class Played(NamedTuple):
-    decisions: list[Decisions]
-    """Left in parts, because a learner joins many batches', and observations are slow to copy."""
+    decisions: Decisions
+    """In the order of play."""
     returns: Floats
+    complete: Int64s
+    """The rows of those that are not pending."""
     steps: int
     """How many decisions the learner made."""
     finished: Floats
     """For each learning seat of each game that ended: its opponent, its win share, its score."""
     pending: Decisions
+    """Each is the first of a segment."""
+
+
+class _Ended(NamedTuple):
+    """Copies of games that have ended."""
+
+    slots: Int64s
+    players: Int64s
+    origins: Int32s
+    states: Int8s
 
 
 @dataclass
 class SelfPlay:
     batch: BatchEnv
     """It must not restart games by itself."""
-    layout: Layout
+    packing: Packing
     """What the policies read."""
     players: Sequence[Policy | Agent]
     """The learner's policy, then its opponents."""
@@ -61,6 +69,8 @@ class SelfPlay:
     rng: np.random.Generator
     path: int | None = None
     """If it is given, the learner has the seat with this Path and no other."""
+    segment: int = LONGEST_SEGMENT
+    """The most decisions in a segment."""
 
     def stagger(self) -> None:
         """Start the games at different stages, so that no round sees only one Era."""
@@ -77,54 +87,70 @@ class SelfPlay:
         batch, out, steps = self.batch, self.batch.observe(), 0
         slots, nowhere = np.arange(batch.num_games), np.zeros(batch.num_games, np.bool_)
         trajectories = Trajectories(*out.rewards.shape)
+        packer = Packer(self.packing, batch.num_games * MAX_SEATS, self.segment)
         if pending is not None:
             trajectories.add(pending)
-        finished, players = [np.empty((0, 3), np.float32)], _player_counts(batch)
-        shown = layout(batch.configs[0], batch.observation)
+            owners = owners_of(pending.slots, pending.seats)
+            packer.go_on_from(
+                self.packing.observations(pending.changes, pending.firsts, owners), owners
+            )
+        ended: list[_Ended] = []
+        players, shown = _player_counts(batch), layout(batch.configs[0], batch.observation)
         for _ in range(moves):
-            paths = shown.view(out.observations, "seats.0.path").argmax(1)
+            paths = slots
+            if self.path is not None:
+                paths = shown.view(out.observations, "seats.0.path").argmax(1)
             learning = self._learns(slots, out.seats, paths, players)
-            actions = self._opposing_actions(out, ~learning)
-            decisions = self._decide(out, np.flatnonzero(learning))
+            actions = self._opposing_actions(out, ~learning, packer)
+            decisions = self._decide(out, learning.nonzero()[0], packer)
             actions[decisions.slots] = decisions.actions
             trajectories.add(decisions)
             steps += len(decisions.slots)
             out = batch.step(actions, out)
-            if out.dones.any():
-                finished.append(self._end_games(out, trajectories, players))
+            if len(over := out.dones.nonzero()[0]):
+                trajectories.end(over)
+                packer.lengths.reshape(-1, MAX_SEATS)[over] = 0
+                *_, origins, states = batch.loop_arguments()
+                ended.append(_Ended(over, players[over], origins[over], states[over]))
                 batch.restart(out.dones)
                 players = _player_counts(batch)
                 out = batch.step(actions, out, only=nowhere)  # shows just the new games
-        complete, returns, pending = trajectories.finish(discount, gae_lambda)
-        return Played(complete, returns, steps, np.concatenate(finished), pending)
+        results, finished = self._results(ended, out.rewards.shape[1])
+        made, returns, waiting = trajectories.finish(results, discount, gae_lambda)
+        pending = made.rows(waiting)
+        changes = self.packing.changes(packer.latest[owners_of(pending.slots, pending.seats)])
+        pending = pending._replace(changes=changes, firsts=np.ones_like(pending.firsts))
+        complete = np.delete(np.arange(len(returns)), waiting)
+        return Played(made, returns, complete, steps, finished, pending)
 
     def _learns(
         self, slots: Int64s, seats: Int64s, paths: NDArray[np.integer], players: Int64s
     ) -> NDArray[np.bool_]:
-        """Whether the learner plays each of these seats. `paths` holds each seat's Path."""
+        """Whether the learner plays each of these seats, given its Path and its game's players."""
         if self.path is not None:
             return np.asarray(paths == self.path)
-        return np.asarray((seats == slots % players[slots]) | (self.opponents[slots] == ITSELF))
+        return np.asarray((seats == slots % players) | (self.opponents[slots] == ITSELF))
 
-    def _seen(self, out: Step, slots: Int64s) -> tuple[Int8s, Int8s]:
-        return (
-            padded(out.observations[slots], self.layout.size),
-            padded(out.masks[slots], self.layout.action_count),
-        )
+    def _seen(self, out: Step, slots: Int64s, packer: Packer) -> Seen:
+        def arrays() -> tuple[Int8s, Int8s]:
+            return (
+                padded(out.observations[slots], self.packing.layout.size),
+                padded(out.masks[slots], self.packing.layout.action_count),
+            )
 
-    def _sample(self, odds: LegalOdds) -> Int64s:
-        logs = odds.log_probabilities
-        return best_of_each_row(odds.rows, logs + self.rng.gumbel(size=len(logs)))
+        owners = owners_of(slots, out.seats[slots])
+        changes, firsts = packer.changes(out.observations, slots, owners)
+        return Seen(changes, firsts, owners, legal_actions(out.masks, slots), arrays)
 
-    def _decide(self, out: Step, slots: Int64s) -> Decisions:
-        policy, seats, seen = self.players[ITSELF], out.seats[slots], self._seen(out, slots)
+    def _decide(self, out: Step, slots: Int64s, packer: Packer) -> Decisions:
+        policy, seats, seen = self.players[ITSELF], out.seats[slots], self._seen(out, slots, packer)
         assert not isinstance(policy, Agent)
-        odds, held = policy(*seen), self.earned(self.batch, slots, seats)
-        picked = self._sample(odds)
-        actions, logs = odds.actions[picked], odds.log_probabilities[picked]
-        return Decisions(slots, seats, *seen, actions, logs, held, held + odds.future_values)
+        (logits, future), held = policy(seen), self.earned(self.batch, slots, seats)
+        actions, logs = sample(seen.legal, logits, self.rng)
+        shown = seen.changes, seen.firsts, seen.legal
+        return Decisions(slots, seats, *shown, actions, logs, held, held + future)
 
-    def _opposing_actions(self, out: Step, opposing: NDArray[np.bool_]) -> Int64s:
+    def _opposing_actions(self, out: Step, opposing: NDArray[np.bool_], packer: Packer) -> Int64s:
         actions = np.zeros(self.batch.num_games, np.int64)
         for kind, opponent in enumerate(self.players):
             turn = opposing & (self.opponents == kind)
@@ -133,22 +159,29 @@ class SelfPlay:
             if isinstance(opponent, Agent):
                 actions[turn] = opponent.act_batch(self.batch, turn)[turn]
             else:
-                odds = opponent(*self._seen(out, np.flatnonzero(turn)))
-                actions[turn] = odds.actions[self._sample(odds)]
+                seen = self._seen(out, turn.nonzero()[0], packer)
+                actions[turn] = sample(seen.legal, opponent(seen)[0], self.rng)[0]
         return actions
 
-    def _end_games(self, out: Step, trajectories: Trajectories, players: Int64s) -> Floats:
-        """Give every player of the games that have ended its result. Returns rows of `finished`."""
-        ended, width = np.flatnonzero(out.dones), out.rewards.shape[1]
-        games = self.batch.take(ended)
-        rows, seats = np.nonzero(np.arange(width) < players[ended, None])
+    def _results(self, ended: list[_Ended], width: int) -> tuple[Floats, Floats]:
+        """Each seat's result in each of these games, and the rows of `Played.finished`."""
+        if not ended:
+            return np.empty(0, np.float32), np.empty((0, 3), np.float32)
+        slots, players, origins, states = map(np.concatenate, zip(*ended, strict=True))
+        games = self.batch.take(slots)
+        *_, own_origins, own_states = games.loop_arguments()
+        own_origins[:], own_states[:] = origins, states
+        rows, seats = np.divmod(np.flatnonzero(np.arange(width) < players[:, None]), width)
         earned = self.earned(games, rows, seats)
-        results = np.zeros((len(ended), width, earned.shape[1]), np.float32)
+        results = np.zeros((len(slots), width, earned.shape[1]), np.float32)
         results[rows, seats] = earned
-        trajectories.end(ended, results)
-        slots, wins = ended[rows], win_shares(games)[rows, seats]
-        table = np.stack([self.opponents[slots], wins, out.scores[slots, seats]], 1, dtype="f")
-        return table[self._learns(slots, seats, out.paths[slots, seats], players)]
+        columns = (
+            self.opponents[slots[rows]],
+            win_shares(games)[rows, seats],
+            games.scores()[rows, seats],
+        )
+        learned = self._learns(slots[rows], seats, games.paths()[rows, seats], players[rows])
+        return results, np.stack(columns, 1, dtype="f")[learned]
 
 
 def _player_counts(batch: BatchEnv) -> Int64s:

@@ -1,10 +1,14 @@
 """Decisions, each linked to the same seat's next one or to that seat's final result."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from anachrony_env.native.record import NONE, Floats, Int8s, Int64s
+from anachrony_env.native.unit import Unit
+from anachrony_env.rules.names import MAX_SEATS
+from training.collecting.packing import Lists, Packing, Seen
 
 
 class Decisions(NamedTuple):
@@ -13,8 +17,10 @@ class Decisions(NamedTuple):
     slots: Int64s
     """Which game of the batch it was made in."""
     seats: Int64s
-    observations: Int8s
-    masks: Int8s
+    changes: Lists
+    firsts: Int8s
+    legal: Lists
+    """These three are as in `Seen`."""
     actions: Int64s
     log_probabilities: Floats
     earned: Floats
@@ -24,9 +30,28 @@ class Decisions(NamedTuple):
     def rows(self, chosen: Int64s) -> "Decisions":
         return Decisions._make(column.take(chosen, axis=0) for column in self)
 
+    def seen(self, packing: Packing, owners: Int64s | None = None) -> Seen:
+        """By default, the owners are the seats of one batch."""
+        known = owners_of(self.slots, self.seats) if owners is None else owners
+
+        def arrays() -> tuple[Int8s, Int8s]:
+            return packing.observations(self.changes, self.firsts, known), packing.masks(self.legal)
+
+        return Seen(self.changes, self.firsts, known, self.legal, arrays)
+
     @staticmethod
-    def joined(parts: "list[Decisions]") -> "Decisions":
-        return Decisions._make(map(np.concatenate, zip(*parts, strict=True)))
+    def joined(parts: "list[Decisions]", each: Callable[..., Iterable[Any]] = map) -> "Decisions":
+        """`each` is the `map` that goes over the columns."""
+        return Decisions._make(each(_joined, zip(*parts, strict=True)))
+
+
+def owners_of(slots: Int64s, seats: Int64s) -> Int64s:
+    """A number for each seat of a batch."""
+    return slots * MAX_SEATS + seats
+
+
+def _joined(parts: Sequence[Any]) -> Any:
+    return Lists.joined(parts) if isinstance(parts[0], Lists) else np.concatenate(parts)
 
 
 class Trajectories:
@@ -37,47 +62,59 @@ class Trajectories:
         self._count = 0
         self._steps: list[Decisions] = []
         self._predecessors: list[Int64s] = []
-        self._endings: list[tuple[Int64s, Floats]] = []
+        self._last_decisions = [self._latest[:0]]
 
     def add(self, step: Decisions) -> None:
         """Record decisions of which no two are by the same seat in the same game."""
-        rows = self._count + np.arange(len(step.slots))
+        rows = np.arange(self._count, self._count + len(step.slots))
         self._predecessors.append(self._latest[step.slots, step.seats])
         self._latest[step.slots, step.seats] = rows
         self._steps.append(step)
         self._count += len(rows)
 
-    def end(self, slots: Int64s, results: Floats) -> None:
-        """Give every seat of these games its result, whoever made the last move."""
-        latest = self._latest[slots]
-        self._endings.append((latest[latest != NONE], results[latest != NONE]))
+    def end(self, slots: Int64s) -> None:
+        """These games are over for every seat, whoever made the last move."""
+        self._last_decisions.append(self._latest[slots])
         self._latest[slots] = NONE
 
     def finish(
-        self, discount: float, gae_lambda: float
-    ) -> tuple[list[Decisions], Floats, Decisions]:
-        """The decisions to learn from now, their lambda-returns, and the pending decisions.
+        self, results: Floats, discount: float, gae_lambda: float
+    ) -> tuple[Decisions, Floats, Int64s]:
+        """Every decision, their lambda-returns, and the rows of those that are pending.
+
+        `results` has each seat's result in each game that ended, in the order of their ends.
 
         A decision is pending if its seat has not moved again and its game has not ended. The
         earlier returns bootstrap from its value, and it is learned from in a later round.
         """
-        values = np.concatenate([step.values for step in self._steps])
-        earned, returns = np.concatenate([step.earned for step in self._steps]), values.copy()
-        for rows, results in self._endings:
-            returns[rows] = results
-        start = self._count
-        for predecessors in reversed(self._predecessors):
-            start -= len(predecessors)
-            linked = np.flatnonzero(predecessors != NONE)
-            rows = start + linked
-            next_return = (1 - gae_lambda) * values[rows] + gae_lambda * returns[rows]
-            # Only what comes after the next decision is discounted.
-            returns[predecessors[linked]] = discount * next_return + (1 - discount) * earned[rows]
+        made, last = Decisions.joined(self._steps), np.concatenate(self._last_decisions)
+        returns = made.values.copy()
+        if len(last):
+            returns[last[last != NONE]] = results[last != NONE]
+        predecessors = np.concatenate(self._predecessors)
+        RETURNS.compiled(pass_back)(
+            predecessors, made.earned, made.values, returns, returns.shape[1], discount, gae_lambda
+        )
+        return made, returns, np.sort(self._latest[self._latest != NONE])
 
-        is_pending = np.isin(np.arange(self._count), self._latest)
-        ends = np.cumsum([len(step.slots) for step in self._steps])
-        complete, pending = [], []
-        for step, flags in zip(self._steps, np.split(is_pending, ends[:-1]), strict=True):
-            complete.append(step.rows(np.flatnonzero(~flags)) if flags.any() else step)
-            pending.append(step.rows(np.flatnonzero(flags)))
-        return complete, returns[~is_pending], Decisions.joined(pending)
+
+def pass_back(
+    predecessors: Int64s,
+    earned: Floats,
+    values: Floats,
+    returns: Floats,
+    width: int,
+    discount: float,
+    gae_lambda: float,
+) -> None:
+    """From the last decision to the first, give the same seat's one before it its return."""
+    for row in range(len(predecessors) - 1, -1, -1):
+        if predecessors[row] != NONE:
+            for target in range(width):
+                here, before = row * width + target, predecessors[row] * width + target
+                next_return = (1 - gae_lambda) * values[here] + gae_lambda * returns[here]
+                # Only what comes after the next decision is discounted.
+                returns[before] = discount * next_return + (1 - discount) * earned[here]
+
+
+RETURNS = Unit("returns", [pass_back])

@@ -1,6 +1,6 @@
 """How the built-in network reads each observation.
 
-The first layer's weight has one row for each input, so that zeros can be skipped.
+The first layer's weight has one row for each input, so that most of them can be skipped.
 """
 
 from collections.abc import Callable
@@ -13,25 +13,103 @@ from torch import Tensor, nn
 from agents.checkpoint import Arrays
 from anachrony_env.adapters.levels import Levels
 from anachrony_env.encoding.layouts import Layout
-from anachrony_env.native.record import Floats, Int8s
+from anachrony_env.native.record import Floats, Int32s, Int64s
+from anachrony_env.native.unit import Unit, fast_math
+from training.collecting.packing import Lists, Packing, Seen, parts_of
 from training.ppo import sparse
 
-Projection: TypeAlias = Callable[[Int8s], Tensor]
+Layer: TypeAlias = Callable[[Seen], Tensor]
 WEIGHT, BIAS = "hidden.0.weight", "hidden.0.bias"
 
 
-class ScaledInputs(nn.Module):
+class Inputs(nn.Module):
+    """`forward` turns observations into inputs, of which each observed value has one or more."""
+
+    def describe(self, packing: Packing, places: Int64s, slopes: Floats) -> None:
+        """Each input rises by its slope for each step of the value at its place."""
+        self.size, self._lows = len(places), packing.layout.low.astype(np.int32)
+        self._bounds = np.searchsorted(places, np.arange(len(self._lows) + 1)).astype(np.int32)
+        self._slopes, self._most = slopes[self._bounds[:-1]], np.diff(self._bounds).max()
+        usual = self(torch.from_numpy(packing.usual)).numpy()
+        inputs = np.flatnonzero(usual).astype(np.int32)
+        self._usual = sparse.Sparse(np.array([0, len(inputs)]), inputs, usual[inputs])
+
+    def layer(self, weight: Tensor, bias: Tensor, owners: int | None = None) -> Layer:
+        """The first layer with its ReLU, which holds until the weights change.
+
+        With `owners`, it follows their segments from call to call, and has no gradients.
+        """
+        if not sparse.suits(weight):
+
+            def inputs(seen: Seen) -> Tensor:
+                return self(torch.from_numpy(seen.arrays()[0]).to(weight.device))  # type: ignore[no-any-return]
+
+            return lambda seen: torch.addmm(bias, inputs(seen), weight).relu_()
+        if owners is None:
+            apply, rest = sparse.FirstLayerOfSegments.apply, (self._usual, weight, bias)
+            return lambda seen: apply(self.changed(seen.changes), seen, *rest)  # type: ignore[no-untyped-call]
+        running = sparse.FirstLayer(self._usual, weight, bias, owners)
+        return lambda seen: running(self.changed(seen.changes), seen)
+
+    def changed(self, changes: Lists) -> sparse.Sparse:
+        """What the changes of the observed values add to the inputs."""
+        room = len(changes.entries) * int(self._most)
+        out = sparse.Sparse(
+            np.empty_like(changes.starts), np.empty(room, np.int32), np.empty(room, np.float32)
+        )
+        INPUTS.compiled(list_inputs)(
+            changes.starts, changes.entries, self._bounds, self._lows, self._slopes, *out
+        )
+        return out
+
+
+@fast_math
+def list_inputs(
+    starts: Int64s,
+    changes: Int32s,
+    bounds: Int32s,
+    lows: Int32s,
+    slopes: Floats,
+    new_starts: Int64s,
+    inputs: Int32s,
+    amounts: Floats,
+) -> None:
+    """A value with several inputs fills them in turn, each from 0 to 1."""
+    new_starts[0] = count = 0
+    for row in range(len(starts) - 1):
+        for entry in range(starts[row], starts[row + 1]):
+            column, old, new = parts_of(changes[entry])
+            first, levels = bounds[column], bounds[column + 1] - bounds[column]
+            if levels == 1:
+                inputs[count], amounts[count] = first, (new - old) * slopes[column]
+                count += 1
+                continue
+            bottom = (min(old, new) - lows[column]) * slopes[column]
+            top = (max(old, new) - lows[column]) * slopes[column]
+            level, sign = max(int(bottom), 0), 1.0 if new > old else -1.0
+            while level < min(top, levels):
+                inputs[count] = first + level
+                amounts[count] = sign * (min(top, level + 1) - max(bottom, level))
+                count, level = count + 1, level + 1
+        new_starts[row + 1] = count
+
+
+INPUTS = Unit("ppo-inputs", [list_inputs])
+
+
+class ScaledInputs(Inputs):
     """Each value of the raw observation, scaled to be near 1."""
 
     scale: Tensor
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, packing: Packing) -> None:
         super().__init__()
-        self.size = layout.size
-        self.register_buffer("scale", torch.from_numpy(_input_scale(layout)), persistent=False)
+        scale = _input_scale(packing.layout)
+        self.register_buffer("scale", torch.from_numpy(scale), persistent=False)
+        self.describe(packing, np.arange(len(scale)), scale)
 
-    def projection(self, weight: Tensor) -> Projection:
-        return lambda observations: sparse.project(observations, self.scale, weight)
+    def forward(self, observations: Tensor) -> Tensor:
+        return observations * self.scale
 
     def exported(self, arrays: Arrays) -> Arrays:
         """The parameters of the same network for unscaled observations, as checkpoints hold it."""
@@ -41,50 +119,29 @@ class ScaledInputs(nn.Module):
         return arrays | {WEIGHT: (arrays[WEIGHT] / self.scale.cpu().numpy()).T}
 
 
-class LevelInputs(nn.Module):
-    """The `Levels` of the features, less those of an observation of zeros.
+class LevelInputs(Inputs):
+    """The `Levels` of the features, less those of an observation of zeros."""
 
-    The weights of the levels that each value of each count reaches are first added up into one row.
-    An observation then costs one row for each count that is not zero.
-    """
+    at_zero: Tensor
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, packing: Packing) -> None:
         super().__init__()
-        self.levels = Levels(layout)
-        self.size = self.levels.size
-        low, high = layout.low.astype(np.int32), layout.high.astype(np.int32)
-        lengths = high - low + 1
-        self._zero_rows = (np.cumsum(lengths) - lengths - low).astype(np.int32)
-        self._at_zero = self.levels(torch.zeros(layout.size)).numpy()
-        # Row n of `reached` has the levels of an observation in which every count is n.
-        counts = torch.arange(low.min(), high.max() + 1)
-        reached = self.levels(counts[:, None].expand(-1, layout.size)).numpy() - self._at_zero
-        values, places = counts.numpy()[:, None], self.levels.places.numpy()
-        which, levels = np.nonzero(reached * ((low[places] <= values) & (values <= high[places])))
-        rows = self._zero_rows[places[levels]] + values[which, 0]
-        order = np.argsort(rows, kind="stable")
-        self._sums = (
-            np.searchsorted(rows[order], np.arange(lengths.sum() + 1)).astype(np.int32),
-            levels[order].astype(np.int32),
-            reached[which, levels][order],
-        )
+        self.levels = levels = Levels(packing.layout)
+        self.register_buffer("at_zero", levels(torch.zeros(levels.inputs)), persistent=False)
+        self.describe(packing, levels.places.numpy(), 1 / levels.steps.numpy())
 
-    def projection(self, weight: Tensor) -> Projection:
-        if weight.is_cpu:
-            rows = sparse.multiply(self._sums, weight)
-            return lambda observations: sparse.sum_of_rows(observations, self._zero_rows, rows)
-        offset = weight.new_tensor(self._at_zero) @ weight
-        return lambda seen: self.levels(torch.from_numpy(seen).to(weight.device)) @ weight - offset
+    def forward(self, observations: Tensor) -> Tensor:
+        return self.levels(observations).sub_(self.at_zero)  # type: ignore[no-any-return]
 
     def exported(self, arrays: Arrays) -> Arrays:
         """The parameters of the same network for plain `Levels`, and the levels' own tables."""
         tables = {f"levels.{k}": v.cpu().numpy().copy() for k, v in self.levels.named_buffers()}
-        bias = arrays[BIAS] - self._at_zero @ arrays[WEIGHT]
+        bias = arrays[BIAS] - self.at_zero.cpu().numpy() @ arrays[WEIGHT]
         return arrays | {WEIGHT: arrays[WEIGHT].T, BIAS: bias} | tables
 
     def imported(self, arrays: Arrays) -> Arrays:
         weight = arrays[WEIGHT].T
-        return arrays | {WEIGHT: weight, BIAS: arrays[BIAS] + self._at_zero @ weight}
+        return arrays | {WEIGHT: weight, BIAS: arrays[BIAS] + self.at_zero.cpu().numpy() @ weight}
 
 
 def _input_scale(fields: Layout) -> Floats:

@@ -9,13 +9,14 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from agents.checkpoint import Arrays, Checkpoint
+from agents.checkpoint import Checkpoint
 from agents.cluster import connect
 from agents.policy import PolicyAgent
 from anachrony_env import AnachronyError, ConfigError, Game
 from anachrony_env.native.record import Floats
 from training.collecting.trajectories import Decisions
 from training.learner import Setup, Snapshot
+from training.ppo.adam import Adam
 from training.ppo.network import new_network
 from training.ppo.progress import GamesInProgress
 from training.ppo.rollout import (
@@ -43,7 +44,7 @@ class PPO:
         self.network = new_network(self.games, settings, setup.seed)
         if setup.start is not None:
             self.network.start_from(setup.start)
-        self.optimiser = torch.optim.Adam(self.network.trainable(), eps=1e-6, fused=True)
+        self.optimiser = Adam(self.network.trainable(), settings.max_gradient_norm, setup.threads)
         self.steps = self.rounds = 0
         self.pool = deque([self.network.arrays()], settings.pool_size)
         self.batches = _batches(setup, settings)
@@ -70,7 +71,7 @@ class PPO:
         began = time.perf_counter()
         played = self.collect(rng)
         timing = {"time/collecting": time.perf_counter() - began}
-        decisions = Decisions.joined([part for each in played for part in each.decisions])
+        decisions = Decisions.joined([each.decisions for each in played], self.threads.map)
         returns = np.concatenate([each.returns for each in played])
         numbers = schedule._asdict()
         if len(returns):
@@ -109,15 +110,14 @@ class PPO:
         return PolicyAgent(self.checkpoint(), network=self.settings.network)
 
     def snapshot(self) -> Snapshot:
-        moments = self.optimiser.state_dict()["state"].values()
         return {
             "steps": self.steps,
             "rounds": self.rounds,
             "network": self.network.arrays(),
-            "optimiser": [{k: v.cpu().numpy().copy() for k, v in m.items()} for m in moments],
+            "optimiser": self.optimiser.snapshot(),
             "pool": list(self.pool),
             "in_progress": [
-                games and games.snapshot(self.worker.new_batch(batch))
+                games and games.snapshot(self.worker.new_batch(batch), self.network.packing)
                 for games, batch in zip(self.in_progress, self.batches, strict=True)
             ],
         }
@@ -125,12 +125,13 @@ class PPO:
     def restore(self, snapshot: Snapshot) -> None:
         self.steps, self.rounds = snapshot["steps"], snapshot["rounds"]
         self.network.load_arrays(snapshot["network"])
-        moments: list[Arrays] = snapshot["optimiser"]
-        state = {i: {k: torch.tensor(v) for k, v in m.items()} for i, m in enumerate(moments)}
-        self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": state})
+        self.optimiser.restore(snapshot["optimiser"])
         self.pool = deque(snapshot["pool"], self.settings.pool_size)
         self.in_progress = [
-            saved and GamesInProgress.from_snapshot(saved, self.worker.new_batch(batch))
+            saved
+            and GamesInProgress.from_snapshot(
+                saved, self.worker.new_batch(batch), self.network.packing
+            )
             for saved, batch in zip(snapshot["in_progress"], self.batches, strict=True)
         ]
 

@@ -1,50 +1,39 @@
 """The networks that PPO trains: the built-in one, or a user's own."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
-from typing import NamedTuple, TypeAlias
+from itertools import islice, pairwise
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from agents.checkpoint import Arrays, Checkpoint, CheckpointError
-from agents.checkpoints.trained_on import can_read, widest
+from agents.checkpoints.trained_on import can_read
 from agents.modules import build_module, call_module, load_weights
-from agents.policy import SCORES, legal_pairs, policy_layers
+from agents.policy import SCORES, policy_layers
 from agents.user_code import NamedCode
 from anachrony_env import ConfigError, GameConfig, layout
 from anachrony_env.encoding.layouts import Layout
-from anachrony_env.native.record import Int8s
+from anachrony_env.native.record import Floats
 from anachrony_env.rules.names import MAX_SEATS
-from training.collecting.self_play import LegalOdds, Policy
-from training.ppo.first_layers import LevelInputs, ScaledInputs
+from training.collecting.packing import Packing, Seen, packing_for
+from training.collecting.self_play import Policy
+from training.ppo.first_layers import Layer, LevelInputs, ScaledInputs
 from training.ppo.settings import PPOSettings
-from training.ppo.sparse import chosen_products
+from training.ppo.sparse import legal_entries, legal_logits
 from training.ppo.targets import target_count
-
-Body: TypeAlias = Callable[[Int8s], Tensor]
-
-
-class NetworkOutput(NamedTuple):
-    """`LegalOdds`, as tensors."""
-
-    rows: Tensor
-    actions: Tensor
-    log_probabilities: Tensor
-    future_values: Tensor
 
 
 class ActorCritic(nn.Module):
     """Some hidden layers, and linear heads on the last of them."""
 
     def __init__(
-        self, inputs: Layout, settings: PPOSettings, heads: dict[str, int], seed: int
+        self, packing: Packing, settings: PPOSettings, heads: dict[str, int], seed: int
     ) -> None:
         super().__init__()
-        self.layout, self.device = inputs, _device(settings.device)
-        self.inputs = ScaledInputs(inputs) if inputs.kind == "raw" else LevelInputs(inputs)
+        self.packing, self.layout, self.device = packing, packing.layout, _device(settings.device)
+        self.inputs = ScaledInputs(packing) if self.layout.kind == "raw" else LevelInputs(packing)
         widths = [self.inputs.size, *settings.hidden]
         self.hidden = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(widths))
         for name, outputs in heads.items():
@@ -61,30 +50,27 @@ class ActorCritic(nn.Module):
     def tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self.device)
 
-    def body(self) -> Body:
-        """The hidden layers as a function, which holds until the weights change."""
-        first, *others = self.hidden
-        weight, bias = first.parameters()
-        project = self.inputs.projection(weight)
+    def first_layer(self, owners: int | None = None) -> Layer:
+        return self.inputs.layer(*self.hidden[0].parameters(), owners=owners)
 
-        def last_hidden(observations: Int8s) -> Tensor:
-            hidden = (project(observations) + bias).relu_()
-            for layer in others:
-                hidden = layer(hidden).relu_()
-            return hidden
+    def forward(self, seen: Seen, first_layer: Layer | None = None) -> tuple[Tensor, Tensor]:
+        """The logit of each legal action, and the future values."""
+        hidden = (first_layer or self.first_layer())(seen)
+        for layer in islice(self.hidden, 1, None):
+            hidden = layer(hidden).relu_()
+        return self.heads(seen, hidden)
 
-        return last_hidden
+    def as_policy(self, owners: int, pending: Seen | None = None) -> Policy:
+        """It holds until the weights change. Its segments go on from the `pending` decisions."""
+        first_layer = self.first_layer(owners)
+        if pending is not None:
+            first_layer(pending)
 
-    def forward(self, observations: Int8s, masks: Int8s, body: Body | None = None) -> NetworkOutput:
-        hidden = (body or self.body())(observations)
-        rows, actions = map(self.tensor, legal_pairs(masks))
-        logits, values = self.heads(observations, masks, hidden, rows, actions)
-        return NetworkOutput(rows, actions, _log_softmax(logits, rows, len(hidden)), values)
+        def policy(seen: Seen) -> tuple[Floats, Floats]:
+            logits, values = self.forward(seen, first_layer)
+            return logits.numpy(force=True), values.numpy(force=True)
 
-    def as_policy(self) -> Policy:
-        """It holds until the weights change."""
-        body = self.body()
-        return lambda *seen: LegalOdds._make(part.cpu().numpy() for part in self(*seen, body))
+        return policy
 
     def arrays(self) -> Arrays:
         """A copy of the parameters."""
@@ -96,14 +82,11 @@ class ActorCritic(nn.Module):
     def trainable(self) -> list[nn.Parameter]:
         return [parameter for parameter in self.parameters() if parameter.requires_grad]
 
-    def gradients(self, loss: Tensor) -> Sequence[Tensor]:
-        """One for each trainable parameter. The caller may change them in place."""
-        return torch.autograd.grad(loss, self.trainable())
+    def gradients(self, outputs: Sequence[Tensor], by_outputs: Sequence[Floats]) -> list[Tensor]:
+        """Back-propagate to each trainable parameter. The caller may overwrite the results."""
+        return [*torch.autograd.grad(outputs, self.trainable(), [*map(self.tensor, by_outputs)])]
 
-    def heads(
-        self, observations: Int8s, masks: Int8s, hidden: Tensor, rows: Tensor, actions: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        """The logit of each legal action, and the future values."""
+    def heads(self, seen: Seen, hidden: Tensor) -> tuple[Tensor, Tensor]:
         raise NotImplementedError
 
     def checkpoint(self, games: Sequence[GameConfig]) -> Checkpoint:
@@ -119,16 +102,14 @@ class BuiltInNetwork(ActorCritic):
     policy: nn.Linear
     value: nn.Linear
 
-    def __init__(self, inputs: Layout, settings: PPOSettings, seed: int) -> None:
-        heads = {"policy": inputs.action_count, "value": target_count(settings)}
-        super().__init__(inputs, settings, heads, seed)
+    def __init__(self, packing: Packing, settings: PPOSettings, seed: int) -> None:
+        heads = {"policy": packing.layout.action_count, "value": target_count(settings)}
+        super().__init__(packing, settings, heads, seed)
         self.widths = settings.hidden
 
-    def heads(
-        self, observations: Int8s, masks: Int8s, hidden: Tensor, rows: Tensor, actions: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        logits = chosen_products(hidden, rows, self.policy.weight, actions)
-        return logits + self.policy.bias.index_select(0, actions), self.value(hidden)
+    def heads(self, seen: Seen, hidden: Tensor) -> tuple[Tensor, Tensor]:
+        policy = self.policy
+        return legal_logits(hidden, seen.legal, policy.weight, policy.bias), self.value(hidden)
 
     def checkpoint(self, games: Sequence[GameConfig]) -> Checkpoint:
         weights = self.inputs.exported(self.arrays())
@@ -157,22 +138,22 @@ class UserNetwork(ActorCritic):
 
     scores: nn.Linear
 
-    def __init__(self, name: str, inputs: Layout, settings: PPOSettings, seed: int) -> None:
-        super().__init__(inputs, settings, {"scores": SCORES.stop - SCORES.start}, seed)
-        self.name, self.module = name, build_module(NamedCode(name).found_class, inputs, seed)
+    def __init__(self, name: str, packing: Packing, settings: PPOSettings, seed: int) -> None:
+        super().__init__(packing, settings, {"scores": SCORES.stop - SCORES.start}, seed)
+        self.name, self.module = name, build_module(NamedCode(name).found_class, self.layout, seed)
 
-    def heads(
-        self, observations: Int8s, masks: Int8s, hidden: Tensor, rows: Tensor, actions: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        if len(masks):
-            logits, values = call_module(self.module, observations, masks)
+    def heads(self, seen: Seen, hidden: Tensor) -> tuple[Tensor, Tensor]:
+        if len(hidden):
+            logits, values = call_module(self.module, *seen.arrays())
         else:  # many modules fail on an empty batch
-            logits, values = hidden.new_zeros(masks.shape), hidden.new_zeros(0, MAX_SEATS)
+            logits, values = hidden.new_zeros(0, 0), hidden.new_zeros(0, MAX_SEATS)
         targets = values[:, :1], self.scores(hidden), values[:, 1:]
-        return logits[rows, actions], torch.cat(targets, 1)
+        return legal_entries(logits, seen.legal), torch.cat(targets, 1)
 
-    def gradients(self, loss: Tensor) -> Sequence[Tensor]:
-        # In a user's module, a parameter may be unused, or share its gradient with another.
+    def gradients(self, outputs: Sequence[Tensor], by_outputs: Sequence[Floats]) -> list[Tensor]:
+        # In a user's module, a parameter may be frozen, unused, or share its gradient with another.
+        pulls = zip(outputs, map(self.tensor, by_outputs), strict=True)
+        loss = torch.stack([(output * pull).sum() for output, pull in pulls]).sum()
         found = torch.autograd.grad(loss, self.trainable(), materialize_grads=True)
         pairs = zip(self.trainable(), found, strict=True)
         return [torch.empty_like(parameter).copy_(gradient) for parameter, gradient in pairs]
@@ -186,17 +167,16 @@ class UserNetwork(ActorCritic):
 
 
 def new_network(games: Sequence[GameConfig], settings: PPOSettings, seed: int = 0) -> ActorCritic:
-    layouts = [layout(game, settings.observation) for game in games]
-    inputs = widest(layouts)
-    if not all(can_read(inputs, each) for each in layouts):
+    packing = packing_for(tuple(games), settings.observation)
+    if not all(can_read(packing.layout, layout(game, settings.observation)) for game in games):
         raise ConfigError(
             "games: one PPO network cannot learn these together, because their raw observations "
             'hold different things in the same place; set ppo.observation = "features"'
         )
     network = (
-        BuiltInNetwork(inputs, settings, seed)
+        BuiltInNetwork(packing, settings, seed)
         if settings.network is None
-        else UserNetwork(settings.network, inputs, settings, seed)
+        else UserNetwork(settings.network, packing, settings, seed)
     )
     return network.to(network.device)
 
@@ -209,14 +189,6 @@ def _check_reads(start: Checkpoint, inputs: Layout) -> None:
     if start.layout.fields != inputs.fields:
         known = "; ".join(dict.fromkeys(map(str, start.games)))
         raise CheckpointError(f"{start.source} reads other observations, those of: {known}")
-
-
-def _log_softmax(logits: Tensor, rows: Tensor, count: int) -> Tensor:
-    """A separate log-softmax over the logits of each of `count` rows."""
-    zeros = logits.new_zeros(count)
-    highest = zeros.scatter_reduce(0, rows, logits.detach(), "amax", include_self=False)
-    shifted = logits - highest.index_select(0, rows)
-    return shifted - zeros.index_add(0, rows, shifted.exp()).log().index_select(0, rows)
 
 
 def _device(name: str) -> torch.device:

@@ -7,8 +7,12 @@ from typing import Any, Self
 import numpy as np
 
 from anachrony_env import BatchEnv
+from training.collecting.packing import Packing, legal_actions
 from training.collecting.trajectories import Decisions
 from training.learner import Snapshot
+
+_BATCH_STATE = ("states", "_origins", "_episodes", "_paid", "_random_calls")
+_STORED_AS_THEY_ARE = ("slots", "seats", "actions", "log_probabilities", "earned", "values")
 
 
 @dataclass(frozen=True)
@@ -20,20 +24,30 @@ class GamesInProgress:
 
     @classmethod
     def of(cls, batch: BatchEnv, pending: Decisions) -> Self:
-        state = {k: v for k, v in vars(batch).items() if isinstance(v, np.ndarray | int)}
+        state = {name: getattr(batch, name) for name in _BATCH_STATE}
         return cls(copy.deepcopy(state), pending)
 
     def copy_into(self, batch: BatchEnv) -> None:
         """`batch` must have been made with the same arguments as the one that was copied."""
         vars(batch).update(copy.deepcopy(self.batch_state))
 
-    def snapshot(self, batch: BatchEnv) -> Snapshot:
+    def snapshot(self, batch: BatchEnv, packing: Packing) -> Snapshot:
         """`batch` is a new one with the same arguments, and is overwritten."""
         self.copy_into(batch)
-        return {"batch": batch.snapshot(), "pending": self.pending._asdict()}
+        pending = {name: getattr(self.pending, name) for name in _STORED_AS_THEY_ARE}
+        pending["observations"], pending["masks"] = self.pending.seen(packing).arrays()
+        return {"batch": batch.snapshot(), "pending": pending}
 
     @classmethod
-    def from_snapshot(cls, snapshot: Snapshot, batch: BatchEnv) -> Self:
+    def from_snapshot(cls, snapshot: Snapshot, batch: BatchEnv, packing: Packing) -> Self:
         # A run state of version 1 has no seed, so the new batch's own is the default.
         batch.restore({"seed": batch.snapshot()["seed"], **snapshot["batch"]})
-        return cls.of(batch, Decisions(**snapshot["pending"]))
+        saved = snapshot["pending"]
+        rows = np.arange(len(saved["slots"]))
+        pending = Decisions(
+            **{name: saved[name] for name in _STORED_AS_THEY_ARE},
+            changes=packing.changes(saved["observations"]),
+            firsts=np.ones(len(rows), np.int8),
+            legal=legal_actions(saved["masks"], rows),
+        )
+        return cls.of(batch, pending)

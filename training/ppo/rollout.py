@@ -18,14 +18,17 @@ from agents.checkpoint import Arrays
 from anachrony_env import BatchEnv, Game, GameConfig
 from anachrony_env.config import PATHS
 from anachrony_env.native.record import Floats, Int64s
-from training.collecting.self_play import ITSELF, Policy, SelfPlay
-from training.collecting.trajectories import Decisions
+from anachrony_env.rules.names import MAX_SEATS
+from training.collecting.self_play import ITSELF, LONGEST_SEGMENT, Policy, SelfPlay
+from training.collecting.trajectories import Decisions, owners_of
 from training.ppo.network import ActorCritic, new_network
 from training.ppo.progress import GamesInProgress
 from training.ppo.settings import PPOSettings
 from training.ppo.targets import Targets
 
 PAST_SELF, FIRST_SCRIPTED = ITSELF + 1, ITSELF + 2
+LEAST_SEGMENTS = 128
+"""A minibatch is made of whole segments, which are short enough for it to have this many."""
 
 
 class BatchArguments(NamedTuple):
@@ -49,7 +52,8 @@ class RolloutJob:
 class Experience:
     """As `Played`, with the games that go on."""
 
-    decisions: list[Decisions]
+    decisions: Decisions
+    """Those that are not pending, one segment after another."""
     returns: Floats
     steps: int
     finished: Floats
@@ -97,21 +101,28 @@ class RolloutWorker:
         own.load_arrays(job.weights)
         past.load_arrays(job.past_weights)
         scripted = [agent.with_seed(int(rng.integers(2**62))) for agent in self.scripted]
+        pending = job.in_progress.pending if job.in_progress else None
+        owners = batch.num_games * MAX_SEATS
+        segment = min(max(settings.minibatch // LEAST_SEGMENTS, 1), LONGEST_SEGMENT)
         with torch.inference_mode():
-            players: list[Policy | Agent] = [own.as_policy(), past.as_policy(), *scripted]
+            learner = own.as_policy(owners, pending and pending.seen(own.packing))
+            players: list[Policy | Agent] = [learner, past.as_policy(owners), *scripted]
             opponents, earned = self._opponents(batch), self.targets.earned
-            games = SelfPlay(batch, own.layout, players, opponents, earned, rng, self.path)
+            games = SelfPlay(
+                batch, own.packing, players, opponents, earned, rng, self.path, segment
+            )
             if job.in_progress is not None:
                 job.in_progress.copy_into(batch)
             elif job.batch.game is None:
                 batch.reset()
             else:
                 games.stagger()
-            pending = job.in_progress.pending if job.in_progress else None
             played = games.play(settings.rollout, pending, settings.discount, settings.gae_lambda)
+        made, rows = played.decisions, played.complete
+        rows = rows[np.argsort(owners_of(made.slots, made.seats)[rows], kind="stable")]
         in_progress = GamesInProgress.of(batch, played.pending)
         return Experience(
-            played.decisions, played.returns, played.steps, played.finished, in_progress
+            made.rows(rows), played.returns[rows], played.steps, played.finished, in_progress
         )
 
     def _opponents(self, batch: BatchEnv) -> Int64s:

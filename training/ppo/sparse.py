@@ -1,11 +1,10 @@
-"""The network's two wide layers, computed only where they matter.
+"""The network's two wide layers on a CPU, computed only where they matter.
 
-About one observed value in seven is not zero, and about one action in eighty is legal. On a CPU,
-compiled loops visit just those. Other devices multiply the whole matrices.
+Compiled loops visit just the inputs that have changed since a seat's last decision, and just the
+legal actions. Both passes of the first layer need a segment's decisions in their order.
 """
 
-from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -16,8 +15,10 @@ from anachrony_env.native.record import (
     Floats,
     Int8s,
     Int32s,
+    Int64s,
     Record,
     array,
+    clear,
     copy,
     overlay,
     real,
@@ -25,10 +26,16 @@ from anachrony_env.native.record import (
     size_of,
 )
 from anachrony_env.native.unit import Unit, fast_math
+from training.collecting.packing import Lists, Seen
 from training.ppo.settings import BLOCK
 
-Sparse: TypeAlias = tuple[Int32s, Int32s, Floats]
-"""A matrix in compressed sparse row form: `starts`, `columns` and `amounts`."""
+
+class Sparse(NamedTuple):
+    """A matrix in compressed sparse row form."""
+
+    starts: Int64s
+    columns: Int32s
+    amounts: Floats
 
 
 class RowBlock(Record):
@@ -44,31 +51,6 @@ def block_at(matrix: Int8s, place: int) -> RowBlock:
     return overlay(RowBlock, matrix, place * BLOCK_BYTES)
 
 
-def list_entries(
-    matrix: Int8s, scale: Floats, starts: Int32s, columns: Int32s, amounts: Floats
-) -> None:
-    """Write `matrix * scale` in compressed sparse row form, as `starts`, `columns`, `amounts`."""
-    width, count = len(scale), 0
-    for row in range(len(starts) - 1):
-        for column in range(width):
-            columns[count] = column  # written either way, which is faster than a branch
-            count += int(matrix[row * width + column] != 0)
-        starts[row + 1] = count
-        for entry in range(starts[row], count):
-            amounts[entry] = matrix[row * width + columns[entry]] * scale[columns[entry]]
-
-
-def list_rows(matrix: Int8s, zero_rows: Int32s, starts: Int32s, columns: Int32s) -> None:
-    """For each count that is not zero, list the place of its value after its own `zero_rows`."""
-    width, count = len(zero_rows), 0
-    for row in range(len(starts) - 1):
-        for column in range(width):
-            value = matrix[row * width + column]
-            columns[count] = zero_rows[column] + value
-            count += int(value != 0)
-        starts[row + 1] = count
-
-
 @fast_math
 def add_multiple(total: RowBlock, amount: float, term: RowBlock) -> None:
     for place in range(BLOCK):
@@ -76,123 +58,211 @@ def add_multiple(total: RowBlock, amount: float, term: RowBlock) -> None:
 
 
 @fast_math
-def gather(
-    out: Int8s, starts: Int32s, columns: Int32s, amounts: Floats, matrix: Int8s, blocks: int
+def first_forward(
+    starts: Int64s,
+    columns: Int32s,
+    amounts: Floats,
+    firsts: Int8s,
+    owners: Int64s,
+    weight: Int8s,
+    usual_sum: Int8s,
+    sums: Int8s,
+    out: Int8s,
 ) -> None:
-    """`out += sparse @ matrix`"""
-    total = scratch(RowBlock)
-    for row in range(len(starts) - 1):
+    """Add each row's changes to its owner's sum, and give the ReLU of that."""
+    total, positive, blocks = scratch(RowBlock), scratch(RowBlock), len(usual_sum) // BLOCK_BYTES
+    for row, owner in enumerate(owners):
         for block in range(blocks):
-            copy(total, block_at(out, row * blocks + block))
+            own = block_at(sums, owner * blocks + block)
+            copy(total, block_at(usual_sum, block) if firsts[row] else own)
             for entry in range(starts[row], starts[row + 1]):
-                term = block_at(matrix, columns[entry] * blocks + block)
+                term = block_at(weight, columns[entry] * blocks + block)
                 add_multiple(total, amounts[entry], term)
-            copy(block_at(out, row * blocks + block), total)
+            copy(own, total)
+            for place in range(BLOCK):
+                positive.values[place] = max(total.values[place], 0.0)
+            copy(block_at(out, row * blocks + block), positive)
 
 
 @fast_math
-def scatter(
-    out: Int8s, starts: Int32s, columns: Int32s, amounts: Floats, matrix: Int8s, blocks: int
+def first_backward(
+    starts: Int64s,
+    columns: Int32s,
+    amounts: Floats,
+    firsts: Int8s,
+    out: Int8s,
+    by_out: Int8s,
+    by_usual_sum: Int8s,
+    by_weight: Int8s,
 ) -> None:
-    """`out += sparse.T @ matrix`"""
-    term = scratch(RowBlock)
+    """For whole segments, one after another. A change counts for all the rest of its segment."""
+    total, blocks = scratch(RowBlock), len(by_usual_sum) // BLOCK_BYTES
+    for block in range(blocks):
+        for row in range(len(firsts) - 1, -1, -1):
+            outs = block_at(out, row * blocks + block).values
+            pulls = block_at(by_out, row * blocks + block).values
+            for place in range(BLOCK):
+                total.values[place] += pulls[place] * (outs[place] > 0)
+            for entry in range(starts[row], starts[row + 1]):
+                target = block_at(by_weight, columns[entry] * blocks + block)
+                add_multiple(target, amounts[entry], total)
+            if firsts[row]:
+                add_multiple(block_at(by_usual_sum, block), 1.0, total)
+                clear(total)
+
+
+@fast_math
+def logits_forward(
+    starts: Int64s, legal: Int32s, hidden: Int8s, weight: Int8s, bias: Floats, out: Floats
+) -> None:
+    blocks = len(weight) // (len(bias) * BLOCK_BYTES)
+    for row in range(len(starts) - 1):
+        for entry in range(starts[row], starts[row + 1]):
+            total = bias[legal[entry]]
+            for block in range(blocks):
+                one = block_at(hidden, row * blocks + block)
+                other = block_at(weight, legal[entry] * blocks + block)
+                for place in range(BLOCK):
+                    total += one.values[place] * other.values[place]
+            out[entry] = total
+
+
+@fast_math
+def logits_backward(
+    starts: Int64s,
+    legal: Int32s,
+    hidden: Int8s,
+    weight: Int8s,
+    by_out: Floats,
+    by_hidden: Int8s,
+    by_weight: Int8s,
+    by_bias: Floats,
+) -> None:
+    total, blocks = scratch(RowBlock), len(weight) // (len(by_bias) * BLOCK_BYTES)
     for row in range(len(starts) - 1):
         for block in range(blocks):
-            copy(term, block_at(matrix, row * blocks + block))
+            clear(total)
             for entry in range(starts[row], starts[row + 1]):
-                add_multiple(block_at(out, columns[entry] * blocks + block), amounts[entry], term)
+                add_multiple(total, by_out[entry], block_at(weight, legal[entry] * blocks + block))
+            copy(block_at(by_hidden, row * blocks + block), total)
+            copy(total, block_at(hidden, row * blocks + block))
+            for entry in range(starts[row], starts[row + 1]):
+                target = block_at(by_weight, legal[entry] * blocks + block)
+                add_multiple(target, by_out[entry], total)
+    for entry, action in enumerate(legal):
+        by_bias[action] += by_out[entry]
 
 
 @fast_math
-def dot_rows(
-    out: Floats, left: Int8s, lefts: Int32s, right: Int8s, rights: Int32s, blocks: int
-) -> None:
-    """`out = (left[lefts] * right[rights]).sum(1)`"""
-    for entry in range(len(out)):
-        total = 0.0
+def add_rows(total: Int8s, rows: Int32s, amounts: Floats, matrix: Int8s) -> None:
+    """`total += amounts @ matrix[rows]`"""
+    blocks = len(total) // BLOCK_BYTES
+    for entry, row in enumerate(rows):
         for block in range(blocks):
-            one = block_at(left, lefts[entry] * blocks + block)
-            other = block_at(right, rights[entry] * blocks + block)
-            for place in range(BLOCK):
-                total += one.values[place] * other.values[place]
-        out[entry] = total
+            term = block_at(matrix, row * blocks + block)
+            add_multiple(block_at(total, block), amounts[entry], term)
 
 
-KERNELS = Unit("ppo-sparse", [list_entries, list_rows, gather, scatter, dot_rows])
+@fast_math
+def add_to_rows(term: Int8s, rows: Int32s, amounts: Floats, matrix: Int8s) -> None:
+    """`matrix[rows] += outer(amounts, term)`"""
+    blocks = len(term) // BLOCK_BYTES
+    for entry, row in enumerate(rows):
+        for block in range(blocks):
+            target = block_at(matrix, row * blocks + block)
+            add_multiple(target, amounts[entry], block_at(term, block))
 
 
-def project(observations: Int8s, scale: Tensor, weight: Tensor) -> Tensor:
-    """`(observations * scale) @ weight`"""
-    if not weight.is_cpu:
-        return (torch.from_numpy(observations).to(weight.device) * scale) @ weight
-    entries = _room_for(observations)
-    KERNELS.compiled(list_entries)(observations, scale.numpy(), *entries)
-    return multiply(entries, weight)
+KERNELS = Unit(
+    "ppo-sparse",
+    [first_forward, first_backward, logits_forward, logits_backward, add_rows, add_to_rows],
+)
 
 
-def sum_of_rows(observations: Int8s, zero_rows: Int32s, rows: Tensor) -> Tensor:
-    """`rows[zero_rows + observations].sum(1)`, on a CPU, where the rows of zeros hold zeros."""
-    starts, columns, amounts = entries = _room_for(observations)
-    amounts.fill(1)
-    KERNELS.compiled(list_rows)(observations, zero_rows, starts, columns)
-    return multiply(entries, rows)
-
-
-def multiply(matrix: Sparse, weight: Tensor) -> Tensor:
-    """`matrix @ weight`, on a CPU."""
-    return _Multiply.apply(matrix, weight)  # type: ignore[no-untyped-call,no-any-return]
-
-
-def _room_for(observations: Int8s) -> Sparse:
-    count, starts = np.count_nonzero(observations), np.zeros(len(observations) + 1, np.int32)
-    return starts, np.empty(count + 1, np.int32), np.empty(count, np.float32)
-
-
-def chosen_products(hidden: Tensor, rows: Tensor, weight: Tensor, actions: Tensor) -> Tensor:
-    """`(hidden @ weight.T)[rows, actions]`, for rows in rising order."""
-    if not weight.is_cpu:
-        return (hidden @ weight.T)[rows, actions]
-    return _Products.apply(hidden, rows, weight, actions)  # type: ignore[no-untyped-call,no-any-return]
+def suits(weight: Tensor) -> bool:
+    """Whether compiled loops can work on it. Otherwise torch multiplies the whole matrices."""
+    return weight.is_cpu and weight.dtype == torch.float32
 
 
 def _bytes(matrix: Tensor) -> Int8s:
-    return matrix.detach().contiguous().numpy().view(np.int8)
+    return matrix.numpy(force=True).view(np.int8)
 
 
-def _product(kernel: Callable[..., None], height: int, sparse: Sparse, matrix: Tensor) -> Tensor:
-    out, blocks = matrix.new_zeros(height, matrix.shape[1]), matrix.shape[1] // BLOCK
-    KERNELS.compiled(kernel)(_bytes(out), *sparse, _bytes(matrix), blocks)
-    return out
+class FirstLayer:
+    """`relu(inputs @ weight + bias)`, for weights that stay as they are. It keeps owners' sums."""
 
+    def __init__(self, usual: Sparse, weight: Tensor, bias: Tensor, owners: int) -> None:
+        self._weight, self._usual_sum = _bytes(weight), _bytes(bias).copy()
+        self._sums, self._width = _bytes(torch.empty(owners, len(bias))), len(bias)
+        KERNELS.compiled(add_rows)(self._usual_sum, usual.columns, usual.amounts, self._weight)
 
-class _Multiply(torch.autograd.Function):
-    @staticmethod
-    def forward(context: Any, sparse: Sparse, weight: Tensor) -> Tensor:
-        context.sparse, context.width = sparse, len(weight)
-        return _product(gather, len(sparse[0]) - 1, sparse, weight)
-
-    @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[None, Tensor]:
-        return None, _product(scatter, context.width, context.sparse, gradient)
-
-
-class _Products(torch.autograd.Function):
-    @staticmethod
-    def forward(
-        context: Any, hidden: Tensor, rows: Tensor, weight: Tensor, actions: Tensor
-    ) -> Tensor:
-        lefts, rights = context.pairs = rows.int().numpy(), actions.int().numpy()
-        context.save_for_backward(hidden, weight)
-        out, blocks = hidden.new_empty(len(rows)), hidden.shape[1] // BLOCK
-        KERNELS.compiled(dot_rows)(
-            out.numpy(), _bytes(hidden), lefts, _bytes(weight), rights, blocks
+    def __call__(self, changes: Sparse, seen: Seen) -> Tensor:
+        out = torch.empty(len(seen.firsts), self._width)
+        KERNELS.compiled(first_forward)(
+            *(*changes, seen.firsts, seen.owners),
+            *(self._weight, self._usual_sum, self._sums, _bytes(out)),
         )
         return out
 
+
+class FirstLayerOfSegments(torch.autograd.Function):
+    """`FirstLayer` with gradients, for whole segments that follow one another with owner 0."""
+
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, Tensor, None]:
-        (hidden, weight), (rows, actions) = context.saved_tensors, context.pairs
-        starts = np.searchsorted(rows, np.arange(len(hidden) + 1)).astype(np.int32)
-        sparse = starts, actions, gradient.contiguous().numpy()
-        by_hidden = _product(gather, len(hidden), sparse, weight)
-        return by_hidden, None, _product(scatter, len(weight), sparse, hidden), None
+    def forward(
+        context: Any, changes: Sparse, seen: Seen, usual: Sparse, weight: Tensor, bias: Tensor
+    ) -> Tensor:
+        out = FirstLayer(usual, weight, bias, 1)(changes, seen)
+        context.parts = changes, seen.firsts, usual, weight.shape
+        context.save_for_backward(out)
+        return out
+
+    @staticmethod
+    def backward(context: Any, by_out: Tensor) -> tuple[None, None, None, Tensor, Tensor]:
+        (changes, firsts, usual, shape), (out,) = context.parts, context.saved_tensors
+        by_weight, by_bias = torch.zeros(shape), torch.zeros(shape[1])
+        matrices = [*map(_bytes, (out, by_out.contiguous(), by_bias, by_weight))]
+        KERNELS.compiled(first_backward)(*changes, firsts, *matrices)
+        KERNELS.compiled(add_to_rows)(matrices[2], usual.columns, usual.amounts, matrices[3])
+        return None, None, None, by_weight, by_bias
+
+
+def legal_logits(hidden: Tensor, legal: Lists, weight: Tensor, bias: Tensor) -> Tensor:
+    """`(hidden @ weight.T + bias)[legal.rows, legal.entries]`"""
+    if not suits(weight):
+        return legal_entries(torch.addmm(bias, hidden, weight.T), legal)
+    if torch.is_grad_enabled():
+        return _LegalLogits.apply(hidden, legal, weight, bias)  # type: ignore[no-untyped-call,no-any-return]
+    return _logits(hidden, legal, weight, bias)
+
+
+def legal_entries(matrix: Tensor, legal: Lists) -> Tensor:
+    places = torch.from_numpy(legal.rows * matrix.shape[1] + legal.entries)
+    return matrix.reshape(-1).index_select(0, places.to(matrix.device))
+
+
+def _logits(hidden: Tensor, legal: Lists, weight: Tensor, bias: Tensor) -> Tensor:
+    out = np.empty(len(legal.entries), np.float32)
+    KERNELS.compiled(logits_forward)(
+        legal.starts, legal.entries, _bytes(hidden), _bytes(weight), bias.numpy(force=True), out
+    )
+    return torch.from_numpy(out)
+
+
+class _LegalLogits(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, hidden: Tensor, legal: Lists, weight: Tensor, bias: Tensor) -> Tensor:
+        context.legal = legal
+        context.save_for_backward(hidden, weight)
+        return _logits(hidden, legal, weight, bias)
+
+    @staticmethod
+    def backward(context: Any, by_out: Tensor) -> tuple[Tensor, None, Tensor, Tensor]:
+        (hidden, weight), legal = context.saved_tensors, context.legal
+        by_hidden, by_weight = torch.empty_like(hidden), torch.zeros_like(weight)
+        by_bias = torch.zeros(len(weight))
+        KERNELS.compiled(logits_backward)(
+            *(legal.starts, legal.entries, _bytes(hidden), _bytes(weight)),
+            *(by_out.contiguous().numpy(), _bytes(by_hidden), _bytes(by_weight), by_bias.numpy()),
+        )
+        return by_hidden, None, by_weight, by_bias

@@ -6,12 +6,17 @@ import numpy as np
 
 from agents.policy import OTHER_OUTCOMES, OUTCOME, SCORES
 from anachrony_env import BatchEnv
-from anachrony_env.native.record import Floats, Int64s
+from anachrony_env.native.record import Floats, Int8s, Int32s, Int64s
+from anachrony_env.native.unit import Unit
+from anachrony_env.rules.scoring import score
+from anachrony_env.runtime.backend import ENGINE
+from anachrony_env.runtime.batch_loops import box_at, game_at
 from training.collecting.rewards import clockwise_totals, reward_function
 from training.ppo.settings import PPOSettings
 
 VP_UNIT = 20.0
 """This many VP count as 1, which puts scores on the outcome's scale."""
+FIRST_SCORE, SCORE_COUNT, TARGETS = SCORES.start, SCORES.stop - SCORES.start, OTHER_OUTCOMES.stop
 
 
 def target_count(settings: PPOSettings) -> int:
@@ -28,12 +33,30 @@ class Targets:
 
     def earned(self, batch: BatchEnv, slots: Int64s, seats: Int64s) -> Floats:
         """The part of the targets that is known so far, for these seats of these games."""
-        out = np.zeros((len(slots), OTHER_OUTCOMES.stop), np.float32)
-        out[:, SCORES] = batch.score_sheets()[slots, seats, : SCORES.stop - SCORES.start] / VP_UNIT
+        out = np.zeros((len(slots), TARGETS), np.float32)
+        SCORING.compiled(write_scores)(*batch.loop_arguments()[1:], slots, seats, out)
         if not self._is_final_only or (batch.seats < 0).any():
             totals = clockwise_totals(self._reward, batch, slots, seats)
             out[:, OUTCOME], out[:, OTHER_OUTCOMES] = totals[:, 0], totals[:, 1:]
         return out[:, : self._count]
+
+
+def write_scores(
+    starts: Int8s,
+    boxes: Int8s,
+    origins: Int32s,
+    states: Int8s,
+    slots: Int64s,
+    seats: Int64s,
+    out: Floats,
+) -> None:
+    for row, slot in enumerate(slots):
+        game, box = game_at(states, slot), box_at(starts, boxes, origins[slot])
+        for line in range(SCORE_COUNT):
+            out[row * TARGETS + FIRST_SCORE + line] = score(game, box, seats[row], line) / VP_UNIT
+
+
+SCORING = Unit("ppo-targets", [write_scores], uses=[ENGINE])
 
 
 def _outcomes(settings: PPOSettings, batch: BatchEnv) -> Floats:

@@ -1,19 +1,18 @@
 """PPO's clipped update, on one round's decisions."""
 
-from collections.abc import Sequence
 from concurrent.futures import Executor
-from functools import reduce
+from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from torch import Tensor
 
-from agents.policy import OTHER_OUTCOMES, OUTCOME, SCORES
-from anachrony_env.native.record import Floats, Int64s
-from anachrony_env.rules.names import MAX_SEATS
+from agents.policy import OUTCOME, SCORES
+from anachrony_env.native.record import Floats, Int8s, Int64s
 from training.collecting.trajectories import Decisions
+from training.ppo.adam import Adam
+from training.ppo.loss import LossSettings, LossTerms, loss_gradients
 from training.ppo.network import ActorCritic
 from training.ppo.settings import PPOSettings
 
@@ -37,18 +36,9 @@ class Schedule(NamedTuple):
         )
 
 
-class LossTerms(NamedTuple):
-    policy_loss: Tensor
-    value_loss: Tensor
-    category_loss: Tensor
-    entropy: Tensor
-    approximate_kl: Tensor
-    clip_fraction: Tensor
-
-
 def update(
     network: ActorCritic,
-    optimiser: torch.optim.Optimizer,
+    optimiser: Adam,
     decisions: Decisions,
     returns: Floats,
     settings: PPOSettings,
@@ -60,63 +50,43 @@ def update(
     errors = returns - decisions.values
     advantages = errors[:, OUTCOME] + schedule.shaping * errors[:, SCORES].sum(1)
     advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
-    for group in optimiser.param_groups:
-        group["lr"] = schedule.learning_rate
-    parameters, logged = network.trainable(), []
+    loss, logged = LossSettings(), list[LossTerms]()
+    loss.clip, loss.entropy_weight = settings.clip, schedule.entropy_weight
+    loss.value_weight, loss.category_weight = settings.value_weight, settings.category_weight
 
-    def gradients(rows: Int64s, share: float) -> Sequence[Tensor]:
-        terms = _loss_terms(
-            network, decisions.rows(rows), returns[rows], advantages[rows], settings
-        )
-        logged.append(torch.stack(terms).detach())
-        loss = (
-            terms.policy_loss
-            + settings.value_weight * terms.value_loss
-            + settings.category_weight * terms.category_loss
-            - schedule.entropy_weight * terms.entropy
-        )
-        return network.gradients(loss * share)
+    def gradients(rows: Int64s, share: float) -> list[Tensor]:
+        piece = decisions.rows(rows)
+        outputs = network(piece.seen(network.packing, owners=0 * rows))
+        logits, values = (output.detach().cpu().numpy() for output in outputs)
+        terms, *pulls = loss_gradients(logits, values, piece, returns[rows], advantages[rows], loss)
+        logged.append(terms)
+        return network.gradients(outputs, [pull * share for pull in pulls])
 
+    on_cpu = network.device.type == "cpu"
     for _ in range(settings.epochs):
-        for minibatch in _split(rng.permutation(len(returns)), settings.minibatch):
-            pieces = (
-                _split(minibatch, DECISIONS_PER_THREAD)
-                if network.device.type == "cpu"
-                else [minibatch]
-            )
-            parts = threads.map(gradients, pieces, [1 / len(pieces)] * len(pieces))
-            for parameter, *gradient in zip(parameters, *parts, strict=True):
-                parameter.grad = reduce(Tensor.add_, gradient)
-            torch.nn.utils.clip_grad_norm_(parameters, settings.max_gradient_norm, foreach=True)
-            optimiser.step()
+        order, segments = _shuffled_segments(decisions.firsts, rng)
+        for minibatch in _split(segments, len(order) // settings.minibatch):
+            size = int(minibatch[-1] - minibatch[0])
+            pieces = _split(minibatch, round(size / DECISIONS_PER_THREAD) if on_cpu else 1)
+            rows = [order[piece[0] : piece[-1]] for piece in pieces]
+            parts = threads.map(gradients, rows, [len(each) / size for each in rows])
+            optimiser.step(list(parts), schedule.learning_rate)
     # Threads log in any order, and fmean's sum does not depend on it.
-    means = dict(zip(LossTerms._fields, map(fmean, torch.stack(logged).T.tolist()), strict=True))
+    means = {name: fmean(getattr(terms, name) for terms in logged) for name in LossTerms.SPECS}
     unexplained = errors[:, OUTCOME].var() / (returns[:, OUTCOME].var() + 1e-8)
     return means | {"explained_variance": float(1 - unexplained)}
 
 
-def _split(rows: Int64s, size: int) -> list[Int64s]:
-    return np.array_split(rows, max(len(rows) // size, 1))
+def _shuffled_segments(firsts: Int8s, rng: np.random.Generator) -> tuple[Int64s, Int64s]:
+    """The rows with their segments in a random order, and the bounds of the segments there."""
+    starts = np.flatnonzero(firsts)
+    shuffled = rng.permutation(len(starts))
+    lengths = np.diff(starts, append=len(firsts))[shuffled]
+    bounds = np.r_[0, np.cumsum(lengths)]
+    return np.arange(len(firsts)) + np.repeat(starts[shuffled] - bounds[:-1], lengths), bounds
 
 
-def _loss_terms(
-    network: ActorCritic,
-    decisions: Decisions,
-    returns: Floats,
-    advantages: Floats,
-    settings: PPOSettings,
-) -> LossTerms:
-    rows, actions, logs, future_values = network(decisions.observations, decisions.masks)
-    played = actions == network.tensor(decisions.actions)[rows]
-    log_ratio = logs[played] - network.tensor(decisions.log_probabilities)
-    ratio, advantage = log_ratio.exp(), network.tensor(advantages)
-    clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
-    errors = (future_values - network.tensor(returns - decisions.earned)).square().mean(0)
-    return LossTerms(
-        policy_loss=-torch.minimum(ratio * advantage, clipped * advantage).mean(),
-        value_loss=errors[OUTCOME] + errors[OTHER_OUTCOMES].sum() / (MAX_SEATS - 1),
-        category_loss=errors[SCORES].sum(),
-        entropy=-(logs.exp() * logs).sum() / len(ratio),
-        approximate_kl=(ratio - 1 - log_ratio).mean(),
-        clip_fraction=(ratio != clipped).float().mean(),
-    )
+def _split(bounds: Int64s, count: int) -> list[Int64s]:
+    """The bounds of the segments in each of so many nearly equal parts, or in one."""
+    cuts = np.searchsorted(bounds, np.linspace(bounds[0], bounds[-1], max(count, 1) + 1).round())
+    return [bounds[first : last + 1] for first, last in pairwise(cuts)]

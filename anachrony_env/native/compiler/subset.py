@@ -9,15 +9,9 @@ from typing import Any, get_args, get_origin
 import numpy as np
 
 from anachrony_env.native.dispatch import F
-from anachrony_env.native.record import Floats, Int8s, Int16s, Int32s, Int64s, Record
+from anachrony_env.native.record import Floats, Int8s, Int32s, Int64s, Record
 
-_BUFFERS = (
-    (Int8s, np.int8),
-    (Int16s, np.int16),
-    (Int32s, np.int32),
-    (Int64s, np.int64),
-    (Floats, np.float32),
-)
+_BUFFERS = ((Int8s, np.int8), (Int32s, np.int32), (Int64s, np.int64), (Floats, np.float32))
 
 
 class CompileError(Exception):
@@ -108,7 +102,7 @@ def kinds_of(function: Any) -> Kinds:
         raise CompileError(
             function,
             f"'{name}' must be annotated as int, an IntEnum, bool, float, a record, "
-            "Int8s, Int16s, Int32s, Int64s or Floats",
+            "Int8s, Int32s, Int64s or Floats",
         )
 
     names = (*code.co_varnames[: code.co_argcount + code.co_kwonlyargcount], "return")

@@ -1,0 +1,256 @@
+"""Observations as lists of changes, and masks as lists of legal actions.
+
+From one of a seat's decisions to its next, about one observed value in sixty changes. A segment is
+a few such decisions in a row. Its first lists its changes from the usual observation, and each
+other lists those from the decision before. So they are quick to copy and to send, and a network's
+first layer has only the changes to read.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.checkpoints.trained_on import widest
+from agents.policy import padded
+from anachrony_env import BatchEnv, GameConfig, layout
+from anachrony_env.encoding.layouts import Layout
+from anachrony_env.native.record import Array, Int8s, Int32s, Int64s, Record, array, number, overlay
+from anachrony_env.native.unit import Unit
+
+_SAMPLE_GAMES, _SAMPLE_MOVES, _SAMPLE_EVERY = 8, 400, 20
+
+
+@dataclass(frozen=True)
+class Lists:
+    """A list of numbers for each row. Row n has those from `starts[n]` up to `starts[n + 1]`."""
+
+    starts: Int64s
+    entries: Int32s
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def take(self, rows: Int64s, axis: int = 0) -> "Lists":
+        """As an array's."""
+        starts = np.empty(len(rows) + 1, np.int64)
+        entries = np.empty(PACKING.compiled(place_lists)(self.starts, rows, starts), np.int32)
+        PACKING.compiled(copy_lists)(self.starts, self.entries, rows, entries)
+        return Lists(starts, entries)
+
+    @property
+    def rows(self) -> Int64s:
+        """The row that each entry belongs to."""
+        return np.repeat(np.arange(len(self)), np.diff(self.starts))
+
+    @staticmethod
+    def joined(parts: "Sequence[Lists]") -> "Lists":
+        starts, total = [np.zeros(1, np.int64)], 0
+        for part in parts:
+            starts.append(part.starts[1:] + total)
+            total += len(part.entries)
+        return Lists(np.concatenate(starts), np.concatenate([part.entries for part in parts]))
+
+
+class Seen(NamedTuple):
+    """What a network reads, with one row for each decision."""
+
+    changes: Lists
+    firsts: Int8s
+    """Whether the decision is the first of its segment."""
+    owners: Int64s
+    """A row that is not a first follows the last one with the same owner."""
+    legal: Lists
+    arrays: Callable[[], tuple[Int8s, Int8s]]
+    """Gives the plain observations and masks."""
+
+
+@dataclass(frozen=True)
+class Packing:
+    layout: Layout
+    usual: Int8s
+    """The commonest of each value."""
+
+    def changes(self, observations: Int8s) -> Lists:
+        """With each observation as the first of a segment."""
+        rows = np.arange(len(observations))
+        return Packer(self, 1, 1).changes(observations, rows, 0 * rows)[0]
+
+    def observations(self, changes: Lists, firsts: Int8s, owners: Int64s) -> Int8s:
+        latest = np.full(owners.max(initial=0) + 1, -1)
+        out = np.empty((len(changes), len(self.usual)), np.int8)
+        PACKING.compiled(apply_changes)(
+            changes.starts, changes.entries, firsts, owners, self.usual, latest, out
+        )
+        return out
+
+    def masks(self, legal: Lists) -> Int8s:
+        out = np.zeros((len(legal), self.layout.action_count), np.int8)
+        out[legal.rows, legal.entries] = 1
+        return out
+
+
+@cache
+def packing_for(games: tuple[GameConfig, ...], observation: str) -> Packing:
+    """The usual values come from a few random games, which are the same every time."""
+    shape = widest(layout(game, observation) for game in games)
+    seen = np.concatenate([padded(_sample(game, observation), shape.size) for game in games])
+    usual = [np.bincount(column).argmax() for column in seen.view(np.uint8).T]
+    return Packing(shape, np.array(usual, np.uint8).view(np.int8))
+
+
+def _sample(game: GameConfig, observation: str) -> Int8s:
+    batch = BatchEnv(game, _SAMPLE_GAMES, observation=observation)
+    steps = [batch.step(batch.random_actions()).observations for _ in range(_SAMPLE_MOVES)]
+    return np.concatenate(steps[::_SAMPLE_EVERY])
+
+
+class Packer:
+    """Keeps each owner's latest observation, to list the changes from it."""
+
+    def __init__(self, packing: Packing, owners: int, segment: int) -> None:
+        self.latest = np.empty((owners, len(packing.usual)), np.int8)
+        self.lengths = np.zeros(owners, np.int64)
+        """Of each owner's segment so far. After 0, or after `segment`, a new one starts."""
+        self._usual, self._segment = packing.usual, segment
+        self._words = np.empty(len(packing.usual) // WORD + 2, np.int64)
+
+    def go_on_from(self, observations: Int8s, owners: Int64s) -> None:
+        """Take these as the first of a segment each."""
+        self.latest[owners], self.lengths[owners] = observations, 1
+
+    def changes(self, observations: Int8s, rows: Int64s, owners: Int64s) -> tuple[Lists, Int8s]:
+        """Those of these rows, and whether each starts a segment."""
+        starts, firsts = np.empty(len(rows) + 1, np.int64), np.empty(len(rows), np.int8)
+        room = np.empty(len(rows) * len(self._usual) + WORD, np.int32)
+        count = PACKING.compiled(list_changes)(
+            *(padded(observations, len(self._usual)), rows, owners, self._usual, self.latest),
+            *(self.lengths, self._segment, self._words, firsts, starts, room),
+        )
+        return Lists(starts, room[:count].copy()), firsts
+
+
+def legal_actions(masks: Int8s, rows: Int64s) -> Lists:
+    starts, room = np.empty(len(rows) + 1, np.int64), np.empty(masks.size + 1, np.int32)
+    count = PACKING.compiled(list_legal)(masks, masks.shape[1], rows, starts, room)
+    return Lists(starts, room[:count].copy())
+
+
+def change_of(column: int, old: int, new: int) -> int:
+    return column << 16 | (old & 0xFF) << 8 | new & 0xFF
+
+
+def parts_of(change: int) -> tuple[int, int, int]:
+    """Its column, the old value and the new one."""
+    return change >> 16, ((change >> 8 & 0xFF) ^ 0x80) - 0x80, ((change & 0xFF) ^ 0x80) - 0x80
+
+
+WORD = 8
+
+
+class WordOfBytes(Record):
+    bits: int = number(-(2**63), 2**63 - 1)
+
+
+class BytesOfWord(Record):
+    values: Array[int] = array(WORD, number(-128, 127))
+
+
+def copy_bytes(target: Int8s, start: int, source: Int8s, first: int, count: int) -> None:
+    for place in range(count):
+        target[start + place] = source[first + place]
+
+
+def list_changes(
+    observations: Int8s,
+    rows: Int64s,
+    owners: Int64s,
+    usual: Int8s,
+    latest: Int8s,
+    lengths: Int64s,
+    segment: int,
+    words: Int64s,
+    firsts: Int8s,
+    starts: Int64s,
+    changes: Int32s,
+) -> int:
+    """List the words that differ, and then their bytes that do.
+
+    Each is written down whether it differs or not, which is faster than a branch.
+    """
+    width, count = len(usual), 0
+    for index, row in enumerate(rows):
+        owner, starts[index] = owners[index], count
+        new_at, old_at, found = row * width, owner * width, 0
+        firsts[index] = lengths[owner] % segment == 0
+        lengths[owner] += 1
+        if firsts[index]:
+            copy_bytes(latest, old_at, usual, 0, width)
+        for word in range((width + WORD - 1) // WORD):
+            words[found] = column = min(word * WORD, width - WORD)
+            old_bits = overlay(WordOfBytes, latest, old_at + column).bits
+            found += int(overlay(WordOfBytes, observations, new_at + column).bits != old_bits)
+        for word in range(found):
+            column = words[word]
+            olds = overlay(BytesOfWord, latest, old_at + column).values
+            for place, new in enumerate(overlay(BytesOfWord, observations, new_at + column).values):
+                changes[count] = change_of(column + place, olds[place], new)
+                count += int(olds[place] != new)
+                olds[place] = new
+    starts[len(rows)] = count
+    return count
+
+
+def list_legal(masks: Int8s, width: int, rows: Int64s, starts: Int64s, actions: Int32s) -> int:
+    count = 0
+    for index, row in enumerate(rows):
+        starts[index] = count
+        for first in range(0, width, WORD):
+            if overlay(WordOfBytes, masks, row * width + min(first, width - WORD)).bits != 0:
+                for action in range(first, min(first + WORD, width)):
+                    actions[count] = action
+                    count += int(masks[row * width + action] != 0)
+    starts[len(rows)] = count
+    return count
+
+
+def apply_changes(
+    starts: Int64s,
+    changes: Int32s,
+    firsts: Int8s,
+    owners: Int64s,
+    usual: Int8s,
+    latest: Int64s,
+    out: Int8s,
+) -> None:
+    width = len(usual)
+    for row, owner in enumerate(owners):
+        if firsts[row]:
+            copy_bytes(out, row * width, usual, 0, width)
+        else:
+            copy_bytes(out, row * width, out, latest[owner] * width, width)
+        latest[owner] = row
+        for entry in range(starts[row], starts[row + 1]):
+            column, _, new = parts_of(changes[entry])
+            out[row * width + column] = new
+
+
+def place_lists(starts: Int64s, rows: Int64s, new_starts: Int64s) -> int:
+    new_starts[0] = count = 0
+    for index, row in enumerate(rows):
+        count += starts[row + 1] - starts[row]
+        new_starts[index + 1] = count
+    return count
+
+
+def copy_lists(starts: Int64s, entries: Int32s, rows: Int64s, out: Int32s) -> None:
+    count = 0
+    for row in rows:
+        for entry in range(starts[row], starts[row + 1]):
+            out[count] = entries[entry]
+            count += 1
+
+
+PACKING = Unit("packing", [list_changes, list_legal, apply_changes, place_lists, copy_lists])
