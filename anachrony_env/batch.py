@@ -234,6 +234,10 @@ class BatchEnv:
         starts = self._starts
         return self._options, starts.records, starts.boxes, self._origins, self.states
 
+    def kept_rows(self) -> tuple[Int32s, Int8s]:
+        """The starts and states of `last_games()`, without a copy. It is not public."""
+        return self._finished_origins, self._finished
+
     def _run(self, loop: Callable[..., None], *arguments: Any, unit: Unit = ENGINE) -> None:
         with self._guard.lock:
             self._spread(unit.compiled(loop), *self.loop_arguments(), *arguments)

@@ -1,11 +1,12 @@
-"""PPO's decisions a second, updates included, beside MaskablePPO with the same network.
+"""PPO's decisions a second, updates included, beside its limit, another checkout and MaskablePPO.
 
-python -m benchmarks.learner
+python -m benchmarks.learner [--against FOLDER]
 """
 
 import time
 from contextlib import closing
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import gymnasium
@@ -15,12 +16,13 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.vec_env import DummyVecEnv
 
-from anachrony_env import GameConfig
-from benchmarks.ppo_rate import ppo_rates
+from benchmarks.ppo_arithmetic import limits
+from benchmarks.ppo_rate import Trial, rate, ratio, timed_rounds
 from training.ppo import Settings
 
 SETTINGS = Settings(device="cpu")
 PEER_GAMES = 64
+WIDE = [256, 256]
 
 
 class SharedLayers(BaseFeaturesExtractor):
@@ -57,13 +59,37 @@ def maskable_rate(threads: int, rounds: int) -> float:
         return rounds * decisions / (time.perf_counter() - began)
 
 
-def main(threads: int = 2, rounds: int = 10) -> None:
-    four, solo = (ppo_rates(GameConfig(n), threads, rounds).overall for n in (4, 1))
-    peer = maskable_rate(threads, max(rounds // 5, 1))
+def main(threads: int = 2, rounds: int = 9, against: Path | None = None, peer: bool = True) -> None:
+    """`against` is a checkout of another commit, and `peer` times MaskablePPO too."""
+    features = {"observation": "features"}
+    trials = {
+        "raw, one thread": Trial(1, {}),
+        "raw": Trial(threads, {}),
+        **({"raw, there": Trial(threads, {}, checkout=against)} if against else {}),
+        "features, one thread": Trial(1, features),
+        "features": Trial(threads, features),
+        f"features, {WIDE}": Trial(threads, features | {"hidden": WIDE}),
+        "raw, solo": Trial(threads, {}, players=1),
+    }
+    timed = dict(zip(trials, timed_rounds([*trials.values()], rounds), strict=True))
     print(f"Decisions a second with updates, on {threads} threads")
-    print(f"PPO, four players  {four:>9,.0f}")
-    print(f"PPO, solo          {solo:>9,.0f}  ({solo / peer:.1f} times MaskablePPO)")
-    print(f"MaskablePPO, solo  {peer:>9,.0f}")
+    for name, each in timed.items():
+        print(f"{name:24}{rate(each):10,.0f}")
+    if against:
+        print(f"raw: {ratio(timed['raw'], timed['raw, there']):.2f} times {against}")
+    for name in ("raw", "features"):
+        needed, dense = limits(Settings(device="cpu", observation=name))
+        one = timed[f"{name}, one thread"]
+        print(
+            f"{name}: {ratio(timed[name], one):.2f} times one thread, which reaches "
+            f"{rate(one) / needed:.0%} of the {needed:,.0f} that its arithmetic allows "
+            f"({dense:,.0f} with dense layers)",
+            flush=True,
+        )
+    if peer:
+        theirs = maskable_rate(threads, max(rounds // 4, 1))
+        times = rate(timed["raw, solo"]) / theirs
+        print(f"MaskablePPO, solo: {theirs:,.0f}; PPO is {times:.1f} times as fast")
 
 
 if __name__ == "__main__":

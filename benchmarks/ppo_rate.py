@@ -1,31 +1,102 @@
-"""Timing PPO's rounds."""
+"""Timing PPO's rounds, here or in another checkout. Several learners take turns, a round each."""
 
+import json
+import os
+import runpy
+import subprocess
+import sys
 import time
-from contextlib import closing
-from typing import NamedTuple
+import warnings
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
+from statistics import median
+from typing import Any, NamedTuple
 
-from anachrony_env import GameConfig
-from training.learner import Setup
-from training.ppo import Settings
-from training.ppo.learner import PPO
-
-WARM_UP_ROUNDS = 2
+HERE = Path(__file__).parent.parent
+WARM_UP_ROUNDS = 3
 
 
-class Rates(NamedTuple):
-    """Decisions a second, once everything is compiled and started."""
+class Trial(NamedTuple):
+    """A learner to time."""
 
-    overall: float
+    threads: int
+    settings: dict[str, Any]
+    """Where they differ from the defaults."""
+    players: int = 4
+    ray_nodes: int = 0
+    checkout: Path = HERE
+
+
+class Round(NamedTuple):
+    decisions: int
+    seconds: float
     collecting: float
-    updating: float
+    """The seconds of it that were spent playing."""
 
 
-def ppo_rates(game: GameConfig, threads: int, rounds: int, ray: str | None = None) -> Rates:
-    setup = Setup((game,), steps=10**9, threads=threads, ray=ray)
-    with closing(PPO(Settings(device="cpu"), setup)) as learner:
-        for _ in range(WARM_UP_ROUNDS):
-            learner.advance()
-        before, began = learner.steps, time.perf_counter()
-        collecting = sum(learner.advance()["time/collecting"] for _ in range(rounds))
-        steps, seconds = learner.steps - before, time.perf_counter() - began
-    return Rates(steps / seconds, steps / collecting, steps / (seconds - collecting))
+def rate(rounds: Sequence[Round]) -> float:
+    return median(each.decisions / each.seconds for each in rounds)
+
+
+def ratio(rounds: Sequence[Round], others: Sequence[Round]) -> float:
+    """The median ratio of the rates in one turn."""
+    return median(rate([one]) / rate([other]) for one, other in zip(rounds, others, strict=True))
+
+
+def timed_rounds(trials: Sequence[Trial], rounds: int) -> list[list[Round]]:
+    """Each trial's rounds. Each checkout's trials run in a process of their own."""
+    code = f"import runpy; runpy.run_path({__file__!r})['serve']()"
+    with ExitStack() as stack:
+        processes = {
+            checkout: stack.enter_context(
+                subprocess.Popen(
+                    [sys.executable, "-c", code],
+                    cwd=checkout,
+                    env=os.environ | {"PYTHONPATH": str(checkout.resolve())},
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    text=True,
+                )
+            )
+            for checkout in {trial.checkout for trial in trials}
+        }
+
+        def one_round(trial: Trial) -> Round:
+            process = processes[trial.checkout]
+            assert process.stdin
+            assert process.stdout
+            print(json.dumps(trial[:-1]), file=process.stdin, flush=True)
+            return Round(*json.loads(process.stdout.readline()))
+
+        turns = [[*map(one_round, trials)] for _ in range(rounds)]
+    return [list(each) for each in zip(*turns, strict=True)]
+
+
+def serve() -> None:
+    """Answer each `Trial` on standard input with its learner's next round."""
+    from anachrony_env import GameConfig
+    from training.learner import Setup
+    from training.ppo import Settings, create
+
+    warnings.simplefilter("ignore")
+    answers, sys.stdout, learners = sys.stdout, sys.stderr, {}
+    with ExitStack() as stack:
+        for line in sys.stdin:
+            if line not in learners:
+                threads, settings, players, nodes = json.loads(line)
+                address = None
+                if nodes:
+                    # By its path, because `benchmarks` may be the other checkout's package.
+                    start = runpy.run_path(str(HERE / "benchmarks" / "local_cluster.py"))
+                    address = stack.enter_context(start["local_cluster"](nodes)).address
+                setup = Setup((GameConfig(players),), steps=10**9, threads=threads, ray=address)
+                learner = create(Settings(device="cpu", **settings), setup)
+                learners[line] = stack.enter_context(closing(learner))
+                for _ in range(WARM_UP_ROUNDS):
+                    learner.advance()
+            learner = learners[line]
+            before, began = learner.steps, time.perf_counter()
+            collecting = learner.advance()["time/collecting"]
+            timed = Round(learner.steps - before, time.perf_counter() - began, collecting)
+            print(json.dumps(timed), file=answers, flush=True)

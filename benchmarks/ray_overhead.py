@@ -1,41 +1,46 @@
-"""What Ray costs: PPO on two threads, then on a local cluster of two nodes with a CPU each.
+"""What Ray costs: PPO on two threads, in turns with PPO on two local nodes with a CPU each.
 
-python -m benchmarks.ray_overhead
+python -m benchmarks.ray_overhead [--against FOLDER]
 """
 
 import time
+from pathlib import Path
+from statistics import median
 
 import typer
 
 from agents.cluster import connect
-from anachrony_env import GameConfig
 from benchmarks.local_cluster import local_cluster
-from benchmarks.ppo_rate import ppo_rates
+from benchmarks.ppo_rate import HERE, Trial, rate, ratio, timed_rounds
 
 NODES = 2
 EMPTY_JOBS = 500
 
 
-def milliseconds_a_job(address: str) -> float:
-    with connect(address) as cluster:
+def milliseconds_a_job() -> float:
+    with local_cluster(NODES) as nodes, connect(nodes.address) as cluster:
         list(cluster.map(abs, range(EMPTY_JOBS)))
         began = time.perf_counter()
         list(cluster.map(abs, range(EMPTY_JOBS)))
         return 1000 * (time.perf_counter() - began) / EMPTY_JOBS
 
 
-def main(rounds: int = 10) -> None:
-    here = ppo_rates(GameConfig(), NODES, rounds)
-    with local_cluster(NODES) as cluster:
-        there = ppo_rates(GameConfig(), NODES, rounds, cluster.address)
-        job = milliseconds_a_job(cluster.address)
-    print("Decisions a second    overall  collecting    updating")
-    for name, rates in (("Two threads", here), ("Two Ray actors", there)):
-        print(f"{name:<17}" + "".join(f"{rate:>12,.0f}" for rate in rates))
-    print(f"Overhead on a round: {here.overall / there.overall - 1:.0%}")
-    print(f"An empty job: {job:.1f} ms")
-    actors = there.updating / (there.collecting / NODES)
-    print(f"Estimate: with {actors:.1f} actors or more, the update takes most of a round")
+def report(checkout: Path, rounds: int) -> None:
+    local = Trial(NODES, {}, checkout=checkout)
+    threads, actors = timed_rounds([local, local._replace(ray_nodes=NODES)], rounds)
+    print(f"{checkout}\n{'':16}{'Decisions/s':>12}{'Playing, ms':>14}{'Updating, ms':>14}")
+    for name, timed in (("Two threads", threads), ("Two Ray actors", actors)):
+        playing = 1000 * median(each.collecting for each in timed)
+        updating = 1000 * median(each.seconds - each.collecting for each in timed)
+        print(f"{name:16}{rate(timed):12,.0f}{playing:14.0f}{updating:14.0f}")
+    print(f"Extra time for a round: {ratio(threads, actors) - 1:.0%}", flush=True)
+
+
+def main(rounds: int = 15, against: Path | None = None) -> None:
+    """`against` is a checkout of another commit."""
+    for checkout in filter(None, (HERE, against)):
+        report(checkout, rounds)
+    print(f"An empty job: {milliseconds_a_job():.1f} ms")
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ def finish(trajectories, discount, gae_lambda, results=()):
 
 
 def test_a_decision_leads_to_the_same_seats_next_one_and_every_seat_gets_its_result():
-    trajectories = Trajectories(1, 3)
+    trajectories = Trajectories(1)
     play(trajectories, (0, 1), (1, 2), (1, 3), (2, 4), (0, 5))
     trajectories.end(np.array([0]))
     returns, pending = finish(trajectories, discount=0.5, gae_lambda=0.25, results=[16, -32, 8])
@@ -45,7 +45,7 @@ def test_a_decision_leads_to_the_same_seats_next_one_and_every_seat_gets_its_res
 
 
 def test_nothing_passes_from_one_game_to_the_next_in_a_slot():
-    trajectories = Trajectories(1, 2)
+    trajectories = Trajectories(1)
     play(trajectories, (0, 1), (1, 2))
     trajectories.end(np.array([0]))
     play(trajectories, (0, 3), (0, 4))
@@ -55,7 +55,7 @@ def test_nothing_passes_from_one_game_to_the_next_in_a_slot():
 
 
 def test_a_seat_that_last_moved_in_an_earlier_rollout_still_gets_its_result():
-    first, second = Trajectories(1, 2), Trajectories(1, 2)
+    first, second = Trajectories(1), Trajectories(1)
     play(first, (1, 1), (0, 2))
     returns, pending = finish(first, 1, 1)
     assert returns == {}

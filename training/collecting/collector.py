@@ -73,7 +73,7 @@ class Collector:
         batch = BatchEnv(
             *(config, num_games, int(rng.integers(2**62))),
             position=position,
-            auto_reset=False,
+            keep_finished=True,
             observation=evaluator.observation,
         )
         packing = packing_for(batch.configs, batch.observation)

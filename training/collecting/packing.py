@@ -17,8 +17,19 @@ from agents.checkpoints.trained_on import widest
 from agents.policy import padded
 from anachrony_env import BatchEnv, GameConfig, layout
 from anachrony_env.encoding.layouts import Layout
-from anachrony_env.native.record import Array, Int8s, Int32s, Int64s, Record, array, number, overlay
+from anachrony_env.native.record import (
+    Array,
+    Int8s,
+    Int32s,
+    Int64s,
+    Record,
+    array,
+    copy,
+    number,
+    overlay,
+)
 from anachrony_env.native.unit import Unit
+from anachrony_env.native.vectors import places_of, vector
 
 _SAMPLE_GAMES, _SAMPLE_MOVES, _SAMPLE_EVERY = 8, 400, 20
 
@@ -115,7 +126,6 @@ class Packer:
         self.lengths = np.zeros(owners, np.int64)
         """Of each owner's segment so far. After 0, or after `segment`, a new one starts."""
         self._usual, self._segment = packing.usual, segment
-        self._words = np.empty(len(packing.usual) // WORD + 2, np.int64)
 
     def go_on_from(self, observations: Int8s, owners: Int64s) -> None:
         """Take these as the first of a segment each."""
@@ -124,16 +134,15 @@ class Packer:
     def changes(self, observations: Int8s, rows: Int64s, owners: Int64s) -> tuple[Lists, Int8s]:
         """Those of these rows, and whether each starts a segment."""
         starts, firsts = np.empty(len(rows) + 1, np.int64), np.empty(len(rows), np.int8)
-        room = np.empty(len(rows) * len(self._usual) + WORD, np.int32)
-        count = PACKING.compiled(list_changes)(
-            *(padded(observations, len(self._usual)), rows, owners, self._usual, self.latest),
-            *(self.lengths, self._segment, self._words, firsts, starts, room),
-        )
+        room = np.empty(len(rows) * len(self._usual), np.int32)
+        given = padded(observations, len(self._usual)), rows, owners
+        kept = self._usual, self.latest, self.lengths, self._segment
+        count = PACKING.compiled(list_changes)(*given, *kept, firsts, starts, room)
         return Lists(starts, room[:count].copy()), firsts
 
 
 def legal_actions(masks: Int8s, rows: Int64s) -> Lists:
-    starts, room = np.empty(len(rows) + 1, np.int64), np.empty(masks.size + 1, np.int32)
+    starts, room = np.empty(len(rows) + 1, np.int64), np.empty(masks.size, np.int32)
     count = PACKING.compiled(list_legal)(masks, masks.shape[1], rows, starts, room)
     return Lists(starts, room[:count].copy())
 
@@ -147,15 +156,13 @@ def parts_of(change: int) -> tuple[int, int, int]:
     return change >> 16, ((change >> 8 & 0xFF) ^ 0x80) - 0x80, ((change & 0xFF) ^ 0x80) - 0x80
 
 
-WORD = 8
+STRETCH = 64
 
 
-class WordOfBytes(Record):
-    bits: int = number(-(2**63), 2**63 - 1)
+class Stretch(Record):
+    """So many bytes of a row, which are compared at once. A row's last may overlap another."""
 
-
-class BytesOfWord(Record):
-    values: Array[int] = array(WORD, number(-128, 127))
+    values: Array[int] = array(STRETCH, number(-128, 127))
 
 
 def copy_bytes(target: Int8s, start: int, source: Int8s, first: int, count: int) -> None:
@@ -171,34 +178,26 @@ def list_changes(
     latest: Int8s,
     lengths: Int64s,
     segment: int,
-    words: Int64s,
     firsts: Int8s,
     starts: Int64s,
     changes: Int32s,
 ) -> int:
-    """List the words that differ, and then their bytes that do.
-
-    Each is written down whether it differs or not, which is faster than a branch.
-    """
     width, count = len(usual), 0
     for index, row in enumerate(rows):
         owner, starts[index] = owners[index], count
-        new_at, old_at, found = row * width, owner * width, 0
+        new_at, old_at = row * width, owner * width
         firsts[index] = lengths[owner] % segment == 0
         lengths[owner] += 1
         if firsts[index]:
             copy_bytes(latest, old_at, usual, 0, width)
-        for word in range((width + WORD - 1) // WORD):
-            words[found] = column = min(word * WORD, width - WORD)
-            old_bits = overlay(WordOfBytes, latest, old_at + column).bits
-            found += int(overlay(WordOfBytes, observations, new_at + column).bits != old_bits)
-        for word in range(found):
-            column = words[word]
-            olds = overlay(BytesOfWord, latest, old_at + column).values
-            for place, new in enumerate(overlay(BytesOfWord, observations, new_at + column).values):
-                changes[count] = change_of(column + place, olds[place], new)
-                count += int(olds[place] != new)
-                olds[place] = new
+        for first in range(0, width, STRETCH):
+            column = min(first, width - STRETCH)
+            old = overlay(Stretch, latest, old_at + column).values
+            new = overlay(Stretch, observations, new_at + column).values
+            for place in places_of(vector(old) != vector(new)):
+                changes[count] = change_of(column + place, old[place], new[place])
+                count += 1
+            copy(old, new)
     starts[len(rows)] = count
     return count
 
@@ -207,11 +206,13 @@ def list_legal(masks: Int8s, width: int, rows: Int64s, starts: Int64s, actions: 
     count = 0
     for index, row in enumerate(rows):
         starts[index] = count
-        for first in range(0, width, WORD):
-            if overlay(WordOfBytes, masks, row * width + min(first, width - WORD)).bits != 0:
-                for action in range(first, min(first + WORD, width)):
-                    actions[count] = action
-                    count += int(masks[row * width + action] != 0)
+        for first in range(0, width, STRETCH):
+            column = min(first, width - STRETCH)
+            flags = vector(overlay(Stretch, masks, row * width + column).values) != 0
+            for place in places_of(flags):
+                if column + place >= first:
+                    actions[count] = column + place
+                    count += 1
     starts[len(rows)] = count
     return count
 

@@ -24,7 +24,7 @@ def log_sum_exp(logits: Floats, first: int, stop: int) -> float:
         highest = max(highest, logits[entry])
     for entry in range(first, stop):
         total += math.exp(logits[entry] - highest)
-    return highest + math.log(total)
+    return float(highest + math.log(total))
 
 
 def choose(

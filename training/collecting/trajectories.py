@@ -57,25 +57,18 @@ def _joined(parts: Sequence[Any]) -> Any:
 class Trajectories:
     """One rollout of a batch. Seats move in any order, so each seat has its own trajectory."""
 
-    def __init__(self, slots: int, players: int) -> None:
-        self._latest = np.full((slots, players), NONE)
-        self._count = 0
+    def __init__(self, slots: int) -> None:
+        self._slots, self._count = slots, 0
         self._steps: list[Decisions] = []
-        self._predecessors: list[Int64s] = []
-        self._last_decisions = [self._latest[:0]]
+        self._ends: list[tuple[int, int]] = []
 
     def add(self, step: Decisions) -> None:
-        """Record decisions of which no two are by the same seat in the same game."""
-        rows = np.arange(self._count, self._count + len(step.slots))
-        self._predecessors.append(self._latest[step.slots, step.seats])
-        self._latest[step.slots, step.seats] = rows
         self._steps.append(step)
-        self._count += len(rows)
+        self._count += len(step.slots)
 
     def end(self, slots: Int64s) -> None:
         """These games are over for every seat, whoever made the last move."""
-        self._last_decisions.append(self._latest[slots])
-        self._latest[slots] = NONE
+        self._ends += ((self._count, slot) for slot in slots.tolist())
 
     def finish(
         self, results: Floats, discount: float, gae_lambda: float
@@ -87,15 +80,34 @@ class Trajectories:
         A decision is pending if its seat has not moved again and its game has not ended. The
         earlier returns bootstrap from its value, and it is learned from in a later round.
         """
-        made, last = Decisions.joined(self._steps), np.concatenate(self._last_decisions)
-        returns = made.values.copy()
-        if len(last):
-            returns[last[last != NONE]] = results[last != NONE]
-        predecessors = np.concatenate(self._predecessors)
+        made, latest = Decisions.joined(self._steps), np.full(self._slots * MAX_SEATS, NONE)
+        predecessors = np.empty(self._count, np.int64)
+        last = np.empty((len(self._ends), MAX_SEATS), np.int64)
+        ends, owners = np.array(self._ends, np.int64), owners_of(made.slots, made.seats)
+        RETURNS.compiled(link)(owners, ends, latest, predecessors, last)
+        returns, (games, seats) = made.values.copy(), np.nonzero(last != NONE)
+        if len(games):
+            returns[last[games, seats]] = results[games, seats]
         RETURNS.compiled(pass_back)(
             predecessors, made.earned, made.values, returns, returns.shape[1], discount, gae_lambda
         )
-        return made, returns, np.sort(self._latest[self._latest != NONE])
+        return made, returns, np.sort(latest[latest != NONE])
+
+
+def link(owners: Int64s, ends: Int64s, latest: Int64s, predecessors: Int64s, last: Int64s) -> None:
+    """Find the same seat's decision before each, and each seat's `last` in each game that ended.
+
+    `ends` has two numbers for such a game: how many decisions came before its end, and its slot.
+    """
+    game = 0
+    for row in range(len(owners) + 1):
+        while 2 * game < len(ends) and ends[2 * game] == row:
+            for seat in range(MAX_SEATS):
+                owner = ends[2 * game + 1] * MAX_SEATS + seat
+                last[game * MAX_SEATS + seat], latest[owner] = latest[owner], NONE
+            game += 1
+        if row < len(owners):
+            predecessors[row], latest[owners[row]] = latest[owners[row]], row
 
 
 def pass_back(
@@ -117,4 +129,4 @@ def pass_back(
                 returns[before] = discount * next_return + (1 - discount) * earned[here]
 
 
-RETURNS = Unit("returns", [pass_back])
+RETURNS = Unit("returns", [link, pass_back])

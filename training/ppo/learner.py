@@ -44,7 +44,7 @@ class PPO:
         self.network = new_network(self.games, settings, setup.seed)
         if setup.start is not None:
             self.network.start_from(setup.start)
-        self.optimiser = Adam(self.network.trainable(), settings.max_gradient_norm, setup.threads)
+        self.optimiser = Adam(self.network.trainable, settings.max_gradient_norm, setup.threads)
         self.steps = self.rounds = 0
         self.pool = deque([self.network.arrays()], settings.pool_size)
         self.batches = _batches(setup, settings)

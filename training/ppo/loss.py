@@ -46,9 +46,9 @@ def loss_gradients(
 ) -> tuple[LossTerms, Floats, Floats]:
     """The terms, and the loss's gradients by the legal actions' logits and by the values."""
     terms, by_logits = LossTerms(), np.empty_like(logits)
+    legal, played = decisions.legal, (decisions.actions, decisions.log_probabilities, advantages)
     LOSS.compiled(policy_terms)(
-        *(logits, decisions.legal.starts, decisions.legal.entries, decisions.actions),
-        *(decisions.log_probabilities, advantages, settings, terms, by_logits),
+        logits, legal.starts, legal.entries, *played, settings, terms, by_logits
     )
     errors = np.ascontiguousarray(future_values - (returns - decisions.earned))
     LOSS.compiled(critic_terms)(errors, len(errors), settings, terms)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice, pairwise
 
 import numpy as np
@@ -51,7 +52,8 @@ class ActorCritic(nn.Module):
         return torch.from_numpy(array).to(self.device)
 
     def first_layer(self, owners: int | None = None) -> Layer:
-        return self.inputs.layer(*self.hidden[0].parameters(), owners=owners)
+        weight, bias = self.hidden[0].parameters()
+        return self.inputs.layer(weight, bias, owners)
 
     def forward(self, seen: Seen, first_layer: Layer | None = None) -> tuple[Tensor, Tensor]:
         """The logit of each legal action, and the future values."""
@@ -68,7 +70,7 @@ class ActorCritic(nn.Module):
 
         def policy(seen: Seen) -> tuple[Floats, Floats]:
             logits, values = self.forward(seen, first_layer)
-            return logits.numpy(force=True), values.numpy(force=True)
+            return logits.cpu().numpy(), values.cpu().numpy()
 
         return policy
 
@@ -79,12 +81,13 @@ class ActorCritic(nn.Module):
     def load_arrays(self, arrays: Arrays) -> None:
         self.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
 
+    @cached_property
     def trainable(self) -> list[nn.Parameter]:
         return [parameter for parameter in self.parameters() if parameter.requires_grad]
 
     def gradients(self, outputs: Sequence[Tensor], by_outputs: Sequence[Floats]) -> list[Tensor]:
         """Back-propagate to each trainable parameter. The caller may overwrite the results."""
-        return [*torch.autograd.grad(outputs, self.trainable(), [*map(self.tensor, by_outputs)])]
+        return [*torch.autograd.grad(outputs, self.trainable, [*map(self.tensor, by_outputs)])]
 
     def heads(self, seen: Seen, hidden: Tensor) -> tuple[Tensor, Tensor]:
         raise NotImplementedError
@@ -154,8 +157,8 @@ class UserNetwork(ActorCritic):
         # In a user's module, a parameter may be frozen, unused, or share its gradient with another.
         pulls = zip(outputs, map(self.tensor, by_outputs), strict=True)
         loss = torch.stack([(output * pull).sum() for output, pull in pulls]).sum()
-        found = torch.autograd.grad(loss, self.trainable(), materialize_grads=True)
-        pairs = zip(self.trainable(), found, strict=True)
+        found = torch.autograd.grad(loss, self.trainable, materialize_grads=True)
+        pairs = zip(self.trainable, found, strict=True)
         return [torch.empty_like(parameter).copy_(gradient) for parameter, gradient in pairs]
 
     def checkpoint(self, games: Sequence[GameConfig]) -> Checkpoint:

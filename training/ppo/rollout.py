@@ -17,10 +17,11 @@ from agents.base import Agent
 from agents.checkpoint import Arrays
 from anachrony_env import BatchEnv, Game, GameConfig
 from anachrony_env.config import PATHS
-from anachrony_env.native.record import Floats, Int64s
+from anachrony_env.native.record import NONE, Floats, Int64s
 from anachrony_env.rules.names import MAX_SEATS
-from training.collecting.self_play import ITSELF, LONGEST_SEGMENT, Policy, SelfPlay
+from training.collecting.self_play import LONGEST_SEGMENT, Policy, SelfPlay
 from training.collecting.trajectories import Decisions, owners_of
+from training.collecting.turns import ITSELF
 from training.ppo.network import ActorCritic, new_network
 from training.ppo.progress import GamesInProgress
 from training.ppo.settings import PPOSettings
@@ -71,7 +72,7 @@ class RolloutWorker:
         positions: Sequence[Game] = (),
     ) -> None:
         self.games, self.settings, self.positions = games, settings, positions
-        self.path = None if path is None else PATHS.index(path)
+        self.path = NONE if path is None else PATHS.index(path)
         self._cache: dict[BatchArguments, tuple[BatchEnv, ActorCritic, ActorCritic]] = {}
 
     @cached_property
@@ -88,7 +89,7 @@ class RolloutWorker:
         return BatchEnv(
             *arguments,
             position=self.positions if arguments.game is None else None,
-            auto_reset=False,
+            keep_finished=True,
             observation=self.settings.observation,
         )
 

@@ -185,7 +185,7 @@ def suits(weight: Tensor) -> bool:
 
 
 def _bytes(matrix: Tensor) -> Int8s:
-    return matrix.numpy(force=True).view(np.int8)
+    return matrix.numpy().view(np.int8)
 
 
 class FirstLayer:
@@ -197,12 +197,12 @@ class FirstLayer:
         KERNELS.compiled(add_rows)(self._usual_sum, usual.columns, usual.amounts, self._weight)
 
     def __call__(self, changes: Sparse, seen: Seen) -> Tensor:
-        out = torch.empty(len(seen.firsts), self._width)
+        out = np.empty((len(seen.firsts), self._width), np.float32)
         KERNELS.compiled(first_forward)(
             *(*changes, seen.firsts, seen.owners),
-            *(self._weight, self._usual_sum, self._sums, _bytes(out)),
+            *(self._weight, self._usual_sum, self._sums, out.view(np.int8)),
         )
-        return out
+        return torch.from_numpy(out)
 
 
 class FirstLayerOfSegments(torch.autograd.Function):
@@ -219,11 +219,14 @@ class FirstLayerOfSegments(torch.autograd.Function):
 
     @staticmethod
     def backward(context: Any, by_out: Tensor) -> tuple[None, None, None, Tensor, Tensor]:
+        changes: Sparse
         (changes, firsts, usual, shape), (out,) = context.parts, context.saved_tensors
         by_weight, by_bias = torch.zeros(shape), torch.zeros(shape[1])
-        matrices = [*map(_bytes, (out, by_out.contiguous(), by_bias, by_weight))]
-        KERNELS.compiled(first_backward)(*changes, firsts, *matrices)
-        KERNELS.compiled(add_to_rows)(matrices[2], usual.columns, usual.amounts, matrices[3])
+        totals = _bytes(by_bias), _bytes(by_weight)
+        KERNELS.compiled(first_backward)(
+            *changes, firsts, _bytes(out), _bytes(by_out.contiguous()), *totals
+        )
+        KERNELS.compiled(add_to_rows)(totals[0], usual.columns, usual.amounts, totals[1])
         return None, None, None, by_weight, by_bias
 
 
@@ -244,7 +247,7 @@ def legal_entries(matrix: Tensor, legal: Lists) -> Tensor:
 def _logits(hidden: Tensor, legal: Lists, weight: Tensor, bias: Tensor) -> Tensor:
     out = np.empty(len(legal.entries), np.float32)
     KERNELS.compiled(logits_forward)(
-        legal.starts, legal.entries, _bytes(hidden), _bytes(weight), bias.numpy(force=True), out
+        legal.starts, legal.entries, _bytes(hidden), _bytes(weight), bias.numpy(), out
     )
     return torch.from_numpy(out)
 

@@ -8,6 +8,7 @@ from agents.policy import OTHER_OUTCOMES, OUTCOME, SCORES
 from anachrony_env import BatchEnv
 from anachrony_env.native.record import Floats, Int8s, Int32s, Int64s
 from anachrony_env.native.unit import Unit
+from anachrony_env.rules.names import Phase
 from anachrony_env.rules.scoring import score
 from anachrony_env.runtime.backend import ENGINE
 from anachrony_env.runtime.batch_loops import box_at, game_at
@@ -34,8 +35,8 @@ class Targets:
     def earned(self, batch: BatchEnv, slots: Int64s, seats: Int64s) -> Floats:
         """The part of the targets that is known so far, for these seats of these games."""
         out = np.zeros((len(slots), TARGETS), np.float32)
-        SCORING.compiled(write_scores)(*batch.loop_arguments()[1:], slots, seats, out)
-        if not self._is_final_only or (batch.seats < 0).any():
+        is_over = SCORING.compiled(write_scores)(*batch.loop_arguments()[1:], slots, seats, out)
+        if is_over or not self._is_final_only:
             totals = clockwise_totals(self._reward, batch, slots, seats)
             out[:, OUTCOME], out[:, OTHER_OUTCOMES] = totals[:, 0], totals[:, 1:]
         return out[:, : self._count]
@@ -49,11 +50,15 @@ def write_scores(
     slots: Int64s,
     seats: Int64s,
     out: Floats,
-) -> None:
+) -> bool:
+    """Returns whether any of the games is over."""
+    is_over = False
     for row, slot in enumerate(slots):
         game, box = game_at(states, slot), box_at(starts, boxes, origins[slot])
         for line in range(SCORE_COUNT):
             out[row * TARGETS + FIRST_SCORE + line] = score(game, box, seats[row], line) / VP_UNIT
+        is_over |= game.phase == Phase.OVER
+    return is_over
 
 
 SCORING = Unit("ppo-targets", [write_scores], uses=[ENGINE])
