@@ -4,7 +4,17 @@ import numpy as np
 import pytest
 
 from anachrony_env.native.compiler.program import optimised
-from anachrony_env.native.record import Record, array, bytes_of, differs, flag, number
+from anachrony_env.native.record import (
+    Int8s,
+    Record,
+    array,
+    bytes_of,
+    copy,
+    differs,
+    flag,
+    number,
+    overlay,
+)
 from anachrony_env.native.unit import CompileError, Unit, unrolled
 from anachrony_env.native.vectors import column, places_of, rolled, store, sum_of, vector
 
@@ -51,6 +61,14 @@ SAMPLES = [sample_of(length) for length in (1, 3, 4, 7, 12, 33, 64)]
 Seven = SAMPLES[3][0]
 
 
+class Block(Record):
+    of: list = array(333, SMALL)
+
+
+def move_block(buffer: Int8s, target: int, source: int) -> None:
+    copy(overlay(Block, buffer, target), overlay(Block, buffer, source))
+
+
 def weight(row: Seven, kind: int) -> int:
     return sum(row.small) if kind % 2 else row.medium[kind // 40]
 
@@ -67,7 +85,9 @@ def weigh(row: Seven) -> int:
 
 @pytest.fixture(scope="module")
 def compiled(tmp_path_factory):
-    unit = Unit("vectors", [weigh, *(f for _, *functions in SAMPLES for f in functions)])
+    unit = Unit(
+        "vectors", [weigh, move_block, *(f for _, *functions in SAMPLES for f in functions)]
+    )
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ANACHRONY_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         unit.load()
@@ -102,6 +122,15 @@ def test_a_change_in_any_byte_is_noticed(compiled, kind, mix, compare):
         other = kind()
         bytes_of(other)[place] = 1 << place % 7
         assert compiled(compare)(row, other) == compare(row, other) == 2 + (place < len(row.small))
+
+
+@pytest.mark.parametrize(("target", "source"), [(0, 5), (5, 0), (400, 1)])
+def test_a_copy_through_registers_may_overlap(compiled, target, source):
+    slow = np.random.default_rng(0).integers(100, size=800, dtype=np.int8)
+    fast = slow.copy()
+    move_block(slow, target, source)
+    compiled(move_block)(fast, target, source)
+    assert np.array_equal(fast, slow)
 
 
 def test_an_unrolled_function_has_no_loop_or_call(compiled):

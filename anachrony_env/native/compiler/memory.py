@@ -37,6 +37,8 @@ from anachrony_env.native.compiler.types import (
 )
 
 CACHE_LINE, VECTOR_BYTES = 64, 32
+COPIED_IN_REGISTERS = range(8 * VECTOR_BYTES + 1, 14 * VECTOR_BYTES + 1)
+"""For these sizes LLVM would call the C library, which takes longer than the copy."""
 _INT32 = ir.IntType(32)
 
 
@@ -254,17 +256,6 @@ def _clear(kind: Any) -> Operation:
     )
 
 
-def _copy(target: Any, source: Any) -> Operation:
-    size = _size(target)
-    if size != _size(source):
-        raise TypingError(f"cannot copy {_size(source)} bytes of {source} over {size} of {target}")
-
-    def emit(lower: Any, to: Any, start: Any) -> None:
-        cgutils.raw_memmove(lower.builder, to, start, WORD(size), 1)
-
-    return Operation(NOTHING, [target, source], emit)
-
-
 def regular_chunks(length: int, most: int) -> list[range]:
     """Ranges that cover `length` places and are a power of two long. The last may overlap."""
     width = min(most, 1 << (length.bit_length() - 1))
@@ -272,22 +263,41 @@ def regular_chunks(length: int, most: int) -> list[range]:
     return [range(start, start + width) for start in starts]
 
 
+def _vectors_of(build: Any, start: Any, size: int) -> list[Any]:
+    """The addresses of vectors that cover so many bytes."""
+    chunks = regular_chunks(size, VECTOR_BYTES)
+    lane = ir.IntType(min(64, 8 * len(chunks[0])))
+    kind = ir.VectorType(lane, 8 * len(chunks[0]) // lane.width).as_pointer()
+    return [build.bitcast(_offset(build, start, WORD(chunk.start)), kind) for chunk in chunks]
+
+
+def _copy(target: Any, source: Any) -> Operation:
+    size = _size(target)
+    if size != _size(source):
+        raise TypingError(f"cannot copy {_size(source)} bytes of {source} over {size} of {target}")
+
+    def emit(lower: Any, to: Any, start: Any) -> None:
+        build = lower.builder
+        if size not in COPIED_IN_REGISTERS:
+            cgutils.raw_memmove(build, to, start, WORD(size), 1)
+            return
+        values = [build.load(address, align=1) for address in _vectors_of(build, start, size)]
+        for value, address in zip(values, _vectors_of(build, to, size), strict=True):
+            build.store(value, address, align=1)
+
+    return Operation(NOTHING, [target, source], emit)
+
+
 def _differs(first: Any, second: Any) -> Operation:
     if _size(first) != _size(second):
         raise TypingError(f"cannot compare {first} with {second}, which has another size")
-    chunks = regular_chunks(_size(first), VECTOR_BYTES)
-    lane = ir.IntType(min(64, 8 * len(chunks[0])))
-    kind = ir.VectorType(lane, 8 * len(chunks[0]) // lane.width)
 
     def emit(lower: Any, *starts: Any) -> Any:
         build = lower.builder
-
-        def load(start: Any, chunk: range) -> Any:
-            address = _offset(build, start, WORD(chunk.start))
-            return build.load(build.bitcast(address, kind.as_pointer()), align=1)
-
-        changes = [build.xor(*(load(start, chunk) for start in starts)) for chunk in chunks]
-        name = f"llvm.vector.reduce.or.v{kind.count}i{lane.width}"
+        pairs = zip(*(_vectors_of(build, start, _size(first)) for start in starts), strict=True)
+        changes = [build.xor(build.load(a, align=1), build.load(b, align=1)) for a, b in pairs]
+        lane, count = changes[0].type.element, changes[0].type.count
+        name = f"llvm.vector.reduce.or.v{count}i{lane.width}"
         return cgutils.is_not_null(build, intrinsic(lower, name, lane, reduce(build.or_, changes)))
 
     return Operation(BOOL, [first, second], emit)
