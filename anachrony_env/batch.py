@@ -4,6 +4,7 @@ import warnings
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -118,6 +119,11 @@ class BatchEnv:
         self.restart()
         self._forget_finished()
 
+    @cached_property
+    def _caches(self) -> Int8s:
+        """What each game's features reuse. Batches that never step, as in a search, need none."""
+        return np.zeros((self.num_games if self._options.features else 0, CACHE_SIZE), np.int8)
+
     def _forget_finished(self) -> None:
         kept = len(self._finished)
         self._finished[:], self._finished_origins[:] = self.states[:kept], self._origins[:kept]
@@ -134,7 +140,6 @@ class BatchEnv:
         self._options, self._starts, self._guard = options, starts, ForkSafe()
         kept = games if options.keeps_finished else 0
         self._finished, self._finished_origins = states[:kept].copy(), origins[:kept].copy()
-        self._caches = np.zeros((games if options.features else 0, CACHE_SIZE), np.int8)
         self._episodes = np.zeros(games, np.int64)
         self._paid = np.zeros((games, MAX_SEATS), np.int32)
         self._everyone = np.ones(games, np.int8)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -9,7 +10,7 @@ import agents
 import anachrony_env as an
 from anachrony_env.native.record import Floats, Int8s
 
-TURNS, SECONDS, GAMES, SIMULATIONS = 5, 0.5, 256, 32
+TURNS, SECONDS, GAMES, SIMULATIONS, REPLAYED = 5, 0.5, 256, 32, 60
 Work = Callable[[], int]
 
 
@@ -47,6 +48,24 @@ def positions() -> an.BatchEnv:
     return batch
 
 
+def replays(games: list[an.Game]) -> dict[str, Work]:
+    """The next moves of `heuristic`, whose boards are fuller than in random play."""
+    raw, features = (
+        an.BatchEnv(position=games, num_games=1024, observation=observation)
+        for observation in ("raw", "features")
+    )
+    player, moves = agents.load("heuristic"), []
+    for _ in range(REPLAYED):
+        moves.append(player.act_batch(raw, np.ones(raw.num_games, bool)))
+        raw.step(moves[-1])
+
+    def replay(batch: an.BatchEnv) -> int:
+        batch.reset()
+        return sum(len(batch.step(actions).seats) for actions in moves)
+
+    return {f"heuristic's decisions, {b.observation}": partial(replay, b) for b in (raw, features)}
+
+
 def loop_over_children(games: list[an.Game]) -> int:
     children, observations, masks = [], [], []
     for game in games:
@@ -72,6 +91,7 @@ def main() -> None:
     works: dict[str, Work] = {
         "decisions, raw": steps("raw"),
         "decisions, features": steps("features"),
+        **replays([game for game in games if not game.is_over]),
         "children by clone and step": lambda: loop_over_children(games),
         "children by expand": lambda: len(batch.expand().batch.observe().seats),
         "afterstates": lambda: len(batch.afterstates().batch.observe().seats),
@@ -81,7 +101,7 @@ def main() -> None:
         work()
     turns = [[rate(work) for work in works.values()] for _ in range(TURNS)]
     for name, best in zip(works, np.max(turns, axis=0), strict=True):
-        print(f"{name:28}{best:12,.0f} a second")
+        print(f"{name:32}{best:12,.0f} a second")
 
 
 if __name__ == "__main__":

@@ -284,7 +284,7 @@ def select(
             if not descend(settings, trees, row, game, box, edge, space):
                 continue
         switch_box(cache, origins[row])
-        show_game(options, box, cache, game, count, NONE, observations, masks, seats)
+        show_game(options, box, cache, cache, game, count, NONE, observations, masks, seats)
         rows[count] = row
         count += 1
     return count

@@ -29,7 +29,7 @@ def complete(game: State, box: Box, seat: int, tile: int) -> None:
 
 def fits_superproject(me: Player, spot: int) -> bool:
     last_of_row = spot % COLUMNS == COLUMNS - 1
-    return not last_of_row and is_empty(me.spots[spot]) and is_empty(me.spots[spot + 1])
+    return not last_of_row and is_empty(me.spots[spot]) & is_empty(me.spots[spot + 1])
 
 
 def has_room_for_superproject(me: Player) -> bool:

@@ -1,6 +1,7 @@
 """Counting what a player has, for every condition in the game."""
 
 from anachrony_env.native.record import NONE
+from anachrony_env.native.vectors import column, sum_of, vector
 from anachrony_env.rules.box import Box, Quota
 from anachrony_env.rules.breakthroughs import breakthrough_of, count_shape
 from anachrony_env.rules.holdings import holds_tile, is_building, is_empty
@@ -25,23 +26,19 @@ def count_row(me: Player, row: int) -> int:
     return total
 
 
-def is_on_spots(kind: int) -> bool:
-    return Count.BUILDINGS <= kind <= Count.OCCUPIED_SPOTS or kind == Count.TIME_TRAVEL_RANGE
+def count_anomalies(me: Player) -> int:
+    return sum_of(vector(column(me.spots, "anomaly")))
 
 
-def count_on_spot(box: Box, me: Player, index: int, kind: int) -> int:
-    """What one spot adds to a count of things on spots. An empty one adds nothing."""
-    spot = me.spots[index]
-    match kind:
-        case Count.ANOMALIES:
-            return spot.anomaly
-        case Count.OCCUPIED_SPOTS:
-            return not is_empty(spot)
-        case Count.BUILDINGS:
-            return is_building(spot.tile)
-        case Count.SUPERPROJECTS:
-            return holds_tile(me, index) and not is_building(spot.tile)
-    return box.cards[spot.tile].range if holds_tile(me, index) else 0
+def counts_tiles(kind: int) -> bool:
+    return kind in (Count.BUILDINGS, Count.SUPERPROJECTS, Count.TIME_TRAVEL_RANGE)
+
+
+def count_of_tile(box: Box, tile: int, kind: int) -> int:
+    """What one of a player's tiles adds to such a count."""
+    if kind == Count.TIME_TRAVEL_RANGE:
+        return box.cards[tile].range
+    return is_building(tile) == (kind == Count.BUILDINGS)
 
 
 def count(game: State, box: Box, seat: int, kind: int) -> int:
@@ -64,6 +61,12 @@ def count_owned(box: Box, side: int, me: Player, kind: int) -> int:
         case Count.WORKERS:
             for worker in range(len(Worker)):
                 total += count_workers(me, worker)
+            return total
+        case Count.ANOMALIES:
+            return count_anomalies(me)
+        case Count.OCCUPIED_SPOTS:
+            for spot in me.spots:
+                total += not is_empty(spot)
             return total
         case Count.BREAKTHROUGHS:
             return sum(me.breakthroughs)
@@ -90,7 +93,8 @@ def count_owned(box: Box, side: int, me: Player, kind: int) -> int:
                 total = max(total, count_row(me, row))
             return total
     for index in range(len(SPOTS)):
-        total += count_on_spot(box, me, index, kind)
+        if holds_tile(me, index):
+            total += count_of_tile(box, me.spots[index].tile, kind)
     return total
 
 

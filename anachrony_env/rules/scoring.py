@@ -3,7 +3,7 @@
 from anachrony_env.rules import hooks
 from anachrony_env.rules.box import Board, Box
 from anachrony_env.rules.breakthroughs import count_shape
-from anachrony_env.rules.counts import count
+from anachrony_env.rules.counts import count, count_anomalies
 from anachrony_env.rules.holdings import board_of, holds_tile, is_building, perk
 from anachrony_env.rules.names import (
     MORALE_SPACES,
@@ -20,26 +20,19 @@ from anachrony_env.rules.state import Player, State
 from anachrony_env.rules.time_travel import can_repay
 from anachrony_env.rules.vocabulary import Perk
 
-SPOT_LINES = Score.ANOMALIES + 1
-"""So many lines of the score sheet, from the first, score what stands on the spots."""
+
+def vp_of_tile(box: Box, me: Player, tile: int, category: int) -> int:
+    """What one of a seat's tiles adds to the line for buildings, or to that for Superprojects."""
+    if category == Score.BUILDINGS:
+        return is_building(tile) * box.cards[tile].vp
+    return (not is_building(tile)) * (box.cards[tile].vp + perk(me, Perk.SUPERPROJECT_VP))
 
 
-def spot_vp(box: Box, me: Player, index: int, category: int) -> int:
-    """What one spot adds to such a line. An empty one adds nothing."""
-    spot = me.spots[index]
-    if category == Score.ANOMALIES:
-        return spot.anomaly * (box.main.anomaly_vp + perk(me, Perk.ANOMALY_VP))
-    if is_building(spot.tile):
-        return box.cards[spot.tile].vp if category == Score.BUILDINGS else 0
-    if category == Score.SUPERPROJECTS and holds_tile(me, index):
-        return box.cards[spot.tile].vp + perk(me, Perk.SUPERPROJECT_VP)
-    return 0
-
-
-def spots_vp(box: Box, me: Player, category: int) -> int:
+def tiles_vp(box: Box, me: Player, category: int) -> int:
     total = 0
-    for index in range(len(SPOTS)):
-        total += spot_vp(box, me, index, category)
+    for spot in range(len(SPOTS)):
+        if holds_tile(me, spot):
+            total += vp_of_tile(box, me, me.spots[spot].tile, category)
     return total
 
 
@@ -96,6 +89,8 @@ def condition_vp(game: State, box: Box, seat: int) -> int:
 def own_vp(box: Box, board: Board, me: Player, category: int) -> int:
     """A line that no other seat has a say in, which is any but the Endgame Conditions."""
     match category:
+        case Score.ANOMALIES:
+            return count_anomalies(me) * (box.main.anomaly_vp + perk(me, Perk.ANOMALY_VP))
         case Score.TIME_TRAVEL:
             bonus = me.time_travel * perk(me, Perk.TIME_TRAVEL_VP)
             return board.time_travel_vp[me.time_travel] + bonus
@@ -109,7 +104,7 @@ def own_vp(box: Box, board: Board, me: Player, category: int) -> int:
             return breakthrough_vp(box, me)
         case Score.TIMELINE:
             return timeline_vp(box, count_unpayable_warps(box, me))
-    return spots_vp(box, me, category)
+    return tiles_vp(box, me, category)
 
 
 def score(game: State, box: Box, seat: int, category: int) -> int:

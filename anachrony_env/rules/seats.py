@@ -29,6 +29,10 @@ def is_player(game: State, seat: int) -> bool:
     return seat < game.player_count
 
 
+def has_opponent(game: State) -> bool:
+    return game.player_count < game.seat_count
+
+
 def in_turn_order(game: State, place: int) -> int:
     """The seat that comes `place` seats after the First Player."""
     return (game.first_player + place) % game.seat_count

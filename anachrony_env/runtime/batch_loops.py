@@ -142,13 +142,15 @@ def show_games(
     for row in range(first, stop):
         game, box = game_at(states, row), box_at(starts, boxes, origins[row])
         switch_box(cache, origins[row])
-        show_game(options, box, cache, game, row, observers[row], observations, masks, seats)
+        prefetch(game_at(states, min(row + 1, stop - 1)).players)
+        show_game(options, box, cache, cache, game, row, observers[row], observations, masks, seats)
 
 
 def show_game(
     options: BatchOptions,
     box: Box,
     cache: FeatureCache,
+    upcoming: FeatureCache,
     game: State,
     row: int,
     observer: int,
@@ -161,7 +163,9 @@ def show_game(
     seat = max(game.task.seat, 0) if observer == NONE else observer
     offset = row * options.observation_size
     if options.features:
-        write_cached_features(game, box, seat, options.bounds, cache, observations, offset)
+        write_cached_features(
+            game, box, seat, options.bounds, cache, upcoming, observations, offset
+        )
     else:
         observe(game, box, seat, observations, offset)
     write_mask(game, seat, masks, row * options.action_count, options.action_count)
@@ -237,15 +241,13 @@ def step_games(
     stop: int,
 ) -> None:
     """Step the chosen games, and show the `outdated` too. From `rewards` on, all come zeroed."""
-    cache = scratch(FeatureCache)
+    cache = upcoming = scratch(FeatureCache)
     for row in range(first, stop):
         game, box = game_at(states, row), box_at(starts, boxes, origins[row])
         is_playing = chosen[row] != 0 and game.phase != Phase.OVER
         if is_playing:
             if row + 1 < stop:
                 prefetch(game_at(states, row + 1))
-            if len(caches) > 0:
-                prefetch(cache_at(caches, row))
             step(game, box, actions[row])
         if game.phase == Phase.OVER:
             if is_playing:
@@ -264,9 +266,9 @@ def step_games(
             pay(options, game, row, result, paid, rewards)
         if is_playing or outdated[row] != 0:
             if len(caches) > 0:
-                cache = cache_at(caches, row)
+                cache, upcoming = cache_at(caches, row), cache_at(caches, min(row + 1, stop - 1))
                 switch_box(cache, origins[row])
-            show_game(options, box, cache, game, row, NONE, observations, masks, seats)
+            show_game(options, box, cache, upcoming, game, row, NONE, observations, masks, seats)
 
 
 def write_sheets(

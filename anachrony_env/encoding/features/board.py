@@ -17,7 +17,7 @@ from anachrony_env.rules.holdings import board_of
 from anachrony_env.rules.modules import adventures, alternate_timeline, doomsday, guardians
 from anachrony_env.rules.names import COLUMNS, ERAS, Asset, Option, Tracker
 from anachrony_env.rules.payments import spendable_water
-from anachrony_env.rules.seats import is_on, is_player
+from anachrony_env.rules.seats import has_opponent, is_on, is_player
 from anachrony_env.rules.state import Player, State
 
 
@@ -85,9 +85,10 @@ def write_tiles(game: State, seat: int, cache: FeatureCache, view: Features) -> 
         tile.ready = tile.owned & (not me.used[owned[index]])
     if game.superprojects[me.focus - 1] != NONE:
         view.tiles[game.superprojects[me.focus - 1]].on_offer = WITHIN_REACH
-    for superproject in game.opponent.superprojects:
-        if superproject != NONE:
-            view.tiles[superproject].taken = is_player(game, seat)
+    if has_opponent(game):
+        for superproject in game.opponent.superprojects:
+            if superproject != NONE:
+                view.tiles[superproject].taken = is_player(game, seat)
 
 
 def write_experiments(game: State, box: Box, seat: int, view: Features) -> None:

@@ -24,9 +24,9 @@ from anachrony_env.native.record import (
     scratch,
 )
 from anachrony_env.native.unit import unrolled
-from anachrony_env.native.vectors import places_of, vector
+from anachrony_env.native.vectors import column, places_of, store, sum_of, vector
 from anachrony_env.rules import names
-from anachrony_env.rules.box import MAX_EFFECTS, Box, Card
+from anachrony_env.rules.box import Box, Card
 from anachrony_env.rules.breakthroughs import has_breakthroughs_for
 from anachrony_env.rules.capital import is_vacant
 from anachrony_env.rules.names import ERAS, Asset, Row
@@ -74,18 +74,23 @@ class TileSummary(Record):
 
 def summarise_hexes(box: Box, summary: HexSummary) -> None:
     clear(summary.shown)
-    clear(summary.free)
+    find_free_hexes(summary)
+    tiles = vector(column(summary.hexes, "collapsing"))
+    store(column(summary.shown, "water"), (tiles == NONE) * vector(box.main.hex_water))
     summary.to_collapse = 0
-    for index in range(len(names.HEXES)):
+    for index in places_of(tiles != NONE):
         space, view = summary.hexes[index], summary.shown[index]
-        view.free = is_free = is_vacant(space)
-        if space.collapsing == NONE:
-            view.water = box.main.hex_water[index]
-        else:
-            view.collapsing[space.collapsing % names.COLLAPSING_TILES_PER_ACTION] = not space.closed
-            summary.to_collapse += is_free
+        view.collapsing[space.collapsing % names.COLLAPSING_TILES_PER_ACTION] = not space.closed
+        summary.to_collapse += view.free
+
+
+@unrolled
+def find_free_hexes(summary: HexSummary) -> None:
+    clear(summary.free)
+    for index, space in enumerate(summary.hexes):
+        summary.shown[index].free = is_vacant(space)
         if index < names.CAPITAL_HEXES:
-            summary.free[index // names.HEXES_PER_ACTION] += is_free
+            summary.free[index // names.HEXES_PER_ACTION] += summary.shown[index].free
 
 
 def summarise_offers(box: Box, summary: OfferSummary) -> None:
@@ -97,13 +102,11 @@ def summarise_offers(box: Box, summary: OfferSummary) -> None:
                 write_building(box.cards[tile], place, summary.shown[row])
 
 
-@unrolled
 def write_building(card: Card, place: int, view: OfferFeatures) -> None:
-    script, gives = card.action.script, 0
-    for index in range(MAX_EFFECTS):
-        effect = script.effects[index]
-        gives += effect.amount * ((index < script.count) & (effect.kind == Do.GAIN))
-    view.takes[place] = byte(sum(card.action.cost.assets) + card.action.cost.commons)
+    cost, script, gives = card.action.cost, card.action.script, 0
+    for index in range(script.count):
+        gives += script.effects[index].amount * (script.effects[index].kind == Do.GAIN)
+    view.takes[place] = byte(sum_of(vector(cost.assets)) + cost.commons)
     view.shown[place], view.vp[place], view.gives[place] = True, card.vp, gives
 
 

@@ -2,7 +2,8 @@
 
 A part is worked out again whenever the bytes of its inputs differ from the kept ones, and its
 function is given no other inputs. So a cache gives the right features for any game, whichever it
-served last, and nothing has to tell it of a change.
+served last, and nothing has to tell it of a change. A seat's sealed Warp choice is among the bytes
+that are compared, but no part is worked out from it.
 """
 
 from anachrony_env.encoding.features.board_summaries import (
@@ -25,7 +26,20 @@ from anachrony_env.encoding.features.seat_summary import (
     summarise_goods,
     summarise_nobody,
 )
-from anachrony_env.native.record import Array, Record, array, clear, copy, differs, number, scratch
+from anachrony_env.native.record import (
+    Array,
+    Record,
+    array,
+    bytes_of,
+    clear,
+    copy,
+    differs,
+    number,
+    overlay,
+    prefetch,
+    scratch,
+    size_of,
+)
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.evacuation import is_one_left_to_evacuate
 from anachrony_env.rules.names import MAX_SEATS
@@ -44,6 +58,18 @@ class FeatureCache(Record):
     offers: OfferSummary
     timeline: TimelineSummary
     tiles: TileSummary
+
+
+SHARES = 7
+SHARE_SIZE = size_of(FeatureCache) // SHARES
+
+
+class CacheShare(Record):
+    of: Array[int] = array(SHARE_SIZE, number(-128, 127))
+
+
+def prefetch_share(cache: FeatureCache, share: int) -> None:
+    prefetch(overlay(CacheShare, bytes_of(cache), share * SHARE_SIZE))
 
 
 def switch_box(cache: FeatureCache, box: int) -> None:
@@ -91,12 +117,14 @@ def refresh_situation(game: State, cache: FeatureCache) -> bool:
 def refresh_seat(box: Box, me: Player, seat: int, is_stale: bool, cache: FeatureCache) -> bool:
     """Say whether the seat has other tiles than before."""
     kept, summary = cache.players[seat], cache.seats[seat]
-    copy_goods(kept, me)
+    if not is_stale:
+        copy_goods(kept, me)
     if is_stale or differs(kept, me):
         copy(kept, me)
-        copy_goods(kept, scratch(Player))
-        summarise_board(box, cache.situation, kept, summary)
-        copy_goods(kept, me)
+        without_goods = scratch(Player)
+        copy(without_goods, me)
+        copy_goods(without_goods, scratch(Player))
+        summarise_board(box, cache.situation, without_goods, summary)
     summarise_goods(box, cache.situation, me, summary)
     has_other_tiles = differs(cache.tiles.owned[seat], summary.tiles)
     copy(cache.tiles.owned[seat], summary.tiles)

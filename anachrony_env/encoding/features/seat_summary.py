@@ -4,7 +4,7 @@ Most moves change only a seat's goods, so all that does not depend on those is w
 """
 
 from anachrony_env.encoding.features.fields import SeatFeatures, byte
-from anachrony_env.encoding.views import flags
+from anachrony_env.encoding.views import FULL, flags
 from anachrony_env.native.record import (
     NONE,
     Array,
@@ -15,15 +15,16 @@ from anachrony_env.native.record import (
     flag,
     number,
     one_of,
+    scratch,
 )
 from anachrony_env.native.unit import unrolled
 from anachrony_env.native.vectors import column, places_of, store, sum_of, vector
 from anachrony_env.rules import names
 from anachrony_env.rules.box import Box, Quota, Use
-from anachrony_env.rules.building import has_room_for_superproject
-from anachrony_env.rules.counts import count_on_spot, count_owned, is_on_spots
+from anachrony_env.rules.building import fits_superproject
+from anachrony_env.rules.counts import count_of_tile, count_owned, counts_tiles
 from anachrony_env.rules.evacuation import evacuation_vp_with, is_enough_to_evacuate
-from anachrony_env.rules.holdings import holds_tile, is_building
+from anachrony_env.rules.holdings import holds_tile, is_building, is_empty
 from anachrony_env.rules.names import (
     COLUMNS,
     ERAS,
@@ -40,7 +41,7 @@ from anachrony_env.rules.names import (
 from anachrony_env.rules.paradox import warps_on
 from anachrony_env.rules.payments import commons
 from anachrony_env.rules.player_board import supply_cost_on
-from anachrony_env.rules.scoring import SPOT_LINES, own_vp, spot_vp, timeline_vp
+from anachrony_env.rules.scoring import own_vp, timeline_vp, vp_of_tile
 from anachrony_env.rules.state import Player
 from anachrony_env.rules.time_travel import can_repay
 from anachrony_env.rules.vocabulary import Count
@@ -65,9 +66,16 @@ class SeatSummary(Record):
     has_room: bool = flag()  # for a Superproject
     occupied: Array[bool] = flags(SPOTS)
     tiles: Array[int] = array(SPOTS, one_of(names.TILES, optional=True))  # that start on each spot
+    is_plant: Array[bool] = flags(SPOTS)
+    has_action: Array[bool] = flags(SPOTS)
     lines: Array[int] = array(Score, number(-9999, 9999))  # but for the Endgame Conditions
-    vp: int = LARGE  # their sum
+    board_vp: int = number(-9999, 9999)  # the sum of those that the goods play no part in
+    vp: int = LARGE  # the sum of all
     counts: Array[int] = array(Count, LARGE)
+
+
+class WarpFlags(Record):
+    of: Array[bool] = flags(WarpTile)
 
 
 def copy_goods(target: Player, source: Player) -> None:
@@ -102,11 +110,9 @@ def summarise_board(box: Box, situation: Situation, me: Player, summary: SeatSum
     clear(summary)
     for index in range(len(SPOTS)):
         summary.tiles[index] = NONE
-    occupied = (vector(column(me.spots, "tile")) != NONE) | vector(column(me.spots, "anomaly"))
-    store(summary.occupied, occupied)
-    for index in places_of(occupied):
-        add_spot(box, me, index, summary)
-    summary.has_room = has_room_for_superproject(me)
+    for index in places_of(vector(column(me.spots, "tile")) != NONE):
+        if holds_tile(me, index):
+            add_tile(box, me, index, summary)
     count_board(box, situation, me, summary)
     write_counts(me, summary, summary.shown)
     # A solo opponent has no Path, and neither has a player at the very start.
@@ -115,21 +121,25 @@ def summarise_board(box: Box, situation: Situation, me: Player, summary: SeatSum
 
 
 @unrolled
-def add_spot(box: Box, me: Player, index: int, summary: SeatSummary) -> None:
+def add_tile(box: Box, me: Player, index: int, summary: SeatSummary) -> None:
+    summary.tiles[index] = tile = me.spots[index].tile
     for kind in range(len(Count)):
-        if is_on_spots(kind):
-            summary.counts[kind] += count_on_spot(box, me, index, kind)
-    for line in range(SPOT_LINES):
-        summary.lines[line] += spot_vp(box, me, index, line)
-    if holds_tile(me, index):
-        summary.tiles[index] = me.spots[index].tile
+        if counts_tiles(kind):
+            summary.counts[kind] += count_of_tile(box, tile, kind)
+    for line in (Score.BUILDINGS, Score.SUPERPROJECTS):
+        summary.lines[line] += vp_of_tile(box, me, tile, line)
+    summary.is_plant[index] = is_building(tile) & (index // COLUMNS == Row.POWER_PLANT)
+    summary.has_action[index] = box.cards[tile].action.use != Use.NEVER
 
 
 @unrolled
 def count_board(box: Box, situation: Situation, me: Player, summary: SeatSummary) -> None:
     for kind in range(len(Count)):
-        if not (is_on_spots(kind) or counts_goods(kind)):
+        if not (counts_tiles(kind) or counts_goods(kind)):
             summary.counts[kind] = count_owned(box, situation.side, me, kind)
+    for index in range(len(SPOTS)):
+        summary.occupied[index] = not is_empty(me.spots[index])
+        summary.has_room |= fits_superproject(me, index)
     for era in range(ERAS):
         summary.warps[era] = warps_on(me, era + 1)
 
@@ -152,9 +162,10 @@ def write_counts(me: Player, summary: SeatSummary, view: SeatFeatures) -> None:
 @unrolled
 def write_players_board(box: Box, situation: Situation, me: Player, summary: SeatSummary) -> None:
     board, view = box.boards[situation.side][me.path], summary.shown
-    for line in range(SPOT_LINES, Score.ENDGAME_CONDITIONS):
+    for line in range(Score.ANOMALIES, Score.ENDGAME_CONDITIONS):
         if line not in (Score.VP_TOKENS, Score.TIMELINE):
             summary.lines[line] = own_vp(box, board, me, line)
+    summary.board_vp = sum(summary.lines)
     view.supply_cost = supply_cost_on(board, me)
     view.focus = situation.era - me.focus
     view.path[me.path] = True
@@ -167,10 +178,11 @@ def write_players_board(box: Box, situation: Situation, me: Player, summary: Sea
 def summarise_goods(box: Box, situation: Situation, me: Player, summary: SeatSummary) -> None:
     """Finish a summary. It overwrites all that it wrote for the same board with other goods."""
     count_goods(box, situation, me, summary)
-    write_goods(me, summary, summary.shown)
+    find_payable_warps(box, situation, me, summary)
+    write_goods(me, summary)
     if me.path != NONE:
-        write_players_goods(box, situation, me, summary)
-        write_ready_tiles(box, me, summary)
+        write_players_goods(box, me, summary)
+        write_ready_tiles(me, summary)
         if me.evacuation != NONE and not me.evacuated:
             write_evacuation(box, situation, me, summary)
 
@@ -180,33 +192,45 @@ def count_goods(box: Box, situation: Situation, me: Player, summary: SeatSummary
     for kind in range(len(Count)):
         if counts_goods(kind):
             summary.counts[kind] = count_owned(box, situation.side, me, kind)
+
+
+@unrolled
+def find_payable_warps(box: Box, situation: Situation, me: Player, summary: SeatSummary) -> None:
+    covered = scratch(WarpFlags)
     for tile in range(len(WarpTile)):
-        summary.payable[tile] = (me.warps[tile] != 0) & can_repay(box, me, tile)
+        covered.of[tile] = can_repay(box, me, tile)
+    eras = vector(me.warps)
+    payable = vector(covered.of) & (eras != 0)
+    store(summary.payable, payable)
+    if me.path != NONE:
+        summary.shown.unpayable_warps = summary.shown.warps - sum_of(payable)
+        summary.shown.payable_past_warps = sum_of(payable & (eras < situation.era))
 
 
-def write_goods(me: Player, summary: SeatSummary, view: SeatFeatures) -> None:
-    counts = summary.counts
+def write_goods(me: Player, summary: SeatSummary) -> None:
+    counts, view = summary.counts, summary.shown
     for resource in range(names.RESOURCES):
-        view.stock[resource] = byte(me.stock[resource])
-    view.water, view.energy_cores = byte(me.stock[Asset.WATER]), byte(me.stock[Asset.ENERGY_CORE])
-    view.commons = byte(commons(me))
+        view.stock[resource] = min(me.stock[resource], FULL)
+    view.water = min(me.stock[Asset.WATER], FULL)
+    view.energy_cores = min(me.stock[Asset.ENERGY_CORE], FULL)
+    view.commons = min(commons(me), FULL)
     for worker in range(len(Worker)):
-        view.workers[worker] = byte(counts[Count.SCIENTISTS + worker])
-    store(view.active, vector(me.active))
-    view.all_workers = byte(counts[Count.WORKERS])
-    view.all_active, view.all_tired = byte(sum(me.active)), byte(sum(me.tired))
-    view.active_next_era = byte(sum(me.active) + sum(me.busy[Fate.MOTIVATED]))
+        view.workers[worker] = min(counts[Count.SCIENTISTS + worker], FULL)
+    active = vector(me.active)
+    store(view.active, active)
+    view.all_workers = min(counts[Count.WORKERS], FULL)
+    view.all_active = min(sum_of(active), FULL)
+    view.all_tired = min(sum_of(vector(me.tired)), FULL)
+    view.active_next_era = min(sum_of(active + vector(me.busy[Fate.MOTIVATED])), FULL)
     view.powered = counts[Count.POWERED_EXOSUITS]
     view.passed, view.paradoxes = me.passed, me.paradoxes
 
 
-def write_players_goods(box: Box, situation: Situation, me: Player, summary: SeatSummary) -> None:
-    view, payable = summary.shown, vector(summary.payable)
-    view.unpayable_warps = view.warps - sum_of(payable)
-    view.payable_past_warps = sum_of(payable & (vector(me.warps) < situation.era))
+def write_players_goods(box: Box, me: Player, summary: SeatSummary) -> None:
+    view = summary.shown
     summary.lines[Score.TIMELINE] = timeline_vp(box, view.unpayable_warps)
     summary.lines[Score.VP_TOKENS] = me.vp
-    summary.vp = sum_of(vector(summary.lines))
+    summary.vp = summary.board_vp + me.vp + summary.lines[Score.TIMELINE]
     view.supply_shortfall = max(0, view.supply_cost - view.water)
     placements = min(me.powered[Suit.EXOSUIT], view.all_active) + me.powered[Suit.GUARDIAN]
     view.placements = 0 if me.passed else placements
@@ -214,13 +238,12 @@ def write_players_goods(box: Box, situation: Situation, me: Player, summary: Sea
     view.used[2] = me.leader != NONE and me.used[names.FIRST_LEADER + me.leader]
 
 
-def write_ready_tiles(box: Box, me: Player, summary: SeatSummary) -> None:
+def write_ready_tiles(me: Player, summary: SeatSummary) -> None:
     plants = actions = 0
     for index in places_of((vector(summary.tiles) != NONE) & (not me.passed)):
-        tile = summary.tiles[index]
-        is_ready = not (me.spots[index].anomaly | me.used[tile])
-        plants += is_ready & is_building(tile) & (index // COLUMNS == Row.POWER_PLANT)
-        actions += is_ready & (box.cards[tile].action.use != Use.NEVER)
+        is_ready = not (me.spots[index].anomaly | me.used[summary.tiles[index]])
+        plants += is_ready & summary.is_plant[index]
+        actions += is_ready & summary.has_action[index]
     summary.shown.ready_plants, summary.shown.ready_actions = plants, actions
 
 

@@ -23,12 +23,16 @@ def write_seats(game: State, box: Box, observer: int, cache: FeatureCache, view:
         shown = view.seats[relative(game, observer, seat)]
         copy(shown, cache.seats[seat].shown)
         shown.turn_order = relative(game, game.first_player, seat)
+    if game.task.seat != NONE and is_to_move(game, game.task.seat):
+        view.seats[relative(game, observer, game.task.seat)].to_move = True
+    if game.options == 0:
+        return
+    for seat in range(game.seat_count):
+        shown = view.seats[relative(game, observer, seat)]
         if not is_player(game, seat):
             write_opponents_seat(game, box, game.players[seat], shown)
         elif is_on(game, Option.PIONEERS) and game.players[seat].path != NONE:
             shown.power = byte(exosuit_power(game, box, seat))
-    if game.task.seat != NONE and is_to_move(game, game.task.seat):
-        view.seats[relative(game, observer, game.task.seat)].to_move = True
 
 
 def write_opponents_seat(game: State, box: Box, bot: Player, view: SeatFeatures) -> None:
@@ -53,6 +57,8 @@ def write_own(game: State, seat: int, summary: SeatSummary, view: OwnFeatures) -
     copy(view.breakthroughs, me.breakthroughs)
     copy(view.filled_slots, me.filled_slots)
     view.powered_guardians = me.powered[Suit.GUARDIAN]
+    if game.options == 0:
+        return
     if is_on(game, Option.PIONEERS):
         write_own_upgrades(game, seat, view)
     if game.draft.kind != NONE:

@@ -10,9 +10,9 @@ from anachrony_env.native.unit import unrolled
 from anachrony_env.native.vectors import column, places_of, rolled, store, sum_of, vector
 from anachrony_env.rules import hooks
 from anachrony_env.rules.box import Box
-from anachrony_env.rules.names import MAX_SEATS, Phase, Score
+from anachrony_env.rules.names import MAX_SEATS, Option, Phase, Score
 from anachrony_env.rules.scoring import majorities_vp, score, total_score
-from anachrony_env.rules.seats import is_player
+from anachrony_env.rules.seats import is_on, is_player
 from anachrony_env.rules.solo.chronossus import objectives
 from anachrony_env.rules.state import State
 
@@ -36,8 +36,9 @@ def write_standings(game: State, box: Box, seat: int, cache: FeatureCache, view:
     for condition in places_of(vector(game.conditions)):
         write_condition(box, condition, seats, cache, majorities, view.conditions[condition])
     store(column(view.seats, "conditions_led"), vector(majorities.led.of))
-    for objective in places_of(vector(game.chronossus.objectives) & ~vector(game.conditions)):
-        write_objective(game, box, objective, view.conditions[objective])
+    if is_on(game, Option.CHRONOSSUS):
+        for objective in places_of(vector(game.chronossus.objectives) & ~vector(game.conditions)):
+            write_objective(game, box, objective, view.conditions[objective])
     if game.phase != Phase.SETUP:
         write_scores(game, box, seats, majorities, cache, view)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from anachrony_env.encoding.features.board import write_board
-from anachrony_env.encoding.features.cache import FeatureCache, refresh_cache
+from anachrony_env.encoding.features.cache import FeatureCache, prefetch_share, refresh_cache
 from anachrony_env.encoding.features.fields import Features, GameSetup
 from anachrony_env.encoding.features.opponent import write_opponent
 from anachrony_env.encoding.features.seats import write_own, write_seats
@@ -16,7 +16,9 @@ from anachrony_env.native.record import (
     Record,
     array,
     bytes_of,
+    clear,
     number,
+    offset_of,
     overlay,
     prefetch,
     scratch,
@@ -25,12 +27,15 @@ from anachrony_env.native.record import (
 from anachrony_env.rules import first_encoding
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.names import Option, Phase, Side
-from anachrony_env.rules.seats import has_challenge, is_on
+from anachrony_env.rules.seats import has_challenge, has_opponent, is_on
 from anachrony_env.rules.solo_names import Challenge
 from anachrony_env.rules.state import State
 from anachrony_env.rules.vocabulary import DECISIONS
 
 SIZE = size_of(Features)
+TILES_START, OFFERS_START, DECISION_START = (
+    offset_of(Features, part) for part in ("tiles", "offers", "decision")
+)
 RUN = 32
 """How many bytes the processor clamps at once."""
 FIRST_LATER_DECISION = len(first_encoding.DECISIONS)
@@ -59,7 +64,8 @@ def write_features(
     game: State, box: Box, seat: int, bounds: Bounds, buffer: Int8s, offset: int
 ) -> None:
     """Work out a seat's features from nothing but the game."""
-    write_cached_features(game, box, seat, bounds, scratch(FeatureCache), buffer, offset)
+    cache = scratch(FeatureCache)
+    write_cached_features(game, box, seat, bounds, cache, cache, buffer, offset)
 
 
 def write_cached_features(
@@ -68,32 +74,45 @@ def write_cached_features(
     seat: int,
     bounds: Bounds,
     cache: FeatureCache,
+    upcoming: FeatureCache,
     buffer: Int8s,
     offset: int,
 ) -> None:
-    """Give the same bytes, faster where the cache last served a game much like this one."""
-    values = overlay(FeatureBytes, buffer, offset)
-    prefetch(values)
+    """Give the same bytes, faster where the cache last served a game much like this one.
+
+    Meanwhile it prefetches the `upcoming` cache, in shares, because one long run of hints stalls.
+    """
+    view = overlay(Features, buffer, offset)
+    prefetch(view)
     refresh_cache(game, box, seat, cache)
-    view = scratch(Features)
+    prefetch_share(upcoming, 0)
+    clear(view)
     write_seats(game, box, seat, cache, view)
+    prefetch_share(upcoming, 1)
     write_own(game, seat, cache.seats[seat], view.own)
+    prefetch_share(upcoming, 2)
     write_board(game, box, seat, cache, view)
+    prefetch_share(upcoming, 3)
     write_standings(game, box, seat, cache, view)
-    write_opponent(game.options, game, box, view.opponent)
+    prefetch_share(upcoming, 4)
+    if has_opponent(game):
+        write_opponent(game.options, game, box, view.opponent)
     observe_decision(game, seat, view.decision)
     if game.phase != Phase.OVER and FIRST_LATER_DECISION <= game.task.kind < DECISIONS:
         view.later_decision[game.task.kind - FIRST_LATER_DECISION] = True
     write_setup(game, view.setup)
-    # Two ranges that overlap, so that no bytes are left to be clamped one by one.
-    clamp(view, bounds, values, 0, SIZE - SIZE % RUN)
-    clamp(view, bounds, values, SIZE - RUN, SIZE)
+    prefetch_share(upcoming, 5)
+    # The tiles, the decision and the setup hold only what is in bounds already.
+    clamp(view, bounds, 0, TILES_START)
+    clamp(view, bounds, OFFERS_START, DECISION_START)
+    prefetch_share(upcoming, 6)
 
 
-def clamp(view: Features, bounds: Bounds, values: FeatureBytes, first: int, stop: int) -> None:
-    unclamped, low, high = bytes_of(view), bounds.low.of, bounds.high.of
-    for index in range(first, stop):
-        values.of[index] = max(low[index], min(int(unclamped[index]), high[index]))
+def clamp(view: Features, bounds: Bounds, first: int, stop: int) -> None:
+    values, low, high = bytes_of(view), bounds.low.of, bounds.high.of
+    # Going a little too far does no harm, and leaves no bytes to be clamped one by one.
+    for index in range(first, stop + (first - stop) % RUN):
+        values[index] = max(low[index], min(int(values[index]), high[index]))
 
 
 def write_setup(game: State, view: GameSetup) -> None:

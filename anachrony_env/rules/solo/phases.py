@@ -6,7 +6,7 @@ from anachrony_env.rules.box import Box
 from anachrony_env.rules.holdings import hold_card
 from anachrony_env.rules.names import OPPONENTS, Score, Space
 from anachrony_env.rules.paradox import has_most_warps, offer_paradox_die, offer_paradox_roll
-from anachrony_env.rules.scoring import breakthrough_vp, spots_vp
+from anachrony_env.rules.scoring import breakthrough_vp, tiles_vp
 from anachrony_env.rules.seats import has_challenge
 from anachrony_env.rules.solo.actions import SEAT, take_back_warp
 from anachrony_env.rules.solo_names import Challenge
@@ -97,7 +97,7 @@ def shared_score(game: State, box: Box, category: int) -> int:
     bot = game.players[SEAT]
     match category:
         case Score.BUILDINGS:
-            return spots_vp(box, bot, category)
+            return tiles_vp(box, bot, category)
         case Score.SUPERPROJECTS:
             total = 0
             for tile in game.opponent.superprojects:
