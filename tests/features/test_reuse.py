@@ -54,6 +54,15 @@ def test_rows_that_change_in_other_ways_than_by_a_step():
             assert_as_from_scratch(batch, out)
 
 
+def test_every_byte_of_a_lent_array_is_written():
+    batch = an.BatchEnv(configs(), num_games=33, observation="features")
+    out = batch.observe()
+    for _ in range(5):
+        out.observations.fill(99)
+        assert batch.step(batch.random_actions(), out) is out
+        assert_as_from_scratch(batch, out)
+
+
 def test_neighbouring_rows():
     games = [game for game in sample(games=24, every=37) if not game.is_over]
     batch = an.BatchEnv.from_games(games, observation="features")
