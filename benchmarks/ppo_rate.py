@@ -14,7 +14,7 @@ from statistics import median
 from typing import Any, NamedTuple
 
 HERE = Path(__file__).parent.parent
-WARM_UP_ROUNDS = 3
+WARM_UP_ROUNDS = 2
 
 
 class Trial(NamedTuple):

@@ -27,13 +27,19 @@ def milliseconds_a_job() -> float:
 
 def report(checkout: Path, rounds: int) -> None:
     local = Trial(NODES, {}, checkout=checkout)
+    (alone,) = timed_rounds([local], rounds)
     threads, actors = timed_rounds([local, local._replace(ray_nodes=NODES)], rounds)
-    print(f"{checkout}\n{'':16}{'Decisions/s':>12}{'Playing, ms':>14}{'Updating, ms':>14}")
-    for name, timed in (("Two threads", threads), ("Two Ray actors", actors)):
+    rows = {"Two threads, no Ray": alone, "Two threads, Ray idle": threads, "Two actors": actors}
+    print(f"{checkout}\n{'':24}{'Decisions/s':>12}{'Playing, ms':>14}{'Updating, ms':>14}")
+    for name, timed in rows.items():
         playing = 1000 * median(each.collecting for each in timed)
         updating = 1000 * median(each.seconds - each.collecting for each in timed)
-        print(f"{name:16}{rate(timed):12,.0f}{playing:14.0f}{updating:14.0f}")
-    print(f"Extra time for a round: {ratio(threads, actors) - 1:.0%}", flush=True)
+        print(f"{name:24}{rate(timed):12,.0f}{playing:14.0f}{updating:14.0f}")
+    print(
+        f"Extra time for a round: {ratio(threads, actors) - 1:.0%} in turns, and "
+        f"{rate(alone) / rate(actors) - 1:.0%} beside the rounds before Ray started",
+        flush=True,
+    )
 
 
 def main(rounds: int = 15, against: Path | None = None) -> None:

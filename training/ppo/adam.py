@@ -1,7 +1,7 @@
 """Adam with a limit on the gradient's norm. On a CPU, all the threads share each step."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
 
 import numpy as np
@@ -28,15 +28,20 @@ class Adam:
         self.max_norm, self.threads, self.steps = max_norm, threads, 0
         self.means = [torch.zeros_like(weight) for weight in self.weights]
         self.squares = [torch.zeros_like(weight) for weight in self.weights]
+        self._flat = None
+        if all(sparse.suits(weight) and weight.is_contiguous() for weight in self.weights):
+            state = zip(self.weights, self.means, self.squares, strict=True)
+            self._flat = [[tensor.numpy().reshape(-1) for tensor in each] for each in state]
 
     def step(self, parts: Sequence[Sequence[Tensor]], learning_rate: float) -> None:
         """The gradient is the sum of the parts, in their order. The first part is overwritten."""
         self.steps += 1
-        by_weight = list(zip(*parts, strict=True))
-        if all(sparse.suits(weight) and weight.is_contiguous() for weight in self.weights):
-            self._compiled_step([[*map(_flat, each)] for each in by_weight], learning_rate)
-        else:
+        by_weight = zip(*parts, strict=True)
+        if self._flat is None:
             self._torch_step([reduce(Tensor.add_, each) for each in by_weight], learning_rate)
+        else:
+            gradients = [[part.numpy().reshape(-1) for part in each] for each in by_weight]
+            self._compiled_step(self._flat, gradients, learning_rate)
 
     def _scale(self, norm: float) -> float:
         return min(self.max_norm / (norm + 1e-6), 1.0)
@@ -57,21 +62,22 @@ class Adam:
             maximize=False,
         )
 
-    def _compiled_step(self, gradients: list[list[Floats]], learning_rate: float) -> None:
+    def _compiled_step(
+        self, states: list[list[Floats]], gradients: list[list[Floats]], learning_rate: float
+    ) -> None:
+        add, move = ADAM.compiled(add_and_square), ADAM.compiled(descend)
         sums = [np.empty(math.ceil(len(each[0]) / CHUNK), np.float32) for each in gradients]
         for (total, *others), squares in zip(gradients, sums, strict=True):
             for other in others or [total[:0]]:
-                self._spread(add_and_square, len(squares), total, other, squares)
+                self._spread(add, len(squares), total, other, squares)
         scale = self._scale(math.sqrt(np.concatenate(sums).sum()))
         rate = learning_rate / (1 - MEAN_DECAY**self.steps)
         correction = (1 - SQUARE_DECAY**self.steps) ** -0.5
-        for (total, *_), squares, *state in zip(
-            gradients, sums, self.weights, self.means, self.squares, strict=True
-        ):
-            self._spread(descend, len(squares), *map(_flat, state), total, scale, rate, correction)
+        for (total, *_), squares, state in zip(gradients, sums, states, strict=True):
+            self._spread(move, len(squares), *state, total, scale, rate, correction)
 
-    def _spread(self, loop: object, chunks: int, *arguments: object) -> None:
-        spread(ADAM.compiled(loop), chunks, self.threads, *arguments, least_piece=LEAST_CHUNKS)  # type: ignore[type-var,arg-type]
+    def _spread(self, loop: Callable[..., None], chunks: int, *arguments: object) -> None:
+        spread(loop, chunks, self.threads, *arguments, least_piece=LEAST_CHUNKS)
 
     def snapshot(self) -> list[Arrays]:
         """With the names that `torch.optim.Adam` gives its state."""
@@ -87,10 +93,6 @@ class Adam:
             for saved, mean, square in zip(snapshot, self.means, self.squares, strict=True):
                 mean.copy_(torch.tensor(saved["exp_avg"]).view_as(mean))
                 square.copy_(torch.tensor(saved["exp_avg_sq"]).view_as(square))
-
-
-def _flat(tensor: Tensor) -> Floats:
-    return tensor.numpy().reshape(-1)
 
 
 @fast_math

@@ -1,7 +1,6 @@
 """PPO's clipped update, on one round's decisions."""
 
 from concurrent.futures import Executor
-from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
 
@@ -62,14 +61,15 @@ def update(
         logged.append(terms)
         return network.gradients(outputs, [pull * share for pull in pulls])
 
-    on_cpu = network.device.type == "cpu"
+    minibatches = max(len(returns) // settings.minibatch, 1)
+    is_shared = network.device.type == "cpu"
+    pieces = max(round(len(returns) / minibatches / DECISIONS_PER_THREAD), 1) if is_shared else 1
     for _ in range(settings.epochs):
-        order, segments = _shuffled_segments(decisions.firsts, rng)
-        for minibatch in _split(segments, len(order) // settings.minibatch):
-            size = int(minibatch[-1] - minibatch[0])
-            pieces = _split(minibatch, round(size / DECISIONS_PER_THREAD) if on_cpu else 1)
-            rows = [order[piece[0] : piece[-1]] for piece in pieces]
-            parts = threads.map(gradients, rows, [len(each) / size for each in rows])
+        shuffled = _shuffled_pieces(decisions.firsts, minibatches * pieces, rng)
+        for first in range(0, len(shuffled), pieces):
+            minibatch = shuffled[first : first + pieces]
+            size = sum(map(len, minibatch))
+            parts = threads.map(gradients, minibatch, [len(rows) / size for rows in minibatch])
             optimiser.step(list(parts), schedule.learning_rate)
     # Threads log in any order, and fmean's sum does not depend on it.
     means = {name: fmean(getattr(terms, name) for terms in logged) for name in LossTerms.SPECS}
@@ -77,16 +77,11 @@ def update(
     return means | {"explained_variance": float(1 - unexplained)}
 
 
-def _shuffled_segments(firsts: Int8s, rng: np.random.Generator) -> tuple[Int64s, Int64s]:
-    """The rows with their segments in a random order, and the bounds of the segments there."""
+def _shuffled_pieces(firsts: Int8s, count: int, rng: np.random.Generator) -> list[Int64s]:
+    """The rows of whole segments, in a random order, cut into so many nearly equal pieces."""
     starts = np.flatnonzero(firsts)
-    shuffled = rng.permutation(len(starts))
-    lengths = np.diff(starts, append=len(firsts))[shuffled]
-    bounds = np.r_[0, np.cumsum(lengths)]
-    return np.arange(len(firsts)) + np.repeat(starts[shuffled] - bounds[:-1], lengths), bounds
-
-
-def _split(bounds: Int64s, count: int) -> list[Int64s]:
-    """The bounds of the segments in each of so many nearly equal parts, or in one."""
-    cuts = np.searchsorted(bounds, np.linspace(bounds[0], bounds[-1], max(count, 1) + 1).round())
-    return [bounds[first : last + 1] for first, last in pairwise(cuts)]
+    order = rng.permutation(len(starts))
+    lengths = np.diff(starts, append=len(firsts))[order]
+    ends = np.cumsum(lengths)
+    rows = np.arange(len(firsts)) + np.repeat(starts[order] - (ends - lengths), lengths)
+    return np.split(rows, ends[np.searchsorted(ends, len(rows) * np.arange(1, count) // count)])
