@@ -83,7 +83,10 @@ def by_embedding_bag(network: ActorCritic) -> Layer:
 
 
 def three_ways(settings: Settings) -> list[float]:
-    """The microseconds a decision of both passes: sparse, dense, and with `embedding_bag`."""
+    """The microseconds a decision of both passes: sparse, dense, and with `embedding_bag`.
+
+    That replaces only the first layer, and keeps the compiled logits.
+    """
     network, seen = one_piece(settings)
     arrays, bags = seen.arrays(), by_embedding_bag(network)
     seen = seen._replace(arrays=lambda: arrays)
@@ -93,11 +96,11 @@ def three_ways(settings: Settings) -> list[float]:
         outputs = network(seen, layer)
         network.gradients(outputs, [np.ones(output.shape, np.float32) for output in outputs])
 
-    def without_kernels(layer: Layer | None = None) -> None:
+    def dense() -> None:
         with patch.object(sparse, "suits", lambda _: False):
-            passes(layer)
+            passes()
 
-    times = seconds_each(passes, without_kernels, lambda: without_kernels(bags))
+    times = seconds_each(passes, dense, lambda: passes(bags))
     return [1e6 * seconds / len(seen.firsts) for seconds in times]
 
 

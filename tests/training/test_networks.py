@@ -133,6 +133,14 @@ def test_code_that_cannot_be_used_is_refused_at_once(mine, key, name, message):
         learner(TWO, **{key: f"{mine}:{name}"})
 
 
+@pytest.mark.parametrize("network", [None, "Net"])
+def test_moves_and_rounds_without_a_decision_of_the_learner_pass(mine, network):
+    options = {"num_games": 1, "rollout": 1, "pool_share": 1.0, "minibatch": 2}
+    with learner(an.GameConfig(4), network=network and f"{mine}:{network}", **options) as ppo:
+        updated = ["ppo/entropy" in ppo.advance() for _ in range(30)]
+    assert 0 < sum(updated) <= ppo.steps < 30
+
+
 def test_a_reward_function_replaces_the_outcome(mine):
     with learner(TWO, reward=f"{mine}:nothing", gae_lambda=1.0, rollout=400, num_games=1) as ppo:
         (played,) = ppo.collect(np.random.default_rng(0))
