@@ -135,9 +135,10 @@ class Packer:
         """Those of these rows, and whether each starts a segment."""
         starts, firsts = np.empty(len(rows) + 1, np.int64), np.empty(len(rows), np.int8)
         room = np.empty(len(rows) * len(self._usual), np.int32)
-        given = padded(observations, len(self._usual)), rows, owners
+        observations = padded(observations, len(self._usual))
         kept = self._usual, self.latest, self.lengths, self._segment
-        count = PACKING.compiled(list_changes)(*given, *kept, firsts, starts, room)
+        list_them = PACKING.compiled(list_changes)
+        count = list_them(observations, rows, owners, *kept, firsts, starts, room)
         return Lists(starts, room[:count].copy()), firsts
 
 

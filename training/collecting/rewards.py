@@ -30,7 +30,10 @@ def reward_function(reward: str | RewardFunction) -> RewardFunction:
 
 
 def _at_the_end(kind: str, batch: BatchEnv) -> Floats:
-    return np.where(batch.seats[:, None] < 0, batch.rewards(kind), np.float32(0))
+    is_over = batch.seats[:, None] < 0
+    if not is_over.any():
+        return np.zeros((batch.num_games, MAX_SEATS), np.float32)
+    return np.where(is_over, batch.rewards(kind), np.float32(0))
 
 
 def clockwise_totals(

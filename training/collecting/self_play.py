@@ -103,7 +103,8 @@ class SelfPlay:
             if len(over := out.dones.nonzero()[0]):
                 trajectories.end(over)
                 packer.lengths.reshape(-1, MAX_SEATS)[over] = 0
-                ended.append(_Ended(over, *(column[over] for column in batch.kept_rows())))
+                origins, states = batch.kept_rows()
+                ended.append(_Ended(over, origins[over], states[over]))
         results, finished = self._results(ended)
         made, returns, waiting = trajectories.finish(results, discount, gae_lambda)
         pending = made.rows(waiting)

@@ -4,6 +4,7 @@ The first layer's weight has one row for each input, so that most of them can be
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -13,10 +14,9 @@ from torch import Tensor, nn
 from agents.checkpoint import Arrays
 from anachrony_env.adapters.levels import Levels
 from anachrony_env.encoding.layouts import Layout
-from anachrony_env.native.record import Floats, Int32s, Int64s
-from anachrony_env.native.unit import Unit, fast_math
-from training.collecting.packing import Lists, Packing, Seen, parts_of
-from training.ppo import sparse
+from anachrony_env.native.record import Floats
+from training.collecting.packing import Lists, Packing, Seen
+from training.ppo import input_changes, sparse
 
 Layer: TypeAlias = Callable[[Seen], Tensor]
 WEIGHT, BIAS = "hidden.0.weight", "hidden.0.bias"
@@ -25,12 +25,10 @@ WEIGHT, BIAS = "hidden.0.weight", "hidden.0.bias"
 class Inputs(nn.Module):
     """`forward` turns observations into inputs, of which each observed value has one or more."""
 
-    def describe(self, packing: Packing, places: Int64s, slopes: Floats) -> None:
-        """Each input rises by its slope for each step of the value at its place."""
-        self.size, self._lows = len(places), packing.layout.low.astype(np.int32)
-        self._bounds = np.searchsorted(places, np.arange(len(self._lows) + 1)).astype(np.int32)
-        self._slopes, self._most = slopes[self._bounds[:-1]], np.diff(self._bounds).max()
+    def describe(self, packing: Packing, changed: Callable[[Lists], sparse.Sparse]) -> None:
+        """`changed` gives what some changes of the observed values add to the inputs."""
         usual = self(torch.from_numpy(packing.usual)).numpy()
+        self.size, self.changed = len(usual), changed
         inputs = np.flatnonzero(usual).astype(np.int32)
         self._usual = sparse.Sparse(np.array([0, len(inputs)]), inputs, usual[inputs])
 
@@ -51,51 +49,6 @@ class Inputs(nn.Module):
         running = sparse.FirstLayer(self._usual, weight, bias, owners)
         return lambda seen: running(self.changed(seen.changes), seen)
 
-    def changed(self, changes: Lists) -> sparse.Sparse:
-        """What the changes of the observed values add to the inputs."""
-        room = len(changes.entries) * int(self._most)
-        out = sparse.Sparse(
-            np.empty_like(changes.starts), np.empty(room, np.int32), np.empty(room, np.float32)
-        )
-        INPUTS.compiled(list_inputs)(
-            changes.starts, changes.entries, self._bounds, self._lows, self._slopes, *out
-        )
-        return out
-
-
-@fast_math
-def list_inputs(
-    starts: Int64s,
-    changes: Int32s,
-    bounds: Int32s,
-    lows: Int32s,
-    slopes: Floats,
-    new_starts: Int64s,
-    inputs: Int32s,
-    amounts: Floats,
-) -> None:
-    """A value with several inputs fills them in turn, each from 0 to 1."""
-    new_starts[0] = count = 0
-    for row in range(len(starts) - 1):
-        for entry in range(starts[row], starts[row + 1]):
-            column, old, new = parts_of(changes[entry])
-            first, levels = bounds[column], bounds[column + 1] - bounds[column]
-            if levels == 1:
-                inputs[count], amounts[count] = first, (new - old) * slopes[column]
-                count += 1
-                continue
-            bottom = (min(old, new) - lows[column]) * slopes[column]
-            top = (max(old, new) - lows[column]) * slopes[column]
-            level, sign = max(int(bottom), 0), 1.0 if new > old else -1.0
-            while level < min(top, levels):
-                inputs[count] = first + level
-                amounts[count] = sign * (min(top, level + 1) - max(bottom, level))
-                count, level = count + 1, level + 1
-        new_starts[row + 1] = count
-
-
-INPUTS = Unit("ppo-inputs", [list_inputs])
-
 
 class ScaledInputs(Inputs):
     """Each value of the raw observation, scaled to be near 1."""
@@ -106,7 +59,7 @@ class ScaledInputs(Inputs):
         super().__init__()
         scale = _input_scale(packing.layout)
         self.register_buffer("scale", torch.from_numpy(scale), persistent=False)
-        self.describe(packing, np.arange(len(scale)), scale)
+        self.describe(packing, partial(input_changes.scaled, scale=scale))
 
     def forward(self, observations: Tensor) -> Tensor:
         return observations * self.scale
@@ -128,7 +81,8 @@ class LevelInputs(Inputs):
         super().__init__()
         self.levels = levels = Levels(packing.layout)
         self.register_buffer("at_zero", levels(torch.zeros(levels.inputs)), persistent=False)
-        self.describe(packing, levels.places.numpy(), 1 / levels.steps.numpy())
+        tables = levels.places.numpy(), levels.floors.numpy(), levels.steps.numpy()
+        self.describe(packing, input_changes.LevelChanges(*tables))
 
     def forward(self, observations: Tensor) -> Tensor:
         return self.levels(observations).sub_(self.at_zero)  # type: ignore[no-any-return]

@@ -49,7 +49,7 @@ class ActorCritic(nn.Module):
         first.weight = nn.Parameter(first.get_parameter("weight").T.contiguous())
 
     def tensor(self, array: np.ndarray) -> Tensor:
-        return torch.from_numpy(array).to(self.device)
+        return torch.tensor(array, device=self.device)
 
     def first_layer(self, owners: int | None = None) -> Layer:
         weight, bias = self.hidden[0].parameters()

@@ -197,12 +197,13 @@ class FirstLayer:
         KERNELS.compiled(add_rows)(self._usual_sum, usual.columns, usual.amounts, self._weight)
 
     def __call__(self, changes: Sparse, seen: Seen) -> Tensor:
-        out = np.empty((len(seen.firsts), self._width), np.float32)
+        # Torch aligns its own memory, and a BLAS may round differently at another alignment.
+        out = torch.empty(len(seen.firsts), self._width)
         KERNELS.compiled(first_forward)(
             *(*changes, seen.firsts, seen.owners),
-            *(self._weight, self._usual_sum, self._sums, out.view(np.int8)),
+            *(self._weight, self._usual_sum, self._sums, _bytes(out)),
         )
-        return torch.from_numpy(out)
+        return out
 
 
 class FirstLayerOfSegments(torch.autograd.Function):
@@ -222,11 +223,11 @@ class FirstLayerOfSegments(torch.autograd.Function):
         changes: Sparse
         (changes, firsts, usual, shape), (out,) = context.parts, context.saved_tensors
         by_weight, by_bias = torch.zeros(shape), torch.zeros(shape[1])
-        totals = _bytes(by_bias), _bytes(by_weight)
+        to_bias, to_weight = _bytes(by_bias), _bytes(by_weight)
         KERNELS.compiled(first_backward)(
-            *changes, firsts, _bytes(out), _bytes(by_out.contiguous()), *totals
+            *changes, firsts, _bytes(out), _bytes(by_out.contiguous()), to_bias, to_weight
         )
-        KERNELS.compiled(add_to_rows)(totals[0], usual.columns, usual.amounts, totals[1])
+        KERNELS.compiled(add_to_rows)(to_bias, usual.columns, usual.amounts, to_weight)
         return None, None, None, by_weight, by_bias
 
 
