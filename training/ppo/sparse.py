@@ -220,12 +220,12 @@ class FirstLayerOfSegments(torch.autograd.Function):
 
     @staticmethod
     def backward(context: Any, by_out: Tensor) -> tuple[None, None, None, Tensor, Tensor]:
-        changes: Sparse
-        (changes, firsts, usual, shape), (out,) = context.parts, context.saved_tensors
+        ((starts, columns, amounts), firsts, usual, shape) = context.parts
+        (out,), by_out = context.saved_tensors, by_out.contiguous()
         by_weight, by_bias = torch.zeros(shape), torch.zeros(shape[1])
         to_bias, to_weight = _bytes(by_bias), _bytes(by_weight)
         KERNELS.compiled(first_backward)(
-            *changes, firsts, _bytes(out), _bytes(by_out.contiguous()), to_bias, to_weight
+            starts, columns, amounts, firsts, _bytes(out), _bytes(by_out), to_bias, to_weight
         )
         KERNELS.compiled(add_to_rows)(to_bias, usual.columns, usual.amounts, to_weight)
         return None, None, None, by_weight, by_bias
