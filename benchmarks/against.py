@@ -1,61 +1,29 @@
-"""This checkout's speed beside another's: `python -m benchmarks.against FOLDER`.
+"""This checkout's speed beside another's: `python -m benchmarks.against FOLDER [MEASURE ...]`.
 
-Each checkout runs in its own process, and they take turns.
+Each checkout runs in its own process, and they take short turns. A rate is the median of its
+turns, and a ratio the median of the rounds' ratios.
 """
 
 import argparse
 import os
+import runpy
 import subprocess
 import sys
-import time
 import warnings
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
+from statistics import median
+from types import SimpleNamespace
 
-TURNS, SECONDS = 9, 0.4
-MEASURES = ("batch", "batch, modules", "batch, solo", "env", "clone", "champion", "ppo")
+import anachrony_env as an
 
-
-def _batch(**options: object) -> Callable[[], int]:
-    import anachrony_env as an
-
-    batch = an.BatchEnv(an.GameConfig.from_dict(options), 1024)
-
-    def step() -> int:
-        batch.step(batch.random_actions())
-        return batch.num_games
-
-    for _ in range(300):
-        step()
-    return step
-
-
-def _env() -> Callable[[], int]:
-    import anachrony_env as an
-
-    env = an.env(backend="numba")
-
-    def play() -> int:
-        env.reset(seed=0)
-        for steps, _ in enumerate(env.agent_iter()):
-            observation, _, terminated, _, _ = env.last()
-            legal = observation["action_mask"].nonzero()[0]
-            env.step(None if terminated else int(legal[steps % len(legal)]))
-        return steps
-
-    return play
-
-
-def _clone() -> Callable[[], int]:
-    import anachrony_env as an
-
-    game = an.Game(seed=0, backend="numba")
-    return lambda: sum(game.clone() is not game for _ in range(1000))
+# By its path, because `benchmarks` is the other checkout's package in that one's process.
+workloads = SimpleNamespace(**runpy.run_path(str(Path(__file__).with_name("workloads.py"))))
 
 
 def _champion() -> Callable[[], int]:
     import agents
-    import anachrony_env as an
 
     def play() -> int:
         game, player, moves = an.Game(seed=0, backend="numba"), agents.load("champion"), 0
@@ -68,7 +36,6 @@ def _champion() -> Callable[[], int]:
 
 
 def _ppo() -> Callable[[], int]:
-    import anachrony_env as an
     from training.learner import Setup
     from training.ppo import Settings
     from training.ppo.learner import PPO
@@ -83,18 +50,27 @@ def _ppo() -> Callable[[], int]:
     return train
 
 
+MEASURES: dict[str, Callable[[], Callable[[], int]]] = {
+    "hanabi": workloads.hanabi_steps,
+    "batch": lambda: workloads.batch_steps(an.GameConfig()),
+    "threads": lambda: workloads.batch_steps(an.GameConfig(), threads=2),
+    "modules": lambda: workloads.batch_steps(an.GameConfig(modules=workloads.MODULES)),
+    "solo": lambda: workloads.batch_steps(an.GameConfig(players=1)),
+    "env": lambda: workloads.aec_steps(an.env(backend="numba")),
+    "clone": lambda: workloads.clones(an.Game(seed=0, backend="numba")),
+    "champion": _champion,
+    "ppo": _ppo,
+}
+RATIOS = (("batch", "hanabi"), ("threads", "batch"))
+
+
 def serve() -> None:
-    """Answer each measure named on standard input with its rate a second."""
+    """Answer each line of standard input, a measure and some seconds, with its rate a second."""
     warnings.simplefilter("ignore")
     answers, sys.stdout = sys.stdout, sys.stderr
-    everything = ("doomsday", "pioneers", "guardians")
-    works = (_batch(), _batch(modules=everything), _batch(players=1), _env(), _clone())
-    by_name = dict(zip(MEASURES, (*works, _champion(), _ppo()), strict=True))
-    for line in sys.stdin:
-        done, start = 0, time.perf_counter()
-        while time.perf_counter() - start < SECONDS:
-            done += by_name[line.strip()]()
-        print(done / (time.perf_counter() - start), file=answers, flush=True)
+    work_of = cache(lambda measure: MEASURES[measure]())
+    for measure, seconds in map(str.split, sys.stdin):
+        print(workloads.rate_of(work_of(measure), float(seconds)), file=answers, flush=True)
 
 
 def _start(checkout: Path) -> subprocess.Popen[str]:
@@ -109,26 +85,40 @@ def _start(checkout: Path) -> subprocess.Popen[str]:
     )
 
 
-def _rate(process: subprocess.Popen[str], measure: str) -> float:
+def _rate(process: subprocess.Popen[str], measure: str, seconds: float) -> float:
     assert process.stdin
     assert process.stdout
-    print(measure, file=process.stdin, flush=True)
+    print(measure, seconds, file=process.stdin, flush=True)
     return float(process.stdout.readline())
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("other", type=Path, help="a checkout of another commit")
-    other = parser.parse_args().other.resolve()
-    with _start(Path(__file__).parent.parent) as ours, _start(other) as theirs:
-        # The first answer waits for any compiling, so that nothing is timed beside it.
-        for process in (ours, theirs):
-            _rate(process, "champion")
-        print(f"{'Best of ' + str(TURNS):16}{'Here':>12}{'There':>12}{'Ratio':>8}")
-        for measure in MEASURES:
-            turns = [(_rate(ours, measure), _rate(theirs, measure)) for _ in range(TURNS)]
-            here, there = map(max, zip(*turns, strict=True))
-            print(f"{measure:16}{here:12,.0f}{there:12,.0f}{here / there:8.3f}", flush=True)
+    parser.add_argument("measures", nargs="*", help=f"some of: {', '.join(MEASURES)}")
+    parser.add_argument("--rounds", type=int, default=21)
+    parser.add_argument("--seconds", type=float, default=0.1, help="the length of a turn")
+    given = parser.parse_args()
+    if unknown := set(given.measures) - set(MEASURES):
+        parser.error(f"unknown measure {min(unknown)!r}; choose from {', '.join(MEASURES)}")
+    here: dict[str, list[float]] = {measure: [] for measure in given.measures or MEASURES}
+    there: dict[str, list[float]] = {measure: [] for measure in here}
+    with _start(Path(__file__).parent.parent) as ours, _start(given.other.resolve()) as theirs:
+        # The first round waits for any compiling, and does not count.
+        for _ in range(1 + given.rounds):
+            for measure in here:
+                here[measure].append(_rate(ours, measure, given.seconds))
+                there[measure].append(_rate(theirs, measure, given.seconds))
+    for rates in (*here.values(), *there.values()):
+        del rates[0]
+    print(f"{'A second':16}{'Here':>12}{'There':>12}{'Ratio':>8}")
+    for measure, own in here.items():
+        ratio = workloads.ratio_of(own, there[measure])
+        print(f"{measure:16}{median(own):12,.0f}{median(there[measure]):12,.0f}{ratio:8.2f}")
+    for measure, peer in RATIOS:
+        if measure in here and peer in here:
+            ratios = (workloads.ratio_of(side[measure], side[peer]) for side in (here, there))
+            print(f"{measure + ' / ' + peer:16}" + "".join(f"{ratio:12.2f}" for ratio in ratios))
 
 
 if __name__ == "__main__":

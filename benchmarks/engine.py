@@ -1,21 +1,21 @@
 """The engine's speed and memory beside its peers, on random four-player games.
 
-    python -m benchmarks.engine
+    python -m benchmarks.engine [--only batch] [--only sizes] [--only single] [--only costs]
 
-Only players' decisions count, each with a full observation and mask. The measures take turns, and
-each keeps its best rate, so that a busy moment does not fall on one side of a ratio.
+Only players' decisions count, each with a full observation and mask. The measures take short
+turns. A rate is the median of its turns, and a ratio the median of the rounds' ratios.
 """
 
 import os
-import random
 import subprocess
 import sys
 import tempfile
 import time
 import tracemalloc
 import warnings
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Sequence
+from enum import StrEnum, auto
+from statistics import median
 
 import numpy as np
 import pyspiel
@@ -25,94 +25,129 @@ from rich.console import Console
 from rich.table import Table
 
 import anachrony_env as an
-
-Work = Callable[[], int]
-"""Does a little work, and returns how many units it did."""
+from anachrony_env.runtime.batch_loops import PLAYERS_BYTES, USUAL_LEGAL_BYTES, USUAL_TABLE_BYTES
+from benchmarks.workloads import (
+    MODULES,
+    Work,
+    aec_steps,
+    batch_steps,
+    batch_under_way,
+    clones,
+    hanabi_steps,
+    rate_of,
+    ratio_of,
+    steps_of,
+)
 
 BASE = an.GameConfig(players=4)
-MODULES = ("doomsday", "pioneers", "guardians")
 VARIANTS = (
     *("alternate_timeline", "starting_asset_draft", "endgame_condition_draft"),
     *("planned_experiments", "fixed_paradox"),
 )
-WARM_UP_STEPS = 300
-"""Enough to spread a batch's games over all Eras."""
+SIZES = (1, 16, 64, 128, 256, 512, 1024, 4096, 16_384, 100_000)
+PAUSE = 0.001
+"""It stands for a user's network, and is long enough for the other thread to fall asleep."""
+READ_BYTES = USUAL_TABLE_BYTES + USUAL_LEGAL_BYTES + PLAYERS_BYTES
+WRITTEN_BYTES = an.layout(BASE).size + an.layout(BASE).action_count
 
 
-def batch_steps(config: an.GameConfig, games: int, threads: int = 1) -> Work:
-    batch = an.BatchEnv(config, games, threads=threads)
-    out = batch.reset()
+class Part(StrEnum):
+    BATCH = auto()
+    SIZES = auto()
+    SINGLE = auto()
+    COSTS = auto()
+
+
+def memory_traffic(games: int) -> Work:
+    """A step's limit: read as much as it reads of each state, and fill fresh arrays of its size."""
+    states, out = np.ones(games * READ_BYTES, np.int8), np.empty(0, np.int8)
 
     def work() -> int:
-        batch.step(batch.random_actions(), out)
+        nonlocal out
+        states.max()
+        out = np.empty(games * WRITTEN_BYTES, np.int8)
+        out.fill(0)
         return games
 
-    for _ in range(WARM_UP_STEPS):
-        work()
     return work
 
 
-def hanabi_steps() -> Work:
-    hanabi, rng = pyspiel.load_game("hanabi"), random.Random(0)
-
-    def work() -> int:
-        state, decisions = hanabi.new_initial_state(), 0
-        while not state.is_terminal():
-            if not state.is_chance_node():
-                state.observation_tensor()
-                state.legal_actions_mask()
-                decisions += 1
-            state.apply_action(rng.choice(state.legal_actions()))
-        return decisions
-
-    return work
+def compare(
+    works: dict[str, Work], pairs: Sequence[tuple[str, str]], rounds: int, seconds: float
+) -> None:
+    turns = [{name: rate_of(work, seconds) for name, work in works.items()} for _ in range(rounds)]
+    table = Table("Measure", "A second", "Beside", "A second", "Ratio")
+    for name, peer in pairs:
+        own, other = [turn[name] for turn in turns], [turn[peer] for turn in turns]
+        ratio = f"{ratio_of(own, other):.2f}"
+        table.add_row(name, f"{median(own):,.0f}", peer, f"{median(other):,.0f}", ratio)
+    Console(width=130).print(table)
 
 
-def aec_steps(env: Any) -> Work:
-    rng = random.Random(0)
-    env.reset(seed=0)
-
-    def work() -> int:
-        env.reset()
-        decisions = 0
-        for _ in env.agent_iter():
-            observation, _, terminated, truncated, _ = env.last()
-            if terminated or truncated:
-                env.step(None)
-            else:
-                legal = observation["action_mask"].nonzero()[0]
-                env.step(int(legal[rng.randrange(len(legal))]))
-                decisions += 1
-        return decisions
-
-    return work
-
-
-def clones(state: Any) -> Work:
-    def work() -> int:
-        for _ in range(1000):
-            state.clone()
-        return 1000
-
-    return work
+def compare_batches(rounds: int, seconds: float) -> None:
+    with warnings.catch_warnings(action="ignore"):
+        everything = BASE.replace(modules=MODULES, variants=VARIANTS)
+    works = {
+        "Hanabi": hanabi_steps(),
+        "1,024 games": batch_steps(BASE),
+        "1,024 games, two threads": batch_steps(BASE, threads=2),
+        "Memory traffic of 1,024": memory_traffic(1024),
+        "1,024 games, features": batch_steps(BASE, observation="features"),
+        "1,024 games, everything on": batch_steps(everything),
+    }
+    pairs = (
+        ("1,024 games", "Hanabi"),
+        ("1,024 games, two threads", "1,024 games"),
+        ("1,024 games", "Memory traffic of 1,024"),
+        ("1,024 games, features", "1,024 games"),
+        ("1,024 games, everything on", "1,024 games"),
+    )
+    compare(works, pairs, rounds, seconds)
+    print(f"A step reads about {READ_BYTES:,} bytes of a game, and writes {WRITTEN_BYTES:,}")
 
 
-def dealt_hanabi() -> Any:
-    state = pyspiel.load_game("hanabi").new_initial_state()
-    while state.is_chance_node():
-        state.apply_action(state.legal_actions()[0])
-    return state
+def sweep_sizes(rounds: int, seconds: float) -> None:
+    table = Table(
+        *("Games", "One thread", "Two threads", "Ratio", "Ratio after a pause"),
+        *("Memory traffic", "One thread's share of it"),
+    )
+    played = batch_under_way(BASE)
+    for games in SIZES:
+        batch = an.BatchEnv(BASE, games)
+        batch.put(np.arange(games), played.take(np.arange(games) % played.num_games))
+        work, traffic, turns = steps_of(batch), memory_traffic(games), []
+        for _ in range(rounds):
+            turn = [rate_of(traffic, seconds)]
+            for pause in (0, PAUSE):
+                for batch.threads in (1, 2):
+                    turn.append(rate_of(work, seconds, pause))
+            turns.append(turn)
+        limit, one, two, one_paused, two_paused = zip(*turns, strict=True)
+        table.add_row(
+            *(f"{games:,}", f"{median(one):,.0f}", f"{median(two):,.0f}"),
+            *(f"{ratio_of(two, one):.2f}", f"{ratio_of(two_paused, one_paused):.2f}"),
+            *(f"{median(limit):,.0f}", f"{ratio_of(one, limit):.0%}"),
+        )
+    Console(width=130).print(table)
 
 
-def best_rates(works: dict[str, Work], rounds: int, seconds: float) -> dict[str, float]:
-    rates = dict.fromkeys(works, 0.0)
-    for _ in range(rounds):
-        for name, work in works.items():
-            began, units = time.perf_counter(), 0
-            while (spent := time.perf_counter() - began) < seconds:
-                units += work()
-            rates[name] = max(rates[name], units / spent)
-    return rates
+def compare_single_games(rounds: int, seconds: float) -> None:
+    hanabi = pyspiel.load_game("hanabi").new_initial_state()
+    while hanabi.is_chance_node():
+        hanabi.apply_action(hanabi.legal_actions()[0])
+    works = {
+        "an.env()": aec_steps(an.env(backend="numba")),
+        "Connect Four": aec_steps(connect_four_v3.env()),
+        "an.env(), interpreted": aec_steps(an.env(backend="python")),
+        "Game.clone()": clones(an.Game(BASE, 0)),
+        "Hanabi clone()": clones(hanabi),
+    }
+    pairs = (
+        ("an.env()", "Connect Four"),
+        ("an.env(), interpreted", "Connect Four"),
+        ("Game.clone()", "Hanabi clone()"),
+    )
+    compare(works, pairs, rounds, seconds)
 
 
 def bytes_per_game(games: int) -> float:
@@ -140,50 +175,26 @@ def compile_seconds() -> tuple[float, float]:
     return seconds[0], seconds[1]
 
 
-def threads_agree() -> bool:
-    with an.BatchEnv(BASE, 1024) as one, an.BatchEnv(BASE, 1024, threads=2) as two:
-        for _ in range(WARM_UP_STEPS):
-            one.step(one.random_actions())
-            two.step(two.random_actions())
-        return bool(np.array_equal(one.states, two.states))
-
-
-def main(rounds: int = 5, seconds: float = 0.6) -> None:
-    with warnings.catch_warnings(action="ignore"):
-        everything = BASE.replace(modules=MODULES, variants=VARIANTS)
-    works = {
-        "BatchEnv, 1,000 games": batch_steps(BASE, 1000),
-        "BatchEnv, 4,096 games": batch_steps(BASE, 4096),
-        "BatchEnv, 4,096 games, two threads": batch_steps(BASE, 4096, threads=2),
-        "BatchEnv, 100,000 games": batch_steps(BASE, 100_000),
-        "BatchEnv, everything on": batch_steps(everything, 1000),
-        "Hanabi": hanabi_steps(),
-        "an.env()": aec_steps(an.env(backend="numba")),
-        "an.env(), interpreted": aec_steps(an.env(backend="python")),
-        "Connect Four": aec_steps(connect_four_v3.env()),
-        "Game.clone()": clones(an.Game(BASE, 0)),
-        "Hanabi clone()": clones(dealt_hanabi()),
-    }
-    rates = best_rates(works, rounds, seconds)
-    table = Table("Measure", "A second", "Peer", "A second", "Ratio", "Target")
-    for name, peer, target in (
-        ("BatchEnv, 1,000 games", "Hanabi", "20"),
-        ("BatchEnv, 4,096 games, two threads", "BatchEnv, 4,096 games", "1.7"),
-        ("BatchEnv, 100,000 games", "BatchEnv, 1,000 games", "0.5"),
-        ("BatchEnv, everything on", "BatchEnv, 1,000 games", "0.5"),
-        ("an.env()", "Connect Four", "5"),
-        ("an.env(), interpreted", "Connect Four", ""),
-        ("Game.clone()", "Hanabi clone()", "1"),
-    ):
-        ratio = f"{rates[name] / rates[peer]:.2f}"
-        table.add_row(name, f"{rates[name]:,.0f}", peer, f"{rates[peer]:,.0f}", ratio, target)
-    Console(width=130).print(table)
-    print(f"Two threads play the same games as one: {threads_agree()}")
-    print(f"State: {len(bytes(an.Game(BASE, 0).state)):,} bytes (target: 4,096)")
-    small, large = bytes_per_game(1000), bytes_per_game(100_000)
-    print(f"Memory a game, with outputs: {small:,.0f} bytes at 1,000 and {large:,.0f} at 100,000")
+def print_costs() -> None:
+    one, two = (batch_under_way(BASE, threads=threads).states for threads in (1, 2))
+    print(f"Two threads play the same games as one: {np.array_equal(one, two)}")
+    print(f"State: {len(bytes(an.Game(BASE, 0).state)):,} bytes")
+    small, large = bytes_per_game(1024), bytes_per_game(100_000)
+    print(f"Memory a game, with outputs: {small:,.0f} bytes at 1,024 and {large:,.0f} at 100,000")
     cold, warm = compile_seconds()
-    print(f"Compile: {cold:.1f} s cold (target: 180), {warm:.1f} s warm (target: 2)")
+    print(f"Compile: {cold:.1f} s cold, {warm:.1f} s warm")
+
+
+def main(only: list[Part] | None = None, rounds: int = 21, seconds: float = 0.1) -> None:
+    parts = only or list(Part)
+    if Part.BATCH in parts:
+        compare_batches(rounds, seconds)
+    if Part.SIZES in parts:
+        sweep_sizes(rounds, seconds / 2)
+    if Part.SINGLE in parts:
+        compare_single_games(rounds, seconds)
+    if Part.COSTS in parts:
+        print_costs()
 
 
 if __name__ == "__main__":
