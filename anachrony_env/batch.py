@@ -4,7 +4,7 @@ import warnings
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -46,10 +46,12 @@ from anachrony_env.runtime.columns import Columns, field_of, from_columns, to_co
 from anachrony_env.runtime.starts import Starts
 
 MAX_GAMES = 10_000_000
-MIN_GAMES_PER_THREAD = 64
+MIN_GAMES_PER_THREAD = 160
 """Below this, waking a thread costs more than it saves."""
 LEAST_PIECE = 4
 """How many games a thread takes at a time, at least."""
+_BOOL, _INT8, _INT32, _INT64, _FLOAT32 = map(np.dtype, ("?", "i1", "i4", "i8", "f4"))
+_compiled = cache(Unit.compiled)
 _ALL_OVER = (
     "every game of this batch was over before this step. `dones` marks only the step that ends a "
     "game; to play them all out, loop until `out.finished.all()`"
@@ -144,6 +146,10 @@ class BatchEnv:
         self._paid = np.zeros((games, MAX_SEATS), np.int32)
         self._everyone = np.ones(games, np.int8)
         self._random_calls = 0
+        self._shapes = (  # of a Step's arrays
+            *((games, self.observation_size), (games, self.action_count), (games,)),
+            *((games, options.players), (games,), (games, options.seats), (games, options.seats)),
+        )
         # The rows that have changed since the Step with these observations was filled.
         self._outdated = np.ones(games, np.int8)
         self._shown: Callable[[], Int8s | None] = lambda: None
@@ -245,11 +251,14 @@ class BatchEnv:
 
     def _run(self, loop: Callable[..., None], *arguments: Any, unit: Unit = ENGINE) -> None:
         with self._guard.lock:
-            self._spread(unit.compiled(loop), *self.loop_arguments(), *arguments)
+            self._spread(_compiled(unit, loop), *self.loop_arguments(), *arguments)
 
     def _spread(self, loop: Callable[..., Any], *arguments: Any) -> int:
-        threads = min(self.threads, self.num_games // MIN_GAMES_PER_THREAD)
-        return spread(loop, self.num_games, threads, *arguments, least_piece=LEAST_PIECE)
+        games = self.num_games
+        if self.threads == 1 or games < 2 * MIN_GAMES_PER_THREAD:
+            return loop(*arguments, 0, games) or 0
+        threads = min(self.threads, games // MIN_GAMES_PER_THREAD)
+        return spread(loop, games, threads, *arguments, least_piece=LEAST_PIECE)
 
     def _chosen(self, only: ArrayLike | None) -> Int8s:
         return self._everyone if only is None else checked_mask(only, self.num_games).view(np.int8)
@@ -272,23 +281,16 @@ class BatchEnv:
             self._forget_finished()
             return self.observe()
 
-    def _shapes(self) -> tuple[tuple[int, ...], ...]:
-        games, options = self.num_games, self._options
-        return (
-            *((games, self.observation_size), (games, self.action_count), (games,)),
-            *((games, options.players), (games,), (games, options.seats), (games, options.seats)),
-        )
-
     def _blank_step(self) -> Step:
-        observations, masks, seats, rewards, dones, scores, paths = self._shapes()
+        observations, masks, seats, rewards, dones, scores, paths = self._shapes
         return Step(
-            observations=np.empty(observations, np.int8),
-            masks=np.empty(masks, np.int8),
-            seats=np.empty(seats, np.int64),
-            rewards=np.zeros(rewards, np.float32),
-            dones=np.zeros(dones, np.bool_),
-            scores=np.zeros(scores, np.int32),
-            paths=np.zeros(paths, np.int8),
+            np.empty(observations, _INT8),
+            np.empty(masks, _INT8),
+            np.empty(seats, _INT64),
+            np.zeros(rewards, _FLOAT32),
+            np.zeros(dones, _BOOL),
+            np.zeros(scores, _INT32),
+            np.zeros(paths, _INT8),
         )
 
     def _mark_shown(self, out: Step) -> None:
@@ -330,13 +332,13 @@ class BatchEnv:
             checked = self._checked(actions, chosen)
             out = self._blank_step() if out is None else self._cleared(out)
             outdated = self._outdated if out.observations is self._shown() else self._everyone
-            self._run(
-                batch_loops.step_games,
-                *(self._homes, self._episodes, self._paid, self._finished, self._finished_origins),
-                self._caches,
-                *(checked, chosen, outdated, out.observations, out.masks, out.seats, out.rewards),
-                *(out.dones.view(np.int8), out.scores, out.paths),
-            )
+            self._spread(
+                _compiled(ENGINE, batch_loops.step_games),
+                *self.loop_arguments(),
+                self._homes, self._episodes, self._paid, self._finished, self._finished_origins,
+                self._caches, checked, chosen, outdated, out.observations, out.masks, out.seats,
+                out.rewards, out.dones.view(_INT8), out.scores, out.paths,
+            )  # fmt: skip
             self._mark_shown(out)
         if not self._options.auto_reset and _waited_for_nothing(out):
             warnings.warn(_ALL_OVER, stacklevel=2)
@@ -344,7 +346,7 @@ class BatchEnv:
 
     def _cleared(self, out: Step) -> Step:
         # The compiled loop trusts the length of every array.
-        if not isinstance(out, Step) or self._shapes() != (
+        if not isinstance(out, Step) or self._shapes != (
             *(out.observations.shape, out.masks.shape, out.seats.shape, out.rewards.shape),
             *(out.dones.shape, out.scores.shape, out.paths.shape),
         ):
@@ -370,7 +372,7 @@ class BatchEnv:
             for row in np.flatnonzero((chosen != 0) & (self.seats != NOBODY)).tolist():
                 checked[row] = self._move_of(row, given[row])
         count, arguments = (
-            ENGINE.compiled(batch_loops.count_illegal),
+            _compiled(ENGINE, batch_loops.count_illegal),
             (self.states, checked, chosen),
         )
         if self._spread(count, *arguments):
@@ -391,7 +393,7 @@ class BatchEnv:
         """One uniformly random legal action for each game, drawn from the batch's seed."""
         actions, draw = (
             np.empty(self.num_games, np.int64),
-            ENGINE.compiled(batch_loops.random_actions),
+            _compiled(ENGINE, batch_loops.random_actions),
         )
         with self._guard.lock:
             self._random_calls += 1

@@ -10,7 +10,7 @@ import tempfile
 import time
 
 import anachrony_env as an
-from benchmarks.engine import aec_steps, best_rates
+from benchmarks.workloads import aec_steps, rate_of
 
 SHORT_SCRIPT = """
 import sys, time
@@ -35,7 +35,7 @@ def short_script(backend: str) -> tuple[float, float]:
 
 
 def long_script() -> None:
-    alone = best_rates({"": aec_steps(an.env(backend="python"))}, 1, 2)[""]
+    alone = rate_of(aec_steps(an.env(backend="python")), 2)
     began, decisions, env = time.perf_counter(), 0, an.env()
     play = aec_steps(env)
     while env.unwrapped.game.backend == "python":
@@ -43,7 +43,7 @@ def long_script() -> None:
         if time.perf_counter() - began > GIVE_UP_SECONDS:
             sys.exit("The engine was not compiled.")
     waited = time.perf_counter() - began
-    after = best_rates({"": play}, 1, 2)[""]
+    after = rate_of(play, 2)
     print(f"Compiled after {waited:.1f} s")
     print(f"Decisions a second: {decisions / waited:,.0f} before and {after:,.0f} after")
     print(f"With backend='python' and no compiler at work: {alone:,.0f}")

@@ -3,6 +3,7 @@
 from anachrony_env.encoding.observe_options import observe_options, relative
 from anachrony_env.encoding.views import FULL, BaseView, DecisionView, Mask, SeatView, TableView
 from anachrony_env.native.record import NONE, Int8s, clear, copy, overlay, size_of
+from anachrony_env.native.vectors import bits_of, column, places_of, store, vector
 from anachrony_env.rules import first_encoding as first
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.engine import is_chance
@@ -13,19 +14,14 @@ from anachrony_env.rules.names import (
     CARDS,
     COLLAPSING_TILES_PER_ACTION,
     COLUMNS,
-    ERAS,
     FIRST_LEADER,
     FIRST_SUPERPROJECT,
     FORCE_WORKERS,
-    HEXES,
-    SPOTS,
     SUPPLY,
-    Asset,
     Phase,
     Row,
     Side,
     Suit,
-    Worker,
 )
 from anachrony_env.rules.seats import is_on
 from anachrony_env.rules.stacks import secondary_top
@@ -80,11 +76,9 @@ def observe_seat(game: State, seat: int, view: SeatView) -> None:
         view.evacuation[me.evacuation] = True
     view.evacuated = me.evacuated
     view.evacuation_vp = me.evacuation_vp
-    for asset in range(len(Asset)):
-        view.stock[asset] = min(me.stock[asset], FULL)
-    for worker in range(len(Worker)):
-        view.active[worker] = min(me.active[worker], FULL)
-        view.tired[worker] = min(me.tired[worker], FULL)
+    store(view.stock, vector(me.stock))
+    store(view.active, vector(me.active))
+    store(view.tired, vector(me.tired))
     copy(view.busy, me.busy)
     view.vp = min(me.vp, FULL)
     view.paradoxes = me.paradoxes
@@ -107,16 +101,18 @@ def observe_spots(me: Player, view: SeatView) -> None:
     for row in range(len(Row)):
         next_spot = me.holdings.next_spot[row]
         view.next_spot[row] = COLUMNS if next_spot == NONE else next_spot - row * COLUMNS
-    for index in range(len(SPOTS)):
-        spot = me.spots[index]
-        view.spot_anomaly[index] = spot.anomaly
-        if spot.tile == NONE:
-            continue
-        view.spot_worker[index] = spot.worker + 1
-        if spot.tile < TILES:
-            view.spot_tile[index] = spot.tile + 1
-            if holds_tile(me, index):
-                view.tiles[spot.tile] = 2 - int(spot.anomaly | me.used[spot.tile])
+    store(view.spot_anomaly, vector(column(me.spots, "anomaly")))
+    tiles = vector(column(me.spots, "tile"))
+    is_built = tiles != NONE
+    if bits_of(is_built) == 0:
+        return
+    is_shown = is_built & (tiles < TILES)
+    store(view.spot_tile, is_shown * (tiles + 1))
+    store(view.spot_worker, is_built * (vector(column(me.spots, "worker")) + 1))
+    for index in places_of(is_shown):
+        if holds_tile(me, index):
+            spot = me.spots[index]
+            view.tiles[spot.tile] = 2 - int(spot.anomaly | me.used[spot.tile])
 
 
 def observe_table(game: State, seat: int, view: TableView) -> None:
@@ -128,10 +124,10 @@ def observe_table(game: State, seat: int, view: TableView) -> None:
     view.phase[game.phase] = True
     view.impact_after = game.impact_after
     view.impacted = game.impacted
-    for space in range(len(HEXES)):
-        occupant = game.hexes[space].occupant
-        view.hex_free[space] = (occupant == NONE) & (not game.hexes[space].closed)
-        view.hex_occupant[space] = 0 if occupant == NONE else 1 + relative(game, seat, occupant)
+    occupants = vector(column(game.hexes, "occupant"))
+    store(view.hex_free, (occupants == NONE) & ~vector(column(game.hexes, "closed")))
+    clockwise = occupants - seat + (occupants < seat) * game.seat_count
+    store(view.hex_occupant, (occupants != NONE) * (clockwise + 1))
     if game.impacted:
         for space in range(CAPITAL_HEXES):
             tile = game.hexes[space].collapsing
@@ -157,11 +153,10 @@ def observe_offers(game: State, seat: int, view: TableView) -> None:
             view.stack_place[stacks.secondary[place]] = stacks.secondary_count - place
         for place in range(stacks.returned_count):
             view.stack_place[stacks.returned[place]] = -1 - place
-    for era in range(1, ERAS + 1):
-        superproject = game.superprojects[era - 1]
-        if NONE < superproject < TILES:
-            view.superproject_era[superproject - FIRST_SUPERPROJECT] = era
-            view.on_offer[superproject] = era == game.players[seat].focus
+    focus, tiles = game.players[seat].focus, vector(game.superprojects)
+    for place in places_of((tiles != NONE) & (tiles < TILES)):
+        view.superproject_era[game.superprojects[place] - FIRST_SUPERPROJECT] = place + 1
+        view.on_offer[game.superprojects[place]] = place + 1 == focus
 
 
 def observe_decision(game: State, seat: int, view: DecisionView) -> None:

@@ -296,3 +296,7 @@ def bytes_of(target: Any) -> Int8s:
 
 def prefetch(target: Any) -> None:
     """Hint that a record or array is about to be read."""
+
+
+def prefetch_bytes(buffer: Int8s, start: int, size: int) -> None:
+    """Hint that part of a buffer is about to be used. It may lie outside, as nothing is read."""

@@ -1,6 +1,7 @@
 """Gaining Paradoxes, and placing and removing Anomalies."""
 
 from anachrony_env.native.record import NONE
+from anachrony_env.native.vectors import column, sum_of, vector
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.holdings import holds_tile, is_building, is_empty, perk, update_holdings
 from anachrony_env.rules.moves import Act
@@ -23,8 +24,8 @@ def gain_paradoxes(game: State, box: Box, seat: int, amount: int) -> None:
 
 
 def offer_empty_spots(game: State, me: Player) -> None:
-    for column in range(COLUMNS):
-        for spot in range(column, len(SPOTS), COLUMNS):
+    for first in range(COLUMNS):
+        for spot in range(first, len(SPOTS), COLUMNS):
             if is_empty(me.spots[spot]):
                 offer(game, Act.PLACE_ANOMALY, spot)
         if game.legal_count > 0 and perk(me, Perk.ANOMALIES_ANYWHERE) == 0:
@@ -81,10 +82,7 @@ def give_up_building(game: State, me: Player, spot: Spot) -> None:
 
 @POSSIBLE.on(Do.REMOVE_ANOMALY)
 def has_anomaly(game: State, box: Box, seat: int, amount: int, what: int, worker: int) -> bool:
-    for spot in game.players[seat].spots:
-        if spot.anomaly:
-            return True
-    return False
+    return sum_of(vector(column(game.players[seat].spots, "anomaly"))) > 0
 
 
 @OFFER.on(Do.REMOVE_ANOMALY)

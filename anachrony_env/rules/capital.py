@@ -1,6 +1,7 @@
 """Choosing among the Capital Actions, and the World Council."""
 
 from anachrony_env.native.record import NONE
+from anachrony_env.native.vectors import bits_of, column, vector
 from anachrony_env.rules import hooks
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.construct import NEVER, least_water_to_construct
@@ -28,11 +29,19 @@ def is_free(game: State, space: int) -> bool:
     return is_vacant(game.hexes[space])
 
 
+def free_hexes(game: State) -> int:
+    """One bit for each."""
+    is_empty = vector(column(game.hexes, "occupant")) == NONE
+    return bits_of(is_empty & ~vector(column(game.hexes, "closed")))
+
+
+def hexes_of(action: int) -> int:
+    """One bit for each hex of a Capital Action."""
+    return ((1 << HEXES_PER_ACTION) - 1) << action * HEXES_PER_ACTION
+
+
 def has_free_hex(game: State, action: int) -> bool:
-    for space in range(action * HEXES_PER_ACTION, (action + 1) * HEXES_PER_ACTION):
-        if is_free(game, space):
-            return True
-    return False
+    return free_hexes(game) & hexes_of(action) != 0
 
 
 def water_needed(game: State, box: Box, seat: int, action: int, worker: int) -> int:
@@ -63,9 +72,9 @@ def take_capital_action(game: State, box: Box, task: Task, act: int, action: int
 
 def council_water(game: State, box: Box, seat: int, worker: int) -> int:
     """The least Water with which this Worker can copy a full Capital Action, or NEVER."""
-    least = NEVER
+    least, free = NEVER, free_hexes(game)
     for action in range(len(Capital)):
-        if not has_free_hex(game, action):
+        if free & hexes_of(action) == 0:
             least = min(least, water_needed(game, box, seat, action, worker))
     return least
 

@@ -1,6 +1,7 @@
 """The Construct Action: what can be built, and what it costs."""
 
 from anachrony_env.native.record import NONE, clear, copy, scratch
+from anachrony_env.native.unit import unrolled
 from anachrony_env.rules.box import Box, Cost
 from anachrony_env.rules.breakthroughs import has_breakthroughs_for
 from anachrony_env.rules.building import erect, has_room_for_superproject
@@ -34,20 +35,54 @@ def free_discounts(me: Player, amount: int, bonus: int) -> int:
     return perk(me, Perk.CONSTRUCT_DISCOUNT) + (amount if bonus == Bonus.DISCOUNT else 0)
 
 
+def write_spot_price(cost: Cost, game: State, box: Box, me: Player, row: int) -> None:
+    copy(cost.assets, board_of(game, box, me).spot_costs[me.holdings.next_spot[row]])
+
+
+def apply_discounts(cost: Cost, box: Box, me: Player, amount: int, bonus: int, worker: int) -> None:
+    """Those that leave no choice."""
+    titanium = box.main.engineer_discount * acts_as(me, worker, Worker.ENGINEER)
+    cost.assets[Asset.TITANIUM] = max(0, cost.assets[Asset.TITANIUM] - titanium)
+    neutronium = amount * (bonus == Bonus.NEUTRONIUM_DISCOUNT)
+    cost.assets[Asset.NEUTRONIUM] = max(0, cost.assets[Asset.NEUTRONIUM] - neutronium)
+
+
 def write_price(
     cost: Cost, game: State, box: Box, me: Player, tile: int, amount: int, bonus: int, worker: int
 ) -> None:
-    """Fill `cost` with a tile's price, after the discounts that leave no choice."""
     if is_building(tile):
-        spot = me.holdings.next_spot[row_of(tile)]
-        copy(cost.assets, board_of(game, box, me).spot_costs[spot])
+        write_spot_price(cost, game, box, me, row_of(tile))
     else:
         copy(cost, box.blueprints[tile - FIRST_SUPERPROJECT].cost)
-    if acts_as(me, worker, Worker.ENGINEER):
-        titanium = cost.assets[Asset.TITANIUM] - box.main.engineer_discount
-        cost.assets[Asset.TITANIUM] = max(0, titanium)
-    if bonus == Bonus.NEUTRONIUM_DISCOUNT:
-        cost.assets[Asset.NEUTRONIUM] = max(0, cost.assets[Asset.NEUTRONIUM] - amount)
+    apply_discounts(cost, box, me, amount, bonus, worker)
+
+
+def water_in(cost: Cost, me: Player, amount: int, bonus: int) -> int:
+    """The Water in a price, or NEVER if the player lacks anything else of it."""
+    is_affordable = can_pay(me, cost, NEVER, free_discounts(me, amount, bonus))
+    return cost.assets[Asset.WATER] if is_affordable else NEVER
+
+
+def water_to_build_in(
+    game: State, box: Box, me: Player, row: int, amount: int, bonus: int, worker: int
+) -> int:
+    if bonus == Bonus.SUPERPROJECT_ONLY or me.holdings.next_spot[row] == NONE:
+        return NEVER
+    cost = scratch(Cost)
+    write_spot_price(cost, game, box, me, row)
+    apply_discounts(cost, box, me, amount, bonus, worker)
+    return water_in(cost, me, amount, bonus)
+
+
+@unrolled
+def least_water_for_building(
+    game: State, box: Box, me: Player, amount: int, bonus: int, worker: int
+) -> int:
+    least = NEVER
+    for row in range(len(Row)):
+        if is_on_offer(game, row):
+            least = min(least, water_to_build_in(game, box, me, row, amount, bonus, worker))
+    return least
 
 
 def water_to_build(
@@ -57,21 +92,16 @@ def water_to_build(
     if tile == NONE:
         return NEVER
     if is_building(tile):
-        if bonus == Bonus.SUPERPROJECT_ONLY or me.holdings.next_spot[row_of(tile)] == NONE:
-            return NEVER
-    elif not (has_breakthroughs_for(box, me, tile) and has_room_for_superproject(me)):
+        return water_to_build_in(game, box, me, row_of(tile), amount, bonus, worker)
+    if not (has_breakthroughs_for(box, me, tile) and has_room_for_superproject(me)):
         return NEVER
     cost = scratch(Cost)
     write_price(cost, game, box, me, tile, amount, bonus, worker)
-    if not can_pay(me, cost, NEVER, free_discounts(me, amount, bonus)):
-        return NEVER
-    return cost.assets[Asset.WATER]
+    return water_in(cost, me, amount, bonus)
 
 
-def any_on_offer(game: State, row: int) -> int:
-    """Both buildings of a row cost the same, so either one stands for the row."""
-    stacks = game.stacks[row]
-    return stacks.primary if stacks.primary != NONE else secondary_top(stacks)
+def is_on_offer(game: State, row: int) -> bool:
+    return game.stacks[row].primary != NONE or secondary_top(game.stacks[row]) != NONE
 
 
 def superproject_in_focus(game: State, me: Player) -> int:
@@ -84,12 +114,9 @@ def least_water_to_construct(
     me = game.players[seat]
     if not may_construct(worker):
         return NEVER
-    least = NEVER
-    for row in range(len(Row)):
-        tile = any_on_offer(game, row)
-        least = min(least, water_to_build(game, box, me, tile, amount, bonus, worker))
-        if least == 0:
-            return 0
+    least = least_water_for_building(game, box, me, amount, bonus, worker)
+    if least == 0:
+        return 0
     tile = superproject_in_focus(game, me)
     return min(least, water_to_build(game, box, me, tile, amount, bonus, worker))
 

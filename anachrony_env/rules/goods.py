@@ -140,7 +140,8 @@ def take_resource(game: State, box: Box, task: Task, act: int, resource: int) ->
 
 def can_power(me: Player, suit: int) -> bool:
     """Whether there is such an Exosuit in the player's supply, and a slot to put it on."""
-    return me.powered[suit] + me.deployed[suit] < me.suits[suit] and sum(me.powered) < EXOSUITS
+    in_supply = me.suits[suit] - me.powered[suit] - me.deployed[suit]
+    return (in_supply > 0) & (sum(me.powered) < EXOSUITS)
 
 
 @OFFER.on(Do.PICK_EXOSUIT)

@@ -38,9 +38,8 @@ def perk(me: Player, kind: int) -> int:
 
 def acts_as(me: Player, worker: int, role: int) -> bool:
     """Whether a placed Worker counts as this type. Geniuses and Guardians count as any."""
-    if worker == role or worker >= Worker.GENIUS:
-        return True
-    return worker == Worker.SCIENTIST and perk(me, Perk.SCIENTISTS_AS_GENIUSES) > 0
+    is_promoted = (worker == Worker.SCIENTIST) & (perk(me, Perk.SCIENTISTS_AS_GENIUSES) > 0)
+    return (worker == role) | (worker >= Worker.GENIUS) | is_promoted
 
 
 def leader_card(game: State, me: Player) -> int:

@@ -1,27 +1,26 @@
 """Placing on the Main board, and its Actions other than the Capital Actions."""
 
 from anachrony_env.native.record import NONE
+from anachrony_env.native.vectors import bits_of, column, places_of, vector
 from anachrony_env.rules import hooks
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.capital import (
     capital_verb,
     council_water,
-    has_free_hex,
+    free_hexes,
+    hexes_of,
     is_free,
     water_needed,
 )
-from anachrony_env.rules.construct import NEVER
 from anachrony_env.rules.evacuation import can_evacuate, evacuate
 from anachrony_env.rules.goods import can_choose, gain_asset
 from anachrony_env.rules.holdings import acts_as, perk
 from anachrony_env.rules.moves import ACTOR_OF, SPACE_OF, Act, placement_of
 from anachrony_env.rules.names import (
-    ACTORS,
     CAPITAL_HEXES,
     GUARDIAN,
     HEXES,
     HEXES_PER_ACTION,
-    RESOURCES,
     Asset,
     Capital,
     Fate,
@@ -31,14 +30,26 @@ from anachrony_env.rules.names import (
 )
 from anachrony_env.rules.payments import pay_water, spendable_water
 from anachrony_env.rules.state import Player, State, Task
-from anachrony_env.rules.tasks import APPLY, OFFER, POSSIBLE, can_run, offer, queue, queue_script
+from anachrony_env.rules.tasks import (
+    APPLY,
+    OFFER,
+    POSSIBLE,
+    can_run,
+    offer,
+    offer_each,
+    queue,
+    queue_script,
+)
 from anachrony_env.rules.vocabulary import Do, Menu, Perk
 
+CAPITAL_SPACES = (1 << CAPITAL_HEXES) - 1
+MINE_SPACES = sum(1 << space for space in range(Space.MINE_UPPER, Space.MINE_LOWER + 1))
 
-def can_deploy(me: Player, actor: int) -> bool:
-    if actor == GUARDIAN:
-        return me.powered[Suit.GUARDIAN] > 0
-    return me.active[actor] > 0 and me.powered[Suit.EXOSUIT] > 0
+
+def ready_actors(me: Player) -> int:
+    """One bit for each Worker type, and one for a Guardian, that can be sent out."""
+    workers = bits_of(vector(me.active) > 0) * (me.powered[Suit.EXOSUIT] > 0)
+    return workers | (me.powered[Suit.GUARDIAN] > 0) << GUARDIAN
 
 
 def deploy(me: Player, actor: int, fate: int, count: int) -> None:
@@ -58,65 +69,62 @@ def offer_space(game: State, space: int, actor: int) -> None:
 @POSSIBLE.on(Do.PLACE_ON_MAIN_BOARD)
 def can_place(game: State, box: Box, seat: int, amount: int, what: int, worker: int) -> bool:
     # Purify Water always has room.
-    for actor in range(len(ACTORS)):
-        if can_deploy(game.players[seat], actor):
-            return True
-    return False
+    return ready_actors(game.players[seat]) != 0
 
 
 @OFFER.on(Do.PLACE_ON_MAIN_BOARD)
 def offer_placements(game: State, box: Box, task: Task) -> None:
-    me = game.players[task.seat]
-    for actor in range(len(ACTORS)):
-        if can_deploy(me, actor):
-            # A placed Worker or Exosuit cannot also be spent, so judge the spaces without it.
-            deploy(me, actor, Fate.TIRED, 1)
-            offer_capital_hexes(game, box, task.seat, actor)
-            offer_council(game, box, task.seat, actor)
-            offer_outskirts(game, box, task.seat, actor)
-            hooks.OFFER_SPACES(game.options, game, box, task.seat, actor)
-            deploy(me, actor, Fate.TIRED, -1)
+    seat, me = task.seat, game.players[task.seat]
+    for actor in places_of(ready_actors(me)):
+        # A placed Worker or Exosuit cannot also be spent, so judge the spaces without it.
+        deploy(me, actor, Fate.TIRED, 1)
+        spaces = capital_spaces(game, box, seat, actor) | council_spaces(game, box, seat, actor)
+        for space in places_of(spaces | outskirts_spaces(game, box, seat, actor)):
+            offer_space(game, space, actor)
+        hooks.OFFER_SPACES(game.options, game, box, seat, actor)
+        deploy(me, actor, Fate.TIRED, -1)
 
 
-def offer_capital_hexes(game: State, box: Box, seat: int, actor: int) -> None:
+# Each function down to `outskirts_spaces` gives one bit for each space.
+def hexes_costing_up_to(box: Box, water: int) -> int:
+    return bits_of(vector(box.main.hex_water) <= water)
+
+
+def capital_spaces(game: State, box: Box, seat: int, actor: int) -> int:
+    free, spaces = free_hexes(game), 0
+    collapsing = free & bits_of(vector(column(game.hexes, "collapsing")) != NONE)
+    for space in places_of(collapsing & CAPITAL_SPACES):
+        script = box.collapsing_tiles[game.hexes[space].collapsing]
+        spaces |= can_run(game, box, script, seat, actor) << space
+    if game.impacted:
+        return spaces
     water = spendable_water(game, game.players[seat])
     for action in range(len(Capital)):
-        if not has_free_hex(game, action):
-            continue
-        needed = NEVER if game.impacted else water_needed(game, box, seat, action, actor)
-        for space in range(action * HEXES_PER_ACTION, (action + 1) * HEXES_PER_ACTION):
-            tile = game.hexes[space].collapsing
-            if is_free(game, space) and (
-                needed + box.main.hex_water[space] <= water
-                if tile == NONE
-                else can_run(game, box, box.collapsing_tiles[tile], seat, actor)
-            ):
-                offer_space(game, space, actor)
+        if hexes := free & ~collapsing & hexes_of(action):
+            needed = water_needed(game, box, seat, action, actor)
+            spaces |= hexes & hexes_costing_up_to(box, water - needed)
+    return spaces
 
 
-def offer_council(game: State, box: Box, seat: int, actor: int) -> None:
+def council_spaces(game: State, box: Box, seat: int, actor: int) -> int:
     water = spendable_water(game, game.players[seat])
-    if is_free(game, Space.COUNCIL_LEFT) and box.main.hex_water[Space.COUNCIL_LEFT] <= water:
-        offer_space(game, Space.COUNCIL_LEFT, actor)
+    spaces = free_hexes(game) & hexes_costing_up_to(box, water) & 1 << Space.COUNCIL_LEFT
     water -= box.main.hex_water[Space.COUNCIL_RIGHT]
     if is_free(game, Space.COUNCIL_RIGHT) and (
         council_water(game, box, seat, actor) <= water
         or hooks.HAS_COUNCIL_BUSINESS(game.options, game, box, seat, water)
     ):
-        offer_space(game, Space.COUNCIL_RIGHT, actor)
+        spaces |= 1 << Space.COUNCIL_RIGHT
+    return spaces
 
 
-def offer_outskirts(game: State, box: Box, seat: int, actor: int) -> None:
+def outskirts_spaces(game: State, box: Box, seat: int, actor: int) -> int:
+    spaces = 1 << Space.PURIFY_WATER
     if sum(game.mine_pool) > 0:
         water = spendable_water(game, game.players[seat])
-        for space in range(Space.MINE_UPPER, Space.MINE_LOWER + 1):
-            if is_free(game, space) and box.main.hex_water[space] <= water:
-                offer_space(game, space, actor)
-    offer_space(game, Space.PURIFY_WATER, actor)
-    if can_choose(game, box, seat, 1, Menu.TRADE, actor):
-        offer_space(game, Space.TRADE, actor)
-    if can_evacuate(game, box, seat):
-        offer_space(game, Space.EVACUATE, actor)
+        spaces |= MINE_SPACES & free_hexes(game) & hexes_costing_up_to(box, water)
+    spaces |= can_choose(game, box, seat, 1, Menu.TRADE, actor) << Space.TRADE
+    return spaces | can_evacuate(game, box, seat) << Space.EVACUATE
 
 
 @APPLY.on(Do.PLACE_ON_MAIN_BOARD)
@@ -175,9 +183,7 @@ def enter_mine(game: State, box: Box, seat: int, space: int) -> None:
 
 @OFFER.on(Do.MINE)
 def offer_mine_pool(game: State, box: Box, task: Task) -> None:
-    for resource in range(RESOURCES):
-        if game.mine_pool[resource] > 0:
-            offer(game, Act.TAKE, resource)
+    offer_each(game, Act.TAKE, bits_of(vector(game.mine_pool) > 0))
 
 
 @APPLY.on(Do.MINE)

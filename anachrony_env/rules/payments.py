@@ -1,6 +1,7 @@
 """Paying costs, and the choices that paying leaves to the player."""
 
 from anachrony_env.native.record import NONE
+from anachrony_env.native.vectors import sum_of, vector
 from anachrony_env.rules.box import Box, Cost
 from anachrony_env.rules.holdings import perk
 from anachrony_env.rules.moves import Act
@@ -30,13 +31,10 @@ def commons(me: Player) -> int:
 
 
 def has_workers_for(me: Player, cost: Cost) -> bool:
-    spare = 0
-    for worker in range(len(Worker)):
-        left = me.active[worker] + me.tired[worker] - cost.workers[worker]
-        if left < 0:
-            return False
-        spare += left
-    return spare >= cost.any_workers
+    if sum(cost.workers) + cost.any_workers == 0:
+        return True
+    left = vector(me.active) + vector(me.tired) - vector(cost.workers)
+    return (sum_of(left < 0) == 0) & (sum_of(left) >= cost.any_workers)
 
 
 def can_pay(me: Player, cost: Cost, water: int, discounts: int = 0) -> bool:
@@ -48,13 +46,12 @@ def can_pay(me: Player, cost: Cost, water: int, discounts: int = 0) -> bool:
         missing += max(0, -left)
         spare += max(0, left)
     return (
-        missing <= discounts
-        and spare >= cost.commons
-        and water >= cost.assets[Asset.WATER]
-        and me.stock[Asset.NEUTRONIUM] >= cost.assets[Asset.NEUTRONIUM]
-        and me.stock[Asset.ENERGY_CORE] >= cost.assets[Asset.ENERGY_CORE]
-        and has_workers_for(me, cost)
-    )
+        (missing <= discounts)
+        & (spare >= cost.commons)
+        & (water >= cost.assets[Asset.WATER])
+        & (me.stock[Asset.NEUTRONIUM] >= cost.assets[Asset.NEUTRONIUM])
+        & (me.stock[Asset.ENERGY_CORE] >= cost.assets[Asset.ENERGY_CORE])
+    ) and has_workers_for(me, cost)
 
 
 def pay(game: State, seat: int, cost: Cost, card: int, discounted: bool = True) -> None:

@@ -1,6 +1,7 @@
 """Worker Actions and Free Actions of the Player board, its tiles and the Leader."""
 
 from anachrony_env.native.record import NONE
+from anachrony_env.native.vectors import places_of, vector
 from anachrony_env.rules.anomalies import change_fate
 from anachrony_env.rules.box import Action, Board, Box, Use
 from anachrony_env.rules.holdings import action_of, acts_as, board_of, is_building, perk, spot_of
@@ -33,9 +34,8 @@ def can_take(game: State, box: Box, seat: int, action: Action, worker: int) -> b
 
 
 def can_staff(game: State, box: Box, seat: int, action: Action, worker: int) -> bool:
+    """Whether an Active Worker of this type can take the Action."""
     me = game.players[seat]
-    if me.active[worker] == 0:
-        return False
     # A placed Worker cannot also be spent, so judge the Action without it.
     me.active[worker] -= 1
     possible = can_take(game, box, seat, action, worker)
@@ -50,7 +50,7 @@ def can_use(game: State, box: Box, seat: int, card: int, free_actions: bool) -> 
     action = action_of(game, box, me, card)
     if action.use == Use.FREE:
         return free_actions and can_take(game, box, seat, action, NONE)
-    for worker in range(len(Worker)):
+    for worker in places_of(vector(me.active) != 0):
         if can_staff(game, box, seat, action, worker):
             return True
     return False
@@ -76,8 +76,9 @@ def take_free_action(game: State, box: Box, seat: int, card: int) -> None:
 
 @OFFER.on(Do.PICK_WORKER)
 def offer_workers(game: State, box: Box, task: Task) -> None:
-    action = action_of(game, box, game.players[task.seat], task.card)
-    for worker in range(len(Worker)):
+    me = game.players[task.seat]
+    action = action_of(game, box, me, task.card)
+    for worker in places_of(vector(me.active) != 0):
         if can_staff(game, box, task.seat, action, worker):
             offer(game, Act.WITH, worker)
 

@@ -1,12 +1,14 @@
 """Phase 3: powering up Exosuits, one slot at a time."""
 
 from anachrony_env.native.record import NONE, clear
+from anachrony_env.native.unit import unrolled
+from anachrony_env.native.vectors import bits_of, column, places_of, vector
 from anachrony_env.rules import hooks
-from anachrony_env.rules.box import Box, ExosuitSlot
+from anachrony_env.rules.box import Board, Box, ExosuitSlot
 from anachrony_env.rules.goods import can_power, gain_asset
 from anachrony_env.rules.holdings import board_of, perk
 from anachrony_env.rules.moves import POWER_UP_ACTS, Act, Power
-from anachrony_env.rules.names import EXOSUITS, Asset, Exchange, Phase, Suit
+from anachrony_env.rules.names import COMMONS, EXOSUITS, Asset, Exchange, Phase, Suit
 from anachrony_env.rules.seats import in_turn_order, is_player
 from anachrony_env.rules.state import Player, State, Task
 from anachrony_env.rules.tasks import APPLY, OFFER, RUN, offer, queue, queue_again
@@ -27,8 +29,16 @@ def power_up_phase(game: State, box: Box, task: Task) -> None:
 
 
 def is_open(game: State, me: Player, slot: ExosuitSlot, index: int) -> bool:
-    lost = game.impacted and slot.lost_at_impact and perk(me, Perk.HARDENED_EXOSUITS) == 0
-    return not lost and not me.filled_slots[index]
+    lost = game.impacted & slot.lost_at_impact & (perk(me, Perk.HARDENED_EXOSUITS) == 0)
+    return not (lost | me.filled_slots[index])
+
+
+def open_slots(game: State, board: Board, me: Player) -> int:
+    """One bit for each."""
+    slots = 0
+    for index, slot in enumerate(board.slots):
+        slots |= is_open(game, me, slot, index) << index
+    return slots
 
 
 def price(slot: ExosuitSlot, payment: int) -> int:
@@ -37,33 +47,49 @@ def price(slot: ExosuitSlot, payment: int) -> int:
     return slot.cores if payment == Power.ENERGY_CORE else int(slot.common)
 
 
-def slot_for(game: State, box: Box, me: Player, payment: int) -> int:
+def slots_taking(board: Board, me: Player, payment: int) -> int:
+    """One bit for each slot that takes this payment, at a price that the player can afford."""
+    cores, water = vector(column(board.slots, "cores")), vector(column(board.slots, "water"))
+    common = vector(column(board.slots, "common"))
+    if payment == Power.NOTHING:
+        return bits_of((cores == 0) & (water == 0) & ~common)
+    prices = cores * (payment == Power.ENERGY_CORE) + water * (payment == Power.WATER)
+    prices = prices + common * int(payment < COMMONS)
+    return bits_of((prices > 0) & (prices <= me.stock[ASSET_PAID[payment]]))
+
+
+def slot_for(game: State, board: Board, me: Player, payment: int) -> int:
     """The open slot to fill with this payment, or NONE.
 
     Taking the one with the fewest other prices keeps every later choice open.
     """
     best = NONE
     fewest = len(Power)
-    for index, slot in enumerate(board_of(game, box, me).slots):
+    for index in places_of(open_slots(game, board, me) & slots_taking(board, me, payment)):
+        slot = board.slots[index]
         prices = int(slot.cores > 0) + int(slot.water > 0) + int(slot.common)
-        if payment == Power.NOTHING:
-            fits = prices == 0
-        else:
-            fits = 0 < price(slot, payment) <= me.stock[ASSET_PAID[payment]]
-        if fits and prices < fewest and is_open(game, me, slot, index):
+        if prices < fewest:
             best, fewest = index, prices
     return best
+
+
+@unrolled
+def possible_payments(game: State, board: Board, me: Player) -> int:
+    """One bit for each payment that an open slot takes."""
+    slots, payments = open_slots(game, board, me), 0
+    for payment in range(len(Power)):
+        payments |= (slots & slots_taking(board, me, payment) != 0) << payment
+    return payments
 
 
 @OFFER.on(Do.POWER_UP)
 def offer_power_ups(game: State, box: Box, task: Task) -> None:
     me = game.players[task.seat]
     offer(game, Act.FINISH_POWER_UP)
-    for payment in range(len(Power)):
-        if slot_for(game, box, me, payment) != NONE:
-            for suit in range(len(Suit)):
-                if can_power(me, suit):
-                    offer(game, POWER_UP_ACTS[suit], payment)
+    for payment in places_of(possible_payments(game, board_of(game, box, me), me)):
+        for suit in range(len(Suit)):
+            if can_power(me, suit):
+                offer(game, POWER_UP_ACTS[suit], payment)
     offer_hydrocores(game, box, task)
 
 
@@ -82,18 +108,20 @@ def power_up(game: State, box: Box, task: Task, act: int, choice: int) -> None:
 
 
 def fill_slot(game: State, box: Box, me: Player, suit: int, payment: int) -> None:
-    index = slot_for(game, box, me, payment)
+    board = board_of(game, box, me)
+    index = slot_for(game, board, me, payment)
     if payment != Power.NOTHING:
-        me.stock[ASSET_PAID[payment]] -= price(board_of(game, box, me).slots[index], payment)
+        me.stock[ASSET_PAID[payment]] -= price(board.slots[index], payment)
     me.filled_slots[index] = True
     me.powered[suit] += 1
 
 
 def collect_water(game: State, box: Box, me: Player) -> None:
     board = board_of(game, box, me)
+    empty = 0
     for index in range(EXOSUITS):
-        if is_open(game, me, board.slots[index], index):
-            gain_asset(me, Asset.WATER, board.empty_slot_water)
+        empty += is_open(game, me, board.slots[index], index)
+    gain_asset(me, Asset.WATER, empty * board.empty_slot_water)
     clear(me.filled_slots)
 
 

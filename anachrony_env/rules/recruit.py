@@ -1,36 +1,32 @@
 """The Recruit Action."""
 
 from anachrony_env.native.record import NONE
+from anachrony_env.native.vectors import bits_of, vector
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.holdings import acts_as
 from anachrony_env.rules.moves import Act
 from anachrony_env.rules.names import Worker
 from anachrony_env.rules.state import State, Task
-from anachrony_env.rules.tasks import APPLY, OFFER, POSSIBLE, offer, queue, queue_script
+from anachrony_env.rules.tasks import APPLY, OFFER, POSSIBLE, offer, offer_each, queue, queue_script
 from anachrony_env.rules.vocabulary import MENU_START, Bonus, Do, Menu
 
 
-def can_take_recruit(game: State, seat: int, recruiter: int, recruit: int) -> bool:
-    if game.recruit_pool[recruit] == 0:
-        return False
+def possible_recruits(game: State, seat: int, recruiter: int) -> int:
+    """One bit for each type of Worker that this one can take from the pool."""
+    pool = bits_of(vector(game.recruit_pool) != 0)
     if recruiter == NONE or acts_as(game.players[seat], recruiter, Worker.ADMINISTRATOR):
-        return True
-    return recruiter == Worker.ENGINEER and recruit != Worker.GENIUS
+        return pool
+    return pool & ~(1 << Worker.GENIUS) if recruiter == Worker.ENGINEER else 0
 
 
 @POSSIBLE.on(Do.RECRUIT)
 def can_recruit(game: State, box: Box, seat: int, amount: int, bonus: int, worker: int) -> bool:
-    for recruit in range(len(Worker)):
-        if can_take_recruit(game, seat, worker, recruit):
-            return True
-    return False
+    return possible_recruits(game, seat, worker) != 0
 
 
 @OFFER.on(Do.RECRUIT)
 def offer_recruits(game: State, box: Box, task: Task) -> None:
-    for recruit in range(len(Worker)):
-        if can_take_recruit(game, task.seat, task.worker, recruit):
-            offer(game, Act.RECRUIT, recruit)
+    offer_each(game, Act.RECRUIT, possible_recruits(game, task.seat, task.worker))
 
 
 @APPLY.on(Do.RECRUIT)

@@ -7,7 +7,7 @@ from anachrony_env.rules.moves import Act
 from anachrony_env.rules.names import BUILDINGS_PER_ROW, ERAS, FIRST_SUPERPROJECT, SUPERPROJECTS
 from anachrony_env.rules.seats import is_in_box
 from anachrony_env.rules.state import Stacks, State, Task
-from anachrony_env.rules.tasks import APPLY, OFFER, offer, queue
+from anachrony_env.rules.tasks import APPLY, OFFER, offer, offer_each, queue
 from anachrony_env.rules.vocabulary import Do
 
 
@@ -19,15 +19,21 @@ def secondary_top(stacks: Stacks) -> int:
     return stacks.secondary[stacks.secondary_count - 1] if stacks.secondary_count > 0 else NONE
 
 
+def unseen_buildings(game: State, row: int) -> int:
+    """One bit for each building of this type that is yet to be revealed."""
+    first, unseen = row * BUILDINGS_PER_ROW, 0
+    for place in range(BUILDINGS_PER_ROW):
+        unseen |= (not game.revealed[first + place]) << place
+    return unseen << first
+
+
 def uncover_primary(game: State, row: int) -> None:
     """Show what lies under the top of a primary stack. Returned buildings are at the bottom."""
     stacks = game.stacks[row]
     stacks.primary = NONE
-    for building in range(row * BUILDINGS_PER_ROW, (row + 1) * BUILDINGS_PER_ROW):
-        if not game.revealed[building]:
-            queue(game, Do.REVEAL_BUILDING, what=row)
-            return
-    if stacks.returned_count > 0:
+    if unseen_buildings(game, row) != 0:
+        queue(game, Do.REVEAL_BUILDING, what=row)
+    elif stacks.returned_count > 0:
         stacks.primary = stacks.returned[0]
         stacks.returned_count -= 1
         for place in range(stacks.returned_count):
@@ -69,9 +75,7 @@ def return_building(game: State, building: int) -> None:
 
 @OFFER.on(Do.REVEAL_BUILDING)
 def offer_unseen_buildings(game: State, box: Box, task: Task) -> None:
-    for building in range(task.what * BUILDINGS_PER_ROW, (task.what + 1) * BUILDINGS_PER_ROW):
-        if not game.revealed[building]:
-            offer(game, Act.REVEAL, building)
+    offer_each(game, Act.REVEAL, unseen_buildings(game, task.what))
 
 
 @APPLY.on(Do.REVEAL_BUILDING)

@@ -7,6 +7,7 @@ that was already waiting.
 
 from anachrony_env.native.dispatch import Switch
 from anachrony_env.native.record import NONE, copy, reset, scratch
+from anachrony_env.native.vectors import places_of
 from anachrony_env.rules.box import Box, Script
 from anachrony_env.rules.moves import Act, move_of
 from anachrony_env.rules.state import State, Task
@@ -39,6 +40,12 @@ def APPLY(game: State, box: Box, task: Task, act: int, arg: int) -> None:
 def offer(game: State, act: int, arg: int = 0) -> None:
     game.legal[game.legal_count] = move_of(act, arg)
     game.legal_count += 1
+
+
+def offer_each(game: State, act: int, args: int) -> None:
+    """Offer a move for each bit of `args`, which costs less than a test for each."""
+    for arg in places_of(args):
+        offer(game, act, arg)
 
 
 def queue(

@@ -1,5 +1,6 @@
 """Focus, repaying Warp tiles, and retrieving them without paying."""
 
+from anachrony_env.native.vectors import bits_of, vector
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.goods import advance_time_travel, gain_vp
 from anachrony_env.rules.holdings import perk
@@ -7,7 +8,7 @@ from anachrony_env.rules.moves import Act
 from anachrony_env.rules.names import Suit, WarpTile
 from anachrony_env.rules.payments import commons, pay_water, spendable_water
 from anachrony_env.rules.state import Player, State, Task
-from anachrony_env.rules.tasks import APPLY, OFFER, POSSIBLE, offer, queue, repeat
+from anachrony_env.rules.tasks import APPLY, OFFER, POSSIBLE, offer, offer_each, queue, repeat
 from anachrony_env.rules.vocabulary import Do, Perk, Reach
 from anachrony_env.rules.warp import amount_on_tile, shows_worker
 
@@ -122,9 +123,7 @@ def has_warped(game: State, box: Box, seat: int, amount: int, what: int, worker:
 
 @OFFER.on(Do.RETRIEVE_WARP)
 def offer_retrievals(game: State, box: Box, task: Task) -> None:
-    for tile, era in enumerate(game.players[task.seat].warps):
-        if era != 0:
-            offer(game, Act.RETRIEVE, tile)
+    offer_each(game, Act.RETRIEVE, bits_of(vector(game.players[task.seat].warps) != 0))
 
 
 @APPLY.on(Do.RETRIEVE_WARP)

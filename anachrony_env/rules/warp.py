@@ -1,14 +1,15 @@
 """Phase 4: choosing and placing Warp tiles."""
 
 from anachrony_env.native.record import NONE
+from anachrony_env.native.unit import unrolled
 from anachrony_env.rules import hooks
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.goods import can_power
-from anachrony_env.rules.moves import WARP_FIRST, WARP_SECOND, WARP_SETS, Act
+from anachrony_env.rules.moves import WARP_FIRST, WARP_SECOND, Act
 from anachrony_env.rules.names import Asset, Phase, Suit, WarpTile
 from anachrony_env.rules.seats import in_turn_order, is_player
 from anachrony_env.rules.state import Player, State, Task
-from anachrony_env.rules.tasks import APPLY, OFFER, RUN, offer, queue
+from anachrony_env.rules.tasks import APPLY, OFFER, RUN, offer_each, queue
 from anachrony_env.rules.vocabulary import Do, Good
 
 GOOD_ON_TILE = tuple(int(Good[tile.name]) for tile in WarpTile)
@@ -22,29 +23,36 @@ def shows_worker(tile: int) -> bool:
     return WarpTile.SCIENTIST <= tile <= WarpTile.ADMINISTRATOR
 
 
+_SETS = [set(pair) - {NONE} for pair in zip(WARP_FIRST, WARP_SECOND, strict=True)]
+WORKERS_IN_SET = tuple(sum(map(shows_worker, tiles)) for tiles in _SETS)
+# These have one bit for each of `WARP_SETS`.
+SETS_WITH_TILE = tuple(sum((t in tiles) << n for n, tiles in enumerate(_SETS)) for t in WarpTile)
+SETS_BY_WORKERS = tuple(
+    sum((shown == workers) << n for n, shown in enumerate(WORKERS_IN_SET)) for workers in range(3)
+)
+
+
 def water_to_warp(box: Box, choice: int) -> int:
-    workers = int(shows_worker(WARP_FIRST[choice])) + int(shows_worker(WARP_SECOND[choice]))
-    return workers * box.main.warp_worker_water
+    return WORKERS_IN_SET[choice] * box.main.warp_worker_water
 
 
-def can_warp_tile(me: Player, tile: int) -> bool:
-    if tile == NONE:
-        return True
-    if me.warps[tile] != 0:
-        return False
-    return tile != WarpTile.EXOSUIT or can_power(me, Suit.EXOSUIT) or can_power(me, Suit.GUARDIAN)
+@unrolled
+def possible_warps(box: Box, me: Player) -> int:
+    """One bit for each of `WARP_SETS` that the player has and can pay for."""
+    sets = 0
+    for workers in range(len(SETS_BY_WORKERS)):
+        lacking = workers * box.main.warp_worker_water - me.stock[Asset.WATER]
+        with_water = SETS_BY_WORKERS[workers] & SETS_WITH_TILE[WarpTile.WATER]
+        sets |= SETS_BY_WORKERS[workers] * (lacking <= 0)
+        sets |= with_water * (lacking <= box.main.warp_water)
+    for tile in range(len(WarpTile)):
+        sets &= ~(SETS_WITH_TILE[tile] * (me.warps[tile] != 0))
+    has_suit = can_power(me, Suit.EXOSUIT) | can_power(me, Suit.GUARDIAN)
+    return sets if has_suit else sets & ~SETS_WITH_TILE[WarpTile.EXOSUIT]
 
 
 def can_warp(box: Box, me: Player, choice: int) -> bool:
-    first, second = WARP_FIRST[choice], WARP_SECOND[choice]
-    water = me.stock[Asset.WATER]
-    if WarpTile.WATER in (first, second):
-        water += box.main.warp_water
-    return (
-        can_warp_tile(me, first)
-        and can_warp_tile(me, second)
-        and water >= water_to_warp(box, choice)
-    )
+    return possible_warps(box, me) >> choice & 1 == 1
 
 
 @RUN.on(Do.WARP_PHASE)
@@ -60,10 +68,7 @@ def warp_phase(game: State, box: Box, task: Task) -> None:
 
 @OFFER.on(Do.WARP)
 def offer_warps(game: State, box: Box, task: Task) -> None:
-    me = game.players[task.seat]
-    for choice in range(len(WARP_SETS)):
-        if can_warp(box, me, choice):
-            offer(game, Act.WARP, choice)
+    offer_each(game, Act.WARP, possible_warps(box, game.players[task.seat]))
 
 
 @APPLY.on(Do.WARP)

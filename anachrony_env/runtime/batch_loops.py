@@ -14,21 +14,28 @@ from anachrony_env.native.record import (
     copy,
     flag,
     number,
+    offset_of,
     one_of,
     overlay,
     prefetch,
+    prefetch_bytes,
     scratch,
     size_of,
 )
 from anachrony_env.rules.box import Box
-from anachrony_env.rules.engine import is_legal, start, step
+from anachrony_env.rules.engine import advance, is_legal, play, start
 from anachrony_env.rules.names import MAX_SEATS, NOBODY, Phase, Score
 from anachrony_env.rules.rewards import Result, Reward, final_reward, tally
 from anachrony_env.rules.scoring import score
-from anachrony_env.rules.state import State
+from anachrony_env.rules.state import State, Task
 from anachrony_env.rules.streams import WORD, hash_below, mix
 
 STATE_SIZE = size_of(State)
+LEGAL_START, PLAYERS_START = offset_of(State, "legal_count"), offset_of(State, "players")
+USUAL_TABLE_BYTES, USUAL_LEGAL_BYTES = offset_of(State, "stack") + 6 * size_of(Task), 64
+PLAYERS_BYTES = offset_of(State, "streams") - PLAYERS_START
+ROWS_AHEAD = 8
+"""How far ahead a loop that does little with each game prefetches."""
 FIRST_BATCH_SEED = 1 << 62
 """Every batch game's seed is at least this, so smaller seeds are safe for evaluation."""
 
@@ -72,6 +79,22 @@ def box_at(starts: Int8s, boxes: Int8s, origin: int) -> Box:
 
 def cache_at(caches: Int8s, row: int) -> FeatureCache:
     return overlay(FeatureCache, caches, row * CACHE_SIZE)
+
+
+def prefetch_legal(states: Int8s, row: int) -> None:
+    prefetch_bytes(states, row * STATE_SIZE + LEGAL_START, USUAL_LEGAL_BYTES)
+
+
+def prefetch_table(states: Int8s, row: int) -> None:
+    prefetch_bytes(states, row * STATE_SIZE, USUAL_TABLE_BYTES)
+    prefetch_legal(states, row)
+
+
+def prefetch_players(states: Int8s, row: int, with_modules: bool) -> None:
+    start = row * STATE_SIZE + PLAYERS_START
+    prefetch_bytes(states, start, PLAYERS_BYTES)
+    if with_modules:
+        prefetch_bytes(states, start + PLAYERS_BYTES, STATE_SIZE - PLAYERS_START - PLAYERS_BYTES)
 
 
 def game_seed(seed: int, row: int, episode: int) -> int:
@@ -190,8 +213,9 @@ def show_result(
 def count_illegal(states: Int8s, actions: Int64s, chosen: Int8s, first: int, stop: int) -> int:
     count = 0
     for row in range(first, stop):
+        prefetch_legal(states, row + ROWS_AHEAD)
         game = game_at(states, row)
-        if chosen[row] != 0 and game.phase != Phase.OVER and not is_legal(game, actions[row]):
+        if chosen[row] != 0 and not is_legal(game, actions[row]) and game.phase != Phase.OVER:
             count += 1
     return count
 
@@ -201,6 +225,7 @@ def random_actions(
 ) -> None:
     key = mix(seed + mix(call))
     for row in range(first, stop):
+        prefetch_legal(states, row + ROWS_AHEAD)
         game = game_at(states, row)
         actions[row] = game.legal[hash_below(key, (seed >> 32) & WORD, row, game.legal_count)]
 
@@ -240,15 +265,23 @@ def step_games(
     first: int,
     stop: int,
 ) -> None:
-    """Step the chosen games, and show the `outdated` too. From `rewards` on, all come zeroed."""
+    """Step the chosen games, whose actions must be legal, and show the `outdated` too.
+
+    From `rewards` on, the arrays come zeroed.
+    """
     cache = upcoming = scratch(FeatureCache)
     for row in range(first, stop):
         game, box = game_at(states, row), box_at(starts, boxes, origins[row])
         is_playing = chosen[row] != 0 and game.phase != Phase.OVER
         if is_playing:
-            if row + 1 < stop:
-                prefetch(game_at(states, row + 1))
-            step(game, box, actions[row])
+            # What comes next is fetched in three parts, because one long run of hints stalls.
+            prefetch_table(states, row + 2)
+            prefetch_bytes(masks, (row + 1) * options.action_count, options.action_count)
+            play(game, box, actions[row])
+            prefetch_players(states, row + 1, game.options != 0)
+            advance(game, box)
+            size = options.observation_size
+            prefetch_bytes(observations, (row + 1) * size, size)
         if game.phase == Phase.OVER:
             if is_playing:
                 result, dones[row] = scratch(Result), 1

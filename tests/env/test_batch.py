@@ -43,7 +43,7 @@ def test_each_lane_plays_like_a_game_of_its_own(config):
 def test_threads_give_identical_results():
     results = []
     for threads in (1, 2, 3):
-        with an.BatchEnv(TWO, num_games=400, seed=2, threads=threads) as batch:
+        with an.BatchEnv(TWO, num_games=500, seed=2, threads=threads) as batch:
             results.append((run(batch, 130), batch.states.tobytes()))
     assert results[0] == results[1] == results[2]
 
@@ -60,7 +60,7 @@ def test_reset_starts_over_and_a_new_seed_gives_new_games():
 
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda b: pickle.loads(pickle.dumps(b))])
 def test_a_copy_continues_identically(duplicate):
-    with an.BatchEnv(TWO, num_games=256, threads=2, reward="score_delta") as batch:
+    with an.BatchEnv(TWO, num_games=384, threads=2, reward="score_delta") as batch:
         run(batch, 40)
         with duplicate(batch) as twin:
             assert run(twin, 80) == run(batch, 80)
@@ -78,7 +78,7 @@ def test_dense_rewards_sum_to_the_final_scores():
 
 @pytest.mark.parametrize("bad", [0, -1, 10**6, 2**70, 1.5, None, "pass"])
 def test_a_bad_action_names_its_game_and_no_game_moves(bad):
-    with an.BatchEnv(TWO, num_games=300, threads=2) as batch:
+    with an.BatchEnv(TWO, num_games=400, threads=2) as batch:
         actions, before = batch.random_actions().tolist(), batch.states.tobytes()
         actions[290] = bad
         with pytest.raises(an.IllegalActionError, match=r"^game 290: .*legal for seat 0"):

@@ -284,7 +284,7 @@ def test_two_threads_that_step_one_batch_leave_sound_games():
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 def test_a_forked_process_can_step_a_batch_with_threads():
-    batch = an.BatchEnv(num_games=256, threads=2)
+    batch = an.BatchEnv(num_games=384, threads=2)
     actions, context = batch.random_actions(), multiprocessing.get_context("fork")
     answers = context.Queue()
     child = context.Process(target=lambda: answers.put(batch.step(actions).seats), daemon=True)
@@ -303,9 +303,9 @@ def test_a_row_that_is_left_out_needs_no_name():
 @pytest.mark.parametrize("usual", [1, branching.USUAL_AFTERSTATES])
 def test_keys_and_afterstates_do_not_depend_on_the_threads(monkeypatch, usual):
     def found(count):
-        batch = an.BatchEnv(num_games=200, threads=count)
+        batch = an.BatchEnv(num_games=400, threads=count)
         for step in range(60):
-            batch.step(batch.random_actions(), only=np.arange(200) % 60 > step)
+            batch.step(batch.random_actions(), only=np.arange(400) % 60 > step)
         leaves, parents, actions = batch.afterstates(breadth=8)
         return [a.tobytes() for a in (batch.keys(), leaves.states, leaves.keys(), parents, actions)]
 

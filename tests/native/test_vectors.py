@@ -16,7 +16,7 @@ from anachrony_env.native.record import (
     overlay,
 )
 from anachrony_env.native.unit import CompileError, Unit, unrolled
-from anachrony_env.native.vectors import column, places_of, rolled, store, sum_of, vector
+from anachrony_env.native.vectors import bits_of, column, places_of, rolled, store, sum_of, vector
 
 SMALL, MEDIUM, LARGE = number(-100, 100), number(-9999, 9999), number(-(2**20), 2**20)
 
@@ -49,6 +49,8 @@ def sample_of(length):
         total = sum_of(large) + sum_of(marked)
         for place in places_of(marked):
             total = total * 3 % 1000003 + row.small[place]
+        for place in places_of(bits_of(marked) ^ number):
+            total = total * 3 % 1000003 + place
         return total
 
     def compare(row: Row, other: Row) -> int:

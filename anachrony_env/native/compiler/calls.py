@@ -6,6 +6,7 @@ from functools import cache
 from itertools import combinations
 from typing import Any
 
+from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.errors import TypingError
 
@@ -21,6 +22,9 @@ from anachrony_env.native.compiler.types import (
     type_of_kind,
 )
 from anachrony_env.native.dispatch import AnyHook, ExclusiveHook, Hook
+
+MOST_INLINED_CASES = 24
+"""Inlining a larger switch's functions gains nothing, and makes one that is slow to compile."""
 
 
 @cache
@@ -64,7 +68,7 @@ def call(function: Any, keywords: tuple[str, ...], *given: Any) -> Operation:
         status, result = lower.call_conv.call_function(
             lower.builder, callee, signature.return_type, signature.args, arguments
         )
-        lower.propagate(status.code)
+        lower.propagate(status)
         return result
 
     return Operation(signature.return_type, given, emit)
@@ -102,6 +106,9 @@ def switch(table: Any, keywords: tuple[str, ...], selector: Any, *given: Any) ->
         for function, block in blocks.items():
             build.position_at_end(block)
             cases.call(function)
+            if len(functions) > MOST_INLINED_CASES:
+                calls = (call for call in block.instructions if isinstance(call, ir.CallInstr))
+                next(calls).attributes.add("noinline")
             build.branch(end)
         build.position_at_end(end)
         return build.load(cases.result)

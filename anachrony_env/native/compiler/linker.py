@@ -26,7 +26,7 @@ class WrapperSlot(IntEnum):
     RETRY = 0
     RAISE = 1
     NONE = 2
-    DTYPE = 3
+    NDARRAY = 3
     BOUND_LOOP = 4
     FIRST_KIND = 5
 
@@ -55,6 +55,9 @@ def target_machine() -> Any:
     llvm.initialize_native_asmprinter()
     triple, cpu, features = host()
     target = llvm.Target.from_triple(triple)
+    if triple.startswith("x86_64") and "linux" in triple:
+        # Calls are then direct. It needs a unit's code and data side by side: see `link`.
+        return target.create_target_machine(cpu, features, 3, "pic", "small", jit=True)
     # The relocation model that Numba chooses for the same loader.
     reloc = "static" if target.name.startswith("x86") else "default"
     return target.create_target_machine(cpu=cpu, features=features, opt=3, reloc=reloc, jit=True)
@@ -70,7 +73,8 @@ def is_callable_from_python(function: Any) -> bool:
 
 def link(code: bytes, symbols: Iterable[str]) -> Any:
     """Load an object file, and let those loaded later call `symbols`."""
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
+    # llvmlite's own memory manager reserves one block for the whole file.
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine(), use_lmm=True)
     # LLVM reads the bytes in place.
     _keep_alive.append((engine, code))
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
@@ -114,7 +118,7 @@ def python_function(
         ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p
     )(("PyCFunction_NewEx", ctypes.pythonapi))
     # The definition is in the tuple too, so that it outlives the function at shutdown.
-    slots = (retry, fail, None, "dtype", BoundLoop, *kinds.values(), definition)
+    slots = (retry, fail, None, np.ndarray, BoundLoop, *kinds.values(), definition)
     compiled: Callable[..., Any] = create(ctypes.addressof(definition), slots, None)
     return compiled
 

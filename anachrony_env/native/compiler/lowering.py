@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -44,10 +44,31 @@ def lower_function(program: Any, function: Any) -> None:
 
 
 class _Convention(callconv.MinimalCallConv):  # type: ignore[misc]
-    """Each function returns a status: zero, or the number of an error."""
+    """Each function returns a status, which is zero or the number of an error, and its result."""
+
+    def get_function_type(self, result: Any, parameters: Any) -> Any:
+        pair = ir.LiteralStructType([STATUS, self.get_return_type(result).pointee])
+        return ir.FunctionType(pair, self._get_arg_packer(parameters).argument_types)
+
+    def decorate_function(self, *_: Any, **__: Any) -> None:
+        """`Program.declare` has done this."""
+
+    def get_arguments(self, function: Any) -> Any:
+        return function.args
+
+    def call_function(self, build: Any, callee: Any, result: Any, kinds: Any, values: Any) -> Any:
+        pair = build.call(callee, self._get_arg_packer(kinds).as_arguments(build, values))
+        value = self.context.get_returned_value(build, result, build.extract_value(pair, 1))
+        return build.extract_value(pair, 0), value
+
+    def return_value(self, build: Any, value: Any) -> None:
+        build.ret(build.insert_value(build.function.ftype.return_type(None), value, 1))
 
     def return_user_exc(self, builder: Any, exc: Any, exc_args: Any = None, **_: Any) -> None:
-        builder.ret(STATUS(self.context.program.error_number(exc, exc_args)))
+        self._return_errcode_raw(builder, STATUS(self.context.program.error_number(exc, exc_args)))
+
+    def _return_errcode_raw(self, build: Any, status: Any) -> None:
+        build.ret(build.insert_value(build.function.ftype.return_type(ir.Undefined), status, 0))
 
 
 class Context(cpu.CPUContext):  # type: ignore[misc]
@@ -59,6 +80,8 @@ class Context(cpu.CPUContext):  # type: ignore[misc]
         self.program = program
         super().__init__(cpu_target.typing_context)
         self.refresh()
+        # Numba asks for each variable, and LLVM parses a whole module for each answer.
+        self.get_abi_sizeof = cache(super().get_abi_sizeof)
 
     @cached_property
     def call_conv(self) -> Any:
@@ -171,5 +194,5 @@ class _Lowering(lowering.Lower):  # type: ignore[misc]
         failed, passed = self.builder.append_basic_block(), self.builder.append_basic_block()
         self.builder.cbranch(condition, failed, passed).set_weights(_UNLIKELY)
         self.builder.position_at_end(failed)
-        self.builder.ret(status)
+        self.call_conv._return_errcode_raw(self.builder, status)
         self.builder.position_at_end(passed)

@@ -353,18 +353,38 @@ def _bytes_of(kind: Any) -> Operation:
     return Operation(raw, [kind], emit)
 
 
+def _fetch_line(lower: Any, start: Any, offset: Any, writes: bool = False) -> None:
+    signature = ir.FunctionType(ir.VoidType(), [ADDRESS, _INT32, _INT32, _INT32])
+    hint = lower.module.declare_intrinsic("llvm.prefetch.p0", (), signature)
+    lower.builder.call(
+        hint, [lower.builder.gep(start, [offset]), _INT32(int(writes)), _INT32(3), _INT32(1)]
+    )
+
+
 def _prefetch(kind: Any) -> Operation:
     size = _size(kind)
 
     def emit(lower: Any, start: Any) -> None:
-        signature = ir.FunctionType(ir.VoidType(), [ADDRESS, _INT32, _INT32, _INT32])
-        hint = lower.module.declare_intrinsic("llvm.prefetch.p0", (), signature)
         # The last byte too, because the target need not start a line.
         for offset in (*range(0, size, CACHE_LINE), size - 1):
-            line = lower.builder.gep(start, [WORD(offset)])
-            lower.builder.call(hint, [line, _INT32(0), _INT32(3), _INT32(1)])
+            _fetch_line(lower, start, WORD(offset))
 
     return Operation(NOTHING, [kind], emit)
+
+
+def _prefetch_bytes(source: Any, position: Any, amount: Any) -> Operation:
+    raw = Buffer(ctypes.c_int8, FLOAT32, None)
+    for kind, wanted in ((source, raw), (position, INT), (amount, INT)):
+        check_conversion(kind, wanted, "an argument of prefetch_bytes")
+
+    def emit(lower: Any, buffer: Any, offset: Any, size: Any) -> None:
+        build = lower.builder
+        start = build.gep(build.extract_value(buffer, 0), [offset])
+        with cgutils.for_range_slice(build, WORD(0), size, WORD(CACHE_LINE)) as (line, _):
+            _fetch_line(lower, start, line, writes=True)
+        _fetch_line(lower, start, build.sub(size, WORD(1)), writes=True)
+
+    return Operation(NOTHING, [raw, INT, INT], emit)
 
 
 OVERLOADS: dict[Any, Overload] = {
@@ -378,4 +398,5 @@ OVERLOADS: dict[Any, Overload] = {
     record.differs: _differs,
     record.reset: _reset,
     record.prefetch: _prefetch,
+    record.prefetch_bytes: _prefetch_bytes,
 }

@@ -14,9 +14,12 @@ from anachrony_env.native.compiler.cache import ObjectCode
 from anachrony_env.native.compiler.calls import signature_of
 from anachrony_env.native.compiler.linker import target_machine
 from anachrony_env.native.compiler.lowering import Context, lower_function
+from anachrony_env.native.compiler.parameters import describe_parameters
 from anachrony_env.native.compiler.subset import CompileError, is_unrolled
 from anachrony_env.native.compiler.types import ADDRESS, BYTE
 from anachrony_env.native.compiler.wrapper import add_wrapper
+
+INT32 = ir.IntType(32)
 
 
 class Program:
@@ -26,6 +29,8 @@ class Program:
         self.module = ir.Module()
         self.module.triple = llvm.get_process_triple()
         self.module.data_layout = str(target_machine().target_data)
+        # The loader reserves room only for the addresses that calls read from a table.
+        self.module.add_named_metadata("llvm.module.flags", [INT32(7), "RtLibUseGOT", INT32(1)])
         self.errors: dict[int, list[Any]] = {}
         self._exports, self._imports = exports, imports
         self._declared: dict[Any, Any] = {}
@@ -45,6 +50,7 @@ class Program:
             name = symbol or f"{function.__name__}.{len(self._declared)}"
             declared = self._declared[function] = ir.Function(self.module, kind, name)
             declared.attributes.add("nounwind")
+            describe_parameters(declared, function)
             if symbol is None:
                 declared.linkage = "internal"
             if symbol is None or function in self._exports:
@@ -108,6 +114,9 @@ def optimised(exports: Mapping[Any, str], imports: Mapping[Any, str]) -> tuple[A
     with global_compiler_lock, targetconfig.ConfigStack().enter(compiler.Flags()):
         program = Program(exports, imports)
         program.lower()
+        for function in program.module.functions:
+            if function.is_declaration and not function.name.startswith("llvm."):
+                function.attributes.add("nonlazybind")
         module = llvm.parse_assembly(str(program.module), llvm.create_context())
     module.verify()
     tuning = llvm.create_pipeline_tuning_options(speed_level=3)

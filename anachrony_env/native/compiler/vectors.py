@@ -184,14 +184,20 @@ def _sum_of(kind: Any) -> Operation:
     return Operation(INT, [kind], emit)
 
 
-def _places_of(kind: Any) -> Operation:
+def _bits_of(kind: Any) -> Operation:
     if not _as_lanes(kind).is_flags:
         raise TypingError(f"expected a vector of flags, not a {kind}")
+    return Operation(INT, [kind], lambda lower, flags: _bits(lower.builder, flags, kind.length))
+
+
+def _places_of(kind: Any) -> Operation:
+    packing = None if kind == INT else _bits_of(kind)
 
     def emit(lower: Any, flags: Any) -> Any:
-        return cgutils.alloca_once_value(lower.builder, _bits(lower.builder, flags, kind.length))
+        bits = packing.emit(lower, flags) if packing else flags
+        return cgutils.alloca_once_value(lower.builder, bits)
 
-    return Operation(_SetPlaces(kind.length), [kind], emit)
+    return Operation(_SetPlaces(kind.length if packing else WORD.width), [kind], emit)
 
 
 @lower_builtin("iternext", _SetPlaces)  # type: ignore[untyped-decorator]
@@ -271,6 +277,7 @@ OVERLOADS: dict[Any, Overload] = {
     vectors.vector: _vector,
     vectors.store: _store,
     vectors.sum_of: _sum_of,
+    vectors.bits_of: _bits_of,
     vectors.places_of: _places_of,
     vectors.rolled: _rolled,
     np.maximum: lambda a, b: _lanewise(False, False, partial(_extreme, "smax"), a, b),

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
+from numba.core import cgutils
 
 from anachrony_env.native.atomics import MAX_ARGUMENT_WORDS, BoundLoop
 from anachrony_env.native.compiler.linker import (
@@ -23,6 +24,11 @@ _OBJECT, _VOID = _BYTE.as_pointer(), ir.VoidType()
 _NULL = _OBJECT(None)
 # Py_buffer: buf, obj, len, and seven more words that are not read here.
 _VIEW = ir.LiteralStructType([_OBJECT, _OBJECT, _WORD, ir.ArrayType(_WORD, 7)])
+# PyArrayObject after its header: data, nd, dimensions, strides, base, descr and flags.
+_NDARRAY = ir.LiteralStructType(
+    [_OBJECT, _INT, _WORD.as_pointer(), _OBJECT, _OBJECT, _OBJECT, _INT]
+)
+_C_CONTIGUOUS = _INT(1)
 _FASTCALL = ir.FunctionType(_OBJECT, [_OBJECT, _OBJECT.as_pointer(), _WORD, _OBJECT])
 _PIECE = ir.FunctionType(_INT, [_OBJECT, _WORD, _WORD])
 _PY_EQ = _INT(2)
@@ -45,10 +51,10 @@ class _Wrapper:
     def __init__(self, callee: Any) -> None:
         self.callee = callee
         self.function = ir.Function(callee.module, _FASTCALL, wrapper_symbol(callee.name))
+        self.function.attributes.add("optsize")
         self.build = ir.IRBuilder(self.function.append_basic_block())
         self.slow_path = self.function.append_basic_block()
         self.view = self.build.alloca(_VIEW)
-        self.result = self.build.alloca(callee.args[0].type.pointee)
 
     def emit(self, function: Any) -> None:
         build, kinds = self.build, kinds_of(function)
@@ -75,9 +81,9 @@ class _Wrapper:
                 self.bind(loop, arguments, kinds.result)
                 build.ret(self.box(None, None))
         self.require("==", count, _WORD(len(parameters)))
-        arguments = [self.result, *arguments, *each_unboxed(shared, len(parameters))]
+        arguments += each_unboxed(shared, len(parameters))
         thread = self.api("PyEval_SaveThread", _OBJECT)
-        status = build.call(self.callee, arguments)
+        status, answer = self.call(build, arguments)
         self.callee.attributes.add("noinline")
         self.api("PyEval_RestoreThread", _VOID, thread)
         with build.if_then(build.icmp_signed("!=", status, _INT(0)), likely=False):
@@ -85,27 +91,32 @@ class _Wrapper:
             nothing = self.api("PyObject_CallOneArg", _OBJECT, self.slot(WrapperSlot.RAISE), number)
             self.api("Py_DecRef", _VOID, number)
             build.ret(nothing)
-        build.ret(self.box(build.load(self.result), kinds.result))
+        build.ret(self.box(answer, kinds.result))
 
         build.position_at_end(self.slow_path)
         self.api("PyErr_Clear", _VOID)
         retry = self.slot(WrapperSlot.RETRY)
         build.ret(self.api("PyObject_Vectorcall", _OBJECT, retry, objects, count, keywords))
 
+    def call(self, build: Any, arguments: list[Any]) -> tuple[Any, Any]:
+        """The entry's status and result."""
+        pair = build.call(self.callee, arguments)
+        return build.extract_value(pair, 0), build.extract_value(pair, 1)
+
     def bind(self, loop: Any, arguments: list[Any], result: Any) -> None:
         """Fill a `BoundLoop`, with a function that reads the arguments back and calls the entry."""
         piece = ir.Function(self.callee.module, _PIECE, f"{self.callee.name}.piece")
         piece.linkage = "internal"
         build, (own, first, stop) = ir.IRBuilder(piece.append_basic_block()), piece.args
-        answer, loaded = build.alloca(self.result.type.pointee), []
+        loaded = []
         for index, value in enumerate(arguments):
             self.build.store(value, _field(self.build, loop, "arguments", value.type, index))
             loaded.append(build.load(_field(build, own, "arguments", value.type, index)))
-        status = build.call(self.callee, [answer, *loaded, first, stop])
+        status, answer = self.call(build, [*loaded, first, stop])
         if result is int:
             with build.if_then(build.icmp_signed("==", status, _INT(0))):
                 total = _field(build, own, "total", _WORD)
-                build.atomic_rmw("add", total, build.load(answer), "monotonic")
+                build.atomic_rmw("add", total, answer, "monotonic")
         build.ret(status)
         self.build.store(piece, _field(self.build, loop, "function", piece.type))
         self.build.store(_WORD(0), _field(self.build, loop, "total", _WORD))
@@ -137,13 +148,7 @@ class _Wrapper:
             return [number]
         expected = self.slot(slot)
         if isinstance(kind, np.dtype):
-            dtype = self.api("PyObject_GetAttr", _OBJECT, argument, self.slot(WrapperSlot.DTYPE))
-            self.require("!=", dtype, _NULL)
-            same = self.api("PyObject_RichCompareBool", _INT, dtype, expected, _PY_EQ)
-            self.api("Py_DecRef", _VOID, dtype)
-            self.require("==", same, _INT(1))
-            start, size = self.memory(argument)
-            return [start, self.build.udiv(size, _WORD(kind.itemsize))]
+            return self.unbox_array(argument, expected)
         # PyObject_IsInstance would be slow for a read-only record, whose class is a subclass.
         given = self.api("PyObject_Type", _OBJECT, argument)
         fits = self.api("PyType_IsSubtype", _INT, given, expected)
@@ -152,6 +157,25 @@ class _Wrapper:
         start, size = self.memory(argument)
         self.require(">=", size, _WORD(size_of(kind)))
         return [start]
+
+    def unbox_array(self, argument: Any, expected: Any) -> list[Any]:
+        """The start and length. Reading NumPy's own fields is much faster than asking for them."""
+        build = self.build
+        given = self.api("PyObject_Type", _OBJECT, argument)
+        fits = self.api("PyType_IsSubtype", _INT, given, self.slot(WrapperSlot.NDARRAY))
+        self.api("Py_DecRef", _VOID, given)
+        self.require("==", fits, _INT(1))
+        fields = build.gep(argument, [_WORD(object.__basicsize__)])
+        array = build.load(build.bitcast(fields, _NDARRAY.as_pointer()))
+        start, axes, shape, _, _, dtype, flags = cgutils.unpack_tuple(build, array)
+        same = self.api("PyObject_RichCompareBool", _INT, dtype, expected, _PY_EQ)
+        self.require("==", same, _INT(1))
+        self.require("!=", build.and_(flags, _C_CONTIGUOUS), _INT(0))
+        length = cgutils.alloca_once_value(build, _WORD(1))
+        with cgutils.for_range(build, axes) as axis:
+            side = build.load(build.gep(shape, [axis.index]))
+            build.store(build.mul(build.load(length), side), length)
+        return [start, build.load(length)]
 
     def memory(self, argument: Any) -> tuple[Any, Any]:
         refused = self.api("PyObject_GetBuffer", _INT, argument, self.view, _PYBUF_SIMPLE)
