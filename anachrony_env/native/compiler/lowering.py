@@ -46,6 +46,10 @@ def lower_function(program: Any, function: Any) -> None:
 class _Convention(callconv.MinimalCallConv):  # type: ignore[misc]
     """Each function returns a status, which is zero or the number of an error, and its result."""
 
+    def __init__(self, context: Any) -> None:
+        super().__init__(context)
+        self._exits: dict[Any, list[Any]] = {}
+
     def get_function_type(self, result: Any, parameters: Any) -> Any:
         pair = ir.LiteralStructType([STATUS, self.get_return_type(result).pointee])
         return ir.FunctionType(pair, self._get_arg_packer(parameters).argument_types)
@@ -62,13 +66,24 @@ class _Convention(callconv.MinimalCallConv):  # type: ignore[misc]
         return build.extract_value(pair, 0), value
 
     def return_value(self, build: Any, value: Any) -> None:
-        build.ret(build.insert_value(build.function.ftype.return_type(None), value, 1))
+        self._leave(build, STATUS(0), value)
 
     def return_user_exc(self, builder: Any, exc: Any, exc_args: Any = None, **_: Any) -> None:
         self._return_errcode_raw(builder, STATUS(self.context.program.error_number(exc, exc_args)))
 
     def _return_errcode_raw(self, build: Any, status: Any) -> None:
-        build.ret(build.insert_value(build.function.ftype.return_type(ir.Undefined), status, 0))
+        self._leave(build, status, build.function.ftype.return_type.elements[1](ir.Undefined))
+
+    def _leave(self, build: Any, *values: Any) -> None:
+        """All exits share a block, as LLVM cannot see through a choice between whole pairs."""
+        function = build.function
+        if function not in self._exits:
+            last = ir.IRBuilder(function.append_basic_block())
+            self._exits[function] = parts = [last.phi(value.type) for value in values]
+            last.ret(cgutils.make_anonymous_struct(last, parts))
+        for part, value in zip(self._exits[function], values, strict=True):
+            part.add_incoming(value, build.block)
+        build.branch(part.parent)
 
 
 class Context(cpu.CPUContext):  # type: ignore[misc]
