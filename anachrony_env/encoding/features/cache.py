@@ -80,18 +80,19 @@ def switch_box(cache: FeatureCache, box: int) -> None:
 
 
 def refresh_cache(game: State, box: Box, observer: int, cache: FeatureCache) -> None:
-    is_stale = have_tiles_moved = refresh_situation(game, cache)
+    is_new, is_outdated = refresh_situation(game, cache)
+    have_tiles_moved = is_new
     for seat in range(game.seat_count):
-        if is_stale or differs(cache.players[seat], game.players[seat]):
-            have_tiles_moved |= refresh_seat(box, game.players[seat], seat, is_stale, cache)
-    if is_stale or differs(cache.hexes.hexes, game.hexes):
+        if is_outdated or differs(cache.players[seat], game.players[seat]):
+            have_tiles_moved |= refresh_seat(box, game.players[seat], seat, is_new, cache)
+    if is_new or differs(cache.hexes.hexes, game.hexes):
         copy(cache.hexes.hexes, game.hexes)
         summarise_hexes(box, cache.hexes)
-    if is_stale or differs(cache.offers.stacks, game.stacks):
+    if is_new or differs(cache.offers.stacks, game.stacks):
         copy(cache.offers.stacks, game.stacks)
         summarise_offers(box, cache.offers)
         have_tiles_moved = True
-    if is_stale or differs(cache.timeline.superprojects, game.superprojects):
+    if is_outdated or differs(cache.timeline.superprojects, game.superprojects):
         copy(cache.timeline.superprojects, game.superprojects)
         summarise_timeline(box, cache.situation.era, cache.timeline)
         have_tiles_moved = True
@@ -100,31 +101,32 @@ def refresh_cache(game: State, box: Box, observer: int, cache: FeatureCache) -> 
     refresh_research(game, box, game.players[observer], cache.research[observer])
 
 
-def refresh_situation(game: State, cache: FeatureCache) -> bool:
-    """Say whether it has changed. No game is in Era 0, so it has in a cache of zeros."""
+def refresh_situation(game: State, cache: FeatureCache) -> tuple[bool, bool]:
+    """Say whether the seating has changed, as in a cache of zeros, and whether anything has."""
     situation = scratch(Situation)
-    situation.era, situation.side, situation.seat_count = game.era, game.side, game.seat_count
-    situation.is_one_left_to_evacuate = is_one_left_to_evacuate(game)
+    situation.seating.side, situation.seating.seat_count = game.side, game.seat_count
+    situation.era, situation.is_one_left_to_evacuate = game.era, is_one_left_to_evacuate(game)
     if not differs(cache.situation, situation):
-        return False
+        return False, False
+    is_new = differs(cache.situation.seating, situation.seating)
     copy(cache.situation, situation)
     for seat in range(game.seat_count, MAX_SEATS):
         summarise_nobody(cache.seats[seat])
         copy(cache.tiles.owned[seat], cache.seats[seat].tiles)
-    return True
+    return is_new, True
 
 
-def refresh_seat(box: Box, me: Player, seat: int, is_stale: bool, cache: FeatureCache) -> bool:
+def refresh_seat(box: Box, me: Player, seat: int, is_new: bool, cache: FeatureCache) -> bool:
     """Say whether the seat has other tiles than before."""
     kept, summary = cache.players[seat], cache.seats[seat]
-    if not is_stale:
+    if not is_new:
         copy_goods(kept, me)
-    if is_stale or differs(kept, me):
+    if is_new or differs(kept, me):
         copy(kept, me)
         without_goods = scratch(Player)
         copy(without_goods, me)
         copy_goods(without_goods, scratch(Player))
-        summarise_board(box, cache.situation, without_goods, summary)
+        summarise_board(box, cache.situation.seating.side, without_goods, summary)
     summarise_goods(box, cache.situation, me, summary)
     has_other_tiles = differs(cache.tiles.owned[seat], summary.tiles)
     copy(cache.tiles.owned[seat], summary.tiles)

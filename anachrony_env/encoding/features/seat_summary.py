@@ -50,12 +50,16 @@ LEAST = -(2**20)
 LARGE = number(LEAST, -LEAST)
 
 
+class Seating(Record):
+    side: int = one_of(names.Side)
+    seat_count: int = number(2, names.MAX_SEATS)
+
+
 class Situation(Record):
     """All that a summary depends on, besides the seat's own things and the component values."""
 
+    seating: Seating
     era: int = number(1, ERAS)
-    side: int = one_of(names.Side)
-    seat_count: int = number(2, names.MAX_SEATS)
     is_one_left_to_evacuate: bool = flag()
 
 
@@ -89,7 +93,9 @@ def copy_goods(target: Player, source: Player) -> None:
     copy(target.filled_slots, source.filled_slots)
     copy(target.used, source.used)
     target.passed, target.vp, target.paradoxes = source.passed, source.vp, source.paradoxes
-    target.sealed_warp = source.sealed_warp
+    target.focus, target.sealed_warp = source.focus, source.sealed_warp
+    for index, spot in enumerate(source.spots):
+        target.spots[index].worker, target.spots[index].fate = spot.worker, spot.fate
 
 
 def counts_goods(kind: int) -> bool:
@@ -105,7 +111,7 @@ def summarise_nobody(summary: SeatSummary) -> None:
         summary.tiles[index] = NONE
 
 
-def summarise_board(box: Box, situation: Situation, me: Player, summary: SeatSummary) -> None:
+def summarise_board(box: Box, side: int, me: Player, summary: SeatSummary) -> None:
     """Start a summary, from a seat without its goods."""
     clear(summary)
     for index in range(len(SPOTS)):
@@ -113,11 +119,11 @@ def summarise_board(box: Box, situation: Situation, me: Player, summary: SeatSum
     for index in places_of(vector(column(me.spots, "tile")) != NONE):
         if holds_tile(me, index):
             add_tile(box, me, index, summary)
-    count_board(box, situation, me, summary)
+    count_board(box, side, me, summary)
     write_counts(me, summary, summary.shown)
     # A solo opponent has no Path, and neither has a player at the very start.
     if me.path != NONE:
-        write_players_board(box, situation, me, summary)
+        write_players_board(box, side, me, summary)
 
 
 @unrolled
@@ -133,10 +139,10 @@ def add_tile(box: Box, me: Player, index: int, summary: SeatSummary) -> None:
 
 
 @unrolled
-def count_board(box: Box, situation: Situation, me: Player, summary: SeatSummary) -> None:
+def count_board(box: Box, side: int, me: Player, summary: SeatSummary) -> None:
     for kind in range(len(Count)):
         if not (counts_tiles(kind) or counts_goods(kind)):
-            summary.counts[kind] = count_owned(box, situation.side, me, kind)
+            summary.counts[kind] = count_owned(box, side, me, kind)
     for index in range(len(SPOTS)):
         summary.occupied[index] = not is_empty(me.spots[index])
         summary.has_room |= fits_superproject(me, index)
@@ -160,14 +166,13 @@ def write_counts(me: Player, summary: SeatSummary, view: SeatFeatures) -> None:
 
 
 @unrolled
-def write_players_board(box: Box, situation: Situation, me: Player, summary: SeatSummary) -> None:
-    board, view = box.boards[situation.side][me.path], summary.shown
+def write_players_board(box: Box, side: int, me: Player, summary: SeatSummary) -> None:
+    board, view = box.boards[side][me.path], summary.shown
     for line in range(Score.ANOMALIES, Score.ENDGAME_CONDITIONS):
         if line not in (Score.VP_TOKENS, Score.TIMELINE):
             summary.lines[line] = own_vp(box, board, me, line)
     summary.board_vp = sum(summary.lines)
     view.supply_cost = supply_cost_on(board, me)
-    view.focus = situation.era - me.focus
     view.path[me.path] = True
     if me.leader != NONE:
         view.leader[me.leader] = True
@@ -181,7 +186,7 @@ def summarise_goods(box: Box, situation: Situation, me: Player, summary: SeatSum
     find_payable_warps(box, situation, me, summary)
     write_goods(me, summary)
     if me.path != NONE:
-        write_players_goods(box, me, summary)
+        write_players_goods(box, situation.era, me, summary)
         write_ready_tiles(me, summary)
         if me.evacuation != NONE and not me.evacuated:
             write_evacuation(box, situation, me, summary)
@@ -191,7 +196,7 @@ def summarise_goods(box: Box, situation: Situation, me: Player, summary: SeatSum
 def count_goods(box: Box, situation: Situation, me: Player, summary: SeatSummary) -> None:
     for kind in range(len(Count)):
         if counts_goods(kind):
-            summary.counts[kind] = count_owned(box, situation.side, me, kind)
+            summary.counts[kind] = count_owned(box, situation.seating.side, me, kind)
 
 
 @unrolled
@@ -226,13 +231,14 @@ def write_goods(me: Player, summary: SeatSummary) -> None:
     view.passed, view.paradoxes = me.passed, me.paradoxes
 
 
-def write_players_goods(box: Box, me: Player, summary: SeatSummary) -> None:
+def write_players_goods(box: Box, era: int, me: Player, summary: SeatSummary) -> None:
     view = summary.shown
     summary.lines[Score.TIMELINE] = timeline_vp(box, view.unpayable_warps)
     summary.lines[Score.VP_TOKENS] = me.vp
     summary.vp = summary.board_vp + me.vp + summary.lines[Score.TIMELINE]
     view.supply_shortfall = max(0, view.supply_cost - view.water)
     placements = min(me.powered[Suit.EXOSUIT], view.all_active) + me.powered[Suit.GUARDIAN]
+    view.focus = era - me.focus
     view.placements = 0 if me.passed else placements
     view.used[0], view.used[1] = me.used[names.SUPPLY], me.used[names.FORCE_WORKERS]
     view.used[2] = me.leader != NONE and me.used[names.FIRST_LEADER + me.leader]
