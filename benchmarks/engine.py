@@ -72,6 +72,17 @@ def memory_traffic(games: int) -> Work:
     return work
 
 
+def on_core(work: Work, core: int) -> Work:
+    def pinned() -> int:
+        cores = os.sched_getaffinity(0)
+        os.sched_setaffinity(0, {core})
+        units = sum(work() for _ in range(20))
+        os.sched_setaffinity(0, cores)
+        return units
+
+    return pinned
+
+
 def compare(
     works: dict[str, Work], pairs: Sequence[tuple[str, str]], rounds: int, seconds: float
 ) -> None:
@@ -95,9 +106,14 @@ def compare_batches(rounds: int, seconds: float) -> None:
         "1,024 games, features": batch_steps(BASE, observation="features"),
         "1,024 games, everything on": batch_steps(everything),
     }
+    # A virtual machine's cores can differ in speed, which limits what a second thread adds.
+    first, *_, last = sorted(os.sched_getaffinity(0)) * 2
+    works["On the first core"] = on_core(works["1,024 games"], first)
+    works["On the last core"] = on_core(works["1,024 games"], last)
     pairs = (
         ("1,024 games", "Hanabi"),
         ("1,024 games, two threads", "1,024 games"),
+        ("On the last core", "On the first core"),
         ("1,024 games", "Memory traffic of 1,024"),
         ("1,024 games, features", "1,024 games"),
         ("1,024 games, everything on", "1,024 games"),

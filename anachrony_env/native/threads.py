@@ -28,8 +28,8 @@ _AFFINITY = getattr(os, "sched_getaffinity", None)
 MOST_THREADS = 256
 CORES = min(len(_AFFINITY(0)) if _AFFINITY else os.cpu_count() or 1, MOST_THREADS)
 """More threads than this would only take turns."""
-IDLE_YIELDS = 500
-"""How often an idle thread offers its core to others before it sleeps: about 0.2 ms."""
+IDLE_YIELDS = 200
+"""How often an idle thread offers its core to others before it sleeps: about 0.25 ms."""
 WAITING_CHECKS = 100_000
 """How often the caller looks whether a thread has finished before it sleeps: about 0.05 ms."""
 PIECES_OF_REST = 4
