@@ -8,6 +8,7 @@ from anachrony_env.aec import env, raw_env
 from anachrony_env.batch import BatchEnv, Branches, Step
 from anachrony_env.config import GameConfig, StandInWarning
 from anachrony_env.encoding.actions import ACTION_NAMES, action_id, action_name
+from anachrony_env.encoding.layouts import Layout
 from anachrony_env.encoding.observation import ENCODING_VERSION, layout
 from anachrony_env.encoding.tables import action_table, card_table
 from anachrony_env.errors import (
@@ -39,6 +40,7 @@ __all__ = [
     "GameConfig",
     "GameLog",
     "IllegalActionError",
+    "Layout",
     "PositionError",
     "StandInWarning",
     "Step",

@@ -12,20 +12,20 @@ class Levels(nn.Module):
     """Turns int8 observations into `size` floats from 0 to 1, one for each step of each count.
 
     A count with more than `most` steps gets `most` levels, which each rise from 0 to 1 over a few
-    steps, so nothing is lost. With `entity`, it takes the values of one such thing at a time.
+    steps, so nothing is lost. With `part`, it takes that view of the layout, or for an entity the
+    values of one thing at a time.
     """
 
     places: Tensor
     floors: Tensor
     steps: Tensor
 
-    def __init__(self, layout: Layout, entity: str | None = None, most: int = 16) -> None:
+    def __init__(self, layout: Layout, part: str | None = None, most: int = 16) -> None:
         super().__init__()
         most = whole_number("most", most, 1, 255)
         low, high = layout.low.astype(np.int64), layout.high.astype(np.int64)
-        if entity is not None:
-            kind = layout.entity(entity)
-            low, high = (bounds[kind.start : kind.start + kind.size] for bounds in (low, high))
+        if part is not None:
+            low, high = (np.atleast_2d(layout.view(bounds, part))[0] for bounds in (low, high))
         counts = np.minimum(high - low, most)
         places = np.repeat(np.arange(len(low)), counts)
         ranks = np.arange(len(places)) - (np.cumsum(counts) - counts)[places]
@@ -39,5 +39,7 @@ class Levels(nn.Module):
     def forward(self, observations: Tensor) -> Tensor:
         if observations.shape[-1] != self.inputs:
             raise ValueError(f"Levels expects {self.inputs} values, not {observations.shape[-1]}")
-        counts = observations.detach().to(torch.float32).index_select(-1, self.places)
-        return counts.sub_(self.floors).div_(self.steps).clamp_(0, 1)
+        # Selecting is several times faster from two dimensions than from three.
+        rows = observations.detach().reshape(-1, self.inputs).to(torch.float32)
+        levels = rows.index_select(1, self.places).sub_(self.floors).div_(self.steps).clamp_(0, 1)
+        return levels.reshape(*observations.shape[:-1], self.size)

@@ -3,13 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import prod
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from anachrony_env.errors import AnachronyError, unknown
 from anachrony_env.native.record import Int8s, Repeated, Scalar, Spec, size_of
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+Values = TypeVar("Values", NDArray[Any], "Tensor")
 
 
 @dataclass(frozen=True)
@@ -58,11 +63,13 @@ class Layout:
     low: Int8s
     high: Int8s
     _by_name: dict[str, Field]
+    _groups: dict[str, slice]
 
     def __init__(self, fields: tuple[Field, ...], action_count: int, kind: str = "raw") -> None:
         vars(self).update(fields=fields, action_count=action_count, kind=kind, size=fields[-1].stop)
         vars(self).update(
             _by_name={field.name: field for field in fields},
+            _groups=_groups(fields),
             entities=tuple(_entities(fields)),
             low=self._spread([field.low for field in fields]),
             high=self._spread([field.high for field in fields]),
@@ -83,11 +90,11 @@ class Layout:
             raise AnachronyError(unknown("entity", name, by_name))
         return by_name[name]
 
-    def view(self, observation: NDArray[Any], name: str) -> NDArray[Any]:
+    def view(self, observation: Values, name: str) -> Values:
         """Part of an observation, or of a batch of them, as an array or a tensor.
 
         `seats.0.stock` is one field, `seats.stock` is that field of every seat, and `seats` is all
-        the values of every seat.
+        the values of every seat. `own` is all the fields whose names start so, in one row.
         """
         if self.kind == "features" and observation.shape[-1] != self.size:
             raise AnachronyError(
@@ -106,6 +113,8 @@ class Layout:
                     return things
                 start, stop = column.start - entity.start, column.stop - entity.start
                 return things[..., start:stop].reshape(shape + column.shape)
+        if name in self._groups:
+            return observation[..., self._groups[name]]
         field = self.field(name)
         return observation[..., field.start : field.stop].reshape(rows + field.shape)
 
@@ -124,6 +133,16 @@ def fields_of(spec: Spec, name: str = "", start: int = 0) -> Iterator[Field]:
     for part, inner in (dict.fromkeys(things, item) if axes else item.SPECS).items():
         yield from fields_of(inner, f"{name}.{part}".lstrip("."), start)
         start += size_of(inner)
+
+
+def _groups(fields: tuple[Field, ...]) -> dict[str, slice]:
+    """A field called `a.b.c` lies in the groups `a` and `a.b`."""
+    groups: dict[str, slice] = {}
+    for field in fields:
+        name = field.name
+        while name := name.rpartition(".")[0]:
+            groups[name] = slice(groups[name].start if name in groups else field.start, field.stop)
+    return groups
 
 
 def _entities(fields: tuple[Field, ...]) -> Iterator[Entity]:

@@ -123,6 +123,14 @@ def test_entities_are_views_of_a_batch():
     assert np.array_equal(by_seat[:, 2], LAYOUT.view(observations, "seats.2.stock"))
 
 
+def test_a_group_of_fields_is_one_view():
+    observations = an.BatchEnv(num_games=3, observation="features").reset().observations
+    for group in ("own", "table", "decision", "seats.1"):
+        names = [field.name for field in LAYOUT.fields if field.name.startswith(f"{group}.")]
+        parts = [LAYOUT.view(observations, name).reshape(3, -1) for name in names]
+        assert np.array_equal(LAYOUT.view(observations, group), np.hstack(parts))
+
+
 def test_mistakes_are_named():
     game = an.Game(seed=0)
     with pytest.raises(an.ConfigError, match="did you mean 'features'"):
@@ -194,3 +202,7 @@ def test_levels_are_flags_for_small_counts_and_lose_nothing_of_large_ones():
     assert torch.allclose(restored, observations.float(), atol=1e-3)
     seats = Levels(LAYOUT, "seats")
     assert torch.equal(seats(LAYOUT.view(observations, "seats"))[:, 0], encoded[:, : seats.size])
+    own = Levels(LAYOUT, "own")
+    assert torch.equal(
+        own(LAYOUT.view(observations, "own")), encoded[:, 4 * seats.size :][:, : own.size]
+    )
