@@ -11,6 +11,8 @@ from torch.optim.optimizer import register_optimizer_step_post_hook
 
 ROOT = Path(__file__).parent.parent
 BRIEF_RUNS = {
+    "attention_ppo": {"rounds": 2, "games": 8, "test_games": 4},
+    "gumbel_self_play": {"rounds": 2, "games": 4, "test_games": 4, "most_simulations": 8},
     "imitation": {"games": 2, "epochs": 2, "test_games": 4},
 }
 """For each example, the arguments of its `main` other than the folder `out`."""
