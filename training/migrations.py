@@ -32,9 +32,11 @@ def _td(learner: Snapshot) -> Snapshot:
         **dict(zip(names, learner["counters"], strict=True)),
         **{key: learner[key] for key in ("weights", "squares", "variances")},
         "summary_version": 1,
+        "width": 128,
         # These are the fields' places among the 596 bytes of a version 1 example.
         "memory": {
             "summaries": examples[:, :541],
+            "eras": examples[:, 416],
             "seat_counts": examples[:, 542],
             "targets": examples[:, 580:].view("<f4"),
         },

@@ -65,7 +65,7 @@ class Checkpoint:
     source: str = "the checkpoint"
     """What messages call it."""
     observation: str = "raw"
-    """What a policy reads."""
+    """What a policy reads. A value network reads "features", or else its own summary."""
     network: str | None = None
     """For a user's own torch module, the name of its class. It is only shown, never imported."""
 
@@ -137,6 +137,8 @@ class Checkpoint:
     def fits(self, config: GameConfig) -> bool:
         """Whether the network can read this game."""
         wanted = TrainedOn.of(config)
+        if self.kind == "value" and self.observation == "features":
+            return True
         if self.kind == "policy":
             return can_read(self.layout, wanted.layout(self.observation))
         # A value network reads every number of seats and every solo opponent alike.

@@ -1,4 +1,4 @@
-"""A value network's weights: one aligned block for compiled code, and named arrays for files."""
+"""A value network's weights: one aligned buffer for compiled code, and named arrays for files."""
 
 from functools import cache
 from typing import Any, Self
@@ -7,57 +7,89 @@ import numpy as np
 
 from agents.checkpoints.checkpoint import Checkpoint
 from agents.checkpoints.tensor_files import Arrays, CheckpointError
-from agents.lookahead.network import NARROW, ROWS, WIDE, ValueNetwork
-from agents.lookahead.summary import SUMMARY_VERSION
-from anachrony_env.native.record import Floats, size_of
+from agents.lookahead.inputs import network_shape
+from agents.lookahead.network import (
+    BLOCK,
+    MAX_WIDTH,
+    NARROW,
+    SHAPE_SIZE,
+    InputKind,
+    head_start,
+    shape_of,
+)
+from anachrony_env.native.record import Floats
 from anachrony_env.rules.names import ERAS, MAX_SEATS
 
 CACHE_LINE = 64
+VERSIONS = {InputKind.SUMMARY: 1, InputKind.FEATURES: 2}
+"""What files call each kind of input, as their `summary_version`."""
+
+
+def input_kind(version: object) -> InputKind | None:
+    return next((kind for kind, known in VERSIONS.items() if known == version), None)
+
+
+@cache
+def _shape_bytes(kind: InputKind, width: int) -> bytes:
+    return bytes(network_shape(kind, width))
 
 
 class ValueWeights:
-    """`network`, `floats` and `arrays` are views of the same memory, which starts as zeros."""
+    """`network`, `floats` and `arrays` are views of the same memory, whose weights start at 0."""
 
-    def __init__(self, floats: Floats | None = None) -> None:
-        memory = np.zeros(size_of(ValueNetwork) + CACHE_LINE, np.int8)
-        start = -memory.ctypes.data % CACHE_LINE
-        self.bytes = memory[start : start + size_of(ValueNetwork)]
-        self.floats: Floats = self.bytes.view(np.float32)
-        self.network = ValueNetwork.from_buffer(self.bytes)
+    def __init__(self, kind: InputKind, width: int, floats: Floats | None = None) -> None:
+        self.kind, self.width = kind, width
+        header = np.frombuffer(_shape_bytes(kind, width), np.int8).copy()
+        size = head_start(shape_of(header), ERAS + 1)
+        memory = np.zeros(size + CACHE_LINE, np.int8)
+        self.network = memory[-memory.ctypes.data % CACHE_LINE :][:size]
+        self.network[:SHAPE_SIZE] = header
+        self.shape = shape_of(self.network)
+        self.floats: Floats = self.network[SHAPE_SIZE:].view(np.float32)
         if floats is not None:
             self.floats[:] = floats
 
+    def zeros(self) -> Self:
+        return type(self)(self.kind, self.width)
+
     @property
     def arrays(self) -> Arrays:
-        first, first_bias, rest = np.split(self.floats, [ROWS * WIDE, (ROWS + 1) * WIDE])
+        rows, width = self.shape.rows, self.width
+        first, first_bias, rest = np.split(self.floats, [rows * width, (rows + 1) * width])
         heads = rest.reshape(ERAS, -1, NARROW)
         return {
-            "first": first.reshape(ROWS, WIDE),
+            "first": first.reshape(rows, width),
             "first_bias": first_bias,
-            "second": heads[:, :WIDE],
-            "second_bias": heads[:, WIDE],
-            "third": heads[:, WIDE + 1 : -1],
+            "second": heads[:, :width],
+            "second_bias": heads[:, width],
+            "third": heads[:, width + 1 : -1],
             "third_bias": heads[:, -1, :MAX_SEATS],
         }
 
     @classmethod
     def of(cls, checkpoint: Checkpoint) -> Self:
         version = checkpoint.extras.get("summary_version")
-        if checkpoint.kind != "value" or version != SUMMARY_VERSION:
+        if checkpoint.kind != "value" or (kind := input_kind(version)) is None:
             raise CheckpointError(
-                f"{checkpoint.source}: expected a value network of summary version "
-                f"{SUMMARY_VERSION}, not a {checkpoint.kind} network of version {version!r:.40}"
+                f"{checkpoint.source}: expected a value network of summary version 1 or 2, "
+                f"not a {checkpoint.kind} network of version {version!r:.40}"
             )
-        weights = cls()
+        width = len(checkpoint.array("first_bias", None))
+        if width % BLOCK or width > MAX_WIDTH:
+            raise CheckpointError(
+                f"{checkpoint.source}: the width of its first layer is {width}, "
+                f"not a multiple of {BLOCK} up to {MAX_WIDTH}"
+            )
+        weights = cls(kind, width)
         for name, array in weights.arrays.items():
             array[:] = checkpoint.array(name, *array.shape)
         return weights
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.floats,)
+        return type(self), (self.kind, self.width, self.floats)
 
 
 @cache
 def no_weights() -> ValueWeights:
     """What compiled code gets in place of a network from agents that have none."""
-    return ValueWeights()
+    return ValueWeights(InputKind.SUMMARY, BLOCK)

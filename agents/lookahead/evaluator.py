@@ -3,21 +3,25 @@
 from enum import auto
 
 from agents.lookahead.heuristic import HeuristicWeights, WeightSet, heuristic_value, weight_set_of
+from agents.lookahead.inputs import write_leaf, write_root
 from agents.lookahead.network import (
     VP_UNIT,
     Activations,
-    ValueNetwork,
+    Inputs,
+    Outputs,
+    Swaps,
     Wide,
     forward,
-    sum_rows,
+    list_changes,
+    list_rows,
+    shape_of,
     swap_rows,
 )
 from agents.lookahead.rivals import Rivals, count_rivals, settled_score
-from agents.lookahead.summarise import summarise_offers, summarise_own, summarise_setting
-from agents.lookahead.summary import Leaf, Summary
-from anachrony_env.encoding.views import FULL
+from anachrony_env.encoding.features.cache import FeatureCache
 from anachrony_env.native.record import (
     Array,
+    Int8s,
     Record,
     array,
     copy,
@@ -30,6 +34,8 @@ from anachrony_env.rules.box import Box
 from anachrony_env.rules.names import MAX_SEATS, Index
 from anachrony_env.rules.scoring import total_score
 from anachrony_env.rules.state import State
+
+MEMO_BITS = 7
 
 
 class EvaluatorKind(Index):
@@ -49,67 +55,80 @@ class LookaheadSettings(Record):
 class Prediction(Record):
     """What the network predicts for one leaf. Seats go clockwise from the mover."""
 
-    leaf: Leaf
     settled: Array[float] = array(MAX_SEATS, real())
     final: Array[float] = array(MAX_SEATS, real())
 
 
-class LeafEvaluator(Record):
-    """What all the leaves of one decision share."""
+class Memo(Record):
+    """The network's answer to one input. A quarter of the leaves look like an earlier one."""
 
-    sums: Wide
+    key: int = number(0, 2**63 - 1)
+    outputs: Outputs
+
+
+class LeafEvaluator(Record):
+    """What all the leaves of one decision share, and the room to work on one."""
+
+    root_sums: Wide
+    activations: Activations
+    memos: Array[Memo] = array(1 << MEMO_BITS, Memo)
+    cache: FeatureCache
+    root: Inputs
+    leaf: Inputs  # the latest one
+    swaps: Swaps
     settings: LookaheadSettings
     seat: int = number(0, MAX_SEATS - 1)
     rivals: Rivals
-    root: Summary
     settled: Array[float] = array(MAX_SEATS, real())
 
 
-def summarise_leaf(evaluator: LeafEvaluator, game: State, box: Box, leaf: Leaf) -> int:
-    """Fill a zeroed `leaf`, and return the mover's settled score."""
-    settled = settled_score(game, box, evaluator.seat)
-    summarise_own(game, box, evaluator.seat, evaluator.rivals, leaf.own)
-    summarise_offers(game, leaf.offers)
-    leaf.own.score = min(settled // 8, FULL)
-    return settled
-
-
 def prepare_evaluator(
-    evaluator: LeafEvaluator, settings: LookaheadSettings, net: ValueNetwork, game: State, box: Box
+    evaluator: LeafEvaluator, settings: LookaheadSettings, net: Int8s, game: State, box: Box
 ) -> None:
     """Prepare a zeroed `evaluator` for the pending decision."""
     copy(evaluator.settings, settings)
-    evaluator.seat = game.task.seat
-    count_rivals(game, box, evaluator.seat, evaluator.rivals)
+    evaluator.seat = seat = game.task.seat
+    count_rivals(game, box, seat, evaluator.rivals)
     if settings.kind == EvaluatorKind.NETWORK:
-        summarise_leaf(evaluator, game, box, evaluator.root.leaf)
-        summarise_setting(game, box, evaluator.seat, evaluator.root.setting)
-        sum_rows(net, evaluator.root, evaluator.sums)
+        shape = shape_of(net)
+        write_root(shape.kind, game, box, seat, evaluator.cache, evaluator.leaf)
+        write_leaf(shape.kind, game, box, seat, evaluator.rivals, evaluator.cache, evaluator.leaf)
+        copy(evaluator.root, evaluator.leaf)
+        list_rows(shape, evaluator.root, evaluator.swaps)
+        swap_rows(net, evaluator.swaps, evaluator.root_sums, evaluator.root_sums)
         for distance in range(1, game.seat_count):
-            other = (evaluator.seat + distance) % game.seat_count
+            other = (seat + distance) % game.seat_count
             evaluator.settled[distance] = settled_score(game, box, other)
 
 
+def outputs_for_leaf(evaluator: LeafEvaluator, net: Int8s, era: int) -> Outputs:
+    key = list_changes(shape_of(net), evaluator.root, evaluator.leaf, evaluator.swaps)
+    memo = evaluator.memos[key >> (63 - MEMO_BITS)]
+    if memo.key != key:
+        swap_rows(net, evaluator.swaps, evaluator.root_sums, evaluator.activations.sums)
+        forward(net, era, evaluator.activations)
+        memo.key = key
+        copy(memo.outputs, evaluator.activations.outputs)
+    return memo.outputs
+
+
 def predict(
-    evaluator: LeafEvaluator, net: ValueNetwork, game: State, box: Box, prediction: Prediction
+    evaluator: LeafEvaluator, net: Int8s, game: State, box: Box, prediction: Prediction
 ) -> float:
-    """Fill a zeroed `prediction`, and return the mover's lead over the mean of the others."""
-    sums, activations = scratch(Wide), scratch(Activations)
+    """Fill `prediction`, and return the mover's lead over the mean of the others."""
     copy(prediction.settled, evaluator.settled)
-    prediction.settled[0] = summarise_leaf(evaluator, game, box, prediction.leaf)
-    copy(sums, evaluator.sums)
-    swap_rows(net, evaluator.root.leaf, prediction.leaf, sums)
-    forward(net.heads[game.era - 1], sums, activations)
-    others = 0.0
+    kind, seat = shape_of(net).kind, evaluator.seat
+    prediction.settled[0] = write_leaf(
+        kind, game, box, seat, evaluator.rivals, evaluator.cache, evaluator.leaf
+    )
+    outputs, others = outputs_for_leaf(evaluator, net, game.era), 0.0
     for distance in range(game.seat_count):
-        prediction.final[distance] = (
-            prediction.settled[distance] + VP_UNIT * activations.outputs[distance]
-        )
+        prediction.final[distance] = prediction.settled[distance] + VP_UNIT * outputs.of[distance]
         others += prediction.final[distance] if distance > 0 else 0.0
     return prediction.final[0] - others / (game.seat_count - 1)
 
 
-def value_of_leaf(evaluator: LeafEvaluator, net: ValueNetwork, game: State, box: Box) -> float:
+def value_of_leaf(evaluator: LeafEvaluator, net: Int8s, game: State, box: Box) -> float:
     if evaluator.settings.kind == EvaluatorKind.NETWORK:
         return predict(evaluator, net, game, box, scratch(Prediction))
     if evaluator.settings.kind == EvaluatorKind.HEURISTIC:

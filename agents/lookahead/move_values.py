@@ -13,8 +13,7 @@ from agents.lookahead.evaluator import (
     prepare_evaluator,
     value_of_leaf,
 )
-from agents.lookahead.network import ValueNetwork
-from anachrony_env.native.record import Array, Record, array, copy, number, real, scratch
+from anachrony_env.native.record import Array, Int8s, Record, array, copy, number, real, scratch
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.state import MAX_OPTIONS, State
 from anachrony_env.rules.streams import WORD, hash_below, mix, seed_streams
@@ -35,9 +34,7 @@ def next_seed(seed: int, salt: int) -> int:
     return (mix((seed >> 32) + mix(seed + salt)) >> 2) << 32 | mix(seed ^ mix(salt + 1))
 
 
-def best_value(
-    evaluator: LeafEvaluator, net: ValueNetwork, game: State, box: Box, breadth: int
-) -> float:
+def best_value(evaluator: LeafEvaluator, net: Int8s, game: State, box: Box, breadth: int) -> float:
     """The best leaf within `breadth` of a position in a lookahead. It may play on in `game`."""
     while breadth <= 1 and not is_leaf(game):
         follow(game, box, default_move(game))
@@ -54,7 +51,7 @@ def best_value(
 
 
 def value_of_move(
-    evaluator: LeafEvaluator, net: ValueNetwork, root: State, box: Box, move: int, seed: int
+    evaluator: LeafEvaluator, net: Int8s, root: State, box: Box, move: int, seed: int
 ) -> float:
     line = scratch(State)
     copy(line, root)
@@ -71,7 +68,7 @@ def value_of_move(
 
 def evaluate_root_moves(
     evaluator: LeafEvaluator,
-    net: ValueNetwork,
+    net: Int8s,
     root: State,
     box: Box,
     seed: int,
@@ -88,7 +85,7 @@ def evaluate_root_moves(
 
 def evaluate_moves(
     settings: LookaheadSettings,
-    net: ValueNetwork,
+    net: Int8s,
     game: State,
     box: Box,
     seed: int,

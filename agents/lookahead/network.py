@@ -1,162 +1,220 @@
-"""The value network: from a `Summary` to the VP that each seat has yet to score.
+"""The value network: from small counts to the VP that each seat has yet to score.
 
 The first layer has one row of weights for each level of each count, so it is a sum of rows. The
 leaves of one lookahead differ in a few counts, and only those rows are swapped. Each Era has its
 own second and third layer.
+
+A network is one buffer: its `Shape`, the first layer's rows and bias, and then each Era's layers.
 """
 
-from collections.abc import Iterator
-from itertools import accumulate
+from enum import auto
 
-from agents.lookahead.summary import Leaf, Summary
 from anachrony_env.native.record import (
     Array,
+    Int8s,
     Record,
-    Repeated,
-    Scalar,
-    Spec,
     array,
+    bytes_of,
     copy,
     number,
+    one_of,
+    overlay,
     real,
     scratch,
     size_of,
 )
-from anachrony_env.native.unit import fast_math
-from anachrony_env.rules.names import ERAS, MAX_SEATS
+from anachrony_env.native.unit import fast_math, in_order
+from anachrony_env.native.vectors import places_of, vector
+from anachrony_env.rules.names import MAX_SEATS, Index
 
-WIDE = 128
+BLOCK = 64
+"""The first layer's width is a multiple of this, which fits the processor's registers."""
+MAX_WIDTH = 512
 NARROW = 32
+MAX_COUNTS, RUN = 1792, 64
 LEAK = 0.1
 """The slope below zero in the narrow layer, which has no units to spare."""
 VP_UNIT = 16.0
 """The VP that an output of 1 stands for."""
+ZERO_ROW = 0
+"""Like the row of every count's level 0, it holds zeros."""
+INDEX = number(0, 2**15 - 1)
+ODD, KEY_BITS = 0x2545F4914F6CDD1D, 2**63 - 1
 
 
-def _bounds(spec: Spec) -> Iterator[int]:
-    if isinstance(spec, Scalar):
-        yield int(spec.high)
-    else:
-        parts = [spec.item] * spec.length if isinstance(spec, Repeated) else spec.SPECS.values()
-        for part in parts:
-            yield from _bounds(part)
+class InputKind(Index):
+    SUMMARY = auto()
+    FEATURES = auto()
 
 
-TOP_LEVEL = tuple(_bounds(Summary))
-FIRST_ROW = (0, *accumulate(top + 1 for top in TOP_LEVEL))
-"""The row of each count's level 0, whose weights stay zero."""
-COUNTS = len(TOP_LEVEL)
-ROWS = FIRST_ROW[-1]
-LEAF_COUNTS = size_of(Leaf)
-LEAF_WORDS = LEAF_COUNTS // 8
-LEVEL = number(-128, 127)
+class Scale(Record):
+    """How one count's values fall into levels."""
+
+    first_row: int = INDEX  # that of level 0
+    top_level: int = INDEX
+    low: int = number(-128, 2**15 - 1)
+    shift: int = INDEX  # a level is 2**shift values
 
 
-class SummaryLevels(Record):
-    """A `Summary` as one array."""
+class Shape(Record):
+    kind: int = one_of(InputKind)
+    width: int = INDEX
+    counts: int = INDEX
+    rows: int = INDEX
+    padding: Array[int] = array(28, INDEX)  # the weights start on a cache line
+    scales: Array[Scale] = array(MAX_COUNTS, Scale)
 
-    of: Array[int] = array(COUNTS, LEVEL)
+
+class Inputs(Record):
+    of: Array[int] = array(MAX_COUNTS, number(-128, 127))
 
 
-class LeafLevels(Record):
-    of: Array[int] = array(LEAF_COUNTS, LEVEL)
+class InputRuns(Record):
+    """`Inputs` in runs that the processor compares at once."""
+
+    of: Array[Array[int]] = array(MAX_COUNTS // RUN, array(RUN, number(-128, 127)))
 
 
-class LeafWords(Record):
-    """A `Leaf` in steps of eight counts, to skip quickly over those that did not change."""
+class Swaps(Record):
+    """Rows to add to the first layer's sums, each with a row to take away."""
 
-    of: Array[int] = array(LEAF_WORDS, number(-(2**63), 2**63 - 1))
+    count: int = INDEX
+    coming: Array[int] = array(MAX_COUNTS + 1, INDEX)
+    leaving: Array[int] = array(MAX_COUNTS + 1, INDEX)
+
+
+class Block(Record):
+    of: Array[float] = array(BLOCK, real())
 
 
 class Wide(Record):
-    of: Array[float] = array(WIDE, real())
+    of: Array[float] = array(MAX_WIDTH, real())
+
+
+class WideBits(Record):
+    """`Wide` read as integers, which are above zero where the floats are."""
+
+    of: Array[Array[int]] = array(MAX_WIDTH // BLOCK, array(BLOCK, number(-(2**31), 2**31 - 1)))
 
 
 class Narrow(Record):
     of: Array[float] = array(NARROW, real())
 
 
-class Head(Record):
-    second: Array[Narrow] = array(WIDE, Narrow)
+class Outputs(Record):
+    of: Array[float] = array(MAX_SEATS, real())  # by seat, clockwise from the mover
+
+
+class LastLayers(Record):
+    """What follows an Era's second layer."""
+
     second_bias: Narrow
     third: Array[Narrow] = array(MAX_SEATS, Narrow)
     third_bias: Narrow  # one for each seat, then padding
 
 
-class ValueNetwork(Record):
-    first: Array[Wide] = array(ROWS, Wide)
-    first_bias: Wide
-    heads: Array[Head] = array(ERAS, Head)
-
-
 class Activations(Record):
-    """One pass through the later layers."""
+    """One pass through the network."""
 
-    active: int = number(0, WIDE)
-    units: Array[int] = array(WIDE + 1, number(0, 2**15 - 1))  # the first `active` are above zero
+    sums: Wide
     narrow: Narrow
-    outputs: Array[float] = array(MAX_SEATS, real())  # by seat, clockwise from the mover
+    outputs: Outputs
+    active: int = INDEX
+    units: Array[int] = array(MAX_WIDTH, INDEX)  # the first `active` are above zero
 
 
-def row_of(count: int, level: int) -> int:
-    return FIRST_ROW[count] + min(max(level, 0), TOP_LEVEL[count])
+SHAPE_SIZE, BLOCK_SIZE, NARROW_SIZE = size_of(Shape), size_of(Block), size_of(Narrow)
+LAST_LAYERS_SIZE, FLOAT_SIZE = size_of(LastLayers), size_of(Block) // BLOCK
 
 
+def shape_of(net: Int8s) -> Shape:
+    return overlay(Shape, net, 0)
+
+
+def row_start(width: int, row: int) -> int:
+    """The bias is the row after the last."""
+    return SHAPE_SIZE + row * width * FLOAT_SIZE
+
+
+def head_start(shape: Shape, era: int) -> int:
+    head_size = shape.width * NARROW_SIZE + LAST_LAYERS_SIZE
+    return row_start(shape.width, shape.rows + 1) + (era - 1) * head_size
+
+
+def last_layers(net: Int8s, era: int) -> LastLayers:
+    return overlay(LastLayers, net, head_start(shape_of(net), era + 1) - LAST_LAYERS_SIZE)
+
+
+def block_of(sums: Wide, block: int) -> Block:
+    return overlay(Block, bytes_of(sums), block * BLOCK_SIZE)
+
+
+def row_of(scale: Scale, value: int) -> int:
+    return scale.first_row + min(max(value - scale.low, 0) >> scale.shift, scale.top_level)
+
+
+def list_rows(shape: Shape, inputs: Inputs, swaps: Swaps) -> None:
+    """The swaps that turn zeros into the first layer's sums."""
+    count, swaps.coming[0], swaps.leaving[0] = 1, shape.rows, ZERO_ROW
+    for index in range(shape.counts):
+        row = row_of(shape.scales[index], inputs.of[index])
+        swaps.coming[count], swaps.leaving[count] = row, ZERO_ROW
+        count += row != shape.scales[index].first_row
+    swaps.count = count
+
+
+def list_changes(shape: Shape, before: Inputs, after: Inputs, swaps: Swaps) -> int:
+    """The swaps that turn one position's sums into another's. Return a hash of them."""
+    old, new = overlay(InputRuns, bytes_of(before), 0), overlay(InputRuns, bytes_of(after), 0)
+    count, key = 0, ODD
+    for run in range((shape.counts + RUN - 1) // RUN):
+        for place in places_of(vector(old.of[run]) != vector(new.of[run])):
+            scale = shape.scales[run * RUN + place]
+            coming, leaving = row_of(scale, new.of[run][place]), row_of(scale, old.of[run][place])
+            swaps.coming[count], swaps.leaving[count] = coming, leaving
+            # Swapping a row for itself rounds the sums, and `champion-v1` must round as it did.
+            count += (coming != leaving) | (shape.kind == InputKind.SUMMARY)
+            key = (key + coming) * ODD & KEY_BITS
+    swaps.count = count
+    return key
+
+
+# The order of the additions is fixed, so that a stored network goes on playing the same moves.
+@in_order
 @fast_math
-def sum_rows(net: ValueNetwork, summary: Summary, sums: Wide) -> None:
-    levels, total = scratch(SummaryLevels), scratch(Wide)
-    copy(levels, summary)
-    copy(total, net.first_bias)
-    for count in range(COUNTS):
-        if levels.of[count] > 0:
-            row = net.first[row_of(count, levels.of[count])]
-            for unit in range(WIDE):
-                total.of[unit] += row.of[unit]
-    copy(sums, total)
+def swap_rows(net: Int8s, swaps: Swaps, before: Wide, after: Wide) -> None:
+    width, total = shape_of(net).width, scratch(Block)
+    for block in range(width // BLOCK):
+        copy(total, block_of(before, block))
+        for index in range(swaps.count):
+            offset = block * BLOCK_SIZE
+            coming = overlay(Block, net, row_start(width, swaps.coming[index]) + offset)
+            leaving = overlay(Block, net, row_start(width, swaps.leaving[index]) + offset)
+            for unit in range(BLOCK):
+                total.of[unit] = total.of[unit] + coming.of[unit] - leaving.of[unit]
+        copy(block_of(after, block), total)
 
 
+@in_order
 @fast_math
-def swap_rows(net: ValueNetwork, before: Leaf, after: Leaf, sums: Wide) -> None:
-    """Turn the first layer's sums for one leaf into those for another."""
-    old, new = scratch(LeafLevels), scratch(LeafLevels)
-    old_words, new_words = scratch(LeafWords), scratch(LeafWords)
-    total = scratch(Wide)
-    copy(old, before)
-    copy(new, after)
-    copy(old_words, before)
-    copy(new_words, after)
-    copy(total, sums)
-    for word in range(LEAF_WORDS):
-        if old_words.of[word] == new_words.of[word]:
-            continue
-        for count in range(8 * word, 8 * word + 8):
-            if old.of[count] != new.of[count]:
-                leaving = net.first[row_of(count, old.of[count])]
-                coming = net.first[row_of(count, new.of[count])]
-                for unit in range(WIDE):
-                    total.of[unit] += coming.of[unit] - leaving.of[unit]
-    copy(sums, total)
-
-
-@fast_math
-def forward(head: Head, sums: Wide, activations: Activations) -> None:
-    active = 0
-    for unit in range(WIDE):
-        activations.units[active] = unit
-        active += sums.of[unit] > 0.0
-    activations.active = active
-    narrow = scratch(Narrow)
-    copy(narrow, head.second_bias)
-    for index in range(active):
-        unit = activations.units[index]
-        strength, weights = sums.of[unit], head.second[unit]
-        for target in range(NARROW):
-            narrow.of[target] += strength * weights.of[target]
+def forward(net: Int8s, era: int, activations: Activations) -> None:
+    """From the first layer's sums to the outputs."""
+    shape, last, sums = shape_of(net), last_layers(net, era), activations.sums
+    second, bits = head_start(shape, era), overlay(WideBits, bytes_of(sums), 0)
+    narrow, outputs, active = scratch(Narrow), scratch(Outputs), 0
+    copy(narrow, last.second_bias)
+    for block in range(shape.width // BLOCK):
+        for place in places_of(vector(bits.of[block]) > 0):
+            activations.units[active] = unit = block * BLOCK + place
+            active += 1
+            strength, weights = sums.of[unit], overlay(Narrow, net, second + unit * NARROW_SIZE)
+            for target in range(NARROW):
+                narrow.of[target] += strength * weights.of[target]
     for target in range(NARROW):
-        narrow.of[target] = max(narrow.of[target], LEAK * narrow.of[target])
-    for seat in range(MAX_SEATS):
-        output = head.third_bias.of[seat]
-        for target in range(NARROW):
-            output += narrow.of[target] * head.third[seat].of[target]
-        activations.outputs[seat] = output
-    copy(activations.narrow, narrow)
+        activations.narrow.of[target] = max(narrow.of[target], LEAK * narrow.of[target])
+    copy(outputs, overlay(Outputs, bytes_of(last.third_bias), 0))
+    for target in range(NARROW - 1, -1, -1):
+        for seat in range(MAX_SEATS):
+            outputs.of[seat] += activations.narrow.of[target] * last.third[seat].of[target]
+    activations.active = active
+    copy(activations.outputs, outputs)

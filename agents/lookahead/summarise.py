@@ -1,152 +1,129 @@
-"""Writing a `Summary`. Everything that it reads is public, or the seat's own."""
+"""Writing a `Summary`, mostly from the counts that the features are made of."""
+
+import numpy as np
 
 from agents.lookahead.afterstates import keeps_the_turn
-from agents.lookahead.rivals import Rivals, condition_lead, paradox_rolls, settled_score
+from agents.lookahead.rivals import Rivals, settled_in, settled_score
 from agents.lookahead.summary import Offers, Own, Rival, Setting
+from anachrony_env.encoding.features.cache import FeatureCache
+from anachrony_env.encoding.features.seat_summary import SeatSummary
+from anachrony_env.encoding.observe_options import relative
 from anachrony_env.encoding.views import FULL
 from anachrony_env.native.record import NONE, copy
+from anachrony_env.native.unit import unrolled
+from anachrony_env.native.vectors import column, places_of, store, sum_of, vector
 from anachrony_env.rules import names
-from anachrony_env.rules.box import Box, Use
-from anachrony_env.rules.breakthroughs import count_shape, has_breakthroughs_for
-from anachrony_env.rules.building import has_room_for_superproject
-from anachrony_env.rules.counts import count, count_row
-from anachrony_env.rules.evacuation import evacuation_vp, meets_evacuation_condition
-from anachrony_env.rules.holdings import board_of, holds_tile, is_building
+from anachrony_env.rules.box import Box
+from anachrony_env.rules.breakthroughs import has_breakthroughs_for
+from anachrony_env.rules.holdings import board_of
 from anachrony_env.rules.modules.drafts import picker
 from anachrony_env.rules.modules.upgrades import exosuit_power
-from anachrony_env.rules.names import COLUMNS, ERAS, Asset, Fate, Option, Row, Side, Suit, Worker
-from anachrony_env.rules.paradox import warps_on
-from anachrony_env.rules.payments import commons
-from anachrony_env.rules.player_board import supply_cost
+from anachrony_env.rules.names import COLUMNS, ERAS, Asset, Fate, Option, Row, Side, Worker
 from anachrony_env.rules.seats import is_on
 from anachrony_env.rules.stacks import secondary_top
 from anachrony_env.rules.state import Player, State
-from anachrony_env.rules.time_travel import can_repay
-from anachrony_env.rules.vocabulary import Count
 
 
-def summarise_own(game: State, box: Box, seat: int, rivals: Rivals, own: Own) -> None:
-    me = game.players[seat]
-    own.keeps_the_turn = keeps_the_turn(game)
-    own.passed = me.passed
-    own.turn_order = seat - game.first_player + game.seat_count * (seat < game.first_player)
-    if me.leader != NONE:
-        own.leader[me.leader] = 1
-        own.used[2] = me.used[names.FIRST_LEADER + me.leader]
-    summarise_goods(game, box, me, own)
-    summarise_timeline(game, box, me, rivals, own)
-    summarise_board(game, box, me, own)
-    summarise_superprojects(game, box, me, own)
-    summarise_endgame(game, box, seat, rivals, own)
+def summarise_own(
+    game: State, box: Box, seat: int, rivals: Rivals, summary: SeatSummary, own: Own
+) -> None:
+    me, shown = game.players[seat], summary.shown
+    own.keeps_the_turn, own.passed = keeps_the_turn(game), me.passed
+    own.turn_order = relative(game, game.first_player, seat)
+    own.score = min(settled_in(game, summary) // 8, FULL)
+    copy(own.leader, shown.leader)
+    copy(own.used, shown.used)
+    summarise_goods(me, summary, own)
+    summarise_timeline(game, me, rivals, summary, own)
+    summarise_board(game, box, me, summary, own)
+    summarise_superprojects(game, box, me, summary, own)
+    summarise_endgame(game, box, rivals, summary, own)
     if game.options > 1 << Option.CHRONOBOT:
-        summarise_modules(game, box, seat, own)
+        summarise_modules(game, box, seat, summary, own)
 
 
-def summarise_goods(game: State, box: Box, me: Player, own: Own) -> None:
-    for asset in range(len(Asset)):
-        own.stock[asset] = min(me.stock[asset], 9)
+def summarise_goods(me: Player, summary: SeatSummary, own: Own) -> None:
+    shown = summary.shown
+    store(own.stock, np.minimum(vector(me.stock), 9))
     own.more_water = min(max(0, me.stock[Asset.WATER] - 9), FULL)
-    own.commons = min(commons(me), FULL)
-    for worker in range(len(Worker)):
-        active, tired = min(me.active[worker], 15), min(me.tired[worker], 15)
-        rested = active + me.busy[Fate.MOTIVATED][worker]
-        own.rested_next_era[worker] = rested
-        own.workers[worker] = rested + tired + me.busy[Fate.TIRED][worker]
-        if not me.passed:
-            own.active[worker], own.tired[worker] = active, tired
-    own.all_active, own.all_tired = sum(own.active), sum(own.tired)
-    own.all_rested_next_era, own.all_workers = sum(own.rested_next_era), sum(own.workers)
-    own.supply_shortfall = max(0, supply_cost(game, box, me) - me.stock[Asset.WATER])
-    own.morale = me.morale
-    if not me.passed:
-        own.used[0], own.used[1] = me.used[names.SUPPLY], me.used[names.FORCE_WORKERS]
-        own.powered = sum(me.powered)
-        own.staffed = min(me.powered[Suit.EXOSUIT], own.all_active) + me.powered[Suit.GUARDIAN]
+    own.commons, own.supply_shortfall, own.morale = shown.commons, shown.supply_shortfall, me.morale
+    active, tired = np.minimum(vector(me.active), 15), np.minimum(vector(me.tired), 15)
+    rested = active + vector(me.busy[Fate.MOTIVATED])
+    workers = rested + tired + vector(me.busy[Fate.TIRED])
+    store(own.rested_next_era, rested)
+    store(own.workers, workers)
+    own.all_rested_next_era, own.all_workers = sum_of(rested), sum_of(workers)
+    if me.passed:
+        own.used[0] = own.used[1] = 0
+    else:
+        store(own.active, active)
+        store(own.tired, tired)
+        own.all_active, own.all_tired = sum_of(active), sum_of(tired)
+        own.powered, own.staffed = shown.powered, shown.placements
 
 
-def summarise_timeline(game: State, box: Box, me: Player, rivals: Rivals, own: Own) -> None:
-    own.time_travel = me.time_travel
-    own.focus = game.era - me.focus
-    own.paradoxes = me.paradoxes
-    own.paradox_rolls = paradox_rolls(me, rivals)
-    for tile, era in enumerate(me.warps):
-        if era != 0:
-            payable = can_repay(box, me, tile)
-            own.warp_age[tile] = game.era - era + 1
-            own.warps += 1
-            own.unpayable_warps += not payable
-            own.payable_past_warps += payable and era < game.era
+def summarise_timeline(
+    game: State, me: Player, rivals: Rivals, summary: SeatSummary, own: Own
+) -> None:
+    shown, eras = summary.shown, vector(me.warps)
+    own.time_travel, own.focus, own.paradoxes = me.time_travel, shown.focus, me.paradoxes
+    own.paradox_rolls = sum_of(vector(summary.warps) >= np.maximum(vector(rivals.most_warps), 1))
+    store(own.warp_age, (eras != 0) * (game.era + 1 - eras))
+    own.warps, own.unpayable_warps = shown.warps, shown.unpayable_warps
+    own.payable_past_warps = shown.payable_past_warps
 
 
-def summarise_board(game: State, box: Box, me: Player, own: Own) -> None:
-    for index in range(len(names.SPOTS)):
-        spot = me.spots[index]
-        own.anomalies += spot.anomaly
-        if not holds_tile(me, index):
-            continue
-        ready = not (spot.anomaly or me.passed or me.used[spot.tile])
-        if spot.tile < len(own.tiles):
-            own.tiles[spot.tile] = not spot.anomaly
-            own.ready[spot.tile] = ready
-        own.ready_plants += ready and spot.tile < names.BUILDINGS_PER_ROW
-        own.ready_actions += ready and box.cards[spot.tile].action.use != Use.NEVER
-        if is_building(spot.tile):
-            own.buildings[index // COLUMNS] += 1
-        else:
-            own.superprojects += 1
-    own.all_buildings = sum(own.buildings)
-    for row, next_spot in enumerate(me.holdings.next_spot):
-        if next_spot == NONE:
-            own.next_column[row] = COLUMNS
-            continue
-        own.next_column[row] = next_spot - row * COLUMNS
-        price = board_of(game, box, me).spot_costs[next_spot]
-        lacking = 0
-        for asset in range(len(Asset)):
-            lacking += max(0, price[asset] - me.stock[asset])
-        own.shortfall[row] = lacking
+def summarise_board(game: State, box: Box, me: Player, summary: SeatSummary, own: Own) -> None:
+    shown, tiles = summary.shown, vector(summary.tiles)
+    own.anomalies, own.superprojects = shown.anomalies, shown.superprojects
+    own.ready_plants, own.ready_actions = shown.ready_plants, shown.ready_actions
+    copy(own.buildings, shown.buildings)
+    own.all_buildings = sum(shown.buildings)
+    is_uncovered = (tiles != NONE) & ~vector(column(me.spots, "anomaly"))
+    for index in places_of(is_uncovered & (tiles < len(own.tiles))):
+        own.tiles[summary.tiles[index]] = 1
+        own.ready[summary.tiles[index]] = not (me.passed | me.used[summary.tiles[index]])
+    costs, stock = board_of(game, box, me).spot_costs, vector(me.stock)
+    for row in range(len(Row)):
+        spot = me.holdings.next_spot[row]
+        own.next_column[row] = COLUMNS if spot == NONE else spot - row * COLUMNS
+        if spot != NONE:
+            own.shortfall[row] = sum_of(np.maximum(vector(costs[spot]) - stock, 0))
 
 
-def summarise_superprojects(game: State, box: Box, me: Player, own: Own) -> None:
-    own.has_room = has_room_for_superproject(me)
+def summarise_superprojects(
+    game: State, box: Box, me: Player, summary: SeatSummary, own: Own
+) -> None:
+    shown = summary.shown
+    own.has_room = summary.has_room
+    own.all_breakthroughs, own.shape_sets = shown.breakthroughs, shown.shape_sets
     copy(own.breakthroughs, me.breakthroughs)
-    for shape in range(len(names.Shape)):
-        own.shapes[shape] = count_shape(me, shape)
-    own.all_breakthroughs = sum(own.shapes)
-    own.shape_sets = min(own.shapes[0], own.shapes[1], own.shapes[2])
-    if own.all_breakthroughs == 0:
+    copy(own.shapes, shown.shapes)
+    if shown.breakthroughs == 0:
         return
     for era in range(max(1, game.era - 1), min(ERAS, game.era + 1) + 1):
         tile = game.superprojects[era - 1]
         if tile != NONE and has_breakthroughs_for(box, me, tile):
-            price = box.blueprints[tile - names.FIRST_SUPERPROJECT].cost.assets
-            lacking = 0
-            for asset in range(len(Asset)):
-                lacking += max(0, price[asset] - me.stock[asset])
+            price = vector(box.blueprints[tile - names.FIRST_SUPERPROJECT].cost.assets)
+            lacking = sum_of(np.maximum(price - vector(me.stock), 0))
             own.superproject_nearness[era - game.era + 1] = max(1, 6 - lacking)
 
 
-def summarise_endgame(game: State, box: Box, seat: int, rivals: Rivals, own: Own) -> None:
-    me = game.players[seat]
-    own.evacuated = me.evacuated
-    if not me.evacuated and me.evacuation != NONE:
-        own.evacuation_vp = evacuation_vp(game, box, seat)
-        if meets_evacuation_condition(game, box, seat):
-            own.evacuation_vp_ready = own.evacuation_vp
-        else:
-            needs = box.evacuations[me.evacuation].needs
-            own.evacuation_shortfall = needs.amount - count(game, box, seat, needs.count)
-    for condition, in_play in enumerate(game.conditions):
-        if in_play:
-            lead = condition_lead(game, box, seat, rivals, condition)
-            own.condition_standing[condition] = min(max(5 + lead, 1), 8)
+def summarise_endgame(
+    game: State, box: Box, rivals: Rivals, summary: SeatSummary, own: Own
+) -> None:
+    shown = summary.shown
+    own.evacuated, own.evacuation_shortfall = shown.evacuated, shown.evacuation_shortfall
+    own.evacuation_vp, own.evacuation_vp_ready = shown.evacuation_vp, shown.evacuation_vp_ready
+    for condition in places_of(vector(game.conditions)):
+        lead = summary.counts[box.conditions[condition].count] - rivals.best_count[condition]
+        own.condition_standing[condition] = min(max(5 + lead, 1), 8)
 
 
-def summarise_modules(game: State, box: Box, seat: int, own: Own) -> None:
-    me = game.players[seat]
-    own.guardians = me.suits[Suit.GUARDIAN]
-    own.adventures = me.adventures
-    own.experiments = me.experiments
+def summarise_modules(game: State, box: Box, seat: int, summary: SeatSummary, own: Own) -> None:
+    shown = summary.shown
+    own.guardians = shown.guardians
+    own.adventures, own.experiments = shown.adventures, shown.experiments
     if is_on(game, Option.PIONEERS):
         own.exosuit_power = min(exosuit_power(game, box, seat), FULL)
     if game.draft.kind != NONE:
@@ -154,15 +131,19 @@ def summarise_modules(game: State, box: Box, seat: int, own: Own) -> None:
             own.drafted[card] = picker(game, card) == seat
 
 
+@unrolled
+def count_open_hexes(offers: Offers) -> None:
+    for index in range(names.CAPITAL_HEXES):
+        offers.open_hexes[index // names.HEXES_PER_ACTION] += offers.free_hexes[index]
+
+
 def summarise_offers(game: State, offers: Offers) -> None:
-    for index, space in enumerate(game.hexes):
-        free = (space.occupant == NONE) & (not space.closed)
-        offers.free_hexes[index] = free
-        if index < names.CAPITAL_HEXES:
-            offers.open_hexes[index // names.HEXES_PER_ACTION] += free
-            if free and space.collapsing != NONE:
-                offers.collapsing_tiles[space.collapsing] = 1
-                offers.hexes_to_collapse += 1
+    free = (vector(column(game.hexes, "occupant")) == NONE) & ~vector(column(game.hexes, "closed"))
+    store(offers.free_hexes, free)
+    count_open_hexes(offers)
+    for index in places_of(free & (vector(column(game.hexes, "collapsing")) != NONE)):
+        offers.collapsing_tiles[game.hexes[index].collapsing] = 1
+        offers.hexes_to_collapse += 1
     copy(offers.recruit_pool, game.recruit_pool)
     copy(offers.mine_pool, game.mine_pool)
     copy(offers.trackers, game.doomsday.trackers)
@@ -175,29 +156,25 @@ def summarise_offers(game: State, offers: Offers) -> None:
             offers.tiles[tile] = 1 + (era == game.era)
 
 
-def summarise_rival(game: State, box: Box, seat: int, rival: Rival) -> None:
-    me = game.players[seat]
-    rival.present = True
-    rival.passed = me.passed
+def summarise_rival(game: State, box: Box, seat: int, summary: SeatSummary, rival: Rival) -> None:
+    me, shown = game.players[seat], summary.shown
+    rival.present, rival.passed = True, me.passed
     rival.score = min(settled_score(game, box, seat) // 8, FULL)
-    for asset in range(len(Asset)):
-        rival.stock[asset] = min(me.stock[asset], FULL)
+    store(rival.stock, vector(me.stock))
     rival.water = min(me.stock[Asset.WATER] // 3, FULL)
-    rival.active = min(sum(me.active), FULL)
-    rival.workers = min(count(game, box, seat, Count.WORKERS), FULL)
-    rival.powered = 0 if me.passed else sum(me.powered)
-    for row in range(len(Row)):
-        rival.buildings[row] = count_row(me, row)
-    rival.breakthroughs = sum(me.breakthroughs)
-    rival.warps = len(me.warps) - warps_on(me, 0)
-    rival.time_travel = me.time_travel
-    rival.morale = me.morale
+    rival.active, rival.workers = shown.all_active, shown.all_workers
+    rival.powered = 0 if me.passed else shown.powered
+    copy(rival.buildings, shown.buildings)
+    rival.breakthroughs, rival.warps = shown.breakthroughs, shown.warps
+    rival.time_travel, rival.morale = me.time_travel, me.morale
+    rival.evacuation_vp = shown.evacuation_vp // 3
     if not me.evacuated and me.evacuation != NONE:
-        rival.evacuation_vp = evacuation_vp(game, box, seat) // 3
-        rival.evacuation_ready = meets_evacuation_condition(game, box, seat)
+        rival.evacuation_ready = shown.evacuation_shortfall == 0
 
 
-def summarise_setting(game: State, box: Box, seat: int, setting: Setting) -> None:
+def summarise_setting(
+    game: State, box: Box, seat: int, cache: FeatureCache, setting: Setting
+) -> None:
     me = game.players[seat]
     setting.era = game.era
     setting.phase[game.phase] = 1
@@ -212,7 +189,7 @@ def summarise_setting(game: State, box: Box, seat: int, setting: Setting) -> Non
         setting.evacuation[me.evacuation] = 1
     for distance in range(1, game.seat_count):
         other = (seat + distance) % game.seat_count
-        summarise_rival(game, box, other, setting.rivals[distance - 1])
+        summarise_rival(game, box, other, cache.seats[other], setting.rivals[distance - 1])
     if is_on(game, Option.CHRONOBOT):
         for space in game.chronobot.tokens:
             setting.chronobot_tokens[space] += 1

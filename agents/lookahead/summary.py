@@ -1,7 +1,7 @@
-"""The value network's input: small counts that sum up a leaf for one seat.
+"""The input of `champion-v1` and its like: small counts that sum up a leaf for one seat.
 
-A count above its field's bound reads as the bound. Shipped weights depend on every field, so a
-change here needs a new `SUMMARY_VERSION`, with the old summary kept beside it.
+A count above its field's bound reads as the bound. Stored weights depend on every field, so
+nothing here may change. Whatever is new goes into the features.
 """
 
 from typing import Any
@@ -11,8 +11,6 @@ from anachrony_env.rules import first_encoding as first
 from anachrony_env.rules import names
 from anachrony_env.rules.names import ERAS, EXOSUITS, MAX_SEATS, Asset, Row, WarpTile, Worker
 from anachrony_env.rules.solo_names import CHRONOBOT_SPACES
-
-SUMMARY_VERSION = 1
 
 
 def up_to(most: int) -> Any:
@@ -99,7 +97,7 @@ class Offers(Record):
 
 
 class Leaf(Record):
-    """The part that a move can change. Its size is a multiple of eight."""
+    """The part that a move can change."""
 
     own: Own
     offers: Offers

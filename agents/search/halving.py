@@ -7,8 +7,7 @@ meet the same redrawn games, so that luck cancels between them.
 
 from agents.lookahead.evaluator import LookaheadSettings
 from agents.lookahead.move_values import WORST, MoveValues, best_choice, evaluate_moves, next_seed
-from agents.lookahead.network import ValueNetwork
-from anachrony_env.native.record import Record, copy, flag, number, real, scratch
+from anachrony_env.native.record import Int8s, Record, copy, flag, number, real, scratch
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.engine import step
 from anachrony_env.rules.moves import ACT_OF, Act
@@ -44,7 +43,7 @@ class SearchProgress(Record):
 
 def simulate(
     settings: LookaheadSettings,
-    net: ValueNetwork,
+    net: Int8s,
     world: State,
     box: Box,
     move: int,
@@ -103,7 +102,7 @@ def start_round(budget: Budget, progress: SearchProgress) -> None:
 def search(
     settings: LookaheadSettings,
     budget: Budget,
-    net: ValueNetwork,
+    net: Int8s,
     game: State,
     box: Box,
     seed: int,

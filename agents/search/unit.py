@@ -9,7 +9,6 @@ from agents.lookahead.evaluator import (
     prepare_evaluator,
 )
 from agents.lookahead.move_values import MoveValues, best_choice, evaluate_root_moves, next_seed
-from agents.lookahead.network import ValueNetwork
 from agents.search.halving import Budget, SearchProgress, search
 from anachrony_env.native.record import NONE, Int8s, Int64s, clear, copy, scratch
 from anachrony_env.native.unit import Unit
@@ -27,7 +26,7 @@ LOOKAHEADS_PER_CALL = 256
 def choose(
     settings: LookaheadSettings,
     budget: Budget,
-    net: ValueNetwork,
+    net: Int8s,
     game: State,
     box: Box,
     seed: int,
@@ -42,7 +41,7 @@ def choose(
 def choose_in_batch(
     settings: LookaheadSettings,
     budget: Budget,
-    net: ValueNetwork,
+    net: Int8s,
     states: Int8s,
     box: Box,
     seed: int,
@@ -67,7 +66,7 @@ def choose_in_batch(
 def play_seats(
     settings: LookaheadSettings,
     budget: Budget,
-    net: ValueNetwork,
+    net: Int8s,
     game: State,
     box: Box,
     redraw: int,
@@ -98,7 +97,7 @@ def play_seats(
 
 def predict_best(
     settings: LookaheadSettings,
-    net: ValueNetwork,
+    net: Int8s,
     game: State,
     box: Box,
     seed: int,

@@ -7,16 +7,21 @@ import agents
 import anachrony_env as an
 import training
 from agents.checkpoints.value_weights import ValueWeights
-from agents.lookahead.network import FIRST_ROW, LEAF_COUNTS, LEAK, TOP_LEVEL, VP_UNIT
+from agents.lookahead.network import LEAK, VP_UNIT
+from agents.lookahead.summary import Summary
 from tests.games import EVERYTHING, quiet_config
 from training.learner import Setup
 from training.snapshots import load_snapshot, save_snapshot
 from training.td import Settings, create
 from training.td.fit import add_gradient
-from training.td.selfplay import Example, SeatReturns, write_target
+from training.td.selfplay import EXAMPLE_SIZE, Example, SeatReturns, write_target
 
 GAMES = (an.GameConfig(1), an.GameConfig(3, board_side="B"))
 SMALL = Settings(seats_per_round=6, batch_size=64, memory=500, head_starts=0.5, opponent_share=0.3)
+ON_FEATURES = SMALL.model_copy(update={"observation": "features", "width": 192})
+either_input = pytest.mark.parametrize(
+    "settings", [SMALL, ON_FEATURES], ids=["summary", "features"]
+)
 
 
 def trained(rounds, settings=SMALL, games=GAMES, **setup):
@@ -26,11 +31,16 @@ def trained(rounds, settings=SMALL, games=GAMES, **setup):
     return learner
 
 
-def outputs(weights, example):
-    """The network in plain NumPy."""
-    arrays, head = weights.arrays, example.summary.setting.era - 1
-    levels = np.clip(np.frombuffer(bytes(example.summary), np.int8), 0, TOP_LEVEL)
-    wide = arrays["first"][np.array(FIRST_ROW[:-1]) + levels].sum(0, np.float64)
+def outputs(weights, row):
+    """The network in plain NumPy, for a row of the learner's memory."""
+    arrays, head, counts = (
+        weights.arrays,
+        Example.from_buffer_copy(row).era - 1,
+        weights.shape.counts,
+    )
+    first, top, low, shift = np.frombuffer(weights.shape.scales, np.int16).reshape(-1, 4)[:counts].T
+    levels = np.clip((row[EXAMPLE_SIZE:][:counts] - low) >> shift, 0, top)
+    wide = arrays["first"][first + levels].sum(0, np.float64)
     wide = np.maximum(wide + arrays["first_bias"], 0)
     narrow = wide @ arrays["second"][head] + arrays["second_bias"][head]
     return arrays["third"][head] @ np.maximum(narrow, LEAK * narrow) + arrays["third_bias"][head]
@@ -50,42 +60,49 @@ def test_targets_follow_a_hand_worked_game():
     assert [VP_UNIT * target for target in first.targets[:2]] == [47 + 2 - 10, 30 - 6]
 
 
-def test_swapping_rows_gives_what_the_whole_network_gives():
-    assert LEAF_COUNTS % 8 == 0
-    with closing(trained(1)) as learner:
+@either_input
+def test_swapping_rows_gives_what_the_whole_network_gives(settings):
+    with closing(trained(1, settings)) as learner:
         for row in learner.memory[: learner.examples_seen : 7]:
             example = Example.from_buffer_copy(row)
             seats = example.seat_count
-            expected = example.settled[:seats] + VP_UNIT * outputs(learner.frozen, example)[:seats]
+            expected = example.settled[:seats] + VP_UNIT * outputs(learner.frozen, row)[:seats]
             assert example.predicted[:seats] == pytest.approx(expected, abs=1e-3)
 
 
-def test_the_gradient_is_the_slope_of_the_loss():
-    with closing(trained(1)) as learner:
-        weights, gradient = learner.weights, ValueWeights()
-        example = Example.from_buffer_copy(learner.memory[learner.examples_seen - 1])
-    add_gradient(weights.network, gradient.network, example)
+@either_input
+def test_the_gradient_is_the_slope_of_the_loss(settings):
+    with closing(trained(1, settings)) as learner:
+        weights, gradient = learner.weights, learner.weights.zeros()
+        row = learner.memory[: learner.examples_seen][-1]
+    add_gradient(weights.network, gradient.network, row, 0)
+    example = Example.from_buffer_copy(row)
 
     def loss(shift):
-        errors = outputs(ValueWeights(weights.floats + shift), example) - example.targets[:]
+        shifted = ValueWeights(weights.kind, weights.width, weights.floats + shift)
+        errors = outputs(shifted, row) - example.targets[:]
         return (errors[0] ** 2 + np.mean(errors[1 : example.seat_count] ** 2)) / 2
 
     step = 1e-3 * gradient.floats / np.linalg.norm(gradient.floats)
     assert (loss(step) - loss(-step)) / 2 == pytest.approx(gradient.floats @ step, rel=0.01)
 
 
-def test_threads_and_a_restored_snapshot_change_nothing(tmp_path):
-    with closing(trained(2, threads=2)) as half, closing(trained(0)) as resumed:
+@either_input
+def test_threads_and_a_restored_snapshot_change_nothing(settings, tmp_path):
+    with closing(trained(2, settings, threads=2)) as half, closing(trained(0)) as resumed:
         save_snapshot(tmp_path / "state", half.snapshot())
         resumed.restore(load_snapshot(tmp_path / "state"))
         resumed.advance()
         resumed.advance()
-    with closing(trained(4)) as unbroken:
+    with closing(trained(4, settings)) as unbroken:
         assert np.array_equal(resumed.weights.floats, unbroken.weights.floats)
 
 
-def test_it_learns_with_every_module_on():
-    settings = Settings(seats_per_round=16, batch_size=64, learning_rate=2e-3, breadth=2)
+@pytest.mark.parametrize("observation", ["summary", "features"])
+def test_it_learns_with_every_module_on(observation):
+    settings = Settings(
+        observation=observation, seats_per_round=16, batch_size=64, learning_rate=2e-3, breadth=2
+    )
     with closing(create(settings, Setup((quiet_config(**EVERYTHING),), steps=200))) as learner:
         scores = [max(learner.advance().values()) for _ in range(25)]
     assert np.mean(scores[-5:]) > np.mean(scores[:2]) + 10
@@ -93,10 +110,32 @@ def test_it_learns_with_every_module_on():
 
 def test_one_path_is_learned_from_that_path_alone():
     with closing(trained(1, games=(an.GameConfig(4),), path="progress")) as learner:
-        examples = [
-            Example.from_buffer_copy(row) for row in learner.memory[: learner.examples_seen]
-        ]
-    assert {tuple(example.summary.setting.path) for example in examples} == {(0, 0, 1, 0)}
+        rows = learner.memory[: learner.examples_seen]
+    paths = {tuple(Summary.from_buffer_copy(row, EXAMPLE_SIZE).setting.path) for row in rows}
+    assert paths == {(0, 0, 1, 0)}
+
+
+def test_a_network_on_the_features_plays_any_game_and_can_be_fine_tuned(tmp_path):
+    with closing(trained(2, ON_FEATURES)) as learner:
+        learner.checkpoint().save(tmp_path / "value.safetensors")
+    agent, game = agents.load(tmp_path / "value.safetensors"), an.Game(quiet_config(**EVERYTHING))
+    with pytest.warns(agents.UnfamiliarGameWarning):
+        agent.check(game.config)
+    while not game.is_over:
+        game.step(agent.act(game))
+    with closing(trained(0, start=agent.checkpoint)) as tuned:
+        assert np.array_equal(tuned.weights.floats, learner.weights.floats)
+    with pytest.raises(an.ConfigError, match=r"td\.width is 64, but that of .* is 192"):
+        trained(0, Settings(width=64), start=agent.checkpoint)
+
+
+def test_a_network_on_the_features_reads_no_secret():
+    with closing(trained(1, ON_FEATURES, games=(quiet_config(**EVERYTHING),))) as learner:
+        agent, game = learner.agent(), an.Game(quiet_config(**EVERYTHING), seed=3)
+    while game.era < 3:
+        values = agent.with_seed(1).action_values(game)
+        assert values == agent.with_seed(1).action_values(game.determinize(game.seat, 5))
+        game.step(agent.act(game))
 
 
 def test_a_run_folder_loads_as_an_agent(tmp_path):

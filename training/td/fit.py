@@ -3,52 +3,44 @@
 import math
 
 from agents.lookahead.network import (
-    COUNTS,
-    FIRST_ROW,
+    BLOCK,
+    BLOCK_SIZE,
     LEAK,
     NARROW,
-    ROWS,
-    TOP_LEVEL,
-    WIDE,
+    NARROW_SIZE,
     Activations,
-    Head,
+    Block,
+    Inputs,
+    LastLayers,
     Narrow,
-    SummaryLevels,
-    ValueNetwork,
+    Swaps,
     Wide,
+    block_of,
     forward,
-    row_of,
-    sum_rows,
+    head_start,
+    last_layers,
+    list_rows,
+    row_start,
+    shape_of,
+    swap_rows,
 )
 from anachrony_env.native.record import (
-    Array,
     Int8s,
     Int64s,
     Record,
-    array,
     clear,
     copy,
     number,
     overlay,
-    prefetch,
     real,
     scratch,
-    size_of,
 )
 from anachrony_env.native.unit import fast_math
-from training.td.selfplay import Example, example_at
+from training.td.selfplay import EXAMPLE_SIZE, Example, example_size
 
-BLOCKS = size_of(ValueNetwork) // size_of(Narrow)
-BLOCKS_PER_ROW = WIDE // NARROW
 DECAY = 0.999
 """The share of each weight's mean squared gradient that is kept in an update."""
 SMALLEST_SQUARE = 1e-11
-
-
-class WeightBlocks(Record):
-    """A `ValueNetwork` seen as one flat array, in blocks that vectorise."""
-
-    of: Array[Narrow] = array(BLOCKS, Narrow)
 
 
 class RMSProp(Record):
@@ -59,53 +51,74 @@ class RMSProp(Record):
 
 @fast_math
 def back_through_outputs(
-    head: Head, gradient: Head, activations: Activations, example: Example, deltas: Narrow
+    last: LastLayers,
+    gradient: LastLayers,
+    activations: Activations,
+    example: Example,
+    deltas: Narrow,
 ) -> float:
     """Backpropagate through the third layer into `deltas`, and return the mover's error."""
     for seat in range(example.seat_count):
-        error = activations.outputs[seat] - example.targets[seat]
+        error = activations.outputs.of[seat] - example.targets[seat]
         if seat > 0:
             error /= example.seat_count - 1
         gradient.third_bias.of[seat] += error
         for target in range(NARROW):
             gradient.third[seat].of[target] += error * activations.narrow.of[target]
-            deltas.of[target] += error * head.third[seat].of[target]
+            deltas.of[target] += error * last.third[seat].of[target]
     for target in range(NARROW):
         deltas.of[target] *= 1.0 if activations.narrow.of[target] > 0.0 else LEAK
         gradient.second_bias.of[target] += deltas.of[target]
-    return activations.outputs[0] - example.targets[0]
+    return activations.outputs.of[0] - example.targets[0]
 
 
 @fast_math
-def add_gradient(net: ValueNetwork, gradient: ValueNetwork, example: Example) -> float:
+def back_through_second(
+    net: Int8s, gradient: Int8s, era: int, activations: Activations, deltas: Narrow, result: Wide
+) -> None:
+    second, slopes = head_start(shape_of(net), era), scratch(Narrow)
+    for index in range(activations.active):
+        unit = activations.units[index]
+        place, activation = second + unit * NARROW_SIZE, activations.sums.of[unit]
+        weights, total = overlay(Narrow, net, place), 0.0
+        for target in range(NARROW):
+            total += deltas.of[target] * weights.of[target]
+        copy(slopes, overlay(Narrow, gradient, place))
+        for target in range(NARROW):
+            slopes.of[target] += activation * deltas.of[target]
+        copy(overlay(Narrow, gradient, place), slopes)
+        result.of[unit] = total
+
+
+@fast_math
+def add_to_rows(gradient: Int8s, rows: Swaps, deltas: Wide) -> None:
+    width, part = shape_of(gradient).width, scratch(Block)
+    for index in range(rows.count):
+        start = row_start(width, rows.coming[index])
+        for block in range(width // BLOCK):
+            copy(part, block_of(deltas, block))
+            slopes = overlay(Block, gradient, start + block * BLOCK_SIZE)
+            for unit in range(BLOCK):
+                slopes.of[unit] += part.of[unit]
+
+
+def add_gradient(net: Int8s, gradient: Int8s, examples: Int8s, offset: int) -> float:
     """Add one example's gradient, and return the mover's error.
 
     The loss is half the squared error. The other seats together weigh as much as the mover.
     """
-    sums, activations = scratch(Wide), scratch(Activations)
-    era = example.summary.setting.era
-    head, head_gradient = net.heads[era - 1], gradient.heads[era - 1]
-    sum_rows(net, example.summary, sums)
-    forward(head, sums, activations)
+    example, shape = overlay(Example, examples, offset), shape_of(net)
+    inputs, rows, activations = scratch(Inputs), scratch(Swaps), scratch(Activations)
+    for index in range(shape.counts):
+        inputs.of[index] = examples[offset + EXAMPLE_SIZE + index]
+    list_rows(shape, inputs, rows)
+    swap_rows(net, rows, activations.sums, activations.sums)
+    forward(net, example.era, activations)
     narrow_deltas, wide_deltas = scratch(Narrow), scratch(Wide)
-    error = back_through_outputs(head, head_gradient, activations, example, narrow_deltas)
-    for index in range(activations.active):
-        unit = activations.units[index]
-        activation, total = sums.of[unit], 0.0
-        for target in range(NARROW):
-            total += narrow_deltas.of[target] * head.second[unit].of[target]
-        for target in range(NARROW):
-            head_gradient.second[unit].of[target] += activation * narrow_deltas.of[target]
-        wide_deltas.of[unit] = total
-    levels = scratch(SummaryLevels)
-    copy(levels, example.summary)
-    for unit in range(WIDE):
-        gradient.first_bias.of[unit] += wide_deltas.of[unit]
-    for count in range(COUNTS):
-        if levels.of[count] > 0:
-            row = gradient.first[row_of(count, levels.of[count])]
-            for unit in range(WIDE):
-                row.of[unit] += wide_deltas.of[unit]
+    last, last_gradient = last_layers(net, example.era), last_layers(gradient, example.era)
+    error = back_through_outputs(last, last_gradient, activations, example, narrow_deltas)
+    back_through_second(net, gradient, example.era, activations, narrow_deltas, wide_deltas)
+    add_to_rows(gradient, rows, wide_deltas)
     return error
 
 
@@ -134,53 +147,46 @@ def add_block(total: Narrow, part: Narrow) -> None:
     copy(total, result)
 
 
-def update(
-    weights: WeightBlocks, gradient: WeightBlocks, squares: WeightBlocks, scale: float, rate: float
-) -> None:
+def part_at(net: Int8s, place: int) -> Narrow:
+    return overlay(Narrow, net, place)
+
+
+def update(net: Int8s, gradient: Int8s, squares: Int8s, scale: float, rate: float) -> None:
     """Take one RMSProp step.
 
     In the first layer, the step is taken on the differences between the rows of a count's
     successive levels. What is learned about one level then also holds for those above it.
     """
-    change = scratch(Narrow)
-    for count in range(COUNTS):
-        for part in range(BLOCKS_PER_ROW):
-            lowest = (FIRST_ROW[count] + 1) * BLOCKS_PER_ROW + part
-            highest = lowest + (TOP_LEVEL[count] - 1) * BLOCKS_PER_ROW
-            for block in range(highest, lowest, -BLOCKS_PER_ROW):
-                add_block(gradient.of[block - BLOCKS_PER_ROW], gradient.of[block])
+    shape, change = shape_of(net), scratch(Narrow)
+    row_size = row_start(shape.width, 1) - row_start(shape.width, 0)
+    for count in range(shape.counts):
+        first = row_start(shape.width, shape.scales[count].first_row + 1)
+        for lowest in range(first, first + row_size, NARROW_SIZE):
+            highest = lowest + (shape.scales[count].top_level - 1) * row_size
+            for place in range(highest, lowest, -row_size):
+                add_block(part_at(gradient, place - row_size), part_at(gradient, place))
             clear(change)
-            for block in range(lowest, highest + 1, BLOCKS_PER_ROW):
-                add_step(gradient.of[block], squares.of[block], scale, rate, change)
-                add_block(weights.of[block], change)
-    for block in range(ROWS * BLOCKS_PER_ROW, BLOCKS):
-        add_step(gradient.of[block], squares.of[block], scale, rate, weights.of[block])
+            for place in range(lowest, highest + 1, row_size):
+                add_step(part_at(gradient, place), part_at(squares, place), scale, rate, change)
+                add_block(part_at(net, place), change)
+    for place in range(row_start(shape.width, shape.rows), len(net), NARROW_SIZE):
+        add_step(
+            part_at(gradient, place), part_at(squares, place), scale, rate, part_at(net, place)
+        )
 
 
 def fit(
-    optimiser: RMSProp,
-    weights: Int8s,
-    gradient: Int8s,
-    squares: Int8s,
-    examples: Int8s,
-    order: Int64s,
+    optimiser: RMSProp, net: Int8s, gradient: Int8s, squares: Int8s, examples: Int8s, order: Int64s
 ) -> float:
     """Learn from whole batches of the examples in `order`. Return the sum of squared errors."""
-    net, net_gradient = overlay(ValueNetwork, weights, 0), overlay(ValueNetwork, gradient, 0)
     total = 0.0
-    for index in range(len(order)):
-        prefetch(example_at(examples, order[min(index + 1, len(order) - 1)]))
-        error = add_gradient(net, net_gradient, example_at(examples, order[index]))
+    for count, index in enumerate(order, 1):
+        error = add_gradient(net, gradient, examples, index * example_size(net))
         total += error * error
-        if (index + 1) % optimiser.batch_size == 0:
+        if count % optimiser.batch_size == 0:
             optimiser.updates += 1
             # The mean squares start at zero, and so are too small at first.
             bias_correction = math.sqrt(1 - math.exp(optimiser.updates * math.log(DECAY)))
-            update(
-                overlay(WeightBlocks, weights, 0),
-                overlay(WeightBlocks, gradient, 0),
-                overlay(WeightBlocks, squares, 0),
-                1 / optimiser.batch_size,
-                optimiser.learning_rate * bias_correction,
-            )
+            rate = optimiser.learning_rate * bias_correction
+            update(net, gradient, squares, 1 / optimiser.batch_size, rate)
     return total

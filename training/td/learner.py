@@ -1,30 +1,39 @@
 """The rounds of TD(λ) training. Each plays games with one copy of the network and fits another."""
 
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
+from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
 import agents
 from agents.checkpoint import Arrays, Checkpoint
-from agents.checkpoints.value_weights import ValueWeights
+from agents.checkpoints.value_weights import VERSIONS, ValueWeights, input_kind
 from agents.cluster import connect
 from agents.lookahead.evaluator import EvaluatorKind
-from agents.lookahead.network import FIRST_ROW, NARROW, VP_UNIT, WIDE
-from agents.lookahead.summary import SUMMARY_VERSION
+from agents.lookahead.network import NARROW, VP_UNIT, InputKind
 from agents.search.planner import Planner
 from agents.search.value import ValueAgent
 from anachrony_env import ConfigError
 from anachrony_env.config import PATHS
 from anachrony_env.native.record import NONE, Int8s, offset_of, size_of
 from anachrony_env.rules.names import ERAS
+from anachrony_env.runtime.batch_loops import game_seed
 from anachrony_env.runtime.opening import opening_state
 from training.games import game_label
 from training.learner import Setup, Snapshot
 from training.td.fit import RMSProp, fit
-from training.td.jobs import TD, SelfPlayJob, play
-from training.td.selfplay import EXAMPLE_SIZE, Example, SelfPlayOptions
+from training.td.jobs import TD, SelfPlayJob, play, play_all
+from training.td.selfplay import (
+    EXAMPLE_SIZE,
+    Example,
+    SelfPlayOptions,
+    SelfPlayTotals,
+    example_size,
+)
 from training.td.settings import TDSettings
+
+USUAL_WIDTH = 128
 
 
 class TDLearner:
@@ -34,18 +43,21 @@ class TDLearner:
         self.settings, self.setup = settings, setup
         self.opponent = _opponent(settings, setup)
         self.steps = self.rounds = 0
-        self.weights = ValueWeights.of(setup.start) if setup.start else _first_weights(setup.seed)
-        self.frozen, self.gradient, self.squares = ValueWeights(), ValueWeights(), ValueWeights()
+        self.adopt(_starting_weights(settings, setup))
         self.optimiser = RMSProp()
         self.optimiser.batch_size = settings.batch_size
-        self.memory = np.zeros((settings.memory, EXAMPLE_SIZE), np.int8)
         self.examples_seen = self.new_examples = 0
         self.variances = np.full(ERAS, 100.0)
         """For each Era, a running mean of the squared error of the predicted lead."""
         self.threads = ThreadPoolExecutor(setup.threads, thread_name_prefix="td")
         TD.load()
         self.cluster = None if setup.ray is None else connect(setup.ray)
-        self.actors = self.cluster.actor_pool(play, len(setup.games)) if self.cluster else None
+        self.actors = self.cluster.actor_pool(play_all, len(setup.games)) if self.cluster else None
+
+    def adopt(self, weights: ValueWeights) -> None:
+        self.weights = weights
+        self.frozen, self.gradient, self.squares = (weights.zeros() for _ in range(3))
+        self.memory = np.zeros((self.settings.memory, example_size(weights.network)), np.int8)
 
     def scheduled(self, first: float, last: float) -> float:
         return first + (last - first) * min(self.steps / self.setup.steps, 1.0)
@@ -53,22 +65,32 @@ class TDLearner:
     def advance(self) -> dict[str, float]:
         self.frozen.floats[:] = self.weights.floats
         fitting = self.threads.submit(self.fit)
-        jobs = [self.job(kind) for kind in range(len(self.setup.games))]
-        played = self.actors.map(jobs) if self.actors else list(self.threads.map(play, jobs))
+        jobs = [self.jobs(kind) for kind in range(len(self.setup.games))]
+        played = self.play(jobs)
         numbers = {"td/error": fitting.result()}
-        self.remember(np.concatenate([examples for examples, _ in played]))
-        for game, (_, totals) in zip(self.setup.games, played, strict=True):
-            numbers[f"score/{game_label(game)}"] = totals.scores / max(totals.seats, 1)
+        self.remember(np.concatenate([examples for games in played for examples, _ in games]))
+        for game, games in zip(self.setup.games, played, strict=True):
+            sums = np.sum([(totals.seats, totals.scores, totals.wins) for _, totals in games], 0)
+            _, score, win_rate = (sums / max(sums[0], 1)).tolist()
+            numbers[f"score/{game_label(game)}"] = score
             if game.players == 1 or self.settings.opponent_share == 1:
-                numbers[f"win_rate/{game_label(game)}"] = totals.wins / max(totals.seats, 1)
-        errors = np.sum([list(totals.squared_errors) for _, totals in played], 0)
-        counts = np.sum([list(totals.examples) for _, totals in played], 0)
+                numbers[f"win_rate/{game_label(game)}"] = win_rate
+        every = [totals for games in played for _, totals in games]
+        errors = np.sum([list(totals.squared_errors) for totals in every], 0)
+        counts = np.sum([list(totals.examples) for totals in every], 0)
         self.variances += 0.02 * (errors - counts * self.variances) / np.maximum(counts, 1)
-        self.steps += sum(job.options.games for job in jobs)
+        self.steps += len(every)
         self.rounds += 1
         return numbers
 
-    def job(self, kind: int) -> SelfPlayJob:
+    def play(self, jobs: list[list[SelfPlayJob]]) -> list[list[tuple[Int8s, SelfPlayTotals]]]:
+        if self.actors:
+            return list(self.actors.map(jobs))
+        # The threads take one game at a time, so that they finish together.
+        started = [self.threads.map(play, games) for games in jobs]
+        return list(map(list, started))
+
+    def jobs(self, kind: int) -> list[SelfPlayJob]:
         settings, setup, game = self.settings, self.setup, self.setup.games[kind]
         options = SelfPlayOptions()
         options.opening = opening_state(game)
@@ -79,13 +101,11 @@ class TDLearner:
         options.path = NONE if setup.path is None else PATHS.index(setup.path)
         options.temperature = self.scheduled(settings.temperature, settings.final_temperature)
         options.trace_decay, options.head_starts = settings.trace_decay, settings.head_starts
-        options.seed, options.round = setup.seed, self.rounds
-        options.first_slot = kind * settings.seats_per_round
-        options.games = max(1, settings.seats_per_round // len(setup.games) // game.players)
-        has_network = isinstance(self.opponent, ValueAgent)
-        return SelfPlayJob(
-            game, options, self.frozen, self.opponent.weights if has_network else None
-        )
+        opponent = self.opponent.weights if isinstance(self.opponent, ValueAgent) else None
+        games = max(1, settings.seats_per_round // len(setup.games) // game.players)
+        slots = range(kind * settings.seats_per_round, kind * settings.seats_per_round + games)
+        seeds = [game_seed(setup.seed, slot, self.rounds) for slot in slots]
+        return [SelfPlayJob(game, options, seed, self.frozen, opponent) for seed in seeds]
 
     def remember(self, examples: Int8s) -> None:
         places = (self.examples_seen + np.arange(len(examples))) % len(self.memory)
@@ -105,7 +125,7 @@ class TDLearner:
         rates = settings.learning_rate, settings.final_learning_rate
         self.optimiser.learning_rate = self.scheduled(*rates)
         total = TD.compiled(fit)(
-            *(self.optimiser, self.weights.bytes, self.gradient.bytes, self.squares.bytes),
+            *(self.optimiser, self.weights.network, self.gradient.network, self.squares.network),
             *(self.memory, order),
         )
         return float(np.sqrt(total / len(order))) * VP_UNIT
@@ -113,7 +133,9 @@ class TDLearner:
     def checkpoint(self) -> Checkpoint:
         arrays = {name: array.copy() for name, array in self.weights.arrays.items()}
         arrays["spread"] = np.sqrt(self.variances).astype(np.float32)
-        return Checkpoint.of("value", arrays, self.setup.games, summary_version=SUMMARY_VERSION)
+        kind = self.weights.kind
+        stored = Checkpoint.of("value", arrays, self.setup.games, summary_version=VERSIONS[kind])
+        return replace(stored, observation="features") if kind == InputKind.FEATURES else stored
 
     def agent(self) -> ValueAgent:
         return ValueAgent(self.checkpoint())
@@ -125,43 +147,44 @@ class TDLearner:
             "examples_seen": self.examples_seen,
             "new_examples": self.new_examples,
             "updates": self.optimiser.updates,
-            "summary_version": SUMMARY_VERSION,
+            "summary_version": VERSIONS[self.weights.kind],
+            "width": self.weights.width,
             "weights": self.weights.floats,
             "squares": self.squares.floats,
             "variances": self.variances,
-            "memory": _example_columns(self.memory[: self.examples_seen]),
+            "memory": self.memory_columns(),
         }
 
     def restore(self, snapshot: Snapshot) -> None:
-        if snapshot["summary_version"] != SUMMARY_VERSION:
-            raise ValueError(f"its summary_version is not {SUMMARY_VERSION}")
+        if (kind := input_kind(snapshot["summary_version"])) is None:
+            raise ValueError("its summary_version is not 1 or 2")
+        self.adopt(ValueWeights(kind, snapshot["width"], snapshot["weights"]))
         self.steps, self.rounds = snapshot["steps"], snapshot["rounds"]
         self.examples_seen, self.new_examples = snapshot["examples_seen"], snapshot["new_examples"]
         self.optimiser.updates = snapshot["updates"]
-        self.weights.floats[:] = snapshot["weights"]
         self.squares.floats[:] = snapshot["squares"]
         self.variances[:] = snapshot["variances"]
-        for name, column in _example_columns(self.memory[: self.examples_seen]).items():
+        for name, column in self.memory_columns().items():
             column[:] = snapshot["memory"][name]
+
+    def memory_columns(self) -> Arrays:
+        """Views of the fields that fitting reads, by name."""
+        examples = self.memory[: self.examples_seen]
+
+        def field(name: str) -> Int8s:
+            return examples[:, offset_of(Example, name) :][:, : size_of(Example.SPECS[name])]
+
+        return {
+            "summaries": examples[:, EXAMPLE_SIZE:][:, : self.weights.shape.counts],
+            "eras": field("era")[:, 0],
+            "seat_counts": field("seat_count")[:, 0],
+            "targets": field("targets").view(np.float32),
+        }
 
     def close(self) -> None:
         self.threads.shutdown()
         if self.cluster is not None:
             self.cluster.close()
-
-
-def _example_columns(examples: Int8s) -> Arrays:
-    """Views of the fields that fitting reads, by name."""
-
-    def field(name: str) -> Int8s:
-        start = offset_of(Example, name)
-        return examples[:, start : start + size_of(Example.SPECS[name])]
-
-    return {
-        "summaries": field("summary"),
-        "seat_counts": field("seat_count")[:, 0],
-        "targets": field("targets").view(np.float32),
-    }
 
 
 def _opponent(settings: TDSettings, setup: Setup) -> Planner:
@@ -176,12 +199,24 @@ def _opponent(settings: TDSettings, setup: Setup) -> Planner:
     return opponent
 
 
-def _first_weights(seed: int) -> ValueWeights:
-    rng, weights = np.random.default_rng(seed), ValueWeights()
+def _starting_weights(settings: TDSettings, setup: Setup) -> ValueWeights:
+    if setup.start is None:
+        kind = InputKind[(settings.observation or "summary").upper()]
+        return _random_weights(kind, settings.width or USUAL_WIDTH, setup.seed)
+    weights = ValueWeights.of(setup.start)
+    for key, stored in (("observation", weights.kind.name.lower()), ("width", weights.width)):
+        if (wanted := getattr(settings, key)) not in (None, stored):
+            raise ConfigError(f"td.{key} is {wanted}, but that of {setup.start.source} is {stored}")
+    return weights
+
+
+def _random_weights(kind: InputKind, width: int, seed: int) -> ValueWeights:
+    rng, weights = np.random.default_rng(seed), ValueWeights(kind, width)
     arrays = weights.arrays
-    for zero, stop in pairwise(FIRST_ROW):
-        arrays["first"][zero + 1 : stop] = rng.normal(0, 0.02, (stop - zero - 1, WIDE)).cumsum(0)
+    for scale in islice(weights.shape.scales, weights.shape.counts):
+        rows = arrays["first"][scale.first_row + 1 :][: scale.top_level]
+        rows[:] = rng.normal(0, 0.02, rows.shape).cumsum(0)
     # Every Era starts with the same later layers, so that their gradients agree on the first.
-    arrays["second"][:] = rng.normal(0, WIDE**-0.5, (WIDE, NARROW))
+    arrays["second"][:] = rng.normal(0, width**-0.5, (width, NARROW))
     arrays["third"][:] = rng.normal(0, 0.03, arrays["third"].shape[1:])
     return weights

@@ -18,8 +18,7 @@ from agents.lookahead.move_values import (
     evaluate_root_moves,
     next_seed,
 )
-from agents.lookahead.network import VP_UNIT, ValueNetwork
-from agents.lookahead.summary import Summary
+from agents.lookahead.network import VP_UNIT, shape_of
 from anachrony_env.native.record import (
     NONE,
     Array,
@@ -43,7 +42,6 @@ from anachrony_env.rules.state import State
 from anachrony_env.rules.streams import WORD
 from anachrony_env.rules.tasks import pop, put_in_order, queue, queue_again
 from anachrony_env.rules.vocabulary import Build, Do, Good
-from anachrony_env.runtime.batch_loops import game_seed
 
 HEAD_START_VERBS = (Do.BUILD_FREE, Do.BUILD_FREE, Do.BUILD_FREE, Do.GAIN, Do.GAIN, Do.GAIN)
 HEAD_START_AMOUNTS = (1, 1, 1, 2, 2, 3)
@@ -62,9 +60,12 @@ ANY_LEADER = 1000.0
 
 
 class Example(Record):
-    """A leaf that the lookahead chose. Its arrays go clockwise from the mover."""
+    """A leaf that the lookahead chose. Its arrays go clockwise from the mover.
 
-    summary: Summary
+    In a buffer, the network's inputs follow it.
+    """
+
+    era: int = number(1, ERAS)
     seat: int = number(0, MAX_SEATS - 1)
     seat_count: int = number(2, MAX_SEATS)
     settled: Array[float] = array(MAX_SEATS, real())
@@ -87,14 +88,10 @@ class SelfPlayOptions(Record):
     temperature: float = real()
     trace_decay: float = real()
     head_starts: float = real()
-    seed: int = number(0, 2**63 - 1)
-    round: int = number(0, 2**62)
-    first_slot: int = number(0, 2**62)
-    games: int = number(0, 2**62)
 
 
 class SelfPlayTotals(Record):
-    """Sums over the learner's seats in a job's games. The arrays have an entry for each Era."""
+    """Sums over the learner's seats in one game. The arrays have an entry for each Era."""
 
     seats: float = real()
     scores: float = real()
@@ -111,8 +108,8 @@ class SeatReturns(Record):
     returns: Array[Array[float]] = array(MAX_SEATS, array(MAX_SEATS, real()))
 
 
-def example_at(examples: Int8s, index: int) -> Example:
-    return overlay(Example, examples, index * EXAMPLE_SIZE)
+def example_size(net: Int8s) -> int:
+    return EXAMPLE_SIZE + (shape_of(net).counts + 3) // 4 * 4
 
 
 def uniform(seed: int, salt: int) -> float:
@@ -158,14 +155,15 @@ def seat_players(
 
 def take_decision(
     options: SelfPlayOptions,
-    net: ValueNetwork,
+    net: Int8s,
     game: State,
     box: Box,
     seed: int,
     seats: SeatReturns,
-    example: Example,
+    examples: Int8s,
+    offset: int,
 ) -> bool:
-    """Play the learner's move. If it leads straight to a leaf, fill `example` and return true."""
+    """Play the learner's move. If it leads straight to a leaf, write an example and return true."""
     root, evaluator, choices = scratch(State), scratch(LeafEvaluator), scratch(MoveValues)
     seat = game.task.seat
     copy(root, game)
@@ -179,14 +177,14 @@ def take_decision(
     step(game, box, choices.moves[chosen])
     if follow(root, box, choices.moves[chosen]) or not is_leaf(root) or not seats.learns[seat]:
         return False
-    prediction = scratch(Prediction)
+    prediction, example = scratch(Prediction), overlay(Example, examples, offset)
     predict(evaluator, net, root, box, prediction)
     clear(example)
-    copy(example.summary.leaf, prediction.leaf)
-    copy(example.summary.setting, evaluator.root.setting)
+    for index in range(shape_of(net).counts):
+        examples[offset + EXAMPLE_SIZE + index] = evaluator.leaf.of[index]
     copy(example.settled, prediction.settled)
     copy(example.predicted, prediction.final)
-    example.seat, example.seat_count = seat, game.seat_count
+    example.era, example.seat, example.seat_count = root.era, seat, game.seat_count
     example.regret, seats.regret[seat] = seats.regret[seat], 0.0
     return True
 
@@ -218,42 +216,40 @@ def finish_game(game: State, result: Result, seats: SeatReturns, totals: SelfPla
 def add_error(example: Example, result: Result, totals: SelfPlayTotals) -> None:
     lead = result.scores[example.seat] - result.scores[(example.seat + 1) % example.seat_count]
     error = example.predicted[0] - example.predicted[1] - lead
-    totals.examples[example.summary.setting.era - 1] += 1
-    totals.squared_errors[example.summary.setting.era - 1] += error * error
+    totals.examples[example.era - 1] += 1
+    totals.squared_errors[example.era - 1] += error * error
 
 
-def play_games(
+def play_game(
     options: SelfPlayOptions,
-    net: ValueNetwork,
-    opponent: ValueNetwork,
+    net: Int8s,
+    opponent: Int8s,
     box: Box,
+    seed: int,
     examples: Int8s,
     totals: SelfPlayTotals,
 ) -> int:
-    """Play the games, and return the number of examples written.
+    """Return the number of examples written.
 
     Examples that do not fit are written over the buffer's last place, which is not counted.
     """
     game, seats = scratch(State), scratch(SeatReturns)
-    result, choices = scratch(Result), scratch(MoveValues)
-    count, spare = 0, len(examples) // EXAMPLE_SIZE - 1
-    for slot in range(options.first_slot, options.first_slot + options.games):
-        seed, first = game_seed(options.seed, slot, options.round), count
-        clear(seats)
-        clear(result)
-        copy(game, options.opening)
-        start(game, box, seed)
-        has_opponent = seat_players(options, game, box, next_seed(seed, -1), seats)
-        while game.phase != Phase.OVER:
-            seed = next_seed(seed, 0)
-            if has_opponent and not seats.learns[game.task.seat]:
-                evaluate_moves(options.opponent_lookahead, opponent, game, box, seed, choices)
-                step(game, box, choices.moves[best_choice(choices, seed)])
-            elif take_decision(options, net, game, box, seed, seats, example_at(examples, count)):
-                count = min(count + 1, spare)
-        tally(game, box, result)
-        finish_game(game, result, seats, totals)
-        for index in range(count - 1, first - 1, -1):
-            write_target(example_at(examples, index), seats, options.trace_decay)
-            add_error(example_at(examples, index), result, totals)
+    result, choices, size = scratch(Result), scratch(MoveValues), example_size(net)
+    count, spare = 0, len(examples) // size - 1
+    copy(game, options.opening)
+    start(game, box, seed)
+    has_opponent = seat_players(options, game, box, next_seed(seed, -1), seats)
+    while game.phase != Phase.OVER:
+        seed = next_seed(seed, 0)
+        if has_opponent and not seats.learns[game.task.seat]:
+            evaluate_moves(options.opponent_lookahead, opponent, game, box, seed, choices)
+            step(game, box, choices.moves[best_choice(choices, seed)])
+        elif take_decision(options, net, game, box, seed, seats, examples, count * size):
+            count = min(count + 1, spare)
+    tally(game, box, result)
+    finish_game(game, result, seats, totals)
+    for index in range(count - 1, -1, -1):
+        example = overlay(Example, examples, index * size)
+        write_target(example, seats, options.trace_decay)
+        add_error(example, result, totals)
     return count

@@ -1,12 +1,17 @@
 """The `[td]` table. docs/training.md explains each key."""
 
+from typing import Literal
+
 from pydantic import Field
 
+from agents.lookahead.network import BLOCK, MAX_WIDTH
 from training.agent_names import AgentName
 from training.learner import Table
 
 
 class TDSettings(Table):
+    observation: Literal["features", "summary"] | None = None
+    width: int | None = Field(default=None, ge=BLOCK, le=MAX_WIDTH, multiple_of=BLOCK)
     seats_per_round: int = Field(default=144, ge=1, le=100_000)
     breadth: int = Field(default=8, ge=1, le=10_000)
     trace_decay: float = Field(default=0.8, ge=0, le=1)

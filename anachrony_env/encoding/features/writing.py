@@ -84,6 +84,21 @@ def write_cached_features(
     """
     view = overlay(Features, buffer, offset)
     prefetch(view)
+    write_position(game, box, seat, cache, upcoming, view)
+    observe_decision(game, seat, view.decision)
+    if game.phase != Phase.OVER and FIRST_LATER_DECISION <= game.task.kind < DECISIONS:
+        view.later_decision[game.task.kind - FIRST_LATER_DECISION] = True
+    prefetch_share(upcoming, 5)
+    # The tiles, the decision and the setup hold only what is in bounds already.
+    clamp(view, bounds, 0, TILES_START)
+    clamp(view, bounds, OFFERS_START, DECISION_START)
+    prefetch_share(upcoming, 6)
+
+
+def write_position(
+    game: State, box: Box, seat: int, cache: FeatureCache, upcoming: FeatureCache, view: Features
+) -> None:
+    """Write all but the decision. The values may lie beyond their bounds."""
     refresh_cache(game, box, seat, cache)
     prefetch_share(upcoming, 0)
     clear(view)
@@ -97,15 +112,7 @@ def write_cached_features(
     prefetch_share(upcoming, 4)
     if has_opponent(game):
         write_opponent(game.options, game, box, view.opponent)
-    observe_decision(game, seat, view.decision)
-    if game.phase != Phase.OVER and FIRST_LATER_DECISION <= game.task.kind < DECISIONS:
-        view.later_decision[game.task.kind - FIRST_LATER_DECISION] = True
     write_setup(game, view.setup)
-    prefetch_share(upcoming, 5)
-    # The tiles, the decision and the setup hold only what is in bounds already.
-    clamp(view, bounds, 0, TILES_START)
-    clamp(view, bounds, OFFERS_START, DECISION_START)
-    prefetch_share(upcoming, 6)
 
 
 def clamp(view: Features, bounds: Bounds, first: int, stop: int) -> None:

@@ -32,6 +32,16 @@ def fast_math(function: F) -> F:
     return function
 
 
+def in_order(function: F) -> F:
+    """Make a `@fast_math` function add in the order written, whatever LLVM would prefer."""
+    vars(function)["in_order"] = True
+    return function
+
+
+def is_in_order(function: Any) -> bool:
+    return "in_order" in vars(function)
+
+
 def is_fast_math(function: Any) -> bool:
     return "fast_math" in vars(function)
 
