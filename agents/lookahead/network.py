@@ -9,6 +9,7 @@ A network is one buffer: its `Shape`, the first layer's rows and bias, and then 
 
 from enum import auto
 
+from anachrony_env.native.hints import fast_math, in_order
 from anachrony_env.native.record import (
     Array,
     Int8s,
@@ -23,7 +24,6 @@ from anachrony_env.native.record import (
     scratch,
     size_of,
 )
-from anachrony_env.native.unit import fast_math, in_order
 from anachrony_env.native.vectors import places_of, vector
 from anachrony_env.rules.names import MAX_SEATS, Index
 

@@ -9,8 +9,8 @@ from anachrony_env.encoding.features.cache import FeatureCache
 from anachrony_env.encoding.features.seat_summary import SeatSummary
 from anachrony_env.encoding.observe_options import relative
 from anachrony_env.encoding.views import FULL
+from anachrony_env.native.hints import unrolled
 from anachrony_env.native.record import NONE, copy
-from anachrony_env.native.unit import unrolled
 from anachrony_env.native.vectors import column, places_of, store, sum_of, vector
 from anachrony_env.rules import names
 from anachrony_env.rules.box import Box

@@ -101,13 +101,13 @@ class Layout:
                 f"the features are {self.size} values, not {observation.shape[-1]}; "
                 "ask for observation='features'"
             )
-        rows = tuple(observation.shape[:-1])
+        rows: tuple[int, ...] = tuple(observation.shape[:-1])
         for entity in () if name in self._by_name else self.entities:
             column = self._by_name.get(
                 name.replace(entity.name, f"{entity.name}.{entity.keys[0]}", 1)
             )
             if name == entity.name or (column and name.startswith(f"{entity.name}.")):
-                shape = (*rows, len(entity.keys))
+                shape: tuple[int, ...] = (*rows, len(entity.keys))
                 things = observation[..., entity.start : entity.stop].reshape((*shape, entity.size))
                 if column is None:
                     return things

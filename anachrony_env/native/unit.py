@@ -9,11 +9,11 @@ from typing import Any, cast
 
 from anachrony_env.native.compiler import cache
 from anachrony_env.native.compiler.child import ChildCompiler
-from anachrony_env.native.compiler.subset import CompileError, fast_math, in_order, unrolled
+from anachrony_env.native.compiler.subset import CompileError
 from anachrony_env.native.dispatch import F
 from anachrony_env.native.fork_safe import ForkSafe
 
-__all__ = ["CompileError", "Unit", "fast_math", "in_order", "say", "unrolled"]
+__all__ = ["CompileError", "Unit", "say"]
 
 
 def say(message: str) -> None:

@@ -1,7 +1,7 @@
 """The Construct Action: what can be built, and what it costs."""
 
+from anachrony_env.native.hints import unrolled
 from anachrony_env.native.record import NONE, clear, copy, scratch
-from anachrony_env.native.unit import unrolled
 from anachrony_env.rules.box import Box, Cost
 from anachrony_env.rules.breakthroughs import has_breakthroughs_for
 from anachrony_env.rules.building import erect, has_room_for_superproject

@@ -1,7 +1,7 @@
 """Phase 3: powering up Exosuits, one slot at a time."""
 
+from anachrony_env.native.hints import unrolled
 from anachrony_env.native.record import NONE, clear
-from anachrony_env.native.unit import unrolled
 from anachrony_env.native.vectors import bits_of, column, places_of, vector
 from anachrony_env.rules import hooks
 from anachrony_env.rules.box import Board, Box, ExosuitSlot

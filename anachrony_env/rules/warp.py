@@ -1,7 +1,7 @@
 """Phase 4: choosing and placing Warp tiles."""
 
+from anachrony_env.native.hints import unrolled
 from anachrony_env.native.record import NONE
-from anachrony_env.native.unit import unrolled
 from anachrony_env.rules import hooks
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.goods import can_power

@@ -13,6 +13,7 @@ import pytest
 from anachrony_env.native import record
 from anachrony_env.native.compiler.program import optimised
 from anachrony_env.native.dispatch import Hook, Switch
+from anachrony_env.native.hints import fast_math
 from anachrony_env.native.record import (
     NONE,
     Floats,
@@ -33,7 +34,7 @@ from anachrony_env.native.record import (
     reset,
     scratch,
 )
-from anachrony_env.native.unit import CompileError, Unit, fast_math
+from anachrony_env.native.unit import CompileError, Unit
 
 
 class Colour(IntEnum):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from anachrony_env.native.compiler.program import optimised
+from anachrony_env.native.hints import unrolled
 from anachrony_env.native.record import (
     Int8s,
     Record,
@@ -15,7 +16,7 @@ from anachrony_env.native.record import (
     number,
     overlay,
 )
-from anachrony_env.native.unit import CompileError, Unit, unrolled
+from anachrony_env.native.unit import CompileError, Unit
 from anachrony_env.native.vectors import bits_of, column, places_of, rolled, store, sum_of, vector
 
 SMALL, MEDIUM, LARGE = number(-100, 100), number(-9999, 9999), number(-(2**20), 2**20)

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
+from anachrony_env.native.hints import fast_math
 from anachrony_env.native.record import Floats, Int32s, Int64s
-from anachrony_env.native.unit import Unit, fast_math
+from anachrony_env.native.unit import Unit
 from training.collecting.packing import Lists
 
 

@@ -10,9 +10,10 @@ from torch import Tensor, nn
 from torch.optim.adam import adam
 
 from agents.checkpoint import Arrays
+from anachrony_env.native.hints import fast_math
 from anachrony_env.native.record import Floats
 from anachrony_env.native.threads import spread
-from anachrony_env.native.unit import Unit, fast_math
+from anachrony_env.native.unit import Unit
 from training.ppo import sparse
 
 MEAN_DECAY, SQUARE_DECAY, EPSILON = 0.9, 0.999, 1e-6

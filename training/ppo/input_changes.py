@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from anachrony_env.native.hints import fast_math
 from anachrony_env.native.record import (
     Array,
     Floats,
@@ -14,7 +15,7 @@ from anachrony_env.native.record import (
     overlay,
     real,
 )
-from anachrony_env.native.unit import Unit, fast_math
+from anachrony_env.native.unit import Unit
 from training.collecting.packing import Lists, parts_of
 from training.ppo.sparse import Sparse
 

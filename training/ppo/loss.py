@@ -11,8 +11,9 @@ import math
 import numpy as np
 
 from agents.policy import OUTCOME, SCORES
+from anachrony_env.native.hints import fast_math
 from anachrony_env.native.record import Floats, Int32s, Int64s, Record, real
-from anachrony_env.native.unit import Unit, fast_math
+from anachrony_env.native.unit import Unit
 from anachrony_env.rules.names import MAX_SEATS
 from training.collecting.sampling import log_sum_exp
 from training.collecting.trajectories import Decisions

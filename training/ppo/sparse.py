@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from anachrony_env.native.hints import fast_math
 from anachrony_env.native.record import (
     Array,
     Floats,
@@ -25,7 +26,7 @@ from anachrony_env.native.record import (
     scratch,
     size_of,
 )
-from anachrony_env.native.unit import Unit, fast_math
+from anachrony_env.native.unit import Unit
 from training.collecting.packing import Lists, Seen
 from training.ppo.settings import BLOCK
 

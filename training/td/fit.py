@@ -24,6 +24,7 @@ from agents.lookahead.network import (
     shape_of,
     swap_rows,
 )
+from anachrony_env.native.hints import fast_math
 from anachrony_env.native.record import (
     Int8s,
     Int64s,
@@ -35,7 +36,6 @@ from anachrony_env.native.record import (
     real,
     scratch,
 )
-from anachrony_env.native.unit import fast_math
 from training.td.selfplay import EXAMPLE_SIZE, Example, example_size
 
 DECAY = 0.999

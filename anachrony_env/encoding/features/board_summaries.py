@@ -11,6 +11,7 @@ from anachrony_env.encoding.features.fields import (
     TileFeatures,
     byte,
 )
+from anachrony_env.native.hints import unrolled
 from anachrony_env.native.record import (
     NONE,
     Array,
@@ -23,7 +24,6 @@ from anachrony_env.native.record import (
     one_of,
     scratch,
 )
-from anachrony_env.native.unit import unrolled
 from anachrony_env.native.vectors import column, places_of, store, sum_of, vector
 from anachrony_env.rules import names
 from anachrony_env.rules.box import Box, Card

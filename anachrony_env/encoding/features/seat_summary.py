@@ -5,6 +5,7 @@ Most moves change only a seat's goods, so all that does not depend on those is w
 
 from anachrony_env.encoding.features.fields import SeatFeatures, byte
 from anachrony_env.encoding.views import FULL, flags
+from anachrony_env.native.hints import unrolled
 from anachrony_env.native.record import (
     NONE,
     Array,
@@ -17,7 +18,6 @@ from anachrony_env.native.record import (
     one_of,
     scratch,
 )
-from anachrony_env.native.unit import unrolled
 from anachrony_env.native.vectors import column, places_of, store, sum_of, vector
 from anachrony_env.rules import names
 from anachrony_env.rules.box import Box, Quota, Use

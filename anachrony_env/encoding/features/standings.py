@@ -5,8 +5,8 @@ import numpy as np
 from anachrony_env.encoding.features.cache import FeatureCache
 from anachrony_env.encoding.features.fields import FAR, ConditionFeatures, Features, byte
 from anachrony_env.encoding.features.seat_summary import LARGE, LEAST
+from anachrony_env.native.hints import unrolled
 from anachrony_env.native.record import Array, Record, array, scratch
-from anachrony_env.native.unit import unrolled
 from anachrony_env.native.vectors import column, places_of, rolled, store, sum_of, vector
 from anachrony_env.rules import hooks
 from anachrony_env.rules.box import Box

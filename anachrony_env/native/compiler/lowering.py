@@ -142,9 +142,8 @@ class _Lowering(lowering.Lower):  # type: ignore[misc]
     def __init__(self, program: Any, function: Any, description: Any, code: Any) -> None:
         self.program, self.source = program, function
         self.fast_math = is_fast_math(function)
-        self.float_flags = ("reassoc", "contract", "nsz", "arcp") if self.fast_math else ()
-        if is_in_order(function):
-            self.float_flags = tuple(flag for flag in self.float_flags if flag != "reassoc")
+        reordering = () if is_in_order(function) else ("reassoc",)
+        self.float_flags = (*reordering, "contract", "nsz", "arcp") if self.fast_math else ()
         super().__init__(program.context, program, description, code)
 
     def lower_block(self, block: Any) -> None:

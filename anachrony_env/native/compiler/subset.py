@@ -8,7 +8,6 @@ from typing import Any, get_args, get_origin
 
 import numpy as np
 
-from anachrony_env.native.dispatch import F
 from anachrony_env.native.record import Floats, Int8s, Int32s, Int64s, Record
 
 _BUFFERS = ((Int8s, np.int8), (Int32s, np.int32), (Int64s, np.int64), (Floats, np.float32))
@@ -23,36 +22,12 @@ class CompileError(Exception):
         super().__init__(f"cannot compile {function.__qualname__} ({place}): {problem}")
 
 
-def fast_math(function: F) -> F:
-    """Let a kernel compute in float32, in any order, so that its loops vectorise.
-
-    Its compiled results can differ from the interpreted ones in their last digits.
-    """
-    vars(function)["fast_math"] = True
-    return function
-
-
-def in_order(function: F) -> F:
-    """Make a `@fast_math` function add in the order written, whatever LLVM would prefer."""
-    vars(function)["in_order"] = True
-    return function
-
-
 def is_in_order(function: Any) -> bool:
     return "in_order" in vars(function)
 
 
 def is_fast_math(function: Any) -> bool:
     return "fast_math" in vars(function)
-
-
-def unrolled(function: F) -> F:
-    """Unroll a function's loops, which must have fixed lengths, and inline all that it calls.
-
-    A rule that takes a kind then costs no branch when such a loop calls it for every kind.
-    """
-    vars(function)["unrolled"] = True
-    return function
 
 
 def is_unrolled(function: Any) -> bool:
