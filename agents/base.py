@@ -50,8 +50,8 @@ def observation_of(bot: object) -> str:
 
 def ask_for_batch(bot: Any, batch: BatchEnv) -> list[Any]:
     """The answers of a user's `act_batch`, which need not take `only`, for all of these games."""
-    takes_only = len(inspect.signature(bot.act_batch).parameters) > 1
-    answer = bot.act_batch(batch, *[games_to_play(batch, None)] * takes_only)
+    takes_only = "only" in inspect.signature(bot.act_batch).parameters
+    answer = bot.act_batch(batch, **{"only": games_to_play(batch, None)} if takes_only else {})
     actions = answer.tolist() if hasattr(answer, "tolist") else answer
     if not isinstance(actions, list | tuple) or len(actions) != batch.num_games:
         raise AnachronyError(

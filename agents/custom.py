@@ -43,10 +43,16 @@ class BotAgent(Agent):
         other.bot = self.copy_of_bot(seed)
         return other
 
+    @property
+    def _copies_itself(self) -> bool:
+        """Every `Agent` has `with_seed`, so in one that plays move by move it proves nothing."""
+        is_plain_agent = self.batching is Batching.NONE and isinstance(self.bot, Agent)
+        return has_method(self.bot, "with_seed") and not is_plain_agent
+
     def copy_of_bot(self, seed: int) -> Any:
-        """A bot that plays batches can share its weights among its copies, by `with_seed`."""
+        """A bot can share its weights among its copies, by `with_seed`."""
         bot = self.bot
-        if self.batching is Batching.NONE or not has_method(bot, "with_seed"):
+        if not self._copies_itself:
             return copy.deepcopy(bot)
         is_inherited = getattr(type(bot), "with_seed", None) is Agent.with_seed
         if self.batching is Batching.ACT_BATCH and is_inherited:
@@ -87,7 +93,7 @@ class BotAgent(Agent):
 class CustomAgent(BotAgent):
     """A named class, whose bots see only determinized copies. An evaluator plays by its logits.
 
-    A class with only `act` is constructed anew for each seed.
+    A class with only `act` is constructed anew for each seed, unless it has `with_seed`.
     """
 
     def __init__(self, spec: str, seed: int | None = 0, **options: Any) -> None:
@@ -124,16 +130,13 @@ class CustomAgent(BotAgent):
     def with_seed(self, seed: int) -> Self:
         other = Agent.with_seed(self, seed)
         other._seed = other.next_seed() if seed is None else seed
-        if self.batching is Batching.NONE or self._needs_constructor_for_seed():
+        if not self._copies_itself and (self.batching is Batching.NONE or self._takes_seed):
             other.bot = self._create(other._seed)
         else:
             other.bot = self.copy_of_bot(other._seed)
         if isinstance(other.bot, TextAgent) and self.counts:
             other.bot.counts = self.counts
         return other
-
-    def _needs_constructor_for_seed(self) -> bool:
-        return self._takes_seed and not has_method(self.bot, "with_seed")
 
     def copy_of_bot(self, seed: int) -> Any:
         try:
@@ -152,16 +155,29 @@ class CustomAgent(BotAgent):
     def act_batch(self, batch: BatchEnv, only: NDArray[np.bool_] | None = None) -> Int64s:
         if self.batching is Batching.NONE:
             return super().act_batch(batch, only)
-        actions = np.zeros(batch.num_games, np.int64)
-        # The other rows are left out, since they would show the secrets of another seat.
-        rows = np.flatnonzero(games_to_play(batch, only) & (batch.seats >= 0))
-        if len(rows):
-            shown = batch.take(rows, observation_of(self.bot)).determinize(self.next_seed())
-            actions[rows] = [chosen_id(action) for action in ask_for_batch(self.bot, shown)]
-        return actions
+        return _ask_without_secrets(self.bot, batch, only, self.next_seed())
 
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key != "bot"}
+
+
+def _ask_without_secrets(
+    bot: object, batch: BatchEnv, only: NDArray[np.bool_] | None, seed: int
+) -> Int64s:
+    actions = np.zeros(batch.num_games, np.int64)
+    # The other rows are left out, since they would show the secrets of another seat.
+    rows = np.flatnonzero(games_to_play(batch, only) & (batch.seats >= 0))
+    if len(rows):
+        shown = batch.take(rows, observation_of(bot)).determinize(seed)
+        actions[rows] = [chosen_id(action) for action in ask_for_batch(bot, shown)]
+    return actions
+
+
+def moves_in_batch(agent: Agent, batch: BatchEnv, only: NDArray[np.bool_]) -> Int64s:
+    """`agent.act_batch`, but a user's own method is asked as it is in an arena."""
+    if isinstance(agent, BotAgent) or batching_of(agent) is not Batching.ACT_BATCH:
+        return agent.act_batch(batch, only)
+    return _ask_without_secrets(agent, batch, only, agent.next_seed())
 
 
 def bot_of(agent: Agent) -> Any:
@@ -182,6 +198,7 @@ class AgentsEvaluator:
     def __init__(self, agent: Agent) -> None:
         self._agent, self.name = agent, agent.name
         self.observation = self._evaluator.observation
+        self.reward = getattr(self._evaluator, "reward", None)
 
     @cached_property
     def _evaluator(self) -> Evaluator:

@@ -8,11 +8,19 @@ from anachrony_env import AnachronyError, GameConfig, layout
 from anachrony_env.encoding.observation import checked_observation
 from anachrony_env.native.record import Floats, Int8s
 from anachrony_env.rules.names import MAX_SEATS
+from anachrony_env.runtime.arguments import reward_kind
+
+DENSE = "dense"
+"""The `reward` of an evaluator whose values leave out what has been earned so far."""
 
 
 @runtime_checkable
 class Evaluator(Protocol):
-    """Judges many positions at once. It may also have `check(config)`, as an `Agent` does."""
+    """Judges many positions at once.
+
+    It may also have `check(config)`, as an `Agent` does, and `reward`, the kind of final reward
+    that its values estimate.
+    """
 
     observation: str
     """`"features"` or `"raw"`."""
@@ -31,6 +39,22 @@ def checked_evaluator(evaluator: object) -> Evaluator:
     return evaluator
 
 
+def name_of(evaluator: Evaluator) -> str:
+    return str(getattr(evaluator, "name", type(evaluator).__name__))
+
+
+def reward_for_search(evaluator: Evaluator, wanted: str | None) -> str:
+    """What a finished game is worth: the `wanted` kind, or else the evaluator's own, or a win."""
+    own = getattr(evaluator, "reward", None)
+    own = own if isinstance(own, str) else None
+    if own == DENSE:
+        raise AnachronyError(
+            f"{name_of(evaluator)} cannot guide a search: it was trained on a dense reward, so its "
+            "values leave out what a move earns. Train it on win, rank or margin"
+        )
+    return reward_kind((own or "win") if wanted is None else wanted).name.lower()
+
+
 def check_game(evaluator: Evaluator, config: GameConfig) -> None:
     layout(config, evaluator.observation)
     if check := getattr(evaluator, "check", None):
@@ -39,7 +63,7 @@ def check_game(evaluator: Evaluator, config: GameConfig) -> None:
 
 def evaluated(evaluator: Evaluator, observations: Int8s, masks: Int8s) -> tuple[Floats, Floats]:
     """Its answer as float32 arrays. Compiled code relies on their shapes."""
-    name, answer = type(evaluator).__name__, evaluator.evaluate(observations, masks)
+    name, answer = name_of(evaluator), evaluator.evaluate(observations, masks)
     try:
         logits, values = (np.ascontiguousarray(part, np.float32) for part in answer)
     except (TypeError, ValueError, RuntimeError) as error:

@@ -67,6 +67,11 @@ class PolicyAgent(Agent):
             self._module = StoredModule(checkpoint, network)
             _ = self._module.evaluator  # a class that does not fit is refused now
 
+    @property
+    def reward(self) -> str | None:
+        """What its values estimate, if its checkpoint says."""
+        return self.checkpoint.extras.get("reward")
+
     def check(self, config: GameConfig) -> None:
         self._check_fit(config)
 

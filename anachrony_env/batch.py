@@ -43,7 +43,7 @@ from anachrony_env.runtime.batch_arguments import (
 from anachrony_env.runtime.batch_loops import CACHE_SIZE, STATE_SIZE, BatchOptions, LoopArguments
 from anachrony_env.runtime.branching import BRANCHING
 from anachrony_env.runtime.columns import Columns, field_of, from_columns, to_columns
-from anachrony_env.runtime.starts import Starts
+from anachrony_env.runtime.starts import Starts, without_paths
 
 MAX_GAMES = 10_000_000
 MIN_GAMES_PER_THREAD = 160
@@ -208,10 +208,11 @@ class BatchEnv:
 
     @property
     def config(self) -> GameConfig:
-        """The configuration of all its games."""
-        if len(self.configs) > 1:
+        """The configuration of all its games. If only their Paths differ, it leaves those open."""
+        configs = set(map(without_paths, self.configs) if self.configs[1:] else self.configs)
+        if len(configs) > 1:
             raise AnachronyError("this batch mixes configurations; see `configs` and `by_config`")
-        return self.configs[0]
+        return configs.pop()
 
     @config.setter
     def config(self, config: GameConfig) -> None:

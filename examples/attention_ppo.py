@@ -102,7 +102,8 @@ def main(
         if number % 20 == 0:
             print(f"{collector.steps:,} decisions: mean score {collector.scores.mean():.1f}")
     out.mkdir(parents=True, exist_ok=True)
-    Checkpoint.of_module(network, [CONFIG], "features").save(out / "weights.safetensors")
+    stored = Checkpoint.of_module(network, [CONFIG], "features", f"{__file__}:Network", "dense")
+    stored.save(out / "weights.safetensors")
 
     player = agents.load(out / "weights.safetensors", network=Network)
     results = agents.arena(player, "heuristic", config=CONFIG, games=test_games, threads=1)

@@ -105,7 +105,8 @@ def main(
         if number % 10 == 0:
             print(f"{len(scores) // 4:,} games: mean score {np.mean(scores[-4 * games :]):.1f}")
     out.mkdir(parents=True, exist_ok=True)
-    Checkpoint.of_module(network, [CONFIG], "features").save(out / "weights.safetensors")
+    stored = Checkpoint.of_module(network, [CONFIG], "features", f"{__file__}:Network", REWARD)
+    stored.save(out / "weights.safetensors")
 
     for simulations in sorted({min(n, most_simulations) for n in (0, 8, 32, 128)}):
         player = agents.EvaluatorAgent(evaluator)

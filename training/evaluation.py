@@ -8,6 +8,7 @@ from statistics import fmean
 import numpy as np
 
 from agents.base import Agent
+from agents.custom import moves_in_batch
 from anachrony_env import BatchEnv, Game, GameConfig
 from anachrony_env.config import PATHS
 from training.games import game_label, seatings, win_shares
@@ -57,7 +58,7 @@ def _match(agent: Agent, opponent: Agent, game: GameConfig, path: str, seeds: ra
         actions = np.zeros(len(seeds), np.int64)
         for player, turn in ((agent, out.seats == seats), (opponent, live & (out.seats != seats))):
             if turn.any():
-                actions[turn] = player.act_batch(batch, turn)[turn]
+                actions[turn] = moves_in_batch(player, batch, turn)[turn]
         out = batch.step(actions, out)
     scores = batch.scores()
     is_own = np.arange(scores.shape[1]) == seats[:, None]

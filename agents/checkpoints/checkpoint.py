@@ -82,12 +82,21 @@ class Checkpoint:
 
     @classmethod
     def of_module(
-        cls, module: Any, games: Iterable[GameConfig], observation: str, name: str | None = None
+        cls,
+        module: Any,
+        games: Iterable[GameConfig],
+        observation: str,
+        name: str | None = None,
+        reward: str | None = None,
     ) -> Self:
-        """A copy of the state of a torch module that was made as `Net(layout, action_count)`."""
+        """A copy of the state of a torch module that was made as `Net(layout, action_count)`.
+
+        `reward` is the kind of final reward that its values estimate, or "dense".
+        """
         weights = {key: value.cpu().numpy().copy() for key, value in module.state_dict().items()}
         return cls(
             *("policy", weights, cls.of("policy", {}, games).games),
+            extras={"reward": reward} if reward else {},
             observation=checked_observation(observation),
             network=name or f"{type(module).__module__}:{type(module).__name__}",
         )

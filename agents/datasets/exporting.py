@@ -22,6 +22,7 @@ from agents.matches.schedules import (
     config_for,
 )
 from agents.matches.stored import RecordedSetup
+from agents.text.agent import warn_of_replies
 from anachrony_env import (
     ENCODING_VERSION,
     GameConfig,
@@ -114,4 +115,5 @@ def export(
         finally:
             writer.flush()
     warn_of(writer.manifest.failures, games)
+    warn_of_replies(players, stacklevel=3)
     return Dataset(writer.folder)

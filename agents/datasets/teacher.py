@@ -7,6 +7,7 @@ from agents.base import Agent
 from agents.search.planner import Planner
 from agents.search.value import ValueAgent
 from anachrony_env import AnachronyError, Game
+from anachrony_env.runtime.game_log import LogReceiver, log_receiver
 
 
 def require_action_values(agents: Iterable[Agent]) -> None:
@@ -29,6 +30,10 @@ class Teacher(Agent):
         other = super().with_seed(seed)
         other._player, other._valuer = self._player.with_seed(seed), self._player.with_seed(seed)
         return other
+
+    @property
+    def receive_log(self) -> LogReceiver | None:
+        return log_receiver(self._player)
 
     def choose(self, game: Game) -> int:
         # Not for a user's subclass, which may choose in its own way.

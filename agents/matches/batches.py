@@ -1,11 +1,8 @@
 """Plays a group of games side by side, and asks an agent for its moves in all of them at once."""
 
-import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from threading import Lock
 from time import thread_time
 from typing import Any, Self, TypeAlias
 
@@ -15,8 +12,7 @@ from agents.custom import BotAgent, bot_of, move_of
 from agents.matches.groups import Group
 from agents.matches.referee import LiveGame, PlayedGame, Referee, describe, private_seed
 from agents.matches.threads import Abandoned
-from anachrony_env import BatchEnv, Game, GameConfig
-from anachrony_env.config import StandInWarning
+from anachrony_env import BatchEnv, Game
 
 MAX_COPIES = 16
 """The size of a group in which each game has its own copy of a user's bot, weights and all."""
@@ -127,7 +123,7 @@ class _LiveGroup:
         before = [rng.bit_generator.state for rng in rngs]
         try:
             bot = self._bot(mover, next(iter(shown)))
-            batch = _GroupBatch.from_games(shown.values(), observation=observation_of(bot))
+            batch = BatchEnv.from_games(shown.values(), observation=observation_of(bot))
             actions = bot.act_each(batch, rngs).tolist() if is_each else ask_for_batch(bot, batch)
             return dict(zip(shown, actions, strict=True))
         except (Exception, SystemExit) as error:
@@ -154,23 +150,3 @@ class _LiveGroup:
             make = agent.copy_of_bot if isinstance(agent, BotAgent) else agent.with_seed
             self._bots[mover] = make(seed)
         return self._bots[mover]
-
-
-class _GroupBatch(BatchEnv):
-    """Its games have their own Paths, but a bot can still ask for the one `config`."""
-
-    @property  # type: ignore[misc]
-    def config(self) -> GameConfig:
-        first, *others = self.configs
-        return _without_paths(first) if others else first
-
-
-_FILTERS = Lock()
-"""The filters of warnings are shared by all threads."""
-
-
-@lru_cache(maxsize=1024)
-def _without_paths(config: GameConfig) -> GameConfig:
-    # `config` warned of its stand-in values when it was made.
-    with _FILTERS, warnings.catch_warnings(action="ignore", category=StandInWarning):
-        return config.replace(paths=None, leaders=None, evacuations=None)

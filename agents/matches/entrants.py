@@ -47,7 +47,9 @@ def _agent(entrant: Entrant) -> Agent:
         return entrant
     if isinstance(entrant, str | os.PathLike):
         return load(entrant)
-    plays = has_method(entrant, "act", "act_batch")
+    # A network often keeps its activation function as the attribute `act`.
+    is_network = isinstance(entrant, Evaluator) and not isinstance(entrant, type)
+    plays = has_method(type(entrant) if is_network else entrant, "act", "act_batch")
     if plays and not isinstance(entrant, type):
         return BotAgent(entrant)
     if plays or not has_method(entrant, "evaluate"):

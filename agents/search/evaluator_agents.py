@@ -9,7 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agents.base import ROWS_PER_CALL, Agent, Generators, games_to_play, seed_from
-from agents.evaluator import Evaluator, check_game, checked_evaluator, evaluated
+from agents.evaluator import (
+    Evaluator,
+    check_game,
+    checked_evaluator,
+    evaluated,
+    name_of,
+    reward_for_search,
+)
 from agents.search import tree
 from agents.search.tree import TREE, SearchSettings
 from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig
@@ -33,7 +40,7 @@ class EvaluatorAgent(Agent):
     def __init__(self, evaluator: Evaluator, seed: int | None = 0) -> None:
         super().__init__(seed)
         self.evaluator = checked_evaluator(evaluator)
-        self.name = str(getattr(evaluator, "name", type(evaluator).__name__))
+        self.name = name_of(evaluator)
         self.observation = checked_observation(evaluator.observation)
 
     def check(self, config: GameConfig) -> None:
@@ -106,13 +113,13 @@ class AfterstateAgent(EvaluatorAgent):
         *,
         samples: int = 1,
         breadth: int = 64,
-        reward: str = "win",
+        reward: str | None = None,
     ) -> None:
         super().__init__(evaluator, seed)
         self.name = f"{self.name} by afterstates"
         self.samples = whole_number("samples", samples, 1, 10_000)
         self.breadth = whole_number("breadth", breadth, 1, MAX_BREADTH)
-        self.reward = reward_kind(reward).name.lower()
+        self.reward = reward_for_search(evaluator, reward)
 
     def preferences(self, batch: BatchEnv, rngs: Generators = ()) -> Floats:
         totals = np.zeros((batch.num_games, batch.action_count), np.float32)
@@ -180,7 +187,7 @@ class TreeSearch(EvaluatorAgent):
         *,
         considered: int = 16,
         gumbel_scale: float = 1.0,
-        reward: str = "win",
+        reward: str | None = None,
     ) -> None:
         super().__init__(evaluator, seed)
         self.simulations = whole_number("simulations", simulations, 1, MAX_SIMULATIONS)
@@ -188,7 +195,7 @@ class TreeSearch(EvaluatorAgent):
         if not isinstance(gumbel_scale, int | float | np.number) or not 0 <= gumbel_scale <= 1000:
             raise AnachronyError(f"gumbel_scale must be from 0 to 1000, not {gumbel_scale!r:.60}")
         self.gumbel_scale = float(gumbel_scale)
-        self.reward = reward_kind(reward).name.lower()
+        self.reward = reward_for_search(evaluator, reward)
         self.name = f"{self.name}@{self.simulations}"
 
     def search(

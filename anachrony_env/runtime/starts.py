@@ -1,12 +1,15 @@
 """The states that a batch's games start from, with their configurations and component values."""
 
+import warnings
 from collections.abc import Sequence
+from functools import lru_cache
+from threading import Lock
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from anachrony_env.config import GameConfig
+from anachrony_env.config import GameConfig, StandInWarning
 from anachrony_env.encoding.observation import layout
 from anachrony_env.native.record import Int8s, copy
 from anachrony_env.rules.state import State
@@ -53,3 +56,14 @@ class Starts:
     def used_by(self, *origins: NDArray[np.integer]) -> tuple[GameConfig, ...]:
         """The configurations of these starts, each once."""
         return tuple(dict.fromkeys(self.configs[n] for n in np.unique(np.concatenate(origins))))
+
+
+_FILTERS = Lock()
+"""The filters of warnings are shared by all threads."""
+
+
+@lru_cache(maxsize=1024)
+def without_paths(config: GameConfig) -> GameConfig:
+    # `config` warned of its stand-in values when it was made.
+    with _FILTERS, warnings.catch_warnings(action="ignore", category=StandInWarning):
+        return config.replace(paths=None, leaders=None, evacuations=None)

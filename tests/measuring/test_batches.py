@@ -19,6 +19,7 @@ from anachrony_env.native.record import NONE
 from anachrony_env.records import GameRecord
 from tests.measuring import bots
 from tests.text.scripts import Recorded
+from training.evaluation import evaluate
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "checkpoint-v1.safetensors"
 BOTS = "tests.measuring.bots:"
@@ -321,3 +322,60 @@ def test_the_command_takes_labels_options_and_a_batch_size(run):
     assert (results.agents, results.built_in) == (("<b>7", "Par"), {"Par": "heuristic"})
     status, _, errors = run("solo bots:Dice,weights=r.json --save r.json")
     assert (status != 0, "this run reads it" in errors) == (True, True)
+
+
+def last_actions(batch):
+    return [batch.game(row).legal_actions()[-1] for row in range(batch.num_games)]
+
+
+def test_only_a_parameter_called_only_gets_the_mask():
+    class Warm:
+        def act_batch(self, batch, temperature=0.5, **others):
+            assert (temperature, others) == (0.5, {})
+            assert batch.determinize(0).config == batch.config
+            return last_actions(batch)
+
+    assert len(agents.arena(Warm(), "random", config=TWO, games=4).games) == 4
+
+
+def test_a_helper_that_is_called_act_batch_is_left_alone():
+    class Helped:
+        def act(self, game):
+            return game.legal_actions()[-1]
+
+        def act_batch(self, observations, masks):
+            raise AssertionError
+
+    assert len(agents.solo(Helped(), games=4).games) == 4
+
+
+def test_an_activation_function_called_act_does_not_make_an_evaluator_a_bot():
+    network = bots.Leads([])
+    network.act = np.tanh
+    assert agents.solo(network, games=4) == agents.solo(bots.Leads([]), games=4)
+
+
+def test_a_bot_with_only_act_is_constructed_once_if_it_copies_itself(tmp_path):
+    (tmp_path / "heavy.py").write_text(
+        "class Bot:\n"
+        "    made = 0\n"
+        "    def __init__(self): type(self).made += 1\n"
+        "    def with_seed(self, seed): return self\n"
+        "    def act(self, game): return game.legal_actions()[-1]\n"
+    )
+    agent = agents.load(f"{tmp_path / 'heavy.py'}:Bot")
+    assert len(agents.solo(agent, games=4).games) == 4
+    assert agent.bot.made == 1
+
+
+def test_training_asks_a_users_act_batch_as_an_arena_does():
+    class Own(agents.Agent):
+        observation = "features"
+
+        def act_batch(self, batch):
+            assert (batch.observation, batch.config.players) == ("features", 2)
+            assert (batch.seats >= 0).all()
+            return last_actions(batch)
+
+    (result,) = evaluate(Own(), agents.load("random"), [TWO], "harmony", 4, 0)
+    assert result.games == 4

@@ -1,5 +1,6 @@
 """A round of PPO: play every batch of games, update the network, and keep a pool of past selves."""
 
+import dataclasses
 import math
 import time
 from collections import deque
@@ -11,6 +12,7 @@ import torch
 
 from agents.checkpoint import Checkpoint
 from agents.cluster import connect
+from agents.evaluator import DENSE
 from agents.policy import PolicyAgent
 from anachrony_env import AnachronyError, ConfigError, Game
 from anachrony_env.native.record import Floats
@@ -104,7 +106,13 @@ class PPO:
         return self.actors.map(jobs) if self.actors else [*self.threads.map(self.worker, jobs)]
 
     def checkpoint(self) -> Checkpoint:
-        return self.network.checkpoint(self.games)
+        stored, reward = self.network.checkpoint(self.games), self.settings.reward
+        if reward is None:
+            return stored
+        is_dense = ":" in reward or reward == "score_delta"
+        return dataclasses.replace(
+            stored, extras={**stored.extras, "reward": DENSE if is_dense else reward}
+        )
 
     def agent(self) -> PolicyAgent:
         return PolicyAgent(self.checkpoint(), network=self.settings.network)
