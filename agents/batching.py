@@ -1,6 +1,5 @@
 """Which agents gain from being asked for many games' moves at once, and how they are asked."""
 
-import inspect
 from enum import Enum, auto
 
 from agents.base import Agent
@@ -20,18 +19,6 @@ class Batching(Enum):
     """A user's own `act_batch`."""
 
 
-def _takes_a_batch(method: object) -> bool:
-    """A bot may have a helper of its own by that name, such as `act_batch(observations, masks)`."""
-    if not callable(method):
-        return False
-    signature = inspect.signature(method)
-    try:
-        signature.bind(None, **{"only": None} if "only" in signature.parameters else {})
-    except TypeError:
-        return False
-    return True
-
-
 def batching_of(bot: object) -> Batching:
     """The last class to say how a bot plays decides, so that no override of `act` is bypassed."""
     if log_receiver(bot):
@@ -44,7 +31,7 @@ def batching_of(bot: object) -> Batching:
         if owner is Agent or owner is RandomAgent or owner is Planner:
             break
         names = getattr(owner, "__dict__", {})
-        if "act_batch" in names and _takes_a_batch(getattr(bot, "act_batch", None)):
+        if "act_batch" in names and callable(getattr(bot, "act_batch", None)):
             return Batching.ACT_BATCH
         if not single.isdisjoint(names):
             break

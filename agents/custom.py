@@ -153,12 +153,22 @@ class CustomAgent(BotAgent):
         return game.determinize(game.seat, self.next_seed())
 
     def act_batch(self, batch: BatchEnv, only: NDArray[np.bool_] | None = None) -> Int64s:
-        if self.batching is Batching.NONE:
+        if self.batching is Batching.NONE or not _takes_a_batch(self.bot):
             return super().act_batch(batch, only)
         return _ask_without_secrets(self.bot, batch, only, self.next_seed())
 
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key != "bot"}
+
+
+def _takes_a_batch(bot: Any) -> bool:
+    """A bot may have a helper of its own by that name, such as `act_batch(observations, masks)`."""
+    signature = inspect.signature(bot.act_batch)
+    try:
+        signature.bind(None, **{"only": None} if "only" in signature.parameters else {})
+    except TypeError:
+        return not has_method(bot, "act")
+    return True
 
 
 def _ask_without_secrets(
@@ -175,7 +185,8 @@ def _ask_without_secrets(
 
 def moves_in_batch(agent: Agent, batch: BatchEnv, only: NDArray[np.bool_]) -> Int64s:
     """`agent.act_batch`, but a user's own method is asked as it is in an arena."""
-    if isinstance(agent, BotAgent) or batching_of(agent) is not Batching.ACT_BATCH:
+    is_own = not isinstance(agent, BotAgent) and batching_of(agent) is Batching.ACT_BATCH
+    if not (is_own and _takes_a_batch(agent)):
         return agent.act_batch(batch, only)
     return _ask_without_secrets(agent, batch, only, agent.next_seed())
 

@@ -338,15 +338,15 @@ def test_only_a_parameter_called_only_gets_the_mask():
     assert len(agents.arena(Warm(), "random", config=TWO, games=4).games) == 4
 
 
-def test_a_helper_that_is_called_act_batch_is_left_alone():
-    class Helped:
-        def act(self, game):
-            return game.legal_actions()[-1]
-
-        def act_batch(self, observations, masks):
-            raise AssertionError
-
-    assert len(agents.solo(Helped(), games=4).games) == 4
+def test_training_leaves_alone_a_helper_that_is_called_act_batch(tmp_path):
+    (tmp_path / "helped.py").write_text(
+        "class Bot:\n"
+        "    def act(self, game): return game.legal_actions()[-1]\n"
+        "    def act_batch(self, observations, masks): raise AssertionError\n"
+    )
+    opponent = agents.load(f"{tmp_path / 'helped.py'}:Bot")
+    (result,) = evaluate(agents.load("random"), opponent, [TWO], "harmony", 2, 0)
+    assert result.games == 2
 
 
 def test_an_activation_function_called_act_does_not_make_an_evaluator_a_bot():

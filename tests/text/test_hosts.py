@@ -10,6 +10,7 @@ import pytest
 
 import agents
 import anachrony_env as an
+from agents.text.counts import ReplyWarning
 from anachrony_app import cli
 from anachrony_app.table.controller import GameController
 from anachrony_app.table.players import HUMAN, AvailableAgents
@@ -149,3 +150,17 @@ def test_nothing_is_suggested_once_the_game_is_over():
         game.step(game.legal_actions()[0])
     with pytest.raises(an.IllegalActionError, match=r"^unknown action 'pas': the game is over"):
         game.step("pas")
+
+
+def test_an_export_warns_of_unread_replies(tmp_path):
+    mute = agents.TextAgent(lambda prompt: "Hmm.")
+    with pytest.warns(ReplyWarning):
+        agents.export(mute, out=tmp_path / "data", games=1, config=an.GameConfig(players=1))
+
+
+def test_an_export_with_action_values_gives_the_log_too(prompts, tmp_path):
+    two = an.GameConfig(players=2)
+    agents.export(
+        RECORDED, "heuristic", out=tmp_path / "data", games=1, config=two, action_values=True
+    )
+    assert_told_as_the_seat_saw_it(prompts)
