@@ -123,7 +123,9 @@ def test_idle_threads_fall_asleep_and_stopped_ones_end():
 
 
 BUSY = """
+import signal
 import anachrony_env as an
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs ignore it
 batch = an.BatchEnv(num_games=512, threads=2)
 try:
     print(flush=True)
