@@ -1,5 +1,6 @@
 """What a network must offer to guide a search, and the checks of what it answers."""
 
+import warnings
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -12,6 +13,10 @@ from anachrony_env.runtime.arguments import reward_kind
 
 DENSE = "dense"
 """The `reward` of an evaluator whose values leave out what has been earned so far."""
+
+
+class DenseRewardWarning(UserWarning):
+    """A search was given values that count only the reward which is still to come."""
 
 
 @runtime_checkable
@@ -48,10 +53,12 @@ def reward_for_search(evaluator: Evaluator, wanted: str | None) -> str:
     own = getattr(evaluator, "reward", None)
     own = own if isinstance(own, str) else None
     if own == DENSE:
-        raise AnachronyError(
-            f"{name_of(evaluator)} cannot guide a search: it was trained on a dense reward, so its "
-            "values leave out what a move earns. Train it on win, rank or margin"
+        own = None
+        message = (
+            f"{name_of(evaluator)} will mislead a search: it was trained on a dense reward, so its "
+            "values leave out what a move earns. For search, train on win, rank or margin"
         )
+        warnings.warn(message, DenseRewardWarning, stacklevel=3)
     return reward_kind((own or "win") if wanted is None else wanted).name.lower()
 
 

@@ -7,8 +7,8 @@ from agents.lookahead.inputs import write_leaf, write_root
 from agents.lookahead.network import (
     VP_UNIT,
     Activations,
-    Inputs,
-    Outputs,
+    LeafInputs,
+    SeatOutputs,
     Swaps,
     Wide,
     forward,
@@ -63,7 +63,7 @@ class Memo(Record):
     """The network's answer to one input. A quarter of the leaves look like an earlier one."""
 
     key: int = number(0, 2**63 - 1)
-    outputs: Outputs
+    outputs: SeatOutputs
 
 
 class LeafEvaluator(Record):
@@ -73,8 +73,8 @@ class LeafEvaluator(Record):
     activations: Activations
     memos: Array[Memo] = array(1 << MEMO_BITS, Memo)
     cache: FeatureCache
-    root: Inputs
-    leaf: Inputs  # the latest one
+    root: LeafInputs
+    leaf: LeafInputs  # the latest one
     swaps: Swaps
     settings: LookaheadSettings
     seat: int = number(0, MAX_SEATS - 1)
@@ -101,7 +101,7 @@ def prepare_evaluator(
             evaluator.settled[distance] = settled_score(game, box, other)
 
 
-def outputs_for_leaf(evaluator: LeafEvaluator, net: Int8s, era: int) -> Outputs:
+def outputs_for_leaf(evaluator: LeafEvaluator, net: Int8s, era: int) -> SeatOutputs:
     key = list_changes(shape_of(net), evaluator.root, evaluator.leaf, evaluator.swaps)
     memo = evaluator.memos[key >> (63 - MEMO_BITS)]
     if memo.key != key:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from agents.lookahead.afterstates import keeps_the_turn
-from agents.lookahead.network import InputKind, Inputs, Shape
+from agents.lookahead.network import InputKind, LeafInputs, NetworkShape
 from agents.lookahead.rivals import Rivals, settled_in
 from agents.lookahead.summarise import summarise_offers, summarise_own, summarise_setting
 from agents.lookahead.summary import Summary
@@ -21,7 +21,7 @@ SHIFTS = {"seats.score": 3, "seats.lead": 2}
 """These features have too many values to give each its own level."""
 
 
-def network_shape(kind: InputKind, width: int) -> Shape:
+def network_shape(kind: InputKind, width: int) -> NetworkShape:
     layout = Layout(tuple(fields_of(Features if kind == InputKind.FEATURES else Summary)), 0)
     spans, shifts = layout.high.astype(int) - layout.low, np.zeros(layout.size, int)
     if kind == InputKind.FEATURES:
@@ -29,7 +29,7 @@ def network_shape(kind: InputKind, width: int) -> Shape:
             layout.view(spans, name)[...] = 0
         for name, shift in SHIFTS.items():
             layout.view(shifts, name)[...] = shift
-    shape = Shape()
+    shape = NetworkShape()
     shape.kind, shape.width, shape.counts = kind, width, layout.size
     for scale, low, span, shift in zip(shape.scales, layout.low, spans, shifts, strict=False):
         scale.first_row, scale.top_level = shape.rows, span >> shift
@@ -39,7 +39,7 @@ def network_shape(kind: InputKind, width: int) -> Shape:
 
 
 def write_root(
-    kind: int, game: State, box: Box, seat: int, cache: FeatureCache, inputs: Inputs
+    kind: int, game: State, box: Box, seat: int, cache: FeatureCache, inputs: LeafInputs
 ) -> None:
     """Write what `write_leaf` leaves as it is."""
     if kind == InputKind.SUMMARY:
@@ -48,7 +48,13 @@ def write_root(
 
 
 def write_leaf(
-    kind: int, game: State, box: Box, seat: int, rivals: Rivals, cache: FeatureCache, inputs: Inputs
+    kind: int,
+    game: State,
+    box: Box,
+    seat: int,
+    rivals: Rivals,
+    cache: FeatureCache,
+    inputs: LeafInputs,
 ) -> int:
     """Return the seat's settled score."""
     if kind == InputKind.FEATURES:

@@ -4,7 +4,7 @@ The first layer has one row of weights for each level of each count, so it is a 
 leaves of one lookahead differ in a few counts, and only those rows are swapped. Each Era has its
 own second and third layer.
 
-A network is one buffer: its `Shape`, the first layer's rows and bias, and then each Era's layers.
+A network is one buffer: its `NetworkShape`, the first layer's rows and bias, and then each Era's layers.
 """
 
 from enum import auto
@@ -56,7 +56,7 @@ class Scale(Record):
     shift: int = INDEX  # a level is 2**shift values
 
 
-class Shape(Record):
+class NetworkShape(Record):
     kind: int = one_of(InputKind)
     width: int = INDEX
     counts: int = INDEX
@@ -65,12 +65,12 @@ class Shape(Record):
     scales: Array[Scale] = array(MAX_COUNTS, Scale)
 
 
-class Inputs(Record):
+class LeafInputs(Record):
     of: Array[int] = array(MAX_COUNTS, number(-128, 127))
 
 
 class InputRuns(Record):
-    """`Inputs` in runs that the processor compares at once."""
+    """`LeafInputs` in runs that the processor compares at once."""
 
     of: Array[Array[int]] = array(MAX_COUNTS // RUN, array(RUN, number(-128, 127)))
 
@@ -83,7 +83,7 @@ class Swaps(Record):
     leaving: Array[int] = array(MAX_COUNTS + 1, INDEX)
 
 
-class Block(Record):
+class WideBlock(Record):
     of: Array[float] = array(BLOCK, real())
 
 
@@ -101,7 +101,7 @@ class Narrow(Record):
     of: Array[float] = array(NARROW, real())
 
 
-class Outputs(Record):
+class SeatOutputs(Record):
     of: Array[float] = array(MAX_SEATS, real())  # by seat, clockwise from the mover
 
 
@@ -118,17 +118,17 @@ class Activations(Record):
 
     sums: Wide
     narrow: Narrow
-    outputs: Outputs
+    outputs: SeatOutputs
     active: int = INDEX
     units: Array[int] = array(MAX_WIDTH, INDEX)  # the first `active` are above zero
 
 
-SHAPE_SIZE, BLOCK_SIZE, NARROW_SIZE = size_of(Shape), size_of(Block), size_of(Narrow)
-LAST_LAYERS_SIZE, FLOAT_SIZE = size_of(LastLayers), size_of(Block) // BLOCK
+SHAPE_SIZE, BLOCK_SIZE, NARROW_SIZE = size_of(NetworkShape), size_of(WideBlock), size_of(Narrow)
+LAST_LAYERS_SIZE, FLOAT_SIZE = size_of(LastLayers), size_of(WideBlock) // BLOCK
 
 
-def shape_of(net: Int8s) -> Shape:
-    return overlay(Shape, net, 0)
+def shape_of(net: Int8s) -> NetworkShape:
+    return overlay(NetworkShape, net, 0)
 
 
 def row_start(width: int, row: int) -> int:
@@ -136,7 +136,7 @@ def row_start(width: int, row: int) -> int:
     return SHAPE_SIZE + row * width * FLOAT_SIZE
 
 
-def head_start(shape: Shape, era: int) -> int:
+def head_start(shape: NetworkShape, era: int) -> int:
     head_size = shape.width * NARROW_SIZE + LAST_LAYERS_SIZE
     return row_start(shape.width, shape.rows + 1) + (era - 1) * head_size
 
@@ -145,15 +145,15 @@ def last_layers(net: Int8s, era: int) -> LastLayers:
     return overlay(LastLayers, net, head_start(shape_of(net), era + 1) - LAST_LAYERS_SIZE)
 
 
-def block_of(sums: Wide, block: int) -> Block:
-    return overlay(Block, bytes_of(sums), block * BLOCK_SIZE)
+def block_of(sums: Wide, block: int) -> WideBlock:
+    return overlay(WideBlock, bytes_of(sums), block * BLOCK_SIZE)
 
 
 def row_of(scale: Scale, value: int) -> int:
     return scale.first_row + min(max(value - scale.low, 0) >> scale.shift, scale.top_level)
 
 
-def list_rows(shape: Shape, inputs: Inputs, swaps: Swaps) -> None:
+def list_rows(shape: NetworkShape, inputs: LeafInputs, swaps: Swaps) -> None:
     """The swaps that turn zeros into the first layer's sums."""
     count, swaps.coming[0], swaps.leaving[0] = 1, shape.rows, ZERO_ROW
     for index in range(shape.counts):
@@ -163,7 +163,7 @@ def list_rows(shape: Shape, inputs: Inputs, swaps: Swaps) -> None:
     swaps.count = count
 
 
-def list_changes(shape: Shape, before: Inputs, after: Inputs, swaps: Swaps) -> int:
+def list_changes(shape: NetworkShape, before: LeafInputs, after: LeafInputs, swaps: Swaps) -> int:
     """The swaps that turn one position's sums into another's. Return a hash of them."""
     old, new = overlay(InputRuns, bytes_of(before), 0), overlay(InputRuns, bytes_of(after), 0)
     count, key = 0, ODD
@@ -183,13 +183,13 @@ def list_changes(shape: Shape, before: Inputs, after: Inputs, swaps: Swaps) -> i
 @in_order
 @fast_math
 def swap_rows(net: Int8s, swaps: Swaps, before: Wide, after: Wide) -> None:
-    width, total = shape_of(net).width, scratch(Block)
+    width, total = shape_of(net).width, scratch(WideBlock)
     for block in range(width // BLOCK):
         copy(total, block_of(before, block))
         for index in range(swaps.count):
             offset = block * BLOCK_SIZE
-            coming = overlay(Block, net, row_start(width, swaps.coming[index]) + offset)
-            leaving = overlay(Block, net, row_start(width, swaps.leaving[index]) + offset)
+            coming = overlay(WideBlock, net, row_start(width, swaps.coming[index]) + offset)
+            leaving = overlay(WideBlock, net, row_start(width, swaps.leaving[index]) + offset)
             for unit in range(BLOCK):
                 total.of[unit] = total.of[unit] + coming.of[unit] - leaving.of[unit]
         copy(block_of(after, block), total)
@@ -201,7 +201,7 @@ def forward(net: Int8s, era: int, activations: Activations) -> None:
     """From the first layer's sums to the outputs."""
     shape, last, sums = shape_of(net), last_layers(net, era), activations.sums
     second, bits = head_start(shape, era), overlay(WideBits, bytes_of(sums), 0)
-    narrow, outputs, active = scratch(Narrow), scratch(Outputs), 0
+    narrow, outputs, active = scratch(Narrow), scratch(SeatOutputs), 0
     copy(narrow, last.second_bias)
     for block in range(shape.width // BLOCK):
         for place in places_of(vector(bits.of[block]) > 0):
@@ -212,7 +212,7 @@ def forward(net: Int8s, era: int, activations: Activations) -> None:
                 narrow.of[target] += strength * weights.of[target]
     for target in range(NARROW):
         activations.narrow.of[target] = max(narrow.of[target], LEAK * narrow.of[target])
-    copy(outputs, overlay(Outputs, bytes_of(last.third_bias), 0))
+    copy(outputs, overlay(SeatOutputs, bytes_of(last.third_bias), 0))
     for target in range(NARROW - 1, -1, -1):
         for seat in range(MAX_SEATS):
             outputs.of[seat] += activations.narrow.of[target] * last.third[seat].of[target]

@@ -6,6 +6,7 @@ import pytest
 import agents
 import anachrony_env as an
 import training
+from agents.checkpoints.checkpoint import UnfamiliarGameWarning
 from agents.checkpoints.value_weights import ValueWeights
 from agents.lookahead.network import LEAK, VP_UNIT
 from agents.lookahead.summary import Summary
@@ -119,7 +120,7 @@ def test_a_network_on_the_features_plays_any_game_and_can_be_fine_tuned(tmp_path
     with closing(trained(2, ON_FEATURES)) as learner:
         learner.checkpoint().save(tmp_path / "value.safetensors")
     agent, game = agents.load(tmp_path / "value.safetensors"), an.Game(quiet_config(**EVERYTHING))
-    with pytest.warns(agents.UnfamiliarGameWarning):
+    with pytest.warns(UnfamiliarGameWarning):
         agent.check(game.config)
     while not game.is_over:
         game.step(agent.act(game))

@@ -9,12 +9,12 @@ from agents.lookahead.network import (
     NARROW,
     NARROW_SIZE,
     Activations,
-    Block,
-    Inputs,
     LastLayers,
+    LeafInputs,
     Narrow,
     Swaps,
     Wide,
+    WideBlock,
     block_of,
     forward,
     head_start,
@@ -92,12 +92,12 @@ def back_through_second(
 
 @fast_math
 def add_to_rows(gradient: Int8s, rows: Swaps, deltas: Wide) -> None:
-    width, part = shape_of(gradient).width, scratch(Block)
+    width, part = shape_of(gradient).width, scratch(WideBlock)
     for index in range(rows.count):
         start = row_start(width, rows.coming[index])
         for block in range(width // BLOCK):
             copy(part, block_of(deltas, block))
-            slopes = overlay(Block, gradient, start + block * BLOCK_SIZE)
+            slopes = overlay(WideBlock, gradient, start + block * BLOCK_SIZE)
             for unit in range(BLOCK):
                 slopes.of[unit] += part.of[unit]
 
@@ -108,7 +108,7 @@ def add_gradient(net: Int8s, gradient: Int8s, examples: Int8s, offset: int) -> f
     The loss is half the squared error. The other seats together weigh as much as the mover.
     """
     example, shape = overlay(Example, examples, offset), shape_of(net)
-    inputs, rows, activations = scratch(Inputs), scratch(Swaps), scratch(Activations)
+    inputs, rows, activations = scratch(LeafInputs), scratch(Swaps), scratch(Activations)
     for index in range(shape.counts):
         inputs.of[index] = examples[offset + EXAMPLE_SIZE + index]
     list_rows(shape, inputs, rows)
