@@ -4,7 +4,7 @@ The first layer has one row of weights for each level of each count, so it is a 
 leaves of one lookahead differ in a few counts, and only those rows are swapped. Each Era has its
 own second and third layer.
 
-A network is one buffer: its `NetworkShape`, the first layer's rows and bias, and then each Era's layers.
+A network is one buffer: its shape, the first layer's rows and bias, and then each Era's layers.
 """
 
 from enum import auto
