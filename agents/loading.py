@@ -133,6 +133,12 @@ def _built_in(name: str, seed: int | None, options: dict[str, Any]) -> Agent:
     return agent
 
 
+def network_name(text: str) -> str | None:
+    """The key of `NETWORKS` that `text` names, if it names one."""
+    name = _SPELLINGS.get(normalise(text), "")
+    return frozen if (frozen := LATEST.get(name, name)) in NETWORKS else None
+
+
 @cache
 def _network(frozen: str) -> Checkpoint:
     return Checkpoint.load(NETWORKS[frozen], "value")

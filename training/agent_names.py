@@ -8,9 +8,10 @@ from typing import Annotated, TypeAlias
 from pydantic import AfterValidator, ValidationInfo
 
 import agents
+from agents.loading import network_name
 from agents.specs import AgentSpec, file_of
 from agents.user_code import CLASS_SPEC, NamedCode
-from anachrony_env.io.paths import as_path
+from anachrony_env.io.paths import FilePath, as_path
 from anachrony_env.io.spelling import normalise
 
 _exists = os.path.exists  # Path's own raises on a long name
@@ -42,6 +43,13 @@ def _anchored(name: str, folder: Path) -> str:
         if re.fullmatch(r"[\w -]+", name) and not _exists(name):
             return name  # probably misspelt, and `agents.load` will suggest the nearest
     return os.path.normpath(folder.resolve() / as_path(name))
+
+
+def start_name(name: FilePath, folder: Path) -> str:
+    """The whole path of the weights to fine-tune, or the name of a built-in network."""
+    file = folder / as_path(name)
+    built_in = None if _exists(file) else network_name(os.fspath(name))
+    return built_in or str(file.resolve())
 
 
 def has_moved(then: str, now: str) -> bool:

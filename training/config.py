@@ -17,7 +17,7 @@ from anachrony_env.io.reading import read_toml
 from anachrony_env.io.spelling import letters, lookup, normalise, normalise_keys
 from anachrony_env.io.validating import validated
 from anachrony_env.runtime.arguments import MAX_SEED, MAX_THREADS, thread_count
-from training.agent_names import AgentName, anchored
+from training.agent_names import AgentName, anchored, start_name
 from training.changes import with_changes
 from training.games import seatings
 from training.learner import LEARNERS, OWN_TABLE, Table, is_users_own, learner_module, table_name
@@ -35,6 +35,7 @@ _PER_PLAYER = ("paths", "leaders", "evacuations")
 
 class EvaluationTable(Table):
     opponent: AgentName = "random"
+    further_opponents: list[AgentName] = Field([], max_length=16)
     every: int | None = Field(None, ge=1)
     games_per_path: int = Field(100, ge=1, le=100_000)
     final_games_per_path: int = Field(1000, ge=1, le=100_000)
@@ -101,7 +102,7 @@ def load_config(source: FilePath, **changes: Any) -> RunConfig:
         file = presets()[lookup("preset", file.name, tuple(presets()), ConfigError)]
     tables = read_toml(file)
     if changes.get("start_from") is not None:
-        changes["start_from"] = str(as_path(changes["start_from"]).resolve())
+        changes["start_from"] = start_name(changes["start_from"], Path.cwd())
     try:
         tables = FORMAT.read(tables, header_required=False)
         return _parsed(file, tables, {k: v for k, v in changes.items() if v is not None})
@@ -129,7 +130,7 @@ def _parsed(file: Path, tables: Mapping[str, Any], changes: Mapping[str, Any]) -
     model = learner_module(learner).Settings
     settings = _table(f"{own}.", top.pop(own, {}), model, folder_of)
     if isinstance(top.get("start_from"), str):
-        top["start_from"] = str((file.parent / as_path(top["start_from"])).resolve())
+        top["start_from"] = start_name(top["start_from"], file.parent)
     if "path" in top:
         path = top["path"] = lookup("Path", top["path"], PATHS)
         if not all(seatings(game, path) for game in (*games, *evaluation_games)):

@@ -1,14 +1,16 @@
 """How a learner's agent does as each Path, on games that training never deals."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import cycle
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 
 from agents.base import Agent
 from agents.custom import moves_in_batch
+from agents.measuring.estimates import Sample, rate
 from anachrony_env import BatchEnv, Game, GameConfig
 from anachrony_env.config import PATHS
 from training.games import game_label, seatings, win_shares
@@ -29,6 +31,27 @@ class PathResult:
     score: float
     opponent_score: float
     """The mean of the best other seat's score."""
+    par: float | None = None
+    """The win rate of a player as good as the others. A solo game has none."""
+    wins: Sample = field(default=(), repr=False)
+    """Each game's seed and share of the win."""
+
+    @property
+    def interval(self) -> tuple[float | None, float | None]:
+        """The 95% interval of the win rate."""
+        return rate(self.wins)[1:3] if self.wins else (None, None)
+
+    def to_dict(self) -> dict[str, Any]:
+        figures = {name: value for name, value in vars(self).items() if name != "wins"}
+        return figures | {"interval": self.interval}
+
+
+def all_paths(rows: Sequence[PathResult]) -> PathResult:
+    """One row in place of those of one game and one opponent."""
+    measures = ("win_rate", "score", "opponent_score")
+    means: dict[str, Any] = {key: fmean(getattr(row, key) for row in rows) for key in measures}
+    wins = [each for row in rows for each in row.wins]
+    return replace(rows[0], path="all", games=len(wins), wins=wins, **means)
 
 
 def evaluate(
@@ -64,8 +87,13 @@ def _match(agent: Agent, opponent: Agent, game: GameConfig, path: str, seeds: ra
     is_own = np.arange(scores.shape[1]) == seats[:, None]
     best_others = scores[~is_own].reshape(len(seeds), -1).max(1)
     against = game.opponent.replace("_", " ").title() if game.players == 1 else opponent.name
-    means = map(fmean, (win_shares(batch)[is_own], scores[is_own], best_others))
-    return PathResult(game_label(game), path, against, len(seeds), *means)
+    wins = win_shares(batch)[is_own].tolist()
+    return PathResult(
+        *(game_label(game), path, against, len(seeds)),
+        *(fmean(wins), fmean(scores[is_own]), fmean(best_others)),
+        par=1 / game.players if game.players > 1 else None,
+        wins=tuple(zip(seeds, wins, strict=True)),
+    )
 
 
 def as_metrics(results: Sequence[PathResult]) -> dict[str, float]:

@@ -12,7 +12,7 @@ from agents.checkpoint import Checkpoint
 from agents.user_code import NamedCode
 from anachrony_env import ConfigError, GameConfig
 
-LEARNERS = {"ppo": "training.ppo", "td": "training.td"}
+LEARNERS = {"ppo": "training.ppo", "td": "training.td", "distillation": "training.distillation"}
 """Each module has the names of `LearnerModule`, and is imported only when it is chosen."""
 OWN_TABLE = "settings"
 """The table of a learner that is named as `module:name`."""

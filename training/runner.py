@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from statistics import fmean
@@ -16,6 +16,7 @@ from rich.console import Console
 import agents
 from agents.checkpoints.checkpoint import WEIGHTS_FILE, Checkpoint
 from agents.checkpoints.tensor_files import CheckpointError
+from agents.loading import NETWORKS
 from anachrony_env import AnachronyError
 from anachrony_env.io.paths import FilePath, as_path
 from training import folder as files
@@ -37,6 +38,8 @@ class TrainingResult:
     seconds: float
     """Spent in the learner's rounds, including those before the run was resumed."""
     paths: list[PathResult]
+    further: list[PathResult] = field(default_factory=list)
+    """As `paths`, against the evaluation's `further_opponents`."""
 
     @property
     def win_rate(self) -> float:
@@ -60,7 +63,10 @@ def train(
     files.check_folder(folder, config, resume)
     run = config.run
     continuing = resume and (folder / files.STATE).exists()
-    start = Checkpoint.load(run.start_from) if run.start_from and not continuing else None
+    weights = (
+        None if continuing or not run.start_from else NETWORKS.get(run.start_from, run.start_from)
+    )
+    start = Checkpoint.load(weights) if weights else None
     setup = Setup(config.training_games, run.steps, run.seed, config.threads, run.path, start, ray)
     with closing(learner_module(run.learner).create(config.settings, setup)) as learner:
         # Whatever can be refused is refused before the folder is made.
@@ -84,10 +90,12 @@ class _Trainer:
         """That of the weights in the folder, which lags while their file cannot be written."""
         self.outputs = Outputs(self.say)
         self.opponent = agents.load(config.evaluation.opponent)
+        self.further_opponents = [*map(agents.load, config.evaluation.further_opponents)]
+        checkpoint = learner.checkpoint()
         for game in config.evaluation_games:
-            learner.checkpoint().check(game)
-            if game.players > 1:
-                self.opponent.check(game)
+            checkpoint.check(game)
+            for opponent in (self.opponent, *self.further_opponents) if game.players > 1 else ():
+                opponent.check(game)
 
     def restore(self) -> None:
         file = self.folder / files.STATE
@@ -182,16 +190,26 @@ class _Trainer:
         return numbers
 
     def finish(self) -> TrainingResult:
+        config, steps, further = self.config, self.learner.steps, []
+        games = [game for game in config.evaluation_games if game.players > 1]
+        count = config.evaluation.final_games_per_path
         with self.console.status("Playing the final games"):
-            paths = self.evaluate(self.config.evaluation.final_games_per_path, FINAL_SEEDS)
-        steps = self.learner.steps
-        summary = {"steps": steps, "seconds": self.seconds, "paths": [*map(asdict, paths)]}
+            paths = self.evaluate(count, FINAL_SEEDS)
+            for opponent in self.further_opponents:
+                agent = self.learner.agent()
+                further += evaluate(agent, opponent, games, config.run.path, count, FINAL_SEEDS)
+        summary = {
+            "steps": steps,
+            "seconds": self.seconds,
+            "paths": [row.to_dict() for row in paths],
+            "further": [row.to_dict() for row in further],
+        }
         write = partial(
             files.write_json, self.folder / files.RESULTS, files.RESULTS_FORMAT, summary
         )
         self.outputs.write(files.RESULTS, write)
         self.outputs.retry()
-        return TrainingResult(self.folder, steps, self.seconds, paths)
+        return TrainingResult(self.folder, steps, self.seconds, paths, further)
 
     def say(self, text: str) -> None:
         self.console.print(text, markup=False, highlight=False, soft_wrap=True)

@@ -17,7 +17,7 @@ from agents.lookahead.network import (
     head_start,
     shape_of,
 )
-from anachrony_env.native.record import Floats
+from anachrony_env.native.record import Floats, Int8s
 from anachrony_env.rules.names import ERAS, MAX_SEATS
 
 CACHE_LINE = 64
@@ -27,6 +27,11 @@ VERSIONS = {InputKind.SUMMARY: 1, InputKind.FEATURES: 2}
 
 def input_kind(version: object) -> InputKind | None:
     return next((kind for kind, known in VERSIONS.items() if known == version), None)
+
+
+def aligned_zeros(size: int) -> Int8s:
+    memory = np.zeros(size + CACHE_LINE, np.int8)
+    return memory[-memory.ctypes.data % CACHE_LINE :][:size]
 
 
 @cache
@@ -40,9 +45,7 @@ class ValueWeights:
     def __init__(self, kind: InputKind, width: int, floats: Floats | None = None) -> None:
         self.kind, self.width = kind, width
         header = np.frombuffer(_shape_bytes(kind, width), np.int8).copy()
-        size = head_start(shape_of(header), ERAS + 1)
-        memory = np.zeros(size + CACHE_LINE, np.int8)
-        self.network = memory[-memory.ctypes.data % CACHE_LINE :][:size]
+        self.network = aligned_zeros(head_start(shape_of(header), ERAS + 1))
         self.network[:SHAPE_SIZE] = header
         self.shape = shape_of(self.network)
         self.floats: Floats = self.network[SHAPE_SIZE:].view(np.float32)

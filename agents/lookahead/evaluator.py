@@ -5,9 +5,12 @@ from enum import auto
 from agents.lookahead.heuristic import HeuristicWeights, WeightSet, heuristic_value, weight_set_of
 from agents.lookahead.inputs import write_leaf, write_root
 from agents.lookahead.network import (
+    BLOCK,
     VP_UNIT,
     Activations,
+    InputKind,
     LeafInputs,
+    RowList,
     SeatOutputs,
     Swaps,
     Wide,
@@ -15,16 +18,19 @@ from agents.lookahead.network import (
     list_changes,
     list_rows,
     shape_of,
+    sum_rows,
     swap_rows,
 )
-from agents.lookahead.rivals import Rivals, count_rivals, settled_score
+from agents.lookahead.rivals import Rivals, count_rivals, settled_in, settled_score
 from anachrony_env.encoding.features.cache import FeatureCache
 from anachrony_env.native.record import (
     Array,
     Int8s,
     Record,
     array,
+    clear,
     copy,
+    flag,
     number,
     one_of,
     real,
@@ -33,6 +39,7 @@ from anachrony_env.native.record import (
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.names import MAX_SEATS, Index
 from anachrony_env.rules.scoring import total_score
+from anachrony_env.rules.seats import is_player
 from anachrony_env.rules.state import State
 
 MEMO_BITS = 7
@@ -80,25 +87,52 @@ class LeafEvaluator(Record):
     seat: int = number(0, MAX_SEATS - 1)
     rivals: Rivals
     settled: Array[float] = array(MAX_SEATS, real())
+    has_root: bool = flag()
+
+
+class SeatEvaluators(Record):
+    """A seat's next root is much like its last, so a game is faster with one for each seat."""
+
+    of: Array[LeafEvaluator] = array(MAX_SEATS, LeafEvaluator)
 
 
 def prepare_evaluator(
     evaluator: LeafEvaluator, settings: LookaheadSettings, net: Int8s, game: State, box: Box
 ) -> None:
-    """Prepare a zeroed `evaluator` for the pending decision."""
+    """Prepare for the pending decision. `evaluator` is zeroed, or has served this net and box."""
+    shape, is_network = shape_of(net), settings.kind == EvaluatorKind.NETWORK
     copy(evaluator.settings, settings)
     evaluator.seat = seat = game.task.seat
-    count_rivals(game, box, seat, evaluator.rivals)
-    if settings.kind == EvaluatorKind.NETWORK:
-        shape = shape_of(net)
-        write_root(shape.kind, game, box, seat, evaluator.cache, evaluator.leaf)
-        write_leaf(shape.kind, game, box, seat, evaluator.rivals, evaluator.cache, evaluator.leaf)
-        copy(evaluator.root, evaluator.leaf)
-        list_rows(shape, evaluator.root, evaluator.swaps)
-        swap_rows(net, evaluator.swaps, evaluator.root_sums, evaluator.root_sums)
-        for distance in range(1, game.seat_count):
-            other = (seat + distance) % game.seat_count
+    if not is_network or shape.kind == InputKind.SUMMARY:
+        count_rivals(game, box, seat, evaluator.rivals)
+    if not is_network:
+        return
+    write_root(shape.kind, game, box, seat, evaluator.cache, evaluator.leaf)
+    write_leaf(shape.kind, game, box, seat, evaluator.rivals, evaluator.cache, evaluator.leaf)
+    sum_root(evaluator, net)
+    for distance in range(1, game.seat_count):
+        other = (seat + distance) % game.seat_count
+        if is_player(game, other):
+            evaluator.settled[distance] = settled_in(game, evaluator.cache.seats[other])
+        else:
             evaluator.settled[distance] = settled_score(game, box, other)
+
+
+def sum_root(evaluator: LeafEvaluator, net: Int8s) -> None:
+    """Make the latest leaf the root."""
+    shape, sums = shape_of(net), evaluator.root_sums
+    # Going on from the last root rounds otherwise, and `champion-v1` must round as it did.
+    if evaluator.has_root and shape.kind != InputKind.SUMMARY:
+        list_changes(shape, evaluator.root, evaluator.leaf, evaluator.swaps)
+        swap_rows(net, evaluator.swaps, sums, sums)
+    else:
+        rows = scratch(RowList)
+        list_rows(shape, evaluator.leaf, rows)
+        for block in range(shape.width // BLOCK):
+            sum_rows(net, rows, block, sums)
+    copy(evaluator.root, evaluator.leaf)
+    clear(evaluator.memos)
+    evaluator.has_root = True
 
 
 def outputs_for_leaf(evaluator: LeafEvaluator, net: Int8s, era: int) -> SeatOutputs:

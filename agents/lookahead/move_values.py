@@ -84,6 +84,7 @@ def evaluate_root_moves(
 
 
 def evaluate_moves(
+    evaluator: LeafEvaluator,
     settings: LookaheadSettings,
     net: Int8s,
     game: State,
@@ -92,7 +93,7 @@ def evaluate_moves(
     choices: MoveValues,
 ) -> None:
     """Fill `choices` for the seat to move in a real game, without looking at its secrets."""
-    root, evaluator = scratch(State), scratch(LeafEvaluator)
+    root = scratch(State)
     copy(root, game)
     prepare_root(root, box, seed)
     prepare_evaluator(evaluator, settings, net, root, box)

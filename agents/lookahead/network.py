@@ -36,8 +36,6 @@ LEAK = 0.1
 """The slope below zero in the narrow layer, which has no units to spare."""
 VP_UNIT = 16.0
 """The VP that an output of 1 stands for."""
-ZERO_ROW = 0
-"""Like the row of every count's level 0, it holds zeros."""
 INDEX = number(0, 2**15 - 1)
 ODD, KEY_BITS = 0x2545F4914F6CDD1D, 2**63 - 1
 
@@ -56,15 +54,6 @@ class Scale(Record):
     shift: int = INDEX  # a level is 2**shift values
 
 
-class NetworkShape(Record):
-    kind: int = one_of(InputKind)
-    width: int = INDEX
-    counts: int = INDEX
-    rows: int = INDEX
-    padding: Array[int] = array(28, INDEX)  # the weights start on a cache line
-    scales: Array[Scale] = array(MAX_COUNTS, Scale)
-
-
 class LeafInputs(Record):
     of: Array[int] = array(MAX_COUNTS, number(-128, 127))
 
@@ -73,6 +62,23 @@ class InputRuns(Record):
     """`LeafInputs` in runs that the processor compares at once."""
 
     of: Array[Array[int]] = array(MAX_COUNTS // RUN, array(RUN, number(-128, 127)))
+
+
+class NetworkShape(Record):
+    kind: int = one_of(InputKind)
+    width: int = INDEX
+    counts: int = INDEX
+    rows: int = INDEX
+    padding: Array[int] = array(28, INDEX)  # the weights start on a cache line
+    scales: Array[Scale] = array(MAX_COUNTS, Scale)
+    top_of_level_0: InputRuns
+
+
+class RowList(Record):
+    """The rows that add up to the first layer's sums."""
+
+    count: int = INDEX
+    of: Array[int] = array(MAX_COUNTS + 31, INDEX)  # with the bias, in whole cache lines
 
 
 class Swaps(Record):
@@ -120,7 +126,7 @@ class Activations(Record):
     narrow: Narrow
     outputs: SeatOutputs
     active: int = INDEX
-    units: Array[int] = array(MAX_WIDTH, INDEX)  # the first `active` are above zero
+    units: Array[int] = array(MAX_WIDTH + 23, INDEX)  # the first `active` are above zero
 
 
 SHAPE_SIZE, BLOCK_SIZE, NARROW_SIZE = size_of(NetworkShape), size_of(WideBlock), size_of(Narrow)
@@ -153,14 +159,14 @@ def row_of(scale: Scale, value: int) -> int:
     return scale.first_row + min(max(value - scale.low, 0) >> scale.shift, scale.top_level)
 
 
-def list_rows(shape: NetworkShape, inputs: LeafInputs, swaps: Swaps) -> None:
-    """The swaps that turn zeros into the first layer's sums."""
-    count, swaps.coming[0], swaps.leaving[0] = 1, shape.rows, ZERO_ROW
-    for index in range(shape.counts):
-        row = row_of(shape.scales[index], inputs.of[index])
-        swaps.coming[count], swaps.leaving[count] = row, ZERO_ROW
-        count += row != shape.scales[index].first_row
-    swaps.count = count
+def list_rows(shape: NetworkShape, inputs: LeafInputs, rows: RowList) -> None:
+    """It leaves out every level 0, whose row holds zeros."""
+    runs, count, rows.of[0] = overlay(InputRuns, bytes_of(inputs), 0), 1, shape.rows
+    for run in range((shape.counts + RUN - 1) // RUN):
+        for place in places_of(vector(runs.of[run]) > vector(shape.top_of_level_0.of[run])):
+            rows.of[count] = row_of(shape.scales[run * RUN + place], runs.of[run][place])
+            count += 1
+    rows.count = count
 
 
 def list_changes(shape: NetworkShape, before: LeafInputs, after: LeafInputs, swaps: Swaps) -> int:
@@ -180,6 +186,17 @@ def list_changes(shape: NetworkShape, before: LeafInputs, after: LeafInputs, swa
 
 
 # The order of the additions is fixed, so that a stored network goes on playing the same moves.
+@in_order
+@fast_math
+def sum_rows(net: Int8s, rows: RowList, block: int, sums: Wide) -> None:
+    width, total = shape_of(net).width, scratch(WideBlock)
+    for index in range(rows.count):
+        row = overlay(WideBlock, net, row_start(width, rows.of[index]) + block * BLOCK_SIZE)
+        for unit in range(BLOCK):
+            total.of[unit] += row.of[unit]
+    copy(block_of(sums, block), total)
+
+
 @in_order
 @fast_math
 def swap_rows(net: Int8s, swaps: Swaps, before: Wide, after: Wide) -> None:

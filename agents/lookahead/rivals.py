@@ -1,7 +1,7 @@
 """What the other seats hold. It cannot change during a lookahead, so it is counted once."""
 
 from anachrony_env.encoding.features.seat_summary import SeatSummary
-from anachrony_env.native.record import Array, Record, array, number, scratch
+from anachrony_env.native.record import Array, Record, array, clear, number, scratch
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.counts import count
 from anachrony_env.rules.names import CONDITIONS, ERAS, Phase, Score
@@ -16,7 +16,7 @@ class Rivals(Record):
 
 
 def count_rivals(game: State, box: Box, seat: int, rivals: Rivals) -> None:
-    """Fill a zeroed `rivals`."""
+    clear(rivals)
     for other in range(game.seat_count):
         if other == seat:
             continue

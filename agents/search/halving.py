@@ -5,7 +5,7 @@ secrets, plays a candidate, and lets the lookahead play every seat for a few tur
 meet the same redrawn games, so that luck cancels between them.
 """
 
-from agents.lookahead.evaluator import LookaheadSettings
+from agents.lookahead.evaluator import LeafEvaluator, LookaheadSettings, SeatEvaluators
 from agents.lookahead.move_values import WORST, MoveValues, best_choice, evaluate_moves, next_seed
 from anachrony_env.native.record import Int8s, Record, copy, flag, number, real, scratch
 from anachrony_env.rules.box import Box
@@ -42,6 +42,7 @@ class SearchProgress(Record):
 
 
 def simulate(
+    evaluators: SeatEvaluators,
     settings: LookaheadSettings,
     net: Int8s,
     world: State,
@@ -57,7 +58,7 @@ def simulate(
     step(world, box, move)
     while world.phase != Phase.OVER and world.era == era and not world.players[seat].passed:
         seed = next_seed(seed, 0)
-        evaluate_moves(settings, net, world, box, seed, choices)
+        evaluate_moves(evaluators.of[world.task.seat], settings, net, world, box, seed, choices)
         best = best_choice(choices, seed)
         if world.task.seat == seat:
             value = choices.values[best]
@@ -112,11 +113,11 @@ def search(
     choices = progress.choices
     if not progress.started:
         progress.started = True
-        evaluate_moves(settings, net, game, box, seed, choices)
+        evaluate_moves(scratch(LeafEvaluator), settings, net, game, box, seed, choices)
         if budget.simulations == 0:
             return True
         pick_candidates(budget, seed, progress)
-    world, quick = scratch(State), scratch(LookaheadSettings)
+    world, quick, evaluators = scratch(State), scratch(LookaheadSettings), scratch(SeatEvaluators)
     copy(quick, settings)
     quick.breadth = budget.breadth
     for _ in range(max(1, SIMULATIONS_PER_CALL // choices.count)):
@@ -132,7 +133,7 @@ def search(
             copy(world, game)
             world.manual_chance = False
             determinize(world, box, game.task.seat, world_seed)
-            value = simulate(quick, net, world, box, move, budget.turns, world_seed)
+            value = simulate(evaluators, quick, net, world, box, move, budget.turns, world_seed)
             if value == WORST:
                 value = value_in(progress.priors, move)
             choices.values[index] += (value - choices.values[index]) / weight

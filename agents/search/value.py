@@ -1,6 +1,7 @@
 """The player of a value network, such as `champion`."""
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from agents.checkpoints.checkpoint import Checkpoint, FitCheck
 from agents.checkpoints.value_weights import ValueWeights
@@ -51,6 +52,11 @@ class ValueAgent(Planner):
         if game.is_chance:
             return None
         scores = np.array(self.expected_scores(game))
-        spread = max(float(self._spread[game.state.era - 1]), 1.0)
-        odds = np.exp((scores - scores.max()) * LOGISTIC_SCALE / spread)
-        return [float(chance) for chance in odds / odds.sum()]
+        return [*map(float, chances_of(scores, self._spread[game.state.era - 1]))]
+
+
+def chances_of(scores: ArrayLike, spread: ArrayLike) -> NDArray[np.float64]:
+    """Chances of winning from expected scores, whose last axis is the seats."""
+    behind = np.subtract(scores, np.max(scores, axis=-1, keepdims=True), dtype=np.float64)
+    odds = np.exp(behind * LOGISTIC_SCALE / np.maximum(spread, 1.0))
+    return np.asarray(odds / odds.sum(axis=-1, keepdims=True))

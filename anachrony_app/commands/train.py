@@ -1,6 +1,8 @@
 """`anachrony train`."""
 
 from collections.abc import Iterable, Sequence
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,6 +11,7 @@ import typer
 from anachrony_app.packages import require_ours
 
 if TYPE_CHECKING:
+    from training.evaluation import PathResult
     from training.runner import TrainingResult
     from training.seeds import SeedResults
 
@@ -21,7 +24,8 @@ def train(
     ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the last save.")] = False,
     start_from: Annotated[
-        Path | None, typer.Option(metavar="CHECKPOINT", help="Fine-tune these weights.")
+        Path | None,
+        typer.Option(metavar="CHECKPOINT", help="Fine-tune these weights, or a champion."),
     ] = None,
     path: Annotated[str | None, typer.Option(metavar="NAME", help="Learn one Path only.")] = None,
     steps: Annotated[int | None, typer.Option(help="Replace the budget.")] = None,
@@ -54,18 +58,27 @@ def train(
 
 
 def _print_run(result: "TrainingResult") -> None:
-    rows = [
-        (
-            *(row.game, row.path.title(), row.opponent, f"{row.games:,}", f"{row.win_rate:.1%}"),
-            *(f"{row.score:.1f}", f"{row.opponent_score:.1f}"),
-        )
-        for row in result.paths
-    ]
-    figures = ("Games", "Win rate", "Mean score", "Best opponent")
-    _print_table(("Game", "Path", "Against"), figures, rows)
+    from training.evaluation import all_paths
+
+    for (game, opponent, par), group in groupby(
+        [*result.paths, *result.further], attrgetter("game", "opponent", "par")
+    ):
+        rows = list(group)
+        typer.echo(f"{game}, against {opponent}" + (f"; par is {par:.0%}" if par else ""))
+        rows += [all_paths(rows)] if len(rows) > 1 else []
+        figures = ("Games", "Win rate", "95% interval", "Mean score", "Best opponent")
+        _print_table(("Path",), figures, map(_cells, rows))
     typer.echo(
         f"{result.steps:,} steps in {result.seconds:,.0f} s "
         f"({result.steps / result.seconds:,.0f} a second). The weights are in {result.folder}."
+    )
+
+
+def _cells(row: "PathResult") -> tuple[str, ...]:
+    return (
+        *(row.path.title(), f"{row.games:,}", f"{row.win_rate:.1%}"),
+        " to ".join(f"{bound:.1%}" for bound in row.interval),
+        *(f"{row.score:.1f}", f"{row.opponent_score:.1f}"),
     )
 
 

@@ -14,8 +14,9 @@ from tests.games import EVERYTHING, quiet_config
 from training.learner import Setup
 from training.snapshots import load_snapshot, save_snapshot
 from training.td import Settings, create
-from training.td.fit import add_gradient
-from training.td.selfplay import EXAMPLE_SIZE, Example, SeatReturns, write_target
+from training.td.examples import Example
+from training.td.gradient import Workspace, add_gradients
+from training.td.selfplay import SeatReturns, write_target
 
 GAMES = (an.GameConfig(1), an.GameConfig(3, board_side="B"))
 SMALL = Settings(seats_per_round=6, batch_size=64, memory=500, head_starts=0.5, opponent_share=0.3)
@@ -40,7 +41,7 @@ def outputs(weights, row):
         weights.shape.counts,
     )
     first, top, low, shift = np.frombuffer(weights.shape.scales, np.int16).reshape(-1, 4)[:counts].T
-    levels = np.clip((row[EXAMPLE_SIZE:][:counts] - low) >> shift, 0, top)
+    levels = np.clip((row[:counts] - low) >> shift, 0, top)
     wide = arrays["first"][first + levels].sum(0, np.float64)
     wide = np.maximum(wide + arrays["first_bias"], 0)
     narrow = wide @ arrays["second"][head] + arrays["second_bias"][head]
@@ -67,7 +68,7 @@ def test_swapping_rows_gives_what_the_whole_network_gives(settings):
         for row in learner.memory[: learner.examples_seen : 7]:
             example = Example.from_buffer_copy(row)
             seats = example.seat_count
-            expected = example.settled[:seats] + VP_UNIT * outputs(learner.frozen, row)[:seats]
+            expected = example.settled[:seats] + VP_UNIT * outputs(learner.average, row)[:seats]
             assert example.predicted[:seats] == pytest.approx(expected, abs=1e-3)
 
 
@@ -76,13 +77,13 @@ def test_the_gradient_is_the_slope_of_the_loss(settings):
     with closing(trained(1, settings)) as learner:
         weights, gradient = learner.weights, learner.weights.zeros()
         row = learner.memory[: learner.examples_seen][-1]
-    add_gradient(weights.network, gradient.network, row, 0)
+    add_gradients(weights.network, gradient.network, 0.5, Workspace(), row, np.array([0]), 0, 1)
     example = Example.from_buffer_copy(row)
 
     def loss(shift):
         shifted = ValueWeights(weights.kind, weights.width, weights.floats + shift)
         errors = outputs(shifted, row) - example.targets[:]
-        return (errors[0] ** 2 + np.mean(errors[1 : example.seat_count] ** 2)) / 2
+        return (errors[0] ** 2 + 0.5 * np.mean(errors[1 : example.seat_count] ** 2)) / 2
 
     step = 1e-3 * gradient.floats / np.linalg.norm(gradient.floats)
     assert (loss(step) - loss(-step)) / 2 == pytest.approx(gradient.floats @ step, rel=0.01)
@@ -112,7 +113,7 @@ def test_it_learns_with_every_module_on(observation):
 def test_one_path_is_learned_from_that_path_alone():
     with closing(trained(1, games=(an.GameConfig(4),), path="progress")) as learner:
         rows = learner.memory[: learner.examples_seen]
-    paths = {tuple(Summary.from_buffer_copy(row, EXAMPLE_SIZE).setting.path) for row in rows}
+    paths = {tuple(Summary.from_buffer_copy(row).setting.path) for row in rows}
     assert paths == {(0, 0, 1, 0)}
 
 

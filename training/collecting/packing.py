@@ -9,7 +9,7 @@ first layer has only the changes to read.
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -63,6 +63,11 @@ class Lists:
             starts.append(part.starts[1:] + total)
             total += len(part.entries)
         return Lists(np.concatenate(starts), np.concatenate([part.entries for part in parts]))
+
+
+def joined_rows(parts: Sequence[Any]) -> Any:
+    """The parts are all `Lists`, or all arrays."""
+    return Lists.joined(parts) if isinstance(parts[0], Lists) else np.concatenate(parts)
 
 
 class Seen(NamedTuple):
@@ -140,6 +145,16 @@ class Packer:
         list_them = PACKING.compiled(list_changes)
         count = list_them(observations, rows, owners, *kept, firsts, starts, room)
         return Lists(starts, room[:count].copy()), firsts
+
+
+def shuffled_pieces(firsts: Int8s, count: int, rng: np.random.Generator) -> list[Int64s]:
+    """The rows of whole segments, in a random order, cut into so many nearly equal pieces."""
+    starts = np.flatnonzero(firsts)
+    order = rng.permutation(len(starts))
+    lengths = np.diff(starts, append=len(firsts))[order]
+    ends = np.cumsum(lengths)
+    rows = np.arange(len(firsts)) + np.repeat(starts[order] - (ends - lengths), lengths)
+    return np.split(rows, ends[np.searchsorted(ends, len(rows) * np.arange(1, count) // count)])
 
 
 def legal_actions(masks: Int8s, rows: Int64s) -> Lists:

@@ -1,6 +1,6 @@
 """Decisions, each linked to the same seat's next one or to that seat's final result."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from anachrony_env.native.record import NONE, Floats, Int8s, Int64s
 from anachrony_env.native.unit import Unit
 from anachrony_env.rules.names import MAX_SEATS
-from training.collecting.packing import Lists, Packing, Seen
+from training.collecting.packing import Lists, Packing, Seen, joined_rows
 
 
 class Decisions(NamedTuple):
@@ -42,16 +42,12 @@ class Decisions(NamedTuple):
     @staticmethod
     def joined(parts: "list[Decisions]", each: Callable[..., Iterable[Any]] = map) -> "Decisions":
         """`each` is the `map` that goes over the columns."""
-        return Decisions._make(each(_joined, zip(*parts, strict=True)))
+        return Decisions._make(each(joined_rows, zip(*parts, strict=True)))
 
 
 def owners_of(slots: Int64s, seats: Int64s) -> Int64s:
     """A number for each seat of a batch."""
     return slots * MAX_SEATS + seats
-
-
-def _joined(parts: Sequence[Any]) -> Any:
-    return Lists.joined(parts) if isinstance(parts[0], Lists) else np.concatenate(parts)
 
 
 class Trajectories:

@@ -14,14 +14,16 @@ BLOCK = 64
 MAX_DECISIONS_A_ROUND = 2**23
 Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, le=100)]
+Layers = Annotated[
+    list[Annotated[int, Field(ge=BLOCK, le=4096, multiple_of=BLOCK)]],
+    Field(min_length=1, max_length=8),
+]
 
 
 class PPOSettings(Table):
     network: CodeName | None = None
     observation: str = "raw"
-    hidden: list[Annotated[int, Field(ge=BLOCK, le=4096, multiple_of=BLOCK)]] = Field(
-        default=[128, 128], min_length=1, max_length=8
-    )
+    hidden: Layers = Field(default=[128, 128])
     device: str = Field(default="auto", pattern=r"^(auto|cpu|cuda(:\d{1,2})?)$")
 
     num_games: int = Field(default=1024, ge=1, le=2**18)
@@ -47,6 +49,7 @@ class PPOSettings(Table):
     value_weight: Weight = 1.0
     category_weight: Weight = 1.0
     max_gradient_norm: float = Field(default=1.0, gt=0)
+    centre_inputs: bool = False
 
     pool_share: Share = 0.1
     pool_size: int = Field(default=8, ge=1, le=256)

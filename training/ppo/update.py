@@ -1,6 +1,7 @@
 """PPO's clipped update, on one round's decisions."""
 
 from concurrent.futures import Executor
+from contextlib import nullcontext
 from statistics import fmean
 from typing import NamedTuple
 
@@ -8,9 +9,11 @@ import numpy as np
 from torch import Tensor
 
 from agents.policy import OUTCOME, SCORES
-from anachrony_env.native.record import Floats, Int8s, Int64s
+from anachrony_env.native.record import Floats, Int64s
+from training.collecting.packing import shuffled_pieces
 from training.collecting.trajectories import Decisions
 from training.ppo.adam import Adam
+from training.ppo.centring import Centring
 from training.ppo.loss import LossSettings, LossTerms, loss_gradients
 from training.ppo.network import ActorCritic
 from training.ppo.settings import PPOSettings
@@ -52,6 +55,9 @@ def update(
     loss, logged = LossSettings(), list[LossTerms]()
     loss.clip, loss.entropy_weight = settings.clip, schedule.entropy_weight
     loss.value_weight, loss.category_weight = settings.value_weight, settings.category_weight
+    centring = (
+        Centring(network, decisions.changes, decisions.firsts) if settings.centre_inputs else None
+    )
 
     def gradients(rows: Int64s, share: float) -> list[Tensor]:
         piece = decisions.rows(rows)
@@ -59,29 +65,24 @@ def update(
         logits, values = (output.detach().cpu().numpy() for output in outputs)
         terms, *pulls = loss_gradients(logits, values, piece, returns[rows], advantages[rows], loss)
         logged.append(terms)
-        return network.gradients(outputs, [pull * share for pull in pulls])
+        found = network.gradients(outputs, [pull * share for pull in pulls])
+        if centring:
+            centring.centre(found)
+        return found
 
     minibatches = max(len(returns) // settings.minibatch, 1)
     is_shared = network.device.type == "cpu"
     pieces = max(round(len(returns) / minibatches / DECISIONS_PER_THREAD), 1) if is_shared else 1
     for _ in range(settings.epochs):
-        shuffled = _shuffled_pieces(decisions.firsts, minibatches * pieces, rng)
+        shuffled = shuffled_pieces(decisions.firsts, minibatches * pieces, rng)
         for first in range(0, len(shuffled), pieces):
             minibatch = shuffled[first : first + pieces]
             size = sum(map(len, minibatch))
             parts = threads.map(gradients, minibatch, [len(rows) / size for rows in minibatch])
-            optimiser.step(list(parts), schedule.learning_rate)
+            gradient = list(parts)
+            with centring.stepping() if centring else nullcontext():
+                optimiser.step(gradient, schedule.learning_rate)
     # Threads log in any order, and fmean's sum does not depend on it.
     means = {name: fmean(getattr(terms, name) for terms in logged) for name in LossTerms.SPECS}
     unexplained = errors[:, OUTCOME].var() / (returns[:, OUTCOME].var() + 1e-8)
     return means | {"explained_variance": float(1 - unexplained)}
-
-
-def _shuffled_pieces(firsts: Int8s, count: int, rng: np.random.Generator) -> list[Int64s]:
-    """The rows of whole segments, in a random order, cut into so many nearly equal pieces."""
-    starts = np.flatnonzero(firsts)
-    order = rng.permutation(len(starts))
-    lengths = np.diff(starts, append=len(firsts))[order]
-    ends = np.cumsum(lengths)
-    rows = np.arange(len(firsts)) + np.repeat(starts[order] - (ends - lengths), lengths)
-    return np.split(rows, ends[np.searchsorted(ends, len(rows) * np.arange(1, count) // count)])

@@ -2,13 +2,13 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
 import agents
 from agents.checkpoint import Arrays, Checkpoint
-from agents.checkpoints.value_weights import VERSIONS, ValueWeights, input_kind
+from agents.checkpoints.value_weights import VERSIONS, ValueWeights, aligned_zeros, input_kind
 from agents.cluster import connect
 from agents.lookahead.evaluator import EvaluatorKind
 from agents.lookahead.network import NARROW, VP_UNIT, InputKind
@@ -16,24 +16,24 @@ from agents.search.planner import Planner
 from agents.search.value import ValueAgent
 from anachrony_env import ConfigError
 from anachrony_env.config import PATHS
-from anachrony_env.native.record import NONE, Int8s, offset_of, size_of
+from anachrony_env.encoding.features.writing import BOUNDS
+from anachrony_env.native.record import NONE, Floats, Int8s, offset_of, size_of
 from anachrony_env.rules.names import ERAS
 from anachrony_env.runtime.batch_loops import game_seed
 from anachrony_env.runtime.opening import opening_state
 from training.games import game_label
 from training.learner import Setup, Snapshot
-from training.td.fit import RMSProp, fit
-from training.td.jobs import TD, SelfPlayJob, play, play_all
-from training.td.selfplay import (
-    EXAMPLE_SIZE,
-    Example,
-    SelfPlayOptions,
-    SelfPlayTotals,
-    example_size,
-)
+from training.td.examples import EXAMPLE_SIZE, Example
+from training.td.fit import fit
+from training.td.gradient import Workspace
+from training.td.jobs import TD, Pack, PlayedGame, SelfPlayJob, play, play_all
+from training.td.optimiser import RMSProp
+from training.td.selfplay import SelfPlayOptions
 from training.td.settings import TDSettings
 
 USUAL_WIDTH = 128
+STRIDE = 2_654_435_761
+"""A prime. Steps of this length visit every place in the memory once, in a scattered order."""
 
 
 class TDLearner:
@@ -45,9 +45,12 @@ class TDLearner:
         self.steps = self.rounds = 0
         self.adopt(_starting_weights(settings, setup))
         self.optimiser = RMSProp()
-        self.optimiser.batch_size = settings.batch_size
+        for key in ("batch_size", "momentum", "weight_decay", "centre_inputs", "rival_weight"):
+            setattr(self.optimiser, key, getattr(settings, key))
+        self.workspace = Workspace.from_buffer(aligned_zeros(size_of(Workspace)))
         self.examples_seen = self.new_examples = 0
-        self.variances = np.full(ERAS, 100.0)
+        spread = np.full(ERAS, 10.0) if setup.start is None else setup.start.array("spread", ERAS)
+        self.variances = np.square(spread, dtype=np.float64)
         """For each Era, a running mean of the squared error of the predicted lead."""
         self.threads = ThreadPoolExecutor(setup.threads, thread_name_prefix="td")
         TD.load()
@@ -56,44 +59,61 @@ class TDLearner:
 
     def adopt(self, weights: ValueWeights) -> None:
         self.weights = weights
-        self.frozen, self.gradient, self.squares = (weights.zeros() for _ in range(3))
-        self.memory = np.zeros((self.settings.memory, example_size(weights.network)), np.int8)
+        self.average = ValueWeights(weights.kind, weights.width, weights.floats)
+        """The running mean of the weights. It plays the games, and a checkpoint holds it."""
+        self.gradient, self.means, self.squares = (weights.zeros() for _ in range(3))
+        self.memory = np.zeros((self.settings.memory, EXAMPLE_SIZE), np.int8)
+
+    @property
+    def spread(self) -> Floats:
+        return np.sqrt(self.variances).astype(np.float32)
 
     def scheduled(self, first: float, last: float) -> float:
         return first + (last - first) * min(self.steps / self.setup.steps, 1.0)
 
     def advance(self) -> dict[str, float]:
-        self.frozen.floats[:] = self.weights.floats
-        fitting = self.threads.submit(self.fit)
-        jobs = [self.jobs(kind) for kind in range(len(self.setup.games))]
-        played = self.play(jobs)
-        numbers = {"td/error": fitting.result()}
-        self.remember(np.concatenate([examples for games in played for examples, _ in games]))
+        return self.learn()[0]
+
+    def learn(self, pack: Pack | None = None) -> tuple[dict[str, float], list[PlayedGame]]:
+        """One round: the numbers to log, and the games."""
+        rates = self.settings.learning_rate, self.settings.final_learning_rate
+        fitting = self.threads.submit(self.fit, self.scheduled(*rates))
+        numbers, games = self.play(pack)
+        numbers["td/error"] = fitting.result()
+        self.remember([game.examples for game in games])
+        # Early on, the weights change too fast for a long average.
+        kept = min(self.settings.averaging, self.rounds / (self.rounds + 20))
+        self.average.floats *= kept
+        self.average.floats += (1 - kept) * self.weights.floats
+        errors = np.sum([list(game.totals.squared_errors) for game in games], 0)
+        counts = np.sum([list(game.totals.examples) for game in games], 0)
+        self.variances += 0.02 * (errors - counts * self.variances) / np.maximum(counts, 1)
+        return numbers, games
+
+    def play(self, pack: Pack | None) -> tuple[dict[str, float], list[PlayedGame]]:
+        """As `learn`, but the network stays as it is."""
+        jobs = [self.jobs(kind, pack) for kind in range(len(self.setup.games))]
+        # The threads take one game at a time, so that they finish together.
+        started = (
+            self.actors.map(jobs)
+            if self.actors
+            else [self.threads.map(play, each) for each in jobs]
+        )
+        played, numbers = list(map(list, started)), {}
         for game, games in zip(self.setup.games, played, strict=True):
-            sums = np.sum([(totals.seats, totals.scores, totals.wins) for _, totals in games], 0)
+            sums = np.sum([(totals.seats, totals.scores, totals.wins) for _, totals, _ in games], 0)
             _, score, win_rate = (sums / max(sums[0], 1)).tolist()
             numbers[f"score/{game_label(game)}"] = score
             if game.players == 1 or self.settings.opponent_share == 1:
                 numbers[f"win_rate/{game_label(game)}"] = win_rate
-        every = [totals for games in played for _, totals in games]
-        errors = np.sum([list(totals.squared_errors) for totals in every], 0)
-        counts = np.sum([list(totals.examples) for totals in every], 0)
-        self.variances += 0.02 * (errors - counts * self.variances) / np.maximum(counts, 1)
-        self.steps += len(every)
+        self.steps += sum(map(len, played))
         self.rounds += 1
-        return numbers
+        return numbers, list(chain.from_iterable(played))
 
-    def play(self, jobs: list[list[SelfPlayJob]]) -> list[list[tuple[Int8s, SelfPlayTotals]]]:
-        if self.actors:
-            return list(self.actors.map(jobs))
-        # The threads take one game at a time, so that they finish together.
-        started = [self.threads.map(play, games) for games in jobs]
-        return list(map(list, started))
-
-    def jobs(self, kind: int) -> list[SelfPlayJob]:
+    def jobs(self, kind: int, pack: Pack | None) -> list[SelfPlayJob]:
         settings, setup, game = self.settings, self.setup, self.setup.games[kind]
         options = SelfPlayOptions()
-        options.opening = opening_state(game)
+        options.opening, options.bounds = opening_state(game), BOUNDS
         options.lookahead.kind, options.lookahead.breadth = EvaluatorKind.NETWORK, settings.breadth
         options.opponent_lookahead = self.opponent.settings
         options.opponent_lookahead.breadth = settings.breadth
@@ -101,38 +121,39 @@ class TDLearner:
         options.path = NONE if setup.path is None else PATHS.index(setup.path)
         options.temperature = self.scheduled(settings.temperature, settings.final_temperature)
         options.trace_decay, options.head_starts = settings.trace_decay, settings.head_starts
+        options.own_view = settings.own_view
         opponent = self.opponent.weights if isinstance(self.opponent, ValueAgent) else None
         games = max(1, settings.seats_per_round // len(setup.games) // game.players)
         slots = range(kind * settings.seats_per_round, kind * settings.seats_per_round + games)
         seeds = [game_seed(setup.seed, slot, self.rounds) for slot in slots]
-        return [SelfPlayJob(game, options, seed, self.frozen, opponent) for seed in seeds]
+        return [SelfPlayJob(game, options, seed, self.average, opponent, pack) for seed in seeds]
 
-    def remember(self, examples: Int8s) -> None:
-        places = (self.examples_seen + np.arange(len(examples))) % len(self.memory)
-        self.memory[places] = examples
-        self.examples_seen += len(examples)
-        self.new_examples = len(examples)
+    def remember(self, games: list[Int8s]) -> None:
+        for examples in games:
+            places = (self.examples_seen + np.arange(len(examples))) % len(self.memory)
+            self.memory[places] = examples
+            self.examples_seen += len(examples)
+        self.new_examples = sum(map(len, games))
 
-    def fit(self) -> float:
+    def fit(self, learning_rate: float) -> float:
         """Learn from the replay memory, and return the root mean squared error in VP."""
         settings = self.settings
         if self.examples_seen == 0:
             return 0.0
         batches = max(1, round(self.new_examples * settings.reuse / settings.batch_size))
-        rng = np.random.default_rng([self.setup.seed, self.rounds])
         known = min(self.examples_seen, len(self.memory))
-        order = rng.integers(known, size=batches * settings.batch_size)
-        rates = settings.learning_rate, settings.final_learning_rate
-        self.optimiser.learning_rate = self.scheduled(*rates)
-        total = TD.compiled(fit)(
-            *(self.optimiser, self.weights.network, self.gradient.network, self.squares.network),
-            *(self.memory, order),
+        draws = self.optimiser.updates * settings.batch_size + np.arange(
+            batches * settings.batch_size
         )
+        order = draws % known * STRIDE % known
+        self.optimiser.learning_rate = learning_rate
+        buffers = (each.network for each in (self.weights, self.gradient, self.means, self.squares))
+        total = TD.compiled(fit)(self.optimiser, self.workspace, self.memory, order, *buffers)
         return float(np.sqrt(total / len(order))) * VP_UNIT
 
     def checkpoint(self) -> Checkpoint:
-        arrays = {name: array.copy() for name, array in self.weights.arrays.items()}
-        arrays["spread"] = np.sqrt(self.variances).astype(np.float32)
+        arrays = {name: array.copy() for name, array in self.average.arrays.items()}
+        arrays["spread"] = self.spread
         kind = self.weights.kind
         stored = Checkpoint.of("value", arrays, self.setup.games, summary_version=VERSIONS[kind])
         return replace(stored, observation="features") if kind == InputKind.FEATURES else stored
@@ -150,6 +171,8 @@ class TDLearner:
             "summary_version": VERSIONS[self.weights.kind],
             "width": self.weights.width,
             "weights": self.weights.floats,
+            "average": self.average.floats,
+            "means": self.means.floats,
             "squares": self.squares.floats,
             "variances": self.variances,
             "memory": self.memory_columns(),
@@ -162,6 +185,9 @@ class TDLearner:
         self.steps, self.rounds = snapshot["steps"], snapshot["rounds"]
         self.examples_seen, self.new_examples = snapshot["examples_seen"], snapshot["new_examples"]
         self.optimiser.updates = snapshot["updates"]
+        # The first release kept neither an average nor momentum.
+        self.average.floats[:] = snapshot.get("average", snapshot["weights"])
+        self.means.floats[:] = snapshot.get("means", 0)
         self.squares.floats[:] = snapshot["squares"]
         self.variances[:] = snapshot["variances"]
         for name, column in self.memory_columns().items():
@@ -175,7 +201,7 @@ class TDLearner:
             return examples[:, offset_of(Example, name) :][:, : size_of(Example.SPECS[name])]
 
         return {
-            "summaries": examples[:, EXAMPLE_SIZE:][:, : self.weights.shape.counts],
+            "summaries": field("inputs")[:, : self.weights.shape.counts],
             "eras": field("era")[:, 0],
             "seat_counts": field("seat_count")[:, 0],
             "targets": field("targets").view(np.float32),

@@ -7,6 +7,7 @@ from agents.lookahead.evaluator import (
     LeafEvaluator,
     LookaheadSettings,
     Prediction,
+    SeatEvaluators,
     predict,
     prepare_evaluator,
 )
@@ -18,7 +19,8 @@ from agents.lookahead.move_values import (
     evaluate_root_moves,
     next_seed,
 )
-from agents.lookahead.network import VP_UNIT, shape_of
+from agents.lookahead.network import VP_UNIT
+from anachrony_env.encoding.features.writing import Bounds
 from anachrony_env.native.record import (
     NONE,
     Array,
@@ -29,10 +31,8 @@ from anachrony_env.native.record import (
     copy,
     number,
     one_of,
-    overlay,
     real,
     scratch,
-    size_of,
 )
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.engine import refresh, start, step
@@ -42,6 +42,13 @@ from anachrony_env.rules.state import State
 from anachrony_env.rules.streams import WORD
 from anachrony_env.rules.tasks import pop, put_in_order, queue, queue_again
 from anachrony_env.rules.vocabulary import Build, Do, Good
+from training.td.demonstrations import (
+    DEMONSTRATION_SIZE,
+    demonstration_at,
+    finish_demonstrations,
+    write_demonstration,
+)
+from training.td.examples import EXAMPLE_SIZE, Example, example_at
 
 HEAD_START_VERBS = (Do.BUILD_FREE, Do.BUILD_FREE, Do.BUILD_FREE, Do.GAIN, Do.GAIN, Do.GAIN)
 HEAD_START_AMOUNTS = (1, 1, 1, 2, 2, 3)
@@ -59,28 +66,11 @@ ANY_LEADER = 1000.0
 """A temperature at which the Leader is picked at random, so that all of them are learned."""
 
 
-class Example(Record):
-    """A leaf that the lookahead chose. Its arrays go clockwise from the mover.
-
-    In a buffer, the network's inputs follow it.
-    """
-
-    era: int = number(1, ERAS)
-    seat: int = number(0, MAX_SEATS - 1)
-    seat_count: int = number(2, MAX_SEATS)
-    settled: Array[float] = array(MAX_SEATS, real())
-    predicted: Array[float] = array(MAX_SEATS, real())
-    regret: float = real()  # what exploring has cost the seat since its last example
-    targets: Array[float] = array(MAX_SEATS, real())
-
-
-EXAMPLE_SIZE = size_of(Example)
-
-
 class SelfPlayOptions(Record):
     """How to play one round's games of one configuration."""
 
     opening: State
+    bounds: Bounds
     lookahead: LookaheadSettings
     opponent_lookahead: LookaheadSettings
     opponent_share: float = real()
@@ -88,11 +78,14 @@ class SelfPlayOptions(Record):
     temperature: float = real()
     trace_decay: float = real()
     head_starts: float = real()
+    own_view: int = number(0, 1)
 
 
 class SelfPlayTotals(Record):
     """Sums over the learner's seats in one game. The arrays have an entry for each Era."""
 
+    example_count: int = number(0, 2**31 - 1)
+    demonstration_count: int = number(0, 2**31 - 1)
     seats: float = real()
     scores: float = real()
     wins: float = real()
@@ -106,10 +99,6 @@ class SeatReturns(Record):
     learns: Array[int] = array(MAX_SEATS, number(0, 1))
     regret: Array[float] = array(MAX_SEATS, real())
     returns: Array[Array[float]] = array(MAX_SEATS, array(MAX_SEATS, real()))
-
-
-def example_size(net: Int8s) -> int:
-    return EXAMPLE_SIZE + (shape_of(net).counts + 3) // 4 * 4
 
 
 def uniform(seed: int, salt: int) -> float:
@@ -154,6 +143,7 @@ def seat_players(
 
 
 def take_decision(
+    evaluator: LeafEvaluator,
     options: SelfPlayOptions,
     net: Int8s,
     game: State,
@@ -161,32 +151,42 @@ def take_decision(
     seed: int,
     seats: SeatReturns,
     examples: Int8s,
-    offset: int,
-) -> bool:
-    """Play the learner's move. If it leads straight to a leaf, write an example and return true."""
-    root, evaluator, choices = scratch(State), scratch(LeafEvaluator), scratch(MoveValues)
+    demonstrations: Int8s,
+    totals: SelfPlayTotals,
+) -> None:
+    """Play the learner's move. If it leads straight to a leaf, write an example."""
+    root, choices = scratch(State), scratch(MoveValues)
     seat = game.task.seat
     copy(root, game)
     prepare_root(root, box, seed)
     prepare_evaluator(evaluator, options.lookahead, net, root, box)
     evaluate_root_moves(evaluator, net, root, box, seed, choices)
+    if (
+        seats.learns[seat]
+        and totals.demonstration_count < len(demonstrations) // DEMONSTRATION_SIZE
+    ):
+        shown = demonstration_at(demonstrations, totals.demonstration_count)
+        write_demonstration(game, box, options.bounds, evaluator.cache, choices, shown)
+        shown.examples_before = totals.example_count
+        totals.demonstration_count += 1
     temperature = ANY_LEADER if game.task.kind == Do.PICK_LEADER else options.temperature
     chosen = explore(choices, temperature, seed)
     if game.task.kind != Do.PICK_LEADER:
         seats.regret[seat] += choices.values[best_choice(choices, seed)] - choices.values[chosen]
     step(game, box, choices.moves[chosen])
     if follow(root, box, choices.moves[chosen]) or not is_leaf(root) or not seats.learns[seat]:
-        return False
-    prediction, example = scratch(Prediction), overlay(Example, examples, offset)
+        return
+    if totals.example_count == len(examples) // EXAMPLE_SIZE:
+        return
+    prediction, example = scratch(Prediction), example_at(examples, totals.example_count)
     predict(evaluator, net, root, box, prediction)
     clear(example)
-    for index in range(shape_of(net).counts):
-        examples[offset + EXAMPLE_SIZE + index] = evaluator.leaf.of[index]
+    copy(example.inputs, evaluator.leaf)
     copy(example.settled, prediction.settled)
     copy(example.predicted, prediction.final)
     example.era, example.seat, example.seat_count = root.era, seat, game.seat_count
     example.regret, seats.regret[seat] = seats.regret[seat], 0.0
-    return True
+    totals.example_count += 1
 
 
 def write_target(example: Example, seats: SeatReturns, trace_decay: float) -> None:
@@ -227,29 +227,38 @@ def play_game(
     box: Box,
     seed: int,
     examples: Int8s,
+    demonstrations: Int8s,
     totals: SelfPlayTotals,
-) -> int:
-    """Return the number of examples written.
-
-    Examples that do not fit are written over the buffer's last place, which is not counted.
-    """
-    game, seats = scratch(State), scratch(SeatReturns)
-    result, choices, size = scratch(Result), scratch(MoveValues), example_size(net)
-    count, spare = 0, len(examples) // size - 1
+) -> None:
+    """Write as many examples and demonstrations as there is room for."""
+    game, seats, evaluators = scratch(State), scratch(SeatReturns), scratch(SeatEvaluators)
+    result, choices = scratch(Result), scratch(MoveValues)
     copy(game, options.opening)
     start(game, box, seed)
     has_opponent = seat_players(options, game, box, next_seed(seed, -1), seats)
     while game.phase != Phase.OVER:
-        seed = next_seed(seed, 0)
+        seed, evaluator = next_seed(seed, 0), evaluators.of[game.task.seat]
         if has_opponent and not seats.learns[game.task.seat]:
-            evaluate_moves(options.opponent_lookahead, opponent, game, box, seed, choices)
+            evaluate_moves(
+                evaluator, options.opponent_lookahead, opponent, game, box, seed, choices
+            )
             step(game, box, choices.moves[best_choice(choices, seed)])
-        elif take_decision(options, net, game, box, seed, seats, examples, count * size):
-            count = min(count + 1, spare)
+        else:
+            take_decision(
+                evaluator, options, net, game, box, seed, seats, examples, demonstrations, totals
+            )
     tally(game, box, result)
     finish_game(game, result, seats, totals)
-    for index in range(count - 1, -1, -1):
-        example = overlay(Example, examples, index * size)
+    for index in range(totals.example_count - 1, -1, -1):
+        example = example_at(examples, index)
         write_target(example, seats, options.trace_decay)
+        for distance in range(1, example.seat_count * options.own_view):
+            other = (example.seat + distance) % example.seat_count
+            if seats.learns[other]:
+                example.targets[distance] = (
+                    seats.returns[other][0] - example.settled[distance]
+                ) / VP_UNIT
         add_error(example, result, totals)
-    return count
+    finish_demonstrations(
+        game, box, examples, totals.example_count, demonstrations, totals.demonstration_count
+    )

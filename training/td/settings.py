@@ -20,6 +20,12 @@ class TDSettings(Table):
     head_starts: float = Field(default=0.15, ge=0, le=1)
     learning_rate: float = Field(default=6e-4, gt=0, le=1)
     final_learning_rate: float = Field(default=1e-5, ge=0, le=1)
+    momentum: float = Field(default=0.0, ge=0, lt=1)
+    weight_decay: float = Field(default=0.0, ge=0, le=1)
+    centre_inputs: bool = False
+    rival_weight: float = Field(default=1.0, ge=0, le=100)
+    averaging: float = Field(default=0.0, ge=0, lt=1)
+    own_view: bool = False
     batch_size: int = Field(default=512, ge=1, le=100_000)
     memory: int = Field(default=100_000, ge=1, le=10_000_000)
     reuse: float = Field(default=2.0, gt=0, le=100)

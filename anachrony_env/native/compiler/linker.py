@@ -44,7 +44,8 @@ class _MethodDefinition(ctypes.Structure):
 def host() -> tuple[str, str, str]:
     """The platform, the processor and its features."""
     try:
-        features = llvm.get_host_cpu_features().flatten()
+        # LLVM uses SSE4a for some shuffles of bytes, and AMD's processors run it slowly.
+        features = llvm.get_host_cpu_features().flatten().replace("+sse4a", "-sse4a")
     except RuntimeError:
         features = ""
     return llvm.get_process_triple(), llvm.get_host_cpu_name(), features

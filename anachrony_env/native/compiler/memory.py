@@ -319,7 +319,7 @@ def scratch(ctype: Any) -> Operation:
     def emit(lower: Any) -> Any:
         with lower.builder.goto_entry_block():
             storage = lower.builder.alloca(ir.ArrayType(BYTE, _size(kind)))
-            storage.align = 16
+            storage.align = 64 if _size(kind) >= 1024 else 16
         start = lower.builder.bitcast(storage, ADDRESS)
         _clear(kind).emit(lower, start)
         return start
