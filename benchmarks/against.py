@@ -5,9 +5,7 @@ turns, and a ratio the median of the rounds' ratios.
 """
 
 import argparse
-import os
 import runpy
-import subprocess
 import sys
 import warnings
 from collections.abc import Callable
@@ -25,8 +23,11 @@ workloads = SimpleNamespace(**runpy.run_path(str(Path(__file__).with_name("workl
 def _champion() -> Callable[[], int]:
     import agents
 
+    # The first release has only the plain name.
+    name = "champion-v1" if "champion-v1" in agents.NAMES else "champion"
+
     def play() -> int:
-        game, player, moves = an.Game(seed=0, backend="numba"), agents.load("champion"), 0
+        game, player, moves = an.Game(seed=0, backend="numba"), agents.load(name), 0
         while not game.is_over:
             game.step(player.act(game))
             moves += 1
@@ -35,12 +36,11 @@ def _champion() -> Callable[[], int]:
     return play
 
 
-def _ppo() -> Callable[[], int]:
-    from training.learner import Setup
-    from training.ppo import Settings
-    from training.ppo.learner import PPO
+def _training(name: str, threads: int = 1, **settings: str) -> Callable[[], int]:
+    from training.learner import Setup, learner_module
 
-    learner = PPO(Settings(device="cpu"), Setup((an.GameConfig(),), steps=10**9, threads=1))
+    module, setup = learner_module(name), Setup((an.GameConfig(),), steps=10**9, threads=threads)
+    learner = module.create(module.Settings(**settings), setup)
 
     def train() -> int:
         before = learner.steps
@@ -59,9 +59,11 @@ MEASURES: dict[str, Callable[[], Callable[[], int]]] = {
     "env": lambda: workloads.aec_steps(an.env(backend="numba")),
     "clone": lambda: workloads.clones(an.Game(seed=0, backend="numba")),
     "champion": _champion,
-    "ppo": _ppo,
+    "ppo": lambda: _training("ppo", device="cpu"),
+    "td": lambda: _training("td"),
+    "td-threads": lambda: _training("td", threads=2),
 }
-RATIOS = (("batch", "hanabi"), ("threads", "batch"))
+RATIOS = (("batch", "hanabi"), ("threads", "batch"), ("td-threads", "td"))
 
 
 def serve() -> None:
@@ -73,26 +75,9 @@ def serve() -> None:
         print(workloads.rate_of(work_of(measure), float(seconds)), file=answers, flush=True)
 
 
-def _start(checkout: Path) -> subprocess.Popen[str]:
-    code = f"import runpy; runpy.run_path({__file__!r})['serve']()"
-    return subprocess.Popen(
-        [sys.executable, "-c", code],
-        cwd=checkout,
-        env=os.environ | {"PYTHONPATH": str(checkout), "OMP_NUM_THREADS": "1"},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        text=True,
-    )
-
-
-def _rate(process: subprocess.Popen[str], measure: str, seconds: float) -> float:
-    assert process.stdin
-    assert process.stdout
-    print(measure, seconds, file=process.stdin, flush=True)
-    return float(process.stdout.readline())
-
-
 def main() -> None:
+    from benchmarks.checkouts import served  # which another checkout may lack
+
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("other", type=Path, help="a checkout of another commit")
     parser.add_argument("measures", nargs="*", help=f"some of: {', '.join(MEASURES)}")
@@ -103,12 +88,15 @@ def main() -> None:
         parser.error(f"unknown measure {min(unknown)!r}; choose from {', '.join(MEASURES)}")
     here: dict[str, list[float]] = {measure: [] for measure in given.measures or MEASURES}
     there: dict[str, list[float]] = {measure: [] for measure in here}
-    with _start(Path(__file__).parent.parent) as ours, _start(given.other.resolve()) as theirs:
+    with (
+        served(__file__, Path(__file__).parent.parent, OMP_NUM_THREADS="1") as ours,
+        served(__file__, given.other, OMP_NUM_THREADS="1") as theirs,
+    ):
         # The first round waits for any compiling, and does not count.
         for _ in range(1 + given.rounds):
             for measure in here:
-                here[measure].append(_rate(ours, measure, given.seconds))
-                there[measure].append(_rate(theirs, measure, given.seconds))
+                here[measure].append(float(ours(f"{measure} {given.seconds}")))
+                there[measure].append(float(theirs(f"{measure} {given.seconds}")))
     for rates in (*here.values(), *there.values()):
         del rates[0]
     print(f"{'A second':16}{'Here':>12}{'There':>12}{'Ratio':>8}")

@@ -1,9 +1,7 @@
 """Timing PPO's rounds, here or in another checkout. Several learners take turns, a round each."""
 
 import json
-import os
 import runpy
-import subprocess
 import sys
 import time
 import warnings
@@ -46,28 +44,14 @@ def ratio(rounds: Sequence[Round], others: Sequence[Round]) -> float:
 
 def timed_rounds(trials: Sequence[Trial], rounds: int) -> list[list[Round]]:
     """Each trial's rounds. Each checkout's trials run in a process of their own."""
-    code = f"import runpy; runpy.run_path({__file__!r})['serve']()"
+    from benchmarks.checkouts import served  # which another checkout may lack
+
     with ExitStack() as stack:
-        processes = {
-            checkout: stack.enter_context(
-                subprocess.Popen(
-                    [sys.executable, "-c", code],
-                    cwd=checkout,
-                    env=os.environ | {"PYTHONPATH": str(checkout.resolve())},
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    text=True,
-                )
-            )
-            for checkout in {trial.checkout for trial in trials}
-        }
+        checkouts = {trial.checkout for trial in trials}
+        ask = {checkout: stack.enter_context(served(__file__, checkout)) for checkout in checkouts}
 
         def one_round(trial: Trial) -> Round:
-            process = processes[trial.checkout]
-            assert process.stdin
-            assert process.stdout
-            print(json.dumps(trial[:-1]), file=process.stdin, flush=True)
-            return Round(*json.loads(process.stdout.readline()))
+            return Round(*json.loads(ask[trial.checkout](json.dumps(trial[:-1]))))
 
         turns = [[*map(one_round, trials)] for _ in range(rounds)]
     return [list(each) for each in zip(*turns, strict=True)]

@@ -20,7 +20,7 @@ from agents.lookahead.network import (
 from anachrony_env.native.record import Floats, Int8s
 from anachrony_env.rules.names import ERAS, MAX_SEATS
 
-CACHE_LINE = 64
+HUGE_PAGE = 2**21
 VERSIONS = {InputKind.SUMMARY: 1, InputKind.FEATURES: 2}
 """What files call each kind of input, as their `summary_version`."""
 
@@ -30,8 +30,9 @@ def input_kind(version: object) -> InputKind | None:
 
 
 def aligned_zeros(size: int) -> Int8s:
-    memory = np.zeros(size + CACHE_LINE, np.int8)
-    return memory[-memory.ctypes.data % CACHE_LINE :][:size]
+    """NumPy asks Linux for huge pages for large arrays, and only whole aligned ones are given."""
+    memory = np.zeros(size + 2 * HUGE_PAGE, np.int8)
+    return memory[-memory.ctypes.data % HUGE_PAGE :][:size]
 
 
 @cache

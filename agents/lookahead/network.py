@@ -9,7 +9,7 @@ A network is one buffer: its shape, the first layer's rows and bias, and then ea
 
 from enum import auto
 
-from anachrony_env.native.hints import fast_math, in_order
+from anachrony_env.native.hints import fast_math, in_order, unrolled
 from anachrony_env.native.record import (
     Array,
     Int8s,
@@ -218,7 +218,7 @@ def forward(net: Int8s, era: int, activations: Activations) -> None:
     """From the first layer's sums to the outputs."""
     shape, last, sums = shape_of(net), last_layers(net, era), activations.sums
     second, bits = head_start(shape, era), overlay(WideBits, bytes_of(sums), 0)
-    narrow, outputs, active = scratch(Narrow), scratch(SeatOutputs), 0
+    narrow, active = scratch(Narrow), 0
     copy(narrow, last.second_bias)
     for block in range(shape.width // BLOCK):
         for place in places_of(vector(bits.of[block]) > 0):
@@ -228,10 +228,18 @@ def forward(net: Int8s, era: int, activations: Activations) -> None:
             for target in range(NARROW):
                 narrow.of[target] += strength * weights.of[target]
     for target in range(NARROW):
-        activations.narrow.of[target] = max(narrow.of[target], LEAK * narrow.of[target])
-    copy(outputs, overlay(SeatOutputs, bytes_of(last.third_bias), 0))
-    for target in range(NARROW - 1, -1, -1):
-        for seat in range(MAX_SEATS):
-            outputs.of[seat] += activations.narrow.of[target] * last.third[seat].of[target]
+        narrow.of[target] = max(narrow.of[target], LEAK * narrow.of[target])
+    copy(activations.narrow, narrow)
     activations.active = active
-    copy(activations.outputs, outputs)
+    third_layer(last, activations.narrow, activations.outputs)
+
+
+@unrolled
+@in_order
+@fast_math
+def third_layer(last: LastLayers, narrow: Narrow, outputs: SeatOutputs) -> None:
+    for seat in range(MAX_SEATS):
+        total = last.third_bias.of[seat]
+        for place in range(NARROW):
+            total += narrow.of[NARROW - 1 - place] * last.third[seat].of[NARROW - 1 - place]
+        outputs.of[seat] = total
