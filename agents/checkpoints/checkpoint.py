@@ -4,13 +4,14 @@ import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 from pydantic import BaseModel, Field
 
 from agents.checkpoints.tensor_files import Arrays, CheckpointError, read_tensors, write_tensors
-from agents.checkpoints.trained_on import TrainedOn, can_read, widest
+from agents.checkpoints.trained_on import TrainedOn, can_read, has_met_each_option, widest
 from anachrony_env import GameConfig
 from anachrony_env.encoding.layouts import Layout
 from anachrony_env.encoding.observation import checked_observation
@@ -162,8 +163,12 @@ class Checkpoint:
             raise CheckpointError(
                 f"{self.source} does not fit this game ({wanted}); it was trained on: {known}"
             )
-        alike = list(self.games)
-        for key, what in _TOLERATED.items():
+        alike, differences = list(self.games), _TOLERATED
+        if self.observation == "features" and has_met_each_option(wanted, self.games):
+            shared = [len(game.options & wanted.options) for game in alike]
+            alike = [*compress(alike, (count == max(shared) for count in shared))]
+            differences = {"components": _TOLERATED["components"]}
+        for key, what in differences.items():
             if key == "components":
                 same = [game for game in alike if game.has_values_of(config)]
             else:

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, field_validator
 
 from anachrony_env import ACTION_NAMES, GameConfig, layout
 from anachrony_env.components import load_components
+from anachrony_env.config import MODULES, VARIANTS
 from anachrony_env.encoding.layouts import Layout
 from anachrony_env.encoding.observation import layout_for
 from anachrony_env.io.spelling import lookup
@@ -54,6 +55,13 @@ class TrainedOn(BaseModel):
             action_count=layout(config).action_count,
         )
 
+    @property
+    def options(self) -> set[tuple[str, object]]:
+        """Each choice that makes up the game, with every module and variant as on or off."""
+        switches = {(name, name in self.modules + self.variants) for name in (*MODULES, *VARIANTS)}
+        rivals = self.opponent if self.players == 1 else self.players
+        return {("rivals", rivals), ("board_side", self.board_side), *switches}
+
     def _option_bits(self, with_opponent: bool = True) -> int:
         solo = [self.opponent] if self.players == 1 and with_opponent else []
         options = {Option[name.upper()] for name in (*solo, *self.modules, *self.variants)}
@@ -71,6 +79,11 @@ class TrainedOn(BaseModel):
         solo = "solo" if self.opponent == "chronobot" else f"solo against {self.opponent}"
         seats = solo if self.players == 1 else f"{self.players} players"
         return " + ".join([seats, *self.modules, *self.variants])
+
+
+def has_met_each_option(wanted: TrainedOn, games: Iterable[TrainedOn]) -> bool:
+    """Whether each of its options is in one of these games, even if no game has them all."""
+    return not wanted.options.difference(*(game.options for game in games))
 
 
 def widest(layouts: Iterable[Layout]) -> Layout:

@@ -1,14 +1,13 @@
 """The compiled entry points of the lookahead and the search."""
 
-from agents.lookahead.afterstates import follow, is_leaf, prepare_root
+from agents.lookahead.afterstates import follow, prepare_root
 from agents.lookahead.evaluator import (
-    LeafEvaluator,
     LookaheadSettings,
-    Prediction,
     predict,
     prepare_evaluator,
 )
-from agents.lookahead.move_values import MoveValues, best_choice, evaluate_root_moves, next_seed
+from agents.lookahead.move_values import best_choice, evaluate_root_moves, next_seed
+from agents.search.forecast import forecast, predict_best
 from agents.search.halving import Budget, SearchProgress, search
 from anachrony_env.native.record import NONE, Int8s, Int64s, clear, copy, scratch
 from anachrony_env.native.unit import Unit
@@ -95,25 +94,6 @@ def play_seats(
     return len(actions)
 
 
-def predict_best(
-    settings: LookaheadSettings,
-    net: Int8s,
-    game: State,
-    box: Box,
-    seed: int,
-    prediction: Prediction,
-) -> None:
-    """Fill a zeroed `prediction` for the leaf that the mover's best moves lead to."""
-    line, evaluator, choices = scratch(State), scratch(LeafEvaluator), scratch(MoveValues)
-    copy(line, game)
-    prepare_root(line, box, seed)
-    prepare_evaluator(evaluator, settings, net, line, box)
-    while not is_leaf(line):
-        evaluate_root_moves(evaluator, net, line, box, seed, choices)
-        follow(line, box, choices.moves[best_choice(choices, seed)])
-    predict(evaluator, net, line, box, prediction)
-
-
 # The rules are compiled in again, and not called in the engine's unit, so that they inline.
 LOOKAHEAD = Unit(
     "lookahead",
@@ -122,6 +102,7 @@ LOOKAHEAD = Unit(
         choose_in_batch,
         play_seats,
         predict_best,
+        forecast,
         # For learners, which play their own games.
         engine.start,
         engine.step,

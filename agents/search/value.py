@@ -1,18 +1,23 @@
 """The player of a value network, such as `champion`."""
 
+from copy import copy
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from agents.checkpoints.checkpoint import Checkpoint, FitCheck
 from agents.checkpoints.value_weights import ValueWeights
 from agents.lookahead.evaluator import EvaluatorKind, Prediction
-from agents.search import unit
+from agents.lookahead.move_values import next_seed
+from agents.lookahead.network import InputKind
+from agents.search.forecast import forecast, predict_best
 from agents.search.halving import Budget
 from agents.search.planner import Planner, make_budget
 from agents.search.unit import LOOKAHEAD
 from anachrony_env import Game, GameConfig
 from anachrony_env.rules.names import ERAS
 
+FORECASTS, FORECAST_BREADTH = 16, 8
 LOGISTIC_SCALE = 1.7
 """Scales standard deviations so that the logistic curve is close to the normal distribution's."""
 
@@ -40,19 +45,29 @@ class ValueAgent(Planner):
         self.require_move(game)
         self.check(game.config)
         prediction, seats = Prediction(), game.state.seat_count
-        LOOKAHEAD.compiled(unit.predict_best)(
+        LOOKAHEAD.compiled(predict_best)(
             self.settings, self.weights.network, game.state, game.box, self.next_seed(), prediction
         )
         return [prediction.final[(seat - game.seat) % seats] for seat in range(seats)]
 
     def win_chances(self, game: Game) -> list[float] | None:
-        """A softmax of the expected scores, flatter where their error in training was larger."""
+        """The mean over some redrawn games, each played on to the next Era."""
         if game.is_over:
             return game.win_shares()
         if game.is_chance:
             return None
-        scores = np.array(self.expected_scores(game))
-        return [*map(float, chances_of(scores, self._spread[game.state.era - 1]))]
+        era = game.state.era
+        if self.weights.kind == InputKind.SUMMARY:  # the answers of `champion-v1` are frozen
+            return [*map(float, chances_of(self.expected_scores(game), self._spread[era - 1]))]
+        self.check(game.config)
+        play_on, settings = LOOKAHEAD.compiled(forecast), copy(self.settings)
+        settings.breadth = FORECAST_BREADTH
+        scores, chances = np.zeros(game.state.seat_count, np.float32), []
+        for world in range(FORECASTS):
+            seed = next_seed(0, world)
+            is_over = play_on(settings, self.weights.network, game.state, game.box, seed, scores)
+            chances.append(chances_of(scores, 0 if is_over else self._spread[era]))
+        return [*map(float, np.mean(chances, axis=0))]
 
 
 def chances_of(scores: ArrayLike, spread: ArrayLike) -> NDArray[np.float64]:

@@ -1,0 +1,136 @@
+from collections import Counter
+from contextlib import closing
+
+import numpy as np
+import pytest
+import torch
+
+import agents
+import anachrony_env as an
+import training
+from agents.policy import OTHER_OUTCOMES, OUTCOME
+from tests.games import EVERYTHING, quiet_config
+from training.distillation import Settings, create
+from training.distillation.lessons import LARGEST_REGRET
+from training.learner import Setup
+from training.snapshots import load_snapshot, save_snapshot
+
+GAMES = (an.GameConfig(1), an.GameConfig(3, board_side="B"))
+SMALL = Settings(
+    seats_per_round=6,
+    batch_size=64,
+    memory=500,
+    hidden=[64],
+    student_batch_size=64,
+    student_memory=3,
+)
+TAUGHT = SMALL.model_copy(update={"teacher": "champion-v1"})
+
+
+def trained(rounds, settings=SMALL, games=GAMES, steps=100, **setup):
+    learner = create(settings, Setup(games, steps, **setup))
+    for _ in range(rounds):
+        learner.advance()
+    return learner
+
+
+@pytest.fixture(scope="module")
+def taught():
+    with closing(trained(1, TAUGHT, (an.GameConfig(2),))) as learner:
+        return learner
+
+
+def test_a_lesson_shows_a_real_decision_with_its_best_move(taught):
+    (lessons,), packing = taught.student.memory, taught.student.network.packing
+    observations, masks = lessons.seen(packing).arrays()
+    layout = an.layout(an.GameConfig(2), "features")
+    assert ((layout.low <= observations) & (observations <= layout.high)).all()
+    assert layout.view(observations, "seats.to_move")[:, 0].all()
+    assert (masks.sum(1) >= 2).all()
+    assert (np.minimum.reduceat(lessons.regrets, lessons.legal.starts[:-1]) == 0).all()
+    assert lessons.regrets.max() == LARGEST_REGRET  # some hex has a cheaper one above it
+
+
+def test_the_critic_is_taught_rewards_that_add_up_to_zero(taught):
+    (lessons,) = taught.student.memory
+    own, others = lessons.targets[:, OUTCOME], lessons.targets[:, OTHER_OUTCOMES]
+    assert own == pytest.approx(-others[:, 0], abs=1e-6)
+    assert not others[:, 1:].any()
+    assert 0.9 < own.max() <= 1
+
+
+def test_the_gradient_is_the_slope_of_the_loss(taught):
+    student, (lessons,) = taught.student, taught.student.memory
+    student.settings = settings = TAUGHT.model_copy(update={"regret_weight": 0.7})
+    logits = torch.randn(len(lessons.regrets), generator=torch.Generator().manual_seed(0))
+    sizes, loss = np.diff(lessons.legal.starts).tolist(), 0
+    pieces = logits.requires_grad_().split(sizes), torch.tensor(lessons.regrets).split(sizes)
+    for own, regrets in zip(*pieces, strict=True):
+        labels = (-regrets / settings.label_temperature).softmax(0)
+        loss += (0.7 * own.softmax(0) @ regrets - labels @ own.log_softmax(0)) / len(sizes)
+    loss.backward()
+    _, gradient = student.policy_loss(logits.detach().numpy(), lessons)
+    assert gradient == pytest.approx(logits.grad.numpy(), abs=1e-6)
+
+
+@pytest.mark.parametrize("reuse", [1, 2, 5])
+def test_every_lesson_comes_up_equally_often(taught, reuse):
+    (lessons,) = taught.student.memory
+    numbered = lessons._replace(targets=np.arange(len(lessons.firsts)))
+    with closing(trained(0, SMALL.model_copy(update={"student_reuse": reuse}))) as learner:
+        learner.student.memory.extend([numbered] * SMALL.student_memory)
+        due = learner.student.due()
+    assert Counter(due.targets) == dict.fromkeys(numbered.targets, reuse)
+
+
+@pytest.mark.parametrize("settings", [SMALL, TAUGHT], ids=["learning", "fixed"])
+def test_threads_and_a_restored_snapshot_change_nothing(settings, tmp_path):
+    with closing(trained(2, settings, threads=2)) as half, closing(trained(0, settings)) as resumed:
+        save_snapshot(tmp_path / "state", half.snapshot())
+        resumed.restore(load_snapshot(tmp_path / "state"))
+        resumed.advance()
+        resumed.advance()
+    with closing(trained(4, settings)) as unbroken:
+        np.testing.assert_equal(resumed.snapshot(), unbroken.snapshot())
+
+
+def test_a_given_teacher_stays_as_it_is():
+    with closing(trained(3, TAUGHT)) as learner:
+        weights = learner.teacher.average.floats
+    assert np.array_equal(weights, agents.load("champion-v1").weights.floats)
+
+
+def test_the_student_comes_to_play_like_its_teacher():
+    settings = TAUGHT.model_copy(update={"seats_per_round": 32, "student_batch_size": 256})
+    with closing(trained(1, settings, (an.GameConfig(2),), steps=400)) as learner:
+        regrets = [learner.advance()["student/regret"] for _ in range(20)]
+    assert regrets[-1] < regrets[0] / 3
+
+
+def test_a_teacher_that_learns_handles_every_module():
+    games, settings = (
+        (quiet_config(**EVERYTHING),),
+        SMALL.model_copy(update={"observation": "features"}),
+    )
+    with closing(trained(2, settings, games)) as learner:
+        agent, game = learner.agent(), an.Game(games[0], seed=0)
+    while not game.is_over:
+        game.step(agent.act(game))
+
+
+def test_a_student_guides_a_search_and_is_fine_tuned_by_ppo(tmp_path):
+    tiny = {"evaluation": {"games_per_path": 1, "final_games_per_path": 1}, "game.players": 2}
+    small = {"hidden": [64], "seats_per_round": 4}
+    student = training.load_config("self-play", steps=4, distillation=small, **tiny)
+    folder = training.train(student, tmp_path / "student", quiet=True).folder
+    game = an.Game(an.GameConfig(2), seed=0)
+    assert agents.load(f"{folder}@4").act(game) in game.legal_actions()
+    small = {"hidden": [64], "num_games": 4}
+    tuned = training.load_config("ppo-features", steps=100, start_from=folder, ppo=small, **tiny)
+    assert training.train(tuned, tmp_path / "tuned", quiet=True).steps >= 100
+
+
+@pytest.mark.parametrize("teacher", ["heuristic", "champion-search"])
+def test_a_teacher_must_be_a_value_network(teacher):
+    with pytest.raises(an.ConfigError, match=r"distillation\.teacher must be"):
+        trained(0, Settings(teacher=teacher))
