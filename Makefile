@@ -1,5 +1,5 @@
 PYTHON ?= python3
-CONFIG ?= quick
+CONFIG ?= self-play
 BIN := .venv/bin
 LIBRARIES := rllib tianshou torchrl
 REQUIREMENTS := pyproject.toml constraints.txt

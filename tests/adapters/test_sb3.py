@@ -152,6 +152,7 @@ def test_other_files_are_refused(saved, tmp_path):
     ("example", "options", "config", "said"),
     [
         ("sb3_solo", {}, SOLO, "mean score"),
+        ("sb3_features", {}, SOLO, "mean score"),
         ("sb3_self_play", {"generations": 2}, DUEL, "generation 2: mean lead over greedy"),
     ],
 )

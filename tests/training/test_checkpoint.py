@@ -1,5 +1,6 @@
 import json
 import pickle
+import warnings
 from dataclasses import replace
 from pathlib import Path
 
@@ -117,6 +118,22 @@ def test_a_policy_warns_of_a_variant_that_it_cannot_see(sample):
     agent = PolicyAgent(Checkpoint.of("policy", sample.weights, [TWO]))
     with pytest.warns(UnfamiliarGameWarning, match="other variants"):
         agent.check(TWO.replace(variants=["fixed_paradox"]))
+
+
+@pytest.mark.filterwarnings("ignore::anachrony_env.config.StandInWarning")
+def test_a_network_on_the_features_warns_only_of_an_option_that_it_never_met():
+    games = TWO, an.GameConfig(3, board_side="B", modules=["guardians"], variants=["fixed_paradox"])
+    checkpoint = replace(Checkpoint.of("value", {}, games), observation="features")
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", UnfamiliarGameWarning)
+        checkpoint.check(TWO.replace(board_side="B", modules=["guardians"]))
+    for changes, said in (
+        ({"modules": ["pioneers"]}, "other modules"),
+        ({"players": 4}, "other numbers of players"),
+        ({"components": {"buildings": {"101": {"vp": 5}}}}, "other component values"),
+    ):
+        with pytest.warns(UnfamiliarGameWarning, match=said):
+            checkpoint.check(TWO.replace(**changes))
 
 
 def test_a_batch_is_played_like_its_single_games(sample):

@@ -53,6 +53,20 @@ def test_results_do_not_depend_on_the_number_of_threads():
     np.testing.assert_equal(*runs)
 
 
+@pytest.mark.parametrize("centre_inputs", [True, False])
+def test_centred_steps_leave_the_mean_sums_to_the_bias(centre_inputs):
+    settings = {"observation": "features", "minibatch": 10**6, "centre_inputs": centre_inputs}
+    with learner(FOUR, settings=settings) as ppo:
+        made = ppo.collect(np.random.default_rng([0, 0]))[0].decisions
+        seen = made.seen(ppo.network.packing).arrays()[0][made.firsts == 1]
+        mean, first = ppo.network.inputs(torch.tensor(seen)).mean(0), ppo.network.hidden[0]
+        before = mean @ first.weight + first.bias
+        ppo.advance()
+    moved = (mean @ first.weight + first.bias - before).abs().max().item()
+    # Adam's first step moves every weight by the learning rate.
+    assert moved == pytest.approx(1e-3, rel=0.05) if centre_inputs else moved > 0.05
+
+
 def test_a_short_run_raises_the_score():
     def mean_score():
         results = evaluate(ppo.agent(), ppo.agent(), [SOLO], None, 25, TUNING_SEEDS)

@@ -138,6 +138,32 @@ def test_a_second_run_gets_its_own_folder_and_a_table(tiny, tmp_path, monkeypatc
     assert "tiny-2" in command(capsys, tiny, "--steps", 1, "--resume")[1]
 
 
+def test_the_final_table_has_each_opponent_with_intervals_and_par(tiny, tmp_path, capsys):
+    further = "--set", "evaluation.further_opponents=['heuristic']"
+    _, table, _ = command(capsys, tiny, "--steps", 1, "--out", tmp_path, *further)
+    first, second = table.split("2 players, against heuristic; par is 50%")
+    assert first.startswith("2 players, against random; par is 50%")
+    # An untrained policy loses all 16 games, which are on 4 seeds: Wilson's bound for 0 of 4.
+    assert re.search(r"All +16 +0\.0% +0\.0% to 49\.0%", second)
+    stored = json.loads((tmp_path / "results.json").read_text())
+    assert [row["opponent"] for row in stored["paths"]] == ["random"] * 4
+    assert [row["opponent"] for row in stored["further"]] == ["heuristic"] * 4
+    assert stored["further"][0]["interval"] == pytest.approx([0, 0.49], abs=0.001)
+
+
+def test_a_built_in_network_is_fine_tuned_by_name_unless_a_folder_has_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    evaluation = {"opponent": "random", "games_per_path": 1, "final_games_per_path": 1}
+    changes = {"steps": 1, "evaluation": evaluation, "td.seats_per_round": 1}
+    config = training.load_config("champion-v1", start_from="Champion V1", **changes)
+    assert config.run.start_from == "champion-v1"
+    folder = training.train(config, "champion-v1", quiet=True).folder
+    # The first round only plays.
+    np.testing.assert_equal(*(agents.load(each).weights.floats for each in (folder, "champion_v1")))
+    config = training.load_config("champion-v1", start_from="champion-v1")
+    assert config.run.start_from == str(tmp_path / "champion-v1")
+
+
 def test_one_path_can_be_fine_tuned(tiny, unbroken, tmp_path):
     config = training.load_config(tiny, steps=1, start_from=unbroken, path="Path of Progress")
     assert [game.paths for game in config.training_games] == [

@@ -20,7 +20,10 @@ from training.td.selfplay import SeatReturns, write_target
 
 GAMES = (an.GameConfig(1), an.GameConfig(3, board_side="B"))
 SMALL = Settings(seats_per_round=6, batch_size=64, memory=500, head_starts=0.5, opponent_share=0.3)
-ON_FEATURES = SMALL.model_copy(update={"observation": "features", "width": 192})
+ON_FEATURES = SMALL.model_copy(
+    update={"observation": "features", "width": 192, "centre_inputs": True, "momentum": 0.9}
+    | {"weight_decay": 0.1, "averaging": 0.5}
+)
 either_input = pytest.mark.parametrize(
     "settings", [SMALL, ON_FEATURES], ids=["summary", "features"]
 )
@@ -33,17 +36,17 @@ def trained(rounds, settings=SMALL, games=GAMES, **setup):
     return learner
 
 
-def outputs(weights, row):
-    """The network in plain NumPy, for a row of the learner's memory."""
-    arrays, head, counts = (
-        weights.arrays,
-        Example.from_buffer_copy(row).era - 1,
-        weights.shape.counts,
-    )
+def first_sums(weights, row):
+    arrays, counts = weights.arrays, weights.shape.counts
     first, top, low, shift = np.frombuffer(weights.shape.scales, np.int16).reshape(-1, 4)[:counts].T
     levels = np.clip((row[:counts] - low) >> shift, 0, top)
-    wide = arrays["first"][first + levels].sum(0, np.float64)
-    wide = np.maximum(wide + arrays["first_bias"], 0)
+    return arrays["first"][first + levels].sum(0, np.float64) + arrays["first_bias"]
+
+
+def outputs(weights, row):
+    """The network in plain NumPy, for a row of the learner's memory."""
+    arrays, head = weights.arrays, Example.from_buffer_copy(row).era - 1
+    wide = np.maximum(first_sums(weights, row), 0)
     narrow = wide @ arrays["second"][head] + arrays["second_bias"][head]
     return arrays["third"][head] @ np.maximum(narrow, LEAK * narrow) + arrays["third_bias"][head]
 
@@ -60,6 +63,17 @@ def test_targets_follow_a_hand_worked_game():
     write_target(first, seats, trace_decay=0.5)
     assert [VP_UNIT * target for target in second.targets[:2]] == [50 - 18, 28 - 12]
     assert [VP_UNIT * target for target in first.targets[:2]] == [47 + 2 - 10, 30 - 6]
+
+
+def test_a_seat_that_learns_gives_its_own_return_to_the_others():
+    # Seat 1 expected 36 for itself, after seat 0's example. The game ended 50:28.
+    first, second, seats = Example(), Example(), SeatReturns()
+    first.seat_count = second.seat_count = 2
+    second.seat, second.predicted[:2], seats.learns[:2] = 1, (36, 99), (1, 1)
+    seats.returns[0][:2], seats.returns[1][:2] = (50, 28), (28, 50)
+    write_target(second, seats, trace_decay=0.5)
+    write_target(first, seats, trace_decay=0.5)
+    assert [VP_UNIT * target for target in first.targets[:2]] == [50, (36 + 28) / 2]
 
 
 @either_input
@@ -110,6 +124,30 @@ def test_it_learns_with_every_module_on(observation):
     assert np.mean(scores[-5:]) > np.mean(scores[:2]) + 10
 
 
+def test_centred_steps_leave_the_mean_sums_to_the_bias():
+    # The first step moves every weight by the learning rate.
+    def moved(centre_inputs):
+        settings = Settings(
+            seats_per_round=6, centre_inputs=centre_inputs, batch_size=100, memory=100, reuse=1e-3
+        )
+        with closing(trained(1, settings)) as learner:
+            before = np.mean([first_sums(learner.weights, row) for row in learner.memory], 0)
+            learner.fit(1e-3)
+            after = np.mean([first_sums(learner.weights, row) for row in learner.memory], 0)
+        return np.abs(after - before).max()
+
+    assert moved(True) == pytest.approx(1e-3, rel=0.05)
+    assert moved(False) > 0.05
+
+
+def test_the_games_are_played_by_the_average_of_the_weights():
+    with closing(trained(3, SMALL.model_copy(update={"averaging": 0.1}))) as learner:
+        before = learner.average.floats.copy()
+        learner.advance()
+        expected = 0.1 * before + 0.9 * learner.weights.floats
+        assert ValueWeights.of(learner.checkpoint()).floats == pytest.approx(expected, abs=1e-6)
+
+
 def test_one_path_is_learned_from_that_path_alone():
     with closing(trained(1, games=(an.GameConfig(4),), path="progress")) as learner:
         rows = learner.memory[: learner.examples_seen]
@@ -126,7 +164,7 @@ def test_a_network_on_the_features_plays_any_game_and_can_be_fine_tuned(tmp_path
     while not game.is_over:
         game.step(agent.act(game))
     with closing(trained(0, start=agent.checkpoint)) as tuned:
-        assert np.array_equal(tuned.weights.floats, learner.weights.floats)
+        assert np.array_equal(tuned.weights.floats, learner.average.floats)
     with pytest.raises(an.ConfigError, match=r"td\.width is 64, but that of .* is 192"):
         trained(0, Settings(width=64), start=agent.checkpoint)
 
@@ -138,6 +176,19 @@ def test_a_network_on_the_features_reads_no_secret():
         values = agent.with_seed(1).action_values(game)
         assert values == agent.with_seed(1).action_values(game.determinize(game.seat, 5))
         game.step(agent.act(game))
+
+
+def test_the_chances_of_winning_read_no_secret_and_end_at_the_result():
+    with closing(trained(1, ON_FEATURES, games=(an.GameConfig(2),))) as learner:
+        agent, game = learner.agent(), an.Game(an.GameConfig(2), seed=3)
+    while game.state.players[1 - game.seat].sealed_warp < 0:
+        game.step(agent.act(game))
+    hidden = (game.determinize(game.seat, seed) for seed in range(3))
+    assert len({tuple(agent.win_chances(each)) for each in hidden}) == 1
+    while not game.is_over:
+        last = game.clone()
+        game.step(agent.act(game))
+    assert agent.win_chances(last) == pytest.approx(game.win_shares(), abs=0.2)
 
 
 def test_a_run_folder_loads_as_an_agent(tmp_path):
@@ -157,6 +208,6 @@ def test_an_opponent_that_cannot_play_in_compiled_code_is_refused():
         trained(0, Settings(opponent="mcts"))
 
 
-@pytest.mark.parametrize("preset", ["champion", "best-response", "td-modules"])
+@pytest.mark.parametrize("preset", ["champion", "champion-v1", "best-response", "td-modules"])
 def test_the_presets_load(preset):
     assert training.load_config(preset).run.learner == "td"

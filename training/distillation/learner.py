@@ -36,7 +36,7 @@ class Distillation:
         rng = np.random.default_rng([self.setup.seed, teacher.rounds])
         learning_rate = teacher.scheduled(settings.student_learning_rate, 0)
         learning = teacher.threads.submit(student.learn, learning_rate, rng)
-        pack = LessonPacker(student.network.packing, teacher.spread, settings.segment)
+        pack = LessonPacker(student.network.packing, teacher.spread)
         numbers, games = teacher.play(pack) if settings.teacher else teacher.learn(pack)
         numbers |= learning.result()
         if not all(map(math.isfinite, numbers.values())):

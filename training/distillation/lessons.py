@@ -17,6 +17,7 @@ from training.collecting.packing import Lists, Packer, Packing, Seen, joined_row
 from training.learner import Snapshot
 from training.ppo.targets import VP_UNIT
 
+SEGMENT = 8
 LARGEST_REGRET = 30.0
 """In VP. A move that the lookahead skips counts as this."""
 
@@ -69,13 +70,12 @@ class LessonPacker:
     packing: Packing
     spread: Floats
     """The teacher's, for each Era."""
-    segment: int
 
     def __call__(self, game: GameConfig, shown: NDArray[np.void]) -> Lessons:
         """`shown` has one game's `Demonstration` records."""
         order, counts = np.argsort(shown["seat"], kind="stable"), shown["legal_count"]
         observations = np.ascontiguousarray(shown["observation"]["of"])
-        packer = Packer(self.packing, MAX_SEATS, self.segment)
+        packer = Packer(self.packing, MAX_SEATS, SEGMENT)
         changes, firsts = packer.changes(observations, order, shown["seat"][order].astype(np.int64))
         starts = np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
         is_legal = np.arange(MAX_OPTIONS) < counts[:, None]

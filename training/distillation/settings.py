@@ -13,12 +13,10 @@ class DistillationSettings(TDSettings):
     teacher: AgentName | None = None
     hidden: Layers = Field(default=[256, 256])
     label_temperature: float = Field(default=0.25, gt=0, le=1000)
-    regret_weight: Weight = 0.0
+    regret_weight: Weight = 3.0
     value_weight: Weight = 1.0
     category_weight: Weight = 0.1
     student_learning_rate: float = Field(default=2e-3, gt=0, le=1)
     student_batch_size: int = Field(default=1024, ge=2, le=1_000_000)
     student_memory: int = Field(default=32, ge=1, le=10_000)
     student_reuse: float = Field(default=1.0, gt=0, le=100)
-    segment: int = 8
-    student_centre: bool = True

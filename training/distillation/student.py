@@ -59,8 +59,6 @@ class Student:
             return {}
         lessons, network, logged = self.due(), self.network, []
         centring = Centring(network, lessons.changes, lessons.firsts)
-        if not self.settings.student_centre:
-            centring._mean.zero_()
         batches = max(round(len(lessons.firsts) / self.settings.student_batch_size), 1)
         for rows in filter(len, shuffled_pieces(lessons.firsts, batches, rng)):
             batch = lessons.rows(rows)

@@ -121,7 +121,6 @@ class TDLearner:
         options.path = NONE if setup.path is None else PATHS.index(setup.path)
         options.temperature = self.scheduled(settings.temperature, settings.final_temperature)
         options.trace_decay, options.head_starts = settings.trace_decay, settings.head_starts
-        options.own_view = settings.own_view
         opponent = self.opponent.weights if isinstance(self.opponent, ValueAgent) else None
         games = max(1, settings.seats_per_round // len(setup.games) // game.players)
         slots = range(kind * settings.seats_per_round, kind * settings.seats_per_round + games)

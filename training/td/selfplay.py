@@ -78,7 +78,6 @@ class SelfPlayOptions(Record):
     temperature: float = real()
     trace_decay: float = real()
     head_starts: float = real()
-    own_view: int = number(0, 1)
 
 
 class SelfPlayTotals(Record):
@@ -190,13 +189,16 @@ def take_decision(
 
 
 def write_target(example: Example, seats: SeatReturns, trace_decay: float) -> None:
-    """Set the example's target to its seat's return, then work out the previous example's return.
+    """Set the example's targets to the returns, then work out the previous example's returns.
 
-    Adding the regret makes it the return of the best moves, and not of the explored ones.
+    A seat knows itself best, so each that learns gives its own return. Adding the regret makes it
+    the return of the best moves, and not of the explored ones.
     """
     returns = seats.returns[example.seat]
     for distance in range(example.seat_count):
-        example.targets[distance] = (returns[distance] - example.settled[distance]) / VP_UNIT
+        other = (example.seat + distance) % example.seat_count
+        final = seats.returns[other][0] if seats.learns[other] else returns[distance]
+        example.targets[distance] = (final - example.settled[distance]) / VP_UNIT
         predicted = example.predicted[distance]
         returns[distance] = predicted + trace_decay * (returns[distance] - predicted)
     returns[0] += example.regret
@@ -252,12 +254,6 @@ def play_game(
     for index in range(totals.example_count - 1, -1, -1):
         example = example_at(examples, index)
         write_target(example, seats, options.trace_decay)
-        for distance in range(1, example.seat_count * options.own_view):
-            other = (example.seat + distance) % example.seat_count
-            if seats.learns[other]:
-                example.targets[distance] = (
-                    seats.returns[other][0] - example.settled[distance]
-                ) / VP_UNIT
         add_error(example, result, totals)
     finish_demonstrations(
         game, box, examples, totals.example_count, demonstrations, totals.demonstration_count

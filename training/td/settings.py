@@ -25,7 +25,6 @@ class TDSettings(Table):
     centre_inputs: bool = False
     rival_weight: float = Field(default=1.0, ge=0, le=100)
     averaging: float = Field(default=0.0, ge=0, lt=1)
-    own_view: bool = False
     batch_size: int = Field(default=512, ge=1, le=100_000)
     memory: int = Field(default=100_000, ge=1, le=10_000_000)
     reuse: float = Field(default=2.0, gt=0, le=100)
