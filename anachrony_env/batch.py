@@ -209,7 +209,8 @@ class BatchEnv:
     @property
     def config(self) -> GameConfig:
         """The configuration of all its games. If only their Paths differ, it leaves those open."""
-        configs = set(map(without_paths, self.configs) if self.configs[1:] else self.configs)
+        every = self.configs
+        configs = set(map(without_paths, every) if every[1:] else every)
         if len(configs) > 1:
             raise AnachronyError("this batch mixes configurations; see `configs` and `by_config`")
         return configs.pop()

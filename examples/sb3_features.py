@@ -27,7 +27,7 @@ def random_observations() -> torch.Tensor:
     env.reset()
     for _ in range(256):
         masks = env.action_masks()
-        seen.append(env.step((rng.random(masks.shape) * masks).argmax(1))[0])
+        seen.append(np.asarray(env.step((rng.random(masks.shape) * masks).argmax(1))[0]))
     return torch.from_numpy(np.concatenate(seen))
 
 

@@ -11,7 +11,7 @@ import agents
 from agents.loading import network_name
 from agents.specs import AgentSpec, file_of
 from agents.user_code import CLASS_SPEC, NamedCode
-from anachrony_env.io.paths import FilePath, as_path
+from anachrony_env.io.paths import as_path
 from anachrony_env.io.spelling import normalise
 
 _exists = os.path.exists  # Path's own raises on a long name
@@ -45,10 +45,10 @@ def _anchored(name: str, folder: Path) -> str:
     return os.path.normpath(folder.resolve() / as_path(name))
 
 
-def start_name(name: FilePath, folder: Path) -> str:
+def start_name(name: str, folder: Path) -> str:
     """The whole path of the weights to fine-tune, or the name of a built-in network."""
     file = folder / as_path(name)
-    built_in = None if _exists(file) else network_name(os.fspath(name))
+    built_in = None if _exists(file) else network_name(name)
     return built_in or str(file.resolve())
 
 

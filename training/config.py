@@ -1,5 +1,6 @@
 """A run's configuration: a TOML file, or one of the presets in `configs/`."""
 
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -102,7 +103,7 @@ def load_config(source: FilePath, **changes: Any) -> RunConfig:
         file = presets()[lookup("preset", file.name, tuple(presets()), ConfigError)]
     tables = read_toml(file)
     if changes.get("start_from") is not None:
-        changes["start_from"] = start_name(changes["start_from"], Path.cwd())
+        changes["start_from"] = os.fspath(as_path(changes["start_from"]))
     try:
         tables = FORMAT.read(tables, header_required=False)
         return _parsed(file, tables, {k: v for k, v in changes.items() if v is not None})
@@ -130,7 +131,7 @@ def _parsed(file: Path, tables: Mapping[str, Any], changes: Mapping[str, Any]) -
     model = learner_module(learner).Settings
     settings = _table(f"{own}.", top.pop(own, {}), model, folder_of)
     if isinstance(top.get("start_from"), str):
-        top["start_from"] = start_name(top["start_from"], file.parent)
+        top["start_from"] = start_name(top["start_from"], folder_of("start_from"))
     if "path" in top:
         path = top["path"] = lookup("Path", top["path"], PATHS)
         if not all(seatings(game, path) for game in (*games, *evaluation_games)):

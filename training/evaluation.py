@@ -33,17 +33,26 @@ class PathResult:
     """The mean of the best other seat's score."""
     par: float | None = None
     """The win rate of a player as good as the others. A solo game has none."""
+    interval: tuple[float | None, float | None] = (None, None)
+    """The 95% interval of the win rate."""
     wins: Sample = field(default=(), repr=False)
     """Each game's seed and share of the win."""
 
-    @property
-    def interval(self) -> tuple[float | None, float | None]:
-        """The 95% interval of the win rate."""
-        return rate(self.wins)[1:3] if self.wins else (None, None)
-
     def to_dict(self) -> dict[str, Any]:
-        figures = {name: value for name, value in vars(self).items() if name != "wins"}
-        return figures | {"interval": self.interval}
+        return {name: value for name, value in vars(self).items() if name != "wins"}
+
+
+def matches(rows: Iterable[PathResult]) -> list[list[PathResult]]:
+    """The rows of each game and opponent. Games may share a label, but no Path comes twice."""
+    groups: list[list[PathResult]] = []
+    for row in rows:
+        last = groups[-1] if groups else []
+        is_same = all((each.game, each.opponent) == (row.game, row.opponent) for each in last)
+        if last and is_same and all(each.path != row.path for each in last):
+            last.append(row)
+        else:
+            groups.append([row])
+    return groups
 
 
 def all_paths(rows: Sequence[PathResult]) -> PathResult:
@@ -51,7 +60,9 @@ def all_paths(rows: Sequence[PathResult]) -> PathResult:
     measures = ("win_rate", "score", "opponent_score")
     means: dict[str, Any] = {key: fmean(getattr(row, key) for row in rows) for key in measures}
     wins = [each for row in rows for each in row.wins]
-    return replace(rows[0], path="all", games=len(wins), wins=wins, **means)
+    return replace(
+        rows[0], path="all", games=len(wins), interval=rate(wins)[1:3], wins=wins, **means
+    )
 
 
 def evaluate(
@@ -87,12 +98,14 @@ def _match(agent: Agent, opponent: Agent, game: GameConfig, path: str, seeds: ra
     is_own = np.arange(scores.shape[1]) == seats[:, None]
     best_others = scores[~is_own].reshape(len(seeds), -1).max(1)
     against = game.opponent.replace("_", " ").title() if game.players == 1 else opponent.name
-    wins = win_shares(batch)[is_own].tolist()
+    shares = win_shares(batch)[is_own].tolist()
+    wins = tuple(zip(seeds, shares, strict=True))
     return PathResult(
         *(game_label(game), path, against, len(seeds)),
-        *(fmean(wins), fmean(scores[is_own]), fmean(best_others)),
+        *(fmean(shares), fmean(scores[is_own]), fmean(best_others)),
         par=1 / game.players if game.players > 1 else None,
-        wins=tuple(zip(seeds, wins, strict=True)),
+        interval=rate(wins)[1:3],
+        wins=wins,
     )
 
 

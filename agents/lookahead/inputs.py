@@ -62,7 +62,9 @@ def write_root(
     """Write what `write_leaf` leaves as it is."""
     if kind == InputKind.SUMMARY:
         refresh_seats(game, box, cache)
-        summarise_setting(game, box, seat, cache, overlay(Summary, bytes_of(inputs), 0).setting)
+        setting = overlay(Summary, bytes_of(inputs), 0).setting
+        clear(setting)
+        summarise_setting(game, box, seat, cache, setting)
 
 
 def write_leaf(

@@ -78,7 +78,7 @@ class RowList(Record):
     """The rows that add up to the first layer's sums."""
 
     count: int = INDEX
-    of: Array[int] = array(MAX_COUNTS + 31, INDEX)  # with the bias, in whole cache lines
+    of: Array[int] = array(MAX_COUNTS + 1, INDEX)  # the bias is one of them
 
 
 class Swaps(Record):
@@ -126,7 +126,7 @@ class Activations(Record):
     narrow: Narrow
     outputs: SeatOutputs
     active: int = INDEX
-    units: Array[int] = array(MAX_WIDTH + 23, INDEX)  # the first `active` are above zero
+    units: Array[int] = array(MAX_WIDTH, INDEX)  # the first `active` are above zero
 
 
 SHAPE_SIZE, BLOCK_SIZE, NARROW_SIZE = size_of(NetworkShape), size_of(WideBlock), size_of(Narrow)

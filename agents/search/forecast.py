@@ -23,7 +23,7 @@ from anachrony_env.native.record import NONE, Floats, Int8s, copy, scratch
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.engine import refresh, step
 from anachrony_env.rules.names import Phase
-from anachrony_env.rules.scoring import total_score
+from anachrony_env.rules.rewards import Result, tally, win_share
 from anachrony_env.rules.secrets import determinize
 from anachrony_env.rules.state import State
 from anachrony_env.rules.tasks import pop, queue, queue_again
@@ -69,7 +69,10 @@ def redraw(game: State, box: Box, seed: int, world: State) -> None:
 def forecast(
     settings: LookaheadSettings, net: Int8s, game: State, box: Box, seed: int, scores: Floats
 ) -> bool:
-    """Fill `scores`, by seat, for one redrawn game. Return whether that game came to its end."""
+    """Fill `scores`, by seat, for one redrawn game.
+
+    If that game comes to its end, give each seat's share of the win instead, and return true.
+    """
     world, evaluators, choices = scratch(State), scratch(SeatEvaluators), scratch(MoveValues)
     prediction, unasked = scratch(Prediction), (1 << game.player_count) - 1
     redraw(game, box, seed, world)
@@ -85,6 +88,8 @@ def forecast(
                 return False
         evaluate_moves(evaluators.of[seat], settings, net, world, box, seed, choices)
         step(world, box, choices.moves[best_choice(choices, seed)])
+    result = scratch(Result)
+    tally(world, box, result)
     for seat in range(game.seat_count):
-        scores[seat] = total_score(world, box, seat)
+        scores[seat] = win_share(result, seat)
     return True

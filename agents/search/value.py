@@ -1,6 +1,7 @@
 """The player of a value network, such as `champion`."""
 
 from copy import copy
+from statistics import fmean
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -66,8 +67,8 @@ class ValueAgent(Planner):
         for world in range(FORECASTS):
             seed = next_seed(0, world)
             is_over = play_on(settings, self.weights.network, game.state, game.box, seed, scores)
-            chances.append(chances_of(scores, 0 if is_over else self._spread[era]))
-        return [*map(float, np.mean(chances, axis=0))]
+            chances.append(scores.copy() if is_over else chances_of(scores, self._spread[era]))
+        return [fmean(seat) for seat in zip(*chances, strict=True)]
 
 
 def chances_of(scores: ArrayLike, spread: ArrayLike) -> NDArray[np.float64]:

@@ -1,8 +1,6 @@
 """`anachrony train`."""
 
 from collections.abc import Iterable, Sequence
-from itertools import groupby
-from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -58,12 +56,10 @@ def train(
 
 
 def _print_run(result: "TrainingResult") -> None:
-    from training.evaluation import all_paths
+    from training.evaluation import all_paths, matches
 
-    for (game, opponent, par), group in groupby(
-        [*result.paths, *result.further], attrgetter("game", "opponent", "par")
-    ):
-        rows = list(group)
+    for rows in matches([*result.paths, *result.further]):
+        game, opponent, par = rows[0].game, rows[0].opponent, rows[0].par
         typer.echo(f"{game}, against {opponent}" + (f"; par is {par:.0%}" if par else ""))
         rows += [all_paths(rows)] if len(rows) > 1 else []
         figures = ("Games", "Win rate", "95% interval", "Mean score", "Best opponent")

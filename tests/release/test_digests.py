@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import agents
+import anachrony_env as an
 from tests.release import digests
 
 PINNED = json.loads(Path(__file__).with_name("digests-ae43ff0.json").read_text("utf-8"))
@@ -32,5 +33,17 @@ def test_a_seeded_agent_plays_as_it_did(match):
 
 @pytest.mark.parametrize("name", PINNED["champion"])
 def test_the_champion_values_positions_as_it_did(name):
-    found = digests.opinions(agents.load("champion"), digests.make_config(name))
+    found = digests.opinions(agents.load("champion-v1"), digests.make_config(name))
     digests.assert_same_opinions(found, PINNED["champion"][name])
+
+
+@pytest.mark.parametrize(
+    ("players", "scores", "sum_of_moves"), [(1, [50, 39], 21829), (3, [57, 60, 62], 76340)]
+)
+def test_the_champions_search_plays_as_it_did(players, scores, sum_of_moves):
+    agent, moves = agents.load("champion-search-v1", seed=5), []
+    game = an.Game(an.GameConfig(players), seed=2)
+    while not game.is_over:
+        moves.append(agent.act(game))
+        game.step(moves[-1])
+    assert (game.scores(), sum(moves)) == (scores, sum_of_moves)

@@ -8,13 +8,16 @@ import anachrony_env as an
 import training
 from agents.checkpoints.checkpoint import UnfamiliarGameWarning
 from agents.checkpoints.value_weights import ValueWeights
+from agents.lookahead.evaluator import LeafEvaluator, prepare_evaluator
 from agents.lookahead.network import LEAK, VP_UNIT
 from agents.lookahead.summary import Summary
+from agents.search.unit import LOOKAHEAD
+from anachrony_env.native.record import size_of
 from tests.games import EVERYTHING, quiet_config
 from training.learner import Setup
 from training.snapshots import load_snapshot, save_snapshot
 from training.td import Settings, create
-from training.td.examples import Example
+from training.td.examples import INPUTS_START, Example
 from training.td.gradient import Workspace, add_gradients
 from training.td.selfplay import SeatReturns, write_target
 
@@ -36,16 +39,20 @@ def trained(rounds, settings=SMALL, games=GAMES, **setup):
     return learner
 
 
+def example_in(row):
+    return Example.from_buffer_copy(row.tobytes().ljust(size_of(Example)))
+
+
 def first_sums(weights, row):
     arrays, counts = weights.arrays, weights.shape.counts
     first, top, low, shift = np.frombuffer(weights.shape.scales, np.int16).reshape(-1, 4)[:counts].T
-    levels = np.clip((row[:counts] - low) >> shift, 0, top)
+    levels = np.clip((row[INPUTS_START:][:counts] - low) >> shift, 0, top)
     return arrays["first"][first + levels].sum(0, np.float64) + arrays["first_bias"]
 
 
 def outputs(weights, row):
     """The network in plain NumPy, for a row of the learner's memory."""
-    arrays, head = weights.arrays, Example.from_buffer_copy(row).era - 1
+    arrays, head = weights.arrays, example_in(row).era - 1
     wide = np.maximum(first_sums(weights, row), 0)
     narrow = wide @ arrays["second"][head] + arrays["second_bias"][head]
     return arrays["third"][head] @ np.maximum(narrow, LEAK * narrow) + arrays["third_bias"][head]
@@ -80,10 +87,25 @@ def test_a_seat_that_learns_gives_its_own_return_to_the_others():
 def test_swapping_rows_gives_what_the_whole_network_gives(settings):
     with closing(trained(1, settings)) as learner:
         for row in learner.memory[: learner.examples_seen : 7]:
-            example = Example.from_buffer_copy(row)
+            example = example_in(row)
             seats = example.seat_count
             expected = example.settled[:seats] + VP_UNIT * outputs(learner.average, row)[:seats]
             assert example.predicted[:seats] == pytest.approx(expected, abs=1e-3)
+
+
+@either_input
+@pytest.mark.parametrize("config", GAMES, ids=["solo", "three"])
+def test_an_evaluator_that_has_served_before_is_like_a_fresh_one(settings, config):
+    with closing(trained(1, settings)) as learner:
+        agent, game, used = learner.agent(), an.Game(config, seed=1), LeafEvaluator()
+    while not game.is_over:
+        fresh = LeafEvaluator()
+        for each in (used, fresh):
+            arguments = agent.settings, agent.weights.network, game.state, game.box
+            LOOKAHEAD.compiled(prepare_evaluator)(each, *arguments)
+        assert (bytes(used.root), used.settled[:]) == (bytes(fresh.root), fresh.settled[:])
+        assert used.root_sums.of[:] == pytest.approx(fresh.root_sums.of[:], abs=1e-4)
+        game.step(agent.act(game))
 
 
 @either_input
@@ -91,8 +113,9 @@ def test_the_gradient_is_the_slope_of_the_loss(settings):
     with closing(trained(1, settings)) as learner:
         weights, gradient = learner.weights, learner.weights.zeros()
         row = learner.memory[: learner.examples_seen][-1]
-    add_gradients(weights.network, gradient.network, 0.5, Workspace(), row, np.array([0]), 0, 1)
-    example = Example.from_buffer_copy(row)
+    examples, order = learner.examples, np.array([min(learner.examples_seen, settings.memory) - 1])
+    add_gradients(weights.network, gradient.network, 0.5, Workspace(), examples, order, 0, 1)
+    example = example_in(row)
 
     def loss(shift):
         shifted = ValueWeights(weights.kind, weights.width, weights.floats + shift)
@@ -105,7 +128,9 @@ def test_the_gradient_is_the_slope_of_the_loss(settings):
 
 @either_input
 def test_threads_and_a_restored_snapshot_change_nothing(settings, tmp_path):
-    with closing(trained(2, settings, threads=2)) as half, closing(trained(0)) as resumed:
+    # A run that began from a checkpoint has its network's shape only in the snapshot.
+    unshaped = settings.model_copy(update={"observation": None, "width": None})
+    with closing(trained(2, settings, threads=2)) as half, closing(trained(0, unshaped)) as resumed:
         save_snapshot(tmp_path / "state", half.snapshot())
         resumed.restore(load_snapshot(tmp_path / "state"))
         resumed.advance()
@@ -151,7 +176,7 @@ def test_the_games_are_played_by_the_average_of_the_weights():
 def test_one_path_is_learned_from_that_path_alone():
     with closing(trained(1, games=(an.GameConfig(4),), path="progress")) as learner:
         rows = learner.memory[: learner.examples_seen]
-    paths = {tuple(Summary.from_buffer_copy(row).setting.path) for row in rows}
+    paths = {tuple(Summary.from_buffer_copy(row, INPUTS_START).setting.path) for row in rows}
     assert paths == {(0, 0, 1, 0)}
 
 
@@ -188,7 +213,7 @@ def test_the_chances_of_winning_read_no_secret_and_end_at_the_result():
     while not game.is_over:
         last = game.clone()
         game.step(agent.act(game))
-    assert agent.win_chances(last) == pytest.approx(game.win_shares(), abs=0.2)
+    assert agent.win_chances(last) == game.win_shares()
 
 
 def test_a_run_folder_loads_as_an_agent(tmp_path):
@@ -208,6 +233,7 @@ def test_an_opponent_that_cannot_play_in_compiled_code_is_refused():
         trained(0, Settings(opponent="mcts"))
 
 
+@pytest.mark.filterwarnings("ignore::anachrony_env.config.StandInWarning")
 @pytest.mark.parametrize("preset", ["champion", "champion-v1", "best-response", "td-modules"])
 def test_the_presets_load(preset):
     assert training.load_config(preset).run.learner == "td"

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 import agents
-from agents.checkpoint import Checkpoint
-from agents.policy import PolicyAgent
+from agents.checkpoint import Checkpoint, CheckpointError
+from agents.policy import PolicyAgent, policy_layers
 from agents.search.value import ValueAgent
 from anachrony_env import AnachronyError, ConfigError
 from training.distillation.lessons import LessonPacker
@@ -24,6 +24,7 @@ class Distillation:
         self.settings, self.setup = settings, setup
         self.student = Student(settings, setup.games, setup.seed)
         if setup.start is not None:
+            _check_start(settings, setup.start)
             self.student.network.start_from(setup.start)
         self.teacher = TDLearner(settings, replace(setup, start=_teacher(settings, setup)))
 
@@ -59,6 +60,16 @@ class Distillation:
 
     def close(self) -> None:
         self.teacher.close()
+
+
+def _check_start(settings: DistillationSettings, start: Checkpoint) -> None:
+    if (start.kind, start.observation, start.network) != ("policy", "features", None):
+        raise CheckpointError(
+            f"start_from is the student, and {start.source} is not a built-in policy on the "
+            "features; a value network goes in distillation.teacher"
+        )
+    if (hidden := [len(bias) for _, bias in policy_layers(start)[:-1]]) != settings.hidden:
+        raise CheckpointError(f"to start from {start.source}, set distillation.hidden = {hidden}")
 
 
 def _teacher(settings: DistillationSettings, setup: Setup) -> Checkpoint | None:

@@ -82,8 +82,8 @@ class LessonPacker:
         legal, values = shown["legal"][is_legal].astype(np.int32), shown["values"][is_legal]
         regrets = np.repeat(np.maximum.reduceat(values, starts[:-1]), counts) - values
         bits = np.minimum(regrets, LARGEST_REGRET).view(np.int32)
-        by_action = (Lists(starts, entries).take(order) for entries in (legal, bits))
-        return Lessons(changes, firsts, *by_action, self._targets(game, shown)[order])
+        actions, regret_bits = (Lists(starts, each).take(order) for each in (legal, bits))
+        return Lessons(changes, firsts, actions, regret_bits, self._targets(game, shown)[order])
 
     def _targets(self, game: GameConfig, shown: NDArray[np.void]) -> Floats:
         """The `win` reward that the teacher expects for each seat, and the VP that came."""

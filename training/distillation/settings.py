@@ -1,5 +1,7 @@
 """The `[distillation]` table. docs/training.md explains each key."""
 
+from typing import ClassVar
+
 from pydantic import Field
 
 from training.agent_names import AgentName
@@ -9,6 +11,8 @@ from training.td.settings import TDSettings
 
 class DistillationSettings(TDSettings):
     """The keys of `[td]` are the teacher's."""
+
+    TABLE: ClassVar[str] = "distillation"
 
     teacher: AgentName | None = None
     hidden: Layers = Field(default=[256, 256])

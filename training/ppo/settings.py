@@ -73,6 +73,8 @@ class PPOSettings(Table):
     def _consistent(self) -> Self:
         if self.pool_share + self.scripted_share > 1:
             raise ValueError("pool_share and scripted_share add up to more than 1")
+        if self.centre_inputs and self.network:
+            raise ValueError("centre_inputs is for the built-in network; centre your own in it")
         if self.num_games * self.rollout > MAX_DECISIONS_A_ROUND:
             raise ValueError(f"num_games times rollout is more than {MAX_DECISIONS_A_ROUND:,}")
         return self

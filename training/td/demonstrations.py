@@ -3,8 +3,7 @@
 from agents.lookahead.move_values import MoveValues
 from agents.policy import SCORES
 from agents.search.halving import value_in
-from anachrony_env.encoding.features.cache import FeatureCache
-from anachrony_env.encoding.features.writing import Bounds, FeatureBytes, write_cached_features
+from anachrony_env.encoding.features.writing import Bounds, FeatureBytes, write_features
 from anachrony_env.native.record import (
     Array,
     Int8s,
@@ -58,14 +57,13 @@ def write_demonstration(
     game: State,
     box: Box,
     bounds: Bounds,
-    cache: FeatureCache,
     choices: MoveValues,
     shown: Demonstration,
 ) -> None:
     """Write what is known when the decision is made."""
     clear(shown)
     shown.seat, shown.era, shown.legal_count = game.task.seat, game.era, game.legal_count
-    write_cached_features(game, box, shown.seat, bounds, cache, cache, bytes_of(shown), 0)
+    write_features(game, box, shown.seat, bounds, bytes_of(shown), 0)
     for index in range(game.legal_count):
         shown.legal[index] = game.legal[index]
         shown.values[index] = value_in(choices, game.legal[index])
@@ -74,7 +72,13 @@ def write_demonstration(
 
 
 def finish_demonstrations(
-    game: State, box: Box, examples: Int8s, example_count: int, demonstrations: Int8s, count: int
+    game: State,
+    box: Box,
+    net: Int8s,
+    examples: Int8s,
+    example_count: int,
+    demonstrations: Int8s,
+    count: int,
 ) -> None:
     """Add how the game ended, and the prediction at each seat's next example."""
     outlooks = scratch(Outlooks)
@@ -88,7 +92,7 @@ def finish_demonstrations(
         shown = demonstration_at(demonstrations, index)
         while example_count > shown.examples_before:
             example_count -= 1
-            example = example_at(examples, example_count)
+            example = example_at(net, examples, example_count)
             copy(outlooks.predicted[example.seat], example.predicted)
         copy(shown.predicted, outlooks.predicted[shown.seat])
         for line in range(SCORE_COUNT):

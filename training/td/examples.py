@@ -1,14 +1,22 @@
 """What a value network learns from."""
 
-from agents.lookahead.network import LeafInputs
-from anachrony_env.native.record import Array, Int8s, Record, array, number, overlay, real, size_of
+from agents.lookahead.network import LeafInputs, shape_of
+from anachrony_env.native.record import (
+    Array,
+    Int8s,
+    Record,
+    array,
+    number,
+    offset_of,
+    overlay,
+    real,
+)
 from anachrony_env.rules.names import ERAS, MAX_SEATS
 
 
 class Example(Record):
     """A leaf that the lookahead chose. Its arrays go clockwise from the mover."""
 
-    inputs: LeafInputs
     era: int = number(1, ERAS)
     seat: int = number(0, MAX_SEATS - 1)
     seat_count: int = number(2, MAX_SEATS)
@@ -16,10 +24,17 @@ class Example(Record):
     predicted: Array[float] = array(MAX_SEATS, real())
     regret: float = real()  # what exploring has cost the seat since its last example
     targets: Array[float] = array(MAX_SEATS, real())
+    inputs: LeafInputs  # in a buffer, the next example lies over those that the network lacks
 
 
-EXAMPLE_SIZE = size_of(Example)
+INPUTS_START = offset_of(Example, "inputs")
+SPARE_EXAMPLES = 3
+"""A buffer ends with so many unused places, for its last record to reach into."""
 
 
-def example_at(examples: Int8s, index: int) -> Example:
-    return overlay(Example, examples, index * EXAMPLE_SIZE)
+def example_size(net: Int8s) -> int:
+    return INPUTS_START + (shape_of(net).counts + 3) // 4 * 4
+
+
+def example_at(net: Int8s, examples: Int8s, index: int) -> Example:
+    return overlay(Example, examples, index * example_size(net))

@@ -7,6 +7,7 @@ from training.td.optimiser import RMSProp, take_step
 
 def fit(
     optimiser: RMSProp,
+    rival_weight: float,
     space: Workspace,
     examples: Int8s,
     order: Int64s,
@@ -16,10 +17,12 @@ def fit(
     squares: Int8s,
 ) -> float:
     """Learn from whole batches of the examples in `order`. Return the sum of squared errors."""
-    total, size, weight = 0.0, optimiser.batch_size, optimiser.rival_weight
+    total, size = 0.0, optimiser.batch_size
     for start in range(0, len(order), size):
         for first in range(start, start + size, AT_ONCE):
             count = min(AT_ONCE, start + size - first)
-            total += add_gradients(net, gradient, weight, space, examples, order, first, count)
+            total += add_gradients(
+                net, gradient, rival_weight, space, examples, order, first, count
+            )
         take_step(optimiser, space.visits, net, gradient, means, squares)
     return total

@@ -36,6 +36,7 @@ from anachrony_env.native.record import (
     overlay,
     prefetch,
     scratch,
+    size_of,
 )
 from training.td.examples import Example, example_at
 
@@ -44,8 +45,11 @@ MAX_ROWS = 8192
 
 
 class ExampleWork(Record):
+    """It fills whole cache lines."""
+
     activations: Activations  # after the backward pass, `sums` has their slopes
     rows: RowList
+    padding: Array[int] = array(-(size_of(Activations) + size_of(RowList)) % 64, number(0, 1))
 
 
 class RowVisits(Record):
@@ -140,9 +144,9 @@ def add_gradients(
     """
     shape, total = shape_of(net), 0.0
     for index in range(count):
-        prefetch(example_at(examples, order[min(first + index + 1, len(order) - 1)]))
+        prefetch(example_at(net, examples, order[min(first + index + 1, len(order) - 1)]))
         rows = space.examples[index].rows
-        list_rows(shape, example_at(examples, order[first + index]).inputs, rows)
+        list_rows(shape, example_at(net, examples, order[first + index]).inputs, rows)
         for place in range(rows.count):
             space.visits.of[rows.of[place]] += 1
     for block in range(shape.width // BLOCK):
@@ -150,7 +154,7 @@ def add_gradients(
             work = space.examples[index]
             sum_rows(net, work.rows, block, work.activations.sums)
     for index in range(count):
-        example, work = example_at(examples, order[first + index]), space.examples[index]
+        example, work = example_at(net, examples, order[first + index]), space.examples[index]
         error = pass_later_layers(net, gradient, example, rival_weight, work.activations)
         total += error * error
     for block in range(shape.width // BLOCK):

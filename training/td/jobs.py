@@ -13,7 +13,7 @@ from anachrony_env import GameConfig
 from anachrony_env.native.record import Int8s
 from anachrony_env.native.unit import Unit
 from training.td.demonstrations import Demonstration
-from training.td.examples import EXAMPLE_SIZE
+from training.td.examples import SPARE_EXAMPLES, example_size
 from training.td.fit import fit
 from training.td.selfplay import SelfPlayOptions, SelfPlayTotals, play_game
 
@@ -44,7 +44,7 @@ class PlayedGame(NamedTuple):
 def play(job: SelfPlayJob) -> PlayedGame:
     own, opponent = job.weights.network, (job.opponent_weights or no_weights()).network
     room, totals = job.game.players * MOST_DECISIONS_PER_SEAT, SelfPlayTotals()
-    examples = np.empty((room, EXAMPLE_SIZE), np.int8)
+    examples = np.empty((room + SPARE_EXAMPLES, example_size(own)), np.int8)
     shown = np.empty(room if job.pack else 0, DEMONSTRATION)
     written = examples, shown.view(np.int8), totals
     TD.compiled(play_game)(job.options, own, opponent, job.game.printed.box, job.seed, *written)

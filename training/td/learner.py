@@ -1,8 +1,10 @@
 """The rounds of TD(λ) training. Each plays games with one copy of the network and fits another."""
 
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +25,7 @@ from anachrony_env.runtime.batch_loops import game_seed
 from anachrony_env.runtime.opening import opening_state
 from training.games import game_label
 from training.learner import Setup, Snapshot
-from training.td.examples import EXAMPLE_SIZE, Example
+from training.td.examples import INPUTS_START, SPARE_EXAMPLES, Example, example_size
 from training.td.fit import fit
 from training.td.gradient import Workspace
 from training.td.jobs import TD, Pack, PlayedGame, SelfPlayJob, play, play_all
@@ -45,7 +47,7 @@ class TDLearner:
         self.steps = self.rounds = 0
         self.adopt(_starting_weights(settings, setup))
         self.optimiser = RMSProp()
-        for key in ("batch_size", "momentum", "weight_decay", "centre_inputs", "rival_weight"):
+        for key in ("batch_size", "momentum", "weight_decay", "centre_inputs"):
             setattr(self.optimiser, key, getattr(settings, key))
         self.workspace = Workspace.from_buffer(aligned_zeros(size_of(Workspace)))
         self.examples_seen = self.new_examples = 0
@@ -62,11 +64,13 @@ class TDLearner:
         self.average = ValueWeights(weights.kind, weights.width, weights.floats)
         """The running mean of the weights. It plays the games, and a checkpoint holds it."""
         self.gradient, self.means, self.squares = (weights.zeros() for _ in range(3))
-        self.memory = np.zeros((self.settings.memory, EXAMPLE_SIZE), np.int8)
+        places = self.settings.memory + SPARE_EXAMPLES
+        self.examples = np.zeros((places, example_size(weights.network)), np.int8)
+        self.memory = self.examples[:-SPARE_EXAMPLES]
 
     @property
     def spread(self) -> Floats:
-        return np.sqrt(self.variances).astype(np.float32)
+        return np.asarray(np.sqrt(self.variances), np.float32)
 
     def scheduled(self, first: float, last: float) -> float:
         return first + (last - first) * min(self.steps / self.setup.steps, 1.0)
@@ -100,12 +104,13 @@ class TDLearner:
             else [self.threads.map(play, each) for each in jobs]
         )
         played, numbers = list(map(list, started)), {}
+        sums = defaultdict[str, Any](float)  # several tables may have one label
         for game, games in zip(self.setup.games, played, strict=True):
-            sums = np.sum([(totals.seats, totals.scores, totals.wins) for _, totals, _ in games], 0)
-            _, score, win_rate = (sums / max(sums[0], 1)).tolist()
-            numbers[f"score/{game_label(game)}"] = score
+            label = game_label(game)
+            sums[label] += np.sum([(each.seats, each.scores, each.wins) for _, each, _ in games], 0)
+            _, numbers[f"score/{label}"], win_rate = (sums[label] / max(sums[label][0], 1)).tolist()
             if game.players == 1 or self.settings.opponent_share == 1:
-                numbers[f"win_rate/{game_label(game)}"] = win_rate
+                numbers[f"win_rate/{label}"] = win_rate
         self.steps += sum(map(len, played))
         self.rounds += 1
         return numbers, list(chain.from_iterable(played))
@@ -147,7 +152,9 @@ class TDLearner:
         order = draws % known * STRIDE % known
         self.optimiser.learning_rate = learning_rate
         buffers = (each.network for each in (self.weights, self.gradient, self.means, self.squares))
-        total = TD.compiled(fit)(self.optimiser, self.workspace, self.memory, order, *buffers)
+        total = TD.compiled(fit)(
+            self.optimiser, settings.rival_weight, self.workspace, self.examples, order, *buffers
+        )
         return float(np.sqrt(total / len(order))) * VP_UNIT
 
     def checkpoint(self) -> Checkpoint:
@@ -200,7 +207,7 @@ class TDLearner:
             return examples[:, offset_of(Example, name) :][:, : size_of(Example.SPECS[name])]
 
         return {
-            "summaries": field("inputs")[:, : self.weights.shape.counts],
+            "summaries": examples[:, INPUTS_START:][:, : self.weights.shape.counts],
             "eras": field("era")[:, 0],
             "seat_counts": field("seat_count")[:, 0],
             "targets": field("targets").view(np.float32),
@@ -216,7 +223,7 @@ def _opponent(settings: TDSettings, setup: Setup) -> Planner:
     opponent = agents.load(settings.opponent)
     if not isinstance(opponent, Planner) or opponent.budget.simulations > 0:
         raise ConfigError(
-            "td.opponent must be greedy, heuristic, champion or a value checkpoint, "
+            f"{settings.TABLE}.opponent must be greedy, heuristic, champion or a value checkpoint, "
             f"not {settings.opponent}"
         )
     for game in setup.games:
@@ -231,7 +238,9 @@ def _starting_weights(settings: TDSettings, setup: Setup) -> ValueWeights:
     weights = ValueWeights.of(setup.start)
     for key, stored in (("observation", weights.kind.name.lower()), ("width", weights.width)):
         if (wanted := getattr(settings, key)) not in (None, stored):
-            raise ConfigError(f"td.{key} is {wanted}, but that of {setup.start.source} is {stored}")
+            raise ConfigError(
+                f"{settings.TABLE}.{key} is {wanted}, but that of {setup.start.source} is {stored}"
+            )
     return weights
 
 

@@ -1,4 +1,4 @@
-"""RMSProp for a value network. With momentum, it is Adam.
+"""RMSProp for a value network, with momentum and weight decay.
 
 In the first layer, steps are taken on the differences between the rows of a count's successive
 levels. What is learned about one level then also holds for those above it.
@@ -36,7 +36,6 @@ class RMSProp(Record):
     learning_rate: float = real()
     momentum: float = real()
     weight_decay: float = real()
-    rival_weight: float = real()
     centre_inputs: bool = flag()
     batch_size: int = number(1, 2**31 - 1)
     updates: int = number(0, 2**62)

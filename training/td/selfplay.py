@@ -48,7 +48,7 @@ from training.td.demonstrations import (
     finish_demonstrations,
     write_demonstration,
 )
-from training.td.examples import EXAMPLE_SIZE, Example, example_at
+from training.td.examples import SPARE_EXAMPLES, Example, example_at, example_size
 
 HEAD_START_VERBS = (Do.BUILD_FREE, Do.BUILD_FREE, Do.BUILD_FREE, Do.GAIN, Do.GAIN, Do.GAIN)
 HEAD_START_AMOUNTS = (1, 1, 1, 2, 2, 3)
@@ -165,7 +165,7 @@ def take_decision(
         and totals.demonstration_count < len(demonstrations) // DEMONSTRATION_SIZE
     ):
         shown = demonstration_at(demonstrations, totals.demonstration_count)
-        write_demonstration(game, box, options.bounds, evaluator.cache, choices, shown)
+        write_demonstration(game, box, options.bounds, choices, shown)
         shown.examples_before = totals.example_count
         totals.demonstration_count += 1
     temperature = ANY_LEADER if game.task.kind == Do.PICK_LEADER else options.temperature
@@ -175,9 +175,9 @@ def take_decision(
     step(game, box, choices.moves[chosen])
     if follow(root, box, choices.moves[chosen]) or not is_leaf(root) or not seats.learns[seat]:
         return
-    if totals.example_count == len(examples) // EXAMPLE_SIZE:
+    if totals.example_count == len(examples) // example_size(net) - SPARE_EXAMPLES:
         return
-    prediction, example = scratch(Prediction), example_at(examples, totals.example_count)
+    prediction, example = scratch(Prediction), example_at(net, examples, totals.example_count)
     predict(evaluator, net, root, box, prediction)
     clear(example)
     copy(example.inputs, evaluator.leaf)
@@ -252,9 +252,9 @@ def play_game(
     tally(game, box, result)
     finish_game(game, result, seats, totals)
     for index in range(totals.example_count - 1, -1, -1):
-        example = example_at(examples, index)
+        example = example_at(net, examples, index)
         write_target(example, seats, options.trace_decay)
         add_error(example, result, totals)
     finish_demonstrations(
-        game, box, examples, totals.example_count, demonstrations, totals.demonstration_count
+        game, box, net, examples, totals.example_count, demonstrations, totals.demonstration_count
     )

@@ -1,6 +1,6 @@
 """The `[td]` table. docs/training.md explains each key."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
@@ -10,6 +10,8 @@ from training.learner import Table
 
 
 class TDSettings(Table):
+    TABLE: ClassVar[str] = "td"
+
     observation: Literal["features", "summary"] | None = None
     width: int | None = Field(default=None, ge=BLOCK, le=MAX_WIDTH, multiple_of=BLOCK)
     seats_per_round: int = Field(default=144, ge=1, le=100_000)
