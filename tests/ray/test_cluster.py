@@ -10,7 +10,7 @@ import anachrony_env as an
 from agents.cluster import Cluster, ClusterError, connect
 from benchmarks.local_cluster import LOOPBACK
 from tests.training.conftest import MINE
-from training import td
+from training import distillation, td
 from training.learner import Setup
 from training.ppo import Settings, create
 
@@ -99,11 +99,14 @@ def test_a_users_network_reward_and_positions_give_the_same_on_ray(ray_address, 
     np.testing.assert_equal(*runs)
 
 
-def test_td_learns_the_same_on_ray(ray_address):
+@pytest.mark.parametrize("kind", [td, distillation], ids=["td", "distillation"])
+def test_td_and_distillation_learn_the_same_on_ray(ray_address, kind):
     games, runs = (an.GameConfig(1), an.GameConfig(2)), []
     for address in (None, ray_address):
         setup = Setup(games, 100, ray=address)
-        with closing(td.create(td.Settings(seats_per_round=4, batch_size=64), setup)) as learner:
+        with closing(
+            kind.create(kind.Settings(seats_per_round=4, batch_size=64), setup)
+        ) as learner:
             runs.append(([learner.advance() for _ in range(3)], learner.snapshot()))
     np.testing.assert_equal(*runs)
 
