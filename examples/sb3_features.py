@@ -17,8 +17,9 @@ from anachrony_env.adapters.sb3 import AnachronyVecEnv, LevelsExtractor
 WIDTH = 128
 
 
-def solo_games(count: int, reward: str = "margin") -> AnachronyVecEnv:
-    return AnachronyVecEnv(count, players=1, observation="features", reward=reward)
+def solo_games(count: int) -> AnachronyVecEnv:
+    # Paid only for its own VP, the policy scores far more and yet seldom wins.
+    return AnachronyVecEnv(count, players=1, observation="features", reward="margin")
 
 
 def random_observations() -> torch.Tensor:
@@ -46,26 +47,17 @@ class CentredLevels(BaseFeaturesExtractor):
         return torch.relu(self.layer(self.levels(observations).sub_(self.mean)))
 
 
-def main(
-    steps: int = 3_000_000,
-    games: int = 1000,
-    out: str = "sb3-features.zip",
-    reward: str = "margin",
-    lr: float = 1e-3,
-    lam: float = 0.9,
-    epochs: int = 1,
-    ent: float = 0.02,
-) -> None:
+def main(steps: int = 3_000_000, games: int = 1000, out: str = "sb3-features.zip") -> None:
     model = MaskablePPO(
         "MlpPolicy",
-        VecNormalize(VecMonitor(solo_games(256, reward)), norm_obs=False, gamma=1.0),
+        VecNormalize(VecMonitor(solo_games(256)), norm_obs=False, gamma=1.0),
         n_steps=32,
         batch_size=1024,
-        n_epochs=epochs,
+        n_epochs=1,
         gamma=1.0,
-        gae_lambda=lam,
-        ent_coef=ent,
-        learning_rate=LinearSchedule(lr, 0, end_fraction=1),
+        gae_lambda=0.9,
+        ent_coef=0.02,
+        learning_rate=LinearSchedule(1e-3, 0, end_fraction=1),
         policy_kwargs={
             "features_extractor_class": CentredLevels,
             "net_arch": [WIDTH],
@@ -76,7 +68,9 @@ def main(
     )
     model.learn(steps, log_interval=50).save(out)
     results = agents.solo(out, games=games, difficulties="normal", threads=1)
-    print(f"wins {results.win_rate()}; mean score {results.mean_score()}; saved {out}")
+    wins, score = results.win_rate(), results.mean_score().value
+    interval = f"{wins.low:.1%} to {wins.high:.1%}"
+    print(f"wins {wins.value:.1%} ({interval}); mean score {score:.1f}; saved {out}")
 
 
 if __name__ == "__main__":
