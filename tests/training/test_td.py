@@ -25,7 +25,7 @@ GAMES = (an.GameConfig(1), an.GameConfig(3, board_side="B"))
 SMALL = Settings(seats_per_round=6, batch_size=64, memory=500, head_starts=0.5, opponent_share=0.3)
 ON_FEATURES = SMALL.model_copy(
     update={"observation": "features", "width": 192, "centre_inputs": True, "momentum": 0.9}
-    | {"weight_decay": 0.1, "averaging": 0.5}
+    | {"weight_decay": 0.1, "averaging": 0.5, "own_returns": True, "even_draws": True}
 )
 either_input = pytest.mark.parametrize(
     "settings", [SMALL, ON_FEATURES], ids=["summary", "features"]
@@ -78,8 +78,8 @@ def test_a_seat_that_learns_gives_its_own_return_to_the_others():
     first.seat_count = second.seat_count = 2
     second.seat, second.predicted[:2], seats.learns[:2] = 1, (36, 99), (1, 1)
     seats.returns[0][:2], seats.returns[1][:2] = (50, 28), (28, 50)
-    write_target(second, seats, trace_decay=0.5)
-    write_target(first, seats, trace_decay=0.5)
+    write_target(second, seats, trace_decay=0.5, own_returns=True)
+    write_target(first, seats, trace_decay=0.5, own_returns=True)
     assert [VP_UNIT * target for target in first.targets[:2]] == [50, (36 + 28) / 2]
 
 
@@ -153,16 +153,22 @@ def test_centred_steps_leave_the_mean_sums_to_the_bias():
     # The first step moves every weight by the learning rate.
     def moved(centre_inputs):
         settings = Settings(
-            seats_per_round=6, centre_inputs=centre_inputs, batch_size=100, memory=100, reuse=1e-3
+            seats_per_round=6, centre_inputs=centre_inputs, batch_size=100, memory=100
         )
         with closing(trained(1, settings)) as learner:
             before = np.mean([first_sums(learner.weights, row) for row in learner.memory], 0)
-            learner.fit(1e-3)
+            learner.fit(1e-3, np.arange(100))
             after = np.mean([first_sums(learner.weights, row) for row in learner.memory], 0)
         return np.abs(after - before).max()
 
     assert moved(True) == pytest.approx(1e-3, rel=0.05)
     assert moved(False) > 0.05
+
+
+def test_even_draws_take_every_example_before_any_twice():
+    settings = Settings(seats_per_round=6, batch_size=50, memory=100, reuse=5.0, even_draws=True)
+    with closing(trained(2, settings)) as learner:
+        assert sorted(learner.draws()[:100]) == list(range(100))
 
 
 def test_the_games_are_played_by_the_average_of_the_weights():

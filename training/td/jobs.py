@@ -35,13 +35,13 @@ class SelfPlayJob:
     """Without it, no demonstrations are written."""
 
 
-class PlayedGame(NamedTuple):
+class SelfPlayGame(NamedTuple):
     examples: Int8s
     totals: SelfPlayTotals
     packed: Any
 
 
-def play(job: SelfPlayJob) -> PlayedGame:
+def play(job: SelfPlayJob) -> SelfPlayGame:
     own, opponent = job.weights.network, (job.opponent_weights or no_weights()).network
     room, totals = job.game.players * MOST_DECISIONS_PER_SEAT, SelfPlayTotals()
     examples = np.empty((room + SPARE_EXAMPLES, example_size(own)), np.int8)
@@ -49,9 +49,9 @@ def play(job: SelfPlayJob) -> PlayedGame:
     written = examples, shown.view(np.int8), totals
     TD.compiled(play_game)(job.options, own, opponent, job.game.printed.box, job.seed, *written)
     packed = job.pack and job.pack(job.game, shown[: totals.demonstration_count])
-    return PlayedGame(examples[: totals.example_count], totals, packed)
+    return SelfPlayGame(examples[: totals.example_count], totals, packed)
 
 
-def play_all(jobs: list[SelfPlayJob]) -> list[PlayedGame]:
+def play_all(jobs: list[SelfPlayJob]) -> list[SelfPlayGame]:
     """An actor gets many at once, so that their weights travel once."""
     return list(map(play, jobs))

@@ -19,7 +19,7 @@ from agents.search.value import ValueAgent
 from anachrony_env import ConfigError
 from anachrony_env.config import PATHS
 from anachrony_env.encoding.features.writing import BOUNDS
-from anachrony_env.native.record import NONE, Floats, Int8s, offset_of, size_of
+from anachrony_env.native.record import NONE, Floats, Int8s, Int64s, offset_of, size_of
 from anachrony_env.rules.names import ERAS
 from anachrony_env.runtime.batch_loops import game_seed
 from anachrony_env.runtime.opening import opening_state
@@ -28,7 +28,7 @@ from training.learner import Setup, Snapshot
 from training.td.examples import INPUTS_START, SPARE_EXAMPLES, Example, example_size
 from training.td.fit import fit
 from training.td.gradient import Workspace
-from training.td.jobs import TD, Pack, PlayedGame, SelfPlayJob, play, play_all
+from training.td.jobs import TD, Pack, SelfPlayGame, SelfPlayJob, play, play_all
 from training.td.optimiser import RMSProp
 from training.td.selfplay import SelfPlayOptions
 from training.td.settings import TDSettings
@@ -78,10 +78,10 @@ class TDLearner:
     def advance(self) -> dict[str, float]:
         return self.learn()[0]
 
-    def learn(self, pack: Pack | None = None) -> tuple[dict[str, float], list[PlayedGame]]:
+    def learn(self, pack: Pack | None = None) -> tuple[dict[str, float], list[SelfPlayGame]]:
         """One round: the numbers to log, and the games."""
         rates = self.settings.learning_rate, self.settings.final_learning_rate
-        fitting = self.threads.submit(self.fit, self.scheduled(*rates))
+        fitting = self.threads.submit(self.fit, self.scheduled(*rates), self.draws())
         numbers, games = self.play(pack)
         numbers["td/error"] = fitting.result()
         self.remember([game.examples for game in games])
@@ -94,7 +94,7 @@ class TDLearner:
         self.variances += 0.02 * (errors - counts * self.variances) / np.maximum(counts, 1)
         return numbers, games
 
-    def play(self, pack: Pack | None) -> tuple[dict[str, float], list[PlayedGame]]:
+    def play(self, pack: Pack | None) -> tuple[dict[str, float], list[SelfPlayGame]]:
         """As `learn`, but the network stays as it is."""
         jobs = [self.jobs(kind, pack) for kind in range(len(self.setup.games))]
         # The threads take one game at a time, so that they finish together.
@@ -126,6 +126,7 @@ class TDLearner:
         options.path = NONE if setup.path is None else PATHS.index(setup.path)
         options.temperature = self.scheduled(settings.temperature, settings.final_temperature)
         options.trace_decay, options.head_starts = settings.trace_decay, settings.head_starts
+        options.own_returns = settings.own_returns
         opponent = self.opponent.weights if isinstance(self.opponent, ValueAgent) else None
         games = max(1, settings.seats_per_round // len(setup.games) // game.players)
         slots = range(kind * settings.seats_per_round, kind * settings.seats_per_round + games)
@@ -139,17 +140,21 @@ class TDLearner:
             self.examples_seen += len(examples)
         self.new_examples = sum(map(len, games))
 
-    def fit(self, learning_rate: float) -> float:
-        """Learn from the replay memory, and return the root mean squared error in VP."""
-        settings = self.settings
-        if self.examples_seen == 0:
-            return 0.0
+    def draws(self) -> Int64s:
+        """The places in the replay memory that this round learns from."""
+        settings, known = self.settings, min(self.examples_seen, len(self.memory))
         batches = max(1, round(self.new_examples * settings.reuse / settings.batch_size))
-        known = min(self.examples_seen, len(self.memory))
-        draws = self.optimiser.updates * settings.batch_size + np.arange(
-            batches * settings.batch_size
-        )
-        order = draws % known * STRIDE % known
+        count = batches * settings.batch_size if known else 0
+        if not settings.even_draws:
+            return np.random.default_rng([self.setup.seed, self.rounds]).integers(known, size=count)
+        before = self.optimiser.updates * settings.batch_size
+        return np.arange(before, before + count) % known * STRIDE % known
+
+    def fit(self, learning_rate: float, order: Int64s) -> float:
+        """Learn from these examples, and return the root mean squared error in VP."""
+        settings = self.settings
+        if len(order) == 0:
+            return 0.0
         self.optimiser.learning_rate = learning_rate
         buffers = (each.network for each in (self.weights, self.gradient, self.means, self.squares))
         total = TD.compiled(fit)(

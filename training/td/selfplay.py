@@ -29,6 +29,7 @@ from anachrony_env.native.record import (
     array,
     clear,
     copy,
+    flag,
     number,
     one_of,
     real,
@@ -78,6 +79,7 @@ class SelfPlayOptions(Record):
     temperature: float = real()
     trace_decay: float = real()
     head_starts: float = real()
+    own_returns: bool = flag()
 
 
 class SelfPlayTotals(Record):
@@ -188,16 +190,19 @@ def take_decision(
     totals.example_count += 1
 
 
-def write_target(example: Example, seats: SeatReturns, trace_decay: float) -> None:
+def write_target(
+    example: Example, seats: SeatReturns, trace_decay: float, own_returns: bool = False
+) -> None:
     """Set the example's targets to the returns, then work out the previous example's returns.
 
-    A seat knows itself best, so each that learns gives its own return. Adding the regret makes it
-    the return of the best moves, and not of the explored ones.
+    Adding the regret makes it the return of the best moves, and not of the explored ones.
     """
     returns = seats.returns[example.seat]
     for distance in range(example.seat_count):
         other = (example.seat + distance) % example.seat_count
-        final = seats.returns[other][0] if seats.learns[other] else returns[distance]
+        final = (
+            seats.returns[other][0] if own_returns and seats.learns[other] else returns[distance]
+        )
         example.targets[distance] = (final - example.settled[distance]) / VP_UNIT
         predicted = example.predicted[distance]
         returns[distance] = predicted + trace_decay * (returns[distance] - predicted)
@@ -253,7 +258,7 @@ def play_game(
     finish_game(game, result, seats, totals)
     for index in range(totals.example_count - 1, -1, -1):
         example = example_at(net, examples, index)
-        write_target(example, seats, options.trace_decay)
+        write_target(example, seats, options.trace_decay, options.own_returns)
         add_error(example, result, totals)
     finish_demonstrations(
         game, box, net, examples, totals.example_count, demonstrations, totals.demonstration_count

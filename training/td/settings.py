@@ -17,6 +17,7 @@ class TDSettings(Table):
     seats_per_round: int = Field(default=144, ge=1, le=100_000)
     breadth: int = Field(default=8, ge=1, le=10_000)
     trace_decay: float = Field(default=0.8, ge=0, le=1)
+    own_returns: bool = False
     temperature: float = Field(default=0.3, ge=0)
     final_temperature: float = Field(default=0.05, ge=0)
     head_starts: float = Field(default=0.15, ge=0, le=1)
@@ -30,5 +31,6 @@ class TDSettings(Table):
     batch_size: int = Field(default=512, ge=1, le=100_000)
     memory: int = Field(default=100_000, ge=1, le=10_000_000)
     reuse: float = Field(default=2.0, gt=0, le=100)
+    even_draws: bool = False
     opponent: AgentName = "heuristic"
     opponent_share: float = Field(default=0.0, ge=0, le=1)
