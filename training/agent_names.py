@@ -2,10 +2,11 @@
 
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, TypeAlias
+from typing import Annotated, TypeAlias, TypeVar, get_args, get_type_hints
 
-from pydantic import AfterValidator, ValidationInfo
+from pydantic import AfterValidator, BaseModel, ValidationInfo
 
 import agents
 from agents.loading import network_name
@@ -14,6 +15,7 @@ from agents.user_code import CLASS_SPEC, NamedCode
 from anachrony_env.io.paths import as_path
 from anachrony_env.io.spelling import normalise
 
+T = TypeVar("T", bound=BaseModel)
 _exists = os.path.exists  # Path's own raises on a long name
 _FILE_OPTIONS = ("network", "evaluator", "vec_normalize")
 """The options of `agents.load` that name a file, a class or an agent."""
@@ -50,6 +52,25 @@ def start_name(name: str, folder: Path) -> str:
     file = folder / as_path(name)
     built_in = None if _exists(file) else network_name(name)
     return built_in or str(file.resolve())
+
+
+def with_frozen_names(table: T, frozen: Mapping[str, str]) -> T:
+    """The table with each agent that `frozen` has a key for replaced, as in `champion@16`."""
+    changes = {}
+    for key, hint in get_type_hints(type(table), include_extras=True).items():
+        if AgentName in (hint, *get_args(hint)) and (value := getattr(table, key)):
+            is_one = isinstance(value, str)
+            changes[key] = _frozen(value, frozen) if is_one else [_frozen(v, frozen) for v in value]
+    return table.model_copy(update=changes)
+
+
+def _frozen(name: str, frozen: Mapping[str, str]) -> str:
+    spec = AgentSpec.parse(name)
+    base, at, budget = spec.name.partition("@")
+    if "evaluator" in spec.written and not CLASS_SPEC.fullmatch(base):
+        spec = spec.with_text("evaluator", _frozen(spec.text("evaluator"), frozen))
+    base = next((new for old, new in frozen.items() if normalise(old) == normalise(base)), base)
+    return str(spec._replace(name=base + at + budget))
 
 
 def has_moved(then: str, now: str) -> bool:

@@ -4,20 +4,24 @@ import json
 import platform
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from importlib.metadata import PackageNotFoundError, version
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 import tomli_w
+from pydantic import BaseModel
 
+from agents.loading import LATEST
 from anachrony_env import ENCODING_VERSION, AnachronyError, __version__
 from anachrony_env.io.formats import Format
 from anachrony_env.io.locking import exclusive
 from anachrony_env.io.reading import parse_json, read_text, read_toml
 from anachrony_env.io.spelling import letters
+from anachrony_env.io.validating import validated
 from anachrony_env.io.writing import write_atomically
-from training.agent_names import has_moved
+from training.agent_names import has_moved, with_frozen_names
 from training.config import CONFIG, VERSIONS, RunConfig, load_config
 from training.learner import is_users_own
 
@@ -32,6 +36,13 @@ FORMAT = Format("anachrony-versions")
 RESULTS_FORMAT = Format("anachrony-training-result")
 _LOCK = ".lock"
 _FREE_TO_CHANGE = ("threads", "save_seconds")
+
+
+class _Versions(BaseModel):
+    """What resuming reads of versions.json."""
+
+    agents: dict[str, str] = {"champion": "champion-v1", "champion-search": "champion-search-v1"}
+    """What these names meant when the run began. The first release did not write them down."""
 
 
 def default_folder(name: str, resume: bool) -> Path:
@@ -53,13 +64,26 @@ def check_folder(folder: Path, config: RunConfig, resume: bool) -> None:
     if not (folder / CONFIG).is_file():
         raise AnachronyError(f"{folder} holds no run to resume")
     if (folder / VERSIONS).exists():
-        _check_version(folder / VERSIONS)
+        _read_versions(folder / VERSIONS)
     for key in _changed_keys(folder / CONFIG, config):
         if key not in _FREE_TO_CHANGE:
             raise AnachronyError(
                 f"{folder} was started with another value of {key}; "
                 f"to resume it, give {folder / CONFIG} as the configuration"
             )
+
+
+def as_begun(folder: Path, config: RunConfig) -> RunConfig:
+    """The configuration with the agents that its names meant when the folder's run began."""
+    if not (folder / VERSIONS).exists():
+        return config
+    then = _read_versions(folder / VERSIONS).agents
+    frozen = {name: agent for name, agent in then.items() if agent != LATEST.get(name)}
+    return replace(
+        config,
+        settings=with_frozen_names(config.settings, frozen),
+        evaluation=with_frozen_names(config.evaluation, frozen),
+    )
 
 
 def _changed_keys(file: Path, config: RunConfig) -> Iterator[str]:
@@ -71,10 +95,10 @@ def _changed_keys(file: Path, config: RunConfig) -> Iterator[str]:
     return _differences(then.to_dict(), config.to_dict())
 
 
-def _check_version(file: Path) -> None:
+def _read_versions(file: Path) -> _Versions:
     data = parse_json(read_text(file), file)
     try:
-        FORMAT.read(data)
+        return validated(_Versions, FORMAT.read(data), AnachronyError, "")
     except AnachronyError as error:
         raise AnachronyError(f"{file}: {error}") from None
 
@@ -118,6 +142,7 @@ def _versions(config: RunConfig) -> dict[str, Any]:
     found = {
         "anachrony": __version__,
         "encoding_version": ENCODING_VERSION,
+        "agents": LATEST,
         "components": sorted({game.printed.fingerprint for game in config.games}),
         "stand_ins": sorted({key for game in config.games for key in game.stand_ins}),
         "python": platform.python_version(),

@@ -68,9 +68,10 @@ def train(
     )
     start = Checkpoint.load(weights) if weights else None
     setup = Setup(config.training_games, run.steps, run.seed, config.threads, run.path, start, ray)
-    with closing(learner_module(run.learner).create(config.settings, setup)) as learner:
+    begun = files.as_begun(folder, config)
+    with closing(learner_module(run.learner).create(begun.settings, setup)) as learner:
         # Whatever can be refused is refused before the folder is made.
-        trainer = _Trainer(config, learner, folder, Console(stderr=True, quiet=quiet))
+        trainer = _Trainer(begun, learner, folder, Console(stderr=True, quiet=quiet))
         with files.locked(folder, config, resume):
             if continuing:
                 trainer.restore()

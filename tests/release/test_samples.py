@@ -4,11 +4,15 @@ import json
 from pathlib import Path
 
 import pytest
+import tomli_w
 
+import agents
 import anachrony_env as an
+from anachrony_env.io.reading import read_toml
 from tests.release import digests, samples
 
 PINNED = json.loads(Path(__file__).with_name("samples-ae43ff0.json").read_text("utf-8"))
+PRESETS = json.loads(Path(__file__).with_name("presets-ae43ff0.json").read_text("utf-8"))
 POSITIONS = samples.positions()
 SHARES = 8
 
@@ -38,6 +42,33 @@ def test_a_half_finished_run_ends_as_it_did(learner, tmp_path):
     for row, pinned in zip(now["rounds"], then["rounds"], strict=True):
         assert {key: row[key] for key in pinned} == pytest.approx(pinned, rel=1e-3, abs=1e-4)
     assert now["moved"] == pytest.approx(then["moved"], rel=1e-3)
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_preset_still_resumes_and_fine_tunes_its_runs(preset):
+    pytest.importorskip("tensorboard")
+    from training.config import presets
+
+    assert read_toml(presets()[preset]) == PRESETS[preset]
+
+
+def test_a_half_finished_run_keeps_its_champion(tmp_path, monkeypatch):
+    pytest.importorskip("tensorboard")
+    import training
+
+    folder, loaded = samples.unpack_run("td", tmp_path), []
+    config = training.load_config(folder / "config.toml").to_dict()
+    config["td"]["opponent"] = "Champion"
+    config["evaluation"]["opponent"] = "champion@2,label=champion"
+    config["evaluation"]["further_opponents"] = ["mcts,evaluator=champion", "greedy"]
+    (folder / "config.toml").write_text(tomli_w.dumps(config), "utf-8")
+    monkeypatch.setitem(agents.loading.LATEST, "champion", "champion-v9")
+    monkeypatch.setattr(
+        agents, "load", lambda name: loaded.append(name) or agents.baselines.greedy()
+    )
+    samples.resume_run(folder)
+    frozen = ["champion-v1", "champion-v1@2,label=champion", "mcts,evaluator=champion-v1"]
+    assert loaded == [*frozen, "greedy"]
 
 
 def test_a_value_checkpoint_values_positions_as_it_did(tmp_path):

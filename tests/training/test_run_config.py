@@ -72,14 +72,14 @@ def test_a_bad_file_is_refused_by_name_key_and_cause(tmp_path, text, message):
     [{"td": {"learning_rate": 0.25}}, {"td.learning_rate": 0.25}, {"TD.Learning-Rate": 0.25}],
 )
 def test_a_change_keeps_the_other_keys_of_its_table(changes):
-    expected = load_config("champion-v1").to_dict()
+    expected = load_config("champion").to_dict()
     expected["td"]["learning_rate"] = 0.25
-    assert load_config("champion-v1", **changes).to_dict() == expected
+    assert load_config("champion", **changes).to_dict() == expected
 
 
 def test_a_dotted_key_reaches_into_lists_and_new_tables():
     changes = {"games.5.board_side": "B", "evaluation.games": [{"players": 3}]}
-    config = load_config("champion-v1", **changes)
+    config = load_config("champion", **changes)
     assert config.games[5:7] == (an.GameConfig(2, board_side="B"), an.GameConfig(2))
     assert (config.evaluation_games, config.evaluation.every) == ((an.GameConfig(3),), 16_000)
     assert load_config("quick", **{"ppo.hidden": [64]}).settings.hidden == [64]
@@ -95,7 +95,7 @@ def test_a_dotted_key_reaches_into_lists_and_new_tables():
 )
 def test_a_dotted_key_that_leads_nowhere_is_refused(key, message):
     with pytest.raises(an.ConfigError, match=message):
-        load_config("champion-v1", **{key: 1})
+        load_config("champion", **{key: 1})
 
 
 def test_only_the_changed_keys_name_files_in_the_working_folder(tmp_path, monkeypatch):

@@ -155,12 +155,12 @@ def test_a_built_in_network_is_fine_tuned_by_name_unless_a_folder_has_it(tmp_pat
     monkeypatch.chdir(tmp_path)
     evaluation = {"opponent": "random", "games_per_path": 1, "final_games_per_path": 1}
     changes = {"steps": 1, "evaluation": evaluation, "td.seats_per_round": 1}
-    config = training.load_config("champion-v1", start_from="Champion V1", **changes)
+    config = training.load_config("champion", start_from="Champion V1", **changes)
     assert config.run.start_from == "champion-v1"
     folder = training.train(config, "champion-v1", quiet=True).folder
     # The first round only plays.
     np.testing.assert_equal(*(agents.load(each).weights.floats for each in (folder, "champion_v1")))
-    config = training.load_config("champion-v1", start_from="champion-v1")
+    config = training.load_config("champion", start_from="champion-v1")
     assert config.run.start_from == str(tmp_path / "champion-v1")
 
 
