@@ -36,6 +36,13 @@ class StandInWarning(UserWarning):
     """A configuration uses values that were made up because the printed ones are not known."""
 
 
+def stand_in_message(subject: str, names: Iterable[str]) -> str:
+    return (
+        f"{subject} stand-in values, not the printed ones: {', '.join(names)}. "
+        "To enter your own, run `anachrony components --template FILE`."
+    )
+
+
 @dataclass(frozen=True, init=False)
 class GameConfig:
     """The options of a game. A bad one raises `ConfigError`.
@@ -193,11 +200,7 @@ class GameConfig:
 
     def _announce(self, stacklevel: int = 3) -> None:
         if self.stand_ins:
-            message = (
-                "this game uses stand-in values, not the printed ones: "
-                f"{', '.join(self.stand_ins)}. "
-                "To enter your own, run `anachrony components --template FILE`."
-            )
+            message = stand_in_message("this game uses", self.stand_ins)
             warnings.warn(message, StandInWarning, stacklevel=stacklevel)
             _announced.add(self.stand_ins)
 

@@ -1,6 +1,7 @@
 """A run's configuration: a TOML file, or one of the presets in `configs/`."""
 
 import os
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -10,7 +11,7 @@ from typing import Any, TypeVar
 from pydantic import Field
 
 from anachrony_env import AnachronyError, ConfigError, GameConfig
-from anachrony_env.config import PATHS
+from anachrony_env.config import PATHS, StandInWarning, stand_in_message
 from anachrony_env.io.formats import Format
 from anachrony_env.io.paths import FilePath, as_path
 from anachrony_env.io.plain import plain
@@ -177,7 +178,11 @@ def _games(prefix: str, table: dict[str, Any], folder: Path) -> tuple[GameConfig
     listed = table.pop("games", [])
     if not isinstance(listed, list) or len(listed) > MAX_GAME_TABLES:
         raise ConfigError(f"{prefix}games: expected up to {MAX_GAME_TABLES} [[games]] tables")
-    return tuple(_game(f"{prefix}games[{i}]", game, folder) for i, game in enumerate(listed))
+    with warnings.catch_warnings(action="ignore", category=StandInWarning):
+        games = tuple(_game(f"{prefix}games[{i}]", game, folder) for i, game in enumerate(listed))
+    if stand_ins := dict.fromkeys(name for game in games for name in game.stand_ins):
+        warnings.warn(stand_in_message("these games use", stand_ins), StandInWarning, stacklevel=4)
+    return games
 
 
 def _game(key: str, table: object, folder: Path) -> GameConfig:

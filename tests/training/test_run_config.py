@@ -105,3 +105,10 @@ def test_only_the_changed_keys_name_files_in_the_working_folder(tmp_path, monkey
     settings = load_config("sub/run.toml", ppo={"reward": "b.py:pay"}).settings
     assert settings.network == f"{tmp_path.resolve() / 'sub' / 'a.py'}:Net"
     assert settings.reward == f"{tmp_path.resolve() / 'b.py'}:pay"
+
+
+def test_many_games_with_stand_ins_give_one_warning_that_names_them_all():
+    with pytest.warns(an.StandInWarning) as caught:
+        config = load_config("champion-v2")
+    (warning,) = caught
+    assert all(name in str(warning.message) for game in config.games for name in game.stand_ins)
