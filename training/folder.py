@@ -35,7 +35,7 @@ FORMAT = Format("anachrony-versions")
 """The header of versions.json, whose version also stands for the folder's set of files."""
 RESULTS_FORMAT = Format("anachrony-training-result")
 _LOCK = ".lock"
-_FREE_TO_CHANGE = ("threads", "save_seconds")
+_FREE_TO_CHANGE = ("threads", "save_seconds", "ppo.device", "distillation.device")
 
 
 class _Versions(BaseModel):

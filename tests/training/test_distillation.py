@@ -142,6 +142,11 @@ def test_a_start_that_does_not_fit_names_this_learners_keys(taught):
         trained(0, Settings(teacher="champion-v1", width=64))
 
 
+def test_a_missing_device_is_refused():
+    with pytest.raises(an.ConfigError, match=r"distillation\.device: .* cuda:99"):
+        trained(0, Settings(device="cuda:99"))
+
+
 @pytest.mark.parametrize("teacher", ["heuristic", "champion-search"])
 def test_a_teacher_must_be_a_value_network(teacher):
     with pytest.raises(an.ConfigError, match=r"distillation\.teacher must be"):

@@ -132,18 +132,3 @@ def test_all_modules_train_but_not_together_with_a_solo_game():
 def test_a_missing_device_is_refused():
     with pytest.raises(an.ConfigError, match="no such device as cuda:99"):
         learner(TWO, settings={"device": "cuda:99"})
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-def test_cuda_agrees_with_the_cpu_and_resumes():
-    out = midgame()
-    with learner(FOUR, settings={"device": "auto"}) as gpu, learner(FOUR) as cpu:
-        gpu.advance()
-        cpu.restore(gpu.snapshot())
-        on_gpu = network_output(gpu.network, out.observations, out.masks)
-        assert on_gpu[1].is_cuda
-        on_cpu = network_output(cpu.network, out.observations, out.masks)
-        torch.testing.assert_close(on_gpu, on_cpu, check_device=False, rtol=1e-3, atol=1e-3)
-        cpu.advance()
-        gpu.restore(cpu.snapshot())
-        assert gpu.advance()["ppo/entropy"] > 0

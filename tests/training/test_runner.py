@@ -18,6 +18,7 @@ from agents.checkpoint import Checkpoint
 from anachrony_app.cli import main
 from tests.release.samples import unpack_run
 from training.evaluation import evaluate
+from training.folder import check_folder
 from training.learner import Setup, learner_module
 from training.metrics import read_metrics
 from training.ppo.learner import PPO
@@ -271,3 +272,7 @@ def test_evaluation_plays_the_given_seeds_with_the_path_in_each_seat(unbroken):
         wins.append(game.winners().count(seat) / len(game.winners()))
         scores.append(game.scores()[seat])
     assert (result.win_rate, result.score) == (np.mean(wins), np.mean(scores))
+
+
+def test_a_run_may_resume_on_another_device(tiny, unbroken):
+    check_folder(unbroken, training.load_config(tiny, **{"ppo.device": "cuda"}), resume=True)

@@ -5,7 +5,7 @@ from typing import ClassVar
 from pydantic import Field
 
 from training.agent_names import AgentName
-from training.ppo.settings import Layers, Weight
+from training.ppo.settings import Device, Layers, Weight
 from training.td.settings import TDSettings
 
 
@@ -16,6 +16,7 @@ class DistillationSettings(TDSettings):
 
     teacher: AgentName | None = None
     hidden: Layers = Field(default=[256, 256])
+    device: Device = "cpu"
     label_temperature: float = Field(default=0.25, gt=0, le=1000)
     regret_weight: Weight = 3.0
     value_weight: Weight = 1.0

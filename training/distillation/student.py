@@ -17,7 +17,7 @@ from training.distillation.settings import DistillationSettings
 from training.learner import Snapshot
 from training.ppo.adam import Adam
 from training.ppo.centring import Centring
-from training.ppo.network import new_network
+from training.ppo.network import find_device, new_network
 from training.ppo.settings import PPOSettings
 
 MAX_GRADIENT_NORM = 1.0
@@ -29,7 +29,8 @@ class Student:
     ) -> None:
         # The network is too small for torch's own threads.
         torch.set_num_threads(1)
-        shape = PPOSettings(observation="features", hidden=settings.hidden, device="cpu")
+        device = str(find_device(settings.device, settings.TABLE))
+        shape = PPOSettings(observation="features", hidden=settings.hidden, device=device)
         self.settings, self.network = settings, new_network(games, shape, seed)
         self.optimiser = Adam(self.network.trainable, MAX_GRADIENT_NORM, threads=1)
         self.memory = deque[Lessons](maxlen=settings.student_memory)
@@ -63,7 +64,7 @@ class Student:
         for rows in filter(len, shuffled_pieces(lessons.firsts, batches, rng)):
             batch = lessons.rows(rows)
             outputs = network(batch.seen(network.packing))
-            logits, values = (output.detach().numpy() for output in outputs)
+            logits, values = (output.detach().cpu().numpy() for output in outputs)
             numbers, by_logits = self.policy_loss(logits, batch)
             errors = values - batch.targets
             by_values = errors * (2 / len(rows) * self.critic_weights)
@@ -105,4 +106,5 @@ class Student:
     def restore(self, snapshot: Snapshot) -> None:
         self.network.load_arrays(snapshot["network"])
         self.optimiser.restore(snapshot["optimiser"])
+        self.memory.clear()
         self.memory.extend(map(Lessons.from_snapshot, snapshot["memory"]))

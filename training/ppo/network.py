@@ -33,7 +33,8 @@ class ActorCritic(nn.Module):
         self, packing: Packing, settings: PPOSettings, heads: dict[str, int], seed: int
     ) -> None:
         super().__init__()
-        self.packing, self.layout, self.device = packing, packing.layout, _device(settings.device)
+        self.packing, self.layout = packing, packing.layout
+        self.device = find_device(settings.device)
         self.inputs = ScaledInputs(packing) if self.layout.kind == "raw" else LevelInputs(packing)
         widths = [self.inputs.size, *settings.hidden]
         self.hidden = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(widths))
@@ -194,10 +195,10 @@ def _check_reads(start: Checkpoint, inputs: Layout) -> None:
         raise CheckpointError(f"{start.source} reads other observations, those of: {known}")
 
 
-def _device(name: str) -> torch.device:
+def find_device(name: str, table: str = "ppo") -> torch.device:
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
     device = torch.device(name)
     if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
-        raise ConfigError(f"ppo.device: torch finds no such device as {name}; use auto or cpu")
+        raise ConfigError(f"{table}.device: torch finds no such device as {name}; use auto or cpu")
     return device

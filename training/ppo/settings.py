@@ -14,6 +14,7 @@ BLOCK = 64
 MAX_DECISIONS_A_ROUND = 2**23
 Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, le=100)]
+Device = Annotated[str, Field(pattern=r"^(auto|cpu|cuda(:\d{1,2})?)$")]
 Layers = Annotated[
     list[Annotated[int, Field(ge=BLOCK, le=4096, multiple_of=BLOCK)]],
     Field(min_length=1, max_length=8),
@@ -24,7 +25,7 @@ class PPOSettings(Table):
     network: CodeName | None = None
     observation: str = "raw"
     hidden: Layers = Field(default=[128, 128])
-    device: str = Field(default="auto", pattern=r"^(auto|cpu|cuda(:\d{1,2})?)$")
+    device: Device = "auto"
 
     num_games: int = Field(default=1024, ge=1, le=2**18)
     games_per_batch: int = Field(default=512, ge=1)
