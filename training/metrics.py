@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter
 from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.event_file_writer import EventFileWriter
@@ -75,6 +76,7 @@ class MetricsLog:
                     steps, values = zip(*points, strict=True)
                     axes.plot(steps, values, ".-", label=label, color=color, linewidth=width)
             axes.set(xlabel="steps", ylabel=measure.replace("_", " "))
+            axes.xaxis.set_major_formatter(EngFormatter(sep=""))  # whole numbers would overlap
             axes.grid(alpha=0.3)
         if rows:
             axes.legend()
