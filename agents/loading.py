@@ -24,21 +24,28 @@ from anachrony_env.errors import unknown
 from anachrony_env.io.paths import FilePath, as_path
 from anachrony_env.io.spelling import normalise
 
+_FIRST_NAMES = ("random", "greedy", "heuristic", "mcts", "champion", "champion-search")
+"""These win over a run folder of that name. Later ones do not, since such a folder once loaded."""
 NAMES = (
-    *("random", "greedy", "heuristic", "mcts", "champion", "champion-search"),
-    *("champion-v1", "champion-search-v1"),
+    *_FIRST_NAMES,
+    *("champion-v1", "champion-search-v1", "champion-v2", "champion-search-v2"),
 )
-LATEST = {"champion": "champion-v1", "champion-search": "champion-search-v1"}
+LATEST = {"champion": "champion-v2", "champion-search": "champion-search-v2"}
 """The frozen agent that each of these names means in this release."""
-NETWORKS = {"champion-v1": Path(__file__).with_name("data") / "champion-v1.safetensors"}
-SEARCHES = {"mcts": ("heuristic", 24), "champion-search-v1": ("champion-v1", 16)}
+NETWORKS = {
+    name: Path(__file__).with_name("data") / f"{name}.safetensors"
+    for name in ("champion-v1", "champion-v2")
+}
+SEARCHES = {
+    "mcts": ("heuristic", 24),
+    "champion-search-v1": ("champion-v1", 16),
+    "champion-search-v2": ("champion-v2", 32),
+}
 """Each search's evaluator, and its simulations a move."""
 TREE_OPTIONS = ("considered", "gumbel_scale", "reward")
 """After `@`, these go to the `TreeSearch` and not to its evaluator."""
 
 _SPELLINGS = {normalise(name): name for name in NAMES}
-_FIRST_NAMES = NAMES[:6]
-"""These win over a run folder of that name. Later ones do not, since such a folder once loaded."""
 
 
 class AmbiguousAgentWarning(UserWarning):
@@ -100,15 +107,37 @@ def _built_in_name(text: str) -> str | None:
     name = _SPELLINGS.get(normalise(text))
     if normalise(re.sub(r"@\d+$", "", text)) not in _SPELLINGS:
         return name
-    if not any(map(os.path.isfile, (Path(text), Path(text, WEIGHTS_FILE)))):
+    if not _holds_weights(Path(text)):
         return name
     if name in _FIRST_NAMES:
         message = f"{text} is the built-in agent. For your own weights of that name, write ./{text}"
     else:
-        name, spelling = None, text.replace("-", "_") if "-" in text else text.swapcase()
+        name, spelling = None, built_in_spelling(text)
         message = f"{text} is your own weights of that name. For the built-in, write {spelling}"
     warnings.warn(message, AmbiguousAgentWarning, stacklevel=4)
     return name
+
+
+def _holds_weights(path: Path) -> bool:
+    return any(map(os.path.isfile, (path, path / WEIGHTS_FILE)))
+
+
+def means_built_in(text: str, folder: Path) -> bool:
+    """Whether `load` would give a built-in agent for this plain name, in that working folder."""
+    name = _SPELLINGS.get(normalise(text))
+    return name in _FIRST_NAMES or (name is not None and not _holds_weights(folder / text))
+
+
+def built_in_spelling(name: str) -> str:
+    """The name, or another spelling if weights in the working folder have taken it."""
+    if not _holds_weights(Path(name)):
+        return name
+    return name.replace("-", "_") if "-" in name else name.swapcase()
+
+
+def load_built_in(name: str) -> Agent:
+    """One of `NAMES`, whatever the working folder holds."""
+    return _built_in(name, 0, {})
 
 
 def _built_in(name: str, seed: int | None, options: dict[str, Any]) -> Agent:
@@ -125,7 +154,8 @@ def _built_in(name: str, seed: int | None, options: dict[str, Any]) -> Agent:
         agent = _search(name, evaluator, options.pop("simulations", simulations))
         is_standard = is_standard and evaluator.built_in is not None
     elif frozen in NETWORKS:
-        agent = ValueAgent(replace(deepcopy(_network(frozen)), source=name), seed, name)
+        agent = _player(replace(deepcopy(_network(frozen)), source=name), seed, {})
+        agent.name = name
     else:
         agent = {"random": RandomAgent, "greedy": greedy, "heuristic": heuristic}[name](seed)
         is_standard = is_standard and (name != "heuristic" or has_frozen_weights())
@@ -141,7 +171,13 @@ def network_name(text: str) -> str | None:
 
 @cache
 def _network(frozen: str) -> Checkpoint:
-    return Checkpoint.load(NETWORKS[frozen], "value")
+    return Checkpoint.load(NETWORKS[frozen])
+
+
+def _player(checkpoint: Checkpoint, seed: int | None, options: dict[str, Any]) -> Agent:
+    if checkpoint.kind == "value":
+        return ValueAgent(checkpoint, seed)
+    return PolicyAgent(checkpoint, seed, network=options.pop("network", None))
 
 
 def _stored(path: Path, seed: int | None, options: dict[str, Any]) -> Agent:
@@ -151,11 +187,7 @@ def _stored(path: Path, seed: int | None, options: dict[str, Any]) -> Agent:
 
         agent = SB3Agent(path, seed, options.pop("vec_normalize", None))
     else:
-        checkpoint = Checkpoint.load(path)
-        if checkpoint.kind == "value":
-            agent = ValueAgent(checkpoint, seed)
-        else:
-            agent = PolicyAgent(checkpoint, seed, network=options.pop("network", None))
+        agent = _player(Checkpoint.load(path), seed, options)
     # In a table, a folder must not pass for the built-in agent of its name.
     agent.name = f"./{path}" if normalise(str(path)) in _SPELLINGS else str(path)
     return agent

@@ -1,4 +1,4 @@
-"""Teach a network to play like `champion`: `python examples/imitation.py`."""
+"""Teach a network to play like `champion-v1`: `python examples/imitation.py`."""
 
 from pathlib import Path
 
@@ -84,7 +84,7 @@ def main(
     """Export `games`, train on them, and play `test_games` against three `heuristic` players."""
     torch.manual_seed(0)
     dataset = agents.export(
-        "champion",
+        "champion-v1",
         out=out / "data",
         games=games,
         reward="margin",

@@ -8,8 +8,7 @@ from typing import Annotated, TypeAlias, TypeVar, get_args, get_type_hints
 
 from pydantic import AfterValidator, BaseModel, ValidationInfo
 
-import agents
-from agents.loading import network_name
+from agents.loading import built_in_spelling, means_built_in, network_name
 from agents.specs import AgentSpec, file_of
 from agents.user_code import CLASS_SPEC, NamedCode
 from anachrony_env.io.paths import as_path
@@ -32,7 +31,7 @@ def anchored(name: str, folder: Path) -> str:
 
 
 def _anchored(name: str, folder: Path) -> str:
-    if not name or normalise(name) in map(normalise, agents.NAMES):
+    if not name or means_built_in(name, folder):
         return name
     if not _exists(folder / as_path(name)):
         if budgeted := re.fullmatch(r"(.+)(@-?\d+)", name):
@@ -69,8 +68,10 @@ def _frozen(name: str, frozen: Mapping[str, str]) -> str:
     base, at, budget = spec.name.partition("@")
     if "evaluator" in spec.written and not CLASS_SPEC.fullmatch(base):
         spec = spec.with_text("evaluator", _frozen(spec.text("evaluator"), frozen))
-    base = next((new for old, new in frozen.items() if normalise(old) == normalise(base)), base)
-    return str(spec._replace(name=base + at + budget))
+    for old, new in frozen.items():
+        if normalise(old) == normalise(base):
+            return str(spec._replace(name=built_in_spelling(new) + at + budget))
+    return str(spec)
 
 
 def has_moved(then: str, now: str) -> bool:

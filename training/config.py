@@ -31,7 +31,7 @@ PRESETS = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[1] / "conf
 """A wheel carries them inside this package, and a checkout has them at its top."""
 CONFIG = "config.toml"
 VERSIONS = "versions.json"
-MAX_GAME_TABLES = 64
+MAX_GAME_TABLES = 256
 _PER_PLAYER = ("paths", "leaders", "evacuations")
 
 

@@ -35,6 +35,11 @@ class ValueAgent(Planner):
     def weights(self) -> ValueWeights:
         return self._weights
 
+    @property
+    def forecasts(self) -> bool:
+        """Whether `win_chances` plays on, and so does not depend on whose turn it is."""
+        return self.weights.kind != InputKind.SUMMARY  # the answers of `champion-v1` are frozen
+
     def search_budget(self) -> Budget:
         return make_budget(candidates=4, window=1.0, turns=2, breadth=4, prior=2.0)
 
@@ -58,7 +63,7 @@ class ValueAgent(Planner):
         if game.is_chance:
             return None
         era = game.state.era
-        if self.weights.kind == InputKind.SUMMARY:  # the answers of `champion-v1` are frozen
+        if not self.forecasts:
             return [*map(float, chances_of(self.expected_scores(game), self._spread[era - 1]))]
         self.check(game.config)
         play_on, settings = LOOKAHEAD.compiled(forecast), copy(self.settings)

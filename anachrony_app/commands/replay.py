@@ -53,7 +53,14 @@ def _page(record: "GameRecord", spec: str | None) -> str:
             raise
         typer.echo(f"The page charts the score, not the chances of winning: {error}", err=True)
         return replay_html(record, note=f"as no agent estimates this game: {error}")
-    return replay_html(record, agent.win_chances, f"as {spec or 'champion'} estimates it")
+    from rich.console import Console
+
+    from agents.search.value import ValueAgent
+
+    note = f"as {spec or 'champion'} estimates it"
+    is_steady = isinstance(agent, ValueAgent) and agent.forecasts
+    with Console(stderr=True).status("Estimating the chances of winning"):
+        return replay_html(record, agent.win_chances, note, smooth=not is_steady)
 
 
 def _estimator(record: "GameRecord", spec: str) -> "Agent":

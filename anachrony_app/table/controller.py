@@ -12,7 +12,7 @@ from agents.base import Agent, chosen_id
 from agents.policy import PolicyAgent
 from agents.search.planner import Planner
 from agents.search.value import ValueAgent
-from anachrony_app.table.players import AvailableAgents, is_human
+from anachrony_app.table.players import DEFAULT_AGENT, AvailableAgents, is_human
 from anachrony_app.table.save import start_afresh
 from anachrony_app.table.snapshot import TableSnapshot
 from anachrony_env import AnachronyError, Game, GameConfig, GameLog
@@ -62,9 +62,9 @@ class GameController:
     def start(self, config: GameConfig, players: Sequence[str], seed: int | None) -> str:
         """Begin a game, and return a notice of where the old save went.
 
-        An empty name in `players` stands for the strongest agent that fits.
+        An empty name in `players` stands for the default agent.
         """
-        players = [player or self.available.strongest(config) for player in players]
+        players = [player or DEFAULT_AGENT for player in players]
         record = GameRecord.from_actions(config, checked_seed(seed), [], players)
         snapshot, seated = TableSnapshot.of(record), self._agents_of(record)
         kept = start_afresh(self.file, record)
@@ -108,7 +108,7 @@ class GameController:
 
     def hint(self) -> Hint:
         snapshot = self._persons_turn()
-        name = self.available.adviser(snapshot.record.config)
+        name = self.available.adviser
         agent = self.available.agent(name, snapshot.record.config).with_seed(0)
         with _view_for(agent, snapshot) as seen:
             if not (values := agent.action_values(seen)):

@@ -7,7 +7,7 @@ from werkzeug.datastructures import MultiDict
 
 from anachrony_app.table import solo_form
 from anachrony_app.table.form_errors import in_players_words
-from anachrony_app.table.players import HUMAN, human, is_human
+from anachrony_app.table.players import DEFAULT_AGENT, HUMAN, human, is_human
 from anachrony_env import AnachronyError, GameConfig
 from anachrony_env.components import Components
 from anachrony_env.config import MODULES, PATHS, VARIANTS
@@ -53,8 +53,7 @@ def filled(config: GameConfig, players: tuple[str, ...]) -> MultiDict[str, str]:
     form.setlist("modules", config.modules)
     form.setlist("variants", config.variants)
     for seat, player in enumerate(players):
-        # The champion comes back as "the strongest", so that ticking a module still works.
-        agent = "" if player == "champion" else player
+        agent = "" if player == DEFAULT_AGENT else player
         form[f"player{seat}"] = HUMAN if is_human(player) else agent
         form[f"name{seat}"] = player.partition(": ")[2] if is_human(player) else ""
         for key in PER_SEAT:

@@ -1,16 +1,17 @@
 """The agents that may sit at the table. No request and no save can add to them."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 
 import agents
 from agents import Agent
+from agents.loading import load_built_in
 from anachrony_env import AnachronyError, GameConfig
 from anachrony_env.errors import unknown
 
 HUMAN = "human"
 """A person's seat. A record calls it `human`, or `human: NAME`."""
 MAX_NAME = 40
+DEFAULT_AGENT = "champion"
 
 
 def human(name: str = "") -> str:
@@ -24,15 +25,13 @@ def is_human(player: str) -> bool:
 
 
 class AvailableAgents:
-    """The named agents that load, and those given on the command line."""
+    """The built-in agents, and those given on the command line."""
 
     def __init__(self, given: Iterable[str] = (), adviser: str | None = None) -> None:
         specs = dict.fromkeys([*given, *filter(None, [adviser])])
         self._agents = {spec: agents.load(spec) for spec in specs}
-        self._adviser = adviser
-        for name in agents.NAMES:
-            with suppress(AnachronyError):
-                self._agents.setdefault(name, agents.load(name))
+        self._agents |= {name: load_built_in(name) for name in agents.NAMES if name not in specs}
+        self.adviser = adviser or DEFAULT_AGENT
 
     @property
     def names(self) -> list[str]:
@@ -46,13 +45,3 @@ class AvailableAgents:
             )
         self._agents[name].check(config)
         return self._agents[name]
-
-    def strongest(self, config: GameConfig) -> str:
-        try:
-            self.agent("champion", config)
-        except AnachronyError:
-            return "heuristic"
-        return "champion"
-
-    def adviser(self, config: GameConfig) -> str:
-        return self._adviser or self.strongest(config)

@@ -47,7 +47,7 @@ class RequestedGame:
         return controller.start(self.config, players, self.seed)
 
     def _players(self) -> list[str]:
-        """The last opponent fills the spare seats. An empty name is the strongest agent."""
+        """The last opponent fills the spare seats. An empty name is the default agent."""
         spare = self.config.players - 1 - len(self.opponents)
         if spare < 0:
             needed = 1 + len(self.opponents)

@@ -28,17 +28,17 @@ class Swing:
     change: float
 
 
-def curve(readings: Sequence[Reading]) -> dict[int, list[float]]:
+def curve(readings: Sequence[Reading], smooth: bool = True) -> dict[int, list[float]]:
     """The values to draw, by frame.
 
-    An agent judges from the side of the seat to move, and two sides can disagree widely. The mean
-    of each side's latest estimate keeps that from showing as a zigzag.
+    An agent may judge from the side of the seat to move, and two sides can disagree widely. The
+    mean of each side's latest estimate keeps that from showing as a zigzag.
     """
     latest: dict[int, Sequence[float]] = {}
     points = {}
     for reading in readings:
         sides = [reading.values]
-        if reading.side is not None:
+        if smooth and reading.side is not None:
             latest[reading.side] = reading.values
             sides = list(latest.values())
         points[reading.frame] = [round(fmean(values), 3) for values in zip(*sides, strict=True)]

@@ -24,8 +24,13 @@ __all__ = ["replay_html"]
 WinChances = Callable[[Game], Sequence[float] | None]
 
 
-def replay_html(record: GameRecord, win_chances: WinChances | None = None, note: str = "") -> str:
-    """The page. It charts `win_chances`, or else the score. `note` is the chart's caption."""
+def replay_html(
+    record: GameRecord, win_chances: WinChances | None = None, note: str = "", smooth: bool = True
+) -> str:
+    """The page. It charts `win_chances`, or else the score. `note` is the chart's caption.
+
+    Chances that do not depend on whose turn it is need no `smooth` line.
+    """
     end = record.last_position()
     seats = [seat_name(end.state, seat) for seat in range(end.state.seat_count)]
     # Pictures of one game share nearly all their lines, so each line is stored once.
@@ -53,7 +58,7 @@ def replay_html(record: GameRecord, win_chances: WinChances | None = None, note:
     data = {
         "charted": "chances" if has_chances else "scores",
         "swings": [asdict(swing) for swing in chart.swings(readings)],
-        "curve": chart.curve(readings),
+        "curve": chart.curve(readings, smooth),
         "ending": [*ending(end), facts.prompt(end)] if end.is_over else [],
         "title": options_text(end.config),
         "note": note,

@@ -45,7 +45,7 @@ def test_a_gymnasium_env_scales_the_features():
 
 
 def test_a_vector_env_shows_features_to_the_learner_and_at_the_end():
-    rival = agents.load("champion")  # it reads the raw observation
+    rival = agents.load("champion-v1")  # it does not read the features
     envs = gymnasium.make_vec(
         "Anachrony/Seat-v0", 2, players=2, opponents=rival, observation="features"
     )

@@ -58,16 +58,21 @@ def test_names_are_read_in_any_case_and_spelling():
     assert agents.load("Champion Search").name == "champion-search"
 
 
-def test_the_first_champion_is_frozen_and_is_todays():
-    assert (
-        hashlib.sha256(NETWORKS["champion-v1"].read_bytes()).hexdigest()[:16] == "151aec43cebd90f1"
-    )
+def test_the_shipped_weights_are_frozen():
+    digests = {name: hashlib.sha256(file.read_bytes()) for name, file in NETWORKS.items()}
+    assert {name: digest.hexdigest()[:16] for name, digest in digests.items()} == {
+        "champion-v1": "151aec43cebd90f1",
+        "champion-v2": "09a4767eb9dfb031",
+    }
+
+
+def test_a_plain_name_means_a_frozen_agent():
     game = an.Game(seed=1)
-    for name in ("champion", "champion-search"):
-        today, frozen = agents.load(name), agents.load(f"{name}-v1")
+    for name, version in ("champion", "v2"), ("champion-search", "v2"):
+        today, frozen = agents.load(name), agents.load(f"{name}-{version}")
         assert today.action_values(game) == frozen.action_values(game)
-        assert today.built_in == frozen.built_in == f"{name}-v1"
-    assert frozen.budget.simulations == 16
+        assert today.built_in == frozen.built_in == f"{name}-{version}"
+    assert frozen.budget.simulations == 32
     assert agents.load("champion-v1@16").built_in is None
     assert agents.load("champion-search", simulations=3).built_in is None
 
@@ -203,11 +208,12 @@ def test_a_class_never_sees_the_live_game(bots):
     assert bytes(agent.bot.seen.state.streams) != bytes(game.state.streams)
 
 
-def test_the_champion_plays_without_torch():
+@pytest.mark.parametrize("name", ["champion", "champion-v1"])
+def test_a_shipped_network_plays_without_torch(name):
     script = (
         "import sys; sys.modules['torch'] = None\n"
         "import agents, anachrony_env as an\n"
         "game = an.Game(seed=0)\n"
-        "assert agents.load('champion').act(game) in game.legal_actions()"
+        f"assert agents.load({name!r}).act(game) in game.legal_actions()"
     )
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -18,8 +18,8 @@ from tests.games import EVERYTHING, quiet_config, sample, spread
 from tests.table import Table
 from training.evaluation import TUNING_SEEDS, evaluate
 
-ANY_GAME = ("random", "greedy", "heuristic", "mcts@4")
-BASE_GAME = ("champion", "champion-search@4")
+ANY_GAME = ("random", "greedy", "heuristic", "mcts@4", "champion")
+BASE_GAME = ("champion-v1", "champion-search-v1@4")
 BASE_CONFIGS = [an.GameConfig(n, board_side=side) for n in (1, 2, 3, 4) for side in "AB"]
 SOLO_CONFIGS = [an.GameConfig(1, opponent=opponent) for opponent in OPPONENTS]
 POLICY = Path(__file__).parents[1] / "samples" / "checkpoint-v1.safetensors"
@@ -148,20 +148,29 @@ def test_greedy_looks_to_the_end_of_its_turn():
 def test_each_agent_beats_the_one_below_it():
     assert win_rate("greedy", "random", players=4, games=5) >= 0.9
     assert win_rate("heuristic", "greedy", players=4, games=10) >= 0.9
-    assert win_rate("champion", "heuristic", players=4, games=15) >= 0.5
+    assert win_rate("champion-v1", "heuristic", players=4, games=15) >= 0.5
+    assert win_rate("champion", "champion-v1", players=2, games=40) > 0.5
 
 
 def test_the_champion_beats_the_chronobot():
     assert win_rate("champion", "random", players=1, games=25) >= 0.9
 
 
-def test_the_champion_says_when_it_does_not_fit():
-    with pytest.raises(CheckpointError, match=r"champion does not fit this game .*doomsday"):
-        agents.load("champion").act(an.Game(quiet_config(**EVERYTHING), seed=0))
+def test_the_champion_has_met_every_option():
+    champion = agents.load("champion")
+    with warnings.catch_warnings(action="error"):
+        for config in spread(60):
+            champion.check(config)
 
 
-def test_the_champions_chances_add_up_and_end_at_the_result():
-    agent, game = agents.load("champion"), an.Game(an.GameConfig(3), seed=2)
+def test_the_first_champion_says_when_it_does_not_fit():
+    with pytest.raises(CheckpointError, match=r"champion-v1 does not fit this game .*doomsday"):
+        agents.load("champion-v1").act(an.Game(quiet_config(**EVERYTHING), seed=0))
+
+
+@pytest.mark.parametrize("name", ["champion", "champion-v1"])
+def test_a_champions_chances_add_up_and_end_at_the_result(name):
+    agent, game = agents.load(name), an.Game(an.GameConfig(3), seed=2)
     while not game.is_over:
         assert sum(agent.win_chances(game)) == pytest.approx(1)
         expected = agent.expected_scores(game)

@@ -314,20 +314,17 @@ def test_an_adviser_without_values_still_names_its_move(file):
     assert list(client.controller.hint().moves.values()) == [""]
 
 
-def test_the_default_agent_is_the_champion_where_it_loads_and_fits(monkeypatch):
-    load, champion = agents.load, agents.load("random")
+def test_the_champion_is_the_default_opponent_and_adviser_with_modules_too(file):
+    client = Client(file, adviser=None)
+    client.start("", modules=list(MODULES))
+    assert GameRecord.load(file).players[1] == "champion"
+    assert client.controller.hint().adviser == "champion"
 
-    def check(config):
-        if config.modules:
-            raise AnachronyError("it does not fit")
 
-    champion.check = check
-    monkeypatch.setattr(agents, "load", lambda name: champion if "champion" in name else load(name))
-    assert AvailableAgents().adviser(GameConfig()) == "champion"
-    assert AvailableAgents().adviser(GameConfig(modules=MODULES)) == "heuristic"
-    monkeypatch.setattr(agents, "load", lambda name: load(name.replace("champion", "absent")))
-    assert AvailableAgents().strongest(GameConfig()) == "heuristic"
-    assert "champion" not in AvailableAgents().names
+def test_a_file_in_the_working_folder_does_not_replace_a_built_in_agent(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "champion-v2").write_text("my notes")
+    assert AvailableAgents().agent("champion-v2", GameConfig()).built_in == "champion-v2"
 
 
 def test_a_failing_agent_is_reported_and_can_be_asked_again(file, monkeypatch):

@@ -40,7 +40,7 @@ def test_intervals_hold_the_true_rating_whichever_frozen_agent_is_met(game):
 
 def test_the_scale_never_changes():
     frozen = {"random": 0, "greedy": 1320, "heuristic": 2580}
-    frozen |= {"champion-v1": 3320, "champion-search-v1": 3430}
+    frozen |= {"champion-v1": 3320, "champion-search-v1": 3430, "champion-v2": 3460}
     assert {name: REFERENCES[agents.load(name).built_in] for name in frozen} == frozen
 
 
@@ -56,7 +56,7 @@ def test_only_an_unchanged_built_in_agent_is_an_anchor():
     impostor.name = "heuristic"
     results = agents.arena(impostor, "champion", agents.load("random"), games=3)
     ratings = results.anchored_ratings()
-    assert ratings["champion"].value == REFERENCES["champion-v1"]
+    assert ratings["champion"].value == REFERENCES["champion-v2"]
     assert ratings["random"].value == REFERENCES["random"]
     assert ratings["heuristic"].low < ratings["heuristic"].value < ratings["heuristic"].high
     rows = results.tables["anchored_ratings"].to_data()

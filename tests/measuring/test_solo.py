@@ -182,11 +182,10 @@ def test_measuring_loads_on_demand_and_needs_neither_ray_nor_torch():
 
 def test_a_new_opponent_is_not_taken_for_changed_component_values():
     with pytest.warns(UserWarning, match="may play worse") as caught:
-        agents.load("champion").check(an.GameConfig(players=1, opponent="chronossus"))
+        agents.load("champion-v1").check(an.GameConfig(players=1, opponent="chronossus"))
     assert ["another opponent" in str(each.message) for each in caught] == [True]
 
 
-@pytest.mark.filterwarnings("ignore:champion was trained against")
 @pytest.mark.parametrize("name", ["greedy", "heuristic", "champion"])
 def test_a_game_in_one_compiled_call_is_the_game_move_by_move(name):
     config = an.GameConfig(players=1, opponent="chronossus")

@@ -85,7 +85,7 @@ def test_build_rates_and_builders_win_rates():
 
 
 def test_a_row_stands_out_only_against_its_own_agents_rate(tmp_path):
-    solo = agents.study("champion", config=an.GameConfig(1, difficulty="beginner"), games=12)
+    solo = agents.study("champion-v1", config=an.GameConfig(1, difficulty="beginner"), games=12)
     assert solo.win_rate().value == 1
     solo.save_html(tmp_path / "solo.html")
     assert 'class="number out"' not in (tmp_path / "solo.html").read_text("utf-8")

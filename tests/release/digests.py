@@ -360,7 +360,7 @@ def assert_same_opinions(found, pinned):
 
 
 def everything():
-    champion = agents.load("champion")
+    champion = agents.load("champion-v1" if "champion-v1" in agents.NAMES else "champion")
     return {
         "action_names": action_names(),
         "configurations": {name: configuration(name) for name in CONFIGS},

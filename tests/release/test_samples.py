@@ -52,7 +52,10 @@ def test_a_preset_still_resumes_and_fine_tunes_its_runs(preset):
     assert read_toml(presets()[preset]) == PRESETS[preset]
 
 
-def test_a_half_finished_run_keeps_its_champion(tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("own_file", "v1"), [("mine", "champion-v1"), ("champion-v1", "champion_v1")]
+)
+def test_a_half_finished_run_keeps_its_champion(tmp_path, monkeypatch, own_file, v1):
     pytest.importorskip("tensorboard")
     import training
 
@@ -62,12 +65,13 @@ def test_a_half_finished_run_keeps_its_champion(tmp_path, monkeypatch):
     config["evaluation"]["opponent"] = "champion@2,label=champion"
     config["evaluation"]["further_opponents"] = ["mcts,evaluator=champion", "greedy"]
     (folder / "config.toml").write_text(tomli_w.dumps(config), "utf-8")
-    monkeypatch.setitem(agents.loading.LATEST, "champion", "champion-v9")
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / own_file).touch()
     monkeypatch.setattr(
         agents, "load", lambda name: loaded.append(name) or agents.baselines.greedy()
     )
     samples.resume_run(folder)
-    frozen = ["champion-v1", "champion-v1@2,label=champion", "mcts,evaluator=champion-v1"]
+    frozen = [v1, f"{v1}@2,label=champion", f"mcts,evaluator={v1}"]
     assert loaded == [*frozen, "greedy"]
 
 

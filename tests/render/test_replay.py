@@ -62,9 +62,10 @@ def test_the_page_never_replaces_the_record(run):
 
 def test_the_page_charts_the_champions_estimate(run, tmp_path):
     assert run("game.json", "--html", "game.html")[0] == 0
-    frames = contents((tmp_path / "game.html").read_text())["frames"]
+    page = contents((tmp_path / "game.html").read_text())
     expected = agents.load("champion").win_chances(opening().resume())
-    assert frames[-1]["chances"] == pytest.approx(expected, abs=0.001)
+    assert page["frames"][-1]["chances"] == pytest.approx(expected, abs=0.001)
+    assert [*page["curve"].values()][-1] == page["frames"][-1]["chances"]
 
 
 def test_a_champion_that_does_not_fit_leaves_a_chart_of_the_score(run, tmp_path, monkeypatch):

@@ -55,6 +55,7 @@ def test_files_are_named_relative_to_the_configuration(tmp_path):
         ("[ppo]\nnum_games = 200000\nrollout = 4000", "num_games times rollout"),
         ("[game]\nplayers = 5", "game: players"),
         ("[game]\n[[games]]", "not both"),
+        pytest.param(f"games = [{'{},' * 257}]", "up to 256", id="257 tables"),
         ("games = [1]", r"games\[0\]: expected a table"),
         ("[[evaluation.games]]\nplayer = 1", "did you mean 'players'"),
         ('path = "progress"\n[game]\nplayers = 1\npaths = ["harmony"]', "none is progress"),
@@ -112,3 +113,13 @@ def test_many_games_with_stand_ins_give_one_warning_that_names_them_all():
         config = load_config("champion-v2")
     (warning,) = caught
     assert all(name in str(warning.message) for game in config.games for name in game.stand_ins)
+
+
+def test_weights_beside_a_configuration_keep_a_name_that_an_agent_got_later(tmp_path):
+    file = tmp_path / "mine.toml"
+    file.write_text('steps = 5\nevaluation.further_opponents = ["champion", "champion-v2"]')
+    assert load_config(file).evaluation.further_opponents == ["champion", "champion-v2"]
+    for name in ("champion", "champion-v2"):
+        (tmp_path / name).touch()
+    own = str(tmp_path.resolve() / "champion-v2")
+    assert load_config(file).evaluation.further_opponents == ["champion", own]

@@ -240,6 +240,8 @@ def test_an_opponent_that_cannot_play_in_compiled_code_is_refused():
 
 
 @pytest.mark.filterwarnings("ignore::anachrony_env.config.StandInWarning")
-@pytest.mark.parametrize("preset", ["champion", "champion-v2", "best-response", "td-modules"])
+@pytest.mark.parametrize(
+    "preset", ["champion", "champion-v2", "champion-v2-finish", "best-response", "td-modules"]
+)
 def test_the_presets_load(preset):
     assert training.load_config(preset).run.learner == "td"

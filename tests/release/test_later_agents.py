@@ -1,0 +1,33 @@
+"""The frozen agents that came after the first release go on valuing positions alike."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import agents
+import anachrony_env as an
+from tests.release import digests
+
+PINNED = Path(__file__).with_name("values-v2.json")
+GAMES = ("solo-normal-A", "4p-A", "3p-everything-B")
+
+
+def values_along_a_game(name, game_name):
+    """The values of the legal moves, in the order of their ids, at every 40th move."""
+    agent, chooser, found = agents.load(name), digests.Chooser("values"), []
+    game, moves = an.Game(digests.make_config(game_name), seed=9, backend="numba"), 0
+    while not game.is_over:
+        if moves % 40 == 20:
+            values = agent.with_seed(moves).action_values(game)
+            found += [round(values[move], 3) for move in sorted(values)]
+        game.step(chooser.act(game))
+        moves += 1
+    return found
+
+
+@pytest.mark.parametrize("game_name", GAMES)
+@pytest.mark.parametrize("name", ["champion-v2"])
+def test_a_frozen_network_values_moves_as_it_did(name, game_name):
+    pinned = json.loads(PINNED.read_text("utf-8"))[name][game_name]
+    assert values_along_a_game(name, game_name) == pytest.approx(pinned, abs=0.01)
