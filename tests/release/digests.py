@@ -333,22 +333,28 @@ def agent_play(spec, name):
     return {"scores": game.scores(), "moves": str(Digest().add(moves)), "batch": str(batched)}
 
 
-def opinions(agent, config, every=25):
-    """A network's values along a fixed game. Processors round them differently, so no digest."""
-    game, chooser, found = an.Game(config, seed=9, backend="numba"), Chooser("opinions"), []
-    steps = 0
+def along_a_game(config, key, every):
+    """Evenly spaced positions of a fixed game, each after the number of steps that led to it."""
+    game, chooser, steps = an.Game(config, seed=9, backend="numba"), Chooser(key), 0
     while not game.is_over:
         if steps % every == every // 2:
-            values = agent.with_seed(steps).action_values(game)
-            found.append(
-                {
-                    "moves": sorted(values),
-                    "values": [round(values[move], 4) for move in sorted(values)],
-                    "win_chances": [round(p, 4) for p in agent.with_seed(steps).win_chances(game)],
-                }
-            )
+            yield steps, game
         game.step(chooser.act(game))
         steps += 1
+
+
+def opinions(agent, config, every=25):
+    """A network's values along a fixed game. Processors round them differently, so no digest."""
+    found = []
+    for steps, game in along_a_game(config, "opinions", every):
+        values = agent.with_seed(steps).action_values(game)
+        found.append(
+            {
+                "moves": sorted(values),
+                "values": [round(values[move], 4) for move in sorted(values)],
+                "win_chances": [round(p, 4) for p in agent.with_seed(steps).win_chances(game)],
+            }
+        )
     return found
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 import agents
-import anachrony_env as an
 from tests.release import digests
 
 PINNED = Path(__file__).with_name("values-v2.json")
@@ -15,14 +14,10 @@ GAMES = ("solo-normal-A", "4p-A", "3p-everything-B")
 
 def values_along_a_game(name, game_name):
     """The values of the legal moves, in the order of their ids, at every 40th move."""
-    agent, chooser, found = agents.load(name), digests.Chooser("values"), []
-    game, moves = an.Game(digests.make_config(game_name), seed=9, backend="numba"), 0
-    while not game.is_over:
-        if moves % 40 == 20:
-            values = agent.with_seed(moves).action_values(game)
-            found += [round(values[move], 3) for move in sorted(values)]
-        game.step(chooser.act(game))
-        moves += 1
+    agent, found = agents.load(name), []
+    for steps, game in digests.along_a_game(digests.make_config(game_name), "values", every=40):
+        values = agent.with_seed(steps).action_values(game)
+        found += [round(values[move], 3) for move in sorted(values)]
     return found
 
 
