@@ -163,9 +163,9 @@ def _built_in(name: str, seed: int | None, options: dict[str, Any]) -> Agent:
     return agent
 
 
-def network_name(text: str) -> str | None:
-    """The key of `NETWORKS` that `text` names, if it names one."""
-    name = _SPELLINGS.get(normalise(text), "")
+def network_name(text: str, folder: Path) -> str | None:
+    """The key of `NETWORKS` that `text` names, unless weights in that folder have the name."""
+    name = "" if _holds_weights(folder / text) else _SPELLINGS.get(normalise(text), "")
     return frozen if (frozen := LATEST.get(name, name)) in NETWORKS else None
 
 

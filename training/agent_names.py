@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, TypeAlias, TypeVar, get_args, get_type_hints
+from typing import Annotated, TypeAlias, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ValidationInfo
 
@@ -31,8 +31,10 @@ def anchored(name: str, folder: Path) -> str:
 
 
 def _anchored(name: str, folder: Path) -> str:
-    if not name or means_built_in(name, folder):
+    if not name:
         return name
+    if means_built_in(name, folder):
+        return name if means_built_in(name, Path()) else built_in_spelling(name)
     if not _exists(folder / as_path(name)):
         if budgeted := re.fullmatch(r"(.+)(@-?\d+)", name):
             return _anchored(budgeted[1], folder) + budgeted[2]
@@ -49,18 +51,12 @@ def _anchored(name: str, folder: Path) -> str:
 def start_name(name: str, folder: Path) -> str:
     """The whole path of the weights to fine-tune, or the name of a built-in network."""
     file = folder / as_path(name)
-    built_in = None if _exists(file) else network_name(name)
-    return built_in or str(file.resolve())
+    return network_name(name, folder) or str(file.resolve())
 
 
 def with_frozen_names(table: T, frozen: Mapping[str, str]) -> T:
     """The table with each agent that `frozen` has a key for replaced, as in `champion@16`."""
-    changes = {}
-    for key, hint in get_type_hints(type(table), include_extras=True).items():
-        if AgentName in (hint, *get_args(hint)) and (value := getattr(table, key)):
-            is_one = isinstance(value, str)
-            changes[key] = _frozen(value, frozen) if is_one else [_frozen(v, frozen) for v in value]
-    return table.model_copy(update=changes)
+    return table.model_validate(table.model_dump(), context=frozen) if frozen else table
 
 
 def _frozen(name: str, frozen: Mapping[str, str]) -> str:
@@ -91,11 +87,13 @@ def _file_has_moved(then: str, now: str) -> bool:
 
 
 def _folder(info: ValidationInfo) -> Path | None:
-    """The context of a validation is a function that gives the folder of each key."""
-    return None if info.context is None else info.context(info.field_name)
+    """When a file is read, the context is a function that gives the folder of each key."""
+    return info.context(info.field_name) if callable(info.context) else None
 
 
 def _agent(name: str, info: ValidationInfo) -> str:
+    if isinstance(info.context, Mapping):  # from `with_frozen_names`
+        return _frozen(name, info.context)
     folder = _folder(info)
     return name if folder is None else anchored(name, folder)
 

@@ -15,7 +15,7 @@ from anachrony_env.config import PATHS, StandInWarning, stand_in_message
 from anachrony_env.io.formats import Format
 from anachrony_env.io.paths import FilePath, as_path
 from anachrony_env.io.plain import plain
-from anachrony_env.io.reading import read_toml
+from anachrony_env.io.reading import read_text, read_toml
 from anachrony_env.io.spelling import letters, lookup, normalise, normalise_keys
 from anachrony_env.io.validating import validated
 from anachrony_env.runtime.arguments import MAX_SEED, MAX_THREADS, thread_count
@@ -103,8 +103,8 @@ def load_config(source: FilePath, **changes: Any) -> RunConfig:
     if not file.is_file() and not file.suffix and len(file.parts) == 1:
         file = presets()[lookup("preset", file.name, tuple(presets()), ConfigError)]
     tables = read_toml(file)
-    if changes.get("start_from") is not None:
-        changes["start_from"] = os.fspath(as_path(changes["start_from"]))
+    if not isinstance(changes.get("start_from"), str | None):  # a path never means a built-in
+        changes["start_from"] = os.fspath(as_path(changes["start_from"]).absolute())
     try:
         tables = FORMAT.read(tables, header_required=False)
         return _parsed(file, tables, {k: v for k, v in changes.items() if v is not None})
@@ -144,14 +144,18 @@ def _parsed(file: Path, tables: Mapping[str, Any], changes: Mapping[str, Any]) -
 
 def _folder_of(file: Path, changes: Mapping[str, Any], key: str) -> Path:
     """The folder that file names are relative to, in the value of this dotted key."""
-    # A run folder's own copy has whole paths, except that the first release wrote agents' names
-    # as they were given, and read them in the working folder.
-    is_copy = file.name == CONFIG and file.with_name(VERSIONS).is_file()
     changed = []
     for name, value in changes.items():
         changed += [f"{name}.{inner}" for inner in value] if isinstance(value, Mapping) else [name]
     is_changed = any(f"{letters(name)}.".startswith(f"{letters(key)}.") for name in changed)
-    return Path.cwd() if is_copy or is_changed else file.parent
+    is_as_given = key != "start_from" and _is_of_first_release(file)
+    return Path.cwd() if is_as_given or is_changed else file.parent
+
+
+def _is_of_first_release(file: Path) -> bool:
+    """Its run folders have agents' names as they were given, to be read in the working folder."""
+    versions = file.with_name(VERSIONS)
+    return file.name == CONFIG and versions.is_file() and '"agents"' not in read_text(versions)
 
 
 def _normalised(prefix: str, table: object, keys: tuple[str, ...]) -> dict[str, Any]:

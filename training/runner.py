@@ -63,20 +63,23 @@ def train(
     files.check_folder(folder, config, resume)
     run = config.run
     continuing = resume and (folder / files.STATE).exists()
-    weights = (
-        None if continuing or not run.start_from else NETWORKS.get(run.start_from, run.start_from)
-    )
-    start = Checkpoint.load(weights) if weights else None
+    start = _start(run.start_from) if run.start_from and not continuing else None
     setup = Setup(config.training_games, run.steps, run.seed, config.threads, run.path, start, ray)
     begun = files.as_begun(folder, config)
     with closing(learner_module(run.learner).create(begun.settings, setup)) as learner:
         # Whatever can be refused is refused before the folder is made.
         trainer = _Trainer(begun, learner, folder, Console(stderr=True, quiet=quiet))
+        if not continuing:  # a fine-tuned network has its shape only after `restore`
+            trainer.check_network()
         with files.locked(folder, config, resume):
             if continuing:
                 trainer.restore()
             trainer.train()
             return trainer.finish()
+
+
+def _start(name: str) -> Checkpoint:
+    return replace(Checkpoint.load(NETWORKS.get(name, name)), source=name)
 
 
 class _Trainer:
@@ -92,11 +95,14 @@ class _Trainer:
         self.outputs = Outputs(self.say)
         self.opponent = agents.load(config.evaluation.opponent)
         self.further_opponents = [*map(agents.load, config.evaluation.further_opponents)]
-        checkpoint = learner.checkpoint()
         for game in config.evaluation_games:
-            checkpoint.check(game)
             for opponent in (self.opponent, *self.further_opponents) if game.players > 1 else ():
                 opponent.check(game)
+
+    def check_network(self) -> None:
+        checkpoint = self.learner.checkpoint()
+        for game in self.config.evaluation_games:
+            checkpoint.check(game)
 
     def restore(self) -> None:
         file = self.folder / files.STATE

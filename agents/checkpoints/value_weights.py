@@ -72,11 +72,13 @@ class ValueWeights:
 
     @classmethod
     def of(cls, checkpoint: Checkpoint) -> Self:
+        if checkpoint.kind != "value":
+            raise CheckpointError(f"{checkpoint.source}: holds a policy, not a value network")
         version = checkpoint.extras.get("summary_version")
-        if checkpoint.kind != "value" or (kind := input_kind(version)) is None:
+        if (kind := input_kind(version)) is None:
             raise CheckpointError(
                 f"{checkpoint.source}: expected a value network of summary version 1 or 2, "
-                f"not a {checkpoint.kind} network of version {version!r:.40}"
+                f"not one of version {version!r:.40}"
             )
         width = len(checkpoint.array("first_bias", None))
         if width % BLOCK or width > MAX_WIDTH:

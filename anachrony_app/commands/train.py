@@ -22,7 +22,7 @@ def train(
     ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the last save.")] = False,
     start_from: Annotated[
-        Path | None,
+        str | None,
         typer.Option(metavar="CHECKPOINT", help="Fine-tune these weights, or a champion."),
     ] = None,
     path: Annotated[str | None, typer.Option(metavar="NAME", help="Learn one Path only.")] = None,

@@ -1,5 +1,6 @@
 """Every file that a configuration names is found beside it, whatever the working folder."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import anachrony_env as an
 import training
 from agents.loading import NETWORKS
 from tests.training.conftest import TINY
+from training.agent_names import AgentName, with_frozen_names
 
 BOT = """
 from pathlib import Path
@@ -113,11 +115,49 @@ def test_a_run_resumes_from_any_folder_and_after_its_project_has_moved(project, 
 
 
 def test_a_run_of_the_first_release_keeps_the_opponent_that_it_had(project, run):
-    stored = run / "config.toml"
+    stored, versions = run / "config.toml", json.loads((run / "versions.json").read_text())
     stored.write_text(stored.read_text().replace(f"{project}/", ""))
+    del versions["agents"]
+    (run / "versions.json").write_text(json.dumps(versions))
     with pytest.raises(an.AnachronyError, match=r"another value of ppo\.scripted"):
         resume("exp/run.toml", run)
     assert resume(stored, run).paths[0].opponent == f"{project.parent}/rival_bot.py:Bot"
+
+
+def test_a_presets_champion_stays_the_built_in_beside_a_run_folder_of_its_name(project):
+    evaluation = {"games_per_path": 1, "final_games_per_path": 1}
+    changes = {"steps": 1, "evaluation": evaluation, "td.seats_per_round": 1}
+    folder = training.train(training.load_config("best-response-2p", **changes), quiet=True).folder
+    shutil.copytree("old", "champion-v2")
+    for config in (
+        training.load_config("best-response-2p", **changes),
+        training.load_config(folder / "config.toml"),
+    ):
+        assert config.run.start_from == "champion-v2"
+        assert agents.load(config.settings.opponent).built_in == "champion-v2"
+        assert training.train(config, folder, resume=True, quiet=True).steps == 1
+
+
+@pytest.mark.parametrize(
+    ("given", "meant"),
+    [("champion", "champion-v2"), ("./champion", "{}/champion"), (Path("champion"), "{}/champion")],
+)
+def test_only_a_plain_name_without_weights_starts_from_a_built_in(project, given, meant):
+    Path("champion").mkdir()
+    config = training.load_config("champion", start_from=given)
+    assert config.run.start_from == meant.format(project.parent)
+
+
+def test_every_agent_in_a_users_settings_is_frozen():
+    class Settings(training.Table):
+        rivals: dict[str, AgentName]
+        others: list[AgentName] | None
+        note: str = "champion"
+
+    settings = Settings(rivals={"champion": "champion", "easy": "greedy"}, others=["champion@2"])
+    assert with_frozen_names(settings, {"champion": "champion-v1"}) == Settings(
+        rivals={"champion": "champion-v1", "easy": "greedy"}, others=["champion-v1@2"]
+    )
 
 
 def test_changes_may_come_from_numpy(tiny):

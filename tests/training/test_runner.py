@@ -165,6 +165,16 @@ def test_a_built_in_network_is_fine_tuned_by_name_unless_a_folder_has_it(tmp_pat
     assert config.run.start_from == str(tmp_path / "champion-v1")
 
 
+@pytest.mark.filterwarnings("ignore:.*was trained with other variants")
+def test_a_fine_tuned_network_resumes_in_games_that_only_it_can_read(tmp_path):
+    games = [{"players": 2, "variants": ["endgame_condition_draft"]}]
+    evaluation = {"games": games, "games_per_path": 1, "final_games_per_path": 1}
+    changes = {"steps": 1, "evaluation": evaluation, "td.seats_per_round": 1}
+    config = training.load_config("best-response-2p", **changes)
+    first = training.train(config, tmp_path, quiet=True)
+    assert training.train(config, tmp_path, resume=True, quiet=True).paths == first.paths
+
+
 def test_one_path_can_be_fine_tuned(tiny, unbroken, tmp_path):
     config = training.load_config(tiny, steps=1, start_from=unbroken, path="Path of Progress")
     assert [game.paths for game in config.training_games] == [

@@ -244,7 +244,8 @@ def _starting_weights(settings: TDSettings, setup: Setup) -> ValueWeights:
     for key, stored in (("observation", weights.kind.name.lower()), ("width", weights.width)):
         if (wanted := getattr(settings, key)) not in (None, stored):
             raise ConfigError(
-                f"{settings.TABLE}.{key} is {wanted}, but that of {setup.start.source} is {stored}"
+                f"{settings.TABLE}.{key} is {wanted}, but that of {setup.start.source} is "
+                f"{stored}; to use that value network, set it to {stored}"
             )
     return weights
 
