@@ -20,6 +20,8 @@ from agents.measuring.estimates import Estimate, rate
 
 BINS = 10
 POSITIONS_A_GAME = 3
+FIRST_SEED = 10_000
+"""The softmax's sharpness was fitted on lower seeds."""
 
 
 def positions(agent: agents.Agent, config: an.GameConfig, seed: int) -> list[an.Game]:
@@ -97,11 +99,13 @@ def main(
     with ThreadPoolExecutor(2) as threads:
         for players in (2, 4):
             config = an.GameConfig(players)
-            whole = [*threads.map(partial(steadiness, player, config), range(whole_games))]
+            seeds = range(FIRST_SEED, FIRST_SEED + whole_games)
+            whole = [*threads.map(partial(steadiness, player, config), seeds)]
             change = fmean(change for changes, _ in whole for change in changes)
             last = fmean(chance for _, chance in whole)
             print(f"{players} players: {change:.1%} a turn; the winner has {last:.1%} at the end")
-            rows = threads.map(partial(stated, player, config), range(games))
+            seeds = range(FIRST_SEED, FIRST_SEED + games)
+            rows = threads.map(partial(stated, player, config), seeds)
             curves[players] = calibration([row for each in rows for row in each])
             for chance, won in curves[players]:
                 print(f"  stated {chance:6.1%}, won {won.value:6.1%} of {won.size:,}", flush=True)

@@ -21,6 +21,8 @@ from anachrony_env.rules.names import ERAS
 FORECASTS, FORECAST_BREADTH = 16, 8
 LOGISTIC_SCALE = 1.7
 """Scales standard deviations so that the logistic curve is close to the normal distribution's."""
+SHARPNESS_A_SEAT = 0.15
+"""A checkpoint's spread is a mean over all its games, and scores vary less at a fuller table."""
 
 
 class ValueAgent(Planner):
@@ -69,10 +71,14 @@ class ValueAgent(Planner):
         play_on, settings = LOOKAHEAD.compiled(forecast), copy(self.settings)
         settings.breadth = FORECAST_BREADTH
         scores, chances = np.zeros(game.state.seat_count, np.float32), []
+        sharpness = 1 + SHARPNESS_A_SEAT * (len(scores) - 2)
         for world in range(FORECASTS):
             seed = next_seed(0, world)
             is_over = play_on(settings, self.weights.network, game.state, game.box, seed, scores)
-            chances.append(scores.copy() if is_over else chances_of(scores, self._spread[era]))
+            if is_over:
+                chances.append(scores.astype(np.float64))
+            else:
+                chances.append(chances_of(scores, self._spread[era] / sharpness))
         return [fmean(seat) for seat in zip(*chances, strict=True)]
 
 
