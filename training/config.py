@@ -15,7 +15,7 @@ from anachrony_env.config import PATHS, StandInWarning, stand_in_message
 from anachrony_env.io.formats import Format
 from anachrony_env.io.paths import FilePath, as_path
 from anachrony_env.io.plain import plain
-from anachrony_env.io.reading import read_text, read_toml
+from anachrony_env.io.reading import read_toml
 from anachrony_env.io.spelling import letters, lookup, normalise, normalise_keys
 from anachrony_env.io.validating import validated
 from anachrony_env.runtime.arguments import MAX_SEED, MAX_THREADS, thread_count
@@ -23,6 +23,7 @@ from training.agent_names import AgentName, anchored, start_name
 from training.changes import with_changes
 from training.games import seatings
 from training.learner import LEARNERS, OWN_TABLE, Table, is_users_own, learner_module, table_name
+from training.versions import is_of_first_release
 
 T = TypeVar("T", bound=Table)
 FORMAT = Format("anachrony-training")
@@ -30,7 +31,6 @@ _PACKAGED = Path(__file__).with_name("presets")
 PRESETS = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[1] / "configs"
 """A wheel carries them inside this package, and a checkout has them at its top."""
 CONFIG = "config.toml"
-VERSIONS = "versions.json"
 MAX_GAME_TABLES = 256
 _PER_PLAYER = ("paths", "leaders", "evacuations")
 
@@ -148,14 +148,9 @@ def _folder_of(file: Path, changes: Mapping[str, Any], key: str) -> Path:
     for name, value in changes.items():
         changed += [f"{name}.{inner}" for inner in value] if isinstance(value, Mapping) else [name]
     is_changed = any(f"{letters(name)}.".startswith(f"{letters(key)}.") for name in changed)
-    is_as_given = key != "start_from" and _is_of_first_release(file)
+    # The first release stored agents' names as they were given, to be read in the working folder.
+    is_as_given = key != "start_from" and file.name == CONFIG and is_of_first_release(file.parent)
     return Path.cwd() if is_as_given or is_changed else file.parent
-
-
-def _is_of_first_release(file: Path) -> bool:
-    """Its run folders have agents' names as they were given, to be read in the working folder."""
-    versions = file.with_name(VERSIONS)
-    return file.name == CONFIG and versions.is_file() and '"agents"' not in read_text(versions)
 
 
 def _normalised(prefix: str, table: object, keys: tuple[str, ...]) -> dict[str, Any]:

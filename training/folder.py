@@ -1,29 +1,26 @@
 """A run folder: what it holds, and the rules that keep it from being overwritten."""
 
 import json
-import platform
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
-from importlib.metadata import PackageNotFoundError, version
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 import tomli_w
-from pydantic import BaseModel
 
 from agents.loading import LATEST
-from anachrony_env import ENCODING_VERSION, AnachronyError, __version__
+from anachrony_env import AnachronyError
 from anachrony_env.io.formats import Format
 from anachrony_env.io.locking import exclusive
-from anachrony_env.io.reading import parse_json, read_text, read_toml
+from anachrony_env.io.reading import read_toml
 from anachrony_env.io.spelling import letters
-from anachrony_env.io.validating import validated
 from anachrony_env.io.writing import write_atomically
 from training.agent_names import has_moved, with_frozen_names
-from training.config import CONFIG, VERSIONS, RunConfig, load_config
+from training.config import CONFIG, RunConfig, load_config
 from training.learner import is_users_own
+from training.versions import FORMAT, VERSIONS, present_versions, read_versions
 
 RUNS = Path("runs")
 STATE = "state.safetensors"
@@ -31,18 +28,9 @@ BEST = "best.safetensors"
 METRICS = "metrics.jsonl"
 CURVE = "curve.png"
 RESULTS = "results.json"
-FORMAT = Format("anachrony-versions")
-"""The header of versions.json, whose version also stands for the folder's set of files."""
 RESULTS_FORMAT = Format("anachrony-training-result")
 _LOCK = ".lock"
 _FREE_TO_CHANGE = ("threads", "save_seconds", "ppo.device", "distillation.device")
-
-
-class _Versions(BaseModel):
-    """What resuming reads of versions.json."""
-
-    agents: dict[str, str] = {"champion": "champion-v1", "champion-search": "champion-search-v1"}
-    """What these names meant when the run began. The first release did not write them down."""
 
 
 def default_folder(name: str, resume: bool) -> Path:
@@ -64,7 +52,7 @@ def check_folder(folder: Path, config: RunConfig, resume: bool) -> None:
     if not (folder / CONFIG).is_file():
         raise AnachronyError(f"{folder} holds no run to resume")
     if (folder / VERSIONS).exists():
-        _read_versions(folder / VERSIONS)
+        read_versions(folder)
     for key in _changed_keys(folder / CONFIG, config):
         if key not in _FREE_TO_CHANGE:
             raise AnachronyError(
@@ -77,7 +65,7 @@ def as_begun(folder: Path, config: RunConfig) -> RunConfig:
     """The configuration with the agents that its names meant when the folder's run began."""
     if not (folder / VERSIONS).exists():
         return config
-    then = _read_versions(folder / VERSIONS).agents
+    then = read_versions(folder).agents
     frozen = {name: agent for name, agent in then.items() if agent != LATEST.get(name)}
     return replace(
         config,
@@ -93,14 +81,6 @@ def _changed_keys(file: Path, config: RunConfig) -> Iterator[str]:
         return iter(["learner"])
     then = load_config(file, learner=config.run.learner if is_users_own(stored) else None)
     return _differences(then.to_dict(), config.to_dict())
-
-
-def _read_versions(file: Path) -> _Versions:
-    data = parse_json(read_text(file), file)
-    try:
-        return validated(_Versions, FORMAT.read(data), AnachronyError, "")
-    except AnachronyError as error:
-        raise AnachronyError(f"{file}: {error}") from None
 
 
 def _differences(then: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
@@ -128,7 +108,7 @@ def locked(folder: Path, config: RunConfig, resume: bool) -> Iterator[None]:
         if not resume:
             write_atomically(folder / CONFIG, tomli_w.dumps(config.to_dict()))
         if not (folder / VERSIONS).exists():
-            write_json(folder / VERSIONS, FORMAT, _versions(config))
+            write_json(folder / VERSIONS, FORMAT, present_versions(config.games, config.threads))
         for draft in folder.glob(".*.part"):  # left by a process that was killed as it saved
             draft.unlink()
         yield
@@ -136,20 +116,3 @@ def locked(folder: Path, config: RunConfig, resume: bool) -> Iterator[None]:
 
 def write_json(path: Path, stored: Format, data: dict[str, Any]) -> None:
     write_atomically(path, json.dumps(stored.header | data, indent=2) + "\n")
-
-
-def _versions(config: RunConfig) -> dict[str, Any]:
-    found = {
-        "anachrony": __version__,
-        "encoding_version": ENCODING_VERSION,
-        "agents": LATEST,
-        "components": sorted({game.printed.fingerprint for game in config.games}),
-        "stand_ins": sorted({key for game in config.games for key in game.stand_ins}),
-        "python": platform.python_version(),
-        "platform": platform.platform(),
-        "threads": config.threads,
-    }
-    for package in ("numpy", "numba", "torch", "ray"):
-        with suppress(PackageNotFoundError):
-            found[package] = version(package)
-    return found

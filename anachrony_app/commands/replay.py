@@ -46,8 +46,9 @@ def _page(record: "GameRecord", spec: str | None) -> str:
     from anachrony_env.errors import AnachronyError
     from anachrony_env.render.replay import replay_html
 
+    name = spec or "champion"
     try:
-        agent = _estimator(record, spec or "champion")
+        agent = _estimator(record, name)
     except AnachronyError as error:
         if spec is not None:
             raise
@@ -57,7 +58,7 @@ def _page(record: "GameRecord", spec: str | None) -> str:
 
     from agents.search.value import ValueAgent
 
-    note = f"as {spec or 'champion'} estimates it"
+    note = f"as {name} estimates it"
     is_steady = isinstance(agent, ValueAgent) and agent.forecasts
     with Console(stderr=True).status("Estimating the chances of winning"):
         return replay_html(record, agent.win_chances, note, smooth=not is_steady)

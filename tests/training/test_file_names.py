@@ -124,6 +124,13 @@ def test_a_run_of_the_first_release_keeps_the_opponent_that_it_had(project, run)
     assert resume(stored, run).paths[0].opponent == f"{project.parent}/rival_bot.py:Bot"
 
 
+@pytest.mark.parametrize("text", ['{"my_tool": "1.2"}', "1.2 beta"])
+def test_another_programs_versions_file_does_not_make_a_run_folder(project, text):
+    (project / "versions.json").write_text(text)
+    (project / "config.toml").write_text("steps = 1\nevaluation.opponent = 'old'")
+    assert training.load_config("exp/config.toml").evaluation.opponent == f"{project}/old"
+
+
 def test_a_presets_champion_stays_the_built_in_beside_a_run_folder_of_its_name(project):
     evaluation = {"games_per_path": 1, "final_games_per_path": 1}
     changes = {"steps": 1, "evaluation": evaluation, "td.seats_per_round": 1}
