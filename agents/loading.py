@@ -28,13 +28,19 @@ _FIRST_NAMES = ("random", "greedy", "heuristic", "mcts", "champion", "champion-s
 """These win over a run folder of that name. Later ones do not, since such a folder once loaded."""
 NAMES = (
     *_FIRST_NAMES,
+    "champion-policy",
     *("champion-v1", "champion-search-v1", "champion-v2", "champion-search-v2"),
+    "champion-policy-v1",
 )
-LATEST = {"champion": "champion-v2", "champion-search": "champion-search-v2"}
+LATEST = {
+    "champion": "champion-v2",
+    "champion-search": "champion-search-v2",
+    "champion-policy": "champion-policy-v1",
+}
 """The frozen agent that each of these names means in this release."""
 NETWORKS = {
     name: Path(__file__).with_name("data") / f"{name}.safetensors"
-    for name in ("champion-v1", "champion-v2")
+    for name in ("champion-v1", "champion-v2", "champion-policy-v1")
 }
 SEARCHES = {
     "mcts": ("heuristic", 24),

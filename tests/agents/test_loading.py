@@ -63,12 +63,13 @@ def test_the_shipped_weights_are_frozen():
     assert {name: digest.hexdigest()[:16] for name, digest in digests.items()} == {
         "champion-v1": "151aec43cebd90f1",
         "champion-v2": "09a4767eb9dfb031",
+        "champion-policy-v1": "b10a4c2b69c6d9a3",
     }
 
 
 def test_a_plain_name_means_a_frozen_agent():
     game = an.Game(seed=1)
-    for name, version in ("champion", "v2"), ("champion-search", "v2"):
+    for name, version in ("champion-policy", "v1"), ("champion", "v2"), ("champion-search", "v2"):
         today, frozen = agents.load(name), agents.load(f"{name}-{version}")
         assert today.action_values(game) == frozen.action_values(game)
         assert today.built_in == frozen.built_in == f"{name}-{version}"
@@ -208,7 +209,9 @@ def test_a_class_never_sees_the_live_game(bots):
     assert bytes(agent.bot.seen.state.streams) != bytes(game.state.streams)
 
 
-@pytest.mark.parametrize("name", ["champion", "champion-v1"])
+@pytest.mark.parametrize(
+    "name", ["champion", "champion-v1", "champion-policy", "champion-policy@4"]
+)
 def test_a_shipped_network_plays_without_torch(name):
     script = (
         "import sys; sys.modules['torch'] = None\n"

@@ -18,7 +18,7 @@ from tests.games import EVERYTHING, quiet_config, sample, spread
 from tests.table import Table
 from training.evaluation import TUNING_SEEDS, evaluate
 
-ANY_GAME = ("random", "greedy", "heuristic", "mcts@4", "champion")
+ANY_GAME = ("random", "greedy", "heuristic", "mcts@4", "champion", "champion-policy")
 BASE_GAME = ("champion-v1", "champion-search-v1@4")
 BASE_CONFIGS = [an.GameConfig(n, board_side=side) for n in (1, 2, 3, 4) for side in "AB"]
 SOLO_CONFIGS = [an.GameConfig(1, opponent=opponent) for opponent in OPPONENTS]
@@ -149,6 +149,7 @@ def test_each_agent_beats_the_one_below_it():
     assert win_rate("greedy", "random", players=4, games=5) >= 0.9
     assert win_rate("heuristic", "greedy", players=4, games=10) >= 0.9
     assert win_rate("champion-v1", "heuristic", players=4, games=15) >= 0.5
+    assert win_rate("champion-policy", "heuristic", players=4, games=15) >= 0.5
     assert win_rate("champion", "champion-v1", players=2, games=40) > 0.5
 
 
@@ -156,8 +157,9 @@ def test_the_champion_beats_the_chronobot():
     assert win_rate("champion", "random", players=1, games=25) >= 0.9
 
 
-def test_the_champion_has_met_every_option():
-    champion = agents.load("champion")
+@pytest.mark.parametrize("name", ["champion", "champion-policy"])
+def test_a_champion_has_met_every_option(name):
+    champion = agents.load(name)
     with warnings.catch_warnings(action="error"):
         for config in spread(60):
             champion.check(config)

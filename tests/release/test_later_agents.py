@@ -22,7 +22,7 @@ def values_along_a_game(name, game_name):
 
 
 @pytest.mark.parametrize("game_name", GAMES)
-@pytest.mark.parametrize("name", ["champion-v2"])
+@pytest.mark.parametrize("name", ["champion-v2", "champion-policy-v1"])
 def test_a_frozen_network_values_moves_as_it_did(name, game_name):
     pinned = json.loads(PINNED.read_text("utf-8"))[name][game_name]
     assert values_along_a_game(name, game_name) == pytest.approx(pinned, abs=0.01)

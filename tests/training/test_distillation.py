@@ -133,6 +133,19 @@ def test_a_student_guides_a_search_and_is_fine_tuned_by_ppo(tmp_path):
     assert training.train(tuned, tmp_path / "tuned", quiet=True).steps >= 100
 
 
+def test_ppo_fine_tunes_the_shipped_policy_by_name(tmp_path):
+    tiny = {"evaluation": {"games_per_path": 1, "final_games_per_path": 1}, "game.players": 2}
+    ppo = {"hidden": [384, 512, 512], "num_games": 4, "learning_rate": 1e-6}
+    config = training.load_config(
+        "ppo-features", steps=100, start_from="champion-policy", ppo=ppo, **tiny
+    )
+    tuned = agents.load(training.train(config, tmp_path / "tuned", quiet=True).folder)
+    game = an.Game(an.GameConfig(2), seed=0)
+    before, after = agents.load("champion-policy").action_values(game), tuned.action_values(game)
+    assert after != before
+    assert after == pytest.approx(before, abs=0.02)
+
+
 def test_a_start_that_does_not_fit_names_this_learners_keys(taught):
     with pytest.raises(CheckpointError, match=r"set distillation\.hidden = \[64\]"):
         trained(0, Settings(), start=taught.checkpoint())

@@ -175,6 +175,11 @@ def test_a_fine_tuned_network_resumes_in_games_that_only_it_can_read(tmp_path):
     assert training.train(config, tmp_path, resume=True, quiet=True).paths == first.paths
 
 
+def test_a_built_in_that_cannot_be_fine_tuned_is_named_as_it_was_given(tmp_path):
+    with pytest.raises(an.AnachronyError, match=r"^champion-policy-v1: holds a policy, not a val"):
+        training.train(training.load_config("champion", start_from="champion-policy"), tmp_path)
+
+
 def test_one_path_can_be_fine_tuned(tiny, unbroken, tmp_path):
     config = training.load_config(tiny, steps=1, start_from=unbroken, path="Path of Progress")
     assert [game.paths for game in config.training_games] == [
