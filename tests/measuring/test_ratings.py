@@ -41,6 +41,7 @@ def test_intervals_hold_the_true_rating_whichever_frozen_agent_is_met(game):
 def test_the_scale_never_changes():
     frozen = {"random": 0, "greedy": 1320, "heuristic": 2580}
     frozen |= {"champion-v1": 3320, "champion-search-v1": 3430, "champion-v2": 3460}
+    frozen |= {"champion-policy-v1": 3440}
     assert {name: REFERENCES[agents.load(name).built_in] for name in frozen} == frozen
 
 
