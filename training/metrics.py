@@ -1,6 +1,5 @@
 """The logged numbers: a file of JSON lines, TensorBoard events and a picture."""
 
-import io
 import json
 import math
 import time
@@ -9,16 +8,14 @@ from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
-from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter
 from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.event_file_writer import EventFileWriter
 
 from anachrony_env import AnachronyError
-from anachrony_env.config import PATHS
 from anachrony_env.io.formats import Format
 from anachrony_env.io.writing import write_atomically
+from training.curves import curves_by_path
 from training.folder import CURVE, METRICS
 from training.outputs import Outputs
 
@@ -64,27 +61,8 @@ class MetricsLog:
         self._events.add_event(Event(wall_time=time.time(), step=steps, **content))
 
     def draw(self) -> None:
-        """The learning curve: each evaluation's win rate and mean score, by Path."""
-        rows = self._evaluations
-        figure = Figure(figsize=(10, 4), layout="constrained")
-        for place, measure in enumerate(("win_rate", "score"), 1):
-            axes = figure.add_subplot(1, 2, place)
-            lines = {path.title(): f"evaluation/{measure}/{path}" for path in PATHS}
-            for label, key in (lines | {"Mean": f"evaluation/{measure}"}).items():
-                if points := [(row["steps"], row[key]) for row in rows if key in row]:
-                    color, width = ("black", 2) if label == "Mean" else (None, 1)
-                    steps, values = zip(*points, strict=True)
-                    axes.plot(steps, values, ".-", label=label, color=color, linewidth=width)
-            axes.set(xlabel="steps", ylabel=measure.replace("_", " "))
-            axes.xaxis.set_major_formatter(EngFormatter(sep=""))  # whole numbers would overlap
-            axes.grid(alpha=0.3)
-        if rows:
-            axes.legend()
-        picture = io.BytesIO()
-        figure.savefig(picture, format="png")
-        self._outputs.write(
-            CURVE, partial(write_atomically, self._folder / CURVE, picture.getvalue())
-        )
+        picture = curves_by_path(self._evaluations)
+        self._outputs.write(CURVE, partial(write_atomically, self._folder / CURVE, picture))
 
     def close(self) -> None:
         self._events.close()

@@ -2,14 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 from statistics import fmean, stdev
 from typing import NamedTuple
 
+from rich.console import Console
+
 from anachrony_env import AnachronyError
 from anachrony_env.io.paths import FilePath, as_path
+from anachrony_env.io.writing import write_atomically
 from anachrony_env.runtime.arguments import checked_seed, whole_number
 from training import folder as files
 from training.config import CONFIG, RunConfig
+from training.curves import curves_by_seed
+from training.metrics import read_metrics
+from training.outputs import Outputs
 from training.runner import TrainingResult, train
 
 MAX_SEEDS = 1000
@@ -64,4 +72,12 @@ def train_seeds(
         plans[seed] = seeded, folder, has_begun
     if resume and not any(has_begun for *_, has_begun in plans.values()):
         raise AnachronyError(f"{parent} holds no runs of these seeds to resume")
-    return SeedResults({seed: train(*plan, ray, quiet) for seed, plan in plans.items()})
+    runs = {seed: train(*plan, ray, quiet) for seed, plan in plans.items()}
+    _draw(runs, parent / files.CURVE, quiet)
+    return SeedResults(runs)
+
+
+def _draw(runs: dict[int, TrainingResult], file: Path, quiet: bool) -> None:
+    picture = curves_by_seed({seed: read_metrics(run.folder) for seed, run in runs.items()})
+    outputs = Outputs(Console(stderr=True, quiet=quiet, highlight=False).out)
+    outputs.write(file.name, partial(write_atomically, file, picture))

@@ -113,6 +113,20 @@ def test_seeds_get_a_folder_each_and_their_spread_is_reported(train, tmp_path):
     assert logged(folders[0]) == logged(tmp_path / "out" / "seed-6") == [2, 4, 6]
 
 
+def test_the_seeds_share_a_curve_and_its_failure_loses_no_result(train, tmp_path):
+    curve = tmp_path / "out" / "curve.png"
+    assert train("--seeds", "2")[0] == 0
+    of_two = curve.read_bytes()
+    assert of_two.startswith(b"\x89PNG")
+    assert train("--seeds", "3", "--resume")[0] == 0
+    assert curve.read_bytes() != of_two
+
+    curve.unlink()
+    curve.mkdir()
+    status, text = train("--seeds", "3", "--resume")
+    assert (status, "curve.png" in text, "Standard deviation" in text) == (0, True, True), text
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
