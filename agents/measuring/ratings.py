@@ -23,6 +23,7 @@ REFERENCES = {
     "champion-v1": 3320,
     "champion-search-v1": 3430,
     "champion-v2": 3460,
+    "champion-search-v2": 3590,
     "champion-policy-v1": 3440,
 }
 """The frozen agents and their ratings, which define the scale and so never change."""

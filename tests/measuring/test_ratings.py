@@ -5,6 +5,7 @@ import pytest
 
 import agents
 import anachrony_env as an
+from agents.loading import LATEST
 from agents.measuring.ratings import REFERENCES, rate_agents, rate_anchored
 
 
@@ -41,8 +42,12 @@ def test_intervals_hold_the_true_rating_whichever_frozen_agent_is_met(game):
 def test_the_scale_never_changes():
     frozen = {"random": 0, "greedy": 1320, "heuristic": 2580}
     frozen |= {"champion-v1": 3320, "champion-search-v1": 3430, "champion-v2": 3460}
-    frozen |= {"champion-policy-v1": 3440}
+    frozen |= {"champion-search-v2": 3590, "champion-policy-v1": 3440}
     assert {name: REFERENCES[agents.load(name).built_in] for name in frozen} == frozen
+
+
+def test_every_plain_name_has_a_rating():
+    assert set(LATEST.values()) <= set(REFERENCES)
 
 
 def test_an_unbeaten_agent_gets_a_finite_rating_and_a_wide_interval(game):
