@@ -48,7 +48,7 @@ SEARCHES = {
     "champion-search-v2": ("champion-v2", 32),
 }
 """Each search's evaluator, and its simulations a move."""
-TREE_OPTIONS = ("considered", "gumbel_scale", "reward")
+TREE_OPTIONS = ("considered", "gumbel_scale", "value_scale", "reward")
 """After `@`, these go to the `TreeSearch` and not to its evaluator."""
 
 _SPELLINGS = {normalise(name): name for name in NAMES}

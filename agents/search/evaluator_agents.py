@@ -187,14 +187,14 @@ class TreeSearch(EvaluatorAgent):
         *,
         considered: int = 16,
         gumbel_scale: float = 1.0,
+        value_scale: float = 0.1,
         reward: str | None = None,
     ) -> None:
         super().__init__(evaluator, seed)
         self.simulations = whole_number("simulations", simulations, 1, MAX_SIMULATIONS)
         self.considered = whole_number("considered", considered, 1, MAX_OPTIONS)
-        if not isinstance(gumbel_scale, int | float | np.number) or not 0 <= gumbel_scale <= 1000:
-            raise AnachronyError(f"gumbel_scale must be from 0 to 1000, not {gumbel_scale!r:.60}")
-        self.gumbel_scale = float(gumbel_scale)
+        self.gumbel_scale = _checked_scale("gumbel_scale", gumbel_scale)
+        self.value_scale = _checked_scale("value_scale", value_scale)
         self.reward = reward_for_search(evaluator, reward)
         self.name = f"{self.name}@{self.simulations}"
 
@@ -267,7 +267,7 @@ class TreeSearch(EvaluatorAgent):
         settings = SearchSettings()
         settings.reward = reward_kind(self.reward)
         settings.simulations, settings.considered = self.simulations, self.considered
-        settings.gumbel_scale = self.gumbel_scale
+        settings.gumbel_scale, settings.value_scale = self.gumbel_scale, self.value_scale
         settings.tree_size = tree.tree_size(self.simulations)
         return settings
 
@@ -305,3 +305,9 @@ def _schedule(most_considered: int, simulations: int) -> Int32s:
             left = max(2, left // 2)
         table[considered] = sequence[:simulations]
     return table
+
+
+def _checked_scale(name: str, scale: float) -> float:
+    if not isinstance(scale, int | float | np.number) or not 0 <= scale <= 1000:
+        raise AnachronyError(f"{name} must be from 0 to 1000, not {scale!r:.60}")
+    return float(scale)

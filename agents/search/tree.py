@@ -39,14 +39,14 @@ from anachrony_env.runtime.keys import has_secret_choices, position_key
 
 INDEX = number(NONE, 2**31 - 1)
 LOWEST_LOGIT = -1e4
-# The paper's c_visit and c_scale: how far values can outweigh the logits.
-VISIT_OFFSET, VALUE_SCALE = 50.0, 0.1
+VISIT_OFFSET = 50.0  # the paper's c_visit
 
 
 class SearchSettings(Record):
     simulations: int = INDEX
     considered: int = number(1, MAX_OPTIONS)
     gumbel_scale: float = real()
+    value_scale: float = real()  # the paper's c_scale: how far values can outweigh the logits
     reward: int = one_of(Reward)
     tree_size: int = number(0, 2**62)  # in bytes: the Tree, then its nodes, then its edges
 
@@ -124,7 +124,7 @@ def improve(settings: SearchSettings, trees: Int8s, row: int, node: Node, scores
         edge = edge_at(settings, trees, row, node.first_edge + index)
         scores.of[index] = edge.total / edge.visits if edge.visits > 0 else untried
         lowest, highest = min(lowest, scores.of[index]), max(highest, scores.of[index])
-    scale = (VISIT_OFFSET + most_visits) * VALUE_SCALE / max(highest - lowest, 1e-4)
+    scale = (VISIT_OFFSET + most_visits) * settings.value_scale / max(highest - lowest, 1e-4)
     for index in range(node.edge_count):
         logit = edge_at(settings, trees, row, node.first_edge + index).logit
         scores.of[index] = logit + scale * (scores.of[index] - lowest)

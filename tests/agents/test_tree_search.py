@@ -72,6 +72,26 @@ def test_a_search_returns_a_policy_and_values_from_large_batches(batch):
     assert not result.values[batch.seat_counts == 2, 2:].any()
 
 
+@pytest.mark.parametrize("scale", [0, 0.02, 0.1])
+def test_the_value_scale_sets_how_far_values_outweigh_the_logits(batch, scale):
+    """Equal logits end (c_visit + most visits) * c_scale apart, as in the paper."""
+    result = agents.TreeSearch(Leads(), 20, value_scale=scale, reward="margin").search(batch)
+    values = result.action_values
+    rows = np.flatnonzero(np.fmax.reduce(values, 1) - np.fmin.reduce(values, 1) > 0.01)
+    assert len(rows) > 10
+    for row in rows:
+        policy = result.policy[row][result.policy[row] > 0]
+        gap = (50 + result.visits[row].max()) * scale
+        assert np.log(policy.max() / policy.min()) == pytest.approx(gap, abs=1e-3)
+
+
+@pytest.mark.parametrize("option", ["gumbel_scale", "value_scale"])
+@pytest.mark.parametrize("wrong", ["-1", "nan", "high"])
+def test_a_wrong_scale_is_named(option, wrong):
+    with pytest.raises(an.AnachronyError, match=f"{option} must be from 0 to 1000"):
+        agents.load(f"champion-policy@4,{option}={wrong}")
+
+
 def last_turn():
     """Seat 0 trails by 7 VP. It wins only by mining Neutronium for a Factory that gives 9."""
     table = Table(era=7, components={"buildings.201.action.script": ["gain 9 vp"],
