@@ -114,12 +114,12 @@ def python_function(
         _METH_FASTCALL_WITH_KEYWORDS,
         (function.__doc__ or "").encode(),
     )
-    _keep_alive.append(definition)
+    # Never freed: the function reads it as it is destroyed, in any order at shutdown.
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(definition))
     create = ctypes.PYFUNCTYPE(
         ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p
     )(("PyCFunction_NewEx", ctypes.pythonapi))
-    # The definition is in the tuple too, so that it outlives the function at shutdown.
-    slots = (retry, fail, None, np.ndarray, BoundLoop, *kinds.values(), definition)
+    slots = (retry, fail, None, np.ndarray, BoundLoop, *kinds.values())
     compiled: Callable[..., Any] = create(ctypes.addressof(definition), slots, None)
     return compiled
 
