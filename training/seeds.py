@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import NamedTuple
@@ -17,7 +16,6 @@ from training import folder as files
 from training.config import CONFIG, RunConfig
 from training.curves import curves_by_seed
 from training.metrics import read_metrics
-from training.outputs import Outputs
 from training.runner import TrainingResult, train
 
 MAX_SEEDS = 1000
@@ -79,5 +77,8 @@ def train_seeds(
 
 def _draw(runs: dict[int, TrainingResult], file: Path, quiet: bool) -> None:
     picture = curves_by_seed({seed: read_metrics(run.folder) for seed, run in runs.items()})
-    outputs = Outputs(Console(stderr=True, quiet=quiet, highlight=False).out)
-    outputs.write(file.name, partial(write_atomically, file, picture))
+    try:
+        write_atomically(file, picture)
+    except AnachronyError as error:
+        console = Console(stderr=True, quiet=quiet, highlight=False)
+        console.out(f"{error}. The runs are complete, and resuming them draws the curve again.")

@@ -125,6 +125,11 @@ def test_the_seeds_share_a_curve_and_its_failure_loses_no_result(train, tmp_path
     curve.mkdir()
     status, text = train("--seeds", "3", "--resume")
     assert (status, "curve.png" in text, "Standard deviation" in text) == (0, True, True), text
+    assert "resuming them draws the curve again" in text
+
+    curve.rmdir()
+    assert train("--seeds", "3", "--resume")[0] == 0
+    assert curve.read_bytes().startswith(b"\x89PNG")
 
 
 @pytest.mark.parametrize(
