@@ -176,7 +176,8 @@ class TreeSearch(EvaluatorAgent):
 
     It shares the simulations among the `considered` best actions by sequential halving. With a
     `gumbel_scale` of 0 it plays its best move, and with 1 it explores as self-play needs. The
-    evaluator's values should estimate `reward`, which is what a finished game is worth.
+    evaluator's values should estimate `reward`, which is what a finished game is worth. A
+    lower `value_scale` trusts those values less, and the evaluator's policy more.
     """
 
     def __init__(
