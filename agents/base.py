@@ -20,6 +20,10 @@ Generators: TypeAlias = Sequence[np.random.Generator]
 """One for each game of a batch."""
 
 
+class AgentUnavailableError(AnachronyError):
+    """A service that an agent relies on stays out of reach, which says nothing about its play."""
+
+
 class Bot(Protocol):
     """The one method that a user's own class needs."""
 
@@ -87,6 +91,20 @@ class Agent:
 
     def check(self, config: GameConfig) -> None:
         """Raise `AnachronyError` if this agent cannot play such a game."""
+
+    def caveats(self, config: GameConfig) -> tuple[str, ...]:
+        """Why it may play such a game below its strength, in sentences that go with any result."""
+        return ()
+
+    @property
+    def checksum(self) -> str | None:
+        """A hash of the weights or the code that it plays by, if it has any."""
+        return None
+
+    @property
+    def fallbacks(self) -> int | None:
+        """How many of this copy's moves were not its own choice. None if that cannot happen."""
+        return None
 
     def act(self, game: Game) -> int:
         """The action for the seat to move."""

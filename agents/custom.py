@@ -2,7 +2,10 @@
 
 import copy
 import inspect
+import sys
 from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -71,6 +74,24 @@ class BotAgent(Agent):
         if isinstance(self.bot, Agent):
             self.bot.check(config)
 
+    def caveats(self, config: GameConfig) -> tuple[str, ...]:
+        return self.bot.caveats(config) if isinstance(self.bot, Agent) else ()
+
+    @property
+    def checksum(self) -> str | None:
+        """That of the bot's file, together with the bot's own `checksum` if it has one."""
+        source = getattr(sys.modules.get(self._class.__module__), "__file__", None)
+        code = Path(source).read_bytes() if source and Path(source).is_file() else b""
+        return sha256(code + str(getattr(self.bot, "checksum", None)).encode()).hexdigest()
+
+    @property
+    def _class(self) -> type:
+        return type(self.bot)
+
+    @property
+    def fallbacks(self) -> int | None:
+        return self.bot.fallbacks if isinstance(self.bot, Agent) else None
+
     def choose(self, game: Game) -> int:
         return move_of(self.bot, self._shown(game))
 
@@ -108,6 +129,10 @@ class CustomAgent(BotAgent):
     def bot(self) -> Any:
         """After unpickling it is made when first used, so that a Ray worker reports any error."""
         return self._create(self._seed)
+
+    @property
+    def _class(self) -> type:
+        return self._source.found_class
 
     @property
     def _takes_seed(self) -> bool:
@@ -219,6 +244,13 @@ class AgentsEvaluator:
 
     def check(self, config: GameConfig) -> None:
         check_game(self._evaluator, config)
+
+    def caveats(self, config: GameConfig) -> tuple[str, ...]:
+        return self._agent.caveats(config)
+
+    @property
+    def checksum(self) -> str | None:
+        return self._agent.checksum
 
     def evaluate(self, observations: Int8s, masks: Int8s) -> tuple[Any, Any]:
         return self._evaluator.evaluate(observations, masks)

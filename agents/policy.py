@@ -75,6 +75,13 @@ class PolicyAgent(Agent):
     def check(self, config: GameConfig) -> None:
         self._check_fit(config)
 
+    def caveats(self, config: GameConfig) -> tuple[str, ...]:
+        return self.checkpoint.caveats(config)
+
+    @property
+    def checksum(self) -> str | None:
+        return self.checkpoint.checksum
+
     def _hidden(self, observations: Int8s) -> Floats:
         hidden = observations.astype(np.float32)
         if self._levels is not None:

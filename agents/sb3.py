@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from agents.base import Agent
-from agents.checkpoints.tensor_files import CheckpointError
+from agents.checkpoints.tensor_files import CheckpointError, checksum_of_modules
 from agents.checkpoints.vec_normalize import ObservationStatistics, statistics_of
 from agents.policy import PolicyAgent, zero_sum_values
 from anachrony_env import GameConfig, layout
@@ -95,6 +95,13 @@ class SB3Agent(PolicyAgent):
             )
         self._scale, self._shown = scale, shown
         self._fitting |= {config.option_bits}
+
+    def caveats(self, config: GameConfig) -> tuple[str, ...]:
+        return ()
+
+    @property
+    def checksum(self) -> str | None:
+        return checksum_of_modules(*self._parts)
 
     def _inputs(self, observations: Int8s) -> "Tensor":
         import torch

@@ -10,7 +10,14 @@ from typing import Any, Literal, Self, TypeAlias
 import numpy as np
 from pydantic import BaseModel, Field
 
-from agents.checkpoints.tensor_files import Arrays, CheckpointError, read_tensors, write_tensors
+from agents.checkpoints.tensor_files import (
+    Arrays,
+    CheckpointError,
+    arrays_of,
+    checksum_of,
+    read_tensors,
+    write_tensors,
+)
 from agents.checkpoints.trained_on import TrainedOn, can_read, has_met_each_option, widest
 from anachrony_env import GameConfig
 from anachrony_env.encoding.layouts import Layout
@@ -94,12 +101,14 @@ class Checkpoint:
 
         `reward` is the kind of final reward that its values estimate, or "dense".
         """
-        weights = {key: value.cpu().numpy().copy() for key, value in module.state_dict().items()}
+        kind = type(getattr(module, "_orig_mod", module))
         return cls(
-            *("policy", weights, cls.of("policy", {}, games).games),
+            kind="policy",
+            weights=arrays_of(module),
+            games=cls.of("policy", {}, games).games,
             extras={"reward": reward} if reward else {},
             observation=checked_observation(observation),
-            network=name or f"{type(module).__module__}:{type(module).__name__}",
+            network=name or f"{kind.__module__}:{kind.__name__}",
         )
 
     @classmethod
@@ -140,6 +149,11 @@ class Checkpoint:
         return np.ascontiguousarray(found, np.float32)
 
     @cached_property
+    def checksum(self) -> str:
+        """The SHA-256 of the weights, which is also in the file's header."""
+        return checksum_of(self.weights)
+
+    @cached_property
     def layout(self) -> Layout:
         """What a policy reads, and how many actions it scores."""
         return widest(game.layout(self.observation) for game in self.games)
@@ -157,13 +171,21 @@ class Checkpoint:
 
     def check(self, config: GameConfig) -> None:
         """Refuse a game that the network cannot read, and warn if it was trained otherwise."""
-        wanted = TrainedOn.of(config)
         if not self.fits(config):
             known = "; ".join(dict.fromkeys(map(str, self.games)))
             raise CheckpointError(
-                f"{self.source} does not fit this game ({wanted}); it was trained on: {known}"
+                f"{self.source} does not fit this game ({TrainedOn.of(config)}); "
+                f"it was trained on: {known}"
             )
-        alike, differences = list(self.games), _TOLERATED
+        for caveat in self.caveats(config):
+            warnings.warn(caveat, UnfamiliarGameWarning, stacklevel=2)
+
+    def caveats(self, config: GameConfig) -> tuple[str, ...]:
+        """A sentence for each way in which this game differs from those that it has learned."""
+        wanted = TrainedOn.of(config)
+        alike = list(self.games)
+        differences = _TOLERATED
+        found = []
         if self.observation == "features" and has_met_each_option(wanted, self.games):
             shared = [len(game.options & wanted.options) for game in alike]
             alike = [*compress(alike, (count == max(shared) for count in shared))]
@@ -174,10 +196,10 @@ class Checkpoint:
             else:
                 same = [game for game in alike if getattr(game, key) == getattr(wanted, key)]
             if not same and (key != "opponent" or config.players == 1):
-                message = f"{self.source} was trained {what}, and may play worse"
-                warnings.warn(message, UnfamiliarGameWarning, stacklevel=2)
+                found.append(f"{self.source} was trained {what}, and may play worse")
             if same and key in _SEATING:  # compare the rest with games that are seated alike
                 alike = same
+        return tuple(found)
 
 
 class FitCheck:

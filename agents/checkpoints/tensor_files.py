@@ -35,7 +35,7 @@ def write_tensors(
     whole = {
         **stored.header,
         "encoding_version": ENCODING_VERSION,
-        "checksum": _checksum(packed),
+        "checksum": checksum_of(packed),
         **header,
     }
     write_atomically(path, save(packed, {_HEADER: json.dumps(whole, allow_nan=False)}))
@@ -66,7 +66,7 @@ def read_tensors(path: Path, stored: Format) -> tuple[Arrays, dict[str, Any]]:
                 f"{path}: its {key} is {header.get(key)!r:.40}, "
                 f"but this release reads {' and '.join(map(str, known))}"
             )
-    if header.get("checksum") != _checksum(arrays):
+    if header.get("checksum") != checksum_of(arrays):
         raise CheckpointError(f"{path}: damaged: its arrays do not match their checksum")
     try:
         contents = stored.read(header | {"arrays": arrays})
@@ -75,7 +75,24 @@ def read_tensors(path: Path, stored: Format) -> tuple[Arrays, dict[str, Any]]:
     return contents.pop("arrays"), contents
 
 
-def _checksum(arrays: Arrays) -> str:
+def arrays_of(module: Any) -> Arrays:
+    """A copy of a torch module's state. NumPy has no bfloat16, which float32 holds exactly."""
+    import torch
+
+    # `torch.compile` wraps a module, and puts the wrapper's name for it into every key.
+    state = {key.replace("_orig_mod.", ""): value for key, value in module.state_dict().items()}
+    return {
+        key: (value.float() if value.dtype == torch.bfloat16 else value).cpu().numpy().copy()
+        for key, value in state.items()
+    }
+
+
+def checksum_of_modules(*modules: Any) -> str:
+    numbered = enumerate(map(arrays_of, modules))
+    return checksum_of({f"{n}.{key}": arrays[key] for n, arrays in numbered for key in arrays})
+
+
+def checksum_of(arrays: Arrays) -> str:
     digest = hashlib.sha256()
     for name in sorted(arrays):
         digest.update(f"{name} {arrays[name].dtype.str} {arrays[name].shape}".encode())

@@ -46,6 +46,14 @@ class EvaluatorAgent(Agent):
     def check(self, config: GameConfig) -> None:
         check_game(self.evaluator, config)
 
+    def caveats(self, config: GameConfig) -> tuple[str, ...]:
+        caveats = getattr(self.evaluator, "caveats", None)
+        return tuple(caveats(config)) if caveats else ()
+
+    @property
+    def checksum(self) -> str | None:
+        return getattr(self.evaluator, "checksum", None)
+
     def _to_move(self, batch: BatchEnv, only: NDArray[np.bool_] | None) -> Int64s:
         """The rows that want an action."""
         wanted = games_to_play(batch, only) & (batch.seats >= 0)

@@ -1,6 +1,7 @@
 """The agents that look ahead in compiled code: `greedy`, `heuristic`, value networks and search."""
 
 import copy
+from hashlib import sha256
 from typing import Self
 
 import numpy as np
@@ -34,6 +35,10 @@ class Planner(Agent):
     @property
     def weights(self) -> ValueWeights:
         return no_weights()
+
+    @property
+    def checksum(self) -> str | None:
+        return sha256(bytes(self.settings)).hexdigest()
 
     def searching(self, name: str, simulations: int) -> Self:
         """The same evaluator under Monte Carlo search, with this many simulations a move."""

@@ -48,6 +48,13 @@ class ValueAgent(Planner):
     def check(self, config: GameConfig) -> None:
         self._check_fit(config)
 
+    def caveats(self, config: GameConfig) -> tuple[str, ...]:
+        return self.checkpoint.caveats(config)
+
+    @property
+    def checksum(self) -> str | None:
+        return self.checkpoint.checksum
+
     def expected_scores(self, game: Game) -> list[float]:
         """Each seat's final score, as predicted for the seat to move."""
         self.require_move(game)
