@@ -12,6 +12,13 @@ _TITLE = re.compile(
     r"^(?:(?:the_)?path_of|patriarch|matriarch|captain|treasure_hunter|patron|librarian|shepherd"
     r"|high_sunwalker)_"
 )
+# Not `str.isprintable`, which also refuses the joiners and tags inside emoji and in many scripts,
+# wide spaces, and every letter that is newer than this Python.
+_CONTROLS = re.compile(
+    r"[\x00-\x1f\x7f-\x9f\u2028\u2029"  # These act on a terminal, or end the line.
+    r"\u202a-\u202e\u2066-\u206f\ufff9-\ufffb"  # These reorder or hide the text that follows.
+    r"\ud800-\udfff\ufffe\uffff]"  # UTF-8 or XML cannot hold these.
+)
 
 
 def normalise(name: str) -> str:
@@ -26,8 +33,8 @@ def letters(name: str) -> str:
 
 
 def printable(text: str) -> str:
-    """The text with a space for each control character, which would act on a terminal."""
-    return "".join(letter if letter.isprintable() else " " for letter in text)
+    """The text with a space for each control character and direction override."""
+    return _CONTROLS.sub(" ", text)
 
 
 def lookup(
