@@ -1,79 +1,29 @@
 """Digests of all that `anachrony_v0` promises to keep, computed through public names only.
 
-`digests-ae43ff0.json` is what this module printed on that release. Nothing rewrites it: only a
-corrected rule or printed value may change an entry, in a commit that says so.
+`digests-RELEASE.json` is what `python -m tests.release.digests RELEASE` printed on that release.
+Nothing rewrites it: only a corrected rule or printed value may change an entry, in a commit that
+says so.
 """
 
 import hashlib
 import json
-import warnings
+import sys
 from collections import defaultdict
+from pathlib import Path
 
 import gymnasium
 import numpy as np
 
 import agents
 import anachrony_env as an
+from tests.release.configs import CHALLENGES, CONFIGS, FIRST_CONFIGS, MIXES, make_config
 
 REWARDS = ("win", "rank", "margin", "score_delta")
 SEEDS = (0, 1, 20_240_229, 2**62 + 5)
 MOVE_COUNT = 835
-"""The release's actions and chance outcomes."""
+LATER_MOVE_COUNT = 873
+"""The actions and chance outcomes of the first release, and of the second."""
 
-MODULES = ["doomsday", "pioneers", "guardians"]
-DRAFTS = ["starting_asset_draft", "endgame_condition_draft"]
-VARIANTS = ["alternate_timeline", *DRAFTS, "planned_experiments", "fixed_paradox"]
-EVERYTHING = {"modules": MODULES, "variants": VARIANTS}
-OVERRIDES = {
-    "main.purify_water": 4,
-    "main.paradox_die": [0, 0, 1, 1, 2, 2],
-    "buildings.305.vp": 5,
-    "buildings.101.action.script": ["gain 1 water", "focus 2"],
-    "superprojects.anti_gravity_field.cost": "1 neutronium, 2 titanium",
-}
-CONFIGS = {
-    **{f"{n}p-{side}": {"players": n, "board_side": side} for n in (2, 3, 4) for side in "AB"},
-    **{
-        f"solo-{level}-{side}": {"players": 1, "difficulty": level, "board_side": side}
-        for level in ("beginner", "normal", "expert")
-        for side in "AB"
-    },
-    "solo-variants": {"players": 1, "variants": ["fixed_paradox", "tight_council"]},
-    "solo-fixed": {"players": 1, "leaders": ["amena"], "evacuations": ["masters_of_time"]},
-    "solo-overrides": {"players": 1, "components": OVERRIDES},
-    **{f"{n}p-{name}": {"players": n, "modules": [name]} for name in MODULES for n in (2, 4)},
-    "3p-doomsday-pioneers": {"players": 3, "modules": ["doomsday", "pioneers"]},
-    "2p-doomsday-guardians": {"players": 2, "modules": ["doomsday", "guardians"]},
-    "3p-pioneers-guardians-B": {"players": 3, "modules": MODULES[1:], "board_side": "B"},
-    "3p-alternate-timeline": {"players": 3, "variants": ["alternate_timeline"]},
-    "4p-asset-draft": {"players": 4, "variants": DRAFTS[:1]},
-    "2p-condition-draft": {"players": 2, "variants": DRAFTS[1:]},
-    "3p-drafts": {"players": 3, "variants": DRAFTS},
-    "2p-planned": {"players": 2, "modules": ["doomsday"], "variants": ["planned_experiments"]},
-    "3p-fixed-paradox": {"players": 3, "variants": ["fixed_paradox"]},
-    "2p-tight-council": {"players": 2, "variants": ["tight_council"]},
-    "2p-everything": {"players": 2, "modules": MODULES, "variants": [*VARIANTS, "tight_council"]},
-    "3p-everything-B": {"players": 3, "board_side": "B", **EVERYTHING},
-    "4p-everything": {"players": 4, **EVERYTHING},
-    "4p-paths": {"players": 4, "paths": ["salvation", "progress", "dominance", "harmony"]},
-    "4p-leaders": {"players": 4, "leaders": ["haulani", "wolfe", "valerian", "caratacus"]},
-    "4p-leaders-B": {
-        "players": 4,
-        "board_side": "B",
-        "leaders": ["samira", "zaida", "amena", "cornella"],
-    },
-    "3p-partly-fixed": {
-        "players": 3,
-        "paths": [None, "harmony", None],
-        "evacuations": ["the_apex_of_humanity", None, None],
-    },
-    "2p-overrides": {"players": 2, "components": OVERRIDES},
-    "2p-module-overrides": {
-        "players": 2,
-        "modules": ["guardians"],
-        "components": {"guardians.costs.1": "1 scientist, 3 water"},
-    },
-}
 AGENT_GAMES = {
     "random": ("solo-normal-A", "4p-A", "2p-everything"),
     "greedy": ("solo-expert-B", "4p-A", "3p-everything-B"),
@@ -83,12 +33,6 @@ AGENT_GAMES = {
 }
 CHAMPION_GAMES = ("solo-normal-A", "2p-B", "4p-A")
 RELUCTANT = {an.action_id(name) for name in ("pass", "skip", "finish powering up")}
-
-
-def make_config(name):
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", an.StandInWarning)
-        return an.GameConfig(**CONFIGS[name])
 
 
 class Chooser:
@@ -112,6 +56,13 @@ class Chooser:
 
     def act(self, game):
         return self.pick(game.legal_actions())
+
+
+class Rival:
+    """An opponent whose move follows from what it sees, however and whenever it is asked."""
+
+    def act(self, game):
+        return Chooser(str(Digest().add(game.observe(game.seat)))).act(game)
 
 
 class Digest:
@@ -166,7 +117,20 @@ def description(config):
     }
 
 
-def games(config, seeds=SEEDS, backend="numba"):
+def features_layout():
+    layout = an.layout(an.GameConfig(), "features")
+    # A later card or option takes a spare place, and gives it a name.
+    fields = [f for f in layout.fields if not f.name.startswith(("tiles.", "spare"))]
+    places = [(f.name, f.start, f.shape) for f in fields]
+    return {"size": layout.size, "layout": str(Digest().add(places, layout.low, layout.high))}
+
+
+def every_action_name():
+    names = [an.action_name(move) for move in range(LATER_MOVE_COUNT)]
+    return str(Digest().add(names, [an.action_id(name) for name in names]))
+
+
+def games(config, seeds=SEEDS, backend="numba", features=False):
     parts, seats = defaultdict(Digest), range(config.players)
     for seed in seeds:
         game, chooser = an.Game(config, seed=seed, backend=backend), Chooser("game", seed)
@@ -176,6 +140,8 @@ def games(config, seeds=SEEDS, backend="numba"):
             parts["legal"].add(legal)
             parts["names"].add([game.action_name(move) for move in legal])
             parts["observations"].add(*(game.observe(seat) for seat in seats))
+            if features:
+                parts["features"].add(*(game.observe(seat, "features") for seat in seats))
             parts["masks"].add(*(game.action_mask(seat) for seat in seats))
             parts["scores"].add(game.scores())
             if game.is_over:
@@ -238,8 +204,8 @@ def play_aec(env, *key):
     return str(digest)
 
 
-def aec(config, reward):
-    env, digest = an.env(config, reward=reward, backend="numba"), Digest()
+def aec(config, reward, **options):
+    env, digest = an.env(config, reward=reward, backend="numba", **options), Digest()
     space = env.observation_space("player_0")["observation"]
     digest.add(env.possible_agents, env.action_space("player_0").n, space.low, space.high)
     env.reset(seed=4)
@@ -269,6 +235,26 @@ def batch(config, reward):
     return str(digest)
 
 
+def choose_in_batch(batch, steps):
+    digest, chooser, out = Digest(), Chooser("batch"), batch.observe()
+    for _ in range(steps):
+        add_step(digest, out)
+        actions = [chooser.pick_masked(mask) if mask.any() else 0 for mask in out.masks]
+        out = batch.step(actions)
+        if out.finished.all() and not out.masks.any():
+            break
+    add_step(digest, out)
+    add_step(digest, batch.observe(0))
+    return str(digest)
+
+
+def chosen_batch(configs, reward, observation):
+    """Long enough for every row to go on to its second game."""
+    games = max(2, len(configs))
+    env = an.BatchEnv(configs, num_games=games, seed=5, reward=reward, observation=observation)
+    return choose_in_batch(env, 220 * max(config.players for config in configs))
+
+
 def _gym_id(config):
     return "Anachrony/Solo-v0" if config.players == 1 else "Anachrony/Seat-v0"
 
@@ -284,8 +270,8 @@ def gym(config, reward):
     return str(digest.add(seen, info["score"], info["is_success"], env.reset()[0]))
 
 
-def gym_vector(config, reward):
-    envs = gymnasium.make_vec(_gym_id(config), 2, config=config, reward=reward)
+def gym_vector(config, reward, **options):
+    envs = gymnasium.make_vec(_gym_id(config), 2, config=config, reward=reward, **options)
     digest, chooser = Digest(), Chooser("vector")
     seen, info = envs.reset(seed=7)
     for _ in range(130):
@@ -299,10 +285,14 @@ def gym_vector(config, reward):
     return str(digest)
 
 
+def rewards_for(name):
+    """Each way of playing meets each reward in a quarter of the configurations."""
+    turn = list(CONFIGS).index(name)
+    return [REWARDS[(turn + shift) % len(REWARDS)] for shift in range(4)]
+
+
 def configuration(name):
-    config, turn = make_config(name), list(CONFIGS).index(name)
-    # Each way of playing meets each reward in a quarter of the configurations.
-    rewards = [REWARDS[(turn + shift) % len(REWARDS)] for shift in range(4)]
+    config, rewards = make_config(name), rewards_for(name)
     return {
         **description(config),
         **games(config),
@@ -315,8 +305,37 @@ def configuration(name):
     }
 
 
-def one_game(name, backend):
-    return games(make_config(name), SEEDS[:1], backend)
+def later_configuration(name):
+    """All that release 46144de promises and `configuration` does not already pin."""
+    config, rewards = make_config(name), rewards_for(name)
+    if name in FIRST_CONFIGS:
+        found = {"features": games(config, SEEDS[:2], features=True)["features"]}
+    else:
+        found = description(config) | games(config, features=True)
+        found["manual_chance"] = manual_chance(config)
+        found["aec"] = aec(config, rewards[0])
+        found["gym"] = gym(config, rewards[2])
+    seating = {"seat": 1, "opponents": Rival()} if config.players > 1 else {}
+    observation = "features" if rewards[0] in REWARDS[:2] else "raw"
+    return found | {
+        "aec_features": aec(config, rewards[1], observation="features"),
+        "batch": chosen_batch([config], rewards[2], "raw"),
+        "batch_features": chosen_batch([config], rewards[3], "features"),
+        "gym_vector": gym_vector(config, rewards[3], observation=observation, **seating),
+    }
+
+
+def challenge(name):
+    config = make_config(name)
+    return str(Digest().add(description(config), games(config, features=True)))
+
+
+def mix(observation):
+    return chosen_batch([make_config(name) for name in MIXES[observation]], "margin", observation)
+
+
+def one_game(name, backend, features=False):
+    return games(make_config(name), SEEDS[:1], backend, features)
 
 
 def agent_play(spec, name):
@@ -365,11 +384,11 @@ def assert_same_opinions(found, pinned):
         np.testing.assert_allclose(now["win_chances"], then["win_chances"], rtol=0, atol=0.002)
 
 
-def everything():
+def first_release():
     champion = agents.load("champion-v1" if "champion-v1" in agents.NAMES else "champion")
     return {
         "action_names": action_names(),
-        "configurations": {name: configuration(name) for name in CONFIGS},
+        "configurations": {name: configuration(name) for name in FIRST_CONFIGS},
         "one_game": {
             name: one_game(name, "python") for name in ("solo-expert-B", "3p-A", "2p-everything")
         },
@@ -380,6 +399,24 @@ def everything():
         },
         "champion": {name: opinions(champion, make_config(name)) for name in CHAMPION_GAMES},
     }
+
+
+def second_release():
+    return {
+        "action_names": every_action_name(),
+        "features_layout": features_layout(),
+        "configurations": {name: later_configuration(name) for name in CONFIGS},
+        "challenges": {name: challenge(name) for name in CHALLENGES},
+        "mixes": {observation: mix(observation) for observation in MIXES},
+        "one_game": {
+            name: one_game(name, "python", features=True)
+            for name in ("revised-hardest", "chronossus-everything")
+        },
+    }
+
+
+def pinned(kind, release):
+    return json.loads(Path(__file__).with_name(f"{kind}-{release}.json").read_text("utf-8"))
 
 
 def as_json(value, depth=3, indent=""):
@@ -394,4 +431,4 @@ def as_json(value, depth=3, indent=""):
 
 
 if __name__ == "__main__":
-    print(as_json(everything()))
+    print(as_json({"ae43ff0": first_release, "46144de": second_release}[sys.argv[1]]()))
