@@ -1,10 +1,11 @@
 """An agent that asks a function for each move, in words."""
 
+import logging
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Self
 
-from agents.base import Agent
+from agents.base import Agent, AgentUnavailableError
 from agents.text.counts import ReplyCounts, ReplyWarning
 from anachrony_env import AnachronyError, Game
 from anachrony_env.io.spelling import lookup
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from anachrony_env.render.log import LogLine
 
 MAX_TRIES = 100
+LONGEST_WAIT = 60
+"""In seconds, between two calls of an `ask` that raises."""
 
 
 class TextAgent(Agent):
@@ -23,6 +26,9 @@ class TextAgent(Agent):
 
     It asks up to `tries` times for a move. After the last try it plays a random legal move, or
     with `fallback="raise"` raises an error. The prompt shows the last `log_lines` of the log.
+
+    If `ask` raises, it is called again up to `retries` times, after 1, 2, 4 and so on seconds.
+    Then the agent raises `AgentUnavailableError`.
     """
 
     name = "text"
@@ -35,6 +41,7 @@ class TextAgent(Agent):
         tries: int = 3,
         fallback: str = "random",
         log_lines: int = 40,
+        retries: int = 6,
     ) -> None:
         super().__init__(seed)
         if not callable(ask):
@@ -43,12 +50,18 @@ class TextAgent(Agent):
         self.tries = whole_number("tries", tries, 1, MAX_TRIES)
         self.fallback = lookup("fallback", fallback, ("random", "raise"))
         self.log_lines = whole_number("log_lines", log_lines, 0, RECENT_LINES)
+        self.retries = whole_number("retries", retries, 0, MAX_TRIES)
         self.counts = ReplyCounts()
         self._start_afresh()
 
     def _start_afresh(self) -> None:
         self._received: Sequence[LogLine] | None = None
         self._own_moves: dict[int, OwnMoves] = {}
+        self._fallbacks = 0
+
+    @property
+    def fallbacks(self) -> int:
+        return self._fallbacks
 
     @property
     def failures(self) -> int:
@@ -82,13 +95,14 @@ class TextAgent(Agent):
         return move
 
     def _answer(self, prompt: str, moves: Mapping[int, str], game: Game) -> int:
+        from agents.text.answers import ReplyError
         from agents.text.prompts import asked_again
-        from agents.text.replies import ReplyError, ReplyReader
+        from agents.text.replies import ReplyReader
 
         reader, asked = ReplyReader(game, moves), prompt
         self.counts.add(moves=1)
         for _ in range(self.tries):
-            reply = _text_of(self.ask(asked))
+            reply = _text_of(self._ask_patiently(asked))
             self.counts.add(replies=1)
             try:
                 return reader.read(reply)
@@ -99,7 +113,30 @@ class TextAgent(Agent):
         self.counts.add(unanswered=1)
         if self.fallback == "raise":
             raise AnachronyError(f"{self.name} got no move in {self.tries} tries. {reason}")
+        self._fallbacks += 1
         return int(self.rng.choice(game.legal_actions()))
+
+    def _ask_patiently(self, prompt: str) -> object:
+        import tenacity
+
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception(_may_pass),
+            stop=tenacity.stop_after_attempt(1 + self.retries),
+            wait=tenacity.wait_exponential(max=LONGEST_WAIT),
+            before_sleep=tenacity.before_sleep_log(logging.getLogger(__name__), logging.WARNING),
+        )
+        try:
+            return retrying(self.ask, prompt)
+        except tenacity.RetryError as failed:
+            error = failed.last_attempt.exception()
+            raise AgentUnavailableError(
+                f"the model gave no reply: with {self.retries} retries, ask raised {error!r:.400}"
+            ) from error
+
+
+def _may_pass(error: BaseException) -> bool:
+    """Not Ctrl-C, nor an `ask` that has given up by itself."""
+    return isinstance(error, Exception) and not isinstance(error, AgentUnavailableError)
 
 
 def _text_of(reply: object) -> str:

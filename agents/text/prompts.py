@@ -11,7 +11,7 @@ from anachrony_env.render.log import LogLine
 
 HOW_TO_REPLY = (
     'Choose one move. You may reason first. End with a line of the form "Move: NUMBER", '
-    "with a number from the list."
+    "with a number from the list and nothing after it."
 )
 QUOTED_REPLY = 200
 """How many characters of an unreadable reply are shown back."""

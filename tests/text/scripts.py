@@ -33,14 +33,17 @@ def right_when_asked_again(prompt):
 
 
 class Script:
-    """Gives its replies in turn and then those of `then`, and keeps the prompts."""
+    """Gives or raises its replies in turn, then gives those of `then`, and keeps the prompts."""
 
     def __init__(self, *replies, then=last_move):
         self.replies, self.then, self.prompts = list(replies), then, []
 
     def __call__(self, prompt):
         self.prompts.append(prompt)
-        return self.replies.pop(0) if self.replies else self.then(prompt)
+        reply = self.replies.pop(0) if self.replies else self.then(prompt)
+        if isinstance(reply, BaseException):
+            raise reply
+        return reply
 
 
 def prompt_for(game, log=None, **options):
