@@ -19,6 +19,7 @@ from anachrony_env.rules.moves import MOVE_NAMES
 from anachrony_env.rules.names import CHANCE, NOBODY, Phase, Score
 from anachrony_env.rules.rewards import Result, final_reward
 from anachrony_env.rules.state import State
+from anachrony_env.rules.streams import seed_of
 from anachrony_env.rules.vocabulary import FIRST_CHANCE
 from anachrony_env.runtime.arguments import as_integer, checked_seed, reward_kind, whole_number
 from anachrony_env.runtime.backend import get_backend
@@ -61,7 +62,7 @@ class Game:
     def from_state(cls, config: GameConfig, state: State, backend: str = "auto") -> "Game":
         """A game that owns `state`, which is trusted. Use `from_json` for outside input."""
         game = cls.__new__(cls)
-        game._adopt(config, state, backend, state.streams.key[1] << 32 | state.streams.key[0])
+        game._adopt(config, state, backend, seed_of(state))
         return game
 
     @property
@@ -221,7 +222,10 @@ class Game:
         return game
 
     def determinize(self, seat: int, seed: int | None = None) -> "Game":
-        """A copy in which everything that `seat` cannot see is redrawn from `seed`."""
+        """A copy in which everything that `seat` cannot see is redrawn from `seed`.
+
+        No seed gives the copy this game's own future, not even `self.seed`.
+        """
         game = self.clone()
         game.seed = checked_seed(seed)
         self._backend.determinize(game.state, self.box, self._checked_seat(seat), game.seed)

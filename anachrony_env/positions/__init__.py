@@ -10,13 +10,13 @@ from anachrony_env.io.reading import decode, parse_json
 from anachrony_env.io.spelling import normalise
 from anachrony_env.positions.checks import settle
 from anachrony_env.positions.document import read_state, write_state
-from anachrony_env.positions.migrations import name_the_subjects
+from anachrony_env.positions.migrations import allow_redraws, name_the_subjects
 from anachrony_env.positions.values import entries
 from anachrony_env.rules.state import State
 
 __all__ = ["dump", "load"]
 
-FORMAT = Format("anachrony-position", [name_the_subjects])
+FORMAT = Format("anachrony-position", [name_the_subjects, allow_redraws])
 MAX_CHARACTERS = 2**20
 _WIDTH = 100
 

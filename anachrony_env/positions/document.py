@@ -13,8 +13,8 @@ from anachrony_env.positions.forms import BLOCKS, DRAWS, OPPONENT, PLAYER, STATE
 from anachrony_env.positions.values import Fields, entries, listed, read, scalar, write
 from anachrony_env.rules.names import Phase
 from anachrony_env.rules.seats import is_on
-from anachrony_env.rules.state import MAX_TASKS, State, Task
-from anachrony_env.rules.streams import seed_streams
+from anachrony_env.rules.state import MAX_REDRAWS, MAX_TASKS, State, Task
+from anachrony_env.rules.streams import seed_of, seed_streams
 from anachrony_env.runtime.arguments import MAX_SEED
 from anachrony_env.runtime.opening import opening_state
 
@@ -36,10 +36,12 @@ def write_state(state: State) -> dict[str, Any]:
     for opponent in _blocks_on(state) & {*OPPONENTS}:
         data[opponent] |= write(OPPONENT, state.opponent)
     data["players"] = [write(PLAYER, state.players[seat]) for seat in range(state.seat_count)]
-    seed = state.streams.key[1] << 32 | state.streams.key[0]
+    random = {"seed": seed_of(state), "draws": write(DRAWS, state.streams.draws)}
+    if state.streams.redraws:
+        random["redraws"] = state.streams.redraws
     return dict(data) | {
         "pending": [_write_task(task) for task in pending_tasks(state)],
-        "random": {"seed": seed, "draws": write(DRAWS, state.streams.draws)},
+        "random": random,
     }
 
 
@@ -115,6 +117,8 @@ def _read_task(data: object, key: str) -> Task:
 
 
 def _read_random(state: State, data: object) -> None:
-    given = entries(data, ("seed", "draws"), "random")
+    given = entries(data, ("seed", "draws", "redraws"), "random")
     seed_streams(state, scalar(number(0, MAX_SEED), given.get("seed", 0), "random.seed"))
     read(DRAWS, state.streams.draws, given.get("draws", {}), "random.draws")
+    redraws = given.get("redraws", 0)
+    state.streams.redraws = scalar(number(0, MAX_REDRAWS), redraws, "random.redraws")

@@ -35,6 +35,11 @@ def name_the_subjects(position: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def allow_redraws(position: dict[str, Any]) -> dict[str, Any]:
+    """Version 3 adds `random.redraws`. Its default keeps the future of an earlier position."""
+    return position
+
+
 def _migrated(task: object) -> object:
     if not isinstance(task, dict):
         return task

@@ -103,6 +103,6 @@ def refresh(game: State, box: Box) -> None:
 
 
 def start(game: State, box: Box, seed: int) -> None:
-    """Seed a fresh state or a position, and advance to its first choice."""
+    """Seed a fresh state, and advance to its first choice."""
     seed_streams(game, seed)
     refresh(game, box)

@@ -6,7 +6,7 @@ from anachrony_env.rules.box import Box
 from anachrony_env.rules.engine import refresh
 from anachrony_env.rules.moves import WARP_SETS
 from anachrony_env.rules.state import Player, State
-from anachrony_env.rules.streams import draw_secret, seed_streams
+from anachrony_env.rules.streams import draw_secret, redraw_streams
 from anachrony_env.rules.warp import can_warp
 
 
@@ -18,8 +18,11 @@ def random_warp(game: State, box: Box, me: Player) -> int:
 
 
 def determinize(game: State, box: Box, seat: int, seed: int) -> None:
-    """Afterwards the state depends only on `seed` and on what `seat` knows."""
-    seed_streams(game, seed)
+    """Afterwards the state depends only on `seed` and on what `seat` knows.
+
+    Only a game that was itself redrawn from `seed` gets another draw, since that one is its own.
+    """
+    redraw_streams(game, seed)
     for other in range(game.player_count):
         player = game.players[other]
         if other != seat and player.sealed_warp != NONE:

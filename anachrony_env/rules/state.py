@@ -35,6 +35,7 @@ MAX_ACTIONS_OWNED = 24
 FIRST_STREAMS = 96
 """The random streams of encoding 1. Those of later sources of chance follow."""
 STREAMS = FIRST_STREAMS + MAX_SEATS * (len(Act) - FIRST_ADDED_CHANCE)
+MAX_REDRAWS = 127
 MAX_CORES, MAX_EXHAUSTED = 99, 20
 BUSY_FATES = ("tired", "motivated", "dies")
 
@@ -222,6 +223,7 @@ class Streams(Record):
 
     key: Array[int] = array(2, number(0, 2**32 - 1))
     draws: Array[int] = array(STREAMS, number(0, 2**15 - 1))
+    redraws: int = number(0, MAX_REDRAWS)  # in a row from this key; 0 in a game that it dealt
 
 
 class State(Record):

@@ -3,10 +3,12 @@
 from anachrony_env.native.record import clear
 from anachrony_env.rules.moves import FIRST_ADDED_CHANCE, Act
 from anachrony_env.rules.names import MAX_SEATS
-from anachrony_env.rules.state import FIRST_STREAMS, State
+from anachrony_env.rules.state import FIRST_STREAMS, MAX_REDRAWS, State
 
 WORD = 0xFFFFFFFF
 DRAWS_PER_STREAM = 2**15
+COUNTERS_PER_REDRAW = 2**24
+"""More than all the streams of one game have, so that a redraw shares none with a deal."""
 SECRETS_STREAM = FIRST_STREAMS - 1
 
 
@@ -23,10 +25,31 @@ def hash_below(key_low: int, key_high: int, counter: int, limit: int) -> int:
     return (mix(mix(mix(counter + 1) ^ key_low) + key_high) * limit) >> 32
 
 
+def seed_of(game: State) -> int:
+    return game.streams.key[1] << 32 | game.streams.key[0]
+
+
 def seed_streams(game: State, seed: int) -> None:
+    """Give a new game the luck that `seed` deals. A look ahead needs `redraw_streams`."""
     game.streams.key[0] = seed & WORD
     game.streams.key[1] = (seed >> 32) & WORD
+    game.streams.redraws = 0
     clear(game.streams.draws)
+
+
+def redraw_streams(game: State, seed: int) -> None:
+    """Give a game luck that no seed deals, and that is not the luck which it had."""
+    repeats = game.streams.redraws if seed == seed_of(game) else 0
+    seed_streams(game, seed)
+    game.streams.redraws = repeats % MAX_REDRAWS + 1
+
+
+def reseed_streams(game: State, seed: int) -> None:
+    """Start a position anew. It is dealt its luck, unless that could be its true future."""
+    if game.streams.redraws > 0 or seed == seed_of(game):
+        redraw_streams(game, seed)
+    else:
+        seed_streams(game, seed)
 
 
 def first_stream(act: int) -> int:
@@ -51,7 +74,7 @@ def stream_of(game: State, act: int) -> int:
 
 def peek(game: State, stream: int, limit: int) -> int:
     streams = game.streams
-    counter = counter_of(stream, streams.draws[stream])
+    counter = counter_of(stream, streams.draws[stream]) + streams.redraws * COUNTERS_PER_REDRAW
     return hash_below(streams.key[0], streams.key[1], counter, limit)
 
 

@@ -23,12 +23,12 @@ from anachrony_env.native.record import (
     size_of,
 )
 from anachrony_env.rules.box import Box
-from anachrony_env.rules.engine import advance, is_legal, play, start
+from anachrony_env.rules.engine import advance, is_legal, play, refresh
 from anachrony_env.rules.names import MAX_SEATS, NOBODY, Phase, Score
 from anachrony_env.rules.rewards import Result, Reward, final_reward, tally
 from anachrony_env.rules.scoring import score
 from anachrony_env.rules.state import State, Task
-from anachrony_env.rules.streams import WORD, hash_below, mix
+from anachrony_env.rules.streams import WORD, hash_below, mix, reseed_streams
 
 STATE_SIZE = size_of(State)
 LEGAL_START, PLAYERS_START = offset_of(State, "legal_count"), offset_of(State, "players")
@@ -60,6 +60,7 @@ class BatchOptions(Record):
     players: int = number(1, MAX_SEATS)  # the most in any game
     seats: int = number(2, MAX_SEATS)
     pool_size: int = number(0, 2**31 - 1)  # each new game draws one of so many starts, if not 0
+    in_turn: bool = flag()  # the rows work through the pool in order, and do not draw
     bounds: Bounds
 
 
@@ -118,10 +119,13 @@ def restart(
     """Deal a row's next game, from the pool or else from the start that is the row's own."""
     seed = game_seed(options.seed, row, episodes[row])
     origins[row] = homes[row]
-    if options.pool_size > 0:
+    if options.in_turn:
+        origins[row] = (row + episodes[row] * len(homes)) % options.pool_size
+    elif options.pool_size > 0:
         origins[row] = hash_below(seed >> 32, seed & WORD, 0, options.pool_size)
     copy(game, overlay(Start, starts, origins[row] * START_SIZE).state)
-    start(game, box_at(starts, boxes, origins[row]), seed)
+    reseed_streams(game, seed)
+    refresh(game, box_at(starts, boxes, origins[row]))
     episodes[row] += 1
     for seat in range(MAX_SEATS):
         paid[row * MAX_SEATS + seat] = 0

@@ -42,6 +42,11 @@ MAX_BREADTH = 1024
 USUAL_AFTERSTATES = 128
 
 
+def redraw_seed(seed: int, row: int) -> int:
+    """It is not that of any game which a batch with this seed deals or starts from a position."""
+    return game_seed(seed, row, -1)
+
+
 def determinize_games(
     options: BatchOptions,
     starts: Int8s,
@@ -58,7 +63,7 @@ def determinize_games(
         if chosen[row]:
             game, box = game_at(copies, row), box_at(starts, boxes, origins[row])
             copy(game, game_at(states, row))
-            determinize(game, box, max(game.task.seat, 0), game_seed(seed, row, 0))
+            determinize(game, box, max(game.task.seat, 0), redraw_seed(seed, row))
 
 
 def write_keys(
@@ -199,7 +204,7 @@ def find_afterstates(
             continue
         waiting[row], box = 0, box_at(starts, boxes, origins[row])
         copy(root, game_at(states, row))
-        determinize(root, box, max(root.task.seat, 0), game_seed(seed, row, 0))
+        determinize(root, box, max(root.task.seat, 0), redraw_seed(seed, row))
         lines.seat, lines.era, lines.phase = root.task.seat, root.era, root.phase
         sort_moves(root, moves)
         for index in range(root.legal_count):

@@ -10,7 +10,7 @@ from anachrony_env.errors import ConfigError, IllegalActionError, PositionError
 from anachrony_env.game import Game
 from anachrony_env.io.spelling import lookup
 from anachrony_env.rules.rewards import Reward
-from anachrony_env.rules.streams import seed_streams
+from anachrony_env.rules.streams import reseed_streams
 from anachrony_env.runtime.arguments import as_integer, checked_seed, reward_kind, whole_number
 from anachrony_env.runtime.backend import BACKENDS, get_backend
 from anachrony_env.runtime.sampling import SpaceSeeder
@@ -120,7 +120,7 @@ class Episode:
                 raise PositionError(f"the position has {option}={theirs}, but the env has {ours}")
         if seed is not None:
             game.seed = checked_seed(seed)
-            seed_streams(game.state, game.seed)
+            reseed_streams(game.state, game.seed)
         game.state.manual_chance = False
         game.refresh()
         if game.is_over:

@@ -58,5 +58,6 @@ def position_key(game: State, box: Box, seat: int, space: Int8s) -> int:
     copy(overlay(State, space, 0), game)
     if has_secret_choices(game):
         overlay(State, space, 0).manual_chance = True
+        clear(overlay(State, space, 0).streams)
         determinize(overlay(State, space, 0), box, seat, 0)
     return hash_of_copy(space)

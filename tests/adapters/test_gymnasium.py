@@ -100,7 +100,8 @@ def test_opponents_sit_clockwise_and_see_only_redrawn_copies():
     assert ({game.seat for game in left.shown}, {game.seat for game in right.shown}) == ({2}, {0})
     for game in left.shown:
         assert game.seed != env.game.seed
-        assert game.to_json() == game.determinize(game.seat, game.seed).to_json()
+        scrambled = game.determinize(game.seat, 0)
+        assert game.to_json() == scrambled.determinize(game.seat, game.seed).to_json()
 
 
 def test_new_opponents_start_with_the_next_game():

@@ -78,7 +78,8 @@ def test_opponents_sit_clockwise_and_see_only_redrawn_copies(kind):
     assert ({game.seat for game in left.shown}, {game.seat for game in right.shown}) == ({2}, {0})
     for game in left.shown:
         assert game.seed not in (games.batch.game(0).seed, games.batch.game(1).seed)
-        assert game.to_json() == game.determinize(game.seat, game.seed).to_json()
+        scrambled = game.determinize(game.seat, 0)
+        assert game.to_json() == scrambled.determinize(game.seat, game.seed).to_json()
 
 
 def test_a_compiled_opponent_beats_random_play():

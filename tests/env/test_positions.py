@@ -184,7 +184,7 @@ def turn(*before):
         ({"era": 4, "phase": "clean_up", "impacted": True}, "impacted: the Era"),
         ({"random": {"seed": -1}}, "random.seed"),
         ({"format": "anachrony-record"}, "format: expected 'anachrony-position'"),
-        ({"format_version": 3}, "format_version: this release reads up to 2"),
+        ({"format_version": 4}, "format_version: this release reads up to 3"),
     ],
 )
 def test_an_impossible_position_is_refused_with_its_key(changes, message):
