@@ -2,7 +2,7 @@
 
 `digests-RELEASE.json` is what `python -m tests.release.digests RELEASE` printed on that release.
 Nothing rewrites it: only a corrected rule or printed value may change an entry, in a commit that
-says so.
+says so. What a redraw gives is not promised, and so neither are an agent's exact moves.
 """
 
 import hashlib
@@ -14,7 +14,6 @@ from pathlib import Path
 import gymnasium
 import numpy as np
 
-import agents
 import anachrony_env as an
 from tests.release.configs import CHALLENGES, CONFIGS, FIRST_CONFIGS, MIXES, make_config
 
@@ -24,14 +23,6 @@ MOVE_COUNT = 835
 LATER_MOVE_COUNT = 873
 """The actions and chance outcomes of the first release, and of the second."""
 
-AGENT_GAMES = {
-    "random": ("solo-normal-A", "4p-A", "2p-everything"),
-    "greedy": ("solo-expert-B", "4p-A", "3p-everything-B"),
-    "heuristic": ("solo-normal-A", "solo-expert-B", "2p-B", "4p-A", "4p-everything"),
-    "mcts@4": ("solo-normal-A", "2p-A"),
-    "greedy@4": ("2p-doomsday",),
-}
-CHAMPION_GAMES = ("solo-normal-A", "2p-B", "4p-A")
 RELUCTANT = {an.action_id(name) for name in ("pass", "skip", "finish powering up")}
 
 
@@ -52,7 +43,8 @@ class Chooser:
         return int(moves[self.number() % len(moves)])
 
     def pick_masked(self, mask):
-        return self.pick(np.flatnonzero(mask).tolist())
+        """A finished game has an empty mask, and ignores its action."""
+        return self.pick(np.flatnonzero(mask).tolist()) if mask.any() else 0
 
     def act(self, game):
         return self.pick(game.legal_actions())
@@ -178,21 +170,6 @@ def manual_chance(config):
     return str(digest.add(game.scores()))
 
 
-def determinize(config):
-    digest, chooser = Digest(), Chooser("determinize")
-    game, steps = an.Game(config, seed=3, backend="numba"), 0
-    while not game.is_over:
-        # Draft hands are secret only in the first few steps.
-        if steps < 16 or steps % 8 == 0:
-            guess = game.determinize(game.seat, seed=steps)
-            digest.add(*(guess.observe(seat) for seat in range(config.players)))
-            if steps in (0, 80):
-                digest.add(play_on(guess))
-        game.step(chooser.act(game))
-        steps += 1
-    return str(digest)
-
-
 def play_aec(env, *key):
     """One digest of the rest of an AEC env's game."""
     digest, chooser = Digest(), Chooser("aec", *key)
@@ -200,7 +177,7 @@ def play_aec(env, *key):
         seen, reward, terminated, truncated, _ = env.last()
         digest.add([agent, terminated, truncated, _floats([reward, *env.rewards.values()])])
         digest.add(seen["observation"], seen["action_mask"])
-        env.step(None if terminated else chooser.pick_masked(seen["action_mask"]))
+        env.step(None if terminated or truncated else chooser.pick_masked(seen["action_mask"]))
     return str(digest)
 
 
@@ -239,8 +216,7 @@ def choose_in_batch(batch, steps):
     digest, chooser, out = Digest(), Chooser("batch"), batch.observe()
     for _ in range(steps):
         add_step(digest, out)
-        actions = [chooser.pick_masked(mask) if mask.any() else 0 for mask in out.masks]
-        out = batch.step(actions)
+        out = batch.step([chooser.pick_masked(mask) for mask in out.masks])
         if out.finished.all() and not out.masks.any():
             break
     add_step(digest, out)
@@ -297,7 +273,6 @@ def configuration(name):
         **description(config),
         **games(config),
         "manual_chance": manual_chance(config),
-        "determinize": determinize(config),
         "aec": aec(config, rewards[0]),
         "batch": batch(config, rewards[1]),
         "gym": gym(config, rewards[2]),
@@ -338,66 +313,13 @@ def one_game(name, backend, features=False):
     return games(make_config(name), SEEDS[:1], backend, features)
 
 
-def agent_play(spec, name):
-    config, moves = make_config(name), []
-    agent, game = agents.load(spec, seed=8), an.Game(config, seed=8, backend="numba")
-    while not game.is_over:
-        moves.append(int(agent.act(game)))
-        game.step(moves[-1])
-    env, batched = an.BatchEnv(config, num_games=2, seed=8), Digest()
-    for _ in range(60):
-        actions = agent.act_batch(env)
-        env.step(actions)
-        batched.add(actions)
-    return {"scores": game.scores(), "moves": str(Digest().add(moves)), "batch": str(batched)}
-
-
-def along_a_game(config, key, every):
-    """Evenly spaced positions of a fixed game, each after the number of steps that led to it."""
-    game, chooser, steps = an.Game(config, seed=9, backend="numba"), Chooser(key), 0
-    while not game.is_over:
-        if steps % every == every // 2:
-            yield steps, game
-        game.step(chooser.act(game))
-        steps += 1
-
-
-def opinions(agent, config, every=25):
-    """A network's values along a fixed game. Processors round them differently, so no digest."""
-    found = []
-    for steps, game in along_a_game(config, "opinions", every):
-        values = agent.with_seed(steps).action_values(game)
-        found.append(
-            {
-                "moves": sorted(values),
-                "values": [round(values[move], 4) for move in sorted(values)],
-                "win_chances": [round(p, 4) for p in agent.with_seed(steps).win_chances(game)],
-            }
-        )
-    return found
-
-
-def assert_same_opinions(found, pinned):
-    for now, then in zip(found, pinned, strict=True):
-        assert now["moves"] == then["moves"]
-        np.testing.assert_allclose(now["values"], then["values"], rtol=0, atol=0.01)
-        np.testing.assert_allclose(now["win_chances"], then["win_chances"], rtol=0, atol=0.002)
-
-
 def first_release():
-    champion = agents.load("champion-v1" if "champion-v1" in agents.NAMES else "champion")
     return {
         "action_names": action_names(),
         "configurations": {name: configuration(name) for name in FIRST_CONFIGS},
         "one_game": {
             name: one_game(name, "python") for name in ("solo-expert-B", "3p-A", "2p-everything")
         },
-        "agents": {
-            f"{spec} {name}": agent_play(spec, name)
-            for spec, names in AGENT_GAMES.items()
-            for name in names
-        },
-        "champion": {name: opinions(champion, make_config(name)) for name in CHAMPION_GAMES},
     }
 
 

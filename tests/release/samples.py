@@ -1,164 +1,215 @@
-"""What becomes of each stored file when it is taken up again, through public names only.
+"""What is in each file that a release stored, found through public names only.
 
-`samples-ae43ff0.json` is what this module printed on that release, which also wrote the files.
+`samples-RELEASE.json` is what `python -m tests.release.samples RELEASE` printed on 46144de. It
+holds nothing that a redraw, an agent's exact moves or further training decides.
 """
 
 import gzip
-import html
 import json
-import pickle
-import re
-import shutil
-import subprocess
+import lzma
 import sys
 import tarfile
 import tempfile
 import warnings
-from contextlib import contextmanager
 from pathlib import Path
-from urllib.parse import urlencode
-from urllib.request import ProxyHandler, build_opener
 
 import numpy as np
-from safetensors.numpy import load_file
 
 import agents
 import anachrony_env as an
 from anachrony_env.records import GameRecord
-from tests.release import digests
+from tests.release import digests, opinions, pickles
+from tests.release.configs import MIXES, make_config
+from tests.release.digests import Digest
 
 SAMPLES = Path(__file__).parents[1] / "samples"
-LEARNERS = ("ppo", "td")
-PICKLES = ("game-solo", "game-everything", "game-chance", "aec", "batch")
+FIRST, SECOND = "ae43ff0", "46144de"
+RELEASES = (FIRST, SECOND)
+LATER = SAMPLES / SECOND
+
+POSITIONS = {FIRST: SAMPLES / "positions-v1.jsonl.gz", SECOND: LATER / "positions.jsonl.xz"}
+NETWORK = "tests.release.user_networks:Net"
+RUNS = {
+    FIRST: {"ppo": "3p-B", "td": "2p-A"},
+    SECOND: {
+        "ppo": "2p-A",
+        "ppo-features": "2p-more-experiments",
+        "ppo-own": "2p-A",
+        "td": "2p-A",
+        "td-features": "2p-more-experiments",
+        "distillation": "2p-A",
+        "own-learner": "2p-A",
+        "finished": "2p-A",
+    },
+}
+"""Each run, with a game that its network plays."""
+OWN_NETWORKS = ("ppo-own", "own-learner", "finished")
+PICKLES = {
+    FIRST: [
+        SAMPLES / "pickles-v1" / f"{name}.pkl.gz"
+        for name in ("game-solo", "game-everything", "game-chance", "aec", "batch")
+    ],
+    SECOND: sorted((LATER / "pickles").iterdir()),
+}
+SAVES = {
+    FIRST: [SAMPLES / "browser-game-v1.json"],
+    SECOND: [LATER / "table-solo.json", LATER / "table-agents.json"],
+}
+RECORDS = {
+    FIRST: [SAMPLES / "record-v1.json", *SAVES[FIRST]],
+    SECOND: [LATER / "record-solo.json", LATER / "record-unfinished.json", *SAVES[SECOND]],
+}
+SEAT_FIELDS = "seat agent win score categories path leader evacuation built counts"
+GAME_FIELDS = "number seed setup difficulty eras moves revealed opponent_actions"
+FAILURE_FIELDS = "number seed agent seat move error config actions"
+MANIFEST_FIELDS = """version encoding_version agents reward observation observation_size
+    action_count seed lineup deal_leaders action_values score_sheets games chunks"""
 
 
-def positions():
+def unpacked(file):
+    return {".gz": gzip, ".xz": lzma}[file.suffix].decompress(file.read_bytes())
+
+
+def name_of(file):
+    return file.name.partition(".")[0]
+
+
+def fields(thing, names):
+    return [getattr(thing, name) for name in names.split()]
+
+
+def positions(release):
     """Each has a `position` from `Game.to_json`, and the digest of how the release `played` on."""
-    with gzip.open(SAMPLES / "positions-v1.jsonl.gz", "rt", encoding="utf-8") as file:
-        return [json.loads(line) for line in file]
+    return [json.loads(line) for line in unpacked(POSITIONS[release]).splitlines()]
 
 
-def unpack_run(learner, parent):
+def record(file):
+    loaded = GameRecord.load(file)
+    return {
+        "stored": str(Digest().add(loaded.config.to_dict(), loaded.players, loaded.seed)),
+        "moves": str(Digest().add([move for _, move in loaded.replay()])),
+        "scores": loaded.last_position().scores(),
+        "offered": loaded.resume().legal_actions(),
+        "played": digests.play_on(loaded.resume()),
+    }
+
+
+def unpack_run(name, parent, release=FIRST):
     """A run that Ctrl-C stopped half way. Most hidden units began at zero, so it packs small."""
-    folder = Path(parent) / f"{learner}-run"
+    file = SAMPLES / f"run-{name}-v1.tar.xz" if release == FIRST else LATER / f"run-{name}.tar.xz"
+    folder = Path(parent) / f"{name}-run"
     folder.mkdir()
-    with tarfile.open(SAMPLES / f"run-{learner}-v1.tar.xz") as archive:
+    with tarfile.open(file) as archive:
         for member in archive:
             (folder / Path(member.name).name).write_bytes(archive.extractfile(member).read())
     return folder
 
 
-def resume_run(folder):
-    import training
+def users_file(name, release):
+    """The short configuration that gives this run under the defaults of its release."""
+    return SAMPLES / f"run-{name}-v1.toml" if release == FIRST else LATER / f"run-{name}.toml"
 
-    before = load_file(folder / "weights.safetensors")
-    config = training.load_config(folder / "config.toml")
-    result = training.train(config, out=folder, resume=True, quiet=True)
-    after = load_file(folder / "weights.safetensors")
-    _, *rows = map(json.loads, (folder / "metrics.jsonl").read_text("utf-8").splitlines())
+
+def trained_agent(name, weights):
+    return agents.load(weights, **{"network": NETWORK} if name in OWN_NETWORKS else {})
+
+
+def sb3_agent(name, parent):
+    file = Path(parent) / f"{name}.zip"
+    file.write_bytes(unpacked(LATER / f"{name}.zip.xz"))
+    return agents.load(file)
+
+
+def game_fields(game):
+    return [fields(game, GAME_FIELDS), [fields(seat, SEAT_FIELDS) for seat in game.seats]]
+
+
+def failures(owner):
+    found = [[fields(one, FAILURE_FIELDS), game_fields(one.forfeit)] for one in owner.failures]
+    return [len(found), str(Digest().add(found))]
+
+
+def results(loaded):
+    """Without intervals and ratings, whose methods may improve."""
+    estimates = (loaded.win_rate, loaded.mean_score, loaded.mean_margin)
     return {
-        "steps": result.steps,
-        "win_rates": [[row.path, row.win_rate] for row in result.paths],
-        "rounds": [{k: v for k, v in row.items() if not k.startswith("time/")} for row in rows],
-        # How far each array moved depends on the optimiser's state as well as on the games.
-        "moved": {name: float(np.abs(after[name] - before[name]).sum()) for name in sorted(before)},
+        "run": json.loads(json.dumps(fields(loaded, "kind version suite_version seeds planned"))),
+        "options": [loaded.time_limit, loaded.built_in, [rung.title for rung in loaded.rungs]],
+        "setups": str(
+            Digest().add([fields(s, "config fingerprint stand_ins") for s in loaded.setups])
+        ),
+        "games": str(Digest().add([game_fields(game) for game in loaded.games])),
+        "failures": failures(loaded),
+        "seconds": {name: round(seconds, 6) for name, seconds in loaded.seconds.items()},
+        "means": {
+            name: [round(estimate(name).value, 6) for estimate in estimates]
+            for name in loaded.agents
+        },
     }
 
 
-def value_opinions(folder):
-    agent = agents.load(folder / "weights.safetensors")
-    return digests.opinions(agent, an.GameConfig(players=2))
+def dataset(folder):
+    from agents.measuring import Dataset
 
-
-def policy_opinions(folder):
-    agent, chooser = agents.load(folder), digests.Chooser("policy")
-    game, found = an.Game(an.GameConfig(players=3, board_side="B"), seed=0), []
-    for step in range(100):
-        if step % 20 == 0:
-            found.append({str(move): odds for move, odds in agent.action_values(game).items()})
-        game.step(chooser.act(game))
-    return found
-
-
-def continue_pickle(name):
-    thing = pickle.loads(gzip.decompress((SAMPLES / "pickles-v1" / f"{name}.pkl.gz").read_bytes()))
-    if name == "batch":
-        return digests.play_batch(thing, 400)
-    if name == "aec":
-        rest = digests.play_aec(thing)
-        thing.reset()
-        return f"{rest} {digests.play_aec(thing)}"
-    return digests.play_on(thing)
-
-
-class Browser:
-    """A person at the pages, who knows only what they show."""
-
-    def __init__(self, address):
-        self.address, self.opener = address, build_opener(ProxyHandler({}))
-        self.open("")
-
-    def open(self, route, data=None):
-        with self.opener.open(self.address + route, data, timeout=300) as answer:
-            self.page = answer.read().decode()
-        return self.page
-
-    def post(self, route, **fields):
-        hidden = dict(re.findall(r'type="hidden" name="(\w+)" value="(\w+)"', self.page))
-        return self.open(route, urlencode(hidden | fields, doseq=True).encode())
-
-    def legal_actions(self):
-        names = re.findall('name="move" value="(.*?)"', self.page)
-        return sorted({an.action_id(html.unescape(name)) for name in names})
-
-    def play(self, chooser):
-        self.post("move", move=an.action_name(chooser.act(self)))
-
-
-@contextmanager
-def table(*arguments):
-    """`anachrony play` on a free port of this computer."""
-    command = [sys.executable, "-m", "anachrony_app", "play", "--no-browser", "--port", "0"]
-    command += map(str, arguments)
-    # From there, the server runs the same copy of the package as this process.
-    root = Path(an.__file__).parents[1]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=root) as server:
-        try:
-            address = re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())
-            assert address, "the table did not start"
-            yield Browser(address[0])
-        finally:
-            server.terminate()
-
-
-def resume_browser_game(parent):
-    save = shutil.copy(SAMPLES / "browser-game-v1.json", Path(parent) / "game.json")
-    chooser = digests.Chooser("browser")
-    with table("--save", save) as browser:
-        offered = browser.legal_actions()
-        while browser.legal_actions():
-            browser.play(chooser)
-    record, saved = GameRecord.load(save), json.loads(save.read_text("utf-8"))
+    loaded = Dataset(folder)
+    manifest = loaded.manifest
     return {
-        "offered": offered,
-        "players": saved["players"],
-        "moves": str(digests.Digest().add(saved["moves"])),
-        "scores": record.last_position().scores(),
+        "manifest": str(Digest().add(fields(manifest, MANIFEST_FIELDS), manifest.setup.config)),
+        "failures": failures(manifest),
+        "chunks": [
+            {
+                name: str(Digest().add(np.nan_to_num(array, nan=1e9)))
+                for name, array in chunk.items()
+            }
+            for chunk in loaded
+        ],
     }
 
 
-def everything(parent):
-    runs = {learner: unpack_run(learner, parent) for learner in LEARNERS}
-    return {
-        "value": value_opinions(runs["td"]),
-        "policy": policy_opinions(runs["ppo"]),
-        "runs": {learner: resume_run(folder) for learner, folder in runs.items()},
-        "pickles": {name: continue_pickle(name) for name in PICKLES},
-        "browser": resume_browser_game(parent),
+def restored_batch():
+    configs = [make_config(name) for name in MIXES["features"]]
+    batch = an.BatchEnv(configs, num_games=5, seed=0, reward="score_delta", observation="features")
+    with np.load(LATER / "batch-snapshot.npz") as snapshot:
+        batch.restore(dict(snapshot))
+    return digests.choose_in_batch(batch, 400)
+
+
+def components():
+    config = make_config("chronossus-everything").replace(components=LATER / "components.toml")
+    return digests.description(config) | digests.games(config, digests.SEEDS[:1], features=True)
+
+
+def everything(release, parent):
+    from agents.measuring import Results
+
+    found = {
+        "pickles": {name_of(f): pickles.play(name_of(f), unpacked(f)) for f in PICKLES[release]},
+        "records": {name_of(file): record(file) for file in RECORDS[release]},
+        "networks": {
+            name: opinions.settled_values(
+                trained_agent(name, unpack_run(name, parent, release)), make_config(game)
+            )
+            for name, game in RUNS[release].items()
+        },
+    }
+    if release == FIRST:
+        return found
+    return found | {
+        "sb3": {
+            name: opinions.settled_values(sb3_agent(name, parent), make_config("revised"))
+            for name in ("sb3-normalised", "sb3-levels")
+        },
+        "results": {
+            kind: results(Results.load(LATER / f"results-{kind}.json"))
+            for kind in ("solo", "ladder", "arena", "study")
+        },
+        "datasets": {name: dataset(LATER / name) for name in ("dataset", "dataset-unfinished")},
+        "snapshot": restored_batch(),
+        "components": components(),
     }
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", an.StandInWarning)
     with tempfile.TemporaryDirectory() as scratch:
-        print(digests.as_json(everything(scratch), depth=4))
+        print(digests.as_json(everything(sys.argv[1], scratch)))

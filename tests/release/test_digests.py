@@ -2,8 +2,6 @@
 
 import pytest
 
-import agents
-import anachrony_env as an
 from tests.release import digests
 
 PINNED = digests.pinned("digests", "ae43ff0")
@@ -47,26 +45,3 @@ def test_a_batch_of_several_configurations_plays_as_it_did(observation):
 @pytest.mark.parametrize("name", LATER["one_game"])
 def test_the_interpreted_engine_shows_the_features_that_it_did(name):
     assert digests.one_game(name, "python", features=True) == LATER["one_game"][name]
-
-
-@pytest.mark.parametrize("match", PINNED["agents"])
-def test_a_seeded_agent_plays_as_it_did(match):
-    assert digests.agent_play(*match.split()) == PINNED["agents"][match]
-
-
-@pytest.mark.parametrize("name", PINNED["champion"])
-def test_the_champion_values_positions_as_it_did(name):
-    found = digests.opinions(agents.load("champion-v1"), digests.make_config(name))
-    digests.assert_same_opinions(found, PINNED["champion"][name])
-
-
-@pytest.mark.parametrize(
-    ("players", "scores", "sum_of_moves"), [(1, [50, 39], 21829), (3, [57, 60, 62], 76340)]
-)
-def test_the_champions_search_plays_as_it_did(players, scores, sum_of_moves):
-    agent, moves = agents.load("champion-search-v1", seed=5), []
-    game = an.Game(an.GameConfig(players), seed=2)
-    while not game.is_over:
-        moves.append(agent.act(game))
-        game.step(moves[-1])
-    assert (game.scores(), sum(moves)) == (scores, sum_of_moves)

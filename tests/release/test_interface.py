@@ -15,6 +15,7 @@ import pytest
 import agents
 import anachrony_env as an
 from tests.release import digests, interface, samples
+from tests.release.browser import table
 from tests.release.interface import run
 
 PINNED = json.loads(Path(__file__).with_name("interface-ae43ff0.json").read_text("utf-8"))
@@ -358,7 +359,7 @@ def test_the_tuner_keeps_its_flag():
 def test_the_table_keeps_its_routes(tmp_path):
     pytest.importorskip("flask")
     chooser = digests.Chooser("routes")
-    with samples.table("--save", tmp_path / "game.json", "--hint", "greedy") as browser:
+    with table("--save", tmp_path / "game.json", "--hint", "greedy") as browser:
         browser.open("new")
         browser.post("new", players=1, seed=0, difficulty="beginner")
         first = browser.legal_actions()

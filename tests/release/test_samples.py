@@ -1,91 +1,126 @@
-"""Files that release ae43ff0 wrote still open, and go on exactly as they did there."""
+"""The files that each release wrote still open whole, and go on as they did there."""
 
+import contextlib
 import json
-from pathlib import Path
+import pickle
+import shutil
+import warnings
 
+import numpy as np
 import pytest
-import tomli_w
 
 import agents
 import anachrony_env as an
-from anachrony_env.io.reading import read_toml
-from tests.release import digests, samples
+from agents.measuring import Dataset, Results
+from anachrony_env.records import GameRecord
+from tests.release import digests, opinions, pickles, samples, user_bots
+from tests.release.browser import table
+from tests.release.configs import make_config
+from tests.release.samples import LATER, RELEASES, SECOND, name_of
 
-PINNED = json.loads(Path(__file__).with_name("samples-ae43ff0.json").read_text("utf-8"))
-PRESETS = json.loads(Path(__file__).with_name("presets-ae43ff0.json").read_text("utf-8"))
-POSITIONS = samples.positions()
-SHARES = 8
+PINNED = {release: digests.pinned("samples", release) for release in RELEASES}
+SHARES = 4
+NEEDS = {"spiel": "pyspiel", "sb3-solo": "stable_baselines3"}
 
 pytestmark = pytest.mark.filterwarnings("ignore::anachrony_env.StandInWarning")
 
 
+def for_each(files):
+    cases = [
+        pytest.param(release, file, id=f"{release}-{name_of(file)}")
+        for release in RELEASES
+        for file in files[release]
+    ]
+    return pytest.mark.parametrize(("release", "file"), cases)
+
+
 @pytest.mark.parametrize("share", range(SHARES))
-def test_a_position_plays_on_as_it_did(share):
-    for number, sample in list(enumerate(POSITIONS))[share::SHARES]:
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_position_plays_on_as_it_did(release, share):
+    for number, sample in list(enumerate(samples.positions(release)))[share::SHARES]:
         game = an.Game.from_json(sample["position"], backend="numba")
         rewritten = an.Game.from_json(game.to_json(), backend="numba")
         assert digests.play_on(game) == sample["played"], f"line {number + 1}"
         assert digests.play_on(rewritten) == sample["played"], f"line {number + 1}, written again"
 
 
-@pytest.mark.parametrize("name", PINNED["pickles"])
-def test_a_pickle_plays_on_as_it_did(name):
-    assert samples.continue_pickle(name) == PINNED["pickles"][name]
+@for_each(samples.PICKLES)
+def test_a_pickle_plays_on_as_it_did(release, file):
+    name = name_of(file)
+    if name == "rivals-text" and not hasattr(agents.TextAgent, "retries"):
+        pytest.xfail("TextAgent has gained attributes that its older pickles lack")
+    pytest.importorskip(NEEDS.get(name, "numpy"))
+    assert pickles.play(name, samples.unpacked(file)) == PINNED[release]["pickles"][name]
 
 
-@pytest.mark.parametrize("learner", PINNED["runs"])
-def test_a_half_finished_run_ends_as_it_did(learner, tmp_path):
-    pytest.importorskip("torch" if learner == "ppo" else "tensorboard")
-    now, then = samples.resume_run(samples.unpack_run(learner, tmp_path)), PINNED["runs"][learner]
-    assert [row["steps"] for row in now["rounds"]] == [row["steps"] for row in then["rounds"]]
-    assert (now["steps"], now["win_rates"]) == (then["steps"], then["win_rates"])
-    for row, pinned in zip(now["rounds"], then["rounds"], strict=True):
-        assert {key: row[key] for key in pinned} == pytest.approx(pinned, rel=1e-3, abs=1e-4)
-    assert now["moved"] == pytest.approx(then["moved"], rel=1e-3)
+def test_a_pickled_batch_keeps_its_positions():
+    batch = pickle.loads(samples.unpacked(LATER / "pickles" / "pool.pkl.xz"))
+    batch.restart()
+    assert [batch.game(row).era for row in range(batch.num_games)] == [6] * 4
 
 
-@pytest.mark.parametrize("preset", PRESETS)
-def test_a_preset_still_resumes_and_fine_tunes_its_runs(preset):
-    pytest.importorskip("tensorboard")
-    from training.config import presets
-
-    assert read_toml(presets()[preset]) == PRESETS[preset]
+def test_a_pickled_batch_keeps_its_finished_games():
+    batch = pickle.loads(samples.unpacked(LATER / "pickles" / "batch-mixed.pkl.xz"))
+    assert batch.last_games().game(1).is_over
 
 
-@pytest.mark.parametrize(
-    ("own_file", "v1"), [("mine", "champion-v1"), ("champion-v1", "champion_v1")]
-)
-def test_a_half_finished_run_keeps_its_champion(tmp_path, monkeypatch, own_file, v1):
-    pytest.importorskip("tensorboard")
-    import training
-
-    folder, loaded = samples.unpack_run("td", tmp_path), []
-    config = training.load_config(folder / "config.toml").to_dict()
-    config["td"]["opponent"] = "Champion"
-    config["evaluation"]["opponent"] = "champion@2,label=champion"
-    config["evaluation"]["further_opponents"] = ["mcts,evaluator=champion", "greedy"]
-    (folder / "config.toml").write_text(tomli_w.dumps(config), "utf-8")
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / own_file).touch()
-    monkeypatch.setattr(
-        agents, "load", lambda name: loaded.append(name) or agents.baselines.greedy()
-    )
-    samples.resume_run(folder)
-    frozen = [v1, f"{v1}@2,label=champion", f"mcts,evaluator={v1}"]
-    assert loaded == [*frozen, "greedy"]
+def test_a_snapshot_plays_on_as_it_did():
+    assert samples.restored_batch() == PINNED[SECOND]["snapshot"]
 
 
-def test_a_value_checkpoint_values_positions_as_it_did(tmp_path):
-    found = samples.value_opinions(samples.unpack_run("td", tmp_path))
-    digests.assert_same_opinions(found, PINNED["value"])
+def test_a_component_file_gives_the_game_that_it_did():
+    assert samples.components() == PINNED[SECOND]["components"]
 
 
-def test_a_policy_checkpoint_gives_the_odds_that_it_did(tmp_path):
-    found = samples.policy_opinions(samples.unpack_run("ppo", tmp_path))
-    for now, then in zip(found, PINNED["policy"], strict=True):
-        assert now == pytest.approx(then, abs=1e-5)
+@for_each(samples.RECORDS)
+def test_a_record_replays_and_resumes_as_it_did(release, file):
+    assert samples.record(file) == PINNED[release]["records"][name_of(file)]
 
 
-def test_a_saved_browser_game_resumes_and_ends_as_it_did(tmp_path):
+@for_each(samples.SAVES)
+def test_a_saved_game_resumes_in_the_browser(release, file, tmp_path):
     pytest.importorskip("flask")
-    assert samples.resume_browser_game(tmp_path) == PINNED["browser"]
+    save, chooser = shutil.copy(file, tmp_path / "game.json"), digests.Chooser("browser")
+    with table("--save", save) as browser:
+        assert browser.legal_actions() == sorted(
+            PINNED[release]["records"][name_of(file)]["offered"]
+        )
+        for _ in range(10):
+            browser.play(chooser)
+    then, now = (json.loads(each.read_text("utf-8")) for each in (file, save))
+    assert now["players"] == then["players"]
+    assert now["moves"][: len(then["moves"])] == then["moves"]
+    assert len(GameRecord.load(save).moves) >= len(then["moves"]) + 10
+
+
+@pytest.mark.parametrize("name", PINNED[SECOND]["sb3"])
+def test_a_stable_baselines_model_gives_the_odds_that_it_did(name, tmp_path):
+    pytest.importorskip("sb3_contrib")
+    agent, pinned = samples.sb3_agent(name, tmp_path), PINNED[SECOND]["sb3"][name]
+    opinions.assert_same_values(agent, make_config("revised"), pinned, tolerance=1e-4)
+
+
+@pytest.mark.parametrize("kind", PINNED[SECOND]["results"])
+def test_a_result_file_keeps_its_games_and_figures(kind, tmp_path):
+    loaded = Results.load(LATER / f"results-{kind}.json")
+    assert samples.results(loaded) == PINNED[SECOND]["results"][kind]
+    assert all(name in str(loaded) for name in loaded.agents)
+    loaded.save_csv(tmp_path / "games.csv")
+    loaded.save_html(tmp_path / "report.html")
+    loaded.save(tmp_path / "again.json")
+    assert Results.load(tmp_path / "again.json") == loaded
+
+
+@pytest.mark.parametrize("name", PINNED[SECOND]["datasets"])
+def test_a_data_set_keeps_its_rows(name):
+    assert samples.dataset(LATER / name) == PINNED[SECOND]["datasets"][name]
+
+
+def test_resuming_an_unfinished_data_set_loses_no_row(tmp_path):
+    folder = shutil.copytree(LATER / "dataset-unfinished", tmp_path / "data")
+    options = {"config": make_config("solo-normal-A"), "games": 5, "progress": False}
+    # An export may refuse to add to what another release began.
+    with contextlib.suppress(an.AnachronyError), warnings.catch_warnings(action="ignore"):
+        agents.export(user_bots.Fragile(), out=folder, resume=True, **options)
+    for number, then in enumerate(Dataset(LATER / "dataset-unfinished")):
+        np.testing.assert_equal(Dataset(folder)[number], then)

@@ -1,0 +1,111 @@
+"""The run folders of each release open, and resume with the settings that they stored."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+import tomli_w
+
+import agents
+from agents.checkpoint import Checkpoint
+from anachrony_env.io.reading import read_toml
+from tests.release import digests, opinions, samples
+from tests.release.configs import make_config
+
+PRESETS = digests.pinned("presets", samples.FIRST)
+RUNS = [(release, name) for release, runs in samples.RUNS.items() for name in runs]
+HALF_FINISHED = [run for run in RUNS if run[1] != "finished"]
+
+pytestmark = pytest.mark.filterwarnings("ignore::anachrony_env.StandInWarning")
+
+
+@pytest.fixture(autouse=True)
+def _train_extra():
+    pytest.importorskip("torch")
+    pytest.importorskip("tensorboard")
+
+
+def resume(folder, file):
+    import training
+
+    return training.train(training.load_config(file), out=folder, resume=True, quiet=True)
+
+
+def logged(folder):
+    _, *rows = map(json.loads, (folder / "metrics.jsonl").read_text("utf-8").splitlines())
+    return rows
+
+
+def weights(folder):
+    arrays = Checkpoint.load(folder).weights
+    return np.concatenate([arrays[name].ravel() for name in sorted(arrays)])
+
+
+@pytest.mark.parametrize(("release", "name"), RUNS)
+def test_a_checkpoint_values_moves_as_it_did(release, name, tmp_path):
+    folder = samples.unpack_run(name, tmp_path, release)
+    config = make_config(samples.RUNS[release][name])
+    pinned = digests.pinned("samples", release)["networks"][name]
+    opinions.assert_same_values(samples.trained_agent(name, folder), config, pinned, tolerance=2e-4)
+    samples.trained_agent(name, folder / "best.safetensors").check(config)
+
+
+@pytest.mark.parametrize(("release", "name"), HALF_FINISHED)
+def test_a_half_finished_run_goes_on_from_its_state_with_its_settings(release, name, tmp_path):
+    folder = samples.unpack_run(name, tmp_path, release)
+    twin = shutil.copytree(folder, tmp_path / "twin")
+    settings, rows, before = read_toml(folder / "config.toml"), logged(folder), weights(folder)
+
+    result = resume(folder, folder / "config.toml")
+    assert rows[-1]["steps"] < settings["steps"] <= result.steps
+    assert logged(folder)[: len(rows)] == rows
+    assert logged(folder)[len(rows)]["steps"] > rows[-1]["steps"]
+    # A fresh network would be dense, and so much further away.
+    assert 0 < np.abs(weights(folder) - before).sum() < np.abs(before).sum() / 2
+
+    # The user's own file leaves most settings to the defaults, which may have changed since.
+    resume(twin, shutil.copy(samples.users_file(name, release), tmp_path / "mine.toml"))
+    assert np.array_equal(weights(twin), weights(folder))
+
+
+def test_a_finished_run_stays_finished(tmp_path):
+    folder = samples.unpack_run("finished", tmp_path, samples.SECOND)
+    stored = json.loads((folder / "results.json").read_text("utf-8"))
+    rows, before = logged(folder), weights(folder)
+    result = resume(folder, samples.users_file("finished", samples.SECOND))
+    assert (result.steps, result.seconds) == (stored["steps"], stored["seconds"])
+    assert [row.path for row in result.paths] == [row["path"] for row in stored["paths"]]
+    assert logged(folder) == rows
+    assert np.array_equal(weights(folder), before)
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_preset_still_resumes_and_fine_tunes_its_runs(preset):
+    pytest.importorskip("tensorboard")
+    from training.config import presets
+
+    assert read_toml(presets()[preset]) == PRESETS[preset]
+
+
+@pytest.mark.parametrize(
+    ("own_file", "v1"), [("mine", "champion-v1"), ("champion-v1", "champion_v1")]
+)
+def test_a_half_finished_run_keeps_its_champion(tmp_path, monkeypatch, own_file, v1):
+    pytest.importorskip("tensorboard")
+    import training
+
+    folder, loaded = samples.unpack_run("td", tmp_path), []
+    config = training.load_config(folder / "config.toml").to_dict()
+    config["td"]["opponent"] = "Champion"
+    config["evaluation"]["opponent"] = "champion@2,label=champion"
+    config["evaluation"]["further_opponents"] = ["mcts,evaluator=champion", "greedy"]
+    (folder / "config.toml").write_text(tomli_w.dumps(config), "utf-8")
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / own_file).touch()
+    monkeypatch.setattr(
+        agents, "load", lambda name: loaded.append(name) or agents.baselines.greedy()
+    )
+    resume(folder, folder / "config.toml")
+    frozen = [v1, f"{v1}@2,label=champion", f"mcts,evaluator={v1}"]
+    assert loaded == [*frozen, "greedy"]
