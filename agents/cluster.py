@@ -9,8 +9,8 @@ import os
 import signal
 import socket
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, chdir, nullcontext, suppress
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import AbstractContextManager, chdir, nullcontext
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 from urllib.parse import urlsplit
@@ -105,13 +105,8 @@ class Cluster(AbstractContextManager["Cluster"]):
     def cpus(self) -> int:
         return int(_connected(self._ray).cluster_resources().get("CPU", 0))
 
-    def map(
-        self, function: Callable[[J], R], jobs: Iterable[J], keep: Callable[[R], object] = bool
-    ) -> Iterator[R]:
-        """Like the built-in `map`, with one job at a time on each CPU.
-
-        After Ctrl-C, `keep` gets the results that were waiting behind an unfinished job.
-        """
+    def map(self, function: Callable[[J], R], jobs: Iterable[J]) -> Generator[R, None, None]:
+        """Like the built-in `map`, with one job at a time on each CPU."""
         ray = _connected(self._ray)
         task = ray.remote(num_cpus=1, max_retries=RETRIES)(_run)
         shared, ahead = ray.put(function), 4 * self.cpus
@@ -124,12 +119,6 @@ class Cluster(AbstractContextManager["Cluster"]):
                     yield _result(ray, running.popleft())
             while running:
                 yield _result(ray, running.popleft())
-        except KeyboardInterrupt:
-            if running and ray.is_initialized():
-                for done in ray.wait(list(running), num_returns=len(running), timeout=0)[0]:
-                    with suppress(AnachronyError):
-                        keep(_result(ray, done))
-            raise
         finally:
             for abandoned in running if ray.is_initialized() else ():
                 ray.cancel(abandoned)

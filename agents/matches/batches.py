@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from time import thread_time
 from typing import Any, Self, TypeAlias
 
-from agents.base import ask_for_batch, observation_of
+from agents.base import AgentUnavailableError, ask_for_batch, observation_of
 from agents.batching import Batching, batching_of
 from agents.custom import BotAgent, bot_of, move_of
 from agents.matches.groups import Group
@@ -39,12 +39,17 @@ class GroupReferee:
         """A time limit is for one move, which a batch's time says nothing about."""
         if batch_size == 1 or referee.time_limit is not None:
             return cls(referee, {}, 1)
-        kinds = {name: batching_of(bot_of(agent)) for name, agent in referee.agents.items()}
+        kinds = {
+            name: batching_of(bot_of(agent))
+            for name, agent in referee.agents.items()
+            if agent.fallbacks is None  # each seat's own copy counts them
+        }
         return cls(referee, {n: k for n, k in kinds.items() if k is not Batching.NONE}, batch_size)
 
     def group_size(self, names: frozenset[str]) -> int:
         singly = names - self.batched.keys()
-        if singly == names:
+        # A language model's games are dear, and a run that stops loses its unfinished groups.
+        if singly == names or any(self.referee.agents[n].fallbacks is not None for n in singly):
             return 1
         has_copies = any(isinstance(self.referee.agents[name], BotAgent) for name in singly)
         return min(self.batch_size, MAX_COPIES) if has_copies else self.batch_size
@@ -58,8 +63,17 @@ class GroupReferee:
             self.referee.compile_for(scheduled.lineup)
             yield from _LiveGroup(self.referee, self.batched, stopped).play(group)
 
-    def play_all(self, groups: Iterable[Group]) -> list[PlayedGame]:
-        return [played for group in groups for played in self.play(group)]
+    def play_all(
+        self, groups: Iterable[Group]
+    ) -> tuple[list[PlayedGame], AgentUnavailableError | None]:
+        """The games that ended, and the error if one ended the job."""
+        ended: list[PlayedGame] = []
+        try:
+            for group in groups:
+                ended += self.play(group)
+        except AgentUnavailableError as error:
+            return ended, error
+        return ended, None
 
 
 class _LiveGroup:
@@ -126,6 +140,8 @@ class _LiveGroup:
             batch = BatchEnv.from_games(shown.values(), observation=observation_of(bot))
             actions = bot.act_each(batch, rngs).tolist() if is_each else ask_for_batch(bot, batch)
             return dict(zip(shown, actions, strict=True))
+        except AgentUnavailableError:
+            raise
         except (Exception, SystemExit) as error:
             cause = describe(error)
         for rng, state in zip(rngs, before, strict=True):

@@ -9,10 +9,11 @@ from agents.base import Agent, Bot
 from agents.custom import BotAgent, has_method
 from agents.evaluator import Evaluator
 from agents.loading import load
-from agents.matches.outcomes import MAX_AGENTS, printable
+from agents.matches.outcomes import MAX_AGENTS
 from agents.search.evaluator_agents import EvaluatorAgent
 from anachrony_env import AnachronyError, BatchEnv
 from anachrony_env.io.paths import FilePath
+from anachrony_env.io.spelling import printable
 
 
 class BatchBot(Protocol):

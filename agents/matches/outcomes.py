@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, TypeAlias
 
@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Field
 
 from anachrony_env import ACTION_NAMES, Game
 from anachrony_env.config import PATHS, PerPlayer
-from anachrony_env.io.spelling import lookup
+from anachrony_env.io.spelling import lookup, printable
 from anachrony_env.native.record import NONE, Names, labels
 from anachrony_env.records import MAX_NAME
 from anachrony_env.render.words.terms import title
@@ -27,17 +27,12 @@ CATEGORIES = labels(names.Score)
 DIFFICULTIES = labels(names.Difficulty)
 
 
-def printable(text: str) -> str:
-    """Control characters would act on the terminal that shows them."""
-    return "".join(letter if letter.isprintable() else " " for letter in text[:MAX_NAME])
-
-
 def _one_of(kind: str, choices: Names) -> AfterValidator:
     return AfterValidator(lambda name: lookup(kind, name, choices))
 
 
 # These limits apply when a result file is read.
-Text: TypeAlias = Annotated[str, AfterValidator(printable)]
+Text: TypeAlias = Annotated[str, AfterValidator(lambda text: printable(text[:MAX_NAME]))]
 Seed: TypeAlias = Annotated[int, Field(ge=0, le=MAX_SEED)]
 Count: TypeAlias = Annotated[int, Field(ge=0, le=2**40)]
 Points: TypeAlias = Annotated[int, Field(ge=-(2**20), le=2**20)]
@@ -61,7 +56,14 @@ class SeatResult:
     built: Tiles = ()
     """The buildings and Superprojects on its board at the end."""
     counts: dict[Text, Count] = field(default_factory=dict)
-    """The `COUNTS` of the base game and of the modules in play."""
+    """The `COUNTS` of the base game and of the modules in play, and any agent's `fallbacks`."""
+
+    @property
+    def own_moves(self) -> float | None:
+        """The share of its moves that were its agent's choice. None if all must be."""
+        if "fallbacks" not in self.counts or not (moves := self.counts.get("moves")):
+            return None
+        return max(moves - self.counts["fallbacks"], 0) / moves
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +86,10 @@ class GameResult:
 
 @dataclass(frozen=True, slots=True)
 class Failure:
-    """A game that stopped because an agent raised an error, chose an illegal action or hung."""
+    """A game that stopped because an agent raised an error, chose an illegal action or hung.
+
+    A game also fails, at its end, if too many of a seat's moves were fallbacks.
+    """
 
     number: Count
     seed: Seed
@@ -162,9 +167,12 @@ COUNTS: dict[str, dict[str, Counting]] = {
 
 
 def seat_results(
-    game: Game, agents: Sequence[str], actions: Sequence[Sequence[int]]
+    game: Game,
+    agents: Sequence[str],
+    actions: Sequence[Sequence[int]],
+    fallbacks: Mapping[int, int],
 ) -> tuple[SeatResult, ...]:
-    """Every seat of a game as it stands, given each player's name and actions."""
+    """Every seat of a game as it stands, given each player's name, actions and fallbacks."""
     state, shares, seats = game.state, game.win_shares(), []
     for seat, sheet in enumerate(game.score_sheet()):
         result = (shares[seat], sum(sheet.values()), sheet)
@@ -172,6 +180,13 @@ def seat_results(
             seats.append(SeatResult(seat, title(game.config.opponent), *result))
             continue
         me, played = state.players[seat], Counter(actions[seat])
+        counts = {
+            name: count(state, seat, played)
+            for topic in ("base", *game.config.modules)
+            for name, count in COUNTS[topic].items()
+        }
+        if seat in fallbacks:
+            counts["fallbacks"] = fallbacks[seat]
         seats.append(
             SeatResult(
                 *(seat, agents[seat], *result),
@@ -179,11 +194,7 @@ def seat_results(
                 leader=_name(names.LEADERS, me.leader, game.config.leaders, seat),
                 evacuation=_name(names.EVACUATIONS, me.evacuation, game.config.evacuations, seat),
                 built=tuple(names.TILES[t] for t in sorted({s.tile for s in me.spots} - {NONE})),
-                counts={
-                    name: count(state, seat, played)
-                    for topic in ("base", *game.config.modules)
-                    for name, count in COUNTS[topic].items()
-                },
+                counts=counts,
             )
         )
     return tuple(seats)
@@ -196,14 +207,18 @@ def _name(choices: Sequence[str], index: int, planned: PerPlayer, seat: int) -> 
     return planned[seat] if planned else None
 
 
-def forfeit_seats(game: Game, seats: Sequence[SeatResult], offender: int) -> tuple[SeatResult, ...]:
+def forfeit_seats(
+    game: Game, seats: Sequence[SeatResult], offenders: Sequence[int]
+) -> tuple[SeatResult, ...]:
     """The seats of a failed game, scored so that failing is worse than any way of playing on.
 
-    Every seat of the failed agent loses, so that it cannot hand the win to a copy of itself.
+    Every seat of a failed agent loses, so that it cannot hand the win to a copy of itself. If that
+    would leave no winner, only the first of the `offenders` loses.
     """
-    losers = {s.seat for s in seats if s.path and s.agent == seats[offender].agent}
+    failed = {seats[offender].agent for offender in offenders}
+    losers = {seat.seat for seat in seats if seat.path and seat.agent in failed}
     if len(losers) == len(seats):
-        losers = {offender}
+        losers = {offenders[0]}
     share = 1 / (len(seats) - len(losers))
     least = game.config.handicap  # which the score sheet lacks during setup
     return tuple(

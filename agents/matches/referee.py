@@ -10,12 +10,11 @@ from pathlib import Path
 from time import monotonic, thread_time
 from typing import NamedTuple, ParamSpec, TypeVar
 
-from agents.base import Agent, chosen_id
+from agents.base import Agent, AgentUnavailableError, chosen_id
 from agents.matches.outcomes import (
     Failure,
     GameResult,
     forfeit_seats,
-    printable,
     revealed_tiles,
     seat_results,
 )
@@ -28,11 +27,14 @@ from agents.search.tree import TREE
 from agents.search.unit import LOOKAHEAD
 from anachrony_env import AnachronyError, Game, GameLog, IllegalActionError, action_name
 from anachrony_env.io.plain import plain
-from anachrony_env.records import GameRecord
+from anachrony_env.io.spelling import printable
+from anachrony_env.records import MAX_NAME, GameRecord
 from anachrony_env.runtime.branching import BRANCHING
 
 MAX_MOVES = 5_000
 """Several times the longest real game, so that an agent that goes round in circles is stopped."""
+MOVES_PER_FALLBACK = 10
+"""With fewer, a seat's result says too little about its agent, and the game fails."""
 MAX_TIME_LIMIT = 10**6
 SETUP_SECONDS = 60
 """Under a time limit, making a game's agent may take this much longer than a move."""
@@ -104,6 +106,8 @@ class LiveGame:
         """An error fails this game, and counts against the seat whose turn it is."""
         try:
             return work(*arguments, **keywords)
+        except AgentUnavailableError:
+            raise  # it says nothing about the agent's play, so it ends the run instead
         except (Exception, SystemExit) as error:
             turn = error.turn if isinstance(error, TimeLimitError) else self.turn
             self.failure = turn, describe(error)
@@ -197,13 +201,25 @@ class Referee:
     def report(self, live: LiveGame) -> PlayedGame:
         """For a game that is over or has failed."""
         number, scheduled, moves = live.number, live.scheduled, live.moves
+        fallbacks = {
+            seat: count
+            for seat, player in list(live.players.items())
+            if (count := player.fallbacks) is not None
+        }
         result: GameResult | Failure
         if live.failure is None:
-            result = _result(number, scheduled, live.game, moves)
+            result = _result(number, scheduled, live.game, moves, fallbacks)
+            if offenders := _fell_back_too_often(result):
+                counts = result.seats[offenders[0]].counts
+                cause = (
+                    f"{counts['fallbacks']} of its {counts['moves']} moves were fallbacks, "
+                    f"and at most one in {MOVES_PER_FALLBACK} may be"
+                )
+                result = _failure(number, scheduled, moves, fallbacks, offenders, cause)
         else:
             turn, cause = live.failure
             moves = moves[: turn.moves]
-            result = _failure(number, scheduled, moves, turn.seat, cause)
+            result = _failure(number, scheduled, moves, fallbacks, [turn.seat], cause)
         config, seed, lineup, _ = scheduled
         actions, record = [action for _, action in moves], None
         if self.records:
@@ -212,7 +228,11 @@ class Referee:
 
 
 def _result(
-    number: int, scheduled: ScheduledGame, game: Game, moves: Sequence[tuple[int, int]]
+    number: int,
+    scheduled: ScheduledGame,
+    game: Game,
+    moves: Sequence[tuple[int, int]],
+    fallbacks: Mapping[int, int],
 ) -> GameResult:
     config, seed, lineup, setup = scheduled
     by_seat = [[move for mover, move in moves if mover == seat] for seat in range(len(lineup))]
@@ -223,21 +243,36 @@ def _result(
         eras=max(game.era, 1),
         moves=len(moves),
         revealed=revealed_tiles(game),
-        seats=seat_results(game, lineup, by_seat),
+        seats=seat_results(game, lineup, by_seat, fallbacks),
         opponent_actions=game.opponent_actions if is_solo and game.is_over else None,
     )
 
 
+def _fell_back_too_often(game: GameResult) -> list[int]:
+    """Those seats, the worst first."""
+    return [
+        seat.seat
+        for seat in sorted(game.seats, key=lambda seat: seat.own_moves or 0)
+        if seat.counts.get("fallbacks", 0) * MOVES_PER_FALLBACK > seat.counts.get("moves", 0)
+    ]
+
+
 def _failure(
-    number: int, scheduled: ScheduledGame, moves: Sequence[tuple[int, int]], seat: int, cause: str
+    number: int,
+    scheduled: ScheduledGame,
+    moves: Sequence[tuple[int, int]],
+    fallbacks: Mapping[int, int],
+    offenders: Sequence[int],
+    cause: str,
 ) -> Failure:
     config, seed, lineup, _ = scheduled
+    seat = offenders[0]
     # It is played again, since an abandoned thread may still hold the live game.
     game = Game(config, seed, "numba")
     for _, action in moves:
         game.step(action)
-    stood = _result(number, scheduled, game, moves)
-    forfeit = replace(stood, seats=forfeit_seats(game, stood.seats, seat), forfeited=True)
+    stood = _result(number, scheduled, game, moves, fallbacks)
+    forfeit = replace(stood, seats=forfeit_seats(game, stood.seats, offenders), forfeited=True)
     history = tuple(action_name(action) for _, action in moves)
     return Failure(number, seed, lineup[seat], seat, cause, config.to_dict(), history, forfeit)
 
@@ -245,6 +280,6 @@ def _failure(
 def describe(error: BaseException) -> str:
     text = f"{type(error).__name__}: {error}"
     if isinstance(error, IllegalActionError | TimeLimitError):
-        return printable(text)
+        return printable(text[:MAX_NAME])
     frame = traceback.extract_tb(error.__traceback__)[-1]
-    return printable(f"{text:.400} ({Path(frame.filename).name}, line {frame.lineno})")
+    return printable(f"{text:.400} ({Path(frame.filename).name}, line {frame.lineno})"[:MAX_NAME])

@@ -4,7 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
@@ -14,12 +14,14 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from agents import cluster
+from agents.base import AgentUnavailableError
 from agents.matches.batches import GroupReferee
 from agents.matches.groups import Group
-from agents.matches.referee import PlayedGame
+from agents.matches.referee import PlayedGame, Referee
 from agents.matches.threads import GameThread, abandon_all, fulfil, wait_for
 from anachrony_env import AnachronyError
 from anachrony_env.io.paths import FilePath, as_path
+from anachrony_env.runtime.arguments import thread_count
 
 JOBS_AHEAD = 8
 """For each thread. This bounds the finished games that wait for a slow one."""
@@ -30,6 +32,16 @@ J = TypeVar("J")
 T = TypeVar("T")
 
 
+def threads_for(referee: Referee, wanted: int | None) -> int:
+    """Bots in Python take turns with the interpreter, and the wait would count against their time.
+
+    The built-in agents release it, and so does a language model's client while it waits.
+    """
+    agents = referee.agents.values()
+    holds_gil = any(agent.built_in is None and agent.fallbacks is None for agent in agents)
+    return 1 if wanted is None and referee.time_limit and holds_gil else thread_count(wanted)
+
+
 def on_threads(
     play: Callable[[J, Callable[[], bool]], Iterator[T]],
     jobs: Iterable[J],
@@ -38,9 +50,11 @@ def on_threads(
 ) -> None:
     """`play` yields a job's games, and is told how to see that the run has stopped.
 
-    `keep` gets them in the order of the jobs, and after Ctrl-C it still gets each finished game.
+    `keep` gets them in the order of the jobs, and after Ctrl-C or the loss of an agent it still
+    gets each finished game.
     """
     stop = threading.Event()
+    has_failed = threading.Event()
     if threads == 1:
         for job in jobs:
             for played in play(job, stop.is_set):
@@ -50,12 +64,16 @@ def on_threads(
     waiting: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
 
     def work() -> None:
-        while (task := waiting.get()) and not stop.is_set():
+        while not has_failed.is_set() and (task := waiting.get()) and not stop.is_set():
             task()
 
     def collect(job: J, finished: deque[T]) -> None:
-        for played in play(job, stop.is_set):
-            finished.append(played)
+        try:
+            for played in play(job, stop.is_set):
+                finished.append(played)
+        except BaseException:
+            has_failed.set()  # the earlier jobs have begun, and no later one is wanted
+            raise
 
     def hand_over(finished: deque[T]) -> None:
         while finished:
@@ -80,7 +98,7 @@ def on_threads(
                 keep_first()
         while running:
             keep_first()
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, AgentUnavailableError):
         stop.set()
         for _, finished in running:
             hand_over(finished)
@@ -95,14 +113,14 @@ def on_threads(
 def on_ray(
     referee: GroupReferee, groups: Sequence[Group], keep: Callable[[PlayedGame], None], address: str
 ) -> None:
-    def keep_all(job: list[PlayedGame]) -> None:
-        for played in job:
-            keep(played)
-
     with cluster.connect(address) as workers:
         size = min(max(sum(map(len, groups)) // (8 * workers.cpus), 1), MAX_JOB)
-        for job in workers.map(referee.play_all, _jobs(groups, size), keep_all):
-            keep_all(job)
+        with closing(workers.map(referee.play_all, _jobs(groups, size))) as jobs:
+            for ended, error in jobs:
+                for played in ended:
+                    keep(played)
+                if error:
+                    raise error
 
 
 def _jobs(groups: Iterable[Group], size: int) -> Iterator[list[Group]]:

@@ -4,13 +4,14 @@ import json
 from dataclasses import dataclass
 from typing import Any, Self, TypeVar
 
-from agents.matches.outcomes import Text, printable
+from agents.matches.outcomes import Text
 from anachrony_env import AnachronyError, GameConfig
 from anachrony_env.io.formats import Format
 from anachrony_env.io.paths import FilePath
 from anachrony_env.io.reading import parse_json, read_text
-from anachrony_env.io.spelling import normalise
+from anachrony_env.io.spelling import normalise, printable
 from anachrony_env.io.validating import validated
+from anachrony_env.records import MAX_NAME
 
 T = TypeVar("T")
 
@@ -34,7 +35,7 @@ class RecordedSetup:
             del options["difficulty"]
         parts = ["solo" if players == 1 else f"{players} players"]
         parts += [f"{key.replace('_', ' ')} {_listed(v)}" for key, v in options.items() if v]
-        return printable("; ".join(parts)) + f"; component fingerprint {self.fingerprint}"
+        return f"{printable('; '.join(parts)[:MAX_NAME])}; component fingerprint {self.fingerprint}"
 
 
 def _listed(value: object) -> str:

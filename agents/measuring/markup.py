@@ -1,7 +1,7 @@
 """Tables and paragraphs as plain text, Markdown or LaTeX. Whatever they hold stays text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, TypeAlias
 
 import tabulate
@@ -29,6 +29,10 @@ def escaped(text: str, markup: Markup) -> str:
     if markup == "markdown":
         return _MARKDOWN_MARKS.sub(r"\\\g<0>", text)
     return text.translate(_LATEX_MARKS) if markup == "latex" else text
+
+
+def paragraphs(lines: Iterable[str], markup: Markup) -> str:
+    return ("\n" if markup == "text" else "\n\n").join(escaped(line, markup) for line in lines)
 
 
 def titled_table(

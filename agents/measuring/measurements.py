@@ -62,8 +62,8 @@ def solo(
     total = _suite_size(rows, usual, games, per_path, per_cell)
     players, _ = enter(agents)
     suite = islice(solo_suite(config, paths, difficulties), total)
-    matches = [ScheduledGame(cell, seed, (name,)) for cell, seed in suite for name in players]
-    return measure("solo", players, [config], matches, options)
+    rounds = [[ScheduledGame(cell, seed, (name,)) for name in players] for cell, seed in suite]
+    return measure("solo", players, [config], rounds, options)
 
 
 def ladder(
@@ -91,13 +91,15 @@ def ladder(
     players, _ = enter(agents)
     suites = [solo_suite(config, paths, [config.difficulty]) for config in chosen.values()]
     # The rungs take turns, so that a run which stops early has played them all alike.
-    matches = [
-        ScheduledGame(cell, seed, (name,), setup)
+    rounds = [
+        [
+            ScheduledGame(cell, seed, (name,), setup)
+            for setup, (cell, seed) in enumerate(one_of_each)
+            for name in players
+        ]
         for one_of_each in islice(zip(*suites, strict=True), total)
-        for setup, (cell, seed) in enumerate(one_of_each)
-        for name in players
     ]
-    return measure("ladder", players, [*chosen.values()], matches, options, [*chosen])
+    return measure("ladder", players, [*chosen.values()], rounds, options, [*chosen])
 
 
 def arena(
@@ -116,8 +118,8 @@ def arena(
     if config.players == 1:
         raise ConfigError("players: an arena has 2 to 4; use solo to play a solo opponent")
     players, lineup = enter(agents)
-    matches = _deal([DuplicateSchedule(config, lineup)], games, seed)
-    return measure("arena", players, [config], matches, options)
+    rounds = _deal([DuplicateSchedule(config, lineup)], games, seed)
+    return measure("arena", players, [config], rounds, options)
 
 
 def study(
@@ -165,17 +167,17 @@ def _suite_size(
     return whole_number(name, number, 1, MAX_GAMES // times) * times
 
 
-def _deal(setups: Sequence[DuplicateSchedule], games: int, seed: int) -> list[ScheduledGame]:
-    """Each seed's games in all setups come together, so a run that stops early is still paired."""
+def _deal(setups: Sequence[DuplicateSchedule], games: int, seed: int) -> list[list[ScheduledGame]]:
+    """Each seed's games in all setups are one round, so a run that stops early is still paired."""
     games = whole_number("games", games, 1, MAX_GAMES)
     seeds = count(whole_number("seed", seed, 0, EVALUATION_SEEDS - games))
-    matches: list[ScheduledGame] = []
+    rounds = []
     while games > 0:
         seed = next(seeds)
         dealt = [setup.matches(seed) for setup in setups]
-        matches += (match for part in dealt for match in part)
+        rounds.append([match for part in dealt for match in part])
         games -= len(dealt[0])
-    return matches
+    return rounds
 
 
 def _second_setup(config: GameConfig, versus: GameConfig | Mapping[str, Any]) -> GameConfig:

@@ -5,6 +5,7 @@ from statistics import fmean
 from typing import NamedTuple, TypeAlias
 
 from agents.matches.outcomes import DIFFICULTIES, GameResult, SeatResult
+from agents.matches.referee import MAX_MOVES
 from agents.measuring.estimates import Estimate
 from agents.measuring.tables import Point, TableColumn, change
 from anachrony_env.config import PATHS
@@ -56,6 +57,7 @@ OPPONENT_ACTIONS: Measure = (
     TableColumn("opponent_actions_per_era", "Its Actions an Era", "number", plotted=False),
     _opponent_actions,
 )
+OWN_MOVES = TableColumn("own_moves", "Own moves", "rate", plotted=False)
 PAIRED = {measure[0].key: measure for measure in (WIN, SCORE, MARGIN)}
 """What two agents are compared by."""
 
@@ -80,8 +82,23 @@ def game_points(entries: Iterable[SeatInGame]) -> list[Point]:
     return list({game.number: (game.setup, game.seed, 1.0) for game, _ in entries}.values())
 
 
-def on_shared_seeds(entries: Sequence[SeatInGame], first: str, second: str) -> list[SeatInGame]:
-    """The two agents' seats, on the seeds that both have played in the same setup."""
+def move_points(entries: Iterable[SeatInGame]) -> list[Point]:
+    """For agents that can fall back, one point for each move: 1 if it was the agent's own."""
+    return [
+        (game.setup, game.seed, float(move >= seat.counts["fallbacks"]))
+        for game, seat in entries
+        if seat.own_moves is not None
+        for move in range(min(seat.counts["moves"], MAX_MOVES))
+    ]
+
+
+def compared_seats(entries: Sequence[SeatInGame], first: str, second: str) -> list[SeatInGame]:
+    """The two agents' seats in the games where they met, or in solo games of the same deal."""
+    entries = [
+        entry
+        for entry in entries
+        if entry.game.difficulty or {first, second} <= {seat.agent for seat in entry.game.seats}
+    ]
     ours, theirs = (
         {(game.setup, game.seed) for game, seat in entries if seat.agent == agent}
         for agent in (first, second)
@@ -97,8 +114,8 @@ def on_shared_seeds(entries: Sequence[SeatInGame], first: str, second: str) -> l
 def paired(
     entries: Sequence[SeatInGame], first: str, second: str, measure: Measure
 ) -> Estimate | None:
-    """One agent's lead over another, on the seeds that both have played."""
-    shared = on_shared_seeds(entries, first, second)
+    """One agent's lead over another, in their `compared_seats`."""
+    shared = compared_seats(entries, first, second)
     samples = [
         [point[1:] for point in points((e for e in shared if e.seat.agent == agent), measure[1])]
         for agent in (first, second)

@@ -1,19 +1,19 @@
-"""Ratings from the order in which seats finish: within one run, or anchored to frozen agents."""
+"""Elo ratings by the Bradley-Terry model: within one run, or anchored to frozen agents."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import permutations
 from math import log
 from statistics import fmean
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from openskill.models import PlackettLuce
+from scipy.optimize import brentq
+from scipy.sparse.csgraph import shortest_path
 from scipy.special import expit, log_expit
 
 from agents.matches.outcomes import GameResult
-from agents.measuring.estimates import Z_SQUARED, Estimate
+from agents.measuring.estimates import Estimate, Floats, evidence_of_excess
 from agents.measuring.tables import ResultTable, TableColumn
 
 REFERENCES = {
@@ -27,102 +27,161 @@ REFERENCES = {
     "champion-policy-v1": 3440,
 }
 """The frozen agents and their ratings, which define the scale and so never change."""
-PRIOR_MEAN, PRIOR_DEVIATION = REFERENCES["heuristic"], 1500
-"""A weak prior, which keeps the rating of an agent that wins or loses every game finite."""
 _ELO_UNIT = 400 / log(10)
+_PULL = 1e-5
+"""Towards the fixed ratings. It keeps the fit of an unbeaten agent finite, to put it in order."""
+_STEPS = 200
 
 
-class Rating(NamedTuple):
-    """An agent's strength and its uncertainty. All start at 25, and only gaps mean anything."""
+def rate_agents(games: Sequence[GameResult], named: Sequence[str]) -> dict[str, Estimate]:
+    """Ratings that count from one agent, the strongest first.
 
-    mu: float
-    sigma: float
-
-
-def rate_agents(games: Iterable[GameResult]) -> dict[str, Rating]:
-    """By OpenSkill's Plackett-Luce model. The strongest first."""
-    model = PlackettLuce(tau=0.0)  # an agent's strength does not drift
-    ratings: dict[str, Rating] = {}
-    for game in games:
-        before = [
-            ratings.setdefault(seat.agent, Rating(model.mu, model.sigma)) for seat in game.seats
-        ]
-        finishes = [(seat.win, seat.score) for seat in game.seats]
-        ranks = [float(sum(other > finish for other in finishes)) for finish in finishes]
-        after = model.rate([[model.rating(*rating)] for rating in before], ranks)
-        # An agent in several seats learns from each of them.
-        for seat, old, (new,) in zip(game.seats, before, after, strict=True):
-            mu, sigma = ratings[seat.agent]
-            ratings[seat.agent] = Rating(mu + new.mu - old.mu, sigma * new.sigma / old.sigma)
-    return dict(sorted(ratings.items(), key=lambda item: -item[1].mu))
-
-
-def rate_anchored(games: Iterable[GameResult], fixed: Mapping[str, float]) -> dict[str, Estimate]:
-    """Elo ratings by the Bradley-Terry model, with those in `fixed` held. The strongest first.
-
-    A fixed rating has no interval. An estimate's size is the seeds of its agent, for each rival.
+    It is the one to which the gaps are best known, and among equals the one that is `named` first.
     """
-    from scipy.optimize import minimize  # slow to import
-
     agents, wins = _wins_by_seed(games)
-    free = np.array([agent not in fixed for agent in agents], np.bool_)
-    strengths = np.array([fixed.get(agent, PRIOR_MEAN) for agent in agents]) / _ELO_UNIT
-    centre, precision = PRIOR_MEAN / _ELO_UNIT, (_ELO_UNIT / PRIOR_DEVIATION) ** 2
+    if not agents:
+        return {}
+    is_ahead = _is_ahead(wins)
+    is_named = np.array([agent in named for agent in agents])
 
-    def leads(unknown: NDArray[np.float64]) -> NDArray[np.float64]:
-        strengths[free] = unknown
-        return np.asarray(strengths[:, None] - strengths)
+    def known_gaps(agent: str) -> tuple[int, int]:
+        ahead, behind = is_ahead[agents.index(agent)], is_ahead[:, agents.index(agent)]
+        return (ahead | behind)[is_named].sum(), (ahead & behind).sum()
 
-    def loss(unknown: NDArray[np.float64]) -> float:
-        prior = precision * np.square(unknown - centre).sum() / 2
-        return float(prior - (wins * log_expit(leads(unknown))).sum())
+    origin = max([*(name for name in named if name in agents), *agents], key=known_gaps)
+    return rate_anchored(games, {origin: 0})
 
-    halves = np.zeros(len(agents))
-    if free.any():
-        chances = expit(leads(minimize(loss, strengths[free], method="BFGS", jac="3-point").x))
-        weights = (wins + wins.T) * chances * (1 - chances)
-        information = (np.diag(weights.sum(axis=1) + precision) - weights)[np.ix_(free, free)]
-        halves[free] = np.sqrt(Z_SQUARED * np.diag(np.linalg.inv(information))) * _ELO_UNIT
-    sizes, ratings = (wins + wins.T).sum(axis=1).round().astype(int).tolist(), {}
-    for agent, value, half, size in zip(
-        agents, (strengths * _ELO_UNIT).tolist(), halves.tolist(), sizes, strict=True
-    ):
+
+def rate_anchored(games: Sequence[GameResult], fixed: Mapping[str, float]) -> dict[str, Estimate]:
+    """Ratings with those in `fixed` held, the strongest first. Empty if none of those met a rival.
+
+    A fixed rating has no interval, and one that the games do not bound at all is left out. An
+    estimate's size is the games of its agent.
+    """
+    agents, wins = _wins_by_seed(games)
+    is_fixed = np.array([agent in fixed for agent in agents], np.bool_)
+    if not is_fixed.any():
+        return {}
+    given = np.array([fixed.get(agent, 0) for agent in agents]) / _ELO_UNIT
+    start = np.where(is_fixed, given, given[is_fixed].mean())
+    strengths = _fit(wins.sum(axis=0), start, ~is_fixed, centre=start)
+    sizes = Counter(agent for game in games for agent in {seat.agent for seat in game.seats})
+    ratings = {}
+    for place in np.argsort(-strengths.round(6), kind="stable").tolist():
+        agent = agents[place]
         if agent in fixed:
-            ratings[agent] = Estimate(fixed[agent], None, None, size)
-        else:
-            ratings[agent] = Estimate(value, value - half, value + half, size)
-    return dict(sorted(ratings.items(), key=lambda item: -item[1].value))
+            ratings[agent] = Estimate(fixed[agent], None, None, sizes[agent])
+            continue
+        low = _lowest_rating(wins, strengths, is_fixed, place)
+        # The highest rating is the lowest one in a world where every result is the other way round.
+        mirrored = _lowest_rating(wins.transpose(0, 2, 1), -strengths, is_fixed, place)
+        high = None if mirrored is None else -mirrored
+        if ends := [end for end in (low, high) if end is not None]:
+            value = ends[0] if len(ends) == 1 else float(strengths[place] * _ELO_UNIT)
+            ratings[agent] = Estimate(value, low, high, sizes[agent])
+    return ratings
 
 
 def rating_tables(
-    ratings: Mapping[str, Rating], anchored: Mapping[str, Estimate]
+    ratings: Mapping[str, Estimate], anchored: Mapping[str, Estimate]
 ) -> list[ResultTable]:
-    agent = TableColumn("agent", "Agent")
-    own = agent, TableColumn("mu", "Rating", "fine"), TableColumn("sigma", "Sigma", "fine")
-    elo = agent, TableColumn("rating", "Elo", "count"), TableColumn("basis", "Basis")
+    columns = (
+        TableColumn("agent", "Agent"),
+        TableColumn("games", "Games", "count"),
+        TableColumn("rating", "Elo", "count"),
+        TableColumn("basis", "Basis"),
+    )
+
+    def table(key: str, title: str, figures: Mapping[str, Estimate], held: str) -> ResultTable:
+        rows = [
+            (name, rating.size, rating, held if rating[1:3] == (None, None) else "these games")
+            for name, rating in figures.items()
+        ]
+        return ResultTable(key, title, columns, rows)
+
     return [
-        ResultTable(
-            *("ratings", "Ratings within this run (OpenSkill, Plackett-Luce)", own),
-            [(name, *rating) for name, rating in ratings.items()],
-        ),
-        ResultTable(
-            *("anchored_ratings", "Ratings anchored to frozen agents", elo),
-            [(n, r, "frozen" if r.low is None else "these games") for n, r in anchored.items()],
-        ),
+        table("ratings", "Ratings within this run", ratings, "set to 0"),
+        table("anchored_ratings", "Ratings anchored to frozen agents", anchored, "frozen"),
     ]
 
 
-def _wins_by_seed(games: Iterable[GameResult]) -> tuple[list[str], NDArray[np.float64]]:
-    """How often each agent finished ahead of each other. A seed's games count as one together."""
-    outcomes: defaultdict[tuple[str, str, int], list[float]] = defaultdict(list)
+def _wins_by_seed(games: Iterable[GameResult]) -> tuple[list[str], Floats]:
+    """For each seed, the share of their meetings in which one agent finished ahead of another."""
+    outcomes: defaultdict[tuple[int, str, str], list[float]] = defaultdict(list)
     for game in games:
         for one, other in permutations(game.seats, 2):
             if one.agent != other.agent:
                 ours, theirs = (one.win, one.score), (other.win, other.score)
                 outcome = 0.5 if ours == theirs else float(ours > theirs)
-                outcomes[one.agent, other.agent, game.seed].append(outcome)
-    agents = list(dict.fromkeys(agent for agent, _, _ in outcomes))
-    wins = np.zeros((len(agents), len(agents)))
-    for (agent, rival, _), shares in outcomes.items():
-        wins[agents.index(agent), agents.index(rival)] += fmean(shares)
+                outcomes[game.seed, one.agent, other.agent].append(outcome)
+    agents = sorted({agent for _, agent, _ in outcomes})
+    rows = {seed: row for row, seed in enumerate(sorted({seed for seed, _, _ in outcomes}))}
+    wins = np.zeros((len(rows), len(agents), len(agents)))
+    for (seed, agent, rival), shares in outcomes.items():
+        wins[rows[seed], agents.index(agent), agents.index(rival)] = fmean(shares)
     return agents, wins
+
+
+def _is_ahead(wins: Floats) -> NDArray[np.bool_]:
+    """Whether a chain of wins leads from one agent to another. Only then is its deficit bounded."""
+    return np.asarray(np.isfinite(shortest_path(np.ascontiguousarray(wins.any(axis=0)))))
+
+
+def _chances(strengths: Floats) -> Floats:
+    return np.asarray(expit(strengths[:, None] - strengths))
+
+
+def _information(wins: Floats, strengths: Floats) -> Floats:
+    chances = _chances(strengths)
+    weights = (wins + wins.T) * chances * chances.T
+    return np.asarray(np.diag(weights.sum(axis=1) + _PULL) - weights)
+
+
+def _fit(wins: Floats, start: Floats, free: NDArray[np.bool_], centre: Floats) -> Floats:
+    """The likeliest strengths, by Newton's method. Only the `free` ones move from `start`."""
+
+    def loss(strengths: Floats) -> float:
+        pull = _PULL * np.square(strengths - centre).sum() / 2
+        return float(pull - (wins * log_expit(strengths[:, None] - strengths)).sum())
+
+    strengths, step = start.copy(), np.zeros(len(start))
+    for _ in range(_STEPS * free.any()):
+        surplus = (wins - (wins + wins.T) * _chances(strengths)).sum(axis=1)
+        slope = surplus - _PULL * (strengths - centre)
+        step[free] = np.linalg.solve(_information(wins, strengths)[free][:, free], slope[free])
+        while np.abs(step).max() > 0.5 and loss(strengths + step) > loss(strengths):
+            step /= 2
+        strengths += step
+        if np.abs(step).max() < 1e-7:
+            break
+    return strengths
+
+
+def _lowest_rating(
+    wins: Floats, fitted: Floats, is_fixed: NDArray[np.bool_], agent: int
+) -> float | None:
+    """Below it, the agent has won too often, by the test that gives a win rate its interval."""
+    if not _is_ahead(wins)[agent, is_fixed].any():
+        return None
+    others = ~is_fixed & (np.arange(len(fitted)) != agent)
+    total, meetings = wins.sum(axis=0), wins + wins.transpose(0, 2, 1)
+
+    def evidence(strength: float) -> float:
+        strengths = fitted.copy()
+        strengths[agent] = strength
+        strengths = _fit(total, strengths, others, centre=fitted)
+        # The other free agents move with this one, so a win over them says less about it.
+        information, follows = _information(total, strengths)[others], np.zeros(len(fitted))
+        follows[others] = np.linalg.solve(information[:, others], -information[:, agent])
+        follows[agent] = 1
+        worth, chances = np.maximum(follows[:, None] - follows, 0), _chances(strengths)
+        excesses = ((wins - meetings * chances) * worth).sum(axis=(1, 2))
+        worst = -(meetings.max(axis=0) * chances * worth).max()  # one more loss, the costliest
+        return evidence_of_excess(np.append(excesses, worst), np.ones(len(wins) + 1))
+
+    inside = float(fitted[agent])
+    for _ in range(_STEPS):
+        if evidence(inside - 1) > 0:
+            return float(brentq(evidence, inside - 1, inside, xtol=1e-6) * _ELO_UNIT)
+        inside -= 1
+    return None

@@ -84,7 +84,7 @@ def to_html(
         kind=kind,
         agents=agents,
         notes=notes,
-        warnings=[*caveats, *failures[:SHOWN_FAILURES]],
+        warnings=[*caveats, *failures[1:SHOWN_FAILURES]],
         games=games,
         compared=compared,
         sections=[_section(table) for table in tables],

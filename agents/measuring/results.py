@@ -1,11 +1,13 @@
 """The games of a `solo`, a `ladder`, an `arena` or a `study`, and what they show."""
 
 import json
+import warnings
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Annotated, Literal, Self, TypeAlias
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import Field, TypeAdapter
 
@@ -14,7 +16,7 @@ from agents.matches.outcomes import MAX_AGENTS, MAX_SETUPS, Count, Failure, Game
 from agents.matches.stored import RecordedSetup, read_checked, without_forfeits
 from agents.measuring import report, spreadsheet
 from agents.measuring.estimates import Estimate
-from agents.measuring.markup import Markup, escaped
+from agents.measuring.markup import Markup, paragraphs
 from agents.measuring.measures import (
     MARGIN,
     OPPONENT_ACTIONS,
@@ -28,21 +30,36 @@ from agents.measuring.measures import (
     paired,
     points,
 )
-from agents.measuring.ratings import REFERENCES, Rating, rate_agents, rate_anchored, rating_tables
+from agents.measuring.ratings import REFERENCES, rate_agents, rate_anchored, rating_tables
 from agents.measuring.summaries import TableBuilder
 from agents.measuring.tables import SETUPS, ResultTable, TableColumn, estimate
 from anachrony_env import AnachronyError
 from anachrony_env.errors import unknown
 from anachrony_env.io.formats import Format
-from anachrony_env.io.paths import FilePath
+from anachrony_env.io.paths import FilePath, as_path, numbered
 from anachrony_env.io.spelling import lookup
 from anachrony_env.io.writing import write_atomically
 from anachrony_env.runtime.episode import FORFEIT_VP
 
-FORMAT = Format("anachrony-results", [without_forfeits])
+
+def _with_remarks(old: dict[str, Any]) -> dict[str, Any]:
+    """To version 3. Before it, a run that stopped kept whichever games had ended."""
+    games, failures = old.get("games"), old.get("failures")
+    if not isinstance(games, list) or not isinstance(failures, list):
+        return old  # validation will name the damage
+    if old.get("planned") == len(games) + len(failures):
+        return old
+    return old | {"remarks": ["Short games ended first, so these figures may be biased"]}
+
+
+FORMAT = Format("anachrony-results", [without_forfeits, _with_remarks])
 MAX_BYTES = 2**29
 
 Measurement: TypeAlias = Literal["solo", "ladder", "arena", "study"]
+
+
+def setup_names(setups: int, rungs: Sequence[Rung]) -> Sequence[str]:
+    return [f"rung {rung.number}" for rung in rungs] or SETUPS[:setups]
 
 
 @dataclass(frozen=True)
@@ -57,7 +74,7 @@ class Results:
     agents: Annotated[tuple[Text, ...], Field(min_length=1, max_length=MAX_AGENTS)]
     setups: Annotated[tuple[RecordedSetup, ...], Field(min_length=1, max_length=MAX_SETUPS)]
     seeds: tuple[Seed, Seed]
-    """The first and the last of the schedule."""
+    """The lowest and the highest that were played."""
     planned: Count
     games: tuple[GameResult, ...] = field(repr=False)
     failures: tuple[Failure, ...] = field(repr=False)
@@ -68,6 +85,10 @@ class Results:
     time_limit: Annotated[float, Field(gt=0)] | None = None
     built_in: dict[Text, Text] = field(default_factory=dict)
     """For each agent that is an unchanged built-in one, its lasting name."""
+    only: Seed | None = None
+    """The one seed of its run that was asked for."""
+    remarks: tuple[Text, ...] = ()
+    """The caveats that the games do not show, such as a network outside its training."""
 
     def __post_init__(self) -> None:
         rungs = len(self.setups) if self.kind == "ladder" else 0
@@ -81,6 +102,10 @@ class Results:
         """The finished games, and the losses that the failed ones count as."""
         forfeits = [failure.forfeit for failure in self.failures if failure.forfeit]
         return sorted([*self.games, *forfeits], key=lambda game: game.number)
+
+    @property
+    def _missing(self) -> int:
+        return max(self.planned - len(self.games) - len(self.failures), 0)
 
     @property
     def _is_comparison(self) -> bool:
@@ -103,7 +128,10 @@ class Results:
     def difference(
         self, agent: str, other: str, *, measure: str = "win_rate", **where: str | int
     ) -> Estimate:
-        """One agent's `win_rate`, `score` or `margin` less another's, paired by seed."""
+        """One agent's `win_rate`, `score` or `margin` less another's, paired by seed.
+
+        Unless the games are solo ones, only those in which the two met count.
+        """
         chosen = PAIRED[lookup("measure", measure, list(PAIRED))]
         entries = self._select(agent, where) + self._select(other, where)
         return _known(paired(entries, agent, other, chosen))
@@ -132,9 +160,10 @@ class Results:
             and all(entry.label(key) == name for key, name in wanted.items())
         ]
 
-    def ratings(self) -> dict[str, Rating]:
-        """OpenSkill's Plackett-Luce ratings, the strongest first. They hold only in this run."""
-        return rate_agents(game for game in self._counted_games if self.rungs or game.setup == 0)
+    def ratings(self) -> dict[str, Estimate]:
+        """Elo ratings, the strongest first. One agent is at 0, so they hold only in this run."""
+        games = [game for game in self._counted_games if self.rungs or game.setup == 0]
+        return rate_agents(games, self.agents)
 
     def anchored_ratings(self) -> dict[str, Estimate]:
         """Elo ratings that compare across runs, the strongest first. They need a frozen agent."""
@@ -150,8 +179,7 @@ class Results:
         known = self.built_in.items()
         fixed = {agent: REFERENCES[name] for agent, name in known if name in REFERENCES}
         games = [game for game in self._counted_games if game.setup == 0 and not game.difficulty]
-        ratings = rate_anchored(games, fixed) if fixed else {}
-        return ratings if fixed.keys() & ratings.keys() else {}
+        return rate_anchored(games, fixed)
 
     def milliseconds_per_move(self) -> dict[str, float]:
         moves: Counter[str] = Counter()
@@ -173,7 +201,8 @@ class Results:
             speed = agent, TableColumn("milliseconds_per_move", "CPU ms a move", "milliseconds")
             rows = [*self.milliseconds_per_move().items()]
             tables.append(ResultTable("speed", "Speed", speed, rows))
-        return {table.key: table for table in tables if table.rows}
+        caveats = self.caveats()
+        return {table.key: replace(table, caveats=caveats) for table in tables if table.rows}
 
     @property
     def paired_games(self) -> Sequence[GameResult]:
@@ -195,7 +224,7 @@ class Results:
         return [f"{head}: {played}{limit}", *([] if self.rungs else setups)]
 
     def caveats(self) -> list[str]:
-        """The lines that warn of stand-ins, a handicap, failed games and a run that stopped."""
+        """What a reader of the figures must know. Every table and file carries these lines."""
         caveats = [
             f"{name} uses stand-in values, not the printed ones: {', '.join(setup.stand_ins)}"
             for name, setup in self._named_setups()
@@ -203,16 +232,35 @@ class Results:
         ]
         if any(setup.config.get("handicap") for setup in self.setups):
             caveats.append("A handicap in VP is this project's option, not the publisher's")
+        caveats += self._fallback_caveats()
         if lost := sum(failure.forfeit is not None for failure in self.failures):
             caveats.append(f"{lost:,} failed, and each counts as a loss with {-FORFEIT_VP:g} VP")
         if left_out := len(self.failures) - lost:
             caveats.append(f"{left_out:,} more failed, and are in none of the figures")
-        if (missing := self.planned - len(self.games) - len(self.failures)) > 0:
-            caveats.append(f"Stopped early: {missing:,} of {self.planned:,} games were not played")
-        return caveats
+        if self.failures:
+            caveats.append(f"The first failure: {self.failures[0]}")
+        if self.only is not None:
+            caveats.append(f"This is only seed {self.only} of a longer run")
+        if missing := self._missing:
+            caveats.append(f"Stopped early: {missing:,} of {self.planned:,} games are missing")
+        return [*caveats, *self.remarks]
+
+    def _fallback_caveats(self) -> list[str]:
+        moves: Counter[str] = Counter()
+        fallbacks: Counter[str] = Counter()
+        for game in self._counted_games:
+            for seat in game.seats:
+                if seat.own_moves is not None:
+                    moves[seat.agent] += seat.counts["moves"]
+                    fallbacks[seat.agent] += min(seat.counts["fallbacks"], seat.counts["moves"])
+        return [
+            f"{agent} chose {1 - fallbacks[agent] / made:.1%} of its moves itself: "
+            f"{fallbacks[agent]:,} of {made:,} were fallbacks"
+            for agent, made in moves.items()
+        ]
 
     def _setup_names(self) -> Sequence[str]:
-        return [f"rung {rung.number}" for rung in self.rungs] or SETUPS[: len(self.setups)]
+        return setup_names(len(self.setups), self.rungs)
 
     def _named_setups(self) -> list[tuple[str, RecordedSetup]]:
         names = self._setup_names() if len(self.setups) > 1 else [""]
@@ -222,8 +270,7 @@ class Results:
         """The notes and the tables, except the tables whose keys are in `without`."""
         tables = [t.written_as(markup) for key, t in self.tables.items() if key not in without]
         lines = [*self.notes(), *self.caveats(), "Brackets hold 95% intervals."]
-        head = ("\n" if markup == "text" else "\n\n").join(escaped(x, markup) for x in lines)
-        return "\n\n".join([head, *tables])
+        return "\n\n".join([paragraphs(lines, markup), *tables])
 
     def to_text(self, without: Sequence[str] = ()) -> str:
         return self.written_as("text", without)
@@ -238,31 +285,41 @@ class Results:
         return self.to_text()
 
     def to_json(self) -> str:
-        """A result file, with one game a line. `load` works its `summary` out again."""
+        """A result file, with one game a line. `load` works out `caveats` and `summary` again."""
         data = TypeAdapter(Results).dump_python(self, mode="json")
         games = ",\n".join(json.dumps(game, separators=(",", ":")) for game in data.pop("games"))
-        head = {**FORMAT.header, **data}
+        head = {**FORMAT.header, **data, "caveats": self.caveats()}
         lines = [f'"{key}": {json.dumps(value)}' for key, value in head.items()]
         summary = {key: table.to_data() for key, table in self.tables.items()}
         lines += [f'"summary": {json.dumps(summary, indent=1)}', f'"games": [\n{games}\n]']
         return "{\n" + ",\n".join(lines) + "\n}\n"
 
-    def save(self, path: FilePath) -> None:
-        write_atomically(path, self.to_json())
+    def save(self, path: FilePath) -> Path:
+        return self._write(path, self.to_json())
+
+    def _write(self, path: FilePath, text: str) -> Path:
+        """A part of a run never replaces a file, but goes beside it. Gives the file written."""
+        file = as_path(path)
+        if (self._missing or self.only is not None) and file.is_file():
+            names = numbered(file.with_stem(f"{file.stem}-partial"))
+            file = next(name for name in names if not name.exists())
+            message = f"{path} is kept, and this part of a run goes to {file}"
+            warnings.warn(message, stacklevel=3)
+        write_atomically(file, text)
+        return file
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
         return read_checked(path, cls, FORMAT, MAX_BYTES)
 
-    def save_csv(self, path: FilePath) -> None:
+    def save_csv(self, path: FilePath) -> Path:
         """One row for each game that counts."""
         setups = list(zip(self._setup_names(), self.setups, strict=True))
         errors = {failure.number: failure.error for failure in self.failures}
-        write_atomically(
-            path, spreadsheet.to_csv(self._counted_games, setups, self.version, errors)
-        )
+        rows = spreadsheet.to_csv(self._counted_games, setups, self.version, errors, self.caveats())
+        return self._write(path, rows)
 
-    def save_html(self, path: FilePath) -> None:
+    def save_html(self, path: FilePath) -> Path:
         """A report with plots and every game, in one page that fetches nothing."""
         page = report.to_html(
             kind=self.kind,
@@ -276,7 +333,7 @@ class Results:
             games=self._counted_games,
             failures=self.failures,
         )
-        write_atomically(path, page)
+        return self._write(path, page)
 
 
 def _known(figure: Estimate | None) -> Estimate:

@@ -18,7 +18,7 @@ _GAME = (
     "eras",
     "moves",
 )
-_SEAT = ("agent", "path", "leader", "evacuation", "win", "score")
+_SEAT = ("agent", "path", "leader", "evacuation", "win", "score", "own_moves")
 _FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
 
 
@@ -27,9 +27,12 @@ def to_csv(
     setups: Sequence[tuple[str, RecordedSetup]],
     version: str,
     errors: Mapping[int, str],
+    caveats: Sequence[str],
 ) -> str:
     """`setups` gives each one's name too, and `errors` the error of each failed game's number."""
     rows = [_row(game, *setups[game.setup], version, errors.get(game.number)) for game in games]
+    if caveats:  # in every row, so that they outlast sorting and filtering
+        rows = [row | {"caveats": _as_text(". ".join(caveats))} for row in rows]
     text = StringIO()
     columns = dict.fromkeys([*_GAME, *(key for row in rows for key in row)])
     # Quoting all text keeps a name in one cell where the separator is taken to be a semicolon.

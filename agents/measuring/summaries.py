@@ -13,13 +13,15 @@ from agents.measuring.measures import (
     OPPONENT_ACTIONS,
     OPPONENT_SCORE,
     ORDERS,
+    OWN_MOVES,
     SCORE,
     WIN,
     Measure,
     SeatInGame,
+    compared_seats,
     entries_of,
     game_points,
-    on_shared_seeds,
+    move_points,
     paired,
     points,
     unplotted,
@@ -123,6 +125,7 @@ class TableBuilder:
         sizes = [_GAMES]
         if any(len(game_points(entries)) < len(entries) for entries in groups.values()):
             sizes = [_GAMES._replace(title="Seats"), _GAMES._replace(key="distinct_games")]
+        columns = [*sizes, *(column for column, _ in measures)]
         rows: Rows = {
             row: [
                 *(points(entries, WIN[1]), game_points(entries))[: len(sizes)],
@@ -130,9 +133,12 @@ class TableBuilder:
             ]
             for row, entries in groups.items()
         }
+        if any(seat.own_moves is not None for _, seat in self._entries):
+            columns.append(OWN_MOVES)
+            rows = {row: [*rows[row], move_points(entries)] for row, entries in groups.items()}
         heading = "ladder" if self._rungs else f"by_{'_and_'.join(keys or labels)}", title, note
         usual = [self._usual_rate(e) for e in groups.values()] if keys and not self._rungs else []
-        return self._table(heading, labels, [*sizes, *(c for c, _ in measures)], rows, usual)
+        return self._table(heading, labels, columns, rows, usual)
 
     def differences(self) -> ResultTable:
         keys = ["rung", "opponent"] if self._rungs else []
@@ -148,7 +154,11 @@ class TableBuilder:
             [
                 *pair,
                 *row,
-                len(game_points(on_shared_seeds(entries, *pair))),
+                len(
+                    game_points(
+                        e for e in compared_seats(entries, *pair) if e.seat.agent == pair[0]
+                    )
+                ),
                 *(paired(entries, *pair, measure) for measure in (WIN, SCORE, MARGIN)),
             ]
             for pair in combinations(self._agents, 2)

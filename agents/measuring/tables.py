@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from agents.measuring import estimates
 from agents.measuring.estimates import Estimate, Sample
-from agents.measuring.markup import Markup, titled_table
+from agents.measuring.markup import Markup, paragraphs, titled_table
 from anachrony_env.render.words.terms import card_name, sentence, title
 from anachrony_env.rules.names import TILES
 
@@ -35,6 +35,8 @@ class TableColumn(NamedTuple):
         if cell is None:
             return "-"
         if isinstance(cell, Estimate):
+            if (cell.low is None) != (cell.high is None):
+                return f"at {'least' if cell.high is None else 'most'} {self.text(cell.value)}"
             cell = cell.value
         if isinstance(cell, str):
             if self.style == "tile":
@@ -69,6 +71,8 @@ class ResultTable:
     note: str = ""
     usual_rates: Sequence[float | None] = ()
     """For each row, the win rate that its agents have over all their games."""
+    caveats: Sequence[str] = ()
+    """Those of its results, which go with it wherever it is shown alone."""
 
     def columns_of(self, row: int) -> list[TableColumn]:
         """The columns, with that row's usual win rate as their baseline."""
@@ -94,20 +98,23 @@ class ResultTable:
         on_the_left = [column.is_label for column in self.columns]
         return titled_table(self.title, headings, rows, on_the_left, markup)
 
+    def _alone(self, markup: Markup) -> str:
+        return f"{self.written_as(markup)}\n\n{paragraphs(self.caveats, markup)}".rstrip()
+
     def to_markdown(self) -> str:
-        return self.written_as("markdown")
+        return self._alone("markdown")
 
     def to_latex(self) -> str:
-        return self.written_as("latex")
+        return self._alone("latex")
 
     def __str__(self) -> str:
-        return self.written_as("text")
+        return self._alone("text")
 
 
 def _cell_text(column: TableColumn, cell: Cell) -> str:
     """A line has room only for the intervals of rates, margins, ratings and differences."""
     is_main = column.style in ("rate", "margin", "count") and column.role == "plain"
-    wanted = column.role == "change" or is_main
+    wanted = column.role == "change" or (is_main and column.plotted)
     interval = column.interval(cell) if wanted else ""
     return f"{column.text(cell)} ({interval})" if interval else column.text(cell)
 

@@ -105,20 +105,23 @@ def report(
         raise AnachronyError("give only one of --json and --format")
     left_out = LONG_TABLES if run.markup == "text" else ()
 
-    def show(results: Results) -> None:
-        try:
-            for path, write in writers:
+    def show(results: Results) -> bool:
+        """Whether every file was written. One that fails does not keep the others from it."""
+        errors = []
+        for path, write in writers:
+            try:
                 if path:
-                    write(results, path)
-                    typer.echo(f"Wrote {path}", err=True)
-        finally:
-            text = (
-                results.to_json().rstrip()
-                if run.as_json
-                else results.written_as(run.markup, left_out)
-            )
-            typer.echo(text)
-        show_failures(results.failures, "add --only {seed} and leave out any output files")
+                    typer.echo(f"Wrote {write(results, path)}", err=True)
+            except AnachronyError as error:
+                errors.append(error)
+        if run.as_json:
+            typer.echo(results.to_json().rstrip())
+        else:
+            typer.echo(results.written_as(run.markup, left_out))
+        show_failures(results.failures, "add --only {seed}")
+        for unwritten in errors:
+            typer.echo(f"anachrony: error: {unwritten}", err=True)
+        return not errors
 
     try:
         # Whatever a user's bot prints must not end up among the results.
@@ -135,9 +138,10 @@ def report(
     except (Interrupted, UnfinishedError) as stop:
         if stop.results.games or stop.results.failures:
             show(stop.results)
+        else:
+            typer.echo("anachrony: no game counts yet, so nothing is reported", err=True)
         raise
-    show(results)
-    if results.failures:
+    if not show(results) or results.failures:
         raise typer.Exit(1)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 import agents
 import anachrony_env as an
+from agents.base import AgentUnavailableError
 
 
 class Dice:
@@ -130,12 +131,35 @@ class LeadsSearch(agents.TreeSearch):
 
 
 class SpinsOnABatch(Last):
-    """Hangs once the first game of its group has ended."""
+    """Hangs in the first group that is smaller than 8 games."""
 
     most = 0
 
     def act_batch(self, batch, only):
         self.most = max(self.most, batch.num_games)
-        if batch.num_games < self.most:
+        if self.most < 8:
             Spins().fail(batch.game(0))
         return super().act_batch(batch, only)
+
+
+class FallsBack(agents.Agent):
+    """Says that its first `times` moves were not its own."""
+
+    name = "model"
+
+    def __init__(self, times=0):
+        super().__init__()
+        self.times, self.moves = times, 0
+
+    @property
+    def fallbacks(self):
+        return min(self.times, self.moves)
+
+    def choose(self, game):
+        self.moves += 1
+        return game.legal_actions()[-1]
+
+
+class GoesOffline(FailsAsProgress):
+    def fail(self, game):
+        raise AgentUnavailableError("the server is down")

@@ -1,9 +1,17 @@
+import tempfile
+
 import pytest
 
 from anachrony_app import cli
 from tests.app.browser import page
 
 __all__ = ["page"]
+
+
+@pytest.fixture
+def temporary(monkeypatch, tmp_path_factory):
+    """Keeps the file that an unfinished run leaves among the tests' own."""
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path_factory.mktemp("temporary")))
 
 
 @pytest.fixture

@@ -81,9 +81,25 @@ def test_ratings_count_a_tie_break_and_a_tie(results):
         seats = [
             replace(seat, score=9, win=win) for seat, win in zip((first, second), wins, strict=True)
         ]
-        ratings = rate_agents([replace(results.games[0], seats=tuple(seats))])
-        lead = ratings[first.agent].mu - ratings[second.agent].mu
+        games = [replace(results.games[0], seed=seed, seats=tuple(seats)) for seed in range(9)]
+        lead = round(rate_agents(games, [second.agent])[first.agent].value)
         assert (lead > 0) - (lead < 0) == gap
+
+
+def test_a_pair_is_compared_in_the_games_where_it_met():
+    names = ["greedy", *(f"random,label={name}" for name in "abcd")]
+    results = agents.arena(*names, config=an.GameConfig(2), games=100)
+    rows = results.tables["differences"].to_data()
+    assert [row["games"] for row in rows] == [10] * 10
+    for row in rows:
+        pair = row["agent"], row["other"]
+        met = [game for game in results.games if {s.agent for s in game.seats} == {*pair}]
+        won = sum(seat.win for game in met for seat in game.seats if seat.agent == pair[0])
+        assert row["win_rate"] == results.difference(*pair)._asdict()
+        assert row["win_rate"]["value"] == pytest.approx((won - (10 - won)) / 10)
+    assert {row["games"] for row in results.tables["ratings"].to_data()} == {40}
+    alone = agents.solo("greedy", "random", games=3).tables["differences"].to_data()
+    assert [row["games"] for row in alone] == [3]
 
 
 def test_two_agents_of_one_name_are_told_apart():

@@ -13,7 +13,7 @@ import agents
 import anachrony_env as an
 from agents.matches import groups, referee
 from agents.matches.schedules import DuplicateSchedule
-from agents.measuring import BatchWarning, FailureWarning, Interrupted, Results
+from agents.measuring import BatchWarning, FailureWarning, Results
 from agents.policy import PolicyAgent
 from anachrony_env.native.record import NONE
 from anachrony_env.records import GameRecord
@@ -284,29 +284,14 @@ def test_a_bot_that_fails_only_on_batches_plays_on_with_a_warning(act_batch, cau
     bot = type("Last", (bots.Last,), {"act_batch": act_batch})()
     with pytest.warns(BatchWarning, match=f"Last failed on a batch.*{cause}"):
         results = agents.solo(bot, config=CHRONOSSUS, games=2)
-    assert results == agents.solo(bots.Last(), config=CHRONOSSUS, games=2)
+    assert results.games == agents.solo(bots.Last(), config=CHRONOSSUS, games=2).games
+    assert [cause in caveat for caveat in results.caveats()] == [True]
 
 
 def test_a_game_that_never_ends_is_a_failure(monkeypatch):
     monkeypatch.setattr(referee, "MAX_MOVES", 5)
     with pytest.warns(FailureWarning, match="2 of 2 .*move 6: .*not over after 5 moves"):
         agents.solo(bots.Last(), config=CHRONOSSUS, games=2)
-
-
-@pytest.mark.parametrize("threads", [1, 2])
-def test_ctrl_c_keeps_the_finished_games_of_an_unfinished_group(threads):
-    class Stops(bots.Last):
-        def act_batch(self, batch, only):
-            if batch.num_games < 4:
-                raise KeyboardInterrupt
-            return super().act_batch(batch, only)
-
-    whole = agents.solo(bots.Last(), config=CHRONOSSUS, games=8)
-    with pytest.raises(Interrupted) as stop:
-        agents.solo(Stops(), config=CHRONOSSUS, games=8, threads=threads)
-    kept = {game.number: game.seats[0].score for game in stop.value.results.games}
-    assert 5 <= len(kept) < 8
-    assert list(kept.items()) == [(n, whole.games[n].seats[0].score) for n in sorted(kept)]
 
 
 @pytest.mark.parametrize("size", [0, -1, 2.5, "8", 10**6])

@@ -2,6 +2,7 @@ import csv
 import os
 import signal
 import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -115,6 +116,19 @@ def test_a_hung_bot_loses_its_game_and_is_stopped(run, bot, threads):
             thread.join()
 
 
+def test_a_bot_under_a_time_limit_does_not_wait_for_other_games():
+    class Crowded(bots.Dice):
+        def act(self, game):
+            playing.add(self)
+            assert len(playing) == 1
+            time.sleep(0.001)
+            playing.remove(self)
+            return super().act(game)
+
+    playing = set()
+    assert not agents.solo(Crowded(), games=3, time_limit=500).failures
+
+
 def test_a_time_limit_that_is_kept_changes_no_game():
     limited = agents.solo("heuristic", games=3, time_limit=500)
     assert limited.games == agents.solo("heuristic", games=3).games
@@ -162,7 +176,7 @@ def test_the_command_says_how_to_repeat_a_failure(run):
     assert (status, len(results.games), len(results.failures)) == (1, 6, 2)
     assert "2 failed, and each counts as a loss" in out
     assert f"error: {first}\n" in err
-    assert f"add --only {first.seed} " in err
+    assert f"add --only {first.seed}\n" in err
     record = GameRecord.load(f"kept/game-{first.number:06}-seed-{first.seed}.json")
     assert len(record.actions) == first.move - 1
     assert f"error: {first}\n" in run(f"{line} --only {first.seed}")[2]
@@ -189,7 +203,7 @@ def test_a_game_that_never_ends_is_a_failure(monkeypatch, name):
 def test_ctrl_c_keeps_the_finished_games(run, threads):
     status, out, err = run(f"solo bots:PressesCtrlC --threads {threads} --save r.json")
     seeds = [game.seed for game in Results.load("r.json").games]
-    assert (status, seeds[:2], 2 in seeds) == (130, [0, 1], False)
+    assert (status, seeds) == (130, [0, 1])
     assert "Stopped early" in out
     assert err.endswith("interrupted\n")
 
@@ -216,6 +230,7 @@ def test_a_real_signal_stops_the_threads():
     assert 8 <= len(numbers) < 100
 
 
+@pytest.mark.usefixtures("temporary")
 def test_a_record_that_cannot_be_written_keeps_the_finished_games(tmp_path):
     class Obstructs(bots.Dice):
         def act(self, game):

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from math import log10
 from random import Random
 
 import pytest
@@ -6,6 +7,7 @@ import pytest
 import agents
 import anachrony_env as an
 from agents.loading import LATEST
+from agents.measuring.estimates import rate
 from agents.measuring.ratings import REFERENCES, rate_agents, rate_anchored
 
 
@@ -50,11 +52,50 @@ def test_every_plain_name_has_a_rating():
     assert set(LATEST.values()) <= set(REFERENCES)
 
 
-def test_an_unbeaten_agent_gets_a_finite_rating_and_a_wide_interval(game):
-    games = matches(game, {"mine": 9000, "frozen": 0}, ("mine", "frozen"), 50, Random(0))
-    rating = rate_anchored(games, {"frozen": 3000})["mine"]
-    assert 3500 < rating.value < 5000
-    assert rating.high - rating.low > 1000
+@pytest.mark.parametrize("frozen", [0, 3000])
+def test_a_one_sided_match_gives_a_bound(game, frozen):
+    # The least chance that wins 50 of 50 once in 40 tries, as a lead in Elo.
+    chance = 0.025 ** (1 / 50)
+    lead = 400 * log10(chance / (1 - chance))
+    games = [*matches(game, {"mine": 9000, "frozen": 0}, ("mine", "frozen"), 50, Random(0))]
+    low, high = pytest.approx(frozen + lead, abs=2), pytest.approx(frozen - lead, abs=2)
+    assert rate_anchored(games, {"frozen": frozen})["mine"] == (low, low, None, 50)
+    assert rate_anchored(games, {"mine": frozen})["frozen"] == (high, None, high, 50)
+
+
+def test_a_bound_is_shown_as_one(tmp_path):
+    results = agents.arena("heuristic", "tests.measuring.bots:Dice", games=8)
+    results.save_html(tmp_path / "r.html")
+    bound = f"at most {results.anchored_ratings()['tests.measuring.bots:Dice'].high:,.0f}"
+    assert bound in str(results)
+    assert bound in (tmp_path / "r.html").read_text("utf-8")
+
+
+def test_the_order_of_the_games_does_not_matter(game):
+    strengths, rng = {"a": 0, "b": 10, "c": 20}, Random(0)
+    games = [g for pair in ("ab", "ac", "bc") for g in matches(game, strengths, pair, 60, rng)]
+    ratings = rate_agents(games, ["a", "b", "c"])
+    assert ratings["a"] == (0, None, None, 120)
+    for _ in range(3):
+        rng.shuffle(games)
+        assert list(rate_agents(games, ["a", "b", "c"]).items()) == list(ratings.items())
+
+
+def test_two_agents_are_rated_as_their_win_rate_says(game):
+    games = [*matches(game, {"a": 0, "b": 150}, "ab", 80, Random(0))]
+    won = rate([(game.seed, game.seats[1].win) for game in games])
+    expected = [400 * log10(chance / (1 - chance)) for chance in won[:3]]
+    assert rate_agents(games, ["a", "b"])["b"][:3] == pytest.approx(expected, abs=0.1)
+
+
+def test_an_agent_that_never_wins_does_not_hide_the_others_gaps(game):
+    strengths, rng = {"a": -9000, "b": 0, "c": 100}, Random(0)
+    games = [g for pair in ("ab", "ac", "bc") for g in matches(game, strengths, pair, 60, rng)]
+    ratings = rate_agents(games, ["a", "b", "c"])
+    assert (ratings["b"].value, ratings["a"].low, list(ratings)[-1]) == (0, None, "a")
+    alone = rate_agents(games[120:], ["b"])["c"]
+    assert ratings["c"].value == pytest.approx(alone.value, abs=0.1)
+    assert ratings["c"].high - ratings["c"].low == pytest.approx(alone.high - alone.low, rel=0.1)
 
 
 def test_only_an_unchanged_built_in_agent_is_an_anchor():
@@ -83,4 +124,5 @@ def test_a_retuned_heuristic_is_no_anchor(monkeypatch):
 
 def test_a_ladder_is_rated_on_all_its_rungs():
     results = agents.ladder("random", "greedy", games=2)
-    assert results.ratings() == rate_agents(results.games)
+    assert results.ratings() == rate_agents(results.games, results.agents)
+    assert {"random", "greedy"} <= results.ratings().keys()

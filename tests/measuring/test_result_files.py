@@ -22,10 +22,17 @@ def test_the_first_format_still_opens():
     assert (len(results.games), len(results.failures), results.seeds) == (3, 1, (0, 1))
     stored = json.loads(SAMPLE.read_text())["summary"]["by_agent"]
     for row in stored:
-        assert results.win_rate(row["agent"])._asdict() == pytest.approx(row["win_rate"])
-        assert results.mean_score(row["agent"])._asdict() == pytest.approx(row["score"])
+        assert results.win_rate(row["agent"]).value == pytest.approx(row["win_rate"]["value"])
+        assert results.mean_score(row["agent"]).value == pytest.approx(row["score"]["value"])
+        assert results.win_rate(row["agent"]).size == row["win_rate"]["size"]
+    assert results.remarks == ()
     assert results.failures[0].forfeit is None
     assert "1 more failed, and are in none of the figures" in str(results)
+
+
+def test_an_earlier_run_that_was_stopped_says_that_it_may_be_biased(tmp_path):
+    (tmp_path / "r.json").write_text(json.dumps(json.loads(SAMPLE.read_text()) | {"planned": 9}))
+    assert "may be biased" in str(Results.load(tmp_path / "r.json"))
 
 
 def test_result_files_and_data_sets_migrate_on_their_own(monkeypatch, tmp_path):
@@ -37,7 +44,7 @@ def test_result_files_and_data_sets_migrate_on_their_own(monkeypatch, tmp_path):
 
     monkeypatch.setattr(result_files, "FORMAT", newer(result_files.FORMAT))
     Results.load(SAMPLE).save(tmp_path / "again.json")
-    assert json.loads((tmp_path / "again.json").read_text())["format_version"] == 3
+    assert json.loads((tmp_path / "again.json").read_text())["format_version"] == 4
     assert Results.load(tmp_path / "again.json").version == "0.1.0 migrated"
     assert Dataset(SAMPLE.with_name("dataset-v1")).manifest.version == "0.1.0"
     monkeypatch.setattr(dataset, "FORMAT", newer(dataset.FORMAT))
@@ -56,7 +63,7 @@ def test_a_saved_file_loads_as_the_same_results(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"format_version": 1', '"format_version": 3', "format_version: this release reads up to"),
+        ('"format_version": 1', '"format_version": 4', "format_version: this release reads up to"),
         ("anachrony-results", "anachrony-record", "format: expected"),
         ('"path":"harmony"', '"path":"harmonie"', "games.0.seats.0.path: .*did you mean 'harmony'"),
         ('"eras":7', '"eras":8', "games.0.eras"),

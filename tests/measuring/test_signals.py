@@ -46,7 +46,10 @@ def stopped(folder, code, line="", by=signal.SIGINT):
         ("solo bots:Ponders --threads 2", signal.SIGTERM),
         ("solo bots:Sleeps --threads 2", signal.SIGINT),
         ("arena random bots:Spins --threads 2", signal.SIGTERM),
-        ("solo bots:SpinsOnABatch --games 24 --threads 2", signal.SIGINT),
+        (
+            "solo bots:SpinsOnABatch --opponent chronossus --games 15 --batch-size 8 --threads 1",
+            signal.SIGINT,
+        ),
         ("study bots:Spins --players 1 --threads 2 --time-limit 9999", signal.SIGINT),
     ],
 )

@@ -132,7 +132,7 @@ def test_paired_seeds_show_exactly_what_a_value_changes():
     built = [sum(t in BUILDINGS for t in s.built) for g in results.games for s in g.seats]
     table = rows(results, "categories", "category")
     assert table.pop("buildings")["score_change"]["value"] == pytest.approx(sum(built) / len(built))
-    assert {tuple(row["score_change"].values()) for row in table.values()} == {(0, 0, 0, 16)}
+    assert {tuple(row["score_change"].values()) for row in table.values()} == {(0, None, None, 16)}
     assert results.mean_score(setup="B").value > results.mean_score().value
     assert results.setups[0].fingerprint != results.setups[1].fingerprint
 

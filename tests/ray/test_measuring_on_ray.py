@@ -1,14 +1,16 @@
 import os
 import signal
+import tempfile
 from contextlib import suppress
 
 import pytest
 
 import agents
 import anachrony_env as an
-from agents.measuring import Results
+from agents.measuring import Results, UnfinishedError
 from anachrony_env.records import GameRecord
 from tests.app.projects import BOT, SCRIPT, make_project, python
+from tests.measuring import bots
 
 
 def test_a_cluster_gives_the_same_results_though_a_worker_dies(ray_address, tmp_path):
@@ -36,6 +38,22 @@ def test_batches_give_the_same_results_on_a_cluster(ray_address):
     far = agents.arena(*names, games=8, batch_size=2, ray=ray_address)
     assert len(far.games) == 8
     assert far == agents.arena(*names, games=8, batch_size=2)
+
+
+def test_fallbacks_are_counted_on_a_cluster(ray_address):
+    far = agents.solo(bots.FallsBack(2), games=3, ray=ray_address)
+    assert far == agents.solo(bots.FallsBack(2), games=3)
+    assert [game.seats[0].counts["fallbacks"] for game in far.games] == [2, 2, 2]
+
+
+def test_an_agent_that_goes_offline_stops_a_cluster_where_it_stops_threads(
+    ray_address, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with pytest.raises(UnfinishedError, match="the server is down") as stop:
+        agents.solo(bots.GoesOffline(), "random", games=200, ray=ray_address)
+    start = agents.solo(bots.GoesOffline(), "random", games=2)
+    assert (stop.value.results.games, stop.value.results.failures) == (start.games, ())
 
 
 @pytest.mark.parametrize("more", [{}, {"agents/__init__.py": "raise RuntimeError"}])

@@ -68,13 +68,3 @@ def test_joining_keeps_the_programs_handler_of_sigterm(ray):
         connect("127.0.0.1:1").close()
     finally:
         assert signal.signal(signal.SIGTERM, usual) is signal.default_int_handler
-
-
-def test_ctrl_c_keeps_the_results_behind_an_unfinished_job(ray):
-    ray.remote.return_value.return_value.remote.side_effect = lambda version, function, job: job
-    ray.get.side_effect = [KeyboardInterrupt, "third result"]
-    ray.wait.return_value = ["third"], ["second"]
-    kept = []
-    with connect("127.0.0.1:1") as cluster, pytest.raises(KeyboardInterrupt):
-        list(cluster.map(str, ["first", "second", "third"], kept.append))
-    assert kept == ["third result"]
