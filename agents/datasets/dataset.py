@@ -3,8 +3,9 @@
 import json
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from io import BytesIO
 from math import prod
 from pathlib import Path
@@ -20,7 +21,6 @@ from anachrony_env import SCORE_LINES, AnachronyError
 from anachrony_env.errors import unknown
 from anachrony_env.io.formats import Format
 from anachrony_env.io.paths import FilePath, as_path
-from anachrony_env.io.reading import MAX_BYTES
 from anachrony_env.io.writing import write_atomically
 from anachrony_env.rules.names import MAX_SEATS
 
@@ -31,13 +31,30 @@ def _with_options(old: dict[str, Any]) -> dict[str, Any]:
     return old | off | {"observation": "raw", "seed": None, "lineup": None}
 
 
-FORMAT = Format("anachrony-dataset", [without_forfeits, _with_options])
+def _with_origins(old: dict[str, Any]) -> dict[str, Any]:
+    """Earlier exports recorded only the names of their agents."""
+    return old | {"checksums": None, "caveats": [], "own_moves": {}, "fallbacks": []}
+
+
+FORMAT = Format("anachrony-dataset", [without_forfeits, _with_options, _with_origins])
 MANIFEST = "dataset.json"
 MAX_CHUNK = 2**20
+_MANIFEST_BYTES = 2**28
 _HEADER_BYTES = 2**12
 _DAMAGE = (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 Width = Annotated[int, Field(ge=1, le=2**13)]
+
+
+@dataclass(frozen=True)
+class Fallback:
+    """A move that was made for an agent that gave none. It has no row."""
+
+    game: Count
+    move: Count
+    """How many moves of the game came before it."""
+    agent: Text
+    action: Count
 
 
 @dataclass(frozen=True)
@@ -57,10 +74,22 @@ class Manifest:
     deal_leaders: bool
     action_values: bool
     score_sheets: bool
+    checksums: tuple[Text | None, ...] | None
+    """That of each of `agents`. None if they were not recorded."""
+    caveats: tuple[Text, ...]
     games: Count = 0
     chunks: tuple[Annotated[int, Field(ge=1, le=2 * MAX_CHUNK)], ...] = ()
     """The number of rows in each."""
     failures: tuple[Failure, ...] = ()
+    own_moves: dict[Text, Count] = field(default_factory=dict)
+    """The number of rows of each agent that can fall back."""
+    fallbacks: tuple[Fallback, ...] = ()
+
+    @property
+    def own_shares(self) -> dict[str, float]:
+        """For each agent that can fall back, the share of its moves that were its own."""
+        lost = Counter(fallback.agent for fallback in self.fallbacks)
+        return {name: own / (own + lost[name]) for name, own in self.own_moves.items() if own}
 
     @property
     def arrays(self) -> dict[str, tuple[type, tuple[int, ...]]]:
@@ -120,7 +149,7 @@ class Dataset:
 
     def __init__(self, folder: FilePath) -> None:
         self.folder = as_path(folder)
-        self.manifest = read_checked(self.folder / MANIFEST, Manifest, FORMAT, MAX_BYTES)
+        self.manifest = read_checked(self.folder / MANIFEST, Manifest, FORMAT, _MANIFEST_BYTES)
 
     @property
     def rows(self) -> int:

@@ -1,14 +1,15 @@
 """`export`: games as arrays, for imitation and offline learning."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import compress
+from itertools import compress, islice, takewhile
 
-from agents.checkpoints.tensor_files import Arrays
+from agents.base import Agent, AgentUnavailableError
 from agents.datasets.dataset import MAX_CHUNK, Dataset, Manifest
-from agents.datasets.teacher import Teacher, require_action_values
-from agents.datasets.trajectories import trajectory
-from agents.datasets.writing import DatasetWriter, games_missing, open_for_writing
+from agents.datasets.recorder import Note, Recorder, require_action_values
+from agents.datasets.resuming import games_missing, require_same_agents, require_same_options
+from agents.datasets.trajectories import Trajectory, trajectory
+from agents.datasets.writing import DatasetWriter, open_for_writing
 from agents.matches import running
 from agents.matches.entrants import Entrant, enter
 from agents.matches.outcomes import Failure, warn_of
@@ -59,7 +60,7 @@ def export(
 
     A chunk ends with the game that fills `chunk_rows`. One chunk is in memory at a time. Each
     `seed` has games of its own, none of which any measurement uses. Ctrl-C keeps the finished ones,
-    and `resume` plays those that the folder lacks, if it was written with the same options.
+    and `resume` plays those that the folder lacks, if its options and agents are the same.
 
     `action_values` adds the deciding agent's value of each action, and `score_sheets` adds every
     seat's final score sheet and reward. Neither changes the games.
@@ -79,7 +80,11 @@ def export(
         require_action_values(players.values())
     encoding = layout(config, observation)
     manifest = Manifest(
-        *(__version__, ENCODING_VERSION, RecordedSetup.of(config), (*players,), reward),
+        version=__version__,
+        encoding_version=ENCODING_VERSION,
+        setup=RecordedSetup.of(config),
+        agents=(*players,),
+        reward=reward,
         observation_size=encoding.size,
         action_count=encoding.action_count,
         observation=observation,
@@ -88,32 +93,77 @@ def export(
         deal_leaders=bool(deal_leaders),
         action_values=bool(action_values),
         score_sheets=bool(score_sheets),
+        checksums=tuple(agent.checksum for agent in players.values()),
+        caveats=_caveats(players.values(), duplicates.configs),
+        own_moves={name: 0 for name, agent in players.items() if agent.fallbacks is not None},
     )
-    matches = enumerate(duplicates.starting_at(TRAINING_SEEDS + stream * _SEEDS_PER_EXPORT))
+    first_seed = TRAINING_SEEDS + stream * _SEEDS_PER_EXPORT
+
+    def replay(number: int) -> list[int]:
+        scheduled = next(islice(duplicates.starting_at(first_seed), number, None))
+        return referee.play(number, scheduled).actions
+
+    with open_for_writing(out, manifest, resume) as earlier:
+        require_same_options(earlier, manifest)
+        require_same_agents(earlier, players, replay)
+        missing = games_missing(earlier, games)
+        matches = compress(enumerate(duplicates.starting_at(first_seed)), missing)
+        writer = DatasetWriter(earlier, manifest, chunk_rows)
+        try:
+            with running.progress_bar("export", int(missing.sum()), progress) as advance:
+                outage = _play_into(writer, referee, matches, threads, advance)
+        finally:
+            writer.flush()
+    if outage:
+        raise AgentUnavailableError(
+            f"{out} is unfinished, with {writer.manifest.games:,} of {games:,} games, "
+            f"and can be resumed: {outage}"
+        ) from outage
+    warn_of(writer.manifest.failures, games)
+    warn_of_replies(players, stacklevel=3)
+    return Dataset(writer.folder)
+
+
+def _caveats(agents: Iterable[Agent], configs: Sequence[GameConfig]) -> tuple[str, ...]:
+    every = (caveat for agent in agents for config in configs for caveat in agent.caveats(config))
+    return tuple(dict.fromkeys(every))
+
+
+def _play_into(
+    writer: DatasetWriter,
+    referee: Referee,
+    matches: Iterable[tuple[int, ScheduledGame]],
+    threads: int,
+    advance: Callable[[], None],
+) -> AgentUnavailableError | None:
+    """Once an agent is unavailable no game begins, and those in play may still finish."""
+    manifest = writer.manifest
+    outages: list[AgentUnavailableError] = []
 
     def play(
         game: tuple[int, ScheduledGame], stopped: Callable[[], bool]
-    ) -> Iterator[Arrays | Failure]:
-        notes: list[dict[int, float]] = []
-        noted = {name: Teacher(agent, notes) for name, agent in players.items() if action_values}
-        played = replace(referee, agents=players | noted).play(*game, stopped)
+    ) -> Iterator[Trajectory | Failure]:
+        if outages:
+            return
+        notes: list[Note] = []
+        agents = dict(referee.agents)
+        if manifest.action_values or manifest.own_moves:
+            agents = {
+                name: Recorder(agents[name], notes, manifest.action_values) for name in agents
+            }
+        try:
+            played = replace(referee, agents=agents).play(*game, stopped)
+        except AgentUnavailableError as error:
+            outages.append(error)
+            return
         if isinstance(played.result, Failure):
             yield played.result
         else:
             yield trajectory(manifest, *game, played.actions, notes)
 
-    def keep(game: Arrays | Failure) -> None:
+    def keep(game: Trajectory | Failure) -> None:
         writer.add(game)
         advance()
 
-    with open_for_writing(out, manifest, resume) as earlier:
-        missing = games_missing(earlier, games)
-        writer = DatasetWriter(earlier.folder, earlier.manifest, chunk_rows)
-        try:
-            with running.progress_bar("export", int(missing.sum()), progress) as advance:
-                running.on_threads(play, compress(matches, missing), keep, threads)
-        finally:
-            writer.flush()
-    warn_of(writer.manifest.failures, games)
-    warn_of_replies(players, stacklevel=3)
-    return Dataset(writer.folder)
+    running.on_threads(play, takewhile(lambda _: not outages, matches), keep, threads)
+    return outages[0] if outages else None

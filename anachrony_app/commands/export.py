@@ -29,7 +29,7 @@ def export(
         bool, typer.Option("--score-sheets", help="Add each seat's final score sheet and reward.")
     ] = False,
     resume: Annotated[
-        bool, typer.Option("--resume", help="Play only the games that --out still lacks.")
+        bool, typer.Option("--resume", help="Play the games that --out lacks, failed ones too.")
     ] = False,
     chunk_rows: Annotated[int, typer.Option(help="The decisions that fill a chunk.")] = 32_768,
     players: measuring.Players = None,
@@ -65,6 +65,10 @@ def export(
         f"Wrote {dataset.rows:,} decisions of {manifest.games:,} games to {out}, "
         f"in {len(dataset):,} chunk{'s' * (len(dataset) != 1)}"
     )
+    for name, share in manifest.own_shares.items():
+        typer.echo(f"{share:.1%} of the moves of {name} were its own; the others have no rows")
+    for caveat in manifest.caveats:
+        typer.echo(f"Caveat: {caveat}")
     measuring.show_failures(manifest.failures)
     if manifest.failures:
         raise typer.Exit(1)

@@ -111,7 +111,7 @@ def test_the_first_format_still_opens(tmp_path):
     folder = Path(__file__).parent.parent / "samples" / "dataset-v1"
     (chunk,) = Dataset(folder)
     assert chunk["masks"][np.arange(len(chunk["actions"])), chunk["actions"]].all()
-    newer = json.loads((folder / "dataset.json").read_text()) | {"format_version": 4}
+    newer = json.loads((folder / "dataset.json").read_text()) | {"format_version": 5}
     (tmp_path / "dataset.json").write_text(json.dumps(newer))
     with pytest.raises(an.AnachronyError, match="format_version"):
         Dataset(tmp_path)
@@ -230,7 +230,7 @@ def test_an_interrupted_export_resumes_to_the_same_rows(tmp_path):
     assert again.manifest == resumed.manifest
 
 
-def test_resuming_fills_gaps_and_repeats_no_failed_game(tmp_path):
+def test_resuming_fills_gaps_and_lists_a_game_that_fails_again_once(tmp_path):
     options = {"out": tmp_path, "config": SOLO, "chunk_rows": 1, "resume": True}
     with pytest.warns(FailureWarning):
         first = agents.export(bots.Illegal(), games=4, **options)

@@ -1,6 +1,9 @@
+import json
 import subprocess
 import sys
 import tracemalloc
+from dataclasses import replace
+from itertools import count
 
 import numpy as np
 import pytest
@@ -42,6 +45,44 @@ def test_each_pass_gives_every_row_once_in_a_new_order(dataset, options):
     assert sorted(first) == sorted(second) == sorted(rows_of(dataset))
     assert first != second
     assert len(loader.dataset) == len(first)
+
+
+RANK = """
+import json, os, sys, torch
+from torch.utils.data import DataLoader
+from agents.datasets.rows import ShuffledRows
+
+if __name__ == "__main__":
+    if loopback := {"linux": "lo", "darwin": "lo0"}.get(sys.platform):
+        os.environ["GLOO_SOCKET_IFNAME"] = loopback
+    folder, store, rank = sys.argv[1], sys.argv[2], int(sys.argv[3])
+    torch.manual_seed(rank)
+    rows = ShuffledRows(folder, "seeds")
+    torch.distributed.init_process_group("gloo", init_method=store, rank=rank, world_size=2)
+    passes = []
+    for workers, method in (0, None), (2, None), (1, "spawn"):
+        loader = DataLoader(rows, 16, num_workers=workers, multiprocessing_context=method)
+        passes.append([batch["seeds"].tolist() for batch in loader])
+    print(json.dumps([len(rows), len(ShuffledRows(folder, split_ranks=False)), passes]))
+"""
+
+
+def test_two_ranks_share_the_rows_in_batches_of_the_same_sizes(dataset, tmp_path):
+    # Each row gets a number of its own, in uneven chunks whose total is odd.
+    sizes, numbers = (70, 3, 41, 9, 18), count()
+    for place, size in enumerate(sizes):
+        seeds = np.fromiter(numbers, np.int64, size)
+        np.savez(tmp_path / f"chunk-{place:05}.npz", seeds=seeds)
+    replace(dataset.manifest, chunks=sizes).save(tmp_path)
+    (tmp_path / "rank.py").write_text(RANK)
+    command = [sys.executable, tmp_path / "rank.py", tmp_path, (tmp_path / "store").as_uri()]
+    ranks = [subprocess.Popen([*command, rank], stdout=subprocess.PIPE, text=True) for rank in "01"]
+    first, second = (json.loads(rank.communicate()[0].splitlines()[-1]) for rank in ranks)
+    assert first[:2] == second[:2] == [71, 141]
+    for ours, theirs in zip(first[2], second[2], strict=True):
+        assert [len(batch) for batch in ours] == [len(batch) for batch in theirs]
+        rows = [row for batch in ours + theirs for row in batch]
+        assert (len(rows), set(rows)) == (142, set(range(141)))
 
 
 def test_the_seed_fixes_an_order_that_mixes_the_chunks(dataset):

@@ -10,6 +10,7 @@ import pytest
 
 import agents
 import anachrony_env as an
+from agents.base import AgentUnavailableError
 from agents.text.counts import ReplyWarning
 from anachrony_app import cli
 from anachrony_app.table.controller import GameController
@@ -128,6 +129,31 @@ def test_the_table_gives_the_log(prompts, controller):
     assert_told_as_the_seat_saw_it(prompts)
 
 
+def test_the_table_names_an_outage_and_goes_on_after_it(controller, monkeypatch):
+    monkeypatch.setattr("tests.text.scripts.last_move", lambda prompt: 1 / 0)
+    while controller.current.awaits_person:
+        game = controller.current.game
+        controller.play(game.action_name(game.legal_actions()[0]))
+    with pytest.raises(an.AnachronyError, match=r"Recorded failed: the model gave no reply.*Zero"):
+        controller.let_agents_play()
+    monkeypatch.setattr("tests.text.scripts.last_move", lambda prompt: "1")
+    controller.let_agents_play()
+    assert controller.current.awaits_person
+
+
+@pytest.mark.parametrize("make", [gymnasium.make, gymnasium.make_vec])
+def test_an_opponents_outage_is_raised_by_the_env(make):
+    env = make("Anachrony/Seat-v0", players=2, opponents=agents.TextAgent(lambda prompt: 1 / 0))
+
+    def play():
+        _, info = env.reset(seed=0)
+        for _ in range(9):
+            *_, info = env.step(info["action_mask"].argmax(axis=-1))
+
+    with pytest.raises(AgentUnavailableError, match=r"the model gave no reply.*ZeroDivisionError"):
+        play()
+
+
 def test_the_counts_survive_pickling():
     agent = Hesitant()
     agent.act(first_turn())
@@ -153,9 +179,8 @@ def test_nothing_is_suggested_once_the_game_is_over():
 
 
 def test_an_export_warns_of_unread_replies(tmp_path):
-    mute = agents.TextAgent(lambda prompt: "Hmm.")
     with pytest.warns(ReplyWarning):
-        agents.export(mute, out=tmp_path / "data", games=1, config=an.GameConfig(players=1))
+        agents.export(Hesitant(), out=tmp_path / "data", games=1, config=an.GameConfig(players=1))
 
 
 def test_an_export_with_action_values_gives_the_log_too(prompts, tmp_path):

@@ -1,0 +1,65 @@
+"""Notes down what an action alone does not tell: the values behind it, and whose choice it was."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, Self
+
+from agents.base import Agent
+from agents.search.planner import Planner
+from agents.search.value import ValueAgent
+from anachrony_env import AnachronyError, Game
+from anachrony_env.runtime.game_log import LogReceiver, log_receiver
+
+
+def require_action_values(agents: Iterable[Agent]) -> None:
+    if not any(agent.has_action_values for agent in agents):
+        raise AnachronyError(
+            "action_values: none of these agents has any; champion, heuristic and searches do"
+        )
+
+
+class Note(NamedTuple):
+    values: dict[int, float]
+    is_fallback: bool
+
+
+class Recorder(Agent):
+    """Plays as `agent` does, and adds to `notes` at each move."""
+
+    def __init__(self, agent: Agent, notes: list[Note], wants_values: bool) -> None:
+        super().__init__()
+        self.name = agent.name
+        self._notes = notes
+        self._player = agent
+        self._valuer = agent if wants_values else None
+
+    def with_seed(self, seed: int) -> Self:
+        other = super().with_seed(seed)
+        other._player = self._player.with_seed(seed)
+        # A second copy is asked for the values, so that asking cannot change the moves.
+        other._valuer = None if self._valuer is None else self._valuer.with_seed(seed)
+        return other
+
+    @property
+    def receive_log(self) -> LogReceiver | None:
+        return log_receiver(self._player)
+
+    @property
+    def fallbacks(self) -> int | None:
+        return self._player.fallbacks
+
+    def choose(self, game: Game) -> int:
+        before = self.fallbacks
+        action, values = self._move_and_values(game)
+        self._notes.append(Note(values, is_fallback=self.fallbacks != before))
+        return action
+
+    def _move_and_values(self, game: Game) -> tuple[int, dict[int, float]]:
+        if self._valuer is None:
+            return self._player.act(game), {}
+        # Not for a user's subclass, which may choose in its own way.
+        if isinstance(self._player, Planner) and type(self._player) in (Planner, ValueAgent):
+            return self._player.act_with_values(game)
+        values = self._valuer.action_values(game.clone())
+        if illegal := values.keys() - set(game.legal_actions()):
+            raise AnachronyError(f"action_values: {illegal.pop()!r:.60} is not a legal action's id")
+        return self._player.act(game), {int(move): float(value) for move, value in values.items()}
