@@ -63,7 +63,7 @@ class ReplyReader:
         return self._only(numbers)
 
     def _meant_by(self, words: Phrase) -> set[int]:
-        """A move's number, its wording or both, with no word that is not that move's own."""
+        """A move's number, its wording or both, with no other word."""
         if words in self._exact:
             return self._exact[words]
         number, rest = _numbered(words)
@@ -82,12 +82,11 @@ class ReplyReader:
         return self._exact[max(starts, key=len)] if starts else set()
 
     def _describes(self, words: Phrase, number: int) -> bool:
-        wordings = self._wordings[number]
-        return (
-            any(words[0] == wording[0] for wording in wordings)
-            and words[-1] not in ("with", "and", "or")
-            and set(words) <= set().union(*wordings)
-        )
+        """Whether they are the start of a wording, or a shown text and then the action name."""
+        *shown, name = wordings = self._wordings[number]
+        is_start = any(words == wording[: len(words)] for wording in wordings)
+        is_whole = words[-1] not in ("with", "and", "or")
+        return (is_start and is_whole) or any(words == (*text, *name) for text in shown)
 
     def _check_reason(self, text: str, reason: re.Match[str], numbers: set[int]) -> None:
         """What follows the answer must not take it back, or lead to another move."""

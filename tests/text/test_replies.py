@@ -1,5 +1,7 @@
 """A reply is read in the forms that models write, and never guessed at."""
 
+from itertools import permutations
+
 import pytest
 
 import agents
@@ -234,6 +236,18 @@ def test_every_listed_move_is_read_back_by_its_number_name_text_and_line():
             if texts.count(text) == 1:
                 replies += [text, f"{number}. {text} [{name}]", f"Move: {number} {text}"]
             assert {an.action_name(reader.read(reply)) for reply in replies} == {name}, text
+
+
+def test_no_two_listed_moves_are_read_as_one():
+    for game in sample(4, 23):
+        if game.is_over:
+            continue
+        question = Question(game, (), True)
+        reader = ReplyReader(game, question.moves)
+        for (number, _, name), (other, _, other_name) in permutations(listed(question.text)[:6], 2):
+            for answer in (f"{name}, {other}", f"{name}, {other_name}", f"{number} {other_name}"):
+                with pytest.raises(ReplyError):
+                    reader.read(f"Move: {answer}")
 
 
 def test_it_asks_again_with_the_reason_and_counts():
