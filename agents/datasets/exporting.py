@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import compress, islice, takewhile
+from functools import partial
+from itertools import compress, islice
 
 from agents.base import Agent, AgentUnavailableError
 from agents.datasets.dataset import MAX_CHUNK, Dataset, Manifest
@@ -32,7 +33,7 @@ from anachrony_env import (
 )
 from anachrony_env.encoding.observation import checked_observation
 from anachrony_env.io.paths import FilePath
-from anachrony_env.runtime.arguments import reward_kind, thread_count, whole_number
+from anachrony_env.runtime.arguments import reward_kind, whole_number
 
 CHUNK_ROWS = 32_768
 _SEEDS_PER_EXPORT = 2**32
@@ -65,13 +66,14 @@ def export(
     `action_values` adds the deciding agent's value of each action, and `score_sheets` adds every
     seat's final score sheet and reward. Neither changes the games.
     """
-    config, threads = config_for(agents, config), thread_count(threads)
+    config = config_for(agents, config)
     games = whole_number("games", games, 1, MAX_GAMES)
     stream = whole_number("seed", seed, 0, TRAINING_SEEDS // _SEEDS_PER_EXPORT - 1)
     chunk_rows = whole_number("chunk_rows", chunk_rows, 1, MAX_CHUNK)
     reward, observation = reward_kind(reward).name.lower(), checked_observation(observation)
     players, lineup = enter(agents)
     referee = Referee(players, time_limit=checked_time_limit(time_limit))
+    threads = running.threads_for(referee, threads)
     duplicates = DuplicateSchedule(config, lineup, deal_leaders=deal_leaders)
     for agent in players.values():
         for seated in duplicates.configs:
@@ -103,6 +105,10 @@ def export(
         scheduled = next(islice(duplicates.starting_at(first_seed), number, None))
         return referee.play(number, scheduled).actions
 
+    def keep(game: Trajectory | Failure) -> None:
+        writer.add(game)
+        advance()
+
     with open_for_writing(out, manifest, resume) as earlier:
         require_same_options(earlier, manifest)
         require_same_agents(earlier, players, replay)
@@ -111,14 +117,13 @@ def export(
         writer = DatasetWriter(earlier, manifest, chunk_rows)
         try:
             with running.progress_bar("export", int(missing.sum()), progress) as advance:
-                outage = _play_into(writer, referee, matches, threads, advance)
+                running.on_threads(partial(_play, manifest, referee), matches, keep, threads)
+        except AgentUnavailableError as error:
+            raise AgentUnavailableError(
+                f"{out} is unfinished, and can be resumed: {error}"
+            ) from error
         finally:
             writer.flush()
-    if outage:
-        raise AgentUnavailableError(
-            f"{out} is unfinished, with {writer.manifest.games:,} of {games:,} games, "
-            f"and can be resumed: {outage}"
-        ) from outage
     warn_of(writer.manifest.failures, games)
     warn_of_replies(players, stacklevel=3)
     return Dataset(writer.folder)
@@ -129,41 +134,21 @@ def _caveats(agents: Iterable[Agent], configs: Sequence[GameConfig]) -> tuple[st
     return tuple(dict.fromkeys(every))
 
 
-def _play_into(
-    writer: DatasetWriter,
+def _play(
+    manifest: Manifest,
     referee: Referee,
-    matches: Iterable[tuple[int, ScheduledGame]],
-    threads: int,
-    advance: Callable[[], None],
-) -> AgentUnavailableError | None:
-    """Once an agent is unavailable no game begins, and those in play may still finish."""
-    manifest = writer.manifest
-    outages: list[AgentUnavailableError] = []
-
-    def play(
-        game: tuple[int, ScheduledGame], stopped: Callable[[], bool]
-    ) -> Iterator[Trajectory | Failure]:
-        if outages:
-            return
-        notes: list[Note] = []
-        agents = dict(referee.agents)
-        if manifest.action_values or manifest.own_moves:
-            agents = {
-                name: Recorder(agents[name], notes, manifest.action_values) for name in agents
-            }
-        try:
-            played = replace(referee, agents=agents).play(*game, stopped)
-        except AgentUnavailableError as error:
-            outages.append(error)
-            return
-        if isinstance(played.result, Failure):
-            yield played.result
-        else:
-            yield trajectory(manifest, *game, played.actions, notes)
-
-    def keep(game: Trajectory | Failure) -> None:
-        writer.add(game)
-        advance()
-
-    running.on_threads(play, takewhile(lambda _: not outages, matches), keep, threads)
-    return outages[0] if outages else None
+    game: tuple[int, ScheduledGame],
+    stopped: Callable[[], bool],
+) -> Iterator[Trajectory | Failure]:
+    notes: list[Note] = []
+    if manifest.action_values or manifest.own_moves:
+        recorders = {
+            name: Recorder(agent, notes, manifest.action_values)
+            for name, agent in referee.agents.items()
+        }
+        referee = replace(referee, agents=recorders)
+    played = referee.play(*game, stopped)
+    if isinstance(played.result, Failure):
+        yield played.result
+    else:
+        yield trajectory(manifest, *game, played.actions, notes)

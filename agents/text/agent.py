@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from anachrony_env.render.log import LogLine
 
 MAX_TRIES = 100
+RETRIES = 6
 LONGEST_WAIT = 60
 """In seconds, between two calls of an `ask` that raises."""
 
@@ -32,6 +33,9 @@ class TextAgent(Agent):
     """
 
     name = "text"
+    # For a pickle from before these were stored.
+    retries = RETRIES
+    _fallbacks = 0
 
     def __init__(
         self,
@@ -41,7 +45,7 @@ class TextAgent(Agent):
         tries: int = 3,
         fallback: str = "random",
         log_lines: int = 40,
-        retries: int = 6,
+        retries: int = RETRIES,
     ) -> None:
         super().__init__(seed)
         if not callable(ask):

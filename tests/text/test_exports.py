@@ -102,7 +102,7 @@ def test_an_outage_stops_the_export_with_nothing_failed_or_lost(tmp_path, thread
         return last_move(prompt)
 
     options = {"out": tmp_path, "config": SOLO, "games": 8, "threads": threads, "resume": True}
-    with pytest.raises(AgentUnavailableError, match=r"unfinished, with \d of 8 games.*503"):
+    with pytest.raises(AgentUnavailableError, match=r"is unfinished, and can be resumed.*503"):
         agents.export(agents.TextAgent(ask), **options)
     stopped = Dataset(tmp_path)
     assert (0 < stopped.manifest.games < 8, stopped.manifest.failures) == (True, ())
