@@ -3,16 +3,19 @@
 import json
 import os
 import re
-import tomllib
 from collections.abc import Container
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from anachrony_env import AnachronyError
+from anachrony_env.io.options import option_value
 from anachrony_env.io.paths import as_path
 
+__all__ = ["AgentSpec", "file_of", "option_value"]
+
 _KEY = r",\s*([^\W\d]\w*)="
-_OPTION = re.compile(rf"""{_KEY}("(?:[^"\\]|\\.)*"|'[^']*'|.*?)(?={_KEY}|\Z)""", re.DOTALL)
+_ENCLOSED = r""""(?:[^"\\]|\\.)*"|'[^']*'|\{[^{}]*\}|\[[^\[\]]*\]"""
+_OPTION = re.compile(rf"{_KEY}({_ENCLOSED}|.*?)(?={_KEY}|\Z)", re.DOTALL)
 
 
 class AgentSpec(NamedTuple):
@@ -41,9 +44,7 @@ class AgentSpec(NamedTuple):
 
     @property
     def options(self) -> dict[str, Any]:
-        """Python's `True`, `False` and `None` are read too, since as text all would be true."""
-        constants = {"True": True, "False": False, "None": None}
-        return {key: constants.get(text, option_value(text)) for key, text in self.written.items()}
+        return {key: option_value(text) for key, text in self.written.items()}
 
     def text(self, key: str) -> str:
         """An option that is text, even if it looks like a number."""
@@ -62,11 +63,3 @@ class AgentSpec(NamedTuple):
 def file_of(name: str) -> Path:
     """The file that `bot.py:Bot` or `net.safetensors@9` would be read from."""
     return as_path(re.sub(r"(:\w+)?(@-?\d+)*$", "", name, count=1))
-
-
-def option_value(text: str) -> Any:
-    """A value as TOML writes it. Text needs no quotes."""
-    try:
-        return tomllib.loads(f"value = {text}")["value"]
-    except (ValueError, RecursionError):
-        return text

@@ -90,7 +90,9 @@ class GameOptions:
 
 def listed(values: Names) -> list[str]:
     """The names of an option that may be repeated, separated by commas, or both."""
-    return [name.strip() for value in values or () for name in value.split(",") if name.strip()]
+    from anachrony_env.io.options import typed_names
+
+    return [name for value in values or () for name in typed_names(value)]
 
 
 def per_player(values: Names) -> list[str | None] | None:
