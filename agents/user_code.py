@@ -4,16 +4,20 @@ import builtins
 import hashlib
 import os
 import re
+import secrets
 import sys
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache, cached_property
 from importlib import import_module, invalidate_caches
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import spec_from_file_location
+from inspect import getattr_static
 from pathlib import Path
 from pkgutil import extend_path
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from anachrony_env import AnachronyError
 from anachrony_env.io.modules import location_of
@@ -21,6 +25,7 @@ from anachrony_env.io.paths import as_path
 
 SHARED_NAMES = ("agents", "training")
 """Our packages whose names a user's project may use too."""
+_OUR_PACKAGES = (*SHARED_NAMES, "anachrony_env", "anachrony_app")
 _LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
 _MODULE = r"\w[\w.]*"
 CLASS_SPEC = re.compile(rf"({_MODULE}|.+\.py):\w+")
@@ -29,17 +34,19 @@ CLASS_SPEC = re.compile(rf"({_MODULE}|.+\.py):\w+")
 class NamedCode:
     """A class or function, named as `module:name` or `file.py:name`.
 
-    It pickles as that name alone, so another process imports the code anew.
+    It pickles as that name, so another process imports the code anew. A new one gives the code as
+    it is now, and its copies keep to that.
     """
 
-    def __init__(self, spec: str, folder: str | None = None) -> None:
+    def __init__(self, spec: str, folder: str | None = None, token: str | None = None) -> None:
         if not isinstance(spec, str) or not CLASS_SPEC.fullmatch(spec):
             raise AnachronyError(f"expected module:name or file.py:name, not {spec!r:.80}")
         self._spec = spec
         self._folder = str(Path.cwd()) if folder is None else folder
+        self._token = token or secrets.token_hex(8)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._spec, self._folder)
+        return type(self), (self._spec, self._folder, self._token)
 
     @cached_property
     def found_class(self) -> type:
@@ -71,14 +78,123 @@ class NamedCode:
         is_file = name != where and os.path.isfile(file)  # noqa: PTH113  # a long name is fine
         if not is_file and not is_module_name:
             raise AnachronyError(f"{self._spec}: there is no file {file}")
+        _IMPORTS.forget_edited(self._token)
         try:
-            # A file that its plain name leads to stays the module that the user's script imports.
-            if is_file and not (name.isidentifier() and location_of(name) == file):
-                return import_file(file)
-            return import_module(name)
+            with _IMPORTS.watching([folder.resolve(), file.parent]):
+                # A file that its plain name leads to stays the module that a script imports.
+                if is_file and not (name.isidentifier() and location_of(name) == file):
+                    return import_file(file)
+                return import_module(name)
         except (Exception, SystemExit) as error:
             cause = f"{type(error).__name__}: {error}"
             raise AnachronyError(f"{self._spec}: cannot import {where!r}: {cause}") from error
+
+
+class _Imported(NamedTuple):
+    spec: ModuleSpec
+    """Reloading a module gives it another."""
+    source: bytes | None
+    """None if the user's own program imported it, which then decides when to reload it."""
+
+
+class _Imports:
+    """The user's modules that named code has brought in, so that an edited one is read again."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._modules: dict[str, _Imported] = {}
+        self._tokens: set[str] = set()
+        self._holds = 0
+
+    @contextmanager
+    def watching(self, folders: Sequence[Path]) -> Iterator[None]:
+        before = set(sys.modules)
+        try:
+            yield
+        finally:
+            after = sys.modules.copy()
+            with self._lock:
+                for name in after.keys() - self._modules.keys() if after.keys() - before else ():
+                    spec = _spec_of(after[name])
+                    if spec and _is_users(name, spec, folders):
+                        source = None if name in before else _source_of(spec)
+                        self._modules[name] = _Imported(spec, source)
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        self.forget_edited(secrets.token_hex(8))
+        with self._lock:
+            self._holds += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._holds -= 1
+
+    def forget_edited(self, token: str) -> None:
+        """Once for each token, drop the modules that have changed and those that mention them."""
+        with self._lock:
+            if self._holds or token in self._tokens:
+                return
+            self._tokens.add(token)
+            stale = [name for name in self._modules if self._has_changed(name)]
+            for name in stale:
+                self._forget(name)
+                word = re.compile(rb"\b%b\b" % re.escape(os.fsencode(name.rpartition(".")[2])))
+                stale += [
+                    other
+                    for other, (_, source) in self._modules.items()
+                    if source is not None and other not in stale
+                    if word.search(source) or other.startswith(f"{name}.")
+                ]
+
+    def _has_changed(self, name: str) -> bool:
+        spec, source = self._modules[name]
+        is_reloaded = _spec_of(sys.modules.get(name)) is not spec
+        return is_reloaded or (source is not None and _source_of(spec) not in (source, None))
+
+    def _forget(self, name: str) -> None:
+        """The old module stays as it is, for the agents that were made from it."""
+        spec, source = self._modules.pop(name)
+        if source is None or _spec_of(sys.modules.get(name)) is not spec:
+            return
+        del sys.modules[name]
+        parent, _, child = name.rpartition(".")
+        with suppress(AttributeError):
+            delattr(sys.modules.get(parent), child)
+        if spec.cached:  # Python misses an edit that keeps the size, within the same second
+            with suppress(OSError):
+                Path(spec.cached).unlink()
+
+
+_IMPORTS = _Imports()
+
+
+@contextmanager
+def unchanging_code() -> Iterator[None]:
+    """Inside, a name keeps meaning the code that it meant on entry, whatever is edited."""
+    with _IMPORTS.held():
+        yield
+
+
+def _spec_of(module: object) -> ModuleSpec | None:
+    # Asking a lazy module for an attribute would import it.
+    return getattr_static(module, "__spec__", None)
+
+
+def _source_of(spec: ModuleSpec) -> bytes | None:
+    with suppress(OSError):
+        return Path(str(spec.origin)).read_bytes()
+    return None
+
+
+def _is_users(name: str, spec: ModuleSpec, folders: Sequence[Path]) -> bool:
+    origin, top = str(spec.origin), name.partition(".")[0]
+    if top in sys.stdlib_module_names or any(part in origin for part in _LIBRARY_FOLDERS):
+        return False
+    file = Path(origin)
+    is_ours = top in _OUR_PACKAGES and file.is_relative_to(Path(__file__).parents[1] / top)
+    return file.suffix == ".py" and not is_ours and any(map(file.resolve().is_relative_to, folders))
 
 
 def search_last(folder: Path) -> None:

@@ -1,5 +1,6 @@
 """A class named by its file."""
 
+import importlib
 import os
 import pickle
 import sys
@@ -187,3 +188,35 @@ def test_a_bad_file_is_refused_with_the_cause_and_loads_once_mended(spec, text, 
         agents.load(spec)
     if "Bot" not in text:
         assert agents.load(write_bot("bots/dqn.py")).bot.place() == -1
+
+
+@pytest.mark.parametrize("spec", ["dqn.py:Bot", "dqn:Bot", "bots/dqn.py:Bot", "bots.dqn:Bot"])
+def test_an_edit_counts_from_the_next_load_on(spec):
+    file = "bots/dqn.py" if "bots" in spec else "dqn.py"
+    write_bot(file, "return PLACE", "PLACE = 1")
+    old = agents.load(spec)
+    sent = pickle.dumps(old)
+    write_bot(file, "return PLACE", "PLACE = 2")
+    assert pickle.loads(sent).bot.place() == 1
+    assert [agents.load(spec).bot.place(), old.with_seed(1).bot.place()] == [2, 1]
+
+
+@pytest.mark.parametrize("imports", ["import net", "from . import net"])
+def test_an_edit_to_a_file_that_a_bot_imports_counts_too(imports):
+    spec = write_bot("bots/dqn.py", "return net.PLACE", imports)
+    write("bots/net.py", "from sizes import PLACE")
+    for place in (1, 2):
+        write("bots/sizes.py", f"PLACE = {place}")
+        assert agents.load(spec).bot.place() == place
+
+
+def test_a_module_that_the_program_imported_changes_when_the_program_reloads_it(monkeypatch):
+    spec = write_bot("bots/dqn.py", "return PLACE", "from sizes import PLACE")
+    write("sizes.py", "PLACE = 1")
+    monkeypatch.syspath_prepend(Path.cwd())
+    sizes = importlib.import_module("sizes")
+    for old, new in ((1, 22), (22, 333)):
+        write("sizes.py", f"PLACE = {new}")
+        assert agents.load(spec).bot.place() == old
+        importlib.reload(sizes)
+        assert agents.load(spec).bot.place() == new
