@@ -68,6 +68,7 @@ def reward(batch: an.BatchEnv) -> np.ndarray:
 
 def update(network: Network, optimiser: torch.optim.Optimizer, rollout: training.Rollout) -> None:
     count = len(rollout.actions)
+    network.eval()  # as when it acted, or dropout and BatchNorm would move the ratios from 1
     for rows in torch.randperm(count).tensor_split(max(1, count // MINIBATCH)):
         batch = training.Rollout._make(torch.from_numpy(column[rows]) for column in rollout)
         logits, values = network(batch.observations, batch.masks)
@@ -82,6 +83,8 @@ def update(network: Network, optimiser: torch.optim.Optimizer, rollout: training
         torch.autograd.backward(loss)
         nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimiser.step()
+    with torch.no_grad():  # lets any BatchNorm update its statistics
+        network.train()(batch.observations, batch.masks)
 
 
 def main(

@@ -71,6 +71,7 @@ def play(search: agents.TreeSearch, batch: an.BatchEnv, scores: list[float]) -> 
 def learn(network: Network, optimiser: torch.optim.Optimizer, memory: deque[list[Tensor]]) -> None:
     """Sample twice as many decisions as a round brings."""
     observations, masks, policies, targets = map(torch.cat, zip(*memory, strict=True))
+    network.train()  # the evaluator switches to evaluation mode by itself
     for rows in torch.split(torch.randint(len(masks), (2 * len(memory[0][0]),)), BATCH_SIZE):
         logits, values = network(observations[rows], masks[rows])
         loss = cross_entropy(logits, policies[rows]) + mse_loss(values, targets[rows]) / 5

@@ -58,6 +58,7 @@ def train(student: Student, dataset: Dataset, epochs: int) -> None:
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, 2e-3, epochs * len(loader), pct_start=0.05, anneal_strategy="linear"
     )
+    student.train()
     for epoch in range(1, epochs + 1):
         totals = torch.zeros(2)
         for batch in loader:
@@ -76,6 +77,7 @@ def train(student: Student, dataset: Dataset, epochs: int) -> None:
             schedule.step()
             totals += torch.stack([policy_loss, value_loss]).detach() / len(loader)
         print(f"epoch {epoch}: policy loss {totals[0]:.3f}, value loss {totals[1]:.3f}")
+    student.eval()
 
 
 def main(

@@ -18,7 +18,7 @@ OWN_TABLE = "settings"
 """The table of a learner that is named as `module:name`."""
 
 Snapshot: TypeAlias = dict[str, Any]
-"""Arrays and JSON values, in dicts and lists of any depth."""
+"""Arrays, tensors and JSON values, in dicts and lists of any depth."""
 
 
 class Table(BaseModel):

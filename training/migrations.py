@@ -16,6 +16,12 @@ def from_version_1(learner: Snapshot) -> Snapshot:
     return _td(learner) if learner.keys() == _TD_KEYS else learner
 
 
+def from_version_2(learner: Snapshot) -> Snapshot:
+    """PPO trained with BatchNorm's first statistics, and others would spoil those weights."""
+    is_ppo = isinstance(learner, dict) and learner.keys() == _PPO_KEYS
+    return learner | {"updates_statistics": False} if is_ppo else learner
+
+
 def _games(in_progress: Snapshot) -> Snapshot:
     batch, pending = in_progress["batch"], dict(in_progress["open"])
     pending["slots"] = pending.pop("lanes")

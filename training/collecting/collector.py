@@ -1,15 +1,16 @@
 """Trajectories with advantages, for people who write their own training loop."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 
 import agents
 from agents.base import Agent
 from agents.evaluator import Evaluator, check_game, checked_evaluator, evaluated
-from agents.modules import ModuleEvaluator
+from agents.modules import ModuleEvaluator, evaluation_mode
 from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig
 from anachrony_env.encoding.observation import checked_observation
 from anachrony_env.io.plain import plain
@@ -95,6 +96,7 @@ class Collector:
         )
         if position is None:
             self._games.stagger()
+        self._module = cast("nn.Module", network) if _is_module(network) else None
         self._pending: Decisions | None = None
         self.steps = 0
         """How many decisions the network has made."""
@@ -107,7 +109,8 @@ class Collector:
         A seat's latest decision waits for a later call, until it moves again or its game ends.
         """
         moves = whole_number("moves", moves, 1, MAX_MOVES)
-        played = self._games.play(moves, self._pending, self.discount, self.gae_lambda)
+        with nullcontext() if self._module is None else evaluation_mode(self._module):
+            played = self._games.play(moves, self._pending, self.discount, self.gae_lambda)
         self._pending, self.steps = played.pending, self.steps + played.steps
         _, self.wins, self.scores = played.finished.T
         made = played.decisions.rows(played.complete)
@@ -134,8 +137,12 @@ def _share(name: str, value: float) -> float:
     return float(number)
 
 
+def _is_module(network: object) -> bool:
+    return not isinstance(network, type) and hasattr(network, "named_parameters")
+
+
 def _evaluator(network: "nn.Module | Evaluator", observation: str | None) -> Evaluator:
-    if not isinstance(network, Evaluator | type) and hasattr(network, "named_parameters"):
+    if not isinstance(network, Evaluator) and _is_module(network):
         return ModuleEvaluator(network, observation or getattr(network, "observation", "raw"))
     evaluator = checked_evaluator(network)
     if observation and checked_observation(observation) != evaluator.observation:
@@ -149,5 +156,5 @@ def _legal_logits(evaluator: Evaluator, seen: Seen) -> tuple[Floats, Floats]:
     every_logit, values = evaluated(evaluator, *seen.arrays())
     logits = every_logit[seen.legal.rows, seen.legal.entries]
     if not np.isfinite(np.maximum.reduceat(logits, seen.legal.starts[:-1])).all():
-        raise AnachronyError("the network gave a legal action a logit that is not a number")
+        raise AnachronyError("the network gave a legal action NaN or inf, or gave all of them -inf")
     return logits, values

@@ -23,9 +23,19 @@ CHUNK = 4096
 LEAST_CHUNKS = 4
 
 
+def exact_dtype(parameter: Tensor) -> torch.dtype:
+    """Most steps are too small to change a 16-bit weight, so they add up in a float32 copy."""
+    return torch.promote_types(parameter.dtype, torch.float32)
+
+
 class Adam:
     def __init__(self, parameters: Sequence[nn.Parameter], max_norm: float, threads: int) -> None:
-        self.weights = [parameter.detach() for parameter in parameters]
+        self.weights = [parameter.detach().to(exact_dtype(parameter)) for parameter in parameters]
+        self.narrow = {
+            place: parameter.detach()
+            for place, parameter in enumerate(parameters)
+            if parameter.dtype != exact_dtype(parameter)
+        }
         self.max_norm, self.threads, self.steps = max_norm, threads, 0
         self.means = [torch.zeros_like(weight) for weight in self.weights]
         self.squares = [torch.zeros_like(weight) for weight in self.weights]
@@ -43,6 +53,8 @@ class Adam:
         else:
             gradients = [[part.numpy().reshape(-1) for part in each] for each in by_weight]
             self._compiled_step(self._flat, gradients, learning_rate)
+        for place, parameter in self.narrow.items():
+            parameter.copy_(self.weights[place])
 
     def _scale(self, norm: float) -> float:
         return min(self.max_norm / (norm + 1e-6), 1.0)
@@ -82,13 +94,20 @@ class Adam:
 
     def snapshot(self) -> list[Arrays]:
         """With the names that `torch.optim.Adam` gives its state."""
-        return [
+        state = [
             {"step": np.array(self.steps, np.float32)}
             | {"exp_avg": mean.cpu().numpy().copy(), "exp_avg_sq": square.cpu().numpy().copy()}
             for mean, square in zip(self.means, self.squares, strict=True)
         ]
+        for place in self.narrow:
+            state[place]["exact"] = self.weights[place].cpu().numpy().copy()
+        return state
 
     def restore(self, snapshot: list[Arrays]) -> None:
+        """The parameters must be restored first."""
+        for place, parameter in self.narrow.items():
+            exact = snapshot[place].get("exact")
+            self.weights[place].copy_(parameter if exact is None else torch.tensor(exact))
         if snapshot:  # an earlier release's is empty until the first step
             self.steps = int(snapshot[0]["step"].item())
             for saved, mean, square in zip(snapshot, self.means, self.squares, strict=True):

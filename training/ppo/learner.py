@@ -44,6 +44,7 @@ class PPO:
         positions = _start_positions(settings)
         self.games = (*setup.games, *dict.fromkeys(game.config for game in positions))
         self.network = new_network(self.games, settings, setup.seed)
+        self.network.rehearse(self.games[0])
         if setup.start is not None:
             self.network.start_from(setup.start)
         self.optimiser = Adam(self.network.trainable, settings.max_gradient_norm, setup.threads)
@@ -103,7 +104,12 @@ class PPO:
         for batch, in_progress in zip(self.batches, self.in_progress, strict=True):
             past = self.pool[rng.integers(len(self.pool))]
             jobs.append(RolloutJob(batch, int(rng.integers(2**62)), in_progress, weights, past))
-        return self.actors.map(jobs) if self.actors else [*self.threads.map(self.worker, jobs)]
+        if self.actors:
+            return self.actors.map(jobs)
+        # A user's network draws from torch's one generator as it is built, so none may run then.
+        for batch in self.batches:
+            self.worker.prepare(batch)
+        return [*self.threads.map(self.worker, jobs)]
 
     def checkpoint(self) -> Checkpoint:
         stored, reward = self.network.checkpoint(self.games), self.settings.reward
@@ -122,6 +128,7 @@ class PPO:
             "steps": self.steps,
             "rounds": self.rounds,
             "network": self.network.arrays(),
+            "updates_statistics": self.network.updates_statistics,
             "optimiser": self.optimiser.snapshot(),
             "pool": list(self.pool),
             "in_progress": [
@@ -133,6 +140,7 @@ class PPO:
     def restore(self, snapshot: Snapshot) -> None:
         self.steps, self.rounds = snapshot["steps"], snapshot["rounds"]
         self.network.load_arrays(snapshot["network"])
+        self.network.updates_statistics = snapshot["updates_statistics"]
         self.optimiser.restore(snapshot["optimiser"])
         self.pool = deque(snapshot["pool"], self.settings.pool_size)
         self.in_progress = [

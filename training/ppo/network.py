@@ -1,6 +1,7 @@
 """The networks that PPO trains: the built-in one, or a user's own."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice, pairwise
@@ -10,8 +11,9 @@ import torch
 from torch import Tensor, nn
 
 from agents.checkpoint import Arrays, Checkpoint, CheckpointError
+from agents.checkpoints.tensor_files import arrays_of
 from agents.checkpoints.trained_on import can_read
-from agents.modules import build_module, call_module, load_weights
+from agents.modules import build_module, call_module, load_arrays, load_weights
 from agents.policy import SCORES, policy_layers
 from agents.user_code import NamedCode
 from anachrony_env import ConfigError, GameConfig, layout
@@ -20,14 +22,21 @@ from anachrony_env.native.record import Floats
 from anachrony_env.rules.names import MAX_SEATS
 from training.collecting.packing import Packing, Seen, packing_for
 from training.collecting.self_play import Policy
+from training.ppo import modes
+from training.ppo.adam import exact_dtype
 from training.ppo.first_layers import Layer, LevelInputs, ScaledInputs
 from training.ppo.settings import PPOSettings
 from training.ppo.sparse import legal_entries, legal_logits
 from training.ppo.targets import target_count
 
+LOWEST_LOGIT = -1e4
+"""Its action is never drawn, like that of -inf, but adds 0 and not NaN to the entropy."""
+
 
 class ActorCritic(nn.Module):
     """Some hidden layers, and linear heads on the last of them."""
+
+    updates_statistics = False
 
     def __init__(
         self, packing: Packing, settings: PPOSettings, heads: dict[str, int], seed: int
@@ -77,10 +86,10 @@ class ActorCritic(nn.Module):
 
     def arrays(self) -> Arrays:
         """A copy of the parameters."""
-        return {name: value.cpu().numpy().copy() for name, value in self.state_dict().items()}
+        return arrays_of(self)
 
     def load_arrays(self, arrays: Arrays) -> None:
-        self.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
+        load_arrays(self, arrays)
 
     @cached_property
     def trainable(self) -> list[nn.Parameter]:
@@ -89,6 +98,16 @@ class ActorCritic(nn.Module):
     def gradients(self, outputs: Sequence[Tensor], by_outputs: Sequence[Floats]) -> list[Tensor]:
         """Back-propagate to each trainable parameter. The caller may overwrite the results."""
         return [*torch.autograd.grad(outputs, self.trainable, [*map(self.tensor, by_outputs)])]
+
+    def learning(self) -> AbstractContextManager[None]:
+        """The mode in which to take gradients."""
+        return nullcontext()
+
+    def update_statistics(self, minibatches: Iterable[Seen], seed: int) -> None:
+        """Show these to any layers that keep running statistics."""
+
+    def rehearse(self, game: GameConfig) -> None:
+        """Find out whether it keeps statistics, and refuse it if it could not be loaded again."""
 
     def heads(self, seen: Seen, hidden: Tensor) -> tuple[Tensor, Tensor]:
         raise NotImplementedError
@@ -146,13 +165,23 @@ class UserNetwork(ActorCritic):
         super().__init__(packing, settings, {"scores": SCORES.stop - SCORES.start}, seed)
         self.name, self.module = name, build_module(NamedCode(name).found_class, self.layout, seed)
 
+    def rehearse(self, game: GameConfig) -> None:
+        self.updates_statistics = modes.rehearse(type(self.module), self.layout, game)
+
+    def learning(self) -> AbstractContextManager[None]:
+        return modes.ratio_mode(self.module)
+
+    def update_statistics(self, minibatches: Iterable[Seen], seed: int) -> None:
+        if self.updates_statistics:
+            modes.update_statistics(self.module, (seen.arrays() for seen in minibatches), seed)
+
     def heads(self, seen: Seen, hidden: Tensor) -> tuple[Tensor, Tensor]:
         if len(hidden):
             logits, values = call_module(self.module, *seen.arrays())
         else:  # many modules fail on an empty batch
             logits, values = hidden.new_zeros(0, 0), hidden.new_zeros(0, MAX_SEATS)
         targets = values[:, :1], self.scores(hidden), values[:, 1:]
-        return legal_entries(logits, seen.legal), torch.cat(targets, 1)
+        return legal_entries(logits, seen.legal).clamp(min=LOWEST_LOGIT), torch.cat(targets, 1)
 
     def gradients(self, outputs: Sequence[Tensor], by_outputs: Sequence[Floats]) -> list[Tensor]:
         # In a user's module, a parameter may be frozen, unused, or share its gradient with another.
@@ -160,7 +189,10 @@ class UserNetwork(ActorCritic):
         loss = torch.stack([(output * pull).sum() for output, pull in pulls]).sum()
         found = torch.autograd.grad(loss, self.trainable, materialize_grads=True)
         pairs = zip(self.trainable, found, strict=True)
-        return [torch.empty_like(parameter).copy_(gradient) for parameter, gradient in pairs]
+        return [
+            torch.empty_like(parameter, dtype=exact_dtype(parameter)).copy_(gradient)
+            for parameter, gradient in pairs
+        ]
 
     def checkpoint(self, games: Sequence[GameConfig]) -> Checkpoint:
         return Checkpoint.of_module(self.module, games, self.layout.kind, self.name)

@@ -93,12 +93,16 @@ class RolloutWorker:
             observation=self.settings.observation,
         )
 
+    def prepare(self, arguments: BatchArguments) -> tuple[BatchEnv, ActorCritic, ActorCritic]:
+        """A batch, with a network for the learner and one for its past self."""
+        if arguments not in self._cache:
+            own, past = (new_network(self.games, self.settings) for _ in range(2))
+            self._cache[arguments] = self.new_batch(arguments), own, past
+        return self._cache[arguments]
+
     def __call__(self, job: RolloutJob) -> Experience:
         settings, rng = self.settings, np.random.default_rng(job.seed)
-        if job.batch not in self._cache:
-            own, past = (new_network(self.games, settings) for _ in range(2))
-            self._cache[job.batch] = self.new_batch(job.batch), own, past
-        batch, own, past = self._cache[job.batch]
+        batch, own, past = self.prepare(job.batch)
         own.load_arrays(job.weights)
         past.load_arrays(job.past_weights)
         scripted = [agent.with_seed(int(rng.integers(2**62))) for agent in self.scripted]

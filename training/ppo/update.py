@@ -10,7 +10,7 @@ from torch import Tensor
 
 from agents.policy import OUTCOME, SCORES
 from anachrony_env.native.record import Floats, Int64s
-from training.collecting.packing import shuffled_pieces
+from training.collecting.packing import Seen, shuffled_pieces
 from training.collecting.trajectories import Decisions
 from training.ppo.adam import Adam
 from training.ppo.centring import Centring
@@ -59,6 +59,9 @@ def update(
         Centring(network, decisions.changes, decisions.firsts) if settings.centre_inputs else None
     )
 
+    def seen(rows: Int64s) -> Seen:
+        return decisions.rows(rows).seen(network.packing, owners=0 * rows)
+
     def gradients(rows: Int64s, share: float) -> list[Tensor]:
         piece = decisions.rows(rows)
         outputs = network(piece.seen(network.packing, owners=0 * rows))
@@ -78,10 +81,13 @@ def update(
         for first in range(0, len(shuffled), pieces):
             minibatch = shuffled[first : first + pieces]
             size = sum(map(len, minibatch))
-            parts = threads.map(gradients, minibatch, [len(rows) / size for rows in minibatch])
-            gradient = list(parts)
+            shares = [len(rows) / size for rows in minibatch]
+            with network.learning():
+                gradient = list(threads.map(gradients, minibatch, shares))
             with centring.stepping() if centring else nullcontext():
                 optimiser.step(gradient, schedule.learning_rate)
+    last_epoch = (np.concatenate(shuffled[n : n + pieces]) for n in range(0, len(shuffled), pieces))
+    network.update_statistics(map(seen, last_epoch), seed=int(rng.integers(2**62)))
     # Threads log in any order, and fmean's sum does not depend on it.
     means = {name: fmean(getattr(terms, name) for terms in logged) for name in LossTerms.SPECS}
     unexplained = errors[:, OUTCOME].var() / (returns[:, OUTCOME].var() + 1e-8)
