@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, TypeAlias, TypeVar
+from typing import Annotated, Any, TypeAlias, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ValidationInfo
+from pydantic import BaseModel, BeforeValidator, ValidationInfo
 
 from agents.loading import built_in_spelling, means_built_in, network_name
 from agents.specs import AgentSpec, file_of
@@ -18,6 +18,24 @@ T = TypeVar("T", bound=BaseModel)
 _exists = os.path.exists  # Path's own raises on a long name
 _FILE_OPTIONS = ("network", "evaluator", "vec_normalize")
 """The options of `agents.load` that name a file, a class or an agent."""
+
+
+class Given(str):
+    """Text that changes a configuration from outside, as `--set` does."""
+
+
+def as_given(value: Any) -> Any:
+    """The value with all the text in it marked as `Given`."""
+    if isinstance(value, Mapping):
+        return {key: as_given(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [*map(as_given, value)]
+    return Given(value) if isinstance(value, str) else value
+
+
+def folder_of(name: str, folder: Path) -> Path:
+    """Where a file's name starts from, in a configuration that is in `folder`."""
+    return Path.cwd() if isinstance(name, Given) else folder
 
 
 def anchored(name: str, folder: Path) -> str:
@@ -86,30 +104,28 @@ def _file_has_moved(then: str, now: str) -> bool:
     return file.is_absolute() and not _exists(file) and Path(then).name == Path(now).name
 
 
-def _folder(info: ValidationInfo) -> Path | None:
-    """When a file is read, the context is a function that gives the folder of each key."""
-    return info.context(info.field_name) if callable(info.context) else None
-
-
-def _agent(name: str, info: ValidationInfo) -> str:
+def _agent(name: Any, info: ValidationInfo) -> Any:
+    """When a file is read, the context is its folder."""
+    if not isinstance(name, str) or info.context is None:
+        return name
     if isinstance(info.context, Mapping):  # from `with_frozen_names`
         return _frozen(name, info.context)
-    folder = _folder(info)
-    return name if folder is None else anchored(name, folder)
+    return anchored(name, folder_of(name, info.context))
 
 
-def code_name(name: str, info: ValidationInfo) -> str:
+def code_name(name: Any, info: ValidationInfo) -> Any:
     NamedCode(name)  # checks the spelling, and imports nothing
     return _agent(name, info)
 
 
-def _file(name: str, info: ValidationInfo) -> str:
-    folder = _folder(info)
-    return name if folder is None else os.path.normpath(folder.resolve() / as_path(name))
+def _file(name: Any, info: ValidationInfo) -> Any:
+    if not isinstance(name, str) or not isinstance(info.context, Path):
+        return name
+    return os.path.normpath(folder_of(name, info.context).resolve() / as_path(name))
 
 
-AgentName: TypeAlias = Annotated[str, AfterValidator(_agent)]
+AgentName: TypeAlias = Annotated[str, BeforeValidator(_agent)]
 """The type of a key that names an agent."""
-CodeName: TypeAlias = Annotated[str, AfterValidator(code_name)]
+CodeName: TypeAlias = Annotated[str, BeforeValidator(code_name)]
 """The type of a key that names a class or a function, as `module:name` or `file.py:name`."""
-FileName: TypeAlias = Annotated[str, AfterValidator(_file)]
+FileName: TypeAlias = Annotated[str, BeforeValidator(_file)]

@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from agents.specs import option_value
 from anachrony_env import ConfigError
+from anachrony_env.io.options import option_value
 from anachrony_env.io.spelling import letters
 
 
 def with_changes(tables: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """A key of `changes` may be dotted. A table is merged, and any other value replaces."""
+    """A key of `changes` may be dotted. A table is merged, and None restores the default."""
     for key, value in changes.items():
         tables = _changed(tables, key.split("."), value, key)
     return dict(tables)
@@ -31,11 +31,13 @@ def _changed(old: Any, path: Sequence[Any], value: Any, name: str) -> Any:
     if not isinstance(table, Mapping):
         raise ConfigError(f"{name:.80}: {old!r:.60} is not a table, so it has no key {key!r:.40}")
     key = next((own for own in table if letters(str(own)) == letters(str(key))), key)
+    if value is None and not rest:
+        return {own: inner for own, inner in table.items() if own != key}
     return {**table, key: _changed(table.get(key), rest, value, name)}
 
 
 def parse_change(text: str) -> tuple[str, Any]:
-    """`KEY=VALUE`, with the value as TOML writes it. Text needs no quotes."""
+    """`KEY=VALUE`, as `--set` takes it."""
     key, equals, value = map(str.strip, text.partition("="))
     if not (key and equals):
         raise ConfigError(f"expected KEY=VALUE, as in ppo.learning_rate=3e-4, not {text!r:.60}")

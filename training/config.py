@@ -2,9 +2,10 @@
 
 import os
 import warnings
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,26 +14,43 @@ from pydantic import Field
 from anachrony_env import AnachronyError, ConfigError, GameConfig
 from anachrony_env.config import PATHS, StandInWarning, stand_in_message
 from anachrony_env.io.formats import Format
+from anachrony_env.io.options import typed_names
 from anachrony_env.io.paths import FilePath, as_path
 from anachrony_env.io.plain import plain
 from anachrony_env.io.reading import read_toml
 from anachrony_env.io.spelling import letters, lookup, normalise, normalise_keys
 from anachrony_env.io.validating import validated
 from anachrony_env.runtime.arguments import MAX_SEED, MAX_THREADS, thread_count
-from training.agent_names import AgentName, anchored, start_name
+from training.agent_names import AgentName, anchored, as_given, folder_of, start_name
 from training.changes import with_changes
 from training.games import seatings
 from training.learner import LEARNERS, OWN_TABLE, Table, is_users_own, learner_module, table_name
 from training.versions import is_of_first_release
 
 T = TypeVar("T", bound=Table)
-FORMAT = Format("anachrony-training")
 _PACKAGED = Path(__file__).with_name("presets")
 PRESETS = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[1] / "configs"
 """A wheel carries them inside this package, and a checkout has them at its top."""
 CONFIG = "config.toml"
 MAX_GAME_TABLES = 256
 _PER_PLAYER = ("paths", "leaders", "evacuations")
+_LISTS = (*_PER_PLAYER, "modules", "variants", "challenges", "action_tiles")
+_GAME_KEYS = tuple(GameConfig.__dataclass_fields__)
+
+
+def _to_version_2(tables: dict[str, Any]) -> dict[str, Any]:
+    """A run of version 1 wrote its games out twice, if they were also those to evaluate on."""
+    games, evaluation = tables.get("games"), tables.get("evaluation")
+    if not (isinstance(games, list) and isinstance(evaluation, dict)):
+        return tables
+    always = {"players", "board_side", "modules", "variants", "difficulty"}
+    is_by_a_run = all(isinstance(game, dict) and always <= game.keys() for game in games)
+    if is_by_a_run and "save_seconds" in tables and evaluation.get("games") == games:
+        return tables | {"evaluation": {k: v for k, v in evaluation.items() if k != "games"}}
+    return tables
+
+
+FORMAT = Format("anachrony-training", [_to_version_2])
 
 
 class EvaluationTable(Table):
@@ -62,6 +80,8 @@ class RunConfig:
     """The learner's own table."""
     evaluation: EvaluationTable
     evaluation_games: tuple[GameConfig, ...]
+    evaluation_follows_games: bool = field(default=False, compare=False)
+    """Whether `evaluation_games` was left to its default."""
 
     @property
     def threads(self) -> int:
@@ -79,14 +99,16 @@ class RunConfig:
         return tuple(games)
 
     def to_dict(self) -> dict[str, Any]:
-        """Every setting, defaults included, as tables that `load_config` reads back."""
+        """Tables that `load_config` reads back, with each default that follows no other key."""
         evaluation = self.evaluation.model_dump(exclude_none=True)
+        if not self.evaluation_follows_games or self.evaluation_games != self.games:
+            evaluation["games"] = [_game_table(game) for game in self.evaluation_games]
         return {
             **FORMAT.header,
             **self.run.model_dump(exclude_none=True),
             "games": [_game_table(game) for game in self.games],
             table_name(self.run.learner): self.settings.model_dump(exclude_none=True),
-            "evaluation": evaluation | {"games": [_game_table(g) for g in self.evaluation_games]},
+            "evaluation": evaluation,
         }
 
 
@@ -95,62 +117,81 @@ def presets() -> dict[str, Path]:
 
 
 def load_config(source: FilePath, **changes: Any) -> RunConfig:
-    """Read a file or a preset, with each of `changes` that is not None.
+    """Read a file or a preset, with these changes.
 
-    A key may be dotted, as `ppo.learning_rate` is. A dict changes only the keys that it has.
+    A key may be dotted, as `ppo.learning_rate` is. A dict changes only the keys that it has. Inside
+    a table, None restores the default; at the top, as in `seed=None`, it changes nothing.
     """
+    if not isinstance(changes.get("start_from"), str | None):  # a path never means a built-in
+        changes["start_from"] = os.fspath(as_path(changes["start_from"]).absolute())
+    return changed_config(source, {k: v for k, v in changes.items() if v is not None or "." in k})
+
+
+def changed_config(source: FilePath, changes: Mapping[str, Any]) -> RunConfig:
+    """As `load_config`, but any key that is changed to None goes back to its default."""
     file = as_path(source)
     if not file.is_file() and not file.suffix and len(file.parts) == 1:
         file = presets()[lookup("preset", file.name, tuple(presets()), ConfigError)]
     tables = read_toml(file)
-    if not isinstance(changes.get("start_from"), str | None):  # a path never means a built-in
-        changes["start_from"] = os.fspath(as_path(changes["start_from"]).absolute())
     try:
         tables = FORMAT.read(tables, header_required=False)
-        return _parsed(file, tables, {k: v for k, v in changes.items() if v is not None})
+        return _parsed(file, with_changes(tables, as_given(plain(changes))))
     except AnachronyError as error:
         raise ConfigError(f"{source}: {error}") from None
 
 
-def _parsed(file: Path, tables: Mapping[str, Any], changes: Mapping[str, Any]) -> RunConfig:
-    learner_tables = (*LEARNERS, OWN_TABLE)
-    keys = (*RunTable.model_fields, *learner_tables, "game", "games", "evaluation")
-    top = plain(_normalised("", with_changes(tables, changes), keys))
-    folder_of = partial(_folder_of, file, changes)
-    if is_users_own(learner := top.get("learner", "ppo")):
-        learner = top["learner"] = anchored(learner, folder_of("learner"))
+def _parsed(file: Path, tables: Mapping[str, Any]) -> RunConfig:
+    # The first release stored agents' names as they were given, to be read in the working folder.
+    is_as_given = file.name == CONFIG and is_of_first_release(file.parent)
+    folder = Path.cwd() if is_as_given else file.parent
+    learner = {letters(key): value for key, value in tables.items()}.get("learner", "ppo")
+    if is_users_own(learner):
+        learner = anchored(learner, folder_of(learner, folder))
     else:
-        learner = top["learner"] = lookup("learner", learner, tuple(LEARNERS))
+        learner = lookup("learner", learner, tuple(LEARNERS))
     own = table_name(learner)
-    for other in top.keys() & set(learner_tables) - {own}:
-        raise ConfigError(f"[{other}] has no effect, because the learner is {learner}")
+    model = learner_module(learner).Settings
+    top = plain(_top_table(tables, own, model)) | {"learner": learner}
     games = _games("", top, file.parent) or (GameConfig(),)
     evaluation_keys = _normalised(
         "evaluation.", top.pop("evaluation", {}), (*EvaluationTable.model_fields, "game", "games")
     )
-    evaluation_games = _games("evaluation.", evaluation_keys, file.parent) or games
-    model = learner_module(learner).Settings
-    settings = _table(f"{own}.", top.pop(own, {}), model, folder_of)
-    if isinstance(top.get("start_from"), str):
-        top["start_from"] = start_name(top["start_from"], folder_of("start_from"))
+    evaluation_games = _games("evaluation.", evaluation_keys, file.parent)
+    settings = _table(f"{own}.", top.pop(own, {}), model, folder)
+    if isinstance(start := top.get("start_from"), str):
+        top["start_from"] = start_name(start, folder_of(start, file.parent))
     if "path" in top:
         path = top["path"] = lookup("Path", top["path"], PATHS)
         if not all(seatings(game, path) for game in (*games, *evaluation_games)):
             raise ConfigError(f"path: a game fixes every player's Path, and none is {path}")
-    evaluation = _table("evaluation.", evaluation_keys, EvaluationTable, folder_of)
-    run = _table("", top, RunTable, folder_of)
-    return RunConfig(file.stem, run, games, settings, evaluation, evaluation_games)
+    return RunConfig(
+        name=file.stem,
+        games=games,
+        settings=settings,
+        evaluation=_table("evaluation.", evaluation_keys, EvaluationTable, folder),
+        evaluation_games=evaluation_games or games,
+        evaluation_follows_games=not evaluation_games,
+        run=_table("", top, RunTable, folder),
+    )
 
 
-def _folder_of(file: Path, changes: Mapping[str, Any], key: str) -> Path:
-    """The folder that file names are relative to, in the value of this dotted key."""
-    changed = []
-    for name, value in changes.items():
-        changed += [f"{name}.{inner}" for inner in value] if isinstance(value, Mapping) else [name]
-    is_changed = any(f"{letters(name)}.".startswith(f"{letters(key)}.") for name in changed)
-    # The first release stored agents' names as they were given, to be read in the working folder.
-    is_as_given = key != "start_from" and file.name == CONFIG and is_of_first_release(file.parent)
-    return Path.cwd() if is_as_given or is_changed else file.parent
+def _top_table(tables: Mapping[str, Any], own: str, model: type[Table]) -> dict[str, Any]:
+    """An unknown key here is most often one that belongs in a table, so those are suggested too."""
+    learner_tables = (*LEARNERS, OWN_TABLE)
+    keys = (*RunTable.model_fields, *learner_tables, "game", "games", "evaluation")
+    game = "games.0" if "games" in map(letters, tables) else "game"
+    inner = {own: model.model_fields, "evaluation": EvaluationTable.model_fields, game: _GAME_KEYS}
+    dotted = [*keys, *(f"{table}.{key}" for table in inner for key in inner[table])]
+    for key in tables:
+        if letters(key) not in map(letters, keys):
+            ends = [name.rpartition(".")[2] for name in dotted]
+            (nearest,) = get_close_matches(normalise(key[:80]), ends, n=1, cutoff=0)
+            meant = [repr(name) for name, end in zip(dotted, ends, strict=True) if end == nearest]
+            raise ConfigError(f"unknown key {key[:80]!r}; did you mean {' or '.join(meant)}?")
+    top = _normalised("", tables, keys)
+    for other in top.keys() & set(learner_tables) - {own}:
+        raise ConfigError(f"[{other}] has no effect, because the learner's table is [{own}]")
+    return top
 
 
 def _normalised(prefix: str, table: object, keys: tuple[str, ...]) -> dict[str, Any]:
@@ -161,11 +202,9 @@ def _normalised(prefix: str, table: object, keys: tuple[str, ...]) -> dict[str, 
     return normalise_keys(table, keys, kind, ConfigError, prefix)
 
 
-def _table(prefix: str, table: object, model: type[T], folder_of: Callable[[str], Path]) -> T:
+def _table(prefix: str, table: object, model: type[T], folder: Path) -> T:
     spelt = _normalised(prefix, table, tuple(model.model_fields))
-    return validated(
-        model, spelt, ConfigError, prefix, context=lambda key: folder_of(f"{prefix}{key}")
-    )
+    return validated(model, spelt, ConfigError, prefix, context=folder)
 
 
 def _games(prefix: str, table: dict[str, Any], folder: Path) -> tuple[GameConfig, ...]:
@@ -180,14 +219,17 @@ def _games(prefix: str, table: dict[str, Any], folder: Path) -> tuple[GameConfig
     with warnings.catch_warnings(action="ignore", category=StandInWarning):
         games = tuple(_game(f"{prefix}games[{i}]", game, folder) for i, game in enumerate(listed))
     if stand_ins := dict.fromkeys(name for game in games for name in game.stand_ins):
-        warnings.warn(stand_in_message("these games use", stand_ins), StandInWarning, stacklevel=4)
+        warnings.warn(stand_in_message("these games use", stand_ins), StandInWarning, stacklevel=5)
     return games
 
 
 def _game(key: str, table: object, folder: Path) -> GameConfig:
-    options = _normalised(f"{key}.", table, tuple(GameConfig.__dataclass_fields__))
-    if isinstance(options.get("components"), str):
-        options["components"] = folder / as_path(options["components"])
+    options = _normalised(f"{key}.", table, _GAME_KEYS)
+    if isinstance(components := options.get("components"), str):
+        options["components"] = folder_of(components, folder) / as_path(components)
+    for name in _LISTS:
+        if isinstance(options.get(name), str):
+            options[name] = typed_names(options[name])
     for name in _PER_PLAYER:
         if isinstance(entries := options.get(name), list):
             # TOML has no None.
@@ -200,4 +242,16 @@ def _game(key: str, table: object, folder: Path) -> GameConfig:
 
 def _game_table(game: GameConfig) -> dict[str, Any]:
     table = {key: value for key, value in game.to_dict().items() if value is not None}
+    if game.challenges:
+        table["challenges"] = _grouped_challenges(game)
     return table | {key: [n or "any" for n in table[key]] for key in _PER_PLAYER if key in table}
+
+
+def _grouped_challenges(game: GameConfig) -> list[str]:
+    """What `all` and `b_sides` hold depends on the modules, so they are stored by those names."""
+    for group in ("all", "b_sides"):
+        with suppress(ConfigError), warnings.catch_warnings(action="ignore"):
+            members = game.replace(challenges=group).challenges
+            if set(members) <= set(game.challenges):
+                return [group, *(name for name in game.challenges if name not in members)]
+    return list(game.challenges)

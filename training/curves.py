@@ -11,6 +11,7 @@ from matplotlib.ticker import EngFormatter
 from anachrony_env.config import PATHS
 
 Rows: TypeAlias = Sequence[Mapping[str, float]]
+CAVEAT_INCHES = 0.15
 
 
 class _Curve(NamedTuple):
@@ -21,17 +22,19 @@ class _Curve(NamedTuple):
     is_bold: bool = False
 
 
-def curves_by_path(rows: Rows) -> bytes:
+def curves_by_path(rows: Rows, caveats: Sequence[str]) -> bytes:
     paths = [_Curve(path.title(), rows, f"/{path}") for path in PATHS]
-    return _picture([*paths, _Curve("Mean", rows, is_bold=True)])
+    return _picture([*paths, _Curve("Mean", rows, is_bold=True)], caveats)
 
 
-def curves_by_seed(runs: Mapping[int, Rows]) -> bytes:
-    return _picture([_Curve(f"Seed {seed}", rows) for seed, rows in runs.items()])
+def curves_by_seed(runs: Mapping[int, Rows], caveats: Sequence[str]) -> bytes:
+    return _picture([_Curve(f"Seed {seed}", rows) for seed, rows in runs.items()], caveats)
 
 
-def _picture(curves: Sequence[_Curve]) -> bytes:
-    figure = Figure(figsize=(10, 4), layout="constrained")
+def _picture(curves: Sequence[_Curve], caveats: Sequence[str]) -> bytes:
+    figure = Figure(figsize=(10, 4 + CAVEAT_INCHES * len(caveats)), layout="constrained")
+    if caveats:
+        figure.supxlabel("\n".join(caveats), fontsize="small", parse_math=False, wrap=True)
     for place, measure in enumerate(("win_rate", "score"), 1):
         axes = figure.add_subplot(1, 2, place)
         for curve in curves:

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from agents.base import Agent
+from agents.checkpoints.checkpoint import Checkpoint
 from agents.custom import moves_in_batch
 from agents.measuring.estimates import Sample, rate
 from anachrony_env import BatchEnv, Game, GameConfig
 from anachrony_env.config import PATHS
-from training.games import game_label, seatings, win_shares
+from training.games import game_labels, seatings, win_shares
 
 FINAL_SEEDS = 0
 TUNING_SEEDS = 2**40
@@ -37,13 +38,15 @@ class PathResult:
     """The 95% interval of the win rate."""
     wins: Sample = field(default=(), repr=False)
     """Each game's seed and share of the win."""
+    caveats: tuple[str, ...] = ()
+    """Why either side may play this game below its strength."""
 
     def to_dict(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "wins"}
 
 
 def matches(rows: Iterable[PathResult]) -> list[list[PathResult]]:
-    """The rows of each game and opponent. Games may share a label, but no Path comes twice."""
+    """The rows of each game and opponent. An opponent may be met twice."""
     groups: list[list[PathResult]] = []
     for row in rows:
         last = groups[-1] if groups else []
@@ -72,18 +75,31 @@ def evaluate(
     path: str | None,
     count: int,
     first_seed: int,
+    checkpoint: Checkpoint | None = None,
 ) -> list[PathResult]:
     """Play `count` games of each kind as each Path, or as the one Path, in every seat in turn."""
     seeds = range(first_seed, first_seed + count)
-    return [
-        _match(agent.with_seed(first_seed), opponent.with_seed(first_seed), game, name, seeds)
-        for game in dict.fromkeys(games)
-        for name in ([path] if path else PATHS)
-        if seatings(game, name)
-    ]
+    results = []
+    for game, label in game_labels(games).items():
+        caveats = caveats_in(game, agent, opponent, checkpoint)
+        for name in [path] if path else PATHS:
+            if seatings(game, name):
+                players = agent.with_seed(first_seed), opponent.with_seed(first_seed)
+                results.append(replace(_match(*players, game, label, name, seeds), caveats=caveats))
+    return results
 
 
-def _match(agent: Agent, opponent: Agent, game: GameConfig, path: str, seeds: range) -> PathResult:
+def caveats_in(
+    game: GameConfig, agent: Agent, opponent: Agent, checkpoint: Checkpoint | None
+) -> tuple[str, ...]:
+    """An agent of a user's learner may not know what it was trained on, but its checkpoint does."""
+    own = agent.caveats(game) or (checkpoint.caveats(game) if checkpoint else ())
+    return (*own, *(opponent.caveats(game) if game.players > 1 else ()))
+
+
+def _match(
+    agent: Agent, opponent: Agent, game: GameConfig, label: str, path: str, seeds: range
+) -> PathResult:
     seated = list(zip(seeds, cycle(seatings(game, path).items())))
     seats = np.array([seat for _, (seat, _) in seated])
     batch = BatchEnv.from_games(Game(config, seed, "numba") for seed, (_, config) in seated)
@@ -101,8 +117,13 @@ def _match(agent: Agent, opponent: Agent, game: GameConfig, path: str, seeds: ra
     shares = win_shares(batch)[is_own].tolist()
     wins = tuple(zip(seeds, shares, strict=True))
     return PathResult(
-        *(game_label(game), path, against, len(seeds)),
-        *(fmean(shares), fmean(scores[is_own]), fmean(best_others)),
+        game=label,
+        path=path,
+        opponent=against,
+        games=len(seeds),
+        win_rate=fmean(shares),
+        score=fmean(scores[is_own]),
+        opponent_score=fmean(best_others),
         par=1 / game.players if game.players > 1 else None,
         interval=rate(wins)[1:3],
         wins=wins,

@@ -80,7 +80,8 @@ def _changed_keys(file: Path, config: RunConfig) -> Iterator[str]:
     if is_users_own(stored) and not _is_same(stored, config.run.learner):
         return iter(["learner"])
     then = load_config(file, learner=config.run.learner if is_users_own(stored) else None)
-    return _differences(then.to_dict(), config.to_dict())
+    written_out = (replace(each, evaluation_follows_games=False) for each in (then, config))
+    return _differences(*(each.to_dict() for each in written_out))
 
 
 def _differences(then: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:

@@ -1,9 +1,13 @@
 """Seating a Path in a game, counting wins, and naming a game in a run's figures."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import NDArray
 
 from anachrony_env import BatchEnv, GameConfig
+
+MOST_VALUES_IN_A_LABEL = 2
 
 
 def win_shares(batch: BatchEnv) -> NDArray[np.float64]:
@@ -23,7 +27,30 @@ def seatings(game: GameConfig, path: str) -> dict[int, GameConfig]:
     return {seat: game.replace(paths=(*fixed[:seat], path, *fixed[seat + 1 :])) for seat in free}
 
 
-def game_label(game: GameConfig) -> str:
+def game_labels(games: Iterable[GameConfig]) -> dict[GameConfig, str]:
+    """A name for each game. No two have the same, and each says little more than that needs."""
+    short = {game: _short_label(game) for game in games}
+    labels = {}
+    for game, label in short.items():
+        alike = [other for other, name in short.items() if name == label]
+        labels[game] = ", ".join([label, *_distinctions(game, alike)])
+    return labels
+
+
+def _distinctions(game: GameConfig, alike: list[GameConfig]) -> Iterable[str]:
+    for key in GameConfig.__dataclass_fields__:
+        value = getattr(game, key)
+        if not value or all(getattr(other, key) == value for other in alike):
+            continue
+        if key != "components":
+            yield " ".join([key, *(name or "any" for name in value)])
+        elif len(value.overrides) <= MOST_VALUES_IN_A_LABEL:
+            yield from (f"{name}={changed}" for name, changed in value.overrides.items())
+        else:
+            yield f"components {game.printed.fingerprint[:8]}"
+
+
+def _short_label(game: GameConfig) -> str:
     solo = game.difficulty if game.opponent == "chronobot" else game.opponent
     seats = f"solo {solo}" if game.players == 1 else f"{game.players} players"
     side = [] if game.board_side == "A" else [f"side {game.board_side}"]

@@ -3,6 +3,7 @@
 import json
 import math
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -10,14 +11,16 @@ from typing import TypeAlias
 
 from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.compat.proto.summary_pb2 import Summary
-from tensorboard.summary.writer.event_file_writer import EventFileWriter
+from tensorboard.plugins.text.metadata import create_summary_metadata
+from tensorboard.summary.writer.record_writer import RecordWriter
+from tensorboard.util.tensor_util import make_tensor_proto
 
 from anachrony_env import AnachronyError
 from anachrony_env.io.formats import Format
 from anachrony_env.io.writing import write_atomically
 from training.curves import curves_by_path
 from training.folder import CURVE, METRICS
-from training.outputs import Outputs
+from training.outputs import GrowingFile, Outputs
 
 Row: TypeAlias = dict[str, float]
 FORMAT = Format("anachrony-metrics")
@@ -27,45 +30,43 @@ FORMAT = Format("anachrony-metrics")
 class MetricsLog:
     """Rows logged after `steps` are dropped, since a resumed run plays those rounds again."""
 
-    def __init__(self, folder: Path, steps: int, outputs: Outputs) -> None:
-        self._folder, self._outputs = folder, outputs
+    def __init__(self, folder: Path, steps: int, outputs: Outputs, caveats: Sequence[str]) -> None:
+        self._folder, self._outputs, self._caveats = folder, outputs, caveats
         rows = [row for row in read_metrics(folder) if steps and row["steps"] <= steps]
         self._evaluations = [row for row in rows if "evaluation/win_rate" in row]
-        self._lines = [f"{json.dumps(line)}\n" for line in [FORMAT.header, *rows]]
-        self._written = 0
-        outputs.write(METRICS, self._write_lines)
-        self._events = EventFileWriter(str(folder / "tensorboard"), flush_secs=10)
+        self._lines = GrowingFile(folder / METRICS, outputs)
+        header = FORMAT.header | ({"caveats": caveats} if caveats else {})
+        self._lines.write("".join(f"{json.dumps(line)}\n" for line in [header, *rows]).encode())
+
+        # TensorBoard's own file writer has a thread, which dies of the first write that fails.
+        name = f"events.out.tfevents.{time.time():.6f}"
+        self._events = GrowingFile(folder / "tensorboard" / name, outputs)
+        self._add_event(0, file_version="brain.Event:2")
         self._add_event(steps + 1, session_log=SessionLog(status=SessionLog.START))
+        if caveats:
+            text = Summary.Value(
+                tag="evaluation/caveats",
+                metadata=create_summary_metadata("", ""),
+                tensor=make_tensor_proto(list(caveats)),
+            )
+            self._add_event(steps + 1, summary=Summary(value=[text]))
 
     def add(self, steps: int, numbers: Row) -> None:
         finite = {name: float(value) for name, value in numbers.items() if math.isfinite(value)}
         row = {"steps": steps, **finite}
-        self._lines.append(f"{json.dumps(row)}\n")
-        self._outputs.write(METRICS, self._write_lines)
+        self._lines.write(f"{json.dumps(row)}\n".encode())
         values = [Summary.Value(tag=name, simple_value=value) for name, value in finite.items()]
         self._add_event(steps, summary=Summary(value=values))
         if "evaluation/win_rate" in row:
             self._evaluations.append(row)
 
-    def _write_lines(self) -> None:
-        """Append the new lines. The first time, and after a failure, replace the whole file."""
-        written, self._written = self._written, 0
-        if written:
-            with (self._folder / METRICS).open("a", encoding="utf-8") as file:
-                file.writelines(self._lines[written:])
-        else:
-            write_atomically(self._folder / METRICS, "".join(self._lines))
-        self._written = len(self._lines)
-
     def _add_event(self, steps: int, **content: object) -> None:
-        self._events.add_event(Event(wall_time=time.time(), step=steps, **content))
+        event = Event(wall_time=time.time(), step=steps, **content)
+        RecordWriter(self._events).write(event.SerializeToString())
 
     def draw(self) -> None:
-        picture = curves_by_path(self._evaluations)
+        picture = curves_by_path(self._evaluations, self._caveats)
         self._outputs.write(CURVE, partial(write_atomically, self._folder / CURVE, picture))
-
-    def close(self) -> None:
-        self._events.close()
 
 
 def read_metrics(folder: Path) -> list[Row]:

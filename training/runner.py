@@ -1,31 +1,43 @@
 """The training loop that every learner shares: rounds, evaluations, saves and the final result."""
 
+import math
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from statistics import fmean
+from typing import TextIO, cast
 
 from rich import progress
 from rich.console import Console
 
 import agents
+from agents.base import Agent
 from agents.checkpoints.checkpoint import WEIGHTS_FILE, Checkpoint
 from agents.checkpoints.tensor_files import CheckpointError
 from agents.loading import NETWORKS
-from anachrony_env import AnachronyError
+from agents.user_code import unchanging_code
+from anachrony_env import AnachronyError, GameConfig
 from anachrony_env.io.paths import FilePath, as_path
 from training import folder as files
 from training.config import RunConfig
-from training.evaluation import FINAL_SEEDS, TUNING_SEEDS, PathResult, as_metrics, evaluate
+from training.evaluation import (
+    FINAL_SEEDS,
+    TUNING_SEEDS,
+    PathResult,
+    as_metrics,
+    caveats_in,
+    evaluate,
+)
+from training.games import game_labels
 from training.learner import Learner, Setup, learner_module
 from training.metrics import MetricsLog
-from training.outputs import Outputs
-from training.snapshots import load_snapshot, save_snapshot
+from training.outputs import Messages, Outputs
+from training.snapshots import check_snapshot, load_snapshot, save_snapshot
 
 EVALUATIONS = 10
 """How many periodic evaluations a run has, unless its configuration says how often."""
@@ -40,6 +52,8 @@ class TrainingResult:
     paths: list[PathResult]
     further: list[PathResult] = field(default_factory=list)
     """As `paths`, against the evaluation's `further_opponents`."""
+    caveats: tuple[str, ...] = ()
+    """Those of `paths`, each with the name of its game."""
 
     @property
     def win_rate(self) -> float:
@@ -51,6 +65,7 @@ class TrainingResult:
         return fmean(row.score for row in self.paths)
 
 
+@unchanging_code()
 def train(
     config: RunConfig,
     out: FilePath | None = None,
@@ -68,9 +83,10 @@ def train(
     begun = files.as_begun(folder, config)
     with closing(learner_module(run.learner).create(begun.settings, setup)) as learner:
         # Whatever can be refused is refused before the folder is made.
-        trainer = _Trainer(begun, learner, folder, Console(stderr=True, quiet=quiet))
+        console = Console(file=cast(TextIO, Messages()), quiet=quiet)
+        trainer = _Trainer(begun, learner, folder, console)
         if not continuing:  # a fine-tuned network has its shape only after `restore`
-            trainer.check_network()
+            trainer.check_learner()
         with files.locked(folder, config, resume):
             if continuing:
                 trainer.restore()
@@ -99,10 +115,20 @@ class _Trainer:
             for opponent in (self.opponent, *self.further_opponents) if game.players > 1 else ():
                 opponent.check(game)
 
-    def check_network(self) -> None:
+    def check_learner(self) -> None:
+        check_snapshot(self.learner.snapshot())
         checkpoint = self.learner.checkpoint()
         for game in self.config.evaluation_games:
             checkpoint.check(game)
+
+    def caveats(self) -> tuple[str, ...]:
+        """Those of the periodic evaluations."""
+        agent, checkpoint = self.learner.agent(), self.learner.checkpoint()
+        return tuple(
+            f"{label}: {caveat}"
+            for game, label in game_labels(self.config.evaluation_games).items()
+            for caveat in caveats_in(game, agent, self.opponent, checkpoint)
+        )
 
     def restore(self) -> None:
         file = self.folder / files.STATE
@@ -140,13 +166,10 @@ class _Trainer:
         learner, run = self.learner, self.config.run
         every = self.config.evaluation.every or max(run.steps // EVALUATIONS, 1)
         self.say(f"Training in {self.folder}, from step {learner.steps:,} of {run.steps:,}.")
-        with (
-            closing(MetricsLog(self.folder, learner.steps, self.outputs)) as log,
-            _deferred_interrupt() as interrupted,
-            self.progress_bar() as bar,
-        ):
+        log = MetricsLog(self.folder, learner.steps, self.outputs, self.caveats())
+        with _deferred_interrupt() as interrupted, self.progress_bar() as bar:
             task = bar.add_task(self.config.name, total=run.steps, completed=learner.steps)
-            saved_at = time.monotonic()
+            saved_at = -math.inf  # a first save shows at once whether saving works
             while learner.steps < run.steps and not interrupted.is_set():
                 before = learner.steps
                 numbers = self.timed_round()
@@ -183,12 +206,19 @@ class _Trainer:
         speed = (self.learner.steps - before) / seconds
         return numbers | {"time/seconds": self.seconds, "time/steps_per_second": speed}
 
-    def evaluate(self, count: int, first_seed: int) -> list[PathResult]:
-        games, path = self.config.evaluation_games, self.config.run.path
-        return evaluate(self.learner.agent(), self.opponent, games, path, count, first_seed)
+    def evaluate(
+        self, opponent: Agent, games: Sequence[GameConfig], count: int, first_seed: int
+    ) -> list[PathResult]:
+        agent, checkpoint = self.learner.agent(), self.learner.checkpoint()
+        return evaluate(agent, opponent, games, self.config.run.path, count, first_seed, checkpoint)
 
     def periodic_evaluation(self) -> dict[str, float]:
-        numbers = as_metrics(self.evaluate(self.config.evaluation.games_per_path, TUNING_SEEDS))
+        games, count = self.config.evaluation_games, self.config.evaluation.games_per_path
+        try:
+            numbers = as_metrics(self.evaluate(self.opponent, games, count, TUNING_SEEDS))
+        except Exception:
+            self.save()  # an opponent's failure does not spoil what has been learned
+            raise
         result = wins, score = [numbers["evaluation/win_rate"], numbers["evaluation/score"]]
         self.say(f"step {self.learner.steps:,}: wins {wins:.1%}, mean score {score:.1f}")
         if result > self.best:
@@ -201,10 +231,9 @@ class _Trainer:
         games = [game for game in config.evaluation_games if game.players > 1]
         count = config.evaluation.final_games_per_path
         with self.console.status("Playing the final games"):
-            paths = self.evaluate(count, FINAL_SEEDS)
+            paths = self.evaluate(self.opponent, config.evaluation_games, count, FINAL_SEEDS)
             for opponent in self.further_opponents:
-                agent = self.learner.agent()
-                further += evaluate(agent, opponent, games, config.run.path, count, FINAL_SEEDS)
+                further += self.evaluate(opponent, games, count, FINAL_SEEDS)
         summary = {
             "steps": steps,
             "seconds": self.seconds,
@@ -216,7 +245,7 @@ class _Trainer:
         )
         self.outputs.write(files.RESULTS, write)
         self.outputs.retry()
-        return TrainingResult(self.folder, steps, self.seconds, paths, further)
+        return TrainingResult(self.folder, steps, self.seconds, paths, further, self.caveats())
 
     def say(self, text: str) -> None:
         self.console.print(text, markup=False, highlight=False, soft_wrap=True)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from rich.console import Console
 
+from agents.user_code import unchanging_code
 from anachrony_env import AnachronyError
 from anachrony_env.io.paths import FilePath, as_path
 from anachrony_env.io.writing import write_atomically
@@ -70,13 +71,15 @@ def train_seeds(
         plans[seed] = seeded, folder, has_begun
     if resume and not any(has_begun for *_, has_begun in plans.values()):
         raise AnachronyError(f"{parent} holds no runs of these seeds to resume")
-    runs = {seed: train(*plan, ray, quiet) for seed, plan in plans.items()}
+    with unchanging_code():
+        runs = {seed: train(*plan, ray, quiet) for seed, plan in plans.items()}
     _draw(runs, parent / files.CURVE, quiet)
     return SeedResults(runs)
 
 
 def _draw(runs: dict[int, TrainingResult], file: Path, quiet: bool) -> None:
-    picture = curves_by_seed({seed: read_metrics(run.folder) for seed, run in runs.items()})
+    rows = {seed: read_metrics(run.folder) for seed, run in runs.items()}
+    picture = curves_by_seed(rows, next(iter(runs.values())).caveats)
     try:
         write_atomically(file, picture)
     except AnachronyError as error:

@@ -44,11 +44,12 @@ def train(
     require_ours("agents", "training")
     import training
     from training.changes import parse_change
+    from training.config import changed_config
 
     options = {"start_from": start_from, "path": path, "steps": steps, "seed": seed}
     changes = dict(map(parse_change, assignments or ()))
     changes |= {k: v for k, v in (options | {"threads": threads}).items() if v is not None}
-    run = training.load_config(config, **changes)
+    run = changed_config(config, changes)
     if seeds is None:
         _print_run(training.train(run, out, resume, ray))
     else:
@@ -64,6 +65,8 @@ def _print_run(result: "TrainingResult") -> None:
         rows += [all_paths(rows)] if len(rows) > 1 else []
         figures = ("Games", "Win rate", "95% interval", "Mean score", "Best opponent")
         _print_table(("Path",), figures, map(_cells, rows))
+        for caveat in rows[0].caveats:
+            typer.echo(f"Caveat: {caveat}.")
     typer.echo(
         f"{result.steps:,} steps in {result.seconds:,.0f} s "
         f"({result.steps / result.seconds:,.0f} a second). The weights are in {result.folder}."
@@ -72,9 +75,12 @@ def _print_run(result: "TrainingResult") -> None:
 
 def _cells(row: "PathResult") -> tuple[str, ...]:
     return (
-        *(row.path.title(), f"{row.games:,}", f"{row.win_rate:.1%}"),
+        row.path.title(),
+        f"{row.games:,}",
+        f"{row.win_rate:.1%}",
         " to ".join(f"{bound:.1%}" for bound in row.interval),
-        *(f"{row.score:.1f}", f"{row.opponent_score:.1f}"),
+        f"{row.score:.1f}",
+        f"{row.opponent_score:.1f}",
     )
 
 

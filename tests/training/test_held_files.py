@@ -1,8 +1,12 @@
-"""Windows refuses to replace or extend a file that a viewer holds open. Training goes on."""
+"""Training goes on while the disk is full, or while a viewer on Windows holds a file open."""
 
+import errno
+import io
+import sys
 from pathlib import Path
 
 import pytest
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import anachrony_env as an
 import training
@@ -69,3 +73,35 @@ def test_weights_that_stay_held_are_an_error_and_resuming_writes_them(tiny, tmp_
     training.train(config, tmp_path, resume=True, quiet=True)
     assert (tmp_path / "weights.safetensors").exists()
     assert len(read_metrics(tmp_path)) == 1
+
+
+def test_a_disk_that_is_full_for_some_rounds_loses_nothing(tiny, tmp_path, monkeypatch):
+    resource = pytest.importorskip("resource")
+    free = resource.getrlimit(resource.RLIMIT_FSIZE)
+
+    class Log(io.StringIO):
+        def write(self, text):
+            if resource.getrlimit(resource.RLIMIT_FSIZE) != free:
+                raise OSError(errno.ENOSPC, "No space left on device")
+            return super().write(text)
+
+    def advance(self, usual=PPO.advance):
+        resource.setrlimit(resource.RLIMIT_FSIZE, free)
+        numbers = usual(self)
+        if self.rounds > 1 and self.steps < 1500:
+            # The next events are cut off in the middle, and the other files do not fit at all.
+            (events,) = (tmp_path / "tensorboard").iterdir()
+            resource.setrlimit(resource.RLIMIT_FSIZE, (events.stat().st_size + 5, free[1]))
+        return numbers
+
+    monkeypatch.setattr(PPO, "advance", advance)
+    monkeypatch.setattr(sys, "stderr", Log())
+    try:
+        result = training.train(training.load_config(tiny), tmp_path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, free)
+    events = EventAccumulator(str(tmp_path / "tensorboard")).Reload().Scalars("time/seconds")
+    rounds = load_snapshot(tmp_path / "state.safetensors")["learner"]["rounds"]
+    assert [event.step for event in events] == [row["steps"] for row in read_metrics(tmp_path)]
+    assert (len(events), events[-1].step) == (rounds, result.steps)
+    assert {file.name for file in tmp_path.iterdir()} >= EXTRAS | ESSENTIALS

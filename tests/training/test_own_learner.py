@@ -2,12 +2,15 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
+import torch
 
 import agents
 from anachrony_app.cli import main
 from training.metrics import read_metrics
+from training.snapshots import load_snapshot, save_snapshot
 
 LEARNER = """
 import signal
@@ -154,3 +157,44 @@ def test_a_mistake_is_named_and_leaves_no_folder(train, tmp_path, arguments, mes
 def test_a_learner_that_lacks_methods_is_refused(train, tmp_path):
     (tmp_path / "bare.toml").write_text('learner = "project/counting.py:incomplete"\nsteps = 1')
     assert "lacks steps, advance, checkpoint" in train(config="bare.toml")[1]
+
+
+def edit_learner(old, new):
+    assert old in LEARNER
+    Path("project/counting.py").write_text(LEARNER.replace(old, new))
+
+
+def test_an_edited_learner_trains_in_the_same_process(train, tmp_path):
+    assert train()[0] == 0
+    shutil.rmtree("out")
+    edit_learner("mine/seed", "mine/edit")
+    assert train()[0] == 0
+    assert logged(tmp_path / "out", "mine/edit") == [0, 0, 0]
+
+
+def test_a_snapshot_that_cannot_be_saved_is_refused_before_any_training(train, tmp_path):
+    edit_learner('{"steps": self.steps}', '{"steps": self.steps, "seen": [{1}]}')
+    assert "snapshot()['seen'][0] is {1}, which cannot be saved" in train()[1]
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_snapshot_holds_the_state_of_a_torch_module_and_its_optimiser(tmp_path):
+    module = torch.nn.Linear(2, 2, dtype=torch.bfloat16)
+    optimiser = torch.optim.Adam(module.parameters())
+    module.weight.sum().backward()
+    optimiser.step()
+    state = {
+        "module": module.state_dict(),
+        "optimiser": optimiser.state_dict()["state"],
+        "live": module.weight,
+        "generator": torch.get_rng_state(),
+        "best": {(1, 2): -torch.inf, "$array": 3},
+    }
+    save_snapshot(tmp_path / "state", state)
+    torch.testing.assert_close(load_snapshot(tmp_path / "state"), state, rtol=0, atol=0)
+
+
+def test_an_opponent_that_fails_in_an_evaluation_loses_no_training(train, tmp_path):
+    Path("failing.py").write_text("class Bot:\n    def act(self, game):\n        return -5")
+    assert train("--set", "evaluation.opponent=failing.py:Bot")[0] == 1
+    assert load_snapshot(tmp_path / "out" / "state.safetensors")["learner"] == {"steps": 6}

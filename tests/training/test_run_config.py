@@ -1,8 +1,15 @@
+from pathlib import Path
+
 import pytest
+import tomli_w
 
 import anachrony_env as an
+from agents.specs import AgentSpec
+from anachrony_app.commands.options import per_player
+from tests.release.samples import unpack_run
 from training import load_config
-from training.config import presets
+from training.changes import parse_change
+from training.config import changed_config, presets
 
 
 @pytest.mark.filterwarnings("ignore::anachrony_env.config.StandInWarning")
@@ -44,7 +51,7 @@ def test_files_are_named_relative_to_the_configuration(tmp_path):
         ("Steps = 1", "steps: given twice"),
         ("seed = -1", "seed: .* not -1"),
         ("seed = true", "seed: .* not True"),
-        ("format_version = 2", "format_version"),
+        ("format_version = 3", "format_version"),
         ('learner = "pop"', "did you mean 'ppo'"),
         ("ppo = 3", "ppo: expected a table"),
         ("[td]", r"\[td\] has no effect"),
@@ -123,3 +130,122 @@ def test_weights_beside_a_configuration_keep_a_name_that_an_agent_got_later(tmp_
         (tmp_path / name).touch()
     own = str(tmp_path.resolve() / "champion-v2")
     assert load_config(file).evaluation.further_opponents == ["champion", own]
+
+
+def typed(source, *assignments):
+    return changed_config(source, dict(map(parse_change, assignments)))
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("True", True),
+        ("false", False),
+        ("None", None),
+        (".001", 0.001),
+        ("-5.e-1", -0.5),
+        ("1_000", 1000),
+        ("[doomsday,pioneers]", ["doomsday", "pioneers"]),
+        ("[True, .5, 'a,b', Path of Harmony, '7']", [True, 0.5, "a,b", "Path of Harmony", "7"]),
+        ("[]", []),
+        ("{players=2,board_side=B}", {"players": 2, "board_side": "B"}),
+        ("[{modules=[doomsday]}, {a.b = 1}]", [{"modules": ["doomsday"]}, {"a": {"b": 1}}]),
+        ("'True'", "True"),
+        ("C:\\runs\\new", "C:\\runs\\new"),
+        ("5#2", "5#2"),
+        ("2026-01-02", "2026-01-02"),
+        ("[old] bot", "[old] bot"),
+    ],
+)
+def test_a_typed_value_is_read_alike_everywhere(text, value):
+    assert repr(parse_change(f"key={text}")[1]) == repr(value)
+    assert AgentSpec.parse(f"bot:Bot,key={text},next=1").options == {"key": value, "next": 1}
+
+
+@pytest.mark.parametrize("text", ["harmony,any", "[harmony,any]", "['harmony', None]"])
+def test_a_list_of_names_is_typed_alike_everywhere(text):
+    assert per_player([text]) == ["harmony", None]
+    (game,) = typed("quick", "game.players=2", f"game.paths={text}").games
+    assert game.paths == ("harmony", None)
+
+
+def test_none_restores_a_default():
+    config = typed("best-response-2p", "start_from=None", "evaluation.opponent=None")
+    assert (config.run.start_from, config.evaluation.opponent) == (None, "random")
+    assert load_config("best-response-2p", start_from=None).run.start_from == "champion-v2"
+
+
+@pytest.mark.parametrize(
+    ("preset", "key", "meant"),
+    [
+        ("quick", "learning_rate", "'ppo.learning_rate'"),
+        ("champion", "learning-rat", "'td.learning_rate'"),
+        ("champion", "players", "'games.0.players'"),
+        ("quick", "opponent", "'evaluation.opponent' or 'game.opponent'"),
+    ],
+)
+def test_a_key_without_its_table_is_answered_with_the_whole_key(preset, key, meant):
+    with pytest.raises(an.ConfigError, match=f"did you mean {meant}\\?"):
+        typed(preset, f"{key}=1")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "games.0.components=values.toml",
+        "games=[{components=values.toml}]",
+        "evaluation.game.components=values.toml",
+    ],
+)
+def test_components_that_are_set_are_in_the_working_folder(tmp_path, monkeypatch, change):
+    monkeypatch.chdir(tmp_path)
+    Path("values.toml").write_text("main.purify_water = 4")
+    (game,) = typed(write_run(), change).evaluation_games
+    assert game.components.overrides == {"main.purify_water": 4}
+
+
+def write_run(text="[[games]]"):
+    Path("sub").mkdir()
+    Path("sub/run.toml").write_text(f"steps = 5\n{text}")
+    return "sub/run.toml"
+
+
+def test_a_change_to_one_entry_leaves_the_others_beside_the_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    file = write_run("ppo = { positions = ['a', 'b'], scripted = ['./a', './b'] }")
+    settings = typed(file, "ppo.positions.1=c", "ppo.scripted.1=./c").settings
+    expected = [str(tmp_path.resolve() / name) for name in ("sub/a", "c")]
+    assert settings.positions == settings.scripted == expected
+
+
+@pytest.mark.filterwarnings("ignore::anachrony_env.config.StandInWarning")
+@pytest.mark.parametrize(
+    ("text", "change"),
+    [
+        ("[[games]]", "games.0.board_side=B"),
+        ("[[games]]\n[[evaluation.games]]", "games.0.board_side=B"),
+        ("[[games]]", "steps=500"),
+        *(
+            (
+                f"[[games]]\nplayers = 1\nopponent = 'chronossus'\nchallenges = '{group}'",
+                "games.0.modules=guardians",
+            )
+            for group in ("all", "b_sides")
+        ),
+    ],
+)
+def test_a_change_does_to_a_stored_configuration_what_it_does_to_its_source(
+    tmp_path, monkeypatch, text, change
+):
+    monkeypatch.chdir(tmp_path)
+    source = write_run(text)
+    Path("run.toml").write_text(tomli_w.dumps(load_config(source).to_dict()))
+    assert typed("run.toml", change) == typed(source, change)
+    has_own_games = "evaluation" in text
+    assert (typed(source, change).evaluation_games != typed(source, change).games) == has_own_games
+
+
+@pytest.mark.filterwarnings("ignore::anachrony_env.config.StandInWarning")
+def test_the_evaluation_of_a_released_run_follows_its_games(tmp_path):
+    config = typed(unpack_run("ppo", tmp_path) / "config.toml", "games.1.board_side=B")
+    assert [game.board_side for game in config.evaluation_games] == ["B", "B"]

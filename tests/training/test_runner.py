@@ -221,7 +221,7 @@ def test_a_folder_in_use_or_with_a_damaged_state_is_left_alone(tiny, unbroken, t
 
 @pytest.mark.parametrize(
     ("name", "version"),
-    [("config.toml", 1), ("versions.json", 1), ("metrics.jsonl", 1), ("state.safetensors", 2)],
+    [("config.toml", 2), ("versions.json", 1), ("metrics.jsonl", 1), ("state.safetensors", 3)],
 )
 def test_a_file_from_a_later_release_is_refused_and_left_alone(
     tiny, unbroken, tmp_path, capsys, name, version
@@ -291,3 +291,29 @@ def test_evaluation_plays_the_given_seeds_with_the_path_in_each_seat(unbroken):
 
 def test_a_run_may_resume_on_another_device(tiny, unbroken):
     check_folder(unbroken, training.load_config(tiny, **{"ppo.device": "cuda"}), resume=True)
+
+
+@pytest.mark.filterwarnings("ignore::agents.checkpoint.UnfamiliarGameWarning")
+def test_games_are_reported_apart_and_with_their_caveats(tiny, tmp_path, capsys):
+    games = "[{players=2}, {players=2, components={main.purify_water=4}}]"
+    arguments = "--steps", 1, "--out", tmp_path, "--set", f"evaluation.games={games}"
+    plain, changed = command(capsys, tiny, *arguments)[1].split("2 players, main.purify_water=4, ")
+    caveat = "was trained with other component values"
+    assert (caveat in plain, caveat in changed) == (False, True)
+
+    rows = json.loads((tmp_path / "results.json").read_text())["paths"]
+    assert [caveat in "".join(row["caveats"]) for row in rows] == [False] * 4 + [True] * 4
+    (logged,) = read_metrics(tmp_path)
+    for label, own in (("2 players", rows[:4]), ("2 players, main.purify_water=4", rows[4:])):
+        assert logged[f"evaluation/score/{label}"] > 0
+        assert {row["game"] for row in own} == {label}
+    assert caveat in (tmp_path / "metrics.jsonl").read_text().splitlines()[0]
+    events = EventAccumulator(str(tmp_path / "tensorboard")).Reload()
+    assert caveat in str(events.Tensors("evaluation/caveats"))
+
+
+@pytest.mark.filterwarnings("ignore::agents.checkpoint.UnfamiliarGameWarning")
+def test_an_opponents_caveat_is_part_of_the_result(unbroken):
+    players = agents.load("random"), agents.load(unbroken)
+    (result,) = evaluate(*players, [an.GameConfig(3)], "harmony", 1, first_seed=0)
+    assert "other numbers of players" in result.caveats[0]

@@ -5,7 +5,8 @@ import pytest
 import agents
 import anachrony_env as an
 import training
-from training.games import game_label
+from anachrony_env.rules.names import EVACUATIONS
+from training.games import game_labels
 from training.metrics import read_metrics
 
 pytestmark = pytest.mark.filterwarnings("ignore::anachrony_env.StandInWarning")
@@ -46,7 +47,22 @@ def test_solo_games_that_differ_are_logged_apart():
     games = [an.GameConfig(players=1), an.GameConfig(players=1, handicap=5), chronossus]
     games += [chronossus.replace(challenges=name) for name in ("all", "b_sides")]
     games += [chronossus.replace(action_tiles=t) for t in ("random", chronossus.slot_tiles[::-1])]
-    labels = [*map(game_label, games)]
+    labels = [*game_labels(games).values()]
     assert len(set(labels)) == len(games)
     assert labels[:3] == ["solo normal", "solo normal, handicap 5", "solo chronossus"]
     assert labels[3] == "solo chronossus, all challenges"
+
+
+def test_games_that_differ_in_anything_have_different_names():
+    many = [{f"buildings.{number}.vp": vp for number in (101, 102, 103)} for vp in (7, 8)]
+    changes = [
+        {},
+        {"paths": ["harmony", None]},
+        {"paths": [None, "harmony"]},
+        {"leaders": ["wolfe", None]},
+        {"evacuations": [EVACUATIONS[0], None]},
+        *({"components": values} for values in [{"main.purify_water": 4}, *many]),
+    ]
+    labels = [*game_labels(an.GameConfig(2, **change) for change in changes).values()]
+    assert len(set(labels)) == len(changes)
+    assert labels[:2] == ["2 players", "2 players, paths harmony any"]

@@ -63,11 +63,11 @@ class PPOSettings(Table):
     def _spelt(cls, name: str) -> str:
         return checked_observation(name)
 
-    @field_validator("reward")
+    @field_validator("reward", mode="before")
     @classmethod
-    def _kind_or_code(cls, name: str | None, info: ValidationInfo) -> str | None:
-        if name is None:
-            return None
+    def _kind_or_code(cls, name: object, info: ValidationInfo) -> object:
+        if not isinstance(name, str):
+            return name
         return code_name(name, info) if ":" in name else reward_kind(name).name.lower()
 
     @model_validator(mode="after")

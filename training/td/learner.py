@@ -23,7 +23,7 @@ from anachrony_env.native.record import NONE, Floats, Int8s, Int64s, offset_of, 
 from anachrony_env.rules.names import ERAS
 from anachrony_env.runtime.batch_loops import game_seed
 from anachrony_env.runtime.opening import opening_state
-from training.games import game_label
+from training.games import game_labels
 from training.learner import Setup, Snapshot
 from training.td.examples import INPUTS_START, SPARE_EXAMPLES, Example, example_size
 from training.td.fit import fit
@@ -44,6 +44,7 @@ class TDLearner:
     def __init__(self, settings: TDSettings, setup: Setup) -> None:
         self.settings, self.setup = settings, setup
         self.opponent = _opponent(settings, setup)
+        self.labels = _labels(setup)
         self.steps = self.rounds = 0
         self.adopt(_starting_weights(settings, setup))
         self.optimiser = RMSProp()
@@ -104,9 +105,8 @@ class TDLearner:
             else [self.threads.map(play, each) for each in jobs]
         )
         played, numbers = list(map(list, started)), {}
-        sums = defaultdict[str, Any](float)  # several tables may have one label
-        for game, games in zip(self.setup.games, played, strict=True):
-            label = game_label(game)
+        sums = defaultdict[str, Any](float)  # several tables may hold one game
+        for game, label, games in zip(self.setup.games, self.labels, played, strict=True):
             sums[label] += np.sum([(each.seats, each.scores, each.wins) for _, each, _ in games], 0)
             _, numbers[f"score/{label}"], win_rate = (sums[label] / max(sums[label][0], 1)).tolist()
             if game.players == 1 or self.settings.opponent_share == 1:
@@ -222,6 +222,16 @@ class TDLearner:
         self.threads.shutdown()
         if self.cluster is not None:
             self.cluster.close()
+
+
+def _labels(setup: Setup) -> list[str]:
+    """The seatings of the one Path that is learned count as one game."""
+    games = [
+        game.replace(paths=game.paths and [None if p == setup.path else p for p in game.paths])
+        for game in setup.games
+    ]
+    labels = game_labels(games)
+    return [labels[game] for game in games]
 
 
 def _opponent(settings: TDSettings, setup: Setup) -> Planner:
