@@ -179,7 +179,8 @@ def unchanging_code() -> Iterator[None]:
 
 def _spec_of(module: object) -> ModuleSpec | None:
     # Asking a lazy module for an attribute would import it.
-    return getattr_static(module, "__spec__", None)
+    spec = getattr_static(module, "__spec__", None)
+    return spec if isinstance(spec, ModuleSpec) else None
 
 
 def _source_of(spec: ModuleSpec) -> bytes | None:

@@ -144,12 +144,12 @@ def test_the_final_table_has_each_opponent_with_intervals_and_par(tiny, tmp_path
     _, table, _ = command(capsys, tiny, "--steps", 1, "--out", tmp_path, *further)
     first, second = table.split("2 players, against heuristic; par is 50%")
     assert first.startswith("2 players, against random; par is 50%")
-    # An untrained policy loses all 16 games, which are on 4 seeds: Wilson's bound for 0 of 4.
-    assert re.search(r"All +16 +0\.0% +0\.0% to 49\.0%", second)
+    # An untrained policy loses all 16 games, which are on 4 seeds: the exact bound for 0 of 4.
+    assert re.search(r"All +16 +0\.0% +0\.0% to 60\.\d%", second)
     stored = json.loads((tmp_path / "results.json").read_text())
     assert [row["opponent"] for row in stored["paths"]] == ["random"] * 4
     assert [row["opponent"] for row in stored["further"]] == ["heuristic"] * 4
-    assert stored["further"][0]["interval"] == pytest.approx([0, 0.49], abs=0.001)
+    assert stored["further"][0]["interval"] == pytest.approx([0, 1 - 0.025**0.25], abs=0.003)
 
 
 def test_a_built_in_network_is_fine_tuned_by_name_unless_a_folder_has_it(tmp_path, monkeypatch):
