@@ -14,7 +14,7 @@ from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
 from anachrony_env.config import GameConfig
 from anachrony_env.encoding.observation import checked_observation, layout
-from anachrony_env.errors import AnachronyError, unknown
+from anachrony_env.errors import AnachronyError, ConfigError, unknown
 from anachrony_env.game import Game
 from anachrony_env.native.record import Int8s
 from anachrony_env.runtime.arguments import checked_seed
@@ -23,6 +23,7 @@ from anachrony_env.runtime.episode import (
     RENDER_MODES,
     Episode,
     checked_render_mode,
+    config_in,
     merged_config,
     restore_env,
     show,
@@ -100,9 +101,19 @@ class AnachronyEnv(AECEnv):  # type: ignore[misc]
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """Start a game, or resume `options["position"]`, a text from `Game.to_json`."""
+        """Start a game, or resume `options["position"]`, a text from `Game.to_json`.
+
+        `options["config"]` becomes the env's configuration, if it has the same agents and spaces.
+        """
+        config = config_in(options, self._episode.config, self._observation)
+        if config.players != len(self._seats):
+            raise ConfigError(
+                f"config: it has players={config.players} and this env has {len(self._seats)}, "
+                "and its agents cannot change; make a new env"
+            )
         seeds = self._seeds if seed is None else random.Random(checked_seed(seed))
-        self._episode.start(seed, seeds.getrandbits(62), options)
+        self._episode.start(config, seed, seeds.getrandbits(62), options)
+        self.config = config
         self._seeds, self._steps_left = seeds, self._limit
         self._space_seeder.seed(seed)
         self.agents = list(self.possible_agents)

@@ -1,7 +1,6 @@
 """Many games stepped at once by the compiled engine."""
 
 import warnings
-import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -43,7 +42,8 @@ from anachrony_env.runtime.batch_arguments import (
 from anachrony_env.runtime.batch_loops import CACHE_SIZE, STATE_SIZE, BatchOptions, LoopArguments
 from anachrony_env.runtime.branching import BRANCHING
 from anachrony_env.runtime.columns import Columns, field_of, from_columns, to_columns
-from anachrony_env.runtime.starts import Starts, without_paths
+from anachrony_env.runtime.draws import Draws, seed_from
+from anachrony_env.runtime.starts import Starts, rows_of, without_paths
 
 MAX_GAMES = 10_000_000
 MIN_GAMES_PER_THREAD = 160
@@ -58,8 +58,14 @@ _ALL_OVER = (
 )
 
 
+class _Stamped:
+    """Whoever fills the arrays stamps them, so a batch can tell that they still show its games."""
+
+    __slots__ = ("_stamp",)
+
+
 @dataclass(frozen=True, slots=True)
-class Step:
+class Step(_Stamped):
     """What a batch shows after a reset or a step. Every array has one row for each game."""
 
     observations: Int8s
@@ -94,8 +100,9 @@ class Branches(NamedTuple):
 class BatchEnv:
     """Games that each restart as soon as they end. Results do not depend on `threads`.
 
-    `config` is one configuration, or a list that the rows take in turn. With `position`, a game or
-    a list of them, each new game starts from one of those, with its random streams redrawn.
+    `config` is one configuration, or a list that the rows take in turn. If the list is longer than
+    the batch, their later games go on through it. With `position`, a game or a list of them, each
+    new game starts from one of those, with new luck.
     Without `auto_reset`, a finished game waits for `restart`, and its action is ignored. With
     `keep_finished`, `last_games()` gives the last game that ended in each row.
     """
@@ -115,7 +122,9 @@ class BatchEnv:
         games = whole_number("num_games", num_games, 1, MAX_GAMES)
         starts = starts_of(config, position)
         options = batch_options(starts, seed, reward, auto_reset, observation, keep_finished)
-        options.pool_size = 0 if position is None else len(starts.configs)
+        options.in_turn = position is None and len(starts.configs) > games
+        if options.in_turn or position is not None:
+            options.pool_size = len(starts.configs)
         origins = np.arange(games, dtype=np.int32) % len(starts.configs)
         self._adopt(options, starts, threads, np.empty((games, STATE_SIZE), np.int8), origins)
         self.restart()
@@ -145,14 +154,15 @@ class BatchEnv:
         self._episodes = np.zeros(games, np.int64)
         self._paid = np.zeros((games, MAX_SEATS), np.int32)
         self._everyone = np.ones(games, np.int8)
-        self._random_calls = 0
+        self._draws = Draws()
+        self._is_given = False  # by `from_games`, so that its starts are its first games
         self._shapes = (  # of a Step's arrays
             *((games, self.observation_size), (games, self.action_count), (games,)),
             *((games, options.players), (games,), (games, options.seats), (games, options.seats)),
         )
-        # The rows that have changed since the Step with these observations was filled.
+        # The rows that have changed since the Step with this stamp was filled.
         self._outdated = np.ones(games, np.int8)
-        self._shown: Callable[[], Int8s | None] = lambda: None
+        self._stamp = object()
 
     @classmethod
     def from_games(
@@ -165,38 +175,63 @@ class BatchEnv:
         auto_reset: bool = False,
         observation: str = "raw",
     ) -> Self:
-        """A batch of copies of these games, secrets included. `seed` deals any later ones."""
+        """A batch of copies of these games, secrets included.
+
+        `reset()` goes back to them. A row's later games start from its own, with luck from `seed`.
+        """
         given = listed("games", games, Game)
         for row, game in enumerate(given):
             if game.is_chance:
                 raise AnachronyError(f"game {row} waits for a chance outcome; play that first")
-        places = {config: n for n, config in enumerate(dict.fromkeys(g.config for g in given))}
-        starts, batch = Starts(list(places)), cls.__new__(cls)
-        states = np.frombuffer(bytearray(b"".join(bytes(game.state) for game in given)), np.int8)
-        states = states.reshape(len(given), STATE_SIZE)
-        field_of(states, "manual_chance")[:] = False
-        origins = np.array([places[game.config] for game in given], np.int32)
+        states = rows_of(game.state for game in given)
+        starts = Starts([game.config for game in given], states)
         options = batch_options(starts, seed, reward, auto_reset, observation, keep_finished=False)
+        batch = cls._of_states(
+            options, starts, threads, states, np.arange(len(given), dtype=_INT32)
+        )
+        batch._is_given = True
+        return batch
+
+    @classmethod
+    def _of_states(
+        cls, options: BatchOptions, starts: Starts, threads: int, states: Int8s, origins: Int32s
+    ) -> Self:
+        batch = cls.__new__(cls)
         batch._adopt(options, starts, threads, states, origins)
+        batch._draws = Draws.of_given_games()
         batch._count_as_paid()
         return batch
 
-    def _sibling(
-        self, states: Int8s, origins: Int32s, observation: str | None = None
-    ) -> "BatchEnv":
-        """A batch of these games with this one's options, in which a finished game waits."""
-        batch, options = BatchEnv.__new__(BatchEnv), BatchOptions.from_buffer_copy(self._options)
-        options.auto_reset = options.keeps_finished = False
+    def _options_for(self, seed: int) -> BatchOptions:
+        """Those of a batch that is made from this one, in which a finished game waits."""
+        options = BatchOptions.from_buffer_copy(self._options)
+        options.auto_reset = options.keeps_finished = options.in_turn = False
         options.pool_size = 0
+        options.seed = seed
+        return options
+
+    def _sibling(
+        self, states: Int8s, origins: Int32s, observation: str | None = None, rows: bytes = b""
+    ) -> "BatchEnv":
+        """A batch of these games with a seed of its own, which follows from this one's."""
+        options = self._options_for(self._draws.next_seed(self._options.seed, rows))
         if observation not in (None, self.observation):
             set_observation(options, self._starts.used_by(origins) or self.configs, observation)
-        batch._adopt(options, self._starts, self.threads, states, origins)
-        batch._count_as_paid()
-        return batch
+        return BatchEnv._of_states(options, self._starts, self.threads, states, origins)
+
+    def _redrawn(self, states: Int8s, origins: Int32s, seed: int) -> "BatchEnv":
+        """A batch of redrawn games. This one's seed or start positions would give the true ones."""
+        starts, options = self._starts, self._options_for(seed_from(seed))
+        kinds = starts.kinds[origins]
+        return BatchEnv._of_states(options, starts.openings, self.threads, states, kinds)
 
     def _count_as_paid(self) -> None:
         if self._options.reward == Reward.SCORE_DELTA:
             self._paid[:, : self._options.seats] = self.scores()
+
+    def reward_name(self) -> str:
+        """The kind of reward that its steps pay. It is not public."""
+        return Reward(self._options.reward).name.lower()
 
     @property
     def configs(self) -> tuple[GameConfig, ...]:
@@ -226,10 +261,9 @@ class BatchEnv:
         if len(self.configs) == 1:
             yield self.config, np.ones(self.num_games, np.bool_)
             return
-        for config in self.configs:
-            rows = np.array([own == config for own in self._starts.configs])[self._origins]
-            if rows.any():
-                yield config, rows
+        kinds = self._starts.kinds[self._origins]
+        for kind in np.unique(kinds):
+            yield self._starts.distinct[kind], kinds == kind
 
     @property
     def seats(self) -> Int64s:
@@ -241,6 +275,16 @@ class BatchEnv:
     def seat_counts(self) -> Int64s:
         """How many seats each game has, with a solo opponent's."""
         return field_of(self.states, "seat_count").astype(np.int64)
+
+    @property
+    def player_counts(self) -> Int64s:
+        """How many players each game has, without a solo opponent."""
+        return self._starts.player_counts[self._origins]
+
+    @property
+    def _random_calls(self) -> int:
+        """`training.ppo.progress` reads it."""
+        return self._draws.random_calls
 
     def loop_arguments(self) -> LoopArguments:
         """What every compiled loop over the games starts with. It is not public."""
@@ -272,14 +316,22 @@ class BatchEnv:
             self._outdated |= chosen
             self._run(batch_loops.restart_games, self._homes, self._episodes, self._paid, chosen)
 
+    def reseed(self, seed: int) -> None:
+        """Deal later games as a new batch with this seed would. It is not public."""
+        self._options.seed = seed
+        self._episodes.fill(0)
+        self._draws = Draws(salt=self._draws.salt)
+
     def reset(self, seed: int | None = None) -> Step:
         """Start over from the batch's seed, or from a new one."""
         with self._guard.lock:
-            if seed is not None:
-                self._options.seed = checked_seed(seed)
-            self._episodes.fill(0)
-            self._random_calls = 0
-            self.restart()
+            self.reseed(self._options.seed if seed is None else checked_seed(seed))
+            if self._is_given and seed is None:
+                self.states[:] = self._starts.states[: self.num_games]
+                self._origins[:] = self._homes
+                self._count_as_paid()
+            else:
+                self.restart()
             self._forget_finished()
             return self.observe()
 
@@ -296,7 +348,8 @@ class BatchEnv:
         )
 
     def _mark_shown(self, out: Step) -> None:
-        self._shown = weakref.ref(out.observations)
+        self._stamp = object()
+        object.__setattr__(out, "_stamp", self._stamp)
         self._outdated.fill(0)
 
     def observe(self, seat: ArrayLike | None = None) -> Step:
@@ -312,7 +365,7 @@ class BatchEnv:
     def _observers(self, seat: ArrayLike | None) -> ArrayLike:
         if seat is None:
             return NONE
-        observers, players = np.asarray(seat), self._starts.player_counts[self._origins]
+        observers, players = np.asarray(seat), self.player_counts
         if not (
             observers.dtype.kind in "iu"
             and observers.shape in ((), (self.num_games,))
@@ -329,11 +382,20 @@ class BatchEnv:
 
         The arrays are fresh, unless `out` lends those of an earlier Step.
         """
+        out = self.play(actions, out, only)
+        self._draws.count_step()
+        if not self._options.auto_reset and _waited_for_nothing(out):
+            warnings.warn(_ALL_OVER, stacklevel=2)
+        return out
+
+    def play(self, actions: ArrayLike, out: Step | None, only: ArrayLike | None) -> Step:
+        """A step that uses up no draw, for the vector envs. It is not public."""
         chosen = self._chosen(only)
         with self._guard.lock:
             checked = self._checked(actions, chosen)
             out = self._blank_step() if out is None else self._cleared(out)
-            outdated = self._outdated if out.observations is self._shown() else self._everyone
+            is_ours = getattr(out, "_stamp", None) is self._stamp
+            outdated = self._outdated if is_ours else self._everyone
             self._spread(
                 _compiled(ENGINE, batch_loops.step_games),
                 *self.loop_arguments(),
@@ -342,8 +404,6 @@ class BatchEnv:
                 out.rewards, out.dones.view(_INT8), out.scores, out.paths,
             )  # fmt: skip
             self._mark_shown(out)
-        if not self._options.auto_reset and _waited_for_nothing(out):
-            warnings.warn(_ALL_OVER, stacklevel=2)
         return out
 
     def _cleared(self, out: Step) -> Step:
@@ -353,6 +413,8 @@ class BatchEnv:
             *(out.dones.shape, out.scores.shape, out.paths.shape),
         ):
             raise AnachronyError("out must be a Step that a batch of this shape returned")
+        if not out.observations.flags.writeable:  # as Ray delivers it
+            return self._blank_step()
         for totals in (out.rewards, out.dones, out.scores, out.paths):
             totals.fill(0)
         return out
@@ -393,13 +455,14 @@ class BatchEnv:
 
     def random_actions(self) -> Int64s:
         """One uniformly random legal action for each game, drawn from the batch's seed."""
-        actions, draw = (
-            np.empty(self.num_games, np.int64),
-            _compiled(ENGINE, batch_loops.random_actions),
-        )
+        actions = np.empty(self.num_games, np.int64)
+        draw = _compiled(ENGINE, batch_loops.random_actions)
         with self._guard.lock:
-            self._random_calls += 1
-            self._spread(draw, self.states, self._options.seed, self._random_calls, actions)
+            draws = self._draws
+            if draws.salt == NONE:
+                draws.salt = seed_from(self.keys().tobytes())
+            seed = self._options.seed ^ draws.salt
+            self._spread(draw, self.states, seed, draws.next_call(), actions)
         return actions
 
     def game(self, index: int) -> Game:
@@ -440,7 +503,9 @@ class BatchEnv:
         """A batch of copies of these rows, given by index or as a mask. An index may repeat."""
         rows = row_indices(indices, self.num_games)
         with self._guard.lock:
-            part = self._sibling(self.states[rows], self._origins[rows], observation)
+            part = self._sibling(
+                self.states[rows], self._origins[rows], observation, rows.tobytes()
+            )
             part._episodes, part._paid = self._episodes[rows], self._paid[rows]
         return part
 
@@ -477,15 +542,23 @@ class BatchEnv:
         seed, copies = checked_seed(seed), np.empty_like(self.states)
         with self._guard.lock:
             self._run(branching.determinize_games, self._everyone, seed, copies, unit=BRANCHING)
-            return self._sibling(copies, self._origins.copy())
+            return self._redrawn(copies, self._origins, seed)
+
+    def determinize_into(self, copies: "BatchEnv", only: NDArray[np.bool_], seed: int) -> None:
+        """Redraw some rows into a batch that was made from the same list. It is not public."""
+        chosen = only.view(np.int8)
+        self._run(branching.determinize_games, chosen, seed, copies.states, unit=BRANCHING)
+        np.copyto(copies._origins, self._origins, where=only)
+        copies._outdated |= chosen
+        copies.reseed(seed_from(seed))
 
     def keys(self) -> Int64s:
         """Each game's `Game.key()`."""
         keys = np.empty(self.num_games, np.int64)
         with self._guard.lock:
             self._run(branching.write_keys, keys, unit=BRANCHING)
-            values = np.array([config.printed.key for config in self._starts.configs], np.int64)
-            return keys ^ values[self._origins]
+            values = np.array([config.printed.key for config in self._starts.distinct], np.int64)
+            return keys ^ values[self._starts.kinds[self._origins]]
 
     def expand(self) -> Branches:
         """The position after each legal action of each game, as `clone` and `step` give it."""
@@ -503,36 +576,42 @@ class BatchEnv:
         Secrets and luck are drawn from `seed`. Each action leads to `breadth` rows at most.
         """
         breadth = whole_number("breadth", breadth, 1, branching.MAX_BREADTH)
+        seed = checked_seed(seed)
         with self._guard.lock:
             counts = field_of(self.states, "legal_count")
             states, parents, actions = branching.afterstates(
-                self.loop_arguments(), counts, self.threads, checked_seed(seed), breadth
+                self.loop_arguments(), counts, self.threads, seed, breadth
             )
-            return Branches(self._sibling(states, self._origins[parents]), parents, actions)
+            return Branches(self._redrawn(states, self._origins[parents], seed), parents, actions)
 
     def snapshot(self) -> Columns:
         """The games in progress and the counters that later ones follow from, as named arrays."""
         with self._guard.lock:
             return snapshots.Snapshot(
-                *(self.states, self._starts.configs, self._origins, self._homes),
-                *(self._episodes, self._paid, self._options.seed, self._random_calls),
+                states=self.states,
+                configs=self._starts.configs,
+                origins=self._origins,
+                homes=self._homes,
+                episodes=self._episodes,
+                paid=self._paid,
+                seed=self._options.seed,
+                draws=self._draws,
             ).to_arrays()
 
     def restore(self, snapshot: Mapping[str, NDArray[Any]]) -> None:
         """Go back to a `snapshot` of a batch that was made with the same arguments."""
         with self._guard.lock:
             saved = snapshots.Snapshot.from_arrays(snapshot, self._starts.configs, self.num_games)
-            own = max(self._homes.max(initial=0) + 1, self._options.pool_size)
-            if (
-                saved.configs[:own] != self._starts.configs[:own]
-                or (saved.homes != self._homes).any()
-            ):
+            own, pool = self._starts.configs, self._options.pool_size
+            homes = [saved.configs[home] for home in saved.homes]
+            if saved.configs[:pool] != own[:pool] or homes != [own[home] for home in self._homes]:
                 raise AnachronyError("the snapshot is of a batch with other configurations")
             admitted = self._admit([saved.configs[origin] for origin in saved.origins])
+            is_shared = np.array([own[n : n + 1] == (c,) for n, c in enumerate(saved.configs)])
             self.states[:] = saved.states
-            self._origins[:] = np.where(saved.origins < own, saved.origins, admitted)
+            self._origins[:] = np.where(is_shared[saved.origins], saved.origins, admitted)
             self._episodes[:], self._paid[:] = saved.episodes, saved.paid
-            self._options.seed, self._random_calls = saved.seed, saved.random_calls
+            self._options.seed, self._draws = saved.seed, saved.draws
             self._outdated.fill(1)
             self._forget_finished()
 
@@ -556,8 +635,10 @@ class BatchEnv:
             "configs": self._starts.configs,
             "starts": to_columns(self._starts.states),
             "pool_size": options.pool_size,
+            "in_turn": options.in_turn,
+            "is_given": self._is_given,
             "threads": self.threads,
-            "reward": Reward(options.reward).name.lower(),
+            "reward": self.reward_name(),
             "auto_reset": options.auto_reset,
             "observation": self.observation,
             "observed": self.configs,
@@ -567,17 +648,24 @@ class BatchEnv:
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        state = snapshots.from_first_release(state) if "_plan" in state else state
-        starts, finished = (
-            Starts.of_rows(state["configs"], from_columns(state["starts"])),
-            state["finished"],
+        state = snapshots.upgraded_pickle(state)
+        starts = Starts(state["configs"], from_columns(state["starts"]))
+        finished = state["finished"]
+        options = batch_options(
+            starts,
+            seed=0,
+            reward=state["reward"],
+            auto_reset=state["auto_reset"],
+            observation=state["observation"],
+            keep_finished=finished is not None,
+            in_use=state["observed"],
         )
-        arguments = state["reward"], state["auto_reset"], state["observation"], finished is not None
-        options = batch_options(starts, 0, *arguments, state["observed"])
-        options.pool_size, homes = state["pool_size"], state["homes"]
-        self._adopt(
-            options, starts, state["threads"], np.empty((len(homes), STATE_SIZE), np.int8), homes
-        )
+        options.pool_size = state["pool_size"]
+        options.in_turn = state["in_turn"]
+        homes = state["homes"].copy()  # Ray's buffers are read-only
+        states = np.empty((len(homes), STATE_SIZE), np.int8)
+        self._adopt(options, starts, state["threads"], states, homes)
+        self._is_given = state["is_given"]
         self.restore(state["snapshot"])
         if finished is not None:
             self._finished[:], self._finished_origins[:] = from_columns(finished[0]), finished[1]

@@ -23,6 +23,7 @@ from anachrony_env.runtime.episode import (
     RENDER_MODES,
     Episode,
     checked_render_mode,
+    config_in,
     merged_config,
     restore_env,
     show,
@@ -77,7 +78,13 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
 
     def set_opponents(self, opponents: Opponents) -> None:
         """Play against these from the next game on."""
-        self._lineup = seating.checked_opponents(opponents, self.config)
+        self._lineup = seating.checked_opponents(opponents, self._episode.config)
+        self._opponents = opponents
+
+    @property
+    def game_log(self) -> GameLog | None:
+        """The log of the live game, if an opponent asks for one. It is not public."""
+        return self._log
 
     @property
     def game(self) -> Game:
@@ -89,13 +96,20 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, Info]:
-        """Start a game, or resume `options["position"]`, a text from `Game.to_json`."""
+        """Start a game, or resume `options["position"]`, a text from `Game.to_json`.
+
+        `options["config"]` becomes the env's configuration, if it has the same spaces.
+        """
         seed = None if seed is None else checked_seed(seed)
+        config = config_in(options, self._episode.config, self._scale.observation)
+        lineup = self._lineup if config is self._episode.config else self._lineup_for(config)
         super().reset(seed=seed)
         rng = self.np_random
         # Learners seed their envs with small numbers, which are the benchmark's games.
         game_seed = None if seed is None else FIRST_BATCH_SEED | seed
-        self._episode.start(game_seed, FIRST_BATCH_SEED | seating.draw_seed(rng), options)
+        self._episode.start(config, game_seed, FIRST_BATCH_SEED | seating.draw_seed(rng), options)
+        self.config = config
+        self._lineup = lineup
         self._space_seeder.seed(seed)
         self._steps_left = self._limit
         if self._fixed_seat is not None:
@@ -110,6 +124,11 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
         if self._episode.is_over:
             raise PositionError(f"the game ends before seat {self.seat} has another move")
         return self._shown()
+
+    def _lineup_for(self, config: GameConfig) -> list[Opponent | None]:
+        """The opponents in another configuration. One that this env cannot play is refused."""
+        seating.checked_seat(self._fixed_seat, config)
+        return seating.lineup_for(self._opponents, config)
 
     def step(self, action: SupportsIndex | str) -> tuple[Floats, float, bool, bool, Info]:
         if self.game.seat != self.seat or self._episode.is_over or not self._steps_left:
@@ -171,7 +190,7 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
         stop_showing(self.render_mode)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        restore_env(self, state)
+        restore_env(self, {"_opponents": seating.as_given(state["_lineup"])} | state)
 
 
 class SoloEnv(SeatEnv):
@@ -180,8 +199,11 @@ class SoloEnv(SeatEnv):
     def __init__(self, config: GameConfig | None = None, **options: Any) -> None:
         super().__init__(solo_config(config, options.get("players", 1)), **options)
 
+    def _lineup_for(self, config: GameConfig) -> list[Opponent | None]:
+        return super()._lineup_for(solo_config(config))
 
-def solo_config(config: GameConfig | None, players: object) -> GameConfig:
+
+def solo_config(config: GameConfig | None, players: object = 1) -> GameConfig:
     config = GameConfig(players=1) if config is None else merged_config(config, {})
     if config.players != 1 or players != 1:
         raise ConfigError("players: Anachrony/Solo-v0 has 1; for more, use Anachrony/Seat-v0")

@@ -1,7 +1,8 @@
 """Gymnasium's vector interface on the compiled batch. `gymnasium.make_vec` returns these."""
 
+from collections.abc import Sequence
 from copy import deepcopy
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from gymnasium import spaces
@@ -11,15 +12,17 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from anachrony_env.adapters.gym_env import Info, solo_config
-from anachrony_env.adapters.seat_batch import SeatBatch, refuse_reset_options
+from anachrony_env.adapters.seat_batch import Configs, SeatBatch, each_config, refuse_reset_options
 from anachrony_env.adapters.seating import Opponents
-from anachrony_env.config import GameConfig
 from anachrony_env.errors import ConfigError
 from anachrony_env.io.spelling import lookup
 from anachrony_env.native.record import Floats, Int8s
 from anachrony_env.runtime.arguments import checked_mask, checked_seed
+from anachrony_env.runtime.draws import seed_from
 from anachrony_env.runtime.episode import RENDER_FPS
 from anachrony_env.runtime.sampling import SpaceSeeder
+
+Seeds: TypeAlias = int | Sequence[int | None] | None
 
 
 class SeatVectorEnv(VectorEnv[Floats, ArrayLike, NDArray[Any]]):
@@ -37,7 +40,7 @@ class SeatVectorEnv(VectorEnv[Floats, ArrayLike, NDArray[Any]]):
     def __init__(
         self,
         num_envs: int = 1,
-        config: GameConfig | None = None,
+        config: Configs = None,
         *,
         autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
         **options: Any,
@@ -55,17 +58,21 @@ class SeatVectorEnv(VectorEnv[Floats, ArrayLike, NDArray[Any]]):
         self._space_seeder = SpaceSeeder([self.action_space, self.single_action_space])
 
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+        self, *, seed: Seeds = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, Info]:
-        """Start new games everywhere, or where `options["reset_mask"]` is set."""
-        refuse_reset_options(options or (), "position")
-        mask = (options or {}).get("reset_mask")
-        if mask is None or (chosen := checked_mask(mask, self.num_envs, "reset_mask")).all():
-            observations = self._games.reset(seed)
-        else:
-            observations = self._games.restart(chosen, seed)
-        super().reset(seed=None if seed is None else checked_seed(seed))
-        self._space_seeder.seed(seed)
+        """Start new games everywhere, or where `options["reset_mask"]` is set.
+
+        Those rows play `options["config"]` from now on. A list of seeds has one for each row.
+        """
+        options = options or {}
+        refuse_reset_options(options, "position")
+        mask = options.get("reset_mask")
+        only = None if mask is None else checked_mask(mask, self.num_envs, "reset_mask")
+        shared, row_seeds = _checked_seeds(seed, self.num_envs)
+        observations = self._games.reset(shared, options.get("config"), only, row_seeds)
+        self.config = self._games.config
+        super().reset(seed=shared)
+        self._space_seeder.seed(shared)
         return observations, self._info()
 
     def step(
@@ -110,8 +117,27 @@ class SeatVectorEnv(VectorEnv[Floats, ArrayLike, NDArray[Any]]):
 class SoloVectorEnv(SeatVectorEnv):
     """Many games against a solo opponent."""
 
-    def __init__(self, num_envs: int = 1, config: GameConfig | None = None, **options: Any) -> None:
-        super().__init__(num_envs, solo_config(config, options.get("players", 1)), **options)
+    def __init__(self, num_envs: int = 1, config: Configs = None, **options: Any) -> None:
+        configs = [solo_config(each, options.get("players", 1)) for each in each_config(config)]
+        super().__init__(num_envs, configs, **options)
+
+    def reset(
+        self, *, seed: Seeds = None, options: dict[str, Any] | None = None
+    ) -> tuple[Floats, Info]:
+        for config in each_config((options or {}).get("config")):
+            solo_config(config)
+        return super().reset(seed=seed, options=options)
+
+
+def _checked_seeds(seed: Seeds, rows: int) -> tuple[int | None, dict[int, int]]:
+    """The seed of all that the rows share, and those of the rows that have their own."""
+    if not isinstance(seed, list | tuple) and np.ndim(seed) == 0:  # type: ignore[arg-type]
+        return None if seed is None else checked_seed(seed), {}
+    seeds: list[Any] = list(seed)  # type: ignore[arg-type]
+    if len(seeds) != rows:
+        raise ConfigError(f"seed: expected one, or a list of {rows}, not a list of {len(seeds)}")
+    own = {row: checked_seed(each) for row, each in enumerate(seeds) if each is not None}
+    return seed_from(*own, *own.values()) if own else None, own
 
 
 def _checked_mode(mode: AutoresetMode | str) -> AutoresetMode:

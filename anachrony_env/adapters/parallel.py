@@ -53,6 +53,7 @@ class AnachronyParallelEnv(ParallelEnv):  # type: ignore[misc]
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Observation], Infos]:
         self._turns.reset(seed, options)
+        self.config = self._turns.config
         self.agents = list(self.possible_agents)
         return self._shown()
 

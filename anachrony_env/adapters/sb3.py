@@ -12,7 +12,7 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
 from anachrony_env.adapters.levels import Levels
-from anachrony_env.adapters.seat_batch import SeatBatch, refuse_reset_options
+from anachrony_env.adapters.seat_batch import Configs, SeatBatch, refuse_reset_options
 from anachrony_env.adapters.seating import Opponents
 from anachrony_env.config import GameConfig
 from anachrony_env.encoding.observation import layout
@@ -31,7 +31,7 @@ class AnachronyVecEnv(VecEnv):
     metadata: dict[str, Any]
     _space_seeder = SpaceSeeder()  # the first release's pickles lack it
 
-    def __init__(self, num_envs: int, config: GameConfig | None = None, **options: Any) -> None:
+    def __init__(self, num_envs: int, config: Configs = None, **options: Any) -> None:
         if "autoreset_mode" in options:
             raise ConfigError("autoreset_mode: an SB3 env always restarts a game in the same step")
         self._games = games = SeatBatch(num_envs, config, **options)
@@ -43,11 +43,14 @@ class AnachronyVecEnv(VecEnv):
         self._space_seeder = SpaceSeeder([actions])
 
     def reset(self) -> Floats:
-        seed, options = self._seeds[0], [key for each in self._options for key in each]
+        seed, options = self._seeds[0], self._options
         self._reset_seeds()
         self._reset_options()
-        refuse_reset_options(options, "position", "reset_mask")
-        observations = self._games.reset(seed)
+        refuse_reset_options((key for each in options for key in each), "position", "reset_mask")
+        configs = [each.get("config") for each in options]
+        is_shared = all(config == configs[0] for config in configs)
+        observations = self._games.reset(seed, configs[0] if is_shared else configs)
+        self.config = self._games.config
         self._space_seeder.seed(seed)
         return observations
 

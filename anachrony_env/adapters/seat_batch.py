@@ -1,35 +1,40 @@
 """One seat in each game of a `BatchEnv`. The Gymnasium and SB3 vector envs both stand on it."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from functools import cached_property
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from copy import deepcopy
+from functools import cache
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from gymnasium.error import ResetNeeded
 from numpy.typing import ArrayLike, NDArray
 
 from anachrony_env.adapters import seating
+from anachrony_env.adapters.gym_env import SeatEnv
 from anachrony_env.adapters.scaling import UnitScale
 from anachrony_env.adapters.seating import Opponent, Opponents
 from anachrony_env.batch import BatchEnv
-from anachrony_env.config import GameConfig
+from anachrony_env.config import GameConfig, checked_config
+from anachrony_env.encoding.observation import layout
 from anachrony_env.errors import ConfigError, IllegalActionError
 from anachrony_env.native.record import Floats, Int8s
 from anachrony_env.runtime.arguments import checked_seed, reward_kind
-from anachrony_env.runtime.branching import BRANCHING, determinize_games
 from anachrony_env.runtime.episode import (
     NO_LIMIT,
     checked_render_mode,
     forfeit_penalty,
     forfeits_allowed,
     merged_config,
+    require_same_spaces,
     show,
     step_limit,
 )
 from anachrony_env.runtime.game_log import GameLog, log_receiver
 
 Flags = NDArray[np.bool_]
+Configs: TypeAlias = GameConfig | Sequence[GameConfig | None] | None
+"""One configuration, or a list that the rows work through as those of a `BatchEnv` do."""
 
 
 class Ending(NamedTuple):
@@ -46,6 +51,14 @@ def refuse_reset_options(given: Iterable[str], *unsupported: str) -> None:
         raise ConfigError(f"the reset option {option!r} needs single envs, not a native batch")
 
 
+def each_config(config: Configs) -> list[Any]:
+    if not isinstance(config, list | tuple):
+        return [config]
+    if not config:
+        raise ConfigError("config is empty")
+    return list(config)
+
+
 class SeatBatch:
     """Between calls it is the learner's move in every game that is not `waiting`.
 
@@ -59,7 +72,7 @@ class SeatBatch:
     def __init__(
         self,
         num_envs: int,
-        config: GameConfig | None = None,
+        config: Configs = None,
         *,
         opponents: Opponents = None,
         seat: int | None = None,
@@ -72,26 +85,32 @@ class SeatBatch:
         observation: str = "raw",
         **options: Any,
     ) -> None:
-        self.config = merged_config(config, options)
+        configs = [merged_config(each, options) for each in each_config(config)]
+        self.config = _one_or_all(configs)
         self.render_mode = checked_render_mode(render_mode)
         if self.render_mode == "human":
             raise ConfigError("render_mode: a vector env renders only 'ansi' and 'rgb_array'")
-        self._fixed_seat = seating.checked_seat(seat, self.config)
+        self._fixed_seat = seating.checked_seat(seat, _smallest(configs))
         self._forfeits = forfeits_allowed(illegal)
         self._penalty = forfeit_penalty(reward_kind(reward))
         self._limit = step_limit(max_episode_steps, max_cycles)
         self._rng = np.random.default_rng()
         self.set_opponents(opponents)
-        self.batch = BatchEnv(
+        batch = BatchEnv(
             self.config, num_envs, 0, threads, reward, auto_reset=False, observation=observation
         )
+        self._adopt(batch)
         self.num_envs = self.batch.num_games
-        self.scale = UnitScale(self.config, observation)
+        self.scale = UnitScale(configs[0], observation)
         self.seats = np.full(self.num_envs, self._fixed_seat or 0, np.int64)
         self._start_counting()
         self._owed = np.zeros(self.num_envs, np.float32)
-        self._out = self.batch.observe()
         self._ready = False
+
+    def _adopt(self, batch: BatchEnv) -> None:
+        self.batch = batch
+        self._players = batch.player_counts
+        self._out = batch.observe()
 
     def _start_counting(self) -> None:
         self.waiting = np.zeros(self.num_envs, np.bool_)
@@ -102,44 +121,113 @@ class SeatBatch:
         self._logs = defaultdict(GameLog)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        # Ray's buffers are read-only.
+        arrays = {name: value for name, value in state.items() if isinstance(value, np.ndarray)}
+        later: dict[str, Any] = {"_opponents": seating.as_given(state["_lineup"]), "_copies": {}}
+        vars(self).update(later | state | deepcopy(arrays))
+        self._adopt(self.batch)
         if "_limit" not in state:  # pickled by the first release
             self._limit = NO_LIMIT
             self._start_counting()
 
     def set_opponents(self, opponents: Opponents) -> None:
         """Play against these from the next move on."""
-        self._lineup = seating.checked_opponents(opponents, self.config)
+        self._seat(seating.checked_opponents(opponents, *each_config(self.config)))
+        self._opponents = opponents
+
+    def _seat(self, lineup: list[Opponent | None]) -> None:
+        self._lineup = lineup
+        self._copies: dict[int, BatchEnv] = {}
+        """What each opponent is shown. One batch for all would show them each other's secrets."""
         self._playing = seating.seeded(self._lineup, self._rng)
         if not any(map(log_receiver, self._lineup)):
             # A log that is no longer kept would have a gap when it is next asked for.
             self._logs = defaultdict(GameLog)
 
-    def reset(self, seed: int | None) -> Floats:
-        if seed is not None:
-            self._rng = np.random.default_rng(checked_seed(seed))
-        self._ready = False
-        self._playing = seating.seeded(self._lineup, self._rng)
-        self._out = self.batch.reset(seating.draw_seed(self._rng))
-        self._begin(np.ones(self.num_envs, np.bool_))
-        self._play_opponents(np.zeros_like(self._owed), {})
-        return self._observations()
+    def reset(
+        self,
+        seed: int | None,
+        config: Configs = None,
+        only: Flags | None = None,
+        row_seeds: Mapping[int, int] | None = None,
+    ) -> Floats:
+        """Start new games everywhere or `only` in some rows, which from now on play `config`."""
+        chosen = np.ones(self.num_envs, np.bool_) if only is None else only
+        if not chosen.all():
+            self._require_reset()
+        rng = self._rng if seed is None else np.random.default_rng(checked_seed(seed))
+        if config is not None:
+            self._configure(self._next_configs(config, chosen), kept=~chosen)
+        if seed is not None or chosen.all():
+            self._rng = rng
+            self._playing = seating.seeded(self._lineup, rng)
+            self.batch.reseed(seating.draw_seed(rng))
+        return self.restart(chosen, row_seeds)
 
-    def restart(self, chosen: Flags, seed: int | None = None) -> Floats:
-        """Start new games in the chosen rows only, and return every row's observation."""
-        self._require_reset()
-        if seed is not None:
-            self._rng = np.random.default_rng(checked_seed(seed))
-            self._playing = seating.seeded(self._lineup, self._rng)
-            # As `BatchEnv.reset`, but keeping the games in progress.
-            kept = self.batch.snapshot()
-            counters = {key: np.zeros_like(kept[key]) for key in ("episodes", "random_calls")}
-            self.batch.restore(kept | counters | {"seed": np.array(seating.draw_seed(self._rng))})
+    def _next_configs(self, config: Configs, chosen: Flags) -> list[GameConfig]:
+        """A row keeps its own if it is not chosen, or if its entry in a list is None."""
+        given, own = each_config(config), each_config(self.config)
+        if chosen.all() and None not in given:
+            return [checked_config(each) for each in given]
+        if max(len(given), len(own)) > self.num_envs:
+            raise ConfigError(
+                "config: the games work through a list that is longer than they are many, "
+                "so it can change only for all of them at once"
+            )
+        new = [given[row % len(given)] if chosen[row] else None for row in self._rows]
+        return [
+            own[row % len(own)] if each is None else checked_config(each)
+            for row, each in enumerate(new)
+        ]
+
+    def _configure(self, configs: list[GameConfig], kept: Flags) -> None:
+        old, config = self.batch, _one_or_all(configs)
+        require_same_spaces(configs, old.configs, old.observation)
+        seating.checked_seat(self._fixed_seat, _smallest(configs))
+        self._seat(seating.lineup_for(self._opponents, *configs))
+        batch = BatchEnv(
+            config,
+            num_games=self.num_envs,
+            seed=seating.draw_seed(self._rng),
+            threads=old.threads,
+            reward=old.reward_name(),
+            auto_reset=False,
+            observation=old.observation,
+        )
+        batch.put(kept, old.take(kept))
+        self.config = config
+        self._adopt(batch)
+
+    def restart(self, chosen: Flags, row_seeds: Mapping[int, int] | None = None) -> Floats:
+        """Start the next games of the chosen rows, and return every row's observation."""
+        self._ready = False
         self.batch.restart(chosen)
         self._begin(chosen)
+        if seeds := {row: seed for row, seed in (row_seeds or {}).items() if chosen[row]}:
+            self._begin_as_single_envs(seeds)
         self._out = self.batch.observe()
         self._play_opponents(np.zeros_like(self._owed), {})
         return self._observations()
+
+    def _begin_as_single_envs(self, seeds: Mapping[int, int]) -> None:
+        """Give each of these rows the game and the seat that its seed gives a single env."""
+
+        @cache
+        def env_for(config: GameConfig) -> SeatEnv:
+            opponents = self._opponents if config.players > 1 else None
+            return SeatEnv(config, opponents=opponents, seat=self._fixed_seat, backend="numba")
+
+        games, rows = [], list(seeds)
+        for row, seed in seeds.items():
+            env = env_for(self.batch.game(row).config)
+            env.reset(seed=seed)
+            games.append(env.game)
+            self.seats[row] = env.seat
+            if env.game_log:
+                self._logs[row] = env.game_log
+        self.batch.put(rows, BatchEnv.from_games(games, observation="features"))
+        if self.batch.reward_name() == "score_delta":
+            self._owed[rows] = self.batch.scores()[rows, self.seats[rows]]
 
     def step(self, actions: ArrayLike) -> tuple[Floats, Floats, Flags, dict[int, Ending]]:
         """The observations, the rewards, where an episode ended, and how each of those ended."""
@@ -169,7 +257,7 @@ class SeatBatch:
     def _play(self, actions: ArrayLike, only: Flags) -> None:
         logged = np.flatnonzero(only).tolist() if any(map(log_receiver, self._lineup)) else []
         before = {row: self.batch.game(row) for row in logged}
-        self.batch.step(actions, only=only, out=self._out)
+        self.batch.play(actions, self._out, only)
         for row, game in before.items():
             self._logs[row].add(game, np.asarray(actions, dtype=object)[row])
 
@@ -212,8 +300,9 @@ class SeatBatch:
         self._endings = {row: end for row, end in self._endings.items() if self.waiting[row]}
         for row in [row for row in self._logs if chosen[row]]:
             del self._logs[row]
+        self._players = self.batch.player_counts
         if self._fixed_seat is None:
-            self.seats[chosen] = self._rng.integers(self.config.players, size=chosen.sum())
+            self.seats[chosen] = self._rng.integers(self._players[chosen])
 
     def _settle(self, over: Flags, rewards: Floats, endings: dict[int, Ending]) -> None:
         """Book the latest moves' rewards, and end the episodes that are `over`."""
@@ -240,32 +329,27 @@ class SeatBatch:
 
     def _play_opponents(self, rewards: Floats, endings: dict[int, Ending]) -> None:
         self._ready = False
-        while (
-            places := (self._out.seats - self.seats) % self.config.players * ~self.waiting
-        ).any():
-            opponent, turn = self._busiest(places)
+        while (places := (self._out.seats - self.seats) % self._players * ~self.waiting).any():
+            place, turn = self._busiest(places)
             try:
-                self._play(self._moves(opponent, turn), turn)
+                self._play(self._moves(place, turn), turn)
             except IllegalActionError as error:
-                raise seating.opponent_error(opponent, error) from None
+                raise seating.opponent_error(self._playing[place], error) from None
             self._settle(self._out.dones, rewards, endings)
         self._ready = True
 
-    def _busiest(self, places: NDArray[np.int64]) -> tuple[Opponent | None, Flags]:
-        """The opponent that most games wait for, and those games, in all of its seats."""
+    def _busiest(self, places: NDArray[np.int64]) -> tuple[int, Flags]:
+        """The place of the opponent that most games wait for, and its games in all its seats."""
         place = int(np.bincount(places)[1:].argmax())
         same = [False, *(other is self._lineup[place] for other in self._lineup)]
-        return self._playing[place], np.array(same)[places]
+        return place, np.array(same)[places]
 
-    def _moves(self, opponent: Opponent | None, turn: Flags) -> Any:
-        if opponent is None:
+    def _moves(self, place: int, turn: Flags) -> Any:
+        if (opponent := self._playing[place]) is None:
             return self.batch.random_actions()
         # Only the rows of its turn are copied, since the others would show another seat's secrets.
-        determinized, seed = self._determinized, seating.draw_seed(self._rng)
-        BRANCHING.compiled(determinize_games)(
-            *self.batch.loop_arguments(),
-            *(turn.view(np.int8), seed, determinized.states, 0, self.num_envs),
-        )
+        determinized = self._copies_for(self._lineup[place])
+        self.batch.determinize_into(determinized, turn, seating.draw_seed(self._rng))
         if hasattr(opponent, "act_batch") and not log_receiver(opponent):
             return opponent.act_batch(determinized, turn.copy())
         actions = np.zeros(self.num_envs, np.int64)
@@ -275,6 +359,23 @@ class SeatBatch:
             actions[row] = seating.move_of(opponent, game, determinized.game(row))
         return actions
 
-    @cached_property
-    def _determinized(self) -> BatchEnv:
-        return BatchEnv(self.config, self.num_envs, auto_reset=False)
+    def _copies_for(self, opponent: Opponent | None) -> BatchEnv:
+        place = next(place for place, other in enumerate(self._lineup) if other is opponent)
+        if place not in self._copies:
+            configs = each_config(self.config)
+            is_alike = len({layout(config).fields for config in configs}) == 1
+            self._copies[place] = BatchEnv(
+                configs,
+                num_games=self.num_envs,
+                auto_reset=False,
+                observation="raw" if is_alike else "features",
+            )
+        return self._copies[place]
+
+
+def _one_or_all(configs: Sequence[GameConfig]) -> GameConfig | tuple[GameConfig, ...]:
+    return configs[0] if len(set(configs)) == 1 else tuple(configs)
+
+
+def _smallest(configs: Sequence[GameConfig]) -> GameConfig:
+    return min(configs, key=lambda config: config.players)

@@ -26,14 +26,31 @@ def checked_seat(seat: int | None, config: GameConfig) -> int | None:
     return None if seat is None else whole_number("seat", seat, 0, config.players - 1)
 
 
-def checked_opponents(opponents: Opponents, config: GameConfig) -> list[Opponent | None]:
-    """One entry for each other player."""
-    others = config.players - 1
-    if opponents is not None and not others:
+def checked_opponents(opponents: Opponents, *configs: GameConfig) -> list[Opponent | None]:
+    """As `lineup_for`, but opponents that would never play are a mistake."""
+    if opponents is not None and all(config.players == 1 for config in configs):
         raise ConfigError(
             "opponents: a solo game has no other seats, so set players=2, 3 or 4; "
             "or choose between the Chronobots and the Chronossus with opponent=NAME"
         )
+    return lineup_for(opponents, *configs)
+
+
+def lineup_for(opponents: Opponents, *configs: GameConfig) -> list[Opponent | None]:
+    """One entry for each other player of the largest game. They must be able to play them all."""
+    lineups = [_lineup(opponents, c) for c in dict.fromkeys(configs) if c.players > 1]
+    return max(lineups, key=len, default=[])
+
+
+def as_given(lineup: Sequence[Opponent | None]) -> Opponents:
+    """The argument behind a lineup. Earlier releases pickled only the lineup."""
+    if all(opponent is lineup[0] for opponent in lineup):
+        return next(iter(lineup), None)
+    return lineup
+
+
+def _lineup(opponents: Opponents, config: GameConfig) -> list[Opponent | None]:
+    others = config.players - 1
     listed = isinstance(opponents, Sequence | np.ndarray) and not isinstance(opponents, str)
     lineup: list[Any] = list(opponents) if listed else [opponents] * others  # type: ignore[arg-type]
     if len(lineup) != others:

@@ -17,7 +17,10 @@ def as_path(path: FilePath) -> Path:
         raise AnachronyError(f"expected the name of a file or folder, not {path!r:.60}")
     if "\0" in (name := os.fsdecode(path)):
         raise AnachronyError(f"the name {name!r:.60} cannot be read: it holds a null character")
-    return Path(os.path.expanduser(name))  # noqa: PTH111  # Path's own raises on such a name
+    expanded = os.path.expanduser(name)  # noqa: PTH111  # Path's own raises on such a name
+    if expanded.partition("/")[0] == "~":
+        raise AnachronyError(f"{name}: this process has no home folder; give the full path")
+    return Path(expanded)
 
 
 def numbered(path: Path) -> Iterator[Path]:

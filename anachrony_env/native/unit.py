@@ -140,7 +140,8 @@ class Unit:
         if cache.read(self.key) is None:
             say(
                 f"compiling '{self.name}' will be repeated by every process, because it cannot be "
-                f"stored in {cache.cache_folder()}. Set ANACHRONY_CACHE_DIR to a writable folder"
+                f"stored in {cache.cache_folder() or 'a home folder'}. "
+                "Set ANACHRONY_CACHE_DIR to a writable folder"
             )
 
     def _from_child(self) -> cache.ObjectCode | None:

@@ -14,7 +14,7 @@ from anachrony_env.runtime.arguments import (
     reward_kind,
 )
 from anachrony_env.runtime.batch_loops import BatchOptions
-from anachrony_env.runtime.starts import Starts
+from anachrony_env.runtime.starts import Starts, rows_of
 
 T = TypeVar("T")
 
@@ -44,7 +44,7 @@ def starts_of(config: GameConfig | Sequence[GameConfig] | None, position: object
             raise AnachronyError("the position belongs to another configuration")
         if game.seat < 0:
             raise AnachronyError("a batch must start from a position where a player is to move")
-    return Starts([game.config for game in pool], [game.state for game in pool])
+    return Starts([game.config for game in pool], rows_of(game.state for game in pool))
 
 
 def observation_size(configs: Sequence[GameConfig], observation: str) -> int:

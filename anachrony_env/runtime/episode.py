@@ -1,7 +1,7 @@
 """What the PettingZoo and Gymnasium environments share: a game, its rewards and its forfeits."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, SupportsIndex
 
 from anachrony_env.config import GameConfig, checked_config
@@ -37,6 +37,32 @@ def merged_config(config: GameConfig | None, options: Mapping[str, Any]) -> Game
             "for the other seats as opponents=)"
         ) from None
     return checked_config(config).replace(**options)
+
+
+def config_in(options: Mapping[str, Any] | None, own: GameConfig, observation: str) -> GameConfig:
+    """The configuration that a reset's options ask for, or else the env's `own`."""
+    config = (options or {}).get("config")
+    if config is None:
+        return own
+    require_same_spaces([checked_config(config)], [own], observation)
+    return checked_config(config)
+
+
+def require_same_spaces(
+    configs: Sequence[GameConfig], own: Sequence[GameConfig], observation: str
+) -> None:
+    """An env's spaces are fixed. Games that share a batch have the actions of the largest."""
+    if any(layout(c, observation).fields != layout(own[0], observation).fields for c in configs):
+        raise ConfigError(
+            "config: its raw observation differs from this env's, whose spaces cannot change; "
+            "make a new env, or make this one with observation='features'"
+        )
+    new, old = (max(layout(config).action_count for config in each) for each in (configs, own))
+    if new != old:
+        raise ConfigError(
+            f"config: it has {new} actions and this env has {old}, and its spaces cannot change; "
+            "make a new env"
+        )
 
 
 def step_limit(max_episode_steps: int | None, max_cycles: int | None, cycle: int = 1) -> int:
@@ -102,20 +128,27 @@ class Episode:
         if self.backend == "auto":
             get_backend("auto")  # so that compiling starts before the first game does
 
-    def start(self, seed: int | None, drawn_seed: int, options: Mapping[str, Any] | None) -> None:
+    def start(
+        self,
+        config: GameConfig,
+        seed: int | None,
+        drawn_seed: int,
+        options: Mapping[str, Any] | None,
+    ) -> None:
         """Start the game of `seed`, or else of `drawn_seed`, or the position in `options`."""
         position = (options or {}).get("position")
         if position is None:
-            self.game = Game(self.config, drawn_seed if seed is None else seed, self.backend)
+            self.game = Game(config, drawn_seed if seed is None else seed, self.backend)
         else:
-            self.game = self._resumed(position, seed)
+            self.game = self._resumed(config, position, seed)
+        self.config = config
         self.is_over = False
-        self._paid = [0.0] * self.config.players
+        self._paid = [0.0] * config.players
 
-    def _resumed(self, position: str, seed: int | None) -> Game:
+    def _resumed(self, config: GameConfig, position: str, seed: int | None) -> Game:
         game = Game.from_json(position, self.backend)
         for option in ("players", "opponent", "modules", "variants"):
-            theirs, ours = getattr(game.config, option), getattr(self.config, option)
+            theirs, ours = getattr(game.config, option), getattr(config, option)
             if theirs != ours:
                 raise PositionError(f"the position has {option}={theirs}, but the env has {ours}")
         if seed is not None:

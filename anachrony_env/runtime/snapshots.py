@@ -1,7 +1,8 @@
-"""What is stored of a `BatchEnv`: its snapshots, and the first release's pickles."""
+"""What is stored of a `BatchEnv`: its snapshots, and the pickles of earlier releases."""
 
 import json
 from collections.abc import Mapping
+from dataclasses import asdict, fields
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -18,8 +19,9 @@ from anachrony_env.runtime.columns import (
     from_columns,
     to_columns,
 )
+from anachrony_env.runtime.draws import Draws
 
-_COUNTERS = ("origins", "homes", "episodes", "paid", "seed", "random_calls")
+_COUNTERS = ("origins", "homes", "episodes", "paid", "seed")
 
 
 def prefixed(prefix: str, columns: Columns) -> Columns:
@@ -40,11 +42,13 @@ class Snapshot(NamedTuple):
     episodes: Int64s
     paid: Int32s
     seed: int
-    random_calls: int
+    draws: Draws
 
     def to_arrays(self) -> Columns:
-        configs = json.dumps([config.to_dict() for config in self.configs]).encode()
+        tables = {config: config.to_dict() for config in set(self.configs)}
+        configs = json.dumps([tables[config] for config in self.configs]).encode()
         counters = {name: np.array(getattr(self, name)) for name in _COUNTERS}
+        counters |= {name: np.array(int(count)) for name, count in asdict(self.draws).items()}
         games = prefixed("games", to_columns(self.states))
         return games | counters | {"configs": np.frombuffer(configs, np.uint8)}
 
@@ -57,25 +61,38 @@ class Snapshot(NamedTuple):
         if len(states) != games:
             raise AnachronyError(f"the snapshot has {len(states)} games, not {games}")
         try:
-            texts = json.loads(arrays["configs"].tobytes()) if "configs" in arrays else None
+            counts = [field.name for field in fields(Draws) if field.name in arrays]
             saved = cls(
                 states,
-                own if texts is None else tuple(map(embedded_config, texts)),
+                _configs(arrays["configs"].tobytes()) if "configs" in arrays else own,
                 arrays.get("origins", zeros).reshape(games),
                 arrays.get("homes", zeros).reshape(games),
                 arrays["episodes"].reshape(games),
                 arrays["paid"].reshape(games, MAX_SEATS),
                 checked_seed(int(arrays["seed"])),
-                int(arrays["random_calls"]),
+                Draws(**{name: int(arrays[name]) for name in counts}),
             )
-            if not np.isin(saved.origins, range(len(saved.configs))).all():
+            if not np.isin([saved.origins, saved.homes], range(len(saved.configs))).all():
                 raise ValueError("a game has no configuration")
         except (KeyError, TypeError, ValueError) as error:
             raise AnachronyError(f"the snapshot is damaged ({error!r})") from None
         return saved
 
 
-def from_first_release(state: dict[str, Any]) -> dict[str, Any]:
+def _configs(text: bytes) -> tuple[GameConfig, ...]:
+    """A batch of positions has few configurations, each many times."""
+    tables = [json.dumps(table) for table in json.loads(text)]
+    configs = {table: embedded_config(json.loads(table)) for table in dict.fromkeys(tables)}
+    return tuple(configs[table] for table in tables)
+
+
+def upgraded_pickle(state: dict[str, Any]) -> dict[str, Any]:
+    """A batch's pickled state as this release writes it, with the future that it had."""
+    state = _from_first_release(state) if "_plan" in state else state
+    return {"in_turn": False, "is_given": False} | state
+
+
+def _from_first_release(state: dict[str, Any]) -> dict[str, Any]:
     """That release pickled a batch's attributes as they were."""
     options: dict[str, Any] = state["_plan"]
     counters = {key: np.asarray(state[f"_{key}"]) for key in ("episodes", "paid", "random_calls")}

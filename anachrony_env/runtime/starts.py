@@ -1,61 +1,74 @@
 """The states that a batch's games start from, with their configurations and component values."""
 
 import warnings
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
 from threading import Lock
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from anachrony_env.config import GameConfig, StandInWarning
 from anachrony_env.encoding.observation import layout
-from anachrony_env.native.record import Int8s, copy
+from anachrony_env.native.record import Int8s, offset_of
 from anachrony_env.rules.state import State
 from anachrony_env.runtime.batch_loops import START_SIZE, STATE_SIZE, Start
+from anachrony_env.runtime.columns import field_of
 from anachrony_env.runtime.opening import opening_state
+
+_BOX_COLUMN = offset_of(Start, "box") // np.dtype(np.int32).itemsize
+
+
+def rows_of(states: Iterable[State]) -> Int8s:
+    """Copies of the states, one to a row, which roll their own dice."""
+    rows = np.frombuffer(bytearray().join(states), np.int8).reshape(-1, STATE_SIZE)
+    field_of(rows, "manual_chance")[:] = False
+    return rows
 
 
 class Starts:
     """They never change, so batches that are made from one another share them."""
 
-    def __init__(self, configs: Sequence[GameConfig], states: Sequence[State] | None = None):
-        """One start for each configuration: its opening, or else the state that is given."""
+    def __init__(self, configs: Sequence[GameConfig], states: Int8s | None = None):
+        """One start for each configuration: its opening, or else the state in its row."""
         self.configs = tuple(configs)
-        self.distinct = tuple(dict.fromkeys(self.configs))
-        values = {config.printed: config.printed.box for config in self.distinct}
+        kinds: dict[GameConfig, int] = {}
+        self.kinds = np.array([kinds.setdefault(own, len(kinds)) for own in configs], np.int32)
+        """The place of each start's configuration in `distinct`."""
+        self.distinct = tuple(kinds)
+        values = list(dict.fromkeys(config.printed for config in self.distinct))
+        self.boxes = np.frombuffer(bytearray().join(own.box for own in values), np.int8)
         places = {components: place for place, components in enumerate(values)}
-        self.boxes = np.frombuffer(bytearray(b"".join(map(bytes, values.values()))), np.int8)
+        boxes = np.array([places[config.printed] for config in self.distinct])
+        if states is None:
+            states = rows_of(map(opening_state, self.configs))
         self.records = np.empty((len(self.configs), START_SIZE), np.int8)
-        for place, config in enumerate(self.configs):
-            start = Start.from_buffer(self.records[place])
-            copy(start.state, opening_state(config) if states is None else states[place])
-            start.state.manual_chance = False
-            start.box = places[config.printed]
-        self.player_counts = np.array([config.players for config in self.configs])
-        self.players = int(self.player_counts.max())
+        self.states[:] = states
+        self.records.view(np.int32)[:, _BOX_COLUMN] = boxes[self.kinds]
+        self.player_counts = np.array([config.players for config in self.distinct])[self.kinds]
+        self.players = max(config.players for config in self.distinct)
         self.action_count = max(layout(config).action_count for config in self.distinct)
 
     @property
     def states(self) -> Int8s:
         return self.records[:, :STATE_SIZE]
 
-    @classmethod
-    def of_rows(cls, configs: Sequence[GameConfig], states: Int8s) -> Self:
-        return cls(configs, [State.from_buffer_copy(np.ascontiguousarray(row)) for row in states])
+    @cached_property
+    def openings(self) -> "Starts":
+        """One start for each of the `kinds`. Unlike positions, these hold no secret."""
+        return Starts(self.distinct)
 
     def with_openings(self, configs: Sequence[GameConfig]) -> "Starts":
         """These starts, and after them one for each of the configurations that they lack."""
-        new = [config for config in dict.fromkeys(configs) if config not in self.distinct]
+        known = set(self.distinct)
+        new = [config for config in dict.fromkeys(configs) if config not in known]
         if not new:
             return self
-        states = np.concatenate([self.states, Starts(new).states])
-        return Starts.of_rows((*self.configs, *new), states)
+        return Starts((*self.configs, *new), np.concatenate([self.states, Starts(new).states]))
 
     def used_by(self, *origins: NDArray[np.integer]) -> tuple[GameConfig, ...]:
         """The configurations of these starts, each once."""
-        return tuple(dict.fromkeys(self.configs[n] for n in np.unique(np.concatenate(origins))))
+        return tuple(self.distinct[n] for n in np.unique(self.kinds[np.concatenate(origins)]))
 
 
 _FILTERS = Lock()

@@ -3,10 +3,12 @@
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
 
+import anachrony_env as an
 from anachrony_env.native.unit import Unit
 
 SOURCE = """
@@ -108,3 +110,22 @@ def test_a_cached_unit_is_loaded_and_a_damaged_one_is_compiled_again(tmp_path, m
     file.write_bytes(file.read_bytes()[:-1])
     assert not Unit("double", [double]).is_cached()
     assert Unit("double", [double]).compiled(double)(4) == 8
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no password database")
+@pytest.mark.parametrize("chosen", ["", "~/cache"])
+def test_a_process_with_no_home_folder_caches_in_the_temporary_one(tmp_path, monkeypatch, chosen):
+    def triple(value: int) -> int:
+        return 3 * value
+
+    monkeypatch.setattr("pwd.getpwuid", {}.__getitem__)
+    for name in ("HOME", "XDG_CACHE_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("ANACHRONY_CACHE_DIR", chosen)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    assert Unit("triple", [triple]).compiled(triple)(4) == 12
+    assert Unit("triple", [triple]).is_cached()
+    with pytest.raises(an.AnachronyError, match="no home folder"):
+        an.Game(seed=0, backend="python").save("~/game.json")
+    assert [path.name for path in tmp_path.iterdir()] == [f"anachrony-{os.getuid()}"]

@@ -27,18 +27,23 @@ class ObjectCode:
     errors: dict[int, list[Any]]
 
 
-def cache_folder() -> Path:
-    chosen = os.environ.get("ANACHRONY_CACHE_DIR") or platformdirs.user_cache_dir("anachrony")
-    return Path(chosen).expanduser()
+def cache_folder() -> Path | None:
+    """None if it would lie in a home folder that the process lacks."""
+    try:
+        chosen = os.environ.get("ANACHRONY_CACHE_DIR") or platformdirs.user_cache_dir("anachrony")
+        return Path(chosen).expanduser()
+    except RuntimeError:
+        return None
 
 
 def _folders() -> Iterator[Path]:
-    yield cache_folder()
+    if own := cache_folder():
+        yield own
     if not hasattr(os, "getuid"):
         return
     try:
         fallback = Path(tempfile.gettempdir()) / f"anachrony-{os.getuid()}"
-        if not _is_writable(cache_folder()):
+        if not (own and _is_writable(own)):
             fallback.mkdir(mode=0o700, exist_ok=True)
             found = fallback.lstat()
             # The files are machine code, so nobody else may be able to put one there.
