@@ -43,3 +43,10 @@ def test_a_name_stays_whole(name):
 )
 def test_a_control_or_a_direction_override_becomes_a_space(control):
     assert all("Ada Lovelace" in shown for shown in everywhere(f"Ada{control}Lovelace"))
+
+
+def test_a_long_name_is_cut_between_its_emoji():
+    picture = ElementTree.fromstring(table_svg(an.Game(an.GameConfig(4), 0), 0, [FAMILY * 40] * 4))
+    cut = [text for text in picture.itertext() if text.endswith("…") and FAMILY[0] in text]
+    assert len(cut) == 4
+    assert all(text.replace(FAMILY, "") == "…" for text in cut)

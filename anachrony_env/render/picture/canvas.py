@@ -7,6 +7,8 @@ from functools import lru_cache
 from html import escape
 from typing import NamedTuple
 
+from wcwidth import iter_graphemes
+
 from anachrony_env.render.picture.icons import INK, LINE, PAPER, SYMBOLS, symbol_id
 
 GAP = 8
@@ -65,7 +67,8 @@ class Rect(NamedTuple):
 
 @lru_cache(4096)
 def text_width(text: str, size: float, bold: bool = False) -> float:
-    ems = sum(_EMS.get(letter, 0.55 if letter < "\u2000" else 1) for letter in text)
+    letters = iter_graphemes(text)
+    ems = sum(_EMS.get(letter, 0.55 if letter < "\u2000" else 1) for letter in letters)
     return ems * size * (1.03 if bold else 1)
 
 
@@ -105,8 +108,10 @@ def _wrapped(text: str, width: float, size: float, most: int) -> tuple[tuple[str
 def _text(
     text: str, x: float, y: float, size: float, colour: str, bold: bool, anchor: str, width: float
 ) -> tuple[str, float]:
-    while len(text) > 1 and text_width(text, size, bold) > _SQUEEZE * width:
-        text = text.removesuffix("…")[:-1] + "…"
+    letters = list(iter_graphemes(text))[:300]
+    while letters and text != letters[0] and text_width(text, size, bold) > _SQUEEZE * width:
+        letters.pop()
+        text = "".join(letters) + "…"
     length = min(text_width(text, size, bold), max(width, 1))
     # A fixed length keeps the layout whichever font the viewer has.
     style = f' textLength="{_n(length)}" lengthAdjust="spacingAndGlyphs"' * (len(text) > 1)
@@ -173,7 +178,7 @@ class Canvas:
         width: float = 9999,
     ) -> float:
         """One line, centred on `y` and cut to `width`. Returns how wide it is."""
-        element, length = _text(text[:300], x, y, size, colour, bold, anchor, width)
+        element, length = _text(text, x, y, size, colour, bold, anchor, width)
         if text:
             self.lines.append(element)
         return length
