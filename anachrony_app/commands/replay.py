@@ -61,7 +61,13 @@ def _page(record: "GameRecord", spec: str | None) -> str:
     note = f"as {name} estimates it"
     is_steady = isinstance(agent, ValueAgent) and agent.forecasts
     with Console(stderr=True).status("Estimating the chances of winning"):
-        return replay_html(record, agent.win_chances, note, smooth=not is_steady)
+        return replay_html(
+            record,
+            agent.win_chances,
+            note,
+            smooth=not is_steady,
+            caveats=agent.caveats(record.config),
+        )
 
 
 def _estimator(record: "GameRecord", spec: str) -> "Agent":

@@ -25,11 +25,16 @@ WinChances = Callable[[Game], Sequence[float] | None]
 
 
 def replay_html(
-    record: GameRecord, win_chances: WinChances | None = None, note: str = "", smooth: bool = True
+    record: GameRecord,
+    win_chances: WinChances | None = None,
+    note: str = "",
+    smooth: bool = True,
+    caveats: Sequence[str] = (),
 ) -> str:
     """The page. It charts `win_chances`, or else the score. `note` is the chart's caption.
 
-    Chances that do not depend on whose turn it is need no `smooth` line.
+    Chances that do not depend on whose turn it is need no `smooth` line. `caveats` stand under the
+    chart.
     """
     end = record.last_position()
     seats = [seat_name(end.state, seat) for seat in range(end.state.seat_count)]
@@ -62,6 +67,7 @@ def replay_html(
         "ending": [*ending(end), facts.prompt(end)] if end.is_over else [],
         "title": options_text(end.config),
         "note": note,
+        "caveats": list(caveats),
         "seats": seats,
         "players": facts.checked_names(end, record.players),
         "colours": [SEAT_COLOURS.get(seat, NEUTRAL) for seat in seats],

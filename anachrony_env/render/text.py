@@ -11,8 +11,9 @@ from anachrony_env.render.words import cards, terms
 from anachrony_env.render.words.ending import (
     conditions_in_play,
     ending,
-    last_era_warning,
+    era_warning,
 )
+from anachrony_env.render.words.impact import impact_of
 from anachrony_env.render.words.moves import hex_notes
 from anachrony_env.render.words.opponents import opponent_words
 from anachrony_env.render.words.opponents.base import Rows
@@ -53,7 +54,7 @@ def table_text(game: Game, seat: int | None = None, players: Sequence[str] | Non
             blocks.append("\n".join([heading, *lines]))
     if game.is_over:
         blocks.append(score_sheet_text(game))
-    notes = [*ending(game), last_era_warning(game), *facts.under_way(game), facts.prompt(game)]
+    notes = [*ending(game), era_warning(game), *facts.under_way(game), facts.prompt(game)]
     wrapped = (textwrap.fill(note, WIDTH) for note in notes if note)
     return "\n\n".join([*blocks, "\n".join(wrapped)])
 
@@ -82,7 +83,7 @@ def _under(label: str, texts: Sequence[str]) -> Rows:
 
 
 def _timeline(game: Game) -> Rows:
-    state, box = game.state, game.box
+    state, box, impact = game.state, game.box, impact_of(game)
     for era in range(1, names.ERAS + 1):
         notes = []
         if (tile := state.superprojects[era - 1]) != NONE:
@@ -103,8 +104,8 @@ def _timeline(game: Game) -> Rows:
         if focus := [seat_name(state, s) for s in players if state.players[s].focus == era]:
             notes.append(f"Focus: {listing(focus)}")
         yield from _under(f"Era {era}" + " (now)" * (era == state.era), notes or ["-"])
-        if era == state.impact_after:
-            yield "Impact", "has struck" if state.impacted else f"strikes at the end of Era {era}"
+        if era == impact.era:
+            yield "Impact", str(impact)
 
 
 def _main_board(game: Game) -> Rows:

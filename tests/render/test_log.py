@@ -9,7 +9,7 @@ import anachrony_env as an
 from anachrony_env.render import table_svg, table_text
 from anachrony_env.render.log import describe, entries
 from anachrony_env.render.words import seat_name
-from anachrony_env.render.words.ending import ending, last_era_warning, tie_break
+from anachrony_env.render.words.ending import ending, era_warning, tie_break
 from anachrony_env.rules import names
 from anachrony_env.rules.names import CAPITAL_HEXES, Asset, Space, Suit
 from anachrony_env.rules.solo.actions import SEAT
@@ -127,7 +127,7 @@ def test_games_with_every_challenge_are_told_in_words(modules):
 @pytest.mark.parametrize("name", GAMES)
 def test_only_the_last_era_is_announced_as_the_last(name):
     record = record_of(name)
-    warnings = [(game.era, last_era_warning(game)) for game, _ in record.replay()]
+    warnings = [(game.era, era_warning(game)) for game, _ in record.replay()]
     eras = {era for era, text in warnings if text.startswith("This is the last")}
     assert eras <= {record.last_position().era}
     assert warnings[-1][1]

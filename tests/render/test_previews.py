@@ -5,10 +5,11 @@ import re
 import pytest
 
 import anachrony_env as an
-from anachrony_env.render import words
+from anachrony_env.render import table_svg, table_text, words
 from anachrony_env.render.words import terms
 from anachrony_env.render.words.moves import move_preview
 from anachrony_env.rules import names
+from anachrony_env.rules.box import WarpSlot
 from anachrony_env.rules.holdings import update_holdings
 from anachrony_env.rules.names import MORALE_SPACES, Asset, Worker
 from anachrony_env.rules.vocabulary import Do
@@ -144,3 +145,86 @@ def test_an_exact_price_is_what_the_game_then_takes(name):
             ]
             checked += 1
     assert checked > 100
+
+
+def test_a_payment_names_the_one_that_it_forces():
+    game, me = first_turn()
+    me.stock[:], me.spots[0].anomaly = [0, 1, 1, 0, 2, 0], True
+    me.active[:] = [1, 0, 0, 0]
+    game.refresh()
+    game.step("use seal anomaly")
+    assert text_of(game, "pay uranium") == "Pay 1 Uranium (also pay 1 Gold, remove 1 Anomaly)"
+
+
+def warp_phase(*slots):
+    """The first of two players is to warp, and the Era's Warp slots begin with these."""
+    game = an.Game(an.GameConfig(2, variants=["alternate_timeline"]), seed=0)
+    while game.state.task.kind != Do.WARP:
+        game.step(game.legal_actions()[0])
+    tiles = [list(tile)[: len(slots)] for tile in game.box.alternate_tiles]
+    game.state.alternate_timeline.tiles[0] = tiles.index(list(slots))
+    return game
+
+
+def test_a_warp_names_its_slots_whatever_the_others_have_sealed():
+    game = warp_phase(WarpSlot.GAIN_PARADOX)
+    assert text_of(game, "warp gold") == "Warp 1 Gold (also gain 1 Paradox)"
+    texts = set()
+    for sealed in ("warp nothing", "warp gold", "warp titanium and gold"):
+        later = game.clone()
+        later.step(sealed)
+        texts.add(text_of(later, "warp gold"))
+    assert len(texts) == 1
+    assert "0 or 1 Paradox" in texts.pop()
+    game.state.players[game.seat].paradoxes = 2
+    assert "gain 1 Anomaly, hit the Paradox limit" in text_of(game, "warp gold")
+
+
+def last_step_of_a_tracker(tracker):
+    """Seat 0 has claimed an Experiment in Era 1, and may take this tracker to its end."""
+    game, me = first_turn(modules=["doomsday"], variants=["more_experiments"])
+    me.path = (names.Path.HARMONY, names.Path.PROGRESS)[tracker]
+    game.state.doomsday.trackers[tracker] = game.box.doomsday.tracks[tracker].length - 1
+    game.state.doomsday.experiments[0] = names.EXPERIMENTS.index("neutronium_fission")
+    me.stock[Asset.NEUTRONIUM], me.active[Worker.GENIUS] = 2, 1
+    game.refresh()
+    game.step("experiment with engineer")
+    game.step("skip")
+    return game
+
+
+def test_sealing_fate_says_so_and_brings_the_impact_into_this_era():
+    game = last_step_of_a_tracker(names.Tracker.SEAL_FATE)
+    assert "Era 5, unless the Doomsday track moves it" in table_text(game)
+    assert "(seals Earth's fate, so the Impact strikes at the end" in text_of(game, "accept")
+    game.step("accept")
+    for table in (table_text(game), table_svg(game)):
+        assert "strikes at the end of Era 1" in table
+        assert "end of Era 5" not in table
+    picture = table_svg(game)
+    left = {
+        text: float(re.search(rf'x="([\d.]+)"[^>]*>{text}<', picture)[1])
+        for text in ("Impact", "Era 2")
+    }
+    assert left["Impact"] < left["Era 2"]
+
+
+def test_saving_earth_says_that_it_ends_the_game_and_takes_the_impact_away():
+    game = last_step_of_a_tracker(names.Tracker.SAVE_EARTH)
+    assert "(saves Earth and ends the game after this Era, gain" in text_of(game, "accept")
+    game.step("accept")
+    assert all("never strikes" in table for table in (table_text(game), table_svg(game)))
+
+
+@pytest.mark.parametrize(
+    ("options", "has_ability"),
+    [
+        ({}, True),
+        ({"difficulty": "expert"}, False),
+        ({"opponent": "revised_chronobot", "challenges": ["no_leader"]}, False),
+    ],
+)
+def test_a_leader_without_an_ability_is_not_offered_with_one(options, has_ability):
+    game = an.Game(an.GameConfig(1, paths=["harmony"], **options), seed=0)
+    assert ("Recruit" in words.move_help(game, an.action_id("leader zaida"))) == has_ability
+    assert ("no ability" in words.decision_text(game)) != has_ability

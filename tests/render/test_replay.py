@@ -13,6 +13,7 @@ from anachrony_env.records import GameRecord
 from anachrony_env.render import table_svg
 from anachrony_env.render.log import log_text
 from anachrony_env.render.replay import replay_html
+from tests.app.tables import BOTS
 from tests.golden.player import playthrough
 from tests.golden.playthroughs import record_of
 
@@ -66,6 +67,12 @@ def test_the_page_charts_the_champions_estimate(run, tmp_path):
     expected = agents.load("champion").win_chances(opening().resume())
     assert page["frames"][-1]["chances"] == pytest.approx(expected, abs=0.001)
     assert [*page["curve"].values()][-1] == page["frames"][-1]["chances"]
+
+
+def test_the_page_shows_the_caveats_of_its_agent(run, page, tmp_path):
+    assert run("game.json", "--agent", f"{BOTS}:Modest", "--html", "game.html")[0] == 0
+    page.goto((tmp_path / "game.html").as_uri())
+    assert page.inner_text("#caveats div") == "Modest never met <2> players"
 
 
 def test_a_champion_that_does_not_fit_leaves_a_chart_of_the_score(run, tmp_path, monkeypatch):

@@ -44,7 +44,7 @@ def test_every_legal_move_has_its_own_words_and_one_place(name):
 def test_moves_that_the_playthroughs_miss_have_words_too(monkeypatch):
     game = next(g for g, _ in record_of("everything").replay() if g.state.era == 3 and g.seat >= 0)
     monkeypatch.setattr(moves, "_parts", lambda _, move: (Act(ACT_OF[move]), moves.ARG_OF[move]))
-    monkeypatch.setattr(moves, "preview", lambda *_: "pay nothing")
+    monkeypatch.setattr(moves, "preview", lambda *_, **__: "pay nothing")
     assert all(moves.move_name(game, move) for move in range(len(an.ACTION_NAMES)))
 
 

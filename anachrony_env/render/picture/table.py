@@ -22,7 +22,7 @@ from anachrony_env.render.picture.player_board import board_height, draw_frame, 
 from anachrony_env.render.picture.timeline import draw_timeline, timeline_height
 from anachrony_env.render.words.ending import (
     ending,
-    last_era_warning,
+    era_warning,
     tie_break,
     why_it_ended,
 )
@@ -79,7 +79,7 @@ def _header(pen: Painter, box: Rect) -> None:
     game, y = pen.game, box.y + box.height / 2
     pen.rect(box, INK, INK)
     left = box.x + 36 + pen.text(facts.heading(pen.state), box.x + 12, y, 17, PAPER, bold=True)
-    if warning := last_era_warning(game):
+    if warning := era_warning(game):
         width = text_width(warning, NORMAL, bold=True) + 16
         pen.rect(Rect(left - 12, y - 11, width, 22), ALARM, "none")
         left += 16 + pen.text(warning, left - 4, y, NORMAL, PAPER, bold=True)

@@ -6,6 +6,7 @@ from anachrony_env.render.picture.canvas import LARGE, SMALL, Rect
 from anachrony_env.render.picture.icons import ALARM, FAINT, INK, LINE, PAPER, SHADE
 from anachrony_env.render.picture.parts import Painter
 from anachrony_env.render.words import cards, terms
+from anachrony_env.render.words.impact import Impact, impact_of
 from anachrony_env.render.words.opponents import opponent_words
 from anachrony_env.rules import names
 from anachrony_env.rules.box import WarpSlot
@@ -25,22 +26,26 @@ def timeline_height(state: State) -> float:
 
 
 def draw_timeline(pen: Painter, box: Rect) -> None:
+    impact = impact_of(pen.game)
     shares = [1.0] * names.ERAS
-    shares.insert(pen.state.impact_after, 0.24)
+    shares.insert(impact.era, 0.24)
     columns = box.columns(*shares, gap=6)
-    _impact(pen, columns.pop(pen.state.impact_after))
+    _impact(pen, impact, columns.pop(impact.era))
     for era, column in enumerate(columns, 1):
         _era(pen, era, column)
 
 
-def _impact(pen: Painter, box: Rect) -> None:
-    struck, y = pen.state.impacted, box.y + box.height / 2
-    with pen.hover(f"The Impact, at the end of Era {pen.state.impact_after}"):
-        pen.rect(box, ALARM if struck else "#fbe9e7", ALARM, dashed=not struck)
-        ink = PAPER if struck else ALARM
+def _impact(pen: Painter, impact: Impact, box: Rect) -> None:
+    struck, y = impact.status == "struck", box.y + box.height / 2
+    fill, ink = {"struck": (ALARM, PAPER), "averted": (SHADE, FAINT)}.get(
+        impact.status, ("#fbe9e7", ALARM)
+    )
+    with pen.hover(f"The Impact {impact}"):
+        pen.rect(box, fill, ALARM if struck else ink, dashed=not struck)
         pen.shape(_BURST, box.middle, y - 20, 32, ink, ink)
         pen.text("Impact", box.middle, y + 8, SMALL, ink, bold=True, anchor="middle")
-        pen.text("struck" if struck else "ahead", box.middle, y + 23, SMALL, ink, anchor="middle")
+        for row, word in enumerate(impact.status.split()):
+            pen.text(word, box.middle, y + 23 + 13 * row, SMALL, ink, anchor="middle")
 
 
 def _era(pen: Painter, era: int, box: Rect) -> None:

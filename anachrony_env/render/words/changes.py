@@ -7,10 +7,12 @@ from anachrony_env.game import Game
 from anachrony_env.render.pieces import anomalies_of, tiles_of
 from anachrony_env.render.steps import TaskStep
 from anachrony_env.render.words import terms
+from anachrony_env.render.words.impact import impact_of
 from anachrony_env.render.words.terms import card_name, counted, one
 from anachrony_env.rules import names
 from anachrony_env.rules.counts import count_workers
 from anachrony_env.rules.modules import upgrades
+from anachrony_env.rules.modules.doomsday import is_decided, symbols
 from anachrony_env.rules.moves import ACT_OF, ARG_OF, Act
 from anachrony_env.rules.names import Option, Suit
 from anachrony_env.rules.seats import is_on
@@ -31,6 +33,8 @@ class Deed(NamedTuple):
     text: str
     subject: str = ""
     """Words by which to tell that a move's name says it already."""
+    is_grave: bool = False
+    """A preview names it even if it is only possible."""
 
     def told(self) -> str:
         verb, _, rest = self.text.partition(" ")
@@ -101,7 +105,7 @@ def deeds(step: TaskStep, seat: int) -> Iterator[Deed]:
     yield from (Deed(f"give up {card_name(t)}", card_name(t)) for t in had if t not in has)
     yield from _warps(step, seat)
     if _hits_paradox_limit(step, seat):
-        yield Deed("hit the Paradox limit")
+        yield Deed("hit the Paradox limit", is_grave=True)
     if new.evacuated and not old.evacuated:
         yield Deed("evacuate", "Evacuate")
 
@@ -130,12 +134,28 @@ def _warps(step: TaskStep, seat: int) -> Iterator[Deed]:
         yield Deed(f"take {name} off Era {was}" if was else f"warp {name}", name)
 
 
+def tracker_moves(step: TaskStep) -> Iterator[str]:
+    """A Doomsday tracker's step as an order, with what it changes for each later Trajectory."""
+    before, after, box = step.before.state, step.after.state, step.after.box
+    for tracker, name in enumerate(terms.TRACKERS):
+        if (place := after.doomsday.trackers[tracker]) != before.doomsday.trackers[tracker]:
+            yield f"put {name} on step {place} of {box.doomsday.tracks[tracker].length}"
+            pull = symbols(after, box, tracker) - symbols(before, box, tracker)
+            if pull and not is_decided(after, box):
+                later = pull if tracker == names.Tracker.SAVE_EARTH else -pull
+                aim = "a later" if later > 0 else "an earlier"
+                yield f"add {later:+} to the Trajectory for {aim} Impact"
+
+
 def shared_changes(step: TaskStep) -> Iterator[str]:
     """The changes that belong to no seat."""
     before, after = step.before.state, step.after.state
     trackers = zip(terms.TRACKERS, before.doomsday.trackers, after.doomsday.trackers, strict=True)
     yield from (f"{name} moves to step {new}" for name, old, new in trackers if new != old)
-    if step.task.kind == Do.MOVE_IMPACT and after.impact_after != before.impact_after:
+    if list(before.doomsday.trackers) != list(after.doomsday.trackers):
+        if (impact := impact_of(step.after)) != impact_of(step.before):
+            yield f"The Impact {impact}"
+    elif step.task.kind == Do.MOVE_IMPACT and after.impact_after != impact_of(step.before).era:
         yield f"The Impact moves to the end of Era {after.impact_after}"
     if step.task.kind == Do.RETRIEVE_WORKERS:
         for space, (was, now) in enumerate(zip(before.hexes, after.hexes, strict=True)):

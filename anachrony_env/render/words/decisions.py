@@ -5,6 +5,8 @@ from anachrony_env.native.record import NONE
 from anachrony_env.render.words.effects import effect_text
 from anachrony_env.render.words.terms import card_name, seat_name, sentence
 from anachrony_env.rules.box import Effect
+from anachrony_env.rules.holdings import leader_card
+from anachrony_env.rules.state import Player
 from anachrony_env.rules.vocabulary import FIRST_CHANCE, Do, Menu
 
 # {left} is how many picks remain, when that is more than one.
@@ -14,7 +16,7 @@ _ASKS = {
     Do.LOSE_WORKER: "choose a Worker to lose{left}",
     Do.PICK_EXOSUIT: "choose what to power up{left}",
     Do.SPEND_BREAKTHROUGH: "spend a Breakthrough{left}",
-    Do.PICK_LEADER: "choose a Leader",
+    Do.PICK_LEADER: "choose a Leader{idle}",
     Do.PLACE_ANOMALY: "place an Anomaly",
     Do.REMOVE_ANOMALY: "choose the Anomaly to remove",
     Do.POWER_UP: "power up Exosuits, one slot at a time",
@@ -81,7 +83,15 @@ def ask_text(game: Game) -> str:
     return ask.format(
         left=f", {task.amount} to go" if task.amount > 1 else "",
         secretly=" in secret" * (game.state.player_count > 1),
+        idle=", who has no ability in this game" * (not leaders_have_abilities(game)),
     )
+
+
+def leaders_have_abilities(game: Game) -> bool:
+    """The Expert level and the No Leader challenge take them away."""
+    anyone = Player()
+    anyone.leader = 0
+    return leader_card(game.state, anyone) != NONE
 
 
 def deed_text(game: Game) -> str:

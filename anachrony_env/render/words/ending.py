@@ -3,36 +3,95 @@
 from anachrony_env.game import Game
 from anachrony_env.native.record import NONE
 from anachrony_env.render.words import cards
+from anachrony_env.render.words.impact import impact_of
 from anachrony_env.render.words.opponents import opponent_words
 from anachrony_env.render.words.terms import counted, listing, seat_name
 from anachrony_env.rules import hooks
 from anachrony_env.rules.clean_up import capital_has_collapsed
 from anachrony_env.rules.counts import count
-from anachrony_env.rules.modules.doomsday import is_at_end
-from anachrony_env.rules.names import CAPITAL_HEXES, ERAS, Asset, Option, Phase, Tracker
+from anachrony_env.rules.engine import take_next_task
+from anachrony_env.rules.names import CAPITAL_HEXES, ERAS, Asset, Phase
 from anachrony_env.rules.scoring import leads_in, resources
-from anachrony_env.rules.seats import is_on
+from anachrony_env.rules.state import State
+from anachrony_env.rules.tasks import queue
+from anachrony_env.rules.vocabulary import Do
 
 _FEW_HEXES = 3
+_NO_BEARING_ON_THE_END = {
+    Do.REVEAL_BUILDING,
+    Do.REVEAL_EXPERIMENT,
+    Do.ROLL_TRAJECTORY,
+    Do.DRAW_COLLAPSING_TILE,
+}
 
 
-def last_era_warning(game: Game) -> str:
-    """Empty unless the present Era is the last, or a few placements would make it so."""
-    state = game.state
+def _free_capital_hexes(state: State) -> int:
+    hexes = list(state.hexes)[:CAPITAL_HEXES]
+    return sum(not spot.closed and spot.occupant == NONE for spot in hexes)
+
+
+def _why_last_era(game: Game) -> str | None:
+    """None if the present Era is not certain to be the last. Era 7 needs no reason."""
+    if game.state.era == ERAS:
+        return ""
+    if impact_of(game).status == "averted":
+        return ", as Earth is saved"
+    if game.state.impacted and not _free_capital_hexes(game.state):
+        return ", as every Capital hex is taken or gone"
+    return None
+
+
+def era_warning(game: Game) -> str:
+    """That this Era is the last, or is a few placements from it, or has had its fate sealed."""
+    state, free = game.state, _free_capital_hexes(game.state)
     if game.is_over:
         return ""
-    if state.era == ERAS:
-        return "This is the last Era"
-    if is_on(state, Option.DOOMSDAY) and is_at_end(state, game.box, Tracker.SAVE_EARTH):
-        return "This is the last Era, as Earth is saved"
-    hexes = list(state.hexes)[:CAPITAL_HEXES]
-    free = sum(not spot.closed and spot.occupant == NONE for spot in hexes)
-    if not state.impacted or free > _FEW_HEXES or (free and state.phase == Phase.CLEAN_UP):
+    if (reason := _why_last_era(game)) is not None:
+        return f"This is the last Era{reason}"
+    if impact_of(game).status == "sealed":
+        return "The Impact strikes at the end of this Era, as Earth's fate is sealed"
+    if not state.impacted or free > _FEW_HEXES or state.phase == Phase.CLEAN_UP:
         return ""
-    if not free:
-        return "This is the last Era, as every Capital hex is taken or gone"
     hexes_left = "last Capital hex is" if free == 1 else f"last {free} Capital hexes are"
     return f"This Era is the last if the {hexes_left} taken"
+
+
+def turning_point(game: Game, move: int) -> str:
+    """What a legal move does to the Impact or to the game's end, whatever the dice then show."""
+    if game.is_chance or game.state.phase < Phase.ACTION_ROUNDS:
+        return ""
+    after = game.clone()
+    after.state.manual_chance = True
+    after.step(move)
+    was, now = impact_of(game).status, impact_of(after).status
+    is_last_era = after.era == game.era and _why_last_era(after) is not None
+    while is_last_era and after.is_chance and after.state.task.kind in _NO_BEARING_ON_THE_END:
+        after.step(after.legal_actions()[0])
+    if now == "averted" != was:
+        return "saves Earth and ends the game" + " after this Era" * (not after.is_over)
+    if after.is_over:
+        return "ends the game"
+    if now == "sealed" != was:
+        return "seals Earth's fate, so the Impact strikes at the end of this Era"
+    if not is_last_era:
+        return "ends the Era, and the Impact strikes" * (now == "struck" != was)
+    if _why_last_era(game) is None:
+        return "ends the game after this Era"
+    return "your last turn of the game" * _is_last_turn(game, after)
+
+
+def _is_last_turn(game: Game, after: Game) -> bool:
+    """Whether the mover has passed, or will have no other choice. It uses `after` up."""
+    state, seat = after.state, game.seat
+    if game.state.phase == Phase.CLEAN_UP:
+        return all(task.seat != seat for task in (state.task, *list(state.stack)[: state.depth]))
+    if state.turn_seat == seat:
+        return False
+    if state.players[seat].passed:
+        return True
+    state.water_paid = False
+    queue(state, Do.TURN, seat)
+    return not take_next_task(state, after.box)
 
 
 def why_it_ended(game: Game) -> str:

@@ -6,10 +6,17 @@ from anachrony_env.game import Game
 from anachrony_env.native.record import NONE
 from anachrony_env.render.words import cards, chance, terms
 from anachrony_env.render.words.changes import POWERED
-from anachrony_env.render.words.decisions import deed_text, pending_effect, source_text
+from anachrony_env.render.words.decisions import (
+    deed_text,
+    leaders_have_abilities,
+    pending_effect,
+    source_text,
+)
+from anachrony_env.render.words.ending import turning_point
 from anachrony_env.render.words.preview import Preview, preview
 from anachrony_env.render.words.slots import slots_help
 from anachrony_env.render.words.terms import card_name, counted, listing, one, sentence, title
+from anachrony_env.render.words.warps import tiles_in
 from anachrony_env.rules import names
 from anachrony_env.rules.box import Use
 from anachrony_env.rules.holdings import action_of
@@ -19,8 +26,6 @@ from anachrony_env.rules.moves import (
     ARG_OF,
     POWER_UP_ACTS,
     SPACE_OF,
-    WARP_FIRST,
-    WARP_SECOND,
     Act,
     Power,
 )
@@ -79,6 +84,7 @@ _NAMED_PIECES = {
 }
 _BOUGHT = {Act.BUILD, Act.DECK, Act.ENLIST, *POWER_UP_ACTS}
 """Their price follows their name: "for 2 Titanium"."""
+_PAYMENTS = {Act.PAY, Act.LOSE_ACTIVE, Act.LOSE_TIRED, Act.SPEND_BREAKTHROUGH}
 _PLACES = {
     Act.PASS: "Done",
     Act.SKIP: "Done",
@@ -114,15 +120,22 @@ def move_text(game: Game, move: int) -> str:
     Such as "Build Life Support 301 for 2 Titanium (gain 3 Water)".
     """
     name, act = move_name(game, move), ACT_OF[move]
-    if game.is_chance or _is_named_by_result(game, move):
+    if game.is_chance:
         return name
-    result = move_preview(game, move, name)
+    if _is_named_by_result(game, move):
+        name, result = sentence(str(preview(game, move))) or name, Preview()
+    else:
+        result = move_preview(game, move, name)
     if act in _BOUGHT:
         name += f" for {listing((amount for _, amount in result.costs), 'free')}"
         result = replace(result, costs=())
-    if not str(result):
-        return name + " (to no effect)" * (act == Act.USE)
-    return f"{name[:-1]}, {result})" if name.endswith(")") else f"{name} ({result})"
+    effects = str(result) or "to no effect" * (act == Act.USE)
+    if (result.costs and act in _PAYMENTS) or (effects and act == Act.WARP):
+        effects = f"also {effects}"
+    notes = listing(filter(None, [turning_point(game, move), effects]), "")
+    if not notes:
+        return name
+    return f"{name[:-1]}, {notes})" if name.endswith(")") else f"{name} ({notes})"
 
 
 def move_preview(game: Game, move: int, name: str) -> Preview:
@@ -132,9 +145,8 @@ def move_preview(game: Game, move: int, name: str) -> Preview:
 
 
 def _is_named_by_result(game: Game, move: int) -> bool:
-    """A Warp is among these: playing one on would reveal those that the others have sealed."""
     is_amount = ACT_OF[move] == Act.ACCEPT and game.state.task.kind in (Do.GAIN, Do.LOSE)
-    return is_amount or ACT_OF[move] in (Act.DEAL, Act.WARP)
+    return is_amount or ACT_OF[move] == Act.DEAL
 
 
 def move_name(game: Game, move: int) -> str:
@@ -148,7 +160,7 @@ def move_name(game: Game, move: int) -> str:
         case Act.WARP:
             return f"Warp {warp_text(game, arg)}"
         case _ if _is_named_by_result(game, move):
-            return sentence(str(preview(game, move))) or "Accept, to no effect"
+            return sentence(str(preview(game, move, with_rest=False))) or "Accept, to no effect"
         case Act.SKIP if task.kind == Do.PAY_EXPERIMENT:
             worker = box.doomsday.experiments[_experiment_in_focus(game)].or_worker
             return f"Keep the {terms.WORKERS[worker]}"
@@ -178,7 +190,7 @@ def move_name(game: Game, move: int) -> str:
 
 def warp_text(game: Game, choice: int) -> str:
     """One of the sets of Warp tiles."""
-    tiles = [tile for tile in (WARP_FIRST[choice], WARP_SECOND[choice]) if tile != NONE]
+    tiles = tiles_in(choice)
     goods = [counted(amount_on_tile(game.box, tile), terms.WARP_TILES[tile]) for tile in tiles]
     water = water_to_warp(game.box, choice)
     return (" and ".join(goods) or "nothing") + (f", paying {water} Water" if water else "")
@@ -220,14 +232,15 @@ def move_place(game: Game, move: int) -> str:
         row = arg // names.BUILDINGS_PER_ROW
         return terms.ROWS[row] if arg < FIRST_SUPERPROJECT else "Superproject"
     if act == Act.WARP:
-        tiles = (WARP_FIRST[arg] != NONE) + (WARP_SECOND[arg] != NONE)
-        return ("No Warp", "One Warp tile", "Two Warp tiles")[tiles]
+        return ("No Warp", "One Warp tile", "Two Warp tiles")[len(tiles_in(arg))]
     return "Chance" if game.is_chance else _PLACES.get(act, "Choices")
 
 
 def move_help(game: Game, move: int) -> str:
     """The text of the card or space that a legal move concerns. It may be empty."""
     act, arg = _parts(game, move)
+    if act == Act.LEADER and not leaders_have_abilities(game):
+        return f"{title(names.LEADERS[arg])} (Leader). No ability in this game."
     first_card = {Act.BUILD: 0, Act.LEADER: FIRST_LEADER, Act.ATTEMPT: FIRST_ADVENTURE}.get(act)
     if first_card is not None:
         return cards.card_text(game.box, first_card + arg)

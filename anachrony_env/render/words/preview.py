@@ -1,19 +1,23 @@
 """What a move will really cost and give, found by playing it on a copy.
 
 The copy follows only the work that the move itself brings about. It tries every way to pay, names
-the larger choices without making them, and neither rolls a die nor turns a card.
+the larger choices without making them, and neither rolls a die nor turns a card. If the move leaves
+no choice, the copy also does what is left of the Action, as far as the player has no say in it.
 """
 
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from anachrony_env.game import Game
+from anachrony_env.native.record import NONE
 from anachrony_env.render.steps import TaskStep, first_step, next_step, with_next_task
 from anachrony_env.render.words import changes, terms
 from anachrony_env.render.words.changes import Deed
 from anachrony_env.render.words.decisions import deed_text, pending_effect
 from anachrony_env.render.words.ranges import amounts_in_common
+from anachrony_env.render.words.warps import goods_on_tiles, openings
 from anachrony_env.rules.moves import ACT_OF, ARG_OF, Act, move_of
 from anachrony_env.rules.names import Fate
 from anachrony_env.rules.state import Task
@@ -35,10 +39,14 @@ _TRIED_EVERY_WAY = {
     Do.RECRUIT_FROM_CARD,
     Do.UPGRADE_POWER,
     Do.UPGRADE_SENSOR,
+    Do.ORDER_WARPS,
 }
 # The spot makes no difference to the price, and a reward is taken for granted.
 _TRIED_ONE_WAY = {Do.PLACE_SUPERPROJECT, Do.PLACE_ANOMALY, Do.REMOVE_ANOMALY, Do.GAIN, Do.LOSE}
 _TRIED = _TRIED_EVERY_WAY | _TRIED_ONE_WAY
+# The game's own course, which is no part of any player's move.
+_COURSE = {Do.WARP, Do.DRAFT, Do.RESOLVE_DRAFT, Do.OPEN_WARP, Do.END_TURN}
+_CLOSING = {Act.PASS: "pass", Act.FINISH_POWER_UP: "finish powering up"}
 _DRAWN: dict[int, str] = {
     Do.DRAW_BREAKTHROUGH: "random Breakthrough",
     Do.DRAW_RESOURCE: "random T/U/G",
@@ -84,21 +92,71 @@ class _Way:
     choices: tuple[str, ...] = ()
     is_exact: bool = True
     """No choice has been left open and no card unturned, so the copy is what the game will be."""
+    is_forced: bool = True
+    """The player has had no choice since the move, and no die has been rolled."""
 
 
-def preview(game: Game, move: int, name: str = "", named_piece: str = "") -> Preview:
-    """It leaves out what the move's `name` says already, such as one `named_piece`."""
+def preview(
+    game: Game, move: int, name: str = "", named_piece: str = "", with_rest: bool = True
+) -> Preview:
+    """It leaves out what the move's `name` says already, such as one `named_piece`.
+
+    The rest is what an earlier move brought about, and now follows without a choice.
+    """
+    if ACT_OF[move] == Act.WARP:
+        return _warp_preview(game, ARG_OF[move])
     step = first_step(game, move)
     start = _after(_Way(game, ACT_OF[move] == Act.DEAL), step)
     piece = Counter([named_piece])
     ways = list(_ways(replace(start, paid=start.paid - piece, gained=start.gained - piece), step))
+    if with_rest and ways[0].is_forced:
+        ways = [_with_rest(ways[0], game.seat)]
+    return _summary(ways, name)
+
+
+def _summary(ways: list[_Way], name: str) -> Preview:
+    deeds = dict.fromkeys(chain.from_iterable(way.deeds for way in ways))
     certain = [deed for deed in ways[0].deeds if all(deed in way.deeds for way in ways)]
+    possible = [Deed(f"may {deed.text}") for deed in deeds if deed not in certain and deed.is_grave]
+    told = [deed for deed in certain + possible if not (deed.subject and deed.subject in name)]
     return Preview(
         _costs(ways),
         tuple(amount for _, amount in amounts_in_common([way.gained for way in ways])),
-        tuple(deed.text for deed in certain if not (deed.subject and deed.subject in name)),
+        tuple(deed.text for deed in told),
         tuple(text for text in max((way.choices for way in ways), key=len) if text not in name),
     )
+
+
+def _warp_preview(game: Game, choice: int) -> Preview:
+    """What the Alternate Timeline's slots add to the tiles, wherever these can land."""
+    paid, gained = goods_on_tiles(game, choice)
+    ways = [
+        replace(way, paid=way.paid - paid, gained=_as_exosuits(way.gained) - gained)
+        for step in openings(game, choice)
+        for way in _ways(_after(_Way(game, is_deal=False), step), step)
+    ]
+    tiles = " ".join(f"the {tile} tile" for tile in terms.WARP_TILES)
+    return _summary(ways, tiles) if ways else Preview()
+
+
+def _as_exosuits(gained: Counter[str]) -> Counter[str]:
+    """The Exosuit tile may power up a Guardian."""
+    exosuit, guardian = changes.POWERED
+    return gained + Counter({exosuit: gained[guardian], guardian: -gained[guardian]})
+
+
+def _with_rest(way: _Way, seat: int) -> _Way:
+    while way.game.state.depth:
+        task = with_next_task(way.game).state.task
+        is_known = task.kind in _TRIED or task.kind >= DECISIONS or way.is_exact
+        if task.seat != seat or task.kind in _COURSE or task.kind >= FIRST_CHANCE or not is_known:
+            break
+        if (step := next_step(way.game)).waits:
+            break
+        way = _after(way, step)
+        if step.move != NONE and (closing := _CLOSING.get(Act(ACT_OF[step.move]))):
+            way = replace(way, choices=(*way.choices, f"{closing}, with no other choice"))
+    return way
 
 
 def _costs(ways: list[_Way]) -> tuple[tuple[str, str], ...]:
@@ -149,7 +207,7 @@ def _go_on(way: _Way, floor: int) -> list[_Way]:
     moves = [move for move in game.legal_actions() if move != skip]
     if is_tried and (not task.optional or _is_reward(task)):
         tried = moves if task.kind in _TRIED_EVERY_WAY else moves[:1]
-        return [_after(way, first_step(game, move)) for move in tried]
+        return [_after(replace(way, is_forced=False), first_step(game, move)) for move in tried]
     if task.kind == Do.PAY_EXPERIMENT:
         return [_with_either_price(way, game)]
     text = _any_choice(game) if way.is_deal and task.kind == Do.CHOOSE else _choice(game, moves)
@@ -167,7 +225,9 @@ def _with_either_price(way: _Way, game: Game) -> _Way:
     steps = [first_step(game, move) for move in game.legal_actions()]
     prices = (Preview(_costs([_after(_Way(game, False), step)])) for step in steps)
     either = Deed(" or ".join(dict.fromkeys(map(str, prices))))
-    return replace(_after(replace(way, deeds=(*way.deeds, either)), steps[0]), paid=way.paid)
+    return replace(
+        _after(replace(way, deeds=(*way.deeds, either)), steps[0]), paid=way.paid, is_forced=False
+    )
 
 
 def _is_reward(task: Task) -> bool:
@@ -180,6 +240,8 @@ def _after(way: _Way, step: TaskStep) -> _Way:
     amounts = Counter(changes.amounts(step, seat))
     old, new = step.before.state.players[seat].busy, step.after.state.players[seat].busy
     fates = [Deed(text) for fate, text in _FATES.items() if sum(new[fate]) > sum(old[fate])]
+    if step.task.kind == Do.MOVE_TRACKER:
+        fates += map(Deed, changes.tracker_moves(step))
     return replace(
         way,
         game=step.after,
@@ -191,7 +253,7 @@ def _after(way: _Way, step: TaskStep) -> _Way:
 
 def _left_open(way: _Way, game: Game, *choices: str) -> _Way:
     worded = (text + " again" * (text.removeprefix("may ") in way.choices) for text in choices)
-    return replace(way, game=game, choices=(*way.choices, *worded), is_exact=False)
+    return replace(way, game=game, choices=(*way.choices, *worded), is_exact=False, is_forced=False)
 
 
 def _without_chance(way: _Way, pending: Game, floor: int) -> _Way:
@@ -227,6 +289,7 @@ def _choice(game: Game, moves: list[int]) -> str:
         actions = terms.alternatives(terms.CAPITAL_ACTIONS[arg] for arg in args)
         return f"copy {actions}" if task.kind == Do.WORLD_COUNCIL else actions
     if task.kind == Do.CHOOSE and task.what != Menu.TRADE:
-        deals = " or ".join(str(preview(game, move)) or "take nothing" for move in moves)
+        previews = (preview(game, move, with_rest=False) for move in moves)
+        deals = " or ".join(str(deal) or "take nothing" for deal in previews)
         return "either " * (len(moves) > 1) + deals + f", {task.amount} times" * (task.amount > 1)
     return _any_choice(game)
