@@ -30,6 +30,7 @@ class Hint:
     """The best first, each with its value as text, which is empty if the agent gives no values."""
     meaning: str = ""
     """What the values are."""
+    caveats: tuple[str, ...] = ()
 
 
 class GameController:
@@ -48,6 +49,13 @@ class GameController:
         if self.snapshot is None:
             raise AnachronyError("no game has been started")
         return self.snapshot
+
+    @property
+    def caveats(self) -> list[str]:
+        """Why an agent at this table may play below its strength."""
+        config = self.current.record.config
+        lines = (caveat for agent in self._seated.values() for caveat in agent.caveats(config))
+        return list(dict.fromkeys(lines))
 
     def resume(self) -> None:
         """Take up the saved game, if there is one. A save that is refused is left as it is."""
@@ -110,12 +118,13 @@ class GameController:
         snapshot = self._persons_turn()
         name = self.available.adviser
         agent = self.available.agent(name, snapshot.record.config).with_seed(0)
+        caveats = agent.caveats(snapshot.record.config)
         with _view_for(agent, snapshot) as seen:
             if not (values := agent.action_values(seen)):
-                return Hint(name, {_legal(snapshot.game, agent.act(seen)): ""})
+                return Hint(name, {_legal(snapshot.game, agent.act(seen)): ""}, caveats=caveats)
         form, meaning = _values_of(agent)
         best = sorted(values, key=lambda move: -values[move])[:HINTED_MOVES]
-        return Hint(name, {move: form.format(values[move]) for move in best}, meaning)
+        return Hint(name, {move: form.format(values[move]) for move in best}, meaning, caveats)
 
     def _persons_turn(self) -> TableSnapshot:
         snapshot = self.current

@@ -7,7 +7,7 @@ from werkzeug.datastructures import MultiDict
 
 from anachrony_app.table import solo_form
 from anachrony_app.table.form_errors import in_players_words
-from anachrony_app.table.players import DEFAULT_AGENT, HUMAN, human, is_human
+from anachrony_app.table.players import DEFAULT_AGENT, HUMAN, human, is_human, name_of
 from anachrony_env import AnachronyError, GameConfig
 from anachrony_env.components import Components
 from anachrony_env.config import MODULES, PATHS, VARIANTS
@@ -55,10 +55,18 @@ def filled(config: GameConfig, players: tuple[str, ...]) -> MultiDict[str, str]:
     for seat, player in enumerate(players):
         agent = "" if player == DEFAULT_AGENT else player
         form[f"player{seat}"] = HUMAN if is_human(player) else agent
-        form[f"name{seat}"] = player.partition(": ")[2] if is_human(player) else ""
+        form[f"name{seat}"] = name_of(player)
         for key in PER_SEAT:
             chosen = getattr(config, key)
             form[f"{key}{seat}"] = (chosen and chosen[seat]) or ""
+    return form
+
+
+def refilled(sent: MultiDict[str, str]) -> MultiDict[str, str]:
+    """A refused form, to be shown again. One for several players comes without its solo part."""
+    form = MultiDict(sent)
+    form.setdefault("opponent", GameConfig.opponent)
+    form.setdefault("difficulty", "normal")
     return form
 
 
@@ -80,7 +88,9 @@ def _read(
     chosen = {key: [form.get(f"{key}{seat}") or None for seat in seats] for key in PER_SEAT}
     config = GameConfig(
         len(seats),
-        *(chosen["paths"], chosen["leaders"], chosen["evacuations"]),
+        paths=chosen["paths"],
+        leaders=chosen["leaders"],
+        evacuations=chosen["evacuations"],
         board_side=form.get("side", "A"),
         modules=form.getlist("modules"),
         variants=form.getlist("variants"),
@@ -95,6 +105,8 @@ def _read(
     for seat in seats:
         if is_human(players[seat]):
             players[seat] = human(form.get(f"name{seat}", ""))
+    if not any(map(is_human, players)):
+        raise AnachronyError("at least one seat must be played by a person.")
     seed = _number(form, "seed")
     return config, players, None if seed is None else checked_seed(seed)
 

@@ -11,6 +11,7 @@ from anachrony_env.native.record import NONE
 from anachrony_env.render import words
 from anachrony_env.render.picture.icons import symbol_id
 from anachrony_env.render.words import terms
+from anachrony_env.render.words.ending import turning_point
 from anachrony_env.render.words.moves import move_name, move_preview, space_note
 from anachrony_env.render.words.preview import MOTIVATED, SWAPS
 from anachrony_env.rules.moves import (
@@ -41,6 +42,7 @@ class Button:
     column: int = 0
     label: str = ""
     """A short name to show in place of the text."""
+    turning_point: str = ""
 
     @property
     def repeats(self) -> bool:
@@ -56,8 +58,13 @@ class MoveGroup:
 
 
 def button(game: Game, move: int) -> Button:
-    texts = game.action_name(move), words.move_text(game, move), words.move_help(game, move)
-    return Button(move, *texts)
+    return Button(
+        move,
+        name=game.action_name(move),
+        text=words.move_text(game, move),
+        help=words.move_help(game, move),
+        turning_point=turning_point(game, move),
+    )
 
 
 def menu(game: Game) -> list[MoveGroup]:
@@ -66,21 +73,26 @@ def menu(game: Game) -> list[MoveGroup]:
         places.append(place := MoveGroup(name, {}, []))
         for move in moves:
             plain = button(game, move)
-            if shared := _shared_row(game, move):
+            if shared := _shared_row(game, plain):
                 row, piece, column = shared
                 small = replace(plain, symbol=symbol_id(piece), column=column)
                 place.rows.setdefault(row, []).append(small)
-            elif ACT_OF[move] == Act.USE and game.state.task.kind == Do.TURN:
+            elif _goes_by_card_name(game, plain):
                 place.buttons.append(replace(plain, label=words.card_name(ARG_OF[move])))
             else:
                 place.buttons.append(plain)
     return places
 
 
-def _placement_label(game: Game, move: int) -> str:
+def _goes_by_card_name(game: Game, plain: Button) -> bool:
+    is_own_action = ACT_OF[plain.move] == Act.USE and game.state.task.kind == Do.TURN
+    return is_own_action and not plain.turning_point
+
+
+def _placement_label(game: Game, move: int, news: str) -> str:
     """Such as "middle, -1 Water". What goes without saying is left to the button's full text."""
     result = move_preview(game, move, move_name(game, move))
-    parts = [space_note(game, SPACE_OF[ARG_OF[move]]).removesuffix(" hex")]
+    parts = [news, space_note(game, SPACE_OF[ARG_OF[move]]).removesuffix(" hex")]
     parts += [f"\N{MINUS SIGN}{_short(amount)}" for _, amount in result.costs]
     parts += [f"+{_short(amount)}" for amount in result.gains]
     parts += [text for text in result.deeds + result.choices if text not in _UNSAID]
@@ -93,13 +105,15 @@ def _short(amount: str) -> str:
     return f"{number}\N{NO-BREAK SPACE}{noun[0] if noun in terms.ASSETS[:RESOURCES] else noun}"
 
 
-def _shared_row(game: Game, move: int) -> tuple[str, str, int] | None:
+def _shared_row(game: Game, plain: Button) -> tuple[str, str, int] | None:
     """The row's label, and the piece and column of this move's button."""
+    move = plain.move
     act, arg = ACT_OF[move], ARG_OF[move]
     if act == Act.PLACE:
         actor = ACTOR_OF[arg]
-        return _placement_label(game, move), terms.ACTORS[actor], actor
-    if act == Act.WARP and WARP_SECOND[arg] != NONE:
+        return _placement_label(game, move, plain.turning_point), terms.ACTORS[actor], actor
+    # A Warp that brings more than its tiles needs a whole line to say so.
+    if act == Act.WARP and WARP_SECOND[arg] != NONE and plain.text == move_name(game, move):
         first, second = WARP_FIRST[arg], WARP_SECOND[arg]
         label = terms.counted(amount_on_tile(game.box, first), terms.WARP_TILES[first])
         return f"{label} and", terms.WARP_TILES[second], second - 1

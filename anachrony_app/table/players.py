@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable
 
+from wcwidth import iter_graphemes
+
 import agents
 from agents import Agent
 from agents.loading import load_built_in
 from anachrony_env import AnachronyError, GameConfig
 from anachrony_env.errors import unknown
+from anachrony_env.io.spelling import printable
 
 HUMAN = "human"
 """A person's seat. A record calls it `human`, or `human: NAME`."""
@@ -15,13 +18,19 @@ DEFAULT_AGENT = "champion"
 
 
 def human(name: str = "") -> str:
-    if len(name := name.strip()) > MAX_NAME:
-        raise AnachronyError(f"name: at most {MAX_NAME} characters, not {len(name)}")
+    name = printable(name).strip()
+    if (length := len(list(iter_graphemes(name)))) > MAX_NAME:
+        raise AnachronyError(f"name: at most {MAX_NAME} characters, not {length}")
     return f"{HUMAN}: {name}" if name else HUMAN
 
 
 def is_human(player: str) -> bool:
     return player.partition(": ")[0] == HUMAN
+
+
+def name_of(player: str) -> str:
+    """A person's own name. It is empty for an agent, and for a person who gave none."""
+    return player.partition(": ")[2] if is_human(player) else ""
 
 
 class AvailableAgents:

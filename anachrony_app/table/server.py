@@ -17,11 +17,11 @@ from werkzeug.serving import BaseWSGIServer, make_server
 from anachrony_app.table import form
 from anachrony_app.table.controller import GameController, Hint
 from anachrony_app.table.menu import button, menu
-from anachrony_app.table.players import HUMAN, MAX_NAME
+from anachrony_app.table.players import HUMAN
 from anachrony_env import AnachronyError, GameConfig
 from anachrony_env.components import Components
 from anachrony_env.render import facts, table_svg, words
-from anachrony_env.render.words.ending import ending, last_era_warning
+from anachrony_env.render.words.ending import ending, era_warning
 from anachrony_env.render.words.slots import exosuit_slots
 
 LOOPBACK = "127.0.0.1"
@@ -48,21 +48,14 @@ class Pages:
         self, controller: GameController, components: Components | None, notice: str
     ) -> None:
         self.controller, self.components, self.notice = controller, components, notice
-        self.at_screen: int | None = None
-        """Whose secrets may show. It is kept here, as an address can be visited again."""
-
-    def show(self) -> str:
-        """The link that uncovers a hand holds the ticket, so it works only until the next move."""
-        snapshot = self.controller.snapshot
-        if snapshot and request.args.get("uncover") == self.controller.ticket:
-            self.at_screen = snapshot.viewer
-        return self.table()
 
     def table(self, hint: Hint | None = None) -> str:
         if (snapshot := self.controller.snapshot) is None:
             return self.new_game()
         game = snapshot.game
-        covered = snapshot.needs_handover(self.at_screen)
+        # Only a click on this position's cover, or on the page under it, is answered with a secret.
+        # Nothing is remembered, so neither an address nor an older page leads to one.
+        covered = snapshot.needs_cover and request.form.get("uncover") != self.controller.ticket
         return self._page(
             "table.html",
             snapshot=snapshot,
@@ -75,7 +68,7 @@ class Pages:
             unseen=len(snapshot.lines_from(snapshot.first_unseen)) if snapshot.first_unseen else 0,
             hint=None if covered else hint,
             slots=exosuit_slots(game, snapshot.viewer),
-            warning=last_era_warning(game),
+            warning=era_warning(game),
             ending=ending(game),
             button=partial(button, game),
             facts=facts,
@@ -91,7 +84,6 @@ class Pages:
         return self._page(
             "new.html",
             values=values or form.filled(*last),
-            max_name=MAX_NAME,
             components=self.components,
             **form.offers(self.components),
         )
@@ -106,10 +98,13 @@ class Pages:
         def begin() -> None:
             self.notice = self.controller.start(*form.read(request.form, self.components))
 
-        return self._click(begin, partial(self.new_game, request.form))
+        return self._click(begin, partial(self.new_game, form.refilled(request.form)))
 
     def move(self) -> ResponseReturnValue:
         return self._click(lambda: self.controller.play(request.form.get("move", "")), self.table)
+
+    def uncover(self) -> ResponseReturnValue:
+        return self._click(self.table, self.table)
 
     def undo(self) -> ResponseReturnValue:
         return self._click(self.controller.undo, self.table)
@@ -127,7 +122,6 @@ class Pages:
         if request.form.get("ticket") != self.controller.ticket:
             self.notice = STALE
             return refusal(), 409
-        self.at_screen = request.form.get("seat", type=int)
         try:
             if answer := act():
                 return answer
@@ -135,7 +129,7 @@ class Pages:
             self.notice = str(error)
             return refusal(), 400
         self.let_agents_play()
-        return redirect(url_for("show"), 303)
+        return redirect(url_for("table"), 303)
 
     def let_agents_play(self) -> None:
         try:
@@ -165,11 +159,12 @@ def create_app(
             return view()
 
     routes: list[tuple[str, str, Callable[[], ResponseReturnValue]]] = [
-        ("GET", "/", pages.show),
+        ("GET", "/", pages.table),
         ("GET", "/new", pages.new_game),
         ("GET", "/record", pages.record),
         ("POST", "/new", pages.start),
         ("POST", "/move", pages.move),
+        ("POST", "/uncover", pages.uncover),
         ("POST", "/undo", pages.undo),
         ("POST", "/hint", pages.hint),
         ("POST", "/retry", pages.retry),

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-from anachrony_app.table.players import HUMAN, is_human
+from anachrony_app.table.players import HUMAN, is_human, name_of
 from anachrony_env import AnachronyError, Game
 from anachrony_env.records import GameRecord
 from anachrony_env.render import facts
 from anachrony_env.render.log import Entry, LogLine, describe
+from anachrony_env.render.words import seat_name
+from anachrony_env.rules.vocabulary import Do
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class TableSnapshot:
             seat: () for seat, player in enumerate(record.players) if is_human(player)
         }
         if not logs:
-            raise AnachronyError(f"players: no seat is {HUMAN!r}, so there is none for you")
+            raise AnachronyError("no seat is played by a person, so there is none for you")
         opening = Game(record.config, record.seed, manual_chance=True)
         snapshot = TableSnapshot(replace(record, moves=()), opening, logs)
         for move in record.moves:
@@ -71,7 +73,7 @@ class TableSnapshot:
         """What to call each player."""
         unnamed = "you" if len(self.logs) == 1 else HUMAN
         return [
-            player.partition(": ")[2] or unnamed if is_human(player) else player
+            name_of(player) or unnamed if is_human(player) else player
             for player in self.record.players
         ]
 
@@ -87,10 +89,16 @@ class TableSnapshot:
         """The viewer's log, from the move with this index."""
         return [line for entry in self.logs[self.viewer][start:] for line in entry.lines]
 
-    def needs_handover(self, last_viewer: int | None) -> bool:
-        """Whether the viewer holds secrets, while another person may still be at the screen."""
-        return len(self.logs) > 1 and last_viewer != self.viewer and self.holds_secrets(self.viewer)
+    @property
+    def needs_cover(self) -> bool:
+        """Whether the viewer holds a secret or is to choose one, at a screen that people share."""
+        if len(self.logs) == 1:
+            return False
+        held = facts.secrets_of(self.game, self.viewer, self.viewer)
+        is_warping = self.awaits_person and self.game.state.task.kind == Do.WARP
+        return bool(is_warping or held.warp or held.hand or held.picks)
 
-    def holds_secrets(self, seat: int) -> bool:
-        held = facts.secrets_of(self.game, seat, seat)
-        return bool(held.warp or held.hand or held.picks)
+    @property
+    def viewer_name(self) -> str:
+        """The viewer's own name, or else their Path."""
+        return name_of(self.record.players[self.viewer]) or seat_name(self.game.state, self.viewer)

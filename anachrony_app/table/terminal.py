@@ -1,6 +1,6 @@
 """The same game in a terminal: the table as text, and numbered moves."""
 
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import typer
 from rich.console import Console
@@ -10,7 +10,7 @@ from anachrony_app.table.snapshot import TableSnapshot
 from anachrony_env import AnachronyError, Game
 from anachrony_env.io.spelling import lookup
 from anachrony_env.render import facts, table_text, words
-from anachrony_env.render.words.ending import ending, last_era_warning
+from anachrony_env.render.words.ending import ending, era_warning
 
 COMMANDS = ("hint", "undo", "table", "log", "help", "quit")
 HELP = "Type a move's number, ?NUMBER for its card, or one of: " + ", ".join(COMMANDS)
@@ -20,21 +20,26 @@ _ERASE_SCROLLBACK = "\x1b[3J"
 def run_in_terminal(controller: GameController) -> None:
     """Play until the game ends or the player quits. Either way the game is saved."""
     last_viewer, shown = None, 0
-    with suppress(EOFError):
+    for caveat in controller.caveats:
+        typer.echo(caveat)
+    with suppress(EOFError):  # Quitting ends the input too.
         while True:
             controller.let_agents_play()
             snapshot = controller.current
-            if snapshot.needs_handover(last_viewer) or _shows_secrets_of_another(
-                snapshot, last_viewer
-            ):
-                _clear_screen()
-                input(f"Pass the keyboard to {_who(snapshot)}, then press Enter. ")
-            _show_table(snapshot)
-            _show_log(snapshot, shown if last_viewer == snapshot.viewer else snapshot.first_unseen)
-            last_viewer, shown = snapshot.viewer, len(snapshot.record.moves)
-            if snapshot.game.is_over or not _take_turn(controller):
-                break
-            shown = min(shown, len(controller.current.record.moves))
+            with ExitStack() as turn:
+                if snapshot.needs_cover:
+                    if not _uncover(controller):
+                        continue
+                    # The hand and the typed choice leave the screen, however the turn ends.
+                    turn.callback(_clear_screen)
+                _show_table(snapshot)
+                is_same_viewer = last_viewer == snapshot.viewer
+                _show_log(snapshot, shown if is_same_viewer else snapshot.first_unseen)
+                if snapshot.game.is_over:
+                    break
+                _take_turn(controller)
+            last_viewer = snapshot.viewer
+            shown = min(len(snapshot.record.moves), len(controller.current.record.moves))
     if controller.current.game.is_over:
         result = [*ending(controller.current.game), facts.prompt(controller.current.game)]
         typer.echo("\n" + "\n".join(result) + f". The record is in {controller.file}")
@@ -42,13 +47,19 @@ def run_in_terminal(controller: GameController) -> None:
         typer.echo(f"\nSaved in {controller.file}. The same command resumes it.")
 
 
-def _shows_secrets_of_another(snapshot: TableSnapshot, last_viewer: int | None) -> bool:
-    """Unlike a page, a terminal still shows what the last person typed, such as a sealed Warp."""
-    return (
-        last_viewer is not None
-        and last_viewer != snapshot.viewer
-        and snapshot.holds_secrets(last_viewer)
-    )
+def _uncover(controller: GameController) -> bool:
+    """Wait for a word that no held key and no repeated move types. False after an undo."""
+    snapshot = controller.current
+    typer.echo(f"\nPass the keyboard to {snapshot.viewer_name}. What comes next is secret.")
+    while True:
+        match input("Type show to go on, or undo or quit: ").strip().lower():
+            case "show" | "s":
+                return True
+            case "undo" | "u" if snapshot.earlier:
+                controller.undo()
+                return False
+            case "quit" | "q":
+                raise EOFError
 
 
 def _clear_screen() -> None:
@@ -56,11 +67,7 @@ def _clear_screen() -> None:
     console.clear()
     if console.is_terminal:
         console.file.write(_ERASE_SCROLLBACK)
-
-
-def _who(snapshot: TableSnapshot) -> str:
-    seat = snapshot.viewer
-    return f"{words.seat_name(snapshot.game.state, seat)} ({snapshot.names[seat]})"
+        console.file.flush()
 
 
 def _show_table(snapshot: TableSnapshot) -> None:
@@ -77,7 +84,7 @@ def _show_log(snapshot: TableSnapshot, start: int) -> None:
 
 
 def _show_moves(game: Game) -> list[int]:
-    typer.echo("\n" + ". ".join(filter(None, [last_era_warning(game), facts.prompt(game)])))
+    typer.echo("\n" + ". ".join(filter(None, [era_warning(game), facts.prompt(game)])))
     listed: list[int] = []
     for place, moves in words.grouped_moves(game).items():
         typer.echo(f"  {place}")
@@ -88,21 +95,19 @@ def _show_moves(game: Game) -> list[int]:
     return listed
 
 
-def _take_turn(controller: GameController) -> bool:
-    """Ask until the game changes. False if the player quits."""
+def _take_turn(controller: GameController) -> None:
+    """Ask until the game changes."""
     snapshot = controller.current
     listed = _show_moves(snapshot.game)
     while controller.current is snapshot:
         answer = input("> ").strip()
         try:
-            if not _handle_answer(controller, answer, listed):
-                return False
+            _handle_answer(controller, answer, listed)
         except AnachronyError as error:
             typer.echo(str(error))
-    return True
 
 
-def _handle_answer(controller: GameController, answer: str, listed: list[int]) -> bool:
+def _handle_answer(controller: GameController, answer: str, listed: list[int]) -> None:
     snapshot, game = controller.current, controller.current.game
     if (number := answer.removeprefix("?").strip()).isdecimal():
         if len(number) > 4 or not 1 <= int(number) <= len(listed):
@@ -112,12 +117,12 @@ def _handle_answer(controller: GameController, answer: str, listed: list[int]) -
             typer.echo(words.move_help(game, move) or words.move_text(game, move))
         else:
             controller.play(game.action_name(move))
-        return True
+        return
     initials = {command[0]: command for command in reversed(COMMANDS)} | {"": "help", "?": "help"}
     names = [*COMMANDS, *map(game.action_name, listed)]
     match initials.get(answer.lower()) or lookup("move or command", answer, names):
         case "quit":
-            return False
+            raise EOFError
         case "help":
             _show_moves(game)
         case "table":
@@ -129,9 +134,10 @@ def _handle_answer(controller: GameController, answer: str, listed: list[int]) -
         case "hint":
             hint = controller.hint()
             typer.echo(f"Hint from {hint.adviser}, best first. {hint.meaning}".rstrip())
+            for caveat in hint.caveats:
+                typer.echo(caveat)
             for move, value in hint.moves.items():
                 place = listed.index(move) + 1
                 typer.echo(f"  {place:>4}  {value:>9}  {words.move_text(game, move)}")
         case name:
             controller.play(name)
-    return True

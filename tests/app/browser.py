@@ -18,7 +18,7 @@ def page():
             args=["--disable-gpu"],
             ignore_default_args=["--disable-back-forward-cache"],
         )
-        page = browser.new_page(viewport={"width": 1366, "height": 650})
+        page = browser.new_context(viewport={"width": 1366, "height": 650}).new_page()
         page.set_default_timeout(600_000)  # A first hint may have to compile its agent.
         yield page
         browser.close()

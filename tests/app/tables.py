@@ -5,6 +5,7 @@ import random
 import re
 from typing import ClassVar
 
+from agents import Agent
 from anachrony_app.table.controller import GameController
 from anachrony_app.table.players import AvailableAgents
 
@@ -30,6 +31,17 @@ class Faulty:
         if self.is_broken:
             raise RuntimeError("<b>out of order</b>")
         return game.legal_actions()[0]
+
+
+class Modest(Agent):
+    def act(self, game):
+        return game.legal_actions()[0]
+
+    def win_chances(self, game):
+        return [1 / game.config.players] * game.config.players
+
+    def caveats(self, config):
+        return (f"Modest never met <{config.players}> players",)
 
 
 class Client:
@@ -69,6 +81,14 @@ class Client:
     def start(self, *opponents, **fields):
         seats = {f"player{seat}": name for seat, name in enumerate(opponents, 1)}
         return self.post("/new", **{"players": 1 + len(opponents), "seed": 1} | seats | fields)
+
+    @property
+    def is_covered(self):
+        return 'id="cover"' in self.page
+
+    def uncover(self):
+        ticket = re.search('id="uncover".*value="(.*?)"', self.page)[1]
+        assert self.post("/uncover", uncover=ticket) == 200
 
     def play(self, count=1):
         for _ in range(count):

@@ -142,21 +142,133 @@ def test_quick_clicks_all_count_but_a_double_click_counts_once(page, tmp_path):
         settled(0)
 
 
-def test_going_back_never_uncovers_the_other_persons_hand(page, tmp_path):
-    file = saved_opening(tmp_path / "game.json", ["human"] * 2, variants=["starting_asset_draft"])
+def saved_draft(folder):
+    return saved_opening(folder / "game.json", ["human"] * 2, variants=["starting_asset_draft"])
+
+
+def assert_covered(page, file, picks):
+    page.wait_for_selector("html:not(.busy) #uncover")
+    record = GameRecord.load(file)
+    hands = [facts.secrets_of(record.last_position(), seat, seat) for seat in range(2)]
+    assert not any(card in page.content() for own in hands for card in own.hand + own.picks)
+    assert len(record.actions) == picks
+
+
+def test_back_reload_undo_and_another_tab_leave_the_hands_covered(page, tmp_path):
+    with served(file := saved_draft(tmp_path)) as url:
+        page.goto(url)
+        for leave in (page.reload, lambda: (page.click("text=New game"), page.go_back())):
+            press(page, page.locator("#uncover"))
+            leave()
+            assert_covered(page, file, picks=0)
+        stale = page.context.new_page()
+        stale.goto(url)
+        press(stale, stale.locator("#uncover"))
+        press(page, page.locator("#uncover"))
+        press(page, page.locator(".place button").first)
+        assert_covered(stale, file, picks=1)
+        press(page, page.locator("#uncover"))
+        press(page, page.locator("#undo"))
+        assert_covered(page, file, picks=0)
+        press(stale, stale.locator("#uncover"))
+        assert_covered(stale, file, picks=0)
+
+
+@pytest.mark.parametrize("size", [(1366, 650), (420, 700)])
+def test_no_second_click_however_late_gets_past_a_cover(page, tmp_path, size):
+    def click_twice(button):
+        button.scroll_into_view_if_needed()
+        box = button.bounding_box()
+        press(page, button)
+        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        page.wait_for_selector("html:not(.busy)")
+
+    page.set_viewport_size({"width": size[0], "height": size[1]})
+    with served(file := saved_draft(tmp_path)) as url:
+        page.goto(url)
+        for card in range(4):
+            click_twice(page.locator("#uncover"))
+            assert not GameRecord.load(file).actions
+            click_twice(page.locator(".place button").nth(card))
+            assert_covered(page, file, picks=1)
+            press(page, page.locator("#undo"))
+
+
+def test_neither_a_held_nor_a_repeated_key_gets_past_a_cover(page, tmp_path):
+    def hammer(button, key):
+        old = page.query_selector("#side")
+        button.focus()
+        page.keyboard.press(key)
+        page.wait_for_function("old => !old.isConnected", arg=old)
+        for _ in range(3):
+            page.keyboard.down(key)
+        page.keyboard.up(key)
+        page.keyboard.press(key)
+        page.wait_for_selector("html:not(.busy)")
+
+    with served(file := saved_draft(tmp_path)) as url:
+        page.goto(url)
+        for picks, key in enumerate(("Enter", "Space")):
+            hammer(page.locator("#uncover"), key)
+            assert len(GameRecord.load(file).actions) == picks
+            hammer(page.locator(".place button").first, key)
+            assert_covered(page, file, picks + 1)
+
+
+def test_a_slow_double_click_never_plays_a_move_of_the_next_page(page, tmp_path):
+    file = saved_opening(
+        tmp_path / "game.json", ["human", "random"], variants=["starting_asset_draft"]
+    )
     with served(file) as url:
         page.goto(url)
-        for _ in range(2):
-            page.click("#uncover")
-            page.click("text=New game")
-            page.go_back()
-            press(page, page.locator(".place button").first)
-        game = GameRecord.load(file).last_position()
-        hands = [facts.secrets_of(game, seat, seat) for seat in range(2)]
-        for _ in range(2):
-            page.go_back()
-            page.wait_for_selector("#uncover")
-            assert not any(card in page.content() for own in hands for card in own.hand + own.picks)
+        page.clock.set_fixed_time(0)
+        press(page, page.locator(".place button").first)
+        played = GameRecord.load(file)
+        page.clock.set_fixed_time(0.9)
+        page.mouse.down(click_count=2)
+        page.mouse.up(click_count=2)
+        page.wait_for_selector("html:not(.busy)")
+        assert GameRecord.load(file) == played
+
+
+def test_a_refused_form_still_works_and_its_ticks_are_true(page, tmp_path):
+    errors, planned = [], "[value=planned_experiments]"
+    page.on("pageerror", lambda error: errors.append(error))
+    with served(file := tmp_path / "game.json") as url:
+        page.goto(url)
+        page.check("[name=players][value='2']")
+        page.select_option("[name=player0]", "random")
+        page.click("#start")
+        assert page.inner_text(".notice") == "At least one seat must be played by a person."
+        assert not page.is_visible("#challenges")
+        assert not page.is_visible("#solo")
+
+        page.check("[value=doomsday]")
+        page.check("[name=players][value='1']")
+        assert page.input_value("[name=difficulty]") == "normal"
+        assert not page.is_checked("[value=doomsday]")
+        page.check("[value=chronossus]")
+        assert page.is_checked("[value=doomsday]")
+        assert page.is_checked(planned)
+        page.check("[value=unplanned_experiments]")
+        assert not page.is_checked(planned)
+        page.uncheck("[value=unplanned_experiments]")
+        page.check("[name=players][value='2']")
+        assert not page.is_checked(planned)
+        page.check("[name=players][value='1']")
+        page.check("[value=revised_chronobot]")
+        leader = page.locator("[name=leaders0] [value=zaida]")
+        assert "Recruit" in leader.get_attribute("title")
+        page.check("[value=no_leader]")
+        assert not leader.get_attribute("title")
+        page.check("[value=chronossus]")
+        page.click("#start")
+        page.click("text=New game")
+        assert page.is_checked(planned)
+    assert GameRecord.load(file).config == GameConfig(
+        1, opponent="chronossus", modules=["doomsday"]
+    )
+    assert errors == []
 
 
 def test_the_form_offers_just_what_each_opponent_allows(page, tmp_path):

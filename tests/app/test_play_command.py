@@ -7,6 +7,7 @@ import anachrony_app.table
 from anachrony_app import cli
 from anachrony_app.table import save
 from anachrony_env.records import GameRecord
+from tests.app.tables import BOTS
 
 
 @pytest.fixture
@@ -82,19 +83,34 @@ def test_the_same_command_resumes_and_another_game_sets_the_save_aside(run, tmp_
     assert (saved("game-1.json"), saved().config.players) == (first, 2)
 
 
-def test_people_take_turns_at_one_keyboard(run):
-    out = run("human", "--variants", "starting_asset_draft", typed=["", "1"])[1]
+def test_neither_a_held_key_nor_a_repeated_answer_gets_past_a_cover(run):
+    command = ("human", "--variants", "starting_asset_draft", "--name", "Ada")
+    out = run(*command, typed=["", "", "1", "1"])[1]
+    assert ("Hand" in out, saved().actions) == (False, ())
+    out = run(*command, typed=["show", "show", "1", "1", "", ""])[1]
     assert out.count("Pass the keyboard") == 2
+    assert "Pass the keyboard to Ada." in out
+    assert "Hand" not in out.rpartition("Pass the keyboard")[2]
     assert len(saved().actions) == 1
+    assert "Hand" not in run(*command, typed=["undo", "undo", "quit"])[1]
+    assert not saved().actions
 
 
-def test_a_sealed_warp_leaves_the_screen_before_the_next_person_looks(run, monkeypatch):
+@pytest.mark.parametrize("answer", ["warp nothing", "undo", "quit"])
+def test_a_secret_choice_leaves_the_screen_however_it_ends(run, monkeypatch, answer):
     monkeypatch.setenv("TTY_COMPATIBLE", "1")
     monkeypatch.setenv("TERM", "xterm")
-    typed = ["finish powering up"] * 2 + ["warp nothing"]
+    typed = ["finish powering up"] * 2 + ["show", "warp nothing", "show", answer]
     out = run("human", "--leaders", "zaida,cornella", "--seed", "0", typed=typed)[1]
-    assert len(saved().actions) == 3
-    assert out.partition("\x1b[2J")[2].partition("\x1b[3J")[2].count("Pass the keyboard") == 1
+    *secret, last = out.split("\x1b[3J")
+    assert [screen.count("No Warp") for screen in secret] == [1, 1]
+    assert all("Pass the keyboard" in screen.partition("No Warp")[0] for screen in secret)
+    assert "No Warp" not in last
+
+
+def test_the_terminal_has_the_caveats_of_its_opponents_and_of_a_hint(run):
+    out = run(f"{BOTS}:Modest", "--hint", f"{BOTS}:Modest", typed=["hint"])[1]
+    assert [part.count("Modest never met") for part in out.split("Hint from")] == [1, 1]
 
 
 def test_a_damaged_save_is_reported_and_kept(run, tmp_path):

@@ -16,6 +16,7 @@ from anachrony_env.records import GameRecord
 from anachrony_env.render import facts, words
 from anachrony_env.rules.vocabulary import Do
 from tests.app.tables import BOTS, MARKUP, Client, Faulty, Unseeded
+from tests.render.test_names import FAMILY
 
 pytestmark = pytest.mark.filterwarnings("ignore::anachrony_env.config.StandInWarning")
 
@@ -98,7 +99,7 @@ def test_the_form_sets_every_option(file):
         ({"opponent": "chronossus", "challenges": "tokens_score"}, "Tokens score needs Pioneers"),
         ({"opponent": "chronossus", "action_tiles": "c01"}, "Action tiles: expected"),
         ({"handicap": "lots"}, "Handicap: expected a whole number"),
-        ({"player0": "random"}, "no seat is 'human'"),
+        ({"player0": "random"}, "At least one seat must be played by a person."),
         ({"name0": "x" * 41}, "at most 40 characters"),
         ({"players": 2, "player1": "heuristik"}, "did you mean 'heuristic'"),
     ],
@@ -248,27 +249,77 @@ def test_people_who_share_a_screen_see_only_their_own_draft(file):
         other = facts.secrets_of(game, 1 - game.seat, 1 - game.seat)
         assert not client.moves
         assert not any(card in client.page for card in mine)
-        client.open(re.search('id="uncover".*href="(.*?)"', client.page)[1])
+        client.uncover()
         assert all(card in client.page for card in mine)
         assert not any(card in client.page for card in other.hand + other.picks)
         client.play()
 
 
-def test_no_address_or_old_page_uncovers_a_hand(file):
+def test_there_is_a_cover_before_every_secret_choice_and_before_no_other(file):
+    client = Client(file)
+    drafts = ["starting_asset_draft", "endgame_condition_draft"]
+    client.start("human", "random", name0="Ada", paths1="progress", variants=drafts)
+    kinds = set()
+    while (game := client.controller.current.game).era < 3:
+        assert client.is_covered == (game.state.task.kind in (Do.WARP, Do.DRAFT))
+        if client.is_covered:
+            kinds.add(game.state.task.kind)
+            assert not client.moves
+            assert f"I am <bdi>{('Ada', 'Progress')[game.seat]}</bdi>" in client.page
+            client.uncover()
+        client.play()
+    assert kinds == {Do.WARP, Do.DRAFT}
+
+
+def test_no_address_old_page_or_undo_uncovers_a_hand(file):
     client = Client(file)
     client.start("human", variants="starting_asset_draft")
-    visited = ["/", "/?seat=0", "/?seat=1"]
-    for _ in range(2):
-        visited.append(re.search('id="uncover".*href="(.*?)"', client.page)[1])
-        client.open(visited[-1])
-        old = client.hidden
-        client.play()
-    hand = facts.secrets_of(client.controller.current.game, 0, 0).hand
-    pages = [client.open(url) for url in visited]
-    for fields in ({}, old | {"seat": 0}):
-        client.post("/hint", **fields)
-        pages.append(client.page)
-    assert not any(card in page for card in hand for page in pages)
+    client.uncover()
+    old = client.hidden
+    client.play()
+    client.uncover()
+    assert client.post("/hint") == 200
+    assert client.moves
+    own = client.hidden
+    for url in ("/", "/?seat=1", f"/?uncover={own['ticket']}"):
+        client.open(url)
+        assert client.is_covered
+    for url in ("/hint", "/uncover", "/move", "/undo"):
+        assert client.post(url, **old) == 409
+        assert client.is_covered
+    assert client.post("/undo", **own) == 200
+    assert client.is_covered
+    game = client.controller.current.game
+    assert not any(
+        card in client.page for card in facts.secrets_of(game, game.seat, game.seat).hand
+    )
+
+
+def test_a_name_is_as_long_as_it_looks(file):
+    client = Client(file)
+    assert client.start(name0=FAMILY * 40) == 200
+    assert GameRecord.load(file).players == (f"human: {FAMILY * 40}",)
+    assert FAMILY * 40 in client.open("/new")
+
+
+def test_the_page_has_the_caveats_of_its_opponents_and_of_a_hint(file):
+    client = Client(file, f"{BOTS}:Modest", adviser=f"{BOTS}:Modest")
+    client.start(f"{BOTS}:Modest", f"{BOTS}:Modest")
+    assert client.page.count("Modest never met &lt;3&gt; players") == 1
+    client.start()
+    assert "never met" not in client.page
+    client.post("/hint")
+    assert "Modest never met &lt;1&gt; players" in client.page
+
+
+def test_a_warp_that_brings_more_than_its_tiles_says_so_on_its_button(file):
+    game = Game(GameConfig(2, variants=["alternate_timeline"]), 0)
+    while game.state.task.kind != Do.WARP or "also" not in words.move_text(
+        game, game.legal_actions()[-1]
+    ):
+        game.step(game.legal_actions()[0])
+    small = [b for place in menu(game) for row in place.rows.values() for b in row]
+    assert not any("also" in button.text for button in small)
 
 
 def test_workers_share_a_row_only_if_they_cost_and_give_the_same(file):

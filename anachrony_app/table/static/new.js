@@ -6,8 +6,15 @@ const isOn = (name) => box(name).checked && !box(name).disabled;
 const modules = [...form.querySelectorAll("[name=modules]")].map((input) => input.value);
 const solo = document.getElementById("solo");
 const setups = JSON.parse(solo.dataset.setups);
+const switches = [...form.querySelectorAll("[name=modules], [name=variants]")];
+// A box that is switched off shows what the game will have. The player's own tick comes back with it.
+const ticks = new Map();
 
 function update() {
+  for (const input of switches) {
+    if (input.disabled) input.checked = ticks.get(input);
+    else ticks.set(input, input.checked);
+  }
   const players = Number(field("players").value);
   for (const row of form.querySelectorAll("[data-seat]")) {
     const seat = Number(row.dataset.seat);
@@ -23,13 +30,18 @@ function update() {
   const isSolo = players === 1;
   solo.hidden = solo.disabled = !isSolo;
   const { allowed, byModules } = setups[field("opponent").value];
-  for (const input of form.querySelectorAll("[name=modules], [name=variants]")) {
-    input.disabled = isSolo && !allowed.includes(input.value);
-  }
+  for (const input of switches) input.disabled = isSolo && !allowed.includes(input.value);
   if (isSolo) offerModulesThatCombine(byModules);
   box("tight_council").disabled = players > 2;
   for (const name of ["planned_experiments", "more_experiments"]) box(name).disabled ||= !isOn("doomsday");
+  // Against the Chronossus, Planned Experiments is on unless a challenge takes it away.
+  const isPlannedByDefault = isSolo && isOn("doomsday");
+  box("planned_experiments").disabled ||= isPlannedByDefault;
   offerSoloOptions(isSolo ? byModules[modules.filter(isOn)] : { challenges: {}, layouts: [] });
+  for (const input of switches) input.checked &&= !input.disabled;
+  if (isPlannedByDefault) box("planned_experiments").checked = !isOn("unplanned_experiments");
+  const hasNoAbility = isOn("no_leader") || field("difficulty").matches(":enabled:has([value=expert]:checked)");
+  for (const option of field("leaders0").options) option.title = hasNoAbility ? "" : option.dataset.text;
 }
 
 // The first module that is ticked wins, where two cannot be played together.
@@ -61,5 +73,9 @@ function show(input, isShown) {
 
 form.addEventListener("change", update);
 form.addEventListener("submit", () => { field("start").disabled = true; });
-addEventListener("pageshow", () => { field("start").disabled = false; });
+// Back fills the fields in again after this script has run.
+addEventListener("pageshow", () => {
+  field("start").disabled = false;
+  update();
+});
 update();

@@ -1,9 +1,10 @@
 // The page works as plain forms. This sends them without a reload, and shows cards on hover.
 const $ = (id) => document.getElementById(id);
 const page = document.documentElement;
-// The halves of a double click are closer than this, in milliseconds, and two meant clicks are not.
+// Two meant clicks on one button are at least this far apart, in milliseconds.
 const DOUBLE_CLICK = 250;
-let lastClick = 0;
+let lastClick = { time: 0 };
+const otherTabs = new BroadcastChannel("table");
 // Clicks on Undo or Power up that came while the last one was still being answered.
 let repeats = [];
 
@@ -35,7 +36,7 @@ async function send(url, body) {
   const { scrollLeft, scrollTop } = $("board");
   document.body.replaceWith(next.body);
   $("board").scrollTo(scrollLeft, scrollTop);
-  history.replaceState(null, "", "/");
+  otherTabs.postMessage("changed");
   $("moves").focus({ preventScroll: true });
   settle();
 }
@@ -75,14 +76,17 @@ function repeatClick() {
 
 document.addEventListener("click", (event) => {
   // The second half of a double click would land on whatever the next page has in that place.
-  const isDouble = event.detail > 1 && Date.now() - lastClick < DOUBLE_CLICK;
-  lastClick = Date.now();
-  if (isDouble && event.target.closest("button, a")) event.preventDefault();
+  const button = event.target.closest("button, a");
+  const click = { time: Date.now(), on: button && identity(button) };
+  const isDouble = event.detail > 1 && (click.on !== lastClick.on || click.time - lastClick.time < DOUBLE_CLICK);
+  lastClick = isDouble ? { ...lastClick, time: click.time } : click;
+  if (isDouble && button) event.preventDefault();
   else if (event.target.id === "zoom") page.classList.toggle("zoomed");
   else if (event.target.id === "scroll") $("moves").scrollBy({ top: $("moves").clientHeight - 70 });
 });
 
 document.addEventListener("keydown", (event) => {
+  if (event.repeat && event.key === "Enter") event.preventDefault();
   if (event.repeat || event.altKey || event.ctrlKey || event.metaKey) return;
   document.querySelector(`[data-key="${CSS.escape(event.key.toLowerCase())}"]`)?.click();
 });
@@ -110,4 +114,6 @@ page.addEventListener("pointerleave", () => { $("tip").hidden = true; });
 // Back and Forward can bring a page back from the browser's memory, with a hand still uncovered.
 addEventListener("pagehide", () => document.body.replaceChildren());
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+otherTabs.onmessage = () => $("secret") && location.reload();
+history.replaceState(null, "", "/");
 settle();
