@@ -17,6 +17,7 @@ from anachrony_app.table.save import start_afresh
 from anachrony_app.table.snapshot import TableSnapshot
 from anachrony_env import AnachronyError, Game, GameConfig, GameLog
 from anachrony_env.records import GameRecord
+from anachrony_env.render.words.terms import counted
 from anachrony_env.runtime.arguments import checked_seed
 from anachrony_env.runtime.game_log import log_receiver
 
@@ -53,8 +54,12 @@ class GameController:
     @property
     def caveats(self) -> list[str]:
         """Why an agent at this table may play below its strength."""
-        config = self.current.record.config
-        lines = (caveat for agent in self._seated.values() for caveat in agent.caveats(config))
+        record, lines = self.current.record, list[str]()
+        for seat, agent in self._seated.items():
+            lines += agent.caveats(record.config)
+            if agent.fallbacks:
+                moves = counted(agent.fallbacks, "move")
+                lines.append(f"{record.players[seat]} gave no usable answer for {moves}")
         return list(dict.fromkeys(lines))
 
     def resume(self) -> None:

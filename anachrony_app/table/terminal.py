@@ -20,8 +20,7 @@ _ERASE_SCROLLBACK = "\x1b[3J"
 def run_in_terminal(controller: GameController) -> None:
     """Play until the game ends or the player quits. Either way the game is saved."""
     last_viewer, shown = None, 0
-    for caveat in controller.caveats:
-        typer.echo(caveat)
+    told: set[str] = set()
     with suppress(EOFError):  # Quitting ends the input too.
         while True:
             controller.let_agents_play()
@@ -35,6 +34,10 @@ def run_in_terminal(controller: GameController) -> None:
                 _show_table(snapshot)
                 is_same_viewer = last_viewer == snapshot.viewer
                 _show_log(snapshot, shown if is_same_viewer else snapshot.first_unseen)
+                for caveat in controller.caveats:
+                    if caveat not in told:
+                        told.add(caveat)
+                        typer.echo(f"\n{caveat}")
                 if snapshot.game.is_over:
                     break
                 _take_turn(controller)

@@ -15,7 +15,7 @@ from anachrony_env.config import MODULES
 from anachrony_env.records import GameRecord
 from anachrony_env.render import facts, words
 from anachrony_env.rules.vocabulary import Do
-from tests.app.tables import BOTS, MARKUP, Client, Faulty, Unseeded
+from tests.app.tables import BOTS, MARKUP, Client, Faulty, Modest, Unseeded
 from tests.render.test_names import FAMILY
 
 pytestmark = pytest.mark.filterwarnings("ignore::anachrony_env.config.StandInWarning")
@@ -310,6 +310,14 @@ def test_the_page_has_the_caveats_of_its_opponents_and_of_a_hint(file):
     assert "never met" not in client.page
     client.post("/hint")
     assert "Modest never met &lt;1&gt; players" in client.page
+
+
+def test_the_page_says_when_a_move_was_not_an_agents_own(file, monkeypatch):
+    client = Client(file, f"{BOTS}:Modest")
+    client.start(f"{BOTS}:Modest")
+    assert "no usable answer" not in client.page
+    monkeypatch.setattr(Modest, "fallbacks", 2)
+    assert "Modest gave no usable answer for 2 moves" in client.open("/")
 
 
 def test_a_warp_that_brings_more_than_its_tiles_says_so_on_its_button(file):
