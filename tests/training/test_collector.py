@@ -122,3 +122,11 @@ def test_an_evaluator_is_collected_without_torch():
         "assert len(training.Collector(policy, an.GameConfig(2), 2).collect().actions)"
     )
     subprocess.run([sys.executable, "-W", "ignore", "-c", code], check=True)
+
+
+def test_a_collector_works_through_more_games_than_it_has_rows():
+    collector = training.Collector(Uniform(), [*map(an.GameConfig, (2, 1, 3, 4))], 1)
+    rollout = collector.collect(1500)
+    players = LAYOUT.view(rollout.observations, "setup.players")
+    assert set(players) == {1, 2, 3, 4}
+    assert not rollout.returns[players == 2, 2:].any()

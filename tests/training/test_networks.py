@@ -23,6 +23,7 @@ from tests.training.conftest import network_output
 from training.learner import Setup
 from training.ppo import Settings, create
 from training.ppo.learner import PPO
+from training.ppo.rollout import FIRST_SCRIPTED, PAST_SELF
 
 pytestmark = pytest.mark.filterwarnings("ignore::anachrony_env.StandInWarning")
 SAMPLE = Path(__file__).parents[1] / "samples" / "checkpoint-v1.safetensors"
@@ -220,3 +221,13 @@ def test_raw_observations_are_compared_by_their_fields_and_not_their_size():
     assert [checkpoint.fits(config) for config in (large, TWO, small)] == [True, True, False]
     size = {"observation_size": an.layout(small).size}
     assert not replace(checkpoint, games=(checkpoint.games[0].model_copy(update=size),)).fits(small)
+
+
+def test_more_games_and_opponents_than_rows_are_all_met():
+    games = [TWO.replace(components={"buildings.101.vp": vp}) for vp in range(1, 9)]
+    shares = {"pool_share": 0.4, "scripted_share": 0.4, "scripted": ["random"] * 3}
+    with learner(*games, num_games=2, rollout=400, **shares) as ppo:
+        rounds = [ppo.collect(np.random.default_rng(seed)) for seed in range(3)]
+    assert [each.steps > 0 for each in rounds[0]] == [True] * len(games)
+    met = {opponent for played in rounds for each in played for opponent in each.finished[:, 0]}
+    assert met >= {PAST_SELF, *range(FIRST_SCRIPTED, FIRST_SCRIPTED + 3)}

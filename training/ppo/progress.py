@@ -11,7 +11,7 @@ from training.collecting.packing import Packing, legal_actions
 from training.collecting.trajectories import Decisions
 from training.learner import Snapshot
 
-_BATCH_STATE = ("states", "_origins", "_episodes", "_paid", "_random_calls")
+_BATCH_STATE = ("states", "_origins", "_episodes", "_paid", "_draws")
 _STORED_AS_THEY_ARE = ("slots", "seats", "actions", "log_probabilities", "earned", "values")
 
 

@@ -112,7 +112,7 @@ class RolloutWorker:
         with torch.inference_mode():
             learner = own.as_policy(owners, pending and pending.seen(own.packing))
             players: list[Policy | Agent] = [learner, past.as_policy(owners), *scripted]
-            opponents, earned = self._opponents(batch), self.targets.earned
+            opponents, earned = self._opponents(batch, job), self.targets.earned
             games = SelfPlay(
                 batch, own.packing, players, opponents, earned, rng, self.path, segment
             )
@@ -130,13 +130,21 @@ class RolloutWorker:
             made.rows(rows), played.returns[rows], played.steps, played.finished, in_progress
         )
 
-    def _opponents(self, batch: BatchEnv) -> Int64s:
+    def _opponents(self, batch: BatchEnv, job: RolloutJob) -> Int64s:
         """The kind of opponent that the learner meets in each game of the batch."""
-        slots, settings = batch.num_games, self.settings
+        slots, kinds = batch.num_games, len(self.scripted)
         opponents = np.full(slots, ITSELF)
-        if any(config.players > 1 for config in batch.configs):
-            past, scripted = int(slots * settings.pool_share), int(slots * settings.scripted_share)
-            opponents[:past] = PAST_SELF
-            for slot in range(scripted):
-                opponents[past + slot] = FIRST_SCRIPTED + slot * len(self.scripted) // scripted
+        if all(config.players == 1 for config in batch.configs):
+            return opponents
+        # Where a share comes to less than one game, that share of the batches have such a game.
+        luck = np.random.default_rng(job.batch.seed).random()
+        past_games = slots * self.settings.pool_share
+        scripted_games = slots * self.settings.scripted_share
+        past = int(past_games) or int(luck < past_games)
+        scripted = int(scripted_games) or int(1 - luck < scripted_games)
+        opponents[:past] = PAST_SELF
+        # More agents than games take turns, from round to round.
+        first = job.seed if scripted < kinds else 0
+        for slot in range(scripted):
+            opponents[past + slot] = FIRST_SCRIPTED + (first + slot * kinds // scripted) % kinds
         return opponents
