@@ -24,6 +24,8 @@ from training.ppo.learner import PPO
 TWO = an.GameConfig(2)
 LAYOUT = an.layout(TWO)
 NETWORKS = """
+import time
+
 import numpy as np
 import torch
 from torch import nn
@@ -87,6 +89,13 @@ class Forbidding(Plain):
         return logits.masked_fill(torch.arange(masks.shape[1]) % 2 == 1, -torch.inf), values
 
 
+class Remembering(Plain):
+    def hidden(self, first):
+        self.last = first
+        time.sleep(0.01 * torch.is_grad_enabled())
+        return self.last
+
+
 class Unseeded(Projected):
     def change(self):
         self.projection = torch.tensor(np.random.default_rng().random((WIDTH, WIDTH), "f"))
@@ -112,10 +121,10 @@ def file(tmp_path_factory):
     return file
 
 
-def learner(file, name, seed=3, **keys):
+def learner(file, name, seed=3, threads=1, **keys):
     small = {"hidden": [64], "device": "cpu", "num_games": 8, "rollout": 8, "pool_share": 0.0}
     settings = Settings(network=f"{file}:{name}", **small | keys)
-    return closing(create(settings, Setup((TWO,), 10**6, seed)))
+    return closing(create(settings, Setup((TWO,), 10**6, seed, threads)))
 
 
 @pytest.mark.parametrize(
@@ -140,6 +149,15 @@ def test_one_network_acts_learns_resumes_and_loads(file, name, tmp_path):
     trained = agents.ModuleEvaluator(ppo.network.module, "raw").evaluate(*inputs)
     for agent in (ppo.agent(), agents.load(tmp_path, network=f"{file}:{name}")):
         np.testing.assert_equal(agent.evaluate(*inputs), trained)
+
+
+def test_a_forward_that_keeps_values_in_its_module_learns_alike_on_any_threads(file):
+    weights = []
+    for threads in (1, 2):
+        with learner(file, "Remembering", threads=threads, num_games=64, rollout=32) as ppo:
+            ppo.advance()
+        weights.append(ppo.checkpoint().weights)
+    np.testing.assert_equal(*weights)
 
 
 def test_the_seed_still_chooses_the_first_weights(file):

@@ -4,8 +4,10 @@ The gradients must be those of the policy that acted, or the first ratios would 
 dropout stays off, and running statistics change only after a round's last step.
 """
 
+import operator
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 import torch
 from torch import nn
@@ -15,6 +17,11 @@ from agents.modules import build_module, call_module, check_reloads, sample_inpu
 from anachrony_env import GameConfig
 from anachrony_env.encoding.layouts import Layout
 from anachrony_env.native.record import Int8s
+
+
+class Habits(NamedTuple):
+    keeps_statistics: bool
+    changes_itself: bool
 
 
 @contextmanager
@@ -31,7 +38,8 @@ def ratio_mode(module: nn.Module) -> Iterator[None]:
 
 
 def update_statistics(module: nn.Module, inputs: Iterable[tuple[Int8s, Int8s]], seed: int) -> None:
-    """Call it in training mode, without gradients."""
+    """Call it in training mode, without gradients. It may return anything in that mode."""
+    device = next(module.buffers()).device
     module.train()
     for layer in module.modules():
         if isinstance(layer, _DropoutNd | nn.RNNBase | nn.MultiheadAttention):
@@ -40,24 +48,35 @@ def update_statistics(module: nn.Module, inputs: Iterable[tuple[Int8s, Int8s]], 
         with torch.no_grad(), seeded(seed):
             for observations, masks in inputs:
                 if len(masks) > 1:  # one row has no variance
-                    call_module(module, observations, masks)
+                    module(*(torch.tensor(each, device=device) for each in (observations, masks)))
     finally:
         module.eval()
 
 
-def rehearse(kind: type, layout: Layout, game: GameConfig) -> bool:
-    """Change a spare module as training would, and refuse it if it could not be loaded again.
-
-    Returns whether it keeps running statistics.
-    """
+def rehearse(kind: type, layout: Layout, game: GameConfig) -> Habits:
+    """Change a spare module as training would, and refuse it if it could not be loaded again."""
     spare = build_module(kind, layout)
+    inputs = sample_inputs(layout, game)
     with torch.no_grad(), seeded(0):
         for weights in spare.parameters():
             if weights.requires_grad:  # a layer of zeros would hide all that comes before it
                 weights.add_(torch.randn_like(weights), alpha=0.05)
     before = [buffer.clone() for buffer in spare.buffers()]
     if before:
-        update_statistics(spare, [sample_inputs(layout, game)], seed=0)
+        update_statistics(spare, [inputs], seed=0)
     keeps_statistics = not all(map(torch.equal, before, spare.buffers()))
     check_reloads(spare, layout, game)
-    return keeps_statistics
+    with torch.no_grad(), seeded(0):
+        return Habits(keeps_statistics, _changes_itself(spare, inputs))
+
+
+def _changes_itself(module: nn.Module, inputs: tuple[Int8s, Int8s]) -> bool:
+    """Whether `forward` sets an attribute, as `weight_norm` does, or to keep its attention."""
+
+    def attributes() -> list[object]:
+        return [*module.buffers(), *(v for layer in module.modules() for v in vars(layer).values())]
+
+    before = attributes()
+    call_module(module, *inputs)
+    after = attributes()
+    return len(before) != len(after) or any(map(operator.is_not, before, after))

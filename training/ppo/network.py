@@ -37,6 +37,8 @@ class ActorCritic(nn.Module):
     """Some hidden layers, and linear heads on the last of them."""
 
     updates_statistics = False
+    takes_one_thread = False
+    """Two threads inside a `forward` that changes its module would mix up their values."""
 
     def __init__(
         self, packing: Packing, settings: PPOSettings, heads: dict[str, int], seed: int
@@ -107,7 +109,7 @@ class ActorCritic(nn.Module):
         """Show these to any layers that keep running statistics."""
 
     def rehearse(self, game: GameConfig) -> None:
-        """Find out whether it keeps statistics, and refuse it if it could not be loaded again."""
+        """Find out how it must be trained, and refuse it if it could not be loaded again."""
 
     def heads(self, seen: Seen, hidden: Tensor) -> tuple[Tensor, Tensor]:
         raise NotImplementedError
@@ -166,7 +168,9 @@ class UserNetwork(ActorCritic):
         self.name, self.module = name, build_module(NamedCode(name).found_class, self.layout, seed)
 
     def rehearse(self, game: GameConfig) -> None:
-        self.updates_statistics = modes.rehearse(type(self.module), self.layout, game)
+        habits = modes.rehearse(type(self.module), self.layout, game)
+        self.updates_statistics = habits.keeps_statistics
+        self.takes_one_thread = habits.changes_itself
 
     def learning(self) -> AbstractContextManager[None]:
         return modes.ratio_mode(self.module)

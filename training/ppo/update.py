@@ -83,7 +83,10 @@ def update(
             size = sum(map(len, minibatch))
             shares = [len(rows) / size for rows in minibatch]
             with network.learning():
-                gradient = list(threads.map(gradients, minibatch, shares))
+                if network.takes_one_thread:
+                    gradient = list(map(gradients, minibatch, shares))
+                else:
+                    gradient = list(threads.map(gradients, minibatch, shares))
             with centring.stepping() if centring else nullcontext():
                 optimiser.step(gradient, schedule.learning_rate)
     last_epoch = (np.concatenate(shuffled[n : n + pieces]) for n in range(0, len(shuffled), pieces))
