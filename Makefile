@@ -20,7 +20,7 @@ test-core: CORE = .venvs/$(shell $(PYTHON) -c 'import sys; print(sys.implementat
 test-core:
 	$(PYTHON) -m venv $(CORE)
 	$(CORE)/bin/pip install --quiet --editable . pytest pytest-timeout --constraint constraints.txt
-	$(CORE)/bin/pytest tests/native tests/release/test_digests.py
+	$(CORE)/bin/pytest tests/native tests/release/test_digests.py tests/release/test_frozen_agents.py
 
 test-wheel:
 	$(PYTHON) .ci/check_wheel.py

@@ -5,7 +5,7 @@ import pytest
 from anachrony_env.runtime.backend import get_backend
 from tests.table import Table
 
-EXCUSED_IN_CI = {"needs a CUDA device"}
+EXCUSED_IN_CI = {"needs a CUDA device", "needs Linux", "needs POSIX"}
 """The reasons for a skip that no installation can remove."""
 
 # Only the tests of background compiling turn it on, in processes of their own.

@@ -25,7 +25,7 @@ jobs:
       - run: make test
       - run: make test-wheel
 
-  # The compiler, the release's games, and the wheel playing and training.
+  # The compiler, the releases' games and agents, and the wheel playing and training.
   other-systems:
     strategy:
       fail-fast: false
@@ -41,7 +41,9 @@ jobs:
           python-version: ${{ matrix.python }}
       - run: python .ci/check_wheel.py
       - run: python -m pip install --editable . pytest pytest-timeout --constraint constraints.txt
-      - run: python -m pytest tests/native tests/release/test_digests.py
+      - run: >-
+          python -m pytest -rfEs
+          tests/native tests/release/test_digests.py tests/release/test_frozen_agents.py
 
   integrations:
     runs-on: ubuntu-24.04

@@ -18,6 +18,7 @@ from anachrony_env.native.unit import Unit
 from anachrony_env.runtime.background import BackgroundLoader
 from tests.native import gated_unit
 from tests.native.gated_unit import until
+from tests.systems import needs_posix
 
 ROOT = Path(__file__).parents[2]
 SWITCH = "ANACHRONY_BACKGROUND_COMPILE"
@@ -28,6 +29,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background
 """
 START = "assert not LOADER.is_loaded(); until(compilers)\n"
 COMPILING = "anachrony: compiling 'double' in the background;"
+KILLED = "ended by signal 15" if os.name == "posix" else "ended with status 15"
 NO_FOLDER = """
 from anachrony_env.native.compiler import cache
 cache._is_writable = lambda folder: False
@@ -47,7 +49,7 @@ class Project:
 
     def start(self, body, *flags):
         script = self.folder / f"script{len(list(self.folder.glob('script*')))}.py"
-        script.write_text(PREAMBLE + dedent(body))
+        script.write_text(PREAMBLE + dedent(body), "utf-8")
         process = subprocess.Popen(
             [sys.executable, *flags, script],
             env={name: value for name, value in os.environ.items() if name != SWITCH}
@@ -69,6 +71,9 @@ class Project:
     def wait_for_end(self, compiler, timeout=-1):
         with FileLock(self.folder / f"{compiler}.alive", timeout=timeout):
             pass
+
+    def remove_cache(self):
+        self.module.write_text(self.module.read_text("utf-8") + NO_FOLDER, "utf-8")
 
     def open_gate(self):
         (self.folder / "gate").touch()
@@ -114,17 +119,19 @@ def test_a_short_script_ends_its_child_before_it_exits(project):
     assert [path.suffix for path in project.cache.iterdir()] == [".unit-lock"]
 
 
-@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
+@needs_posix
+@pytest.mark.parametrize("ending", ["SIGKILL", "SIGTERM", "SIGINT"])
 def test_the_child_ends_with_its_parent_though_a_fork_lives_on(project, ending):
     # The parent sleeps in turns, because a blocking read misses a signal that just precedes it.
     fork = "if os.fork(): print(flush=True); until(bool)\nos.setsid(); sys.stdin.read()"
     script = project.start(START + fork)
     script.stdout.readline()
-    script.send_signal(ending)
+    script.send_signal(signal.Signals[ending])
     project.wait_for_end(*project.compilers())
     assert not list(project.cache.glob("*.unit"))
 
 
+@needs_posix
 def test_an_interrupt_that_the_script_survives_does_not_stop_the_compiling(project):
     (line,) = project.run(
         START
@@ -140,7 +147,14 @@ def test_an_interrupt_that_the_script_survives_does_not_stop_the_compiling(proje
     assert len(project.compilers()) == 1
 
 
-@pytest.mark.parametrize(("method", "parent_first"), [("fork", 1), ("fork", 0), ("spawn", 0)])
+@pytest.mark.parametrize(
+    ("method", "parent_first"),
+    [
+        pytest.param("fork", 1, marks=needs_posix),
+        pytest.param("fork", 0, marks=needs_posix),
+        ("spawn", 0),
+    ],
+)
 def test_daemonic_workers_share_one_compile(project, method, parent_first):
     lines = project.run(f"""
         import multiprocessing
@@ -176,7 +190,7 @@ def test_another_script_takes_over_from_one_that_is_killed(project):
 @pytest.mark.parametrize("has_cache", [True, False])
 def test_loading_waits_for_the_child_and_does_not_compile_again(project, has_cache):
     if not has_cache:
-        project.module.write_text(project.module.read_text() + NO_FOLDER)
+        project.remove_cache()
     script = project.start(START + "UNIT.load(); finish(); assert 'numba' not in sys.modules")
     assert script.stderr.readline().startswith(COMPILING)
     assert ("waiting for it" in script.stderr.readline()) == has_cache
@@ -186,7 +200,7 @@ def test_loading_waits_for_the_child_and_does_not_compile_again(project, has_cac
 
 
 def test_without_a_cache_the_code_comes_by_a_pipe_and_the_user_is_told(project):
-    project.module.write_text(project.module.read_text() + NO_FOLDER)
+    project.remove_cache()
     _, line = project.run(START + "open_gate(); finish(); assert 'numba' not in sys.modules")
     assert "repeated by every process" in line
     assert str(project.cache) in line
@@ -196,7 +210,7 @@ def test_without_a_cache_the_code_comes_by_a_pipe_and_the_user_is_told(project):
     ("cause", "reason"),
     [
         ("(HERE / 'fail').touch(); open_gate()", "RuntimeError: out of luck"),
-        (START + "os.kill(int(compilers()[0].stem), signal.SIGKILL)", "ended by signal 9"),
+        (START + "os.kill(int(compilers()[0].stem), signal.SIGTERM)", KILLED),
         ("import gated_unit; gated_unit.FACTOR = 3", "changed after it was imported"),
         ("sys.executable = str(HERE / 'gone')", "cannot start"),
         ("sys.frozen = True", "no Python interpreter"),

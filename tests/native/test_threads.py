@@ -1,4 +1,3 @@
-import signal
 import subprocess
 import sys
 import threading
@@ -14,6 +13,7 @@ from anachrony_env.native.atomics import atomic_add, atomic_load, compare_and_sw
 from anachrony_env.native.record import Int64s
 from anachrony_env.native.threads import spread, stop_threads
 from anachrony_env.native.unit import Unit
+from tests.systems import needs_linux
 
 
 def add_rows(visits: Int64s, scale: float, negated: bool, first: int, stop: int) -> int:
@@ -110,7 +110,7 @@ def test_the_atomic_functions_agree_and_check_their_index():
             function(np.array([0, 2]), 2)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+@needs_linux
 def test_idle_threads_fall_asleep_and_stopped_ones_end():
     stop_threads()
     visit(1000, 3)
@@ -123,12 +123,20 @@ def test_idle_threads_fall_asleep_and_stopped_ones_end():
 
 
 BUSY = """
-import signal
+import os, signal, threading
 import anachrony_env as an
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs ignore it
 batch = an.BatchEnv(num_games=512, threads=2)
+batch.step(batch.random_actions())
+
+def press_ctrl_c():
+    if os.name == "nt":  # there it arrives on a thread of its own, and `kill` would end the process
+        signal.raise_signal(signal.SIGINT)
+    else:
+        os.kill(os.getpid(), signal.SIGINT)
+
 try:
-    print(flush=True)
+    threading.Timer(0.1, press_ctrl_c).start()
     while True:
         batch.step(batch.random_actions())
 except KeyboardInterrupt:
@@ -138,9 +146,4 @@ except KeyboardInterrupt:
 
 
 def test_a_program_goes_on_after_ctrl_c_and_exits_without_closing():
-    with subprocess.Popen([sys.executable, "-c", BUSY], stdout=subprocess.PIPE, text=True) as child:
-        child.stdout.readline()
-        time.sleep(0.1)
-        child.send_signal(signal.SIGINT)
-        assert child.stdout.read() == "went on\n"
-    assert child.returncode == 0
+    assert subprocess.check_output([sys.executable, "-c", BUSY], text=True) == "went on\n"
