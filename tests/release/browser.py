@@ -6,8 +6,8 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
-from urllib.parse import urlencode
-from urllib.request import ProxyHandler, build_opener
+from urllib.parse import urlencode, urljoin
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import anachrony_env as an
 
@@ -16,11 +16,12 @@ class Browser:
     """A person at the pages, who knows only what they show."""
 
     def __init__(self, address):
-        self.address, self.opener = address, build_opener(ProxyHandler({}))
+        self.address = address
+        self.opener = build_opener(ProxyHandler({}), HTTPCookieProcessor())
         self.open("")
 
     def open(self, route, data=None):
-        with self.opener.open(self.address + route, data, timeout=300) as answer:
+        with self.opener.open(urljoin(self.address, route), data, timeout=300) as answer:
             self.page = answer.read().decode()
         return self.page
 
@@ -45,7 +46,7 @@ def table(*arguments):
     root = Path(an.__file__).parents[1]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=root) as server:
         try:
-            address = re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())
+            address = re.search(r"http://127\.0\.0\.1:\d+/\S*", server.stdout.readline())
             assert address, "the table did not start"
             yield Browser(address[0])
         finally:

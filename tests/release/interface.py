@@ -1,6 +1,6 @@
-"""The names, signatures and flags that release ae43ff0 offered.
+"""The names, signatures and flags that each release offered.
 
-`interface-ae43ff0.json` is what this module printed on that release.
+`interface-RELEASE.json` is what `python -m tests.release.interface RELEASE` printed there.
 """
 
 import contextlib
@@ -16,7 +16,7 @@ from unittest import mock
 from tests.release.digests import as_json
 
 # `Name()` is called by users, so its signature counts. A bare name only has to exist.
-NAMES = {
+FIRST_NAMES = {
     "anachrony_env": """
         ACTION_NAMES CHANCE ENCODING_VERSION NOBODY __version__ AnachronyError ComponentError
         ConfigError IllegalActionError PositionError StandInWarning Step
@@ -61,6 +61,40 @@ NAMES = {
     "agents.sb3": "SB3Agent()",
     "training": "RunConfig load_config() train()",
 }
+ADDED_NAMES = {
+    "anachrony_env": """
+        SCORE_LINES Branches Layout Layout.entity() Layout.field() Layout.view() Step.finished
+        action_table() card_table() GameConfig.possible_challenges
+        GameLog() GameLog.add() GameLog.lines() GameLog.tell()
+        Game.key() Game.opponent_actions Game.win_shares()
+        BatchEnv.afterstates() BatchEnv.by_config() BatchEnv.determinize() BatchEnv.expand()
+        BatchEnv.from_games() BatchEnv.keys() BatchEnv.last_games() BatchEnv.paths() BatchEnv.put()
+        BatchEnv.restore() BatchEnv.rewards() BatchEnv.score_sheets() BatchEnv.scores()
+        BatchEnv.snapshot() BatchEnv.take() BatchEnv.configs BatchEnv.seat_counts BatchEnv.seats
+    """,
+    "anachrony_env.adapters.levels": "Levels()",
+    "anachrony_env.adapters.sb3": "LevelsExtractor()",
+    "agents": """
+        Evaluator ReplyWarning SearchResult ladder() AfterstateAgent() EvaluatorAgent()
+        ModuleEvaluator() TextAgent() TextAgent.failures TextAgent.receive_log()
+        TreeSearch() TreeSearch.search()
+    """,
+    "agents.checkpoint": "Checkpoint.of_module() Checkpoint.save()",
+    "agents.datasets.rows": "ShuffledRows()",
+    "agents.measuring": """
+        BatchWarning ladder() Results.anchored_ratings() Results.mean_margin()
+        Results.opponent_actions_per_era() Results.to_latex() Results.to_markdown()
+    """,
+    "agents.sb3": "save()",
+    "training": "Learner Rollout Setup Table train_seeds() Collector() Collector.collect()",
+    "training.agent_names": "AgentName CodeName FileName",
+}
+SECOND_NAMES = {
+    module: f"{FIRST_NAMES.get(module, '')} {ADDED_NAMES.get(module, '')}"
+    for module in FIRST_NAMES | ADDED_NAMES
+    if module != "agents.cluster"  # the manual shows nothing that it gained
+}
+NAMES = {"ae43ff0": FIRST_NAMES, "46144de": SECOND_NAMES}
 COMMANDS = "compile play replay train solo arena study export soak components"
 
 
@@ -101,7 +135,7 @@ def flags(command):
     return {flag: takes_a_value(command, flag) for flag in listed}
 
 
-def everything():
+def everything(release):
     return {
         "names": {
             module: {
@@ -110,11 +144,11 @@ def everything():
                 )
                 for name in names.split()
             }
-            for module, names in NAMES.items()
+            for module, names in NAMES[release].items()
         },
         "flags": {command: flags(command) for command in COMMANDS.split()},
     }
 
 
 if __name__ == "__main__":
-    print(as_json(everything()))
+    print(as_json(everything(sys.argv[1])))

@@ -1,4 +1,4 @@
-"""Every import, argument, flag and route that release ae43ff0 showed its users still works."""
+"""Every import, argument, flag and route that a release showed its users still works."""
 
 import copy
 import json
@@ -14,20 +14,35 @@ import pytest
 
 import agents
 import anachrony_env as an
-from tests.release import digests, interface, samples
+from tests.release import digests, interface, samples, user_bots
 from tests.release.browser import table
 from tests.release.interface import run
 
-PINNED = json.loads(Path(__file__).with_name("interface-ae43ff0.json").read_text("utf-8"))
-_, *_PAGES = re.split(
-    r"^#### (\w+)\n", Path(__file__).with_name("manual-ae43ff0.txt").read_text("utf-8"), flags=re.M
-)
-EXAMPLES = dict(zip(_PAGES[::2], _PAGES[1::2], strict=True))
+
+def examples(release):
+    text = Path(__file__).with_name(f"manual-{release}.txt").read_text("utf-8")
+    _, *pages = re.split(r"^#### ([\w-]+)\n", text, flags=re.MULTILINE)
+    return dict(zip(pages[::2], pages[1::2], strict=True))
+
+
+def each_key(tables):
+    return [(release, key) for release, table in tables.items() for key in table]
+
+
+PINNED = {release: digests.pinned("interface", release) for release in samples.RELEASES}
+NAMES = {release: pinned["names"] for release, pinned in PINNED.items()}
+FLAGS = {release: pinned["flags"] for release, pinned in PINNED.items()}
+EXAMPLES = {release: examples(release) for release in samples.RELEASES}
 NEEDS = {
     "anachrony_env.adapters.open_spiel": "pyspiel",
     "anachrony_env.adapters.sb3": "stable_baselines3",
+    "anachrony_env.adapters.levels": "torch",
+    "agents.datasets.rows": "torch",
     "agents.sb3": "sb3_contrib",
     "training": "tensorboard",
+    "training.agent_names": "tensorboard",
+    "experiments": "torch",
+    "features": "sb3_contrib",
     "frameworks": "pyspiel",
     "gymnasium": "sb3_contrib",
 }
@@ -65,7 +80,8 @@ def _users_folder(tmp_path, monkeypatch):
     Path("box.toml").write_text("buildings.305.vp = 5\n")
     Path("release_bot.py").write_text(BOTS)
     yield
-    sys.modules.pop("release_bot", None)
+    for module in ("release_bot", "mine"):
+        sys.modules.pop(module, None)
 
 
 def succeed(line, typed=""):
@@ -94,20 +110,22 @@ def assert_binds_alike(name, now, then):
         assert is_optional or new in [each[0] for each in then], f"{name}: {new} is now required"
 
 
-@pytest.mark.parametrize("module", PINNED["names"])
-def test_a_module_keeps_its_names_and_signatures(module):
+@pytest.mark.parametrize(("release", "module"), each_key(NAMES))
+def test_a_module_keeps_its_names_and_signatures(release, module):
     pytest.importorskip(NEEDS.get(module, "numpy"))
     import_module(module)
-    for name, then in PINNED["names"][module].items():
+    for name, then in NAMES[release][module].items():
         found = interface.find(module, name)
         if then is not None:
             assert_binds_alike(name, interface.parameters(found), then)
 
 
-@pytest.mark.parametrize("page", EXAMPLES)
-def test_the_released_examples_of_a_page_run(page):
+@pytest.mark.parametrize(("release", "page"), each_key(EXAMPLES))
+def test_the_released_examples_of_a_page_run(release, page, tmp_path, monkeypatch):
     pytest.importorskip(NEEDS.get(page, "numpy"))
-    exec(compile(EXAMPLES[page], f"the examples of {page}", "exec"), {"__name__": "example"})
+    monkeypatch.syspath_prepend(tmp_path)  # as for a script in that folder
+    code = compile(EXAMPLES[release][page], f"the examples of {page}", "exec")
+    exec(code, {"__name__": "example"})
 
 
 def test_errors_keep_their_bases():
@@ -236,6 +254,43 @@ def test_every_way_to_name_an_agent(tmp_path):
     assert PolicyAgent(policy / "weights.safetensors", temperature=1).act(game) >= 0
 
 
+def test_every_way_to_name_an_agent_that_the_second_release_added(tmp_path):
+    pytest.importorskip("torch")
+    frozen = ["champion-v1", "champion-search-v1", "champion-v2", "champion-search-v2"]
+    names = [*frozen, "champion-policy", "champion-policy-v1"]
+    assert set(names) <= set(agents.NAMES)
+    own = samples.unpack_run("ppo-own", tmp_path, samples.SECOND)
+    specs = [
+        *names,
+        "champion-policy@2,considered=2,gumbel_scale=1,value_scale=0.02,reward=win",
+        "champion-search,simulations=2,evaluator=champion-v1",
+        f"{own}@2,network={samples.NETWORK},label=Search",
+        "release_bot.py:Hoarder,place=-1",
+        "tests.release.user_bots:Leads",
+        "tests.release.user_bots:Leads@2",
+    ]
+    game = an.Game(an.GameConfig(players=2), seed=0)
+    for spec in specs:
+        assert agents.load(spec).act(game) in game.legal_actions(), spec
+
+
+def test_what_searches_collectors_and_text_agents_give():
+    pytest.importorskip("tensorboard")
+    import training
+
+    config, evaluator = an.GameConfig(players=2), user_bots.Leads()
+    batch = an.BatchEnv(config, num_games=2)
+    result = agents.TreeSearch(evaluator, simulations=2).search(batch)
+    assert_has(result, "action_values actions policy values visits")
+    assert_has(batch.expand(), "actions batch parents")
+    collector = training.Collector(evaluator, config, 2, opponent="random")
+    rollout = collector.collect(moves=4)
+    assert_has(rollout, "actions advantages log_probabilities masks observations returns")
+    assert_has(rollout, "seats slots values")
+    assert_has(collector, "scores steps wins")
+    assert_has(agents.TextAgent(user_bots.ask).counts, "failures moves replies unanswered")
+
+
 def test_measurements_take_every_option():
     keywords = {"threads": 1, "ray": None, "only": 0, "progress": False}
     results = agents.solo("random", per_cell=1, records="records", **keywords)
@@ -293,9 +348,9 @@ def test_pictures_as_pixels():
     assert table_pixels(game).shape[1:] == env.render().shape[1:] == (1440, 3)
 
 
-@pytest.mark.parametrize("command", PINNED["flags"])
-def test_a_command_keeps_its_flags(command):
-    for flag, takes_a_value in PINNED["flags"][command].items():
+@pytest.mark.parametrize(("release", "command"), each_key(FLAGS))
+def test_a_command_keeps_its_flags(release, command):
+    for flag, takes_a_value in FLAGS[release][command].items():
         assert run(command, flag, *["1"] * takes_a_value, "--help")[0] == 0, flag
         assert interface.takes_a_value(command, flag) == takes_a_value, flag
 
@@ -319,6 +374,14 @@ def test_a_command_keeps_its_flags(command):
         f"study random --games 2 --versus buildings.101.vp=5 {GAME_FLAGS} {RUN_FLAGS}",
         f"export random --out data --games 1 --seed 1 --reward rank --chunk-rows 9 {GAME_FLAGS}",
         "soak --games 2 --seed 3 --threads 1 --check-every 8 --components box.toml",
+        "solo greedy --ladder --rungs 4,8 --games 1 --handicap 5 --format markdown",
+        "solo random --opponent chronossus --challenges b_sides --action-tiles random --games 1",
+        "arena release_bot.py:Hoarder,place=-1,label=Last random --games 2 --format latex",
+        "arena random greedy --games 2 --batch-size 1 --time-limit 60",
+        "study random --games 1 --opponent chronossus --versus challenges=b_sides",
+        "export greedy --out data --games 1 --observation features --action-values --score-sheets",
+        "export random --out data --games 1 --deal-leaders --resume",
+        "soak --games 2 --opponent revised_chronobot,chronossus --challenges all --handicap 5",
     ],
 )
 def test_a_command_line_runs(line):
