@@ -47,8 +47,6 @@ def test_a_position_plays_on_as_it_did(release, share):
 @for_each(samples.PICKLES)
 def test_a_pickle_plays_on_as_it_did(release, file):
     name = name_of(file)
-    if name == "rivals-text" and not hasattr(agents.TextAgent, "retries"):
-        pytest.xfail("TextAgent has gained attributes that its older pickles lack")
     pytest.importorskip(NEEDS.get(name, "numpy"))
     assert pickles.play(name, samples.unpacked(file)) == PINNED[release]["pickles"][name]
 
