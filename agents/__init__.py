@@ -3,13 +3,19 @@
 from pkgutil import extend_path
 from typing import TYPE_CHECKING
 
-from agents.base import Agent, Bot
-from agents.evaluator import Evaluator
+from agents import pickles
+from agents.base import Agent, AgentUnavailableError, Bot
+from agents.decision import Decision
+from agents.evaluator import Evaluator, ValueNetwork
 from agents.loading import NAMES, load
-from agents.modules import ModuleEvaluator
-from agents.search.evaluator_agents import AfterstateAgent, EvaluatorAgent, SearchResult, TreeSearch
+from agents.policy import EvaluatorAgent
+from agents.search.afterstate import AfterstateAgent
+from agents.search.base import Search
+from agents.search.rollout import RolloutSearch
+from agents.search.tree import SearchResult, TreeSearch
 from agents.text.agent import TextAgent
 from agents.text.counts import ReplyWarning
+from agents.user.torch_modules import ModuleEvaluator
 
 if TYPE_CHECKING:
     from agents.measuring import arena, export, ladder, solo, study
@@ -18,14 +24,19 @@ __all__ = [
     "NAMES",
     "AfterstateAgent",
     "Agent",
+    "AgentUnavailableError",
     "Bot",
+    "Decision",
     "Evaluator",
     "EvaluatorAgent",
     "ModuleEvaluator",
     "ReplyWarning",
+    "RolloutSearch",
+    "Search",
     "SearchResult",
     "TextAgent",
     "TreeSearch",
+    "ValueNetwork",
     "arena",
     "export",
     "ladder",
@@ -36,6 +47,7 @@ __all__ = [
 
 # Modules in a project's own agents/ folder stay importable beside ours.
 __path__ = extend_path(__path__, __name__)
+pickles.register()
 
 if not TYPE_CHECKING:  # a type checker would take any misspelt name for one of these
 

@@ -1,23 +1,21 @@
-"""What every agent can do."""
+"""What every agent can do, and what it may offer besides."""
 
 import copy
-import inspect
-from collections.abc import Sequence
-from typing import Any, Protocol, Self, SupportsIndex, TypeAlias
+from collections.abc import Iterable, Mapping
+from typing import Protocol, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig, action_id
+from agents.asking import ask_act_batch, chosen_id
+from agents.decision import Decision, ValueKind
+from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig
 from anachrony_env.encoding.observation import OBSERVATIONS
-from anachrony_env.native.record import Int64s
+from anachrony_env.native.record import Floats, Int64s
 from anachrony_env.runtime.arguments import checked_mask, checked_seed
 
 ROWS_PER_CALL = 4096
 """This bounds the memory of a large batch, and how long Ctrl-C waits for a matrix product."""
-
-Generators: TypeAlias = Sequence[np.random.Generator]
-"""One for each game of a batch."""
 
 
 class AgentUnavailableError(AnachronyError):
@@ -30,20 +28,38 @@ class Bot(Protocol):
     def act(self, game: Game) -> int: ...
 
 
-def chosen_id(action: SupportsIndex | str) -> int:
-    """A bot may answer with an action's id or with its name."""
-    return action_id(action) if isinstance(action, str) else int(action)
+class Network(Protocol):
+    """What a search asks of the network inside an agent."""
+
+    @property
+    def observation(self) -> str | None:
+        """As for an `Agent`."""
+
+    @property
+    def reward(self) -> str | None:
+        """The kind of reward that its values estimate by themselves, if that is known."""
+
+    def reward_in_vp(self, is_solo: bool) -> str | None:
+        """`"margin"` or `"score_delta"`, if it can also judge such games in VP."""
+
+    def judge(self, batch: BatchEnv, reward: str) -> tuple[Floats, Floats]:
+        """For games that are not over: the logits, and four values clockwise from the mover."""
 
 
-def games_to_play(batch: BatchEnv, only: ArrayLike | None) -> NDArray[np.bool_]:
-    """The mask that `act_batch` was given. Indices are refused, as `BatchEnv.step` refuses them."""
-    return (
-        np.ones(batch.num_games, np.bool_) if only is None else checked_mask(only, batch.num_games)
-    )
+class Autoplay(Protocol):
+    """Makes an agent's moves in a real game without coming back to Python for each."""
+
+    def play(self, game: Game, redraw: int, made: int) -> Iterable[tuple[int, int]]:
+        """Play on after `made` moves until another agent is to move. Give each seat and action.
+
+        They are those of `act`, if move `n` is chosen in `game.determinize(seat, redraw + n)`.
+        """
 
 
-def seed_from(rng: np.random.Generator) -> int:
-    return int(rng.bit_generator.random_raw()) >> 2
+def games_to_play(batch: BatchEnv, only: ArrayLike | None) -> Int64s:
+    """The rows that are not over, among those of the mask `only`."""
+    is_live = batch.seats >= 0
+    return np.flatnonzero(is_live if only is None else is_live & checked_mask(only, len(is_live)))
 
 
 def observation_of(bot: object) -> str:
@@ -52,42 +68,74 @@ def observation_of(bot: object) -> str:
     return wanted if isinstance(wanted, str) and wanted in OBSERVATIONS else "raw"
 
 
-def ask_for_batch(bot: Any, batch: BatchEnv) -> list[Any]:
-    """The answers of a user's `act_batch`, which need not take `only`, for all of these games."""
-    takes_only = "only" in inspect.signature(bot.act_batch).parameters
-    answer = bot.act_batch(batch, **{"only": games_to_play(batch, None)} if takes_only else {})
-    actions = answer.tolist() if hasattr(answer, "tolist") else answer
-    if not isinstance(actions, list | tuple) or len(actions) != batch.num_games:
-        raise AnachronyError(
-            f"act_batch must return one action for each of its {batch.num_games} games, "
-            f"not {answer!r:.60}"
-        )
-    return list(actions)
-
-
-def ask_for_one(bot: object, game: Game) -> int:
-    """The move of a bot that has only `act_batch`."""
-    action: int = ask_for_batch(bot, BatchEnv.from_games([game], observation=observation_of(bot)))[
-        0
-    ]
-    return action
+def seed_from(rng: np.random.Generator) -> int:
+    return int(rng.bit_generator.random_raw()) >> 2
 
 
 class Agent:
-    """A player. Its moves depend on its own seed and on what its seat can see, never on secrets."""
+    """A player. Its moves depend on its own seed and on what its seat can see, never on secrets.
+
+    A subclass defines `decide`. `act`, `act_batch` and `action_values` are wrappers round it.
+
+    Args:
+        seed: The seed of its random choices, or None for a fresh one.
+    """
 
     name = "agent"
+    """What tables and files call it."""
     built_in: str | None = None
     """The lasting name of the built-in agent that this is, if it is one and is unchanged."""
+    observation: str | None = "raw"
+    """What it reads from a batch: `"raw"` or `"features"`, or None if it reads the games."""
+    value_kind = ValueKind.RATING
+    prefers_batches = True
+    """Whether it gains from being asked for many games' moves at once."""
+    has_memory = True
+    """Whether one move can affect the next, so that no copy of it may have two seats of a game."""
+    is_trusted = True
+    """Stands in the body of each class whose methods agree with each other and read no secret."""
+
+    _game_seeds: Int64s | None = None
 
     def __init__(self, seed: int | None = 0) -> None:
         self.rng = np.random.default_rng(checked_seed(seed))
 
-    def with_seed(self, seed: int) -> Self:
-        """The same agent with its own random state, safe to use on another thread."""
-        other = copy.copy(self)
-        other.rng = np.random.default_rng(checked_seed(seed))
-        return other
+    def decide(self, batch: BatchEnv) -> Decision:
+        """Its move in each game of a batch, with its value of each action."""
+        decision = Decision.blank(batch)
+        rows = games_to_play(batch, None)
+        if type(self).act is not Agent.act:
+            decision.actions[rows] = [chosen_id(self.act(batch.game(row))) for row in rows]
+        elif type(self).act_batch is Agent.act_batch:
+            raise NotImplementedError(f"{type(self).__name__} needs a method decide or act")
+        elif len(rows):
+            decision.actions[rows] = ask_act_batch(self, batch.take(rows, observation_of(self)))
+        return decision
+
+    def act(self, game: Game) -> int:
+        """The id of its action for the seat to move."""
+        return int(self.decide(self.batch_of(game)).actions[0])
+
+    def act_batch(self, batch: BatchEnv, only: NDArray[np.bool_] | None = None) -> Int64s:
+        """One action for each game, in the shape `(games,)`.
+
+        A finished game, or one outside the mask `only`, gets 0.
+        """
+        actions = np.zeros(batch.num_games, np.int64)
+        rows = games_to_play(batch, only)
+        if len(rows):
+            actions[rows] = self.decide(self.rows_of(batch, rows)).actions
+        return actions
+
+    def action_values(self, game: Game) -> dict[int, float]:
+        """Its value of each move that it considers, by id. Higher is better. It may be empty."""
+        if game.seat < 0 or not self.has_action_values:
+            return {}
+        return self.decide(self.batch_of(game)).values_in(0)
+
+    def win_chances(self, game: Game) -> list[float] | None:
+        """Its estimate of each seat's chance of winning, if it has one."""
+        return None
 
     def check(self, config: GameConfig) -> None:
         """Raise `AnachronyError` if this agent cannot play such a game."""
@@ -95,6 +143,17 @@ class Agent:
     def caveats(self, config: GameConfig) -> tuple[str, ...]:
         """Why it may play such a game below its strength, in sentences that go with any result."""
         return ()
+
+    def with_seed(self, seed: int) -> Self:
+        """The same agent with its own random state, safe to use on another thread."""
+        other = copy.copy(self)
+        other.rng = np.random.default_rng(checked_seed(seed))
+        return other
+
+    @property
+    def has_action_values(self) -> bool:
+        kind = type(self)
+        return kind.decide is not Agent.decide or kind.action_values is not Agent.action_values
 
     @property
     def checksum(self) -> str | None:
@@ -106,46 +165,86 @@ class Agent:
         """How many of this copy's moves were not its own choice. None if that cannot happen."""
         return None
 
-    def act(self, game: Game) -> int:
-        """The action for the seat to move."""
-        self.require_move(game)
-        return self.choose(game)
-
-    def require_move(self, game: Game) -> None:
-        if game.seat < 0:
-            reason = "the game is over" if game.is_over else "a chance outcome is pending"
-            raise AnachronyError(f"{self.name} has no move to make: {reason}")
-
-    def action_values(self, game: Game) -> dict[int, float]:
-        """Its opinion of the moves that it considers, higher being better. May be empty."""
-        return {}
-
-    @property
-    def has_action_values(self) -> bool:
-        return type(self).action_values is not Agent.action_values
-
-    def win_chances(self, game: Game) -> list[float] | None:
-        """Its estimate for each seat, if it has one."""
+    def as_network(self) -> Network | None:
+        """The network that it plays by, for a search or a learner, if it has one."""
         return None
 
-    def choose(self, game: Game) -> int:
-        """What subclasses implement, or else `act_batch`. A player is to move."""
-        if type(self).act_batch is Agent.act_batch:
-            raise NotImplementedError
-        return ask_for_one(self, game)
+    def autoplay(self, players: Mapping[int, Self], most_moves: int) -> Autoplay | None:
+        """A compiled way to play these seats of one game, each by its copy of this agent."""
+        return None
 
-    def act_batch(self, batch: BatchEnv, only: NDArray[np.bool_] | None = None) -> Int64s:
-        """One action for each game. A finished game, or one outside the mask `only`, gets 0."""
-        actions = np.zeros(batch.num_games, np.int64)
-        for index in np.flatnonzero(games_to_play(batch, only)):
-            game = batch.game(int(index))
-            if not game.is_over:
-                actions[index] = self.choose(game)
-        return actions
+    def compile(self) -> None:
+        """Load the compiled code that it calls, so that its first move need not wait for it."""
+
+    def seed_games(self, seeds: Int64s) -> None:
+        """Give each game of the next batch a seed, so that no move depends on the other games."""
+        self._game_seeds = seeds
+
+    def game_seeds(self, count: int) -> Int64s:
+        """A seed for the random choices in each game of the present batch."""
+        given = self._game_seeds
+        self._game_seeds = None
+        return given if given is not None and len(given) == count else self.next_seeds(count)
 
     def next_seed(self) -> int:
         return seed_from(self.rng)
 
     def next_seeds(self, count: int) -> Int64s:
         """What so many calls of `next_seed` would give."""
-        return (self.rng.bit_generator.random_raw(count) >> 2).astype(np.int64)
+        return (self.rng.bit_generator.random_raw(count) >> 2).view(np.int64)
+
+    def require_move(self, game: Game) -> None:
+        if game.seat < 0:
+            reason = "the game is over" if game.is_over else "a chance outcome is pending"
+            raise AnachronyError(f"{self.name} has no move to make: {reason}")
+
+    def batch_of(self, game: Game) -> BatchEnv:
+        self.require_move(game)
+        return BatchEnv.from_games([game], observation=observation_of(self))
+
+    def rows_of(self, batch: BatchEnv, rows: Int64s) -> BatchEnv:
+        """These rows, in rising order, with its own observation. It may be the batch itself."""
+        observation = batch.observation if self.observation is None else observation_of(self)
+        if len(rows) == batch.num_games and observation == batch.observation:
+            return batch
+        return batch.take(rows, observation)
+
+
+class BatchAgent(Agent):
+    """An agent that works on whole batches and remembers nothing, as networks and searches do.
+
+    A subclass defines `decide_live`.
+    """
+
+    has_memory = False
+    is_trusted = True
+    rows_per_call = ROWS_PER_CALL
+    """The most games that `decide_live` gets at once."""
+
+    def decide(self, batch: BatchEnv) -> Decision:
+        seeds = self.game_seeds(batch.num_games)
+        rows = games_to_play(batch, None)
+        if 0 < len(rows) == batch.num_games <= self.rows_per_call:
+            return self.decide_live(self.checked_rows(batch, rows), seeds)
+        decision = Decision.blank(batch)
+        for first in range(0, len(rows), self.rows_per_call):
+            part = rows[first : first + self.rows_per_call]
+            actions, values = self.decide_live(self.checked_rows(batch, part), seeds[part])
+            decision.actions[part] = actions
+            decision.action_values[part] = values
+        return decision
+
+    def decide_live(self, batch: BatchEnv, seeds: Int64s) -> Decision:
+        """`decide`, for games that it can play and that are not over.
+
+        Args:
+            batch: The games, with its `observation`. It must not change them or read their secrets.
+            seeds: Shape `(games,)`. All that is random about a move must follow from its seed.
+        """
+        raise NotImplementedError
+
+    def checked_rows(self, batch: BatchEnv, rows: Int64s) -> BatchEnv:
+        part = self.rows_of(batch, rows)
+        for config in part.configs:
+            self.check(config)
+        return part

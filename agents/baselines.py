@@ -9,14 +9,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.base import Agent, games_to_play
-from agents.lookahead.evaluator import EvaluatorKind
-from agents.lookahead.heuristic import HeuristicWeights, WeightSet
-from agents.search.planner import Planner
+from agents.base import Agent
+from agents.decision import Decision
+from agents.search.lookahead.agent import LookaheadAgent
+from agents.search.lookahead.heuristic import HeuristicWeights, WeightSet
+from agents.search.lookahead.leaves import LeafValue
 from anachrony_env import BatchEnv, Game
 from anachrony_env.io.reading import read_toml
 from anachrony_env.native.record import Floats, Int64s, Repeated
 from anachrony_env.runtime import batch_loops
+from anachrony_env.runtime.arguments import checked_mask
 from anachrony_env.runtime.backend import ENGINE
 
 _DATA = Path(__file__).with_name("data")
@@ -38,20 +40,28 @@ WEIGHT_NAMES = tuple(
 
 class RandomAgent(Agent):
     name = "random"
+    has_action_values = False
+    prefers_batches = False
+    has_memory = False
+    is_trusted = True
 
-    def choose(self, game: Game) -> int:
+    def decide(self, batch: BatchEnv) -> Decision:
+        return Decision.blank(batch)._replace(actions=self.act_batch(batch))
+
+    def act(self, game: Game) -> int:
+        self.require_move(game)
         legal = game.legal_actions()
         return legal[self.next_seed() % len(legal)]
 
     def act_batch(self, batch: BatchEnv, only: NDArray[np.bool_] | None = None) -> Int64s:
-        chosen, actions = games_to_play(batch, only), np.empty(batch.num_games, np.int64)
+        actions = np.empty(batch.num_games, np.int64)
         draw = ENGINE.compiled(batch_loops.random_actions)
         draw(batch.states, self.next_seed(), 0, actions, 0, batch.num_games)
-        return actions * chosen
+        return actions if only is None else actions * checked_mask(only, batch.num_games)
 
 
-def greedy(seed: int | None = 0) -> Planner:
-    return Planner("greedy", EvaluatorKind.SCORE, seed)
+def greedy(seed: int | None = 0) -> LookaheadAgent:
+    return LookaheadAgent("greedy", LeafValue.SCORE, seed)
 
 
 @cache
@@ -69,8 +79,8 @@ def has_frozen_weights() -> bool:
     return sha256(values.astype("<f4").tobytes()).hexdigest().startswith(FROZEN_WEIGHTS)
 
 
-def heuristic(seed: int | None = 0, weights: Floats | None = None) -> Planner:
-    agent = Planner("heuristic", EvaluatorKind.HEURISTIC, seed)
+def heuristic(seed: int | None = 0, weights: Floats | None = None) -> LookaheadAgent:
+    agent = LookaheadAgent("heuristic", LeafValue.HEURISTIC, seed)
     for weight_set, file in WEIGHT_FILES.items():
         values = read_weights(file) if weights is None else weights.astype(np.float32)
         agent.settings.weights[weight_set] = HeuristicWeights.from_buffer_copy(values)

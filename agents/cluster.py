@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 from urllib.parse import urlsplit
 
-from agents.user_code import would_hide_ours
+from agents.user.code import would_hide_ours
 from anachrony_env import AnachronyError, __version__
 
 J = TypeVar("J")

@@ -1,27 +1,22 @@
-"""What a network must offer to guide a search, and the checks of what it answers."""
+"""What a user's own network offers, and the checks of what it answers."""
 
-import warnings
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from anachrony_env import AnachronyError, GameConfig, layout
+from agents.user.torch_modules import acting
+from anachrony_env import AnachronyError, BatchEnv, GameConfig, layout
 from anachrony_env.encoding.observation import checked_observation
 from anachrony_env.native.record import Floats, Int8s
 from anachrony_env.rules.names import MAX_SEATS
-from anachrony_env.runtime.arguments import reward_kind
 
 DENSE = "dense"
 """The `reward` of an evaluator whose values leave out what has been earned so far."""
 
 
-class DenseRewardWarning(UserWarning):
-    """A search was given values that count only the reward which is still to come."""
-
-
 @runtime_checkable
 class Evaluator(Protocol):
-    """Judges many positions at once.
+    """Judges many positions at once, from what the seat to move observes.
 
     It may also have `check(config)`, as an `Agent` does, and `reward`, the kind of final reward
     that its values estimate.
@@ -31,7 +26,20 @@ class Evaluator(Protocol):
     """`"features"` or `"raw"`."""
 
     def evaluate(self, observations: Int8s, masks: Int8s) -> tuple[Any, Any]:
-        """A logit for each action, and a value for four seats, clockwise from the observer."""
+        """The logits in the shape `(games, actions)`, and the values in the shape `(games, 4)`.
+
+        Args:
+            observations: Shape `(games, size)`. The values go clockwise from their observer.
+            masks: Shape `(games, actions)`, with 1 for a legal action.
+        """
+
+
+@runtime_checkable
+class ValueNetwork(Protocol):
+    """Judges many positions at once, whoever is to move. It may also have `check(config)`."""
+
+    def values(self, batch: BatchEnv) -> Any:
+        """Each seat's expected final score, in the shape `(games, 4)` and in seat order."""
 
 
 def checked_evaluator(evaluator: object) -> Evaluator:
@@ -44,22 +52,8 @@ def checked_evaluator(evaluator: object) -> Evaluator:
     return evaluator
 
 
-def name_of(evaluator: Evaluator) -> str:
-    return str(getattr(evaluator, "name", type(evaluator).__name__))
-
-
-def reward_for_search(evaluator: Evaluator, wanted: str | None) -> str:
-    """What a finished game is worth: the `wanted` kind, or else the evaluator's own, or a win."""
-    own = getattr(evaluator, "reward", None)
-    own = own if isinstance(own, str) else None
-    if own == DENSE:
-        own = None
-        message = (
-            f"{name_of(evaluator)} will mislead a search: it was trained on a dense reward, so its "
-            "values leave out what a move earns. For search, train on win, rank or margin"
-        )
-        warnings.warn(message, DenseRewardWarning, stacklevel=3)
-    return reward_kind((own or "win") if wanted is None else wanted).name.lower()
+def name_of(network: object) -> str:
+    return str(getattr(network, "name", type(network).__name__))
 
 
 def check_game(evaluator: Evaluator, config: GameConfig) -> None:
@@ -70,7 +64,9 @@ def check_game(evaluator: Evaluator, config: GameConfig) -> None:
 
 def evaluated(evaluator: Evaluator, observations: Int8s, masks: Int8s) -> tuple[Floats, Floats]:
     """Its answer as float32 arrays. Compiled code relies on their shapes."""
-    name, answer = name_of(evaluator), evaluator.evaluate(observations, masks)
+    name = name_of(evaluator)
+    with acting(evaluator):
+        answer = evaluator.evaluate(observations, masks)
     try:
         logits, values = (np.ascontiguousarray(part, np.float32) for part in answer)
     except (TypeError, ValueError, RuntimeError) as error:

@@ -1,35 +1,42 @@
-"""Agents by name, by file or by class."""
+"""Agents by name, by file, by class or by object."""
 
 import os
 import re
-import warnings
 from copy import deepcopy
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, TypeAlias
 
-from agents.base import Agent
+from agents.base import Agent, Bot
 from agents.baselines import RandomAgent, greedy, has_frozen_weights, heuristic
-from agents.checkpoints.checkpoint import WEIGHTS_FILE, Checkpoint
-from agents.custom import AgentsEvaluator, CustomAgent, evaluator_of
+from agents.bots import ClassAgent, adapted
+from agents.checkpoint import Checkpoint
+from agents.evaluator import Evaluator, ValueNetwork
 from agents.policy import PolicyAgent
-from agents.search.evaluator_agents import TreeSearch
-from agents.search.planner import Planner
-from agents.search.value import ValueAgent
+from agents.search.lookahead.agent import LookaheadAgent
+from agents.search.rollout import RolloutSearch
+from agents.search.tree import TreeSearch
 from agents.specs import AgentSpec
-from agents.user_code import CLASS_SPEC
-from anachrony_env import AnachronyError
+from agents.user.code import CLASS_SPEC
+from agents.value import ValueAgent
+from anachrony_env import AnachronyError, BatchEnv
 from anachrony_env.errors import unknown
 from anachrony_env.io.paths import FilePath, as_path
 from anachrony_env.io.spelling import normalise
 
-_FIRST_NAMES = ("random", "greedy", "heuristic", "mcts", "champion", "champion-search")
-"""These win over a run folder of that name. Later ones do not, since such a folder once loaded."""
 NAMES = (
-    *_FIRST_NAMES,
+    "random",
+    "greedy",
+    "heuristic",
+    "mcts",
+    "champion",
+    "champion-search",
     "champion-policy",
-    *("champion-v1", "champion-search-v1", "champion-v2", "champion-search-v2"),
+    "champion-v1",
+    "champion-search-v1",
+    "champion-v2",
+    "champion-search-v2",
     "champion-policy-v1",
 )
 LATEST = {
@@ -47,28 +54,40 @@ SEARCHES = {
     "champion-search-v1": ("champion-v1", 16),
     "champion-search-v2": ("champion-v2", 32),
 }
-"""Each search's evaluator, and its simulations a move."""
+"""Each search's network, and its simulations a move."""
+ROLLOUT_OPTIONS = ("candidates", "turns", "reward")
 TREE_OPTIONS = ("considered", "gumbel_scale", "value_scale", "reward")
-"""After `@`, these go to the `TreeSearch` and not to its evaluator."""
 
 _SPELLINGS = {normalise(name): name for name in NAMES}
 
 
-class AmbiguousAgentWarning(UserWarning):
-    """A name means both a built-in agent and weights in the working folder."""
+class BatchBot(Protocol):
+    def act_batch(self, batch: BatchEnv) -> Any: ...
 
 
-def load(spec: FilePath, seed: int | None = 0, **options: Any) -> Agent:
-    """The agent with this name, checkpoint path, `module:Class` or `file.py:Class`.
+class DecidingBot(Protocol):
+    def decide(self, batch: BatchEnv) -> Any: ...
 
-    `NAME@200` sets a search's simulations, and puts any other evaluator under search. A search
-    also takes the options `simulations` and `evaluator`, and an SB3 `.zip` takes `vec_normalize`.
-    The weights of your own torch module take its class as `network`. A class gets the options
-    itself. Options may also follow the name, as in `bot.py:Bot,depth=2,label=Deep`, where `label`
-    becomes the agent's `name`.
+
+AgentLike: TypeAlias = FilePath | Bot | BatchBot | DecidingBot | Evaluator | ValueNetwork | type
+"""Whatever `load` takes."""
+
+
+def load(spec: AgentLike, seed: int | None = 0, **options: Any) -> Agent:
+    """The agent with this name, or for this file, class or object.
+
+    Args:
+        spec: One of `NAMES`, a checkpoint, a run folder, a Stable-Baselines3 `.zip`,
+            `module:Class`, `file.py:Class`, or your own class or object. `NAME@200` puts a network
+            under a search of 200 simulations. Options may follow a name, as in
+            `bot.py:Bot,depth=2,label=Deep`, where `label` becomes the agent's `name`.
+        seed: The seed of its random choices, or None for a fresh one.
+        **options: The options of that kind of agent. Your own class gets them as arguments.
     """
+    if isinstance(spec, type):
+        return ClassAgent(spec, seed, **options)
     if not isinstance(spec, str | os.PathLike):
-        raise AnachronyError(f"an agent is a name, a path or module:Class, not {spec!r:.60}")
+        return _without_options(adapted(spec, seed), options)
     if not isinstance(spec, str) or not (parsed := AgentSpec.parse(spec)).written:
         return _load(spec, seed, options)
     given = parsed.options
@@ -85,94 +104,67 @@ def load(spec: FilePath, seed: int | None = 0, **options: Any) -> Agent:
     return agent
 
 
+def built_in_name(text: str) -> str | None:
+    """The one of `NAMES` that `text` spells. It wins over a file or folder of that name."""
+    return _SPELLINGS.get(normalise(text))
+
+
+def network_name(text: str) -> str | None:
+    """The key of `NETWORKS` that `text` names."""
+    name = built_in_name(text) or ""
+    frozen = LATEST.get(name, name)
+    return frozen if frozen in NETWORKS else None
+
+
 def _load(spec: FilePath, seed: int | None, options: dict[str, Any]) -> Agent:
     text = os.fspath(spec)
-    name = _built_in_name(spec) if isinstance(spec, str) else None
-    if name is not None:
-        agent = _built_in(name, seed, options)
-    elif text.endswith((".py", ".py:")) and not os.path.isdir(as_path(text)):  # noqa: PTH112
+    is_name = isinstance(spec, str)
+    budgeted = re.fullmatch(r"(.+)@(-?\d{1,12})", text)
+    if is_name and (name := built_in_name(text)):
+        return _built_in(name, seed, options)
+    if text.endswith((".py", ".py:")) and not os.path.isdir(as_path(text)):  # noqa: PTH112
         raise AnachronyError(f"{text}: name the class too, as in {text.rstrip(':')}:MyBot")
-    elif text and os.path.exists(as_path(text)):  # noqa: PTH110  # Path's raises on a long name
-        agent = _stored(as_path(text), seed, options)
-    elif budgeted := re.fullmatch(r"(.+)@(-?\d{1,12})", text):
+    is_built_in = is_name and budgeted and built_in_name(budgeted[1])
+    if text and not is_built_in and os.path.exists(as_path(text)):  # noqa: PTH110  # for long names
+        return _stored(as_path(text), seed, options)
+    if budgeted:
         return _under_search(text, budgeted[1], int(budgeted[2]), seed, options)
-    elif CLASS_SPEC.fullmatch(text):
-        return CustomAgent(text, seed, **options)
-    elif re.search(r"[./\\]", text):
+    if CLASS_SPEC.fullmatch(text):
+        return ClassAgent(text, seed, **options)
+    if re.search(r"[./\\]", text):
         advice = "; a class is module:Class or file.py:Class" if re.search(r":\w*$", text) else ""
         raise AnachronyError(f"{text}: there is no such checkpoint or run folder{advice}")
-    else:
-        raise AnachronyError(unknown("agent", text, NAMES))
-    if options:
-        raise AnachronyError(f"{text} takes no option {next(iter(options))!r}")
+    raise AnachronyError(unknown("agent", text, NAMES))
+
+
+def _without_options(agent: Agent, options: dict[str, Any]) -> Agent:
+    for key in options:
+        raise AnachronyError(f"{agent.name} takes no option {key!r}")
     return agent
 
 
-def _built_in_name(text: str) -> str | None:
-    """The built-in agent that `text` names. If it could mean a file too, a warning says which."""
-    name = _SPELLINGS.get(normalise(text))
-    if normalise(re.sub(r"@\d+$", "", text)) not in _SPELLINGS:
-        return name
-    if not _holds_weights(Path(text)):
-        return name
-    if name in _FIRST_NAMES:
-        message = f"{text} is the built-in agent. For your own weights of that name, write ./{text}"
-    else:
-        name, spelling = None, built_in_spelling(text)
-        message = f"{text} is your own weights of that name. For the built-in, write {spelling}"
-    warnings.warn(message, AmbiguousAgentWarning, stacklevel=4)
-    return name
-
-
-def _holds_weights(path: Path) -> bool:
-    return any(map(os.path.isfile, (path, path / WEIGHTS_FILE)))
-
-
-def means_built_in(text: str, folder: Path) -> bool:
-    """Whether `load` would give a built-in agent for this plain name, in that working folder."""
-    name = _SPELLINGS.get(normalise(text))
-    return name in _FIRST_NAMES or (name is not None and not _holds_weights(folder / text))
-
-
-def built_in_spelling(name: str) -> str:
-    """The name, or another spelling if weights in the working folder have taken it."""
-    if not _holds_weights(Path(name)):
-        return name
-    return name.replace("-", "_") if "-" in name else name.swapcase()
-
-
-def load_built_in(name: str) -> Agent:
-    """One of `NAMES`, whatever the working folder holds."""
-    return _built_in(name, 0, {})
+def _taken(options: dict[str, Any], keys: tuple[str, ...]) -> dict[str, Any]:
+    return {key: options.pop(key) for key in keys if key in options}
 
 
 def _built_in(name: str, seed: int | None, options: dict[str, Any]) -> Agent:
-    """Takes the options that it knows out of `options`."""
-    frozen, is_standard = LATEST.get(name, name), not options
+    frozen = LATEST.get(name, name)
+    is_standard = not options
     agent: Agent
     if frozen in SEARCHES:
         default, simulations = SEARCHES[frozen]
-        evaluator = (
-            load(options.pop("evaluator"), seed)
-            if "evaluator" in options
-            else _built_in(default, seed, {})
-        )
-        agent = _search(name, evaluator, options.pop("simulations", simulations))
-        is_standard = is_standard and evaluator.built_in is not None
+        network = load(options.pop("evaluator", default), seed)
+        simulations = options.pop("simulations", simulations)
+        agent = RolloutSearch(network, simulations, seed, **_taken(options, ROLLOUT_OPTIONS))
+        is_standard = is_standard and network.built_in is not None
     elif frozen in NETWORKS:
-        agent = _player(replace(deepcopy(_network(frozen)), source=name), seed, {})
-        agent.name = name
+        agent = _player(replace(deepcopy(_network(frozen)), source=name), seed, options)
     else:
         agent = {"random": RandomAgent, "greedy": greedy, "heuristic": heuristic}[name](seed)
         is_standard = is_standard and (name != "heuristic" or has_frozen_weights())
+    agent.name = name
     agent.built_in = frozen if is_standard else None
-    return agent
-
-
-def network_name(text: str, folder: Path) -> str | None:
-    """The key of `NETWORKS` that `text` names, unless weights in that folder have the name."""
-    name = "" if _holds_weights(folder / text) else _SPELLINGS.get(normalise(text), "")
-    return frozen if (frozen := LATEST.get(name, name)) in NETWORKS else None
+    return _without_options(agent, options)
 
 
 @cache
@@ -181,9 +173,10 @@ def _network(frozen: str) -> Checkpoint:
 
 
 def _player(checkpoint: Checkpoint, seed: int | None, options: dict[str, Any]) -> Agent:
+    """Takes the options that it uses out of `options`."""
     if checkpoint.kind == "value":
         return ValueAgent(checkpoint, seed)
-    return PolicyAgent(checkpoint, seed, network=options.pop("network", None))
+    return PolicyAgent(checkpoint, seed, **_taken(options, tuple(options)))
 
 
 def _stored(path: Path, seed: int | None, options: dict[str, Any]) -> Agent:
@@ -191,35 +184,25 @@ def _stored(path: Path, seed: int | None, options: dict[str, Any]) -> Agent:
     if path.suffix.lower() == ".zip":
         from agents.sb3 import SB3Agent  # needs torch
 
-        agent = SB3Agent(path, seed, options.pop("vec_normalize", None))
+        agent = SB3Agent(path, seed, **_taken(options, ("vec_normalize", "temperature")))
     else:
         agent = _player(Checkpoint.load(path), seed, options)
     # In a table, a folder must not pass for the built-in agent of its name.
-    agent.name = f"./{path}" if normalise(str(path)) in _SPELLINGS else str(path)
-    return agent
+    agent.name = f"./{path}" if built_in_name(str(path).partition("@")[0]) else str(path)
+    return _without_options(agent, options)
 
 
 def _under_search(
     name: str, spec: str, simulations: int, seed: int | None, options: dict[str, Any]
 ) -> Agent:
-    """A policy or a user's evaluator gets a `TreeSearch` that plays its best move."""
-    settings = {key: options.pop(key) for key in TREE_OPTIONS if key in options}
-    agent = _load(spec, seed, options)
-    if evaluator_of(agent) is None:
-        agent = _search(name, agent, simulations)
-        for key in settings:
-            raise AnachronyError(f"{name} takes no option {key!r}")
-        return agent
-    settings.setdefault("gumbel_scale", 0)
-    agent = TreeSearch(AgentsEvaluator(agent), simulations, seed, **settings)
+    """The lookahead's agents get rollouts, and any other network a tree."""
+    settings = _taken(options, (*TREE_OPTIONS, *ROLLOUT_OPTIONS))
+    network = _load(spec, seed, options)
+    agent: Agent
+    if isinstance(network, RolloutSearch | LookaheadAgent):
+        agent = RolloutSearch(network, simulations, seed, **_taken(settings, ROLLOUT_OPTIONS))
+    else:
+        chosen: dict[str, Any] = {"gumbel_scale": 0} | _taken(settings, TREE_OPTIONS)
+        agent = TreeSearch(network, simulations, seed, **chosen)
     agent.name = name
-    return agent
-
-
-def _search(name: str, evaluator: Agent, simulations: int) -> Agent:
-    if not isinstance(evaluator, Planner):
-        raise AnachronyError(
-            f"{name}: a search needs an evaluator of positions (greedy, heuristic, champion or a "
-            f"value checkpoint, or before @ any Evaluator), which {evaluator.name} is not"
-        )
-    return evaluator.searching(name, simulations)
+    return _without_options(agent, settings)

@@ -1,36 +1,107 @@
-"""Trained policies as agents. The built-in network is played with NumPy alone."""
+"""The agents that play by a network's logits, with no lookahead."""
 
-from collections.abc import Sequence
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from agents.base import ROWS_PER_CALL, Agent, Generators, games_to_play
-from agents.checkpoints.checkpoint import Checkpoint, FitCheck
-from agents.checkpoints.tensor_files import CheckpointError
-from agents.modules import StoredModule
-from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig
+from agents import networks
+from agents.base import BatchAgent, games_to_play
+from agents.checkpoint import Checkpoint
+from agents.decision import Decision, ValueKind
+from agents.evaluator import Evaluator, check_game, checked_evaluator, evaluated, name_of
+from agents.networks.policy import PolicyNetwork
+from agents.picking import PICKING, pick
+from agents.scores import FIXED_SEED, IN_VP, clockwise_values, present_scores
+from anachrony_env import AnachronyError, BatchEnv, GameConfig
+from anachrony_env.encoding.observation import checked_observation
 from anachrony_env.io.paths import FilePath
-from anachrony_env.io.plain import plain
 from anachrony_env.native.record import Floats, Int8s, Int64s
-from anachrony_env.rules.names import MAX_SEATS, Score
-
-OUTCOME = 0
-SCORES = slice(1, 2 + int(Score.ENDGAME_CONDITIONS))
-OTHER_OUTCOMES = slice(SCORES.stop, SCORES.stop + MAX_SEATS - 1)
-"""The outputs of the built-in value head. They are stored, so they stay when `Score` grows."""
+from anachrony_env.runtime.arguments import real_number
 
 
-class PolicyAgent(Agent):
-    """Plays the likeliest legal action, or samples one if `temperature` is above 0.
+class EvaluatorAgent(BatchAgent):
+    """Plays the legal action to which an evaluator gives the highest logit.
 
-    It is an `Evaluator` too. The weights of a user's own module need its class, as `network`.
+    Its action values are the logits.
+
+    Args:
+        evaluator: Any `Evaluator`.
+        seed: The seed for breaking ties and for sampling.
+        temperature: Above 0, it samples from the softmax of the logits divided by this.
+    """
+
+    observation: str
+
+    def __init__(
+        self, evaluator: Evaluator, seed: int | None = 0, temperature: float = 0.0
+    ) -> None:
+        super().__init__(seed)
+        self.evaluator = checked_evaluator(evaluator)
+        self.name = name_of(evaluator)
+        self.observation = checked_observation(evaluator.observation)
+        self.temperature = real_number("temperature", temperature, 0, 1000)
+
+    def decide_live(self, batch: BatchEnv, seeds: Int64s) -> Decision:
+        out = batch.observe()
+        logits = self._logits(out.observations, out.masks)
+        decision = Decision.blank(batch)
+        as_probabilities = self.value_kind is ValueKind.PROBABILITY
+        if not PICKING.compiled(pick)(
+            logits, out.masks, seeds, self.temperature, as_probabilities, *decision
+        ):
+            raise AnachronyError(f"{self.name} gave a legal action a logit that is not a number")
+        return decision
+
+    def _logits(self, observations: Int8s, masks: Int8s) -> Floats:
+        return evaluated(self.evaluator, observations, masks)[0]
+
+    def check(self, config: GameConfig) -> None:
+        check_game(self.evaluator, config)
+
+    def caveats(self, config: GameConfig) -> tuple[str, ...]:
+        caveats = getattr(self.evaluator, "caveats", None)
+        return tuple(caveats(config)) if caveats else ()
+
+    @property
+    def checksum(self) -> str | None:
+        return getattr(self.evaluator, "checksum", None)
+
+    def compile(self) -> None:
+        PICKING.load()
+
+    def as_network(self) -> Self:
+        return self
+
+    @property
+    def reward(self) -> str | None:
+        """The kind of reward that its values estimate, if the evaluator says."""
+        own = getattr(self.evaluator, "reward", None)
+        return own if isinstance(own, str) else None
+
+    def reward_in_vp(self, is_solo: bool) -> str | None:
+        return self.reward if self.reward in IN_VP else None
+
+    def judge(self, batch: BatchEnv, reward: str) -> tuple[Floats, Floats]:
+        out = batch.observe()
+        return evaluated(self.evaluator, out.observations, out.masks)
+
+
+class PolicyAgent(EvaluatorAgent):
+    """Plays a trained policy's likeliest legal action. It is an `Evaluator` too.
+
+    Its action values are the policy's probabilities.
+
+    Args:
+        checkpoint: A `Checkpoint`, its file or a run folder.
+        seed: The seed for breaking ties and for sampling.
+        temperature: Above 0, it samples from the softmax of the logits divided by this.
+        network: For the weights of your own torch module, its class or the name of that.
+        **options: Further arguments of that class.
     """
 
     name = "policy"
-    observation = "raw"
-    _module: StoredModule | None = None
-    _value_head: tuple[Floats, Floats] | None = None
+    evaluator: PolicyNetwork
+    value_kind = ValueKind.PROBABILITY
 
     def __init__(
         self,
@@ -38,201 +109,57 @@ class PolicyAgent(Agent):
         seed: int | None = 0,
         temperature: float = 0.0,
         network: str | type | None = None,
+        **options: Any,
     ) -> None:
-        super().__init__(seed)
-        temperature = plain(temperature)
-        if not isinstance(temperature, int | float) or not 0 <= temperature <= 1000:
-            raise AnachronyError(f"temperature must be from 0 to 1000, not {temperature!r:.60}")
         if not isinstance(checkpoint, Checkpoint):
             checkpoint = Checkpoint.load(checkpoint)
+        if network is not None:
+            options["network"] = network
+        super().__init__(networks.read_policy(checkpoint, **options), seed, temperature)
+        self.name = type(self).name
         self.checkpoint = checkpoint
-        self.temperature = temperature
-        self.observation = checkpoint.observation
-        self._check_fit = FitCheck(checkpoint)
-        if checkpoint.network is None:
-            if network is not None:
-                raise CheckpointError(
-                    f"{checkpoint.source} holds the built-in network, so it takes no `network`"
-                )
-            self._levels = _levels(checkpoint)
-            self._layers = policy_layers(checkpoint)
-            self._value_head = _value_head(checkpoint, self._layers[-1][0].shape[1])
-        elif network is None:
-            raise CheckpointError(
-                f"{checkpoint.source} holds the weights of your own network, and a checkpoint "
-                f"never imports code; if you trust it, pass network={checkpoint.network!r:.300}, "
-                "or end the agent's name with ,network=CLASS"
-            )
-        else:
-            self._module = StoredModule(checkpoint, network)
-            _ = self._module.evaluator  # a class that does not fit is refused now
-
-    @property
-    def reward(self) -> str | None:
-        """What its values estimate, if its checkpoint says."""
-        return self.checkpoint.extras.get("reward")
-
-    def check(self, config: GameConfig) -> None:
-        self._check_fit(config)
-
-    def caveats(self, config: GameConfig) -> tuple[str, ...]:
-        return self.checkpoint.caveats(config)
-
-    @property
-    def checksum(self) -> str | None:
-        return self.checkpoint.checksum
-
-    def _hidden(self, observations: Int8s) -> Floats:
-        hidden = observations.astype(np.float32)
-        if self._levels is not None:
-            places, floors, steps = self._levels
-            hidden = np.clip((hidden.take(places, axis=1) - floors) / steps, 0, 1)
-        for weight, bias in self._layers[:-1]:
-            # A game without the last blocks of the observation reads as if they were zero.
-            hidden = np.maximum(hidden @ weight[:, : hidden.shape[1]].T + bias, 0)
-        return hidden
-
-    def logits(self, observations: Int8s) -> Floats:
-        """One row of scores, before masking, for each row of observations."""
-        if self._module is not None:
-            shape = len(observations), self.checkpoint.layout.action_count
-            return self.evaluate(observations, np.ones(shape, np.int8))[0]
-        weight, bias = self._layers[-1]
-        return self._hidden(observations) @ weight.T + bias
 
     def evaluate(self, observations: Int8s, masks: Int8s) -> tuple[Floats, Floats]:
-        """The logits, and each seat's expected outcome. Without a value head, those are 0."""
-        values, actions = np.zeros((len(masks), MAX_SEATS), np.float32), masks.shape[1]
-        if self._module is None and self._value_head is None:
-            return self.logits(observations)[:, :actions], values
-        layout = self.checkpoint.layout
-        observations = padded(observations, layout.size)
-        if self._module is not None:
-            masks = padded(masks, layout.action_count)
-            logits, values = self._module.evaluator.evaluate(observations, masks)
-            return logits[:, :actions], values
-        assert self._value_head is not None
-        hidden, heads = self._hidden(observations), (self._layers[-1], self._value_head)
-        logits, outputs = (hidden @ weight.T + bias for weight, bias in heads)
-        present = layout.view(observations, "seats.present")
-        values = zero_sum_values(outputs[:, OUTCOME], present)
-        if outputs.shape[1] == OTHER_OUTCOMES.stop:
-            values[:, 1:] = outputs[:, OTHER_OUTCOMES] * present[:, 1:]
-        return logits[:, :actions], values
+        """The logits, and each seat's expected outcome. Without a critic, those are 0."""
+        return self.evaluator.evaluate(observations, masks)
 
     def _logits(self, observations: Int8s, masks: Int8s) -> Floats:
-        if self._module is None:
-            return self.logits(observations)
-        return self.evaluate(observations, masks)[0]
+        return np.ascontiguousarray(self.evaluator.logits(observations, masks), np.float32)
 
-    def _seen(self, game: Game) -> tuple[Int8s, Int8s]:
-        return game.observe(game.seat, self.observation)[None], game.action_mask()[None]
+    def values(self, batch: BatchEnv) -> Floats:
+        """Each seat's expected final score, in the shape `(games, 4)` and in seat order.
 
-    def action_values(self, game: Game) -> dict[int, float]:
-        """The probability that the network gives each legal action."""
-        if game.seat < 0:
-            return {}
-        self.check(game.config)
-        legal = game.legal_actions()
-        logits = self._logits(*self._seen(game))[0, legal].astype(np.float64)
-        odds = np.exp(logits - logits.max())
-        return dict(zip(legal, (odds / odds.sum()).tolist(), strict=True))
+        Each player's comes from its own observation. No policy has learned a solo opponent's, so
+        that is NaN until the game is over. A seat that a game lacks has 0.
+        """
+        if not self.evaluator.predicts_scores:
+            raise AnachronyError(f"{self.name} has not learned to predict scores")
+        # Another seat's observation shows its secrets, so those are redrawn, and always alike.
+        batch = batch.determinize([FIXED_SEED] * batch.num_games)
+        values = present_scores(batch)
+        live = games_to_play(batch, None)
+        players = batch.player_counts[live]
+        for seat in range(players.max(initial=0)):
+            seated = live[players > seat]
+            for first in range(0, len(seated), self.rows_per_call):
+                rows = seated[first : first + self.rows_per_call]
+                observations = self.checked_rows(batch, rows).observe(seat).observations
+                values[rows, seat] += self.evaluator.vp_to_come(observations)
+        values[live[players == 1], 1] = np.nan
+        return values
 
-    def choose(self, game: Game) -> int:
-        self.check(game.config)
-        return int(self._pick(*self._seen(game))[0])
+    def reward_in_vp(self, is_solo: bool) -> str | None:
+        if self.reward in IN_VP or not self.evaluator.predicts_scores:
+            return super().reward_in_vp(is_solo)
+        return "score_delta" if is_solo else "margin"
 
-    def act_batch(self, batch: BatchEnv, only: NDArray[np.bool_] | None = None) -> Int64s:
-        for config in batch.configs:
-            self.check(config)
-        turn = np.flatnonzero(games_to_play(batch, only) & (batch.seats >= 0))
-        actions = np.zeros(batch.num_games, np.int64)
-        for first in range(0, len(turn), ROWS_PER_CALL):
-            rows = turn[first : first + ROWS_PER_CALL]
-            out = batch.take(rows, self.observation).observe()
-            actions[rows] = self._pick(out.observations, out.masks)
-        return actions
-
-    def act_each(self, batch: BatchEnv, rngs: Generators) -> Int64s:
-        """What `act` plays in each game with that game's generator. None may be over."""
-        for config in batch.configs:
-            self.check(config)
-        out = batch.observe()
-        return self._pick(out.observations, out.masks, rngs)
-
-    def _pick(self, observations: Int8s, masks: Int8s, rngs: Generators = ()) -> Int64s:
-        rows, actions = legal_pairs(masks)
-        scores = self._logits(observations, masks)[rows, actions]
-        if self.temperature:
-            draws = zip(rngs, np.bincount(rows), strict=True) if rngs else [(self.rng, len(rows))]
-            scores += self.temperature * np.concatenate([rng.gumbel(size=n) for rng, n in draws])
-        return actions[best_of_each_row(rows, scores)]
-
-
-def policy_layers(checkpoint: Checkpoint) -> Sequence[tuple[Floats, Floats]]:
-    """The weight and bias of each hidden layer, then of the policy head."""
-    if checkpoint.kind != "policy":
-        raise CheckpointError(f"{checkpoint.source}: holds a value network, not a policy network")
-    depth = max(sum(name.startswith("hidden.") for name in checkpoint.weights) // 2, 1)
-    levels, actions = _levels(checkpoint), checkpoint.layout.action_count
-    width = checkpoint.layout.size if levels is None else len(levels[0])
-    layers = []
-    for name in [*(f"hidden.{place}" for place in range(depth)), "policy"]:
-        outputs = actions if name == "policy" else None
-        weight = checkpoint.array(f"{name}.weight", outputs, width)
-        width = len(weight)
-        layers.append((weight, checkpoint.array(f"{name}.bias", width)))
-    return layers
-
-
-def _levels(checkpoint: Checkpoint) -> tuple[Int64s, Floats, Floats] | None:
-    """For each level of the features: the count that it reads, where it starts, and its length."""
-    if checkpoint.observation == "raw":
-        return None
-    floors = checkpoint.array("levels.floors", None)
-    steps = checkpoint.array("levels.steps", len(floors))
-    places = checkpoint.weights.get("levels.places", np.empty(0))
-    is_index = places.dtype.kind == "i" and places.shape == floors.shape
-    if not (is_index and ((places >= 0) & (places < checkpoint.layout.size) & (steps > 0)).all()):
-        raise CheckpointError(f"{checkpoint.source}: its levels do not fit the features")
-    return places, floors, steps
-
-
-def _value_head(checkpoint: Checkpoint, width: int) -> tuple[Floats, Floats] | None:
-    """A policy that other code wrote may have none, or other arrays under these names."""
-    shapes = [np.shape(checkpoint.weights.get(f"value.{part}", ())) for part in ("weight", "bias")]
-    for outputs in (SCORES.stop, OTHER_OUTCOMES.stop):
-        if shapes == [(outputs, width), (outputs,)]:
-            weight = checkpoint.array("value.weight", outputs, width)
-            return weight, checkpoint.array("value.bias", outputs)
-    return None
-
-
-def zero_sum_values(own: Floats, present: Int8s) -> Floats:
-    """Each seat's value, where the other seats share the loss of what the observer gains."""
-    shares = present.astype(np.float32)
-    shares[:, 1] = 1  # a solo opponent is not among the raw observation's seats
-    shares /= -shares[:, 1:].sum(1, keepdims=True)
-    shares[:, 0] = 1
-    return shares * own[:, None]
-
-
-def padded(rows: Int8s, width: int) -> Int8s:
-    """With zeros for the last blocks or actions, if the game lacks them."""
-    missing = width - rows.shape[1]
-    if missing < 0:
-        raise AnachronyError(f"the network reads rows of {width} values, not {rows.shape[1]}")
-    return np.pad(rows, ((0, 0), (0, missing))) if missing else rows
-
-
-def legal_pairs(masks: Int8s) -> tuple[Int64s, Int64s]:
-    """The row and the id of every legal action, row by row."""
-    return np.divmod(np.flatnonzero(masks.view(np.bool_)), masks.shape[1])
-
-
-def best_of_each_row(rows: Int64s, scores: NDArray[np.floating]) -> Int64s:
-    """Where each row's highest score is, among pairs as `legal_pairs` lists them."""
-    starts = np.flatnonzero(np.diff(rows, prepend=-1))
-    # Not `==`: scores that overflowed to NaN must still give a legal action.
-    best = np.flatnonzero(~(scores < np.maximum.reduceat(scores, starts)[rows]))
-    return best[np.searchsorted(best, starts)]
+    def judge(self, batch: BatchEnv, reward: str) -> tuple[Floats, Floats]:
+        logits, values = super().judge(batch, reward)
+        if reward == self.reward or reward not in IN_VP or not self.evaluator.predicts_scores:
+            return logits, values
+        scores = self.values(batch)
+        if reward == "margin" and np.isnan(scores).any():
+            raise AnachronyError(
+                f"{self.name} has not learned a solo opponent's score; use reward='score_delta'"
+            )
+        return logits, clockwise_values(np.nan_to_num(scores), batch, reward)

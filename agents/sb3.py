@@ -6,14 +6,14 @@ import os
 import zipfile
 from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from agents.base import Agent
-from agents.checkpoints.tensor_files import CheckpointError, checksum_of_modules
-from agents.checkpoints.vec_normalize import ObservationStatistics, statistics_of
-from agents.policy import PolicyAgent, zero_sum_values
+from agents.networks.policy import PolicyNetwork, zero_sum_values
+from agents.policy import EvaluatorAgent, PolicyAgent
+from agents.storage.tensor_files import CheckpointError, checksum_of_modules
+from agents.storage.vec_normalize import statistics_of
 from anachrony_env import GameConfig, layout
 from anachrony_env.adapters.scaling import UnitScale
 from anachrony_env.io.paths import FilePath, as_path
@@ -44,27 +44,36 @@ def save(model: "MaskablePPO", path: FilePath) -> None:
 class SB3Agent(PolicyAgent):
     """Plays the likeliest legal action. As an `Evaluator`, it gives the model's own value.
 
-    Given a live model in place of a path, it plays a frozen copy of the present weights.
-    `vec_normalize` is the wrapper that it was trained under, or the file that the wrapper saved.
-    A live model and a file from `save` have their own.
+    Args:
+        model: A `.zip` file, or a live model, of whose present weights it plays a frozen copy.
+        seed: The seed for breaking ties and for sampling.
+        vec_normalize: The wrapper that it was trained under, or the file that the wrapper saved.
+            A live model and a file from `save` have their own.
+        temperature: Above 0, it samples from the softmax of the logits divided by this.
     """
-
-    _statistics: ObservationStatistics | None = None
-    _layout: str | None = None
-    _fitting: frozenset[int] = frozenset()
 
     def __init__(
         self,
         model: "FilePath | MaskablePPO",
         seed: int | None = 0,
-        vec_normalize: "FilePath | VecNormalize | None" = None,
+        vec_normalize: "FilePath | VecNormalize | Literal[False] | None" = None,
+        temperature: float = 0.0,
     ) -> None:
-        Agent.__init__(self, seed)
-        self.temperature = 0.0
+        EvaluatorAgent.__init__(self, SB3Network(model, vec_normalize), seed, temperature)
+
+
+class SB3Network(PolicyNetwork):
+    def __init__(
+        self,
+        model: "FilePath | MaskablePPO",
+        vec_normalize: "FilePath | VecNormalize | Literal[False] | None",
+    ) -> None:
         source: Any = model
-        self.name, file = "MaskablePPO", None
+        self.name = "MaskablePPO"
+        file = None
         if isinstance(model, str | os.PathLike):
-            self.name, source = str(model), _load(file := as_path(model))
+            self.name = str(model)
+            source = _load(file := as_path(model))
         policy: Any = getattr(source, "policy", None)
         self._size = _input_size(policy, self.name)
         self._layout = getattr(policy.observation_space, "anachrony_layout", None)
@@ -75,6 +84,7 @@ class SB3Agent(PolicyAgent):
         parts += [policy.vf_features_extractor, policy.value_net]
         self._parts = [part.cpu().eval().requires_grad_(False) for part in copy.deepcopy(parts)]
         self._scale: UnitScale | None = None
+        self._fitting: frozenset[int] = frozenset()
 
     def check(self, config: GameConfig) -> None:
         if config.option_bits in self._fitting:
@@ -96,9 +106,6 @@ class SB3Agent(PolicyAgent):
         self._scale, self._shown = scale, shown
         self._fitting |= {config.option_bits}
 
-    def caveats(self, config: GameConfig) -> tuple[str, ...]:
-        return ()
-
     @property
     def checksum(self) -> str | None:
         return checksum_of_modules(*self._parts)
@@ -111,8 +118,8 @@ class SB3Agent(PolicyAgent):
         seen = self._scale(observations)
         return torch.from_numpy(seen if self._statistics is None else self._statistics(seen))
 
-    def logits(self, observations: Int8s) -> Floats:
-        return self._actor_logits(self._inputs(observations))
+    def logits(self, observations: Int8s, masks: Int8s) -> Floats:
+        return self._actor_logits(self._inputs(observations))[:, : masks.shape[1]]
 
     def _actor_logits(self, inputs: "Tensor") -> Floats:
         features, body, head = self._parts[:3]

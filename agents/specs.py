@@ -11,8 +11,6 @@ from anachrony_env import AnachronyError
 from anachrony_env.io.options import option_value
 from anachrony_env.io.paths import as_path
 
-__all__ = ["AgentSpec", "file_of", "option_value"]
-
 _KEY = r",\s*([^\W\d]\w*)="
 _ENCLOSED = r""""(?:[^"\\]|\\.)*"|'[^']*'|\{[^{}]*\}|\[[^\[\]]*\]"""
 _OPTION = re.compile(rf"{_KEY}({_ENCLOSED}|.*?)(?={_KEY}|\Z)", re.DOTALL)

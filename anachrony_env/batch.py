@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from anachrony_env.config import GameConfig, checked_config
+from anachrony_env.config import GameConfig
 from anachrony_env.encoding.actions import MOVE_IDS
 from anachrony_env.encoding.observation import layout
 from anachrony_env.errors import AnachronyError, IllegalActionError
@@ -24,6 +24,7 @@ from anachrony_env.rules.state import State
 from anachrony_env.runtime import batch_loops, branching, snapshots
 from anachrony_env.runtime.arguments import (
     MAX_THREADS,
+    Seeds,
     as_integer,
     checked_mask,
     checked_seed,
@@ -219,9 +220,9 @@ class BatchEnv:
             set_observation(options, self._starts.used_by(origins) or self.configs, observation)
         return BatchEnv._of_states(options, self._starts, self.threads, states, origins)
 
-    def _redrawn(self, states: Int8s, origins: Int32s, seed: int) -> "BatchEnv":
+    def _redrawn(self, states: Int8s, origins: Int32s, seeds: Int64s) -> "BatchEnv":
         """A batch of redrawn games. This one's seed or start positions would give the true ones."""
-        starts, options = self._starts, self._options_for(seed_from(seed))
+        starts, options = self._starts, self._options_for(seed_from(seeds.tobytes()))
         kinds = starts.kinds[origins]
         return BatchEnv._of_states(options, starts.openings, self.threads, states, kinds)
 
@@ -250,12 +251,6 @@ class BatchEnv:
             raise AnachronyError("this batch mixes configurations; see `configs` and `by_config`")
         return configs.pop()
 
-    @config.setter
-    def config(self, config: GameConfig) -> None:
-        # A subclass may keep its argument under this name, as it could in the first release.
-        if hasattr(self, "_starts") and (checked_config(config),) != self.configs:
-            raise AnachronyError("a batch's configuration is fixed when it is made")
-
     def by_config(self) -> Iterator[tuple[GameConfig, NDArray[np.bool_]]]:
         """Each configuration that a game now has, with a mask of those games."""
         if len(self.configs) == 1:
@@ -280,11 +275,6 @@ class BatchEnv:
     def player_counts(self) -> Int64s:
         """How many players each game has, without a solo opponent."""
         return self._starts.player_counts[self._origins]
-
-    @property
-    def _random_calls(self) -> int:
-        """`training.ppo.progress` reads it."""
-        return self._draws.random_calls
 
     def loop_arguments(self) -> LoopArguments:
         """What every compiled loop over the games starts with. It is not public."""
@@ -537,17 +527,22 @@ class BatchEnv:
         places = {config: self._starts.configs.index(config) for config in new}
         return np.array([places[config] for config in configs], np.int32)
 
-    def determinize(self, seed: int | None = None) -> "BatchEnv":
-        """A copy in which all that each game's seat to move cannot see is redrawn from `seed`."""
-        seed, copies = checked_seed(seed), np.empty_like(self.states)
+    def determinize(self, seed: Seeds = None) -> "BatchEnv":
+        """A copy in which all that each game's seat to move cannot see is redrawn from `seed`.
+
+        With one seed for each game, games that have the same seed meet the same luck.
+        """
+        seeds = branching.redraw_seeds(seed, self.num_games)
+        copies = np.empty_like(self.states)
         with self._guard.lock:
-            self._run(branching.determinize_games, self._everyone, seed, copies, unit=BRANCHING)
-            return self._redrawn(copies, self._origins, seed)
+            self._run(branching.determinize_games, self._everyone, seeds, copies, unit=BRANCHING)
+            return self._redrawn(copies, self._origins, seeds)
 
     def determinize_into(self, copies: "BatchEnv", only: NDArray[np.bool_], seed: int) -> None:
         """Redraw some rows into a batch that was made from the same list. It is not public."""
         chosen = only.view(np.int8)
-        self._run(branching.determinize_games, chosen, seed, copies.states, unit=BRANCHING)
+        seeds = branching.redraw_seeds(seed, self.num_games)
+        self._run(branching.determinize_games, chosen, seeds, copies.states, unit=BRANCHING)
         np.copyto(copies._origins, self._origins, where=only)
         copies._outdated |= chosen
         copies.reseed(seed_from(seed))
@@ -570,19 +565,20 @@ class BatchEnv:
             self._run(branching.expand_games, firsts, states, actions, unit=BRANCHING)
             return Branches(self._sibling(states, self._origins[parents]), parents, actions)
 
-    def afterstates(self, seed: int | None = 0, breadth: int = 64) -> Branches:
+    def afterstates(self, seed: Seeds = 0, breadth: int = 64) -> Branches:
         """The positions after each way to finish the move that is under way, in each game.
 
-        Secrets and luck are drawn from `seed`. Each action leads to `breadth` rows at most.
+        Secrets and luck are drawn from `seed`, as in `determinize`. Each action leads to `breadth`
+        rows at most.
         """
         breadth = whole_number("breadth", breadth, 1, branching.MAX_BREADTH)
-        seed = checked_seed(seed)
+        seeds = branching.redraw_seeds(seed, self.num_games)
         with self._guard.lock:
             counts = field_of(self.states, "legal_count")
             states, parents, actions = branching.afterstates(
-                self.loop_arguments(), counts, self.threads, seed, breadth
+                self.loop_arguments(), counts, self.threads, seeds, breadth
             )
-            return Branches(self._redrawn(states, self._origins[parents], seed), parents, actions)
+            return Branches(self._redrawn(states, self._origins[parents], seeds), parents, actions)
 
     def snapshot(self) -> Columns:
         """The games in progress and the counters that later ones follow from, as named arrays."""

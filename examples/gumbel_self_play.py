@@ -110,7 +110,7 @@ def main(
     stored.save(out / "weights.safetensors")
 
     for simulations in sorted({min(n, most_simulations) for n in (0, 8, 32, 128)}):
-        player = agents.EvaluatorAgent(evaluator)
+        player: agents.Agent = agents.EvaluatorAgent(evaluator)
         if simulations:
             player = agents.TreeSearch(evaluator, simulations, gumbel_scale=0, reward=REWARD)
         results = agents.arena(player, "heuristic", config=CONFIG, games=test_games, threads=1)

@@ -51,6 +51,13 @@ def stops(config, seed, manual_chance=False):
     return play_on(an.Game(config, seed, "numba", manual_chance), seed, seed % len(Style))
 
 
+def finished(players=2, seed=0):
+    game = an.Game(an.GameConfig(players), seed)
+    while not game.is_over:
+        game.step(game.legal_actions()[-1])
+    return game
+
+
 def sample(games, every, manual_chance=False):
     """Copies of every so many stops, over a spread of configurations."""
     for seed, config in enumerate(spread(games)):

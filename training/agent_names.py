@@ -8,9 +8,9 @@ from typing import Annotated, Any, TypeAlias, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ValidationInfo
 
-from agents.loading import built_in_spelling, means_built_in, network_name
+from agents.loading import built_in_name, network_name
 from agents.specs import AgentSpec, file_of
-from agents.user_code import CLASS_SPEC, NamedCode
+from agents.user.code import CLASS_SPEC, NamedCode
 from anachrony_env.io.paths import as_path
 from anachrony_env.io.spelling import normalise
 
@@ -51,8 +51,8 @@ def anchored(name: str, folder: Path) -> str:
 def _anchored(name: str, folder: Path) -> str:
     if not name:
         return name
-    if means_built_in(name, folder):
-        return name if means_built_in(name, Path()) else built_in_spelling(name)
+    if built_in_name(re.sub(r"@-?\d+$", "", name)):
+        return name
     if not _exists(folder / as_path(name)):
         if budgeted := re.fullmatch(r"(.+)(@-?\d+)", name):
             return _anchored(budgeted[1], folder) + budgeted[2]
@@ -69,7 +69,7 @@ def _anchored(name: str, folder: Path) -> str:
 def start_name(name: str, folder: Path) -> str:
     """The whole path of the weights to fine-tune, or the name of a built-in network."""
     file = folder / as_path(name)
-    return network_name(name, folder) or str(file.resolve())
+    return network_name(name) or str(file.resolve())
 
 
 def with_frozen_names(table: T, frozen: Mapping[str, str]) -> T:
@@ -84,7 +84,7 @@ def _frozen(name: str, frozen: Mapping[str, str]) -> str:
         spec = spec.with_text("evaluator", _frozen(spec.text("evaluator"), frozen))
     for old, new in frozen.items():
         if normalise(old) == normalise(base):
-            return str(spec._replace(name=built_in_spelling(new) + at + budget))
+            return str(spec._replace(name=new + at + budget))
     return str(spec)
 
 

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from agents.base import Agent
-from agents.checkpoints.checkpoint import Checkpoint
-from agents.custom import moves_in_batch
+from agents.checkpoint import Checkpoint
+from agents.loading import load
 from agents.measuring.estimates import Sample, rate
 from anachrony_env import BatchEnv, Game, GameConfig
 from anachrony_env.config import PATHS
@@ -84,7 +84,7 @@ def evaluate(
         caveats = caveats_in(game, agent, opponent, checkpoint)
         for name in [path] if path else PATHS:
             if seatings(game, name):
-                players = agent.with_seed(first_seed), opponent.with_seed(first_seed)
+                players = load(agent).with_seed(first_seed), load(opponent).with_seed(first_seed)
                 results.append(replace(_match(*players, game, label, name, seeds), caveats=caveats))
     return results
 
@@ -108,7 +108,7 @@ def _match(
         actions = np.zeros(len(seeds), np.int64)
         for player, turn in ((agent, out.seats == seats), (opponent, live & (out.seats != seats))):
             if turn.any():
-                actions[turn] = moves_in_batch(player, batch, turn)[turn]
+                actions[turn] = player.act_batch(batch, turn)[turn]
         out = batch.step(actions, out)
     scores = batch.scores()
     is_own = np.arange(scores.shape[1]) == seats[:, None]

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict
 
 from agents.base import Agent
 from agents.checkpoint import Checkpoint
-from agents.user_code import NamedCode
+from agents.user.code import NamedCode
 from anachrony_env import ConfigError, GameConfig
 
 LEARNERS = {"ppo": "training.ppo", "td": "training.td", "distillation": "training.distillation"}

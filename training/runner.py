@@ -17,10 +17,10 @@ from rich.console import Console
 
 import agents
 from agents.base import Agent
-from agents.checkpoints.checkpoint import WEIGHTS_FILE, Checkpoint
-from agents.checkpoints.tensor_files import CheckpointError
+from agents.checkpoint import WEIGHTS_FILE, Checkpoint
 from agents.loading import NETWORKS
-from agents.user_code import unchanging_code
+from agents.storage.tensor_files import CheckpointError
+from agents.user.edits import unchanging_code
 from anachrony_env import AnachronyError, GameConfig
 from anachrony_env.io.paths import FilePath, as_path
 from training import folder as files

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rich.console import Console
 
-from agents.user_code import unchanging_code
+from agents.user.edits import unchanging_code
 from anachrony_env import AnachronyError
 from anachrony_env.io.paths import FilePath, as_path
 from anachrony_env.io.writing import write_atomically

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from agents.checkpoints.tensor_files import Arrays, read_tensors, write_tensors
+from agents.storage.tensor_files import Arrays, read_tensors, write_tensors
 from anachrony_env import AnachronyError
 from anachrony_env.io.formats import Format
 from training.learner import Snapshot

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from agents.base import Agent
 from agents.baselines import WEIGHT_FILES, WEIGHT_NAMES, heuristic, read_weights
-from agents.lookahead.heuristic import WeightSet
+from agents.search.lookahead.heuristic import WeightSet
 from anachrony_env import AnachronyError, BatchEnv, GameConfig, StandInWarning
 from anachrony_env.config import PATHS
 from anachrony_env.io.writing import write_atomically

@@ -14,9 +14,9 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from agents.checkpoints.tensor_files import Arrays
 from agents.matches.outcomes import Count, Failure, Text
 from agents.matches.stored import RecordedSetup, read_checked, without_forfeits
+from agents.storage.tensor_files import Arrays
 from anachrony_env import SCORE_LINES, AnachronyError
 from anachrony_env.errors import unknown
 from anachrony_env.io.formats import Format

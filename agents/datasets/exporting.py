@@ -11,8 +11,9 @@ from agents.datasets.recorder import Note, Recorder, require_action_values
 from agents.datasets.resuming import games_missing, require_same_agents, require_same_options
 from agents.datasets.trajectories import Trajectory, trajectory
 from agents.datasets.writing import DatasetWriter, open_for_writing
+from agents.loading import AgentLike
 from agents.matches import running
-from agents.matches.entrants import Entrant, enter
+from agents.matches.entrants import enter
 from agents.matches.outcomes import Failure, warn_of
 from agents.matches.referee import Referee, checked_time_limit
 from agents.matches.schedules import (
@@ -41,7 +42,7 @@ _SEEDS_PER_EXPORT = 2**32
 
 
 def export(
-    *agents: Entrant,
+    *agents: AgentLike,
     out: FilePath,
     config: GameConfig | None = None,
     games: int = GAMES,

@@ -4,8 +4,6 @@ from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 from agents.base import Agent
-from agents.search.planner import Planner
-from agents.search.value import ValueAgent
 from anachrony_env import AnachronyError, Game
 from anachrony_env.runtime.game_log import LogReceiver, log_receiver
 
@@ -30,13 +28,11 @@ class Recorder(Agent):
         self.name = agent.name
         self._notes = notes
         self._player = agent
-        self._valuer = agent if wants_values else None
+        self._wants_values = wants_values and agent.has_action_values
 
     def with_seed(self, seed: int) -> Self:
         other = super().with_seed(seed)
         other._player = self._player.with_seed(seed)
-        # A second copy is asked for the values, so that asking cannot change the moves.
-        other._valuer = None if self._valuer is None else self._valuer.with_seed(seed)
         return other
 
     @property
@@ -47,19 +43,14 @@ class Recorder(Agent):
     def fallbacks(self) -> int | None:
         return self._player.fallbacks
 
-    def choose(self, game: Game) -> int:
+    def act(self, game: Game) -> int:
         before = self.fallbacks
         action, values = self._move_and_values(game)
         self._notes.append(Note(values, is_fallback=self.fallbacks != before))
         return action
 
     def _move_and_values(self, game: Game) -> tuple[int, dict[int, float]]:
-        if self._valuer is None:
+        if not self._wants_values:
             return self._player.act(game), {}
-        # Not for a user's subclass, which may choose in its own way.
-        if isinstance(self._player, Planner) and type(self._player) in (Planner, ValueAgent):
-            return self._player.act_with_values(game)
-        values = self._valuer.action_values(game.clone())
-        if illegal := values.keys() - set(game.legal_actions()):
-            raise AnachronyError(f"action_values: {illegal.pop()!r:.60} is not a legal action's id")
-        return self._player.act(game), {int(move): float(value) for move, value in values.items()}
+        decision = self._player.decide(self._player.batch_of(game))
+        return int(decision.actions[0]), decision.values_in(0)

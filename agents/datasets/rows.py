@@ -8,8 +8,8 @@ import torch
 from torch import distributed
 from torch.utils.data import IterableDataset, get_worker_info
 
-from agents.checkpoints.tensor_files import Arrays
 from agents.datasets.dataset import Dataset
+from agents.storage.tensor_files import Arrays
 from anachrony_env.io.paths import FilePath
 from anachrony_env.runtime.arguments import whole_number
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.checkpoints.tensor_files import Arrays
 from agents.datasets.dataset import Fallback, Manifest
 from agents.datasets.recorder import Note
 from agents.matches.schedules import ScheduledGame
+from agents.storage.tensor_files import Arrays
 from anachrony_env import BatchEnv, Game
 from anachrony_env.rules.names import MAX_SEATS
 

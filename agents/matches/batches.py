@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from time import thread_time
 from typing import Any, Self, TypeAlias
 
-from agents.base import AgentUnavailableError, ask_for_batch, observation_of
-from agents.batching import Batching, batching_of
-from agents.custom import BotAgent, bot_of, move_of
+import numpy as np
+
+from agents.base import Agent, AgentUnavailableError, observation_of, seed_from
 from agents.matches.groups import Group
 from agents.matches.referee import LiveGame, PlayedGame, Referee, describe, private_seed
 from agents.matches.threads import Abandoned
 from anachrony_env import BatchEnv, Game
+from anachrony_env.native.record import Int64s
 
 MAX_COPIES = 16
 """The size of a group in which each game has its own copy of a user's bot, weights and all."""
@@ -30,7 +31,7 @@ class GroupReferee:
     """A result depends only on its `Group`, so any thread or machine can play it."""
 
     referee: Referee
-    batched: Mapping[str, Batching]
+    batched: frozenset[str]
     """The agents that are asked for batches."""
     batch_size: int
 
@@ -38,26 +39,26 @@ class GroupReferee:
     def of(cls, referee: Referee, batch_size: int) -> Self:
         """A time limit is for one move, which a batch's time says nothing about."""
         if batch_size == 1 or referee.time_limit is not None:
-            return cls(referee, {}, 1)
-        kinds = {
-            name: batching_of(bot_of(agent))
+            return cls(referee, frozenset(), 1)
+        batched = frozenset(
+            name
             for name, agent in referee.agents.items()
-            if agent.fallbacks is None  # each seat's own copy counts them
-        }
-        return cls(referee, {n: k for n, k in kinds.items() if k is not Batching.NONE}, batch_size)
+            if agent.prefers_batches and agent.fallbacks is None  # each seat counts its own
+        )
+        return cls(referee, batched, batch_size)
 
     def group_size(self, names: frozenset[str]) -> int:
-        singly = names - self.batched.keys()
+        singly = names - self.batched
         # A language model's games are dear, and a run that stops loses its unfinished groups.
         if singly == names or any(self.referee.agents[n].fallbacks is not None for n in singly):
             return 1
-        has_copies = any(isinstance(self.referee.agents[name], BotAgent) for name in singly)
+        has_copies = any(self.referee.agents[name].has_memory for name in singly)
         return min(self.batch_size, MAX_COPIES) if has_copies else self.batch_size
 
     def play(self, group: Group, stopped: Callable[[], bool] = bool) -> Iterator[PlayedGame]:
         """Each game as it ends."""
         number, scheduled = group[0]
-        if self.batched.keys().isdisjoint(scheduled.lineup):
+        if self.batched.isdisjoint(scheduled.lineup):
             yield self.referee.play(number, scheduled, stopped)
         else:
             self.referee.compile_for(scheduled.lineup)
@@ -78,16 +79,17 @@ class GroupReferee:
 
 class _LiveGroup:
     def __init__(
-        self, referee: Referee, batched: Mapping[str, Batching], stopped: Callable[[], bool]
+        self, referee: Referee, batched: frozenset[str], stopped: Callable[[], bool]
     ) -> None:
         self._referee, self._batched, self._stopped = referee, batched, stopped
-        self._bots: dict[_Mover, Any] = {}
+        self._players: dict[_Mover, Agent] = {}
+        self._streams: dict[tuple[LiveGame, int], np.random.Generator] = {}
         self._errors: dict[str, str] = {}
 
     def play(self, group: Group) -> Iterator[PlayedGame]:
         ready = [LiveGame(number, scheduled) for number, scheduled in group]
         agents = self._referee.agents
-        seated = {n: a for n, a in agents.items() if self._batched.get(n) is not Batching.ACT_BATCH}
+        seated = {n: a for n, a in agents.items() if n not in self._batched}
         movers = {live: self._movers(live.scheduled.lineup) for live in ready}
         singly = {
             live: {*range(len(live.scheduled.lineup))} - movers[live].keys() for live in ready
@@ -113,9 +115,9 @@ class _LiveGroup:
 
     def _movers(self, lineup: Sequence[str]) -> dict[int, _Mover]:
         return {
-            seat: (name, lineup[:seat].count(name) if kind is Batching.ACT_BATCH else 0)
+            seat: (name, lineup[:seat].count(name) if self._referee.agents[name].has_memory else 0)
             for seat, name in enumerate(lineup)
-            if (kind := self._batched.get(name))
+            if name in self._batched
         }
 
     def _move(self, mover: _Mover, games: Sequence[LiveGame]) -> None:
@@ -131,38 +133,44 @@ class _LiveGroup:
 
     def _actions(self, mover: _Mover, shown: Mapping[LiveGame, Game]) -> dict[LiveGame, Any]:
         """If the batch raises an error, each game is asked alone, so only those at fault fail."""
-        name, _ = mover
-        is_each = self._batched[name] is Batching.ACT_EACH
-        rngs = [self._bot(mover, live).rng for live in shown] if is_each else []
-        before = [rng.bit_generator.state for rng in rngs]
+        seeds = np.array([self._next_seed(live) for live in shown])
         try:
-            bot = self._bot(mover, next(iter(shown)))
-            batch = BatchEnv.from_games(shown.values(), observation=observation_of(bot))
-            actions = bot.act_each(batch, rngs).tolist() if is_each else ask_for_batch(bot, batch)
-            return dict(zip(shown, actions, strict=True))
+            player = self._player(mover, next(iter(shown)))
+            batch = BatchEnv.from_games(shown.values(), observation=observation_of(player))
+            player.seed_games(seeds)
+            return dict(zip(shown, player.act_batch(batch).tolist(), strict=True))
         except AgentUnavailableError:
             raise
         except (Exception, SystemExit) as error:
             cause = describe(error)
-        for rng, state in zip(rngs, before, strict=True):
-            rng.bit_generator.state = state
-        alone = {live: live.attempt(self._ask_alone, mover, live, shown[live]) for live in shown}
+        alone = {
+            live: live.attempt(self._ask_alone, mover, live, game, seed)
+            for (live, game), seed in zip(shown.items(), seeds[:, None], strict=True)
+        }
         if not any(live.failure for live in shown):
-            self._errors.setdefault(name, cause)
+            self._errors.setdefault(mover[0], cause)
         return {live: action for live, action in alone.items() if not live.failure}
 
-    def _ask_alone(self, mover: _Mover, live: LiveGame, shown: Game) -> int:
+    def _ask_alone(self, mover: _Mover, live: LiveGame, shown: Game, seed: Int64s) -> int:
         if self._stopped():
             raise Abandoned
-        return move_of(self._bot(mover, live), shown)
+        player = self._player(mover, live)
+        player.seed_games(seed)
+        action = player.act(shown)
+        live.game.clone().step(action)  # an answer that is no move fails this game here
+        return action
 
-    def _bot(self, mover: _Mover, live: LiveGame) -> Any:
-        """The game's own copy of the agent, or else the one that the group's games share."""
+    def _next_seed(self, live: LiveGame) -> int:
+        """What the seat's own copy of the agent would draw, if the game were played alone."""
         seat = live.turn.seat
-        if seat in live.players:
-            return bot_of(live.players[seat])
-        if mover not in self._bots:
-            agent, seed = self._referee.agents[mover[0]], private_seed(live.scheduled.seed, seat)
-            make = agent.copy_of_bot if isinstance(agent, BotAgent) else agent.with_seed
-            self._bots[mover] = make(seed)
-        return self._bots[mover]
+        if (live, seat) not in self._streams:
+            seed = private_seed(live.scheduled.seed, seat)
+            self._streams[live, seat] = np.random.default_rng(seed)
+        return seed_from(self._streams[live, seat])
+
+    def _player(self, mover: _Mover, live: LiveGame) -> Agent:
+        """The copy of an agent that the group's games share."""
+        if mover not in self._players:
+            seed = private_seed(live.scheduled.seed, live.turn.seat)
+            self._players[mover] = self._referee.agents[mover[0]].with_seed(seed)
+        return self._players[mover]

@@ -10,7 +10,8 @@ from pathlib import Path
 from time import monotonic, thread_time
 from typing import NamedTuple, ParamSpec, TypeVar
 
-from agents.base import Agent, AgentUnavailableError, chosen_id
+from agents.asking import chosen_id
+from agents.base import Agent, AgentUnavailableError, Autoplay
 from agents.matches.outcomes import (
     Failure,
     GameResult,
@@ -18,18 +19,13 @@ from agents.matches.outcomes import (
     revealed_tiles,
     seat_results,
 )
-from agents.matches.planned_seats import PlannedSeats, planned_seats
 from agents.matches.schedules import ScheduledGame
 from agents.matches.threads import Abandoned, watched
-from agents.search.evaluator_agents import AfterstateAgent, TreeSearch
-from agents.search.planner import Planner
-from agents.search.tree import TREE
-from agents.search.unit import LOOKAHEAD
+from agents.units import UNITS
 from anachrony_env import AnachronyError, Game, GameLog, IllegalActionError, action_name
 from anachrony_env.io.plain import plain
 from anachrony_env.io.spelling import printable
 from anachrony_env.records import MAX_NAME, GameRecord
-from anachrony_env.runtime.branching import BRANCHING
 
 MAX_MOVES = 5_000
 """Several times the longest real game, so that an agent that goes round in circles is stopped."""
@@ -38,8 +34,6 @@ MOVES_PER_FALLBACK = 10
 MAX_TIME_LIMIT = 10**6
 SETUP_SECONDS = 60
 """Under a time limit, making a game's agent may take this much longer than a move."""
-_UNITS = {Planner: LOOKAHEAD, TreeSearch: TREE, AfterstateAgent: BRANCHING}
-"""The compiled code that each kind of agent calls."""
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -99,7 +93,7 @@ class LiveGame:
         self.turn = _Turn(0, 0)
         self.failure: tuple[_Turn, str] | None = None
         self._log: GameLog | None = None
-        self._planned: Mapping[int, PlannedSeats] = {}
+        self._autoplay: dict[int, Autoplay] = {}
         self._redraw = private_seed(scheduled.seed, -1)
 
     def attempt(self, work: Callable[P, T], *arguments: P.args, **keywords: P.kwargs) -> T | None:
@@ -121,7 +115,11 @@ class LiveGame:
                 self.players[seat] = agents[name].with_seed(private_seed(self.scheduled.seed, seat))
         self._log = GameLog.for_agents(self.players.values())
         if self._log is None and self._limit == inf:
-            self._planned = planned_seats(self.players, self.scheduled.lineup, MAX_MOVES)
+            lineup = self.scheduled.lineup
+            for name in agents.keys() & lineup:
+                own = {seat: self.players[seat] for seat in self.players if lineup[seat] == name}
+                if autoplay := agents[name].autoplay(own, MAX_MOVES):
+                    self._autoplay |= dict.fromkeys(own, autoplay)
 
     def play(self, agents: Mapping[str, Agent], stopped: Callable[[], bool]) -> None:
         self.seat_players(agents)
@@ -133,9 +131,9 @@ class LiveGame:
         while seat in seats:
             if stopped():
                 raise Abandoned
-            if seat in self._planned and (made := len(self.moves)) < MAX_MOVES:
+            if seat in self._autoplay and (made := len(self.moves)) < MAX_MOVES:
                 self.turn = _Turn(seat, made)
-                self.moves += self._planned[seat].play(self.game, self._redraw, made)
+                self.moves += self._autoplay[seat].play(self.game, self._redraw, made)
             else:
                 shown = self.shown(seat)
                 if self._log:
@@ -192,10 +190,10 @@ class Referee:
 
     def compile_for(self, names: Iterable[str]) -> None:
         """Compiling must not count towards the first move's time."""
-        agents = [self.agents[name] for name in names]
-        for kind, unit in _UNITS.items():
-            # A user's bot may use any of them inside.
-            if self.time_limit is not None or any(isinstance(agent, kind) for agent in agents):
+        for name in names:
+            self.agents[name].compile()
+        if self.time_limit is not None:  # a user's bot may use any of them inside
+            for unit in UNITS:
                 unit.load()
 
     def report(self, live: LiveGame) -> PlayedGame:

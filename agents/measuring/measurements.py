@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import count, islice
 from typing import Any, Unpack
 
-from agents.matches.entrants import Entrant, enter
+from agents.loading import AgentLike
+from agents.matches.entrants import enter
 from agents.matches.ladder import GAMES_PER_RUNG, LADDER, ladder_configs
 from agents.matches.outcomes import DIFFICULTIES
 from agents.matches.schedules import (
@@ -27,7 +28,7 @@ from anachrony_env.runtime.arguments import whole_number
 
 
 def solo(
-    *agents: Entrant,
+    *agents: AgentLike,
     games: int | None = None,
     per_path: int | None = None,
     per_cell: int | None = None,
@@ -67,7 +68,7 @@ def solo(
 
 
 def ladder(
-    *agents: Entrant,
+    *agents: AgentLike,
     games: int | None = None,
     per_path: int | None = None,
     per_cell: int | None = None,
@@ -103,7 +104,7 @@ def ladder(
 
 
 def arena(
-    *agents: Entrant,
+    *agents: AgentLike,
     config: GameConfig | None = None,
     games: int = GAMES,
     seed: int = 0,
@@ -123,7 +124,7 @@ def arena(
 
 
 def study(
-    *agents: Entrant,
+    *agents: AgentLike,
     config: GameConfig | None = None,
     versus: GameConfig | Mapping[str, Any] | None = None,
     deal_leaders: bool = False,

@@ -1,1 +1,1 @@
-"""The agents that choose by looking ahead: one turn deep, or by Monte Carlo search."""
+"""The agents that choose by looking ahead: to the end of a turn, by rollouts or by a tree."""

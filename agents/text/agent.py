@@ -33,9 +33,9 @@ class TextAgent(Agent):
     """
 
     name = "text"
-    # For a pickle from before these were stored.
-    retries = RETRIES
-    _fallbacks = 0
+    observation = None
+    prefers_batches = False
+    is_trusted = True
 
     def __init__(
         self,
@@ -81,7 +81,8 @@ class TextAgent(Agent):
         """Take the log for the next move, as the seat to move saw it."""
         self._received = lines
 
-    def choose(self, game: Game) -> int:
+    def act(self, game: Game) -> int:
+        self.require_move(game)
         # The words and the template are slow to import, and most programs never need them.
         from agents.text.memory import OwnMoves
         from agents.text.prompts import Question

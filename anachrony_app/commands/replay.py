@@ -56,10 +56,8 @@ def _page(record: "GameRecord", spec: str | None) -> str:
         return replay_html(record, note=f"as no agent estimates this game: {error}")
     from rich.console import Console
 
-    from agents.search.value import ValueAgent
-
     note = f"as {name} estimates it"
-    is_steady = isinstance(agent, ValueAgent) and agent.forecasts
+    is_steady = agent.as_network() is not None
     with Console(stderr=True).status("Estimating the chances of winning"):
         return replay_html(
             record,

@@ -69,7 +69,7 @@ def _changes(versus: list[str]) -> dict[str, Any]:
 
 
 def _value(key: str, text: str) -> Any:
-    from agents.specs import option_value
+    from anachrony_env.io.options import option_value
 
     if key in _LISTS:
         return options.per_player([text])

@@ -8,10 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from agents.base import Agent, chosen_id
-from agents.policy import PolicyAgent
-from agents.search.planner import Planner
-from agents.search.value import ValueAgent
+from agents.asking import chosen_id
+from agents.base import Agent
+from agents.decision import ValueKind
 from anachrony_app.table.players import DEFAULT_AGENT, AvailableAgents, is_human
 from anachrony_app.table.save import start_afresh
 from anachrony_app.table.snapshot import TableSnapshot
@@ -22,6 +21,22 @@ from anachrony_env.runtime.arguments import checked_seed
 from anachrony_env.runtime.game_log import log_receiver
 
 HINTED_MOVES = 5
+VALUE_FORMS = {
+    ValueKind.PROBABILITY: ("{:.0%}", "Each number is how likely it is to play the move."),
+    ValueKind.LEAD: (
+        "{:+.1f} VP",
+        "Each number is the final lead that it expects for you after the move.",
+    ),
+    ValueKind.VP: (
+        "{:.1f} VP",
+        "Each number rates the position after the move. Only the gaps matter.",
+    ),
+    ValueKind.RATING: (
+        "{:.2f}",
+        "Each number is its own rating of the move, and higher is better.",
+    ),
+}
+"""How to print an agent's values, and what they mean."""
 
 
 @dataclass(frozen=True)
@@ -127,7 +142,7 @@ class GameController:
         with _view_for(agent, snapshot) as seen:
             if not (values := agent.action_values(seen)):
                 return Hint(name, {_legal(snapshot.game, agent.act(seen)): ""}, caveats=caveats)
-        form, meaning = _values_of(agent)
+        form, meaning = VALUE_FORMS[agent.value_kind]
         best = sorted(values, key=lambda move: -values[move])[:HINTED_MOVES]
         return Hint(name, {move: form.format(values[move]) for move in best}, meaning, caveats)
 
@@ -142,17 +157,6 @@ class GameController:
     def _commit(self, snapshot: TableSnapshot) -> None:
         snapshot.record.save(self.file)
         self.snapshot, self.ticket = snapshot, secrets.token_hex(16)
-
-
-def _values_of(agent: Agent) -> tuple[str, str]:
-    """How to print an agent's values, and what they mean."""
-    if isinstance(agent, PolicyAgent):
-        return "{:.0%}", "Each number is how likely it is to play the move."
-    if isinstance(agent, ValueAgent):
-        return "{:+.1f} VP", "Each number is the final lead that it expects for you after the move."
-    if isinstance(agent, Planner):
-        return "{:.1f} VP", "Each number rates the position after the move. Only the gaps matter."
-    return "{:.2f}", "Each number is its own rating of the move, and higher is better."
 
 
 def _seed(*parts: int) -> int:

@@ -6,7 +6,6 @@ from wcwidth import iter_graphemes
 
 import agents
 from agents import Agent
-from agents.loading import load_built_in
 from anachrony_env import AnachronyError, GameConfig
 from anachrony_env.errors import unknown
 from anachrony_env.io.spelling import printable
@@ -39,7 +38,7 @@ class AvailableAgents:
     def __init__(self, given: Iterable[str] = (), adviser: str | None = None) -> None:
         specs = dict.fromkeys([*given, *filter(None, [adviser])])
         self._agents = {spec: agents.load(spec) for spec in specs}
-        self._agents |= {name: load_built_in(name) for name in agents.NAMES if name not in specs}
+        self._agents |= {name: agents.load(name) for name in agents.NAMES if name not in specs}
         self.adviser = adviser or DEFAULT_AGENT
 
     @property

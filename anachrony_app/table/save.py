@@ -16,7 +16,10 @@ from anachrony_env.records import GameRecord
 @contextmanager
 def locked(path: Path | None) -> Iterator[Path]:
     """Yields the save's path, and keeps any other `anachrony play` from using it meanwhile."""
-    file = as_path(path or user_data_path("anachrony", False) / "game.json").resolve()
+    try:
+        file = as_path(path or user_data_path("anachrony", False) / "game.json").resolve()
+    except RuntimeError:
+        raise AnachronyError("this process has no home folder; name a file with --save") from None
     if file.exists() and not file.is_file():
         raise AnachronyError(f"{file}: cannot hold a save: it is not an ordinary file")
     file.parent.mkdir(parents=True, exist_ok=True)

@@ -3,7 +3,9 @@
 import operator
 import os
 import secrets
-from typing import Any
+from collections.abc import Sequence
+from numbers import Real
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,6 +16,9 @@ from anachrony_env.rules.rewards import Reward
 
 MAX_SEED = 2**63 - 1
 MAX_THREADS = 1024
+
+Seeds: TypeAlias = int | Sequence[int] | Int64s | None
+"""One seed for a whole batch, or one for each of its games."""
 
 
 def as_integer(value: Any) -> int | None:
@@ -29,6 +34,23 @@ def whole_number(name: str, value: Any, low: int, high: int) -> int:
     if number is None or not low <= number <= high:
         raise AnachronyError(f"{name} must be an integer from {low} to {high}, not {value!r}")
     return number
+
+
+def real_number(name: str, value: Any, low: float, high: float) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not low <= float(value) <= high:
+        raise AnachronyError(f"{name} must be from {low:g} to {high:g}, not {value!r:.60}")
+    return float(value)
+
+
+def checked_seeds(seeds: ArrayLike, games: int) -> Int64s:
+    given = np.asarray(seeds)
+    is_seed = given.dtype.kind in "iu" and ((given >= 0) & (given <= MAX_SEED)).all()
+    if given.shape != (games,) or not is_seed:
+        raise AnachronyError(
+            f"expected one seed, or one from 0 to {MAX_SEED} for each of {games} games, "
+            f"not {seeds!r:.60}"
+        )
+    return np.ascontiguousarray(given, np.int64)
 
 
 def checked_seed(seed: Any) -> int:

@@ -26,6 +26,7 @@ from anachrony_env.rules.names import Phase
 from anachrony_env.rules.secrets import determinize
 from anachrony_env.rules.state import MAX_OPTIONS, State
 from anachrony_env.rules.vocabulary import Do
+from anachrony_env.runtime.arguments import Seeds, checked_seed, checked_seeds
 from anachrony_env.runtime.backend import ENGINE
 from anachrony_env.runtime.batch_loops import (
     STATE_SIZE,
@@ -42,9 +43,18 @@ MAX_BREADTH = 1024
 USUAL_AFTERSTATES = 128
 
 
-def redraw_seed(seed: int, row: int) -> int:
-    """It is not that of any game which a batch with this seed deals or starts from a position."""
-    return game_seed(seed, row, -1)
+def redraw_seeds(seed: Seeds, games: int) -> Int64s:
+    """One for each game. None is that of a game which a batch with this seed deals or starts."""
+    if isinstance(seed, list | tuple | np.ndarray) and np.ndim(seed):
+        return checked_seeds(seed, games)
+    seeds = np.empty(games, np.int64)
+    BRANCHING.compiled(derive_seeds)(checked_seed(seed), seeds)
+    return seeds
+
+
+def derive_seeds(seed: int, seeds: Int64s) -> None:
+    for row in range(len(seeds)):
+        seeds[row] = game_seed(seed, row, -1)
 
 
 def determinize_games(
@@ -54,7 +64,7 @@ def determinize_games(
     origins: Int32s,
     states: Int8s,
     chosen: Int8s,
-    seed: int,
+    seeds: Int64s,
     copies: Int8s,
     first: int,
     stop: int,
@@ -63,7 +73,7 @@ def determinize_games(
         if chosen[row]:
             game, box = game_at(copies, row), box_at(starts, boxes, origins[row])
             copy(game, game_at(states, row))
-            determinize(game, box, max(game.task.seat, 0), redraw_seed(seed, row))
+            determinize(game, box, max(game.task.seat, 0), seeds[row])
 
 
 def write_keys(
@@ -186,7 +196,7 @@ def find_afterstates(
     boxes: Int8s,
     origins: Int32s,
     states: Int8s,
-    seed: int,
+    seeds: Int64s,
     breadth: int,
     waiting: Int8s,
     used: Int64s,
@@ -204,7 +214,7 @@ def find_afterstates(
             continue
         waiting[row], box = 0, box_at(starts, boxes, origins[row])
         copy(root, game_at(states, row))
-        determinize(root, box, max(root.task.seat, 0), redraw_seed(seed, row))
+        determinize(root, box, max(root.task.seat, 0), seeds[row])
         lines.seat, lines.era, lines.phase = root.task.seat, root.era, root.phase
         sort_moves(root, moves)
         for index in range(root.legal_count):
@@ -233,13 +243,13 @@ def reorder(states: Int8s, sources: Int64s) -> None:
 
 BRANCHING = Unit(
     "branching",
-    [determinize_games, write_keys, expand_games, find_afterstates, reorder],
+    [derive_seeds, determinize_games, write_keys, expand_games, find_afterstates, reorder],
     uses=[ENGINE],
 )
 
 
 def afterstates(
-    batch: LoopArguments, legal_counts: Int64s, threads: int, seed: int, breadth: int
+    batch: LoopArguments, legal_counts: Int64s, threads: int, seeds: Int64s, breadth: int
 ) -> tuple[Int8s, Int64s, Int64s]:
     """The states, parents and first actions."""
     games, find = len(legal_counts), BRANCHING.compiled(find_afterstates)
@@ -253,7 +263,7 @@ def afterstates(
         leaves, parents, actions = (
             _with_room(found, count, limit + spare) for found in (leaves, parents, actions)
         )
-        arguments = seed, breadth, waiting, used, limit, leaves, parents, actions
+        arguments = seeds, breadth, waiting, used, limit, leaves, parents, actions
         spread(find, games, threads, *batch, *arguments)
         count = int(used[0])
     # The threads' afterstates are mixed, but those of each game are in order.

@@ -10,7 +10,7 @@ import pytest
 
 import agents
 import anachrony_env as an
-from agents.loading import NETWORKS, AmbiguousAgentWarning
+from agents.loading import NETWORKS
 
 BOTS = """
 class Last:
@@ -73,41 +73,30 @@ def test_a_plain_name_means_a_frozen_agent():
         today, frozen = agents.load(name), agents.load(f"{name}-{version}")
         assert today.action_values(game) == frozen.action_values(game)
         assert today.built_in == frozen.built_in == f"{name}-{version}"
-    assert frozen.budget.simulations == 32
+    assert frozen.simulations == 32
     assert agents.load("champion-v1@16").built_in is None
     assert agents.load("champion-search", simulations=3).built_in is None
 
 
-@pytest.mark.parametrize(
-    ("name", "chosen", "other"),
-    [
-        ("champion", "the built-in", "./champion"),
-        ("Heuristic", "the built-in", "./Heuristic"),
-        ("champion-v1", "your own", "champion_v1"),
-        ("mcts@3", "your own", "MCTS@3"),
-    ],
-)
-def test_a_name_beside_a_run_folder_says_which_it_means(bots, tmp_path, name, chosen, other):
-    def is_mine(agent):
-        return hasattr(agent, "checkpoint") and "weights.safetensors" in agent.checkpoint.source
-
+@pytest.mark.parametrize("name", ["champion", "Heuristic", "champion-v1", "mcts@3"])
+def test_a_built_in_name_wins_over_a_run_folder_of_that_name(bots, tmp_path, name):
+    built_in = agents.load(name)
     (tmp_path / name).mkdir()
-    shutil.copy(NETWORKS["champion-v1"], tmp_path / name / "weights.safetensors")
-    with pytest.warns(AmbiguousAgentWarning, match=f"{name} is {chosen}.* write {other}$"):
-        first = agents.load(name)
+    shutil.copy(
+        Path(__file__).parents[1] / "samples" / "checkpoint-v1.safetensors",
+        tmp_path / name / "weights.safetensors",
+    )
     with warnings.catch_warnings(action="error"):
-        second = agents.load(other)
-        assert not is_mine(agents.load("champion-search"))
-    assert (is_mine(first), is_mine(second)) == (chosen == "your own", chosen != "your own")
-    assert first.name != second.name
+        assert agents.load(name).checksum == built_in.checksum
+        for mine in agents.load(f"./{name}"), agents.load(Path(name)):
+            assert (mine.name, mine.checksum != built_in.checksum) == (f"./{name}", True)
 
 
 def test_a_search_takes_a_budget_and_an_evaluator():
-    assert agents.load("mcts@7").budget.simulations == 7
+    assert agents.load("mcts@7").simulations == 7
     searching = agents.load("mcts", simulations=9, evaluator="greedy")
-    assert searching.budget.simulations == 9
-    assert searching.settings.kind == agents.load("greedy").settings.kind
-    assert agents.load("champion@5").weights.floats.any()
+    assert (searching.simulations, searching.checksum) == (9, agents.load("greedy").checksum)
+    assert agents.load("champion@5").checksum == agents.load("champion").checksum
 
 
 @pytest.mark.parametrize(
@@ -118,14 +107,14 @@ def test_a_search_takes_a_budget_and_an_evaluator():
         (7, {}, "an agent is a name"),
         ("runs/nothing", {}, "no such checkpoint"),
         ("mcts@0", {}, "simulations"),
-        ("random@10", {}, "needs an evaluator"),
+        ("random@10", {}, "needs a value network, a policy or an evaluator"),
         ("greedy", {"depth": 2}, "no option 'depth'"),
         ("no_such_module:Bot", {}, "cannot import"),
         ("my_bots:Missing", {}, "has no class"),
         ("my_bots:Idle", {}, "needs a method act"),
         ("my_bots:Last", {"mood": "wild"}, "could not be created"),
         ("my_bots:Last,mood=wild", {}, "could not be created"),
-        ("my_bots:Last@4", {}, "needs an evaluator"),
+        ("my_bots:Last@4", {}, "needs a value network, a policy or an evaluator"),
         ("greedy,depth=2", {}, "no option 'depth'"),
         ("greedy@4,considered=2", {}, "no option 'considered'"),
         ("greedy,label=a,label=b", {}, "'label' is given twice"),
@@ -169,7 +158,7 @@ def test_a_label_names_the_agent_but_the_keyword_goes_to_the_class(bots):
     agent = agents.load("my_bots:Valuer,label=1.50", mood="calm")
     assert (agent.name, agent.bot.options) == ("1.50", {"mood": "calm"})
     assert agents.load("my_bots:Valuer", label="x").bot.options == {"label": "x"}
-    assert agents.load("mcts,simulations=3,evaluator=greedy").budget.simulations == 3
+    assert agents.load("mcts,simulations=3,evaluator=greedy").simulations == 3
 
 
 def test_a_folder_whose_name_looks_like_options_is_still_a_folder(bots, tmp_path):
@@ -177,7 +166,7 @@ def test_a_folder_whose_name_looks_like_options_is_still_a_folder(bots, tmp_path
     shutil.copy(NETWORKS["champion-v1"], folder / "weights.safetensors")
     shutil.copy(tmp_path / "my_bots.py", folder)
     assert agents.load(folder.name).name == folder.name
-    assert agents.load(f"{folder.name}@3,label=Mine").budget.simulations == 3
+    assert agents.load(f"{folder.name}@3,label=Mine").simulations == 3
     assert agents.load(f"{folder.name}/my_bots.py:Seeded,mood=wild").bot.mood == "wild"
 
 

@@ -9,8 +9,13 @@ import pytest
 import agents
 import anachrony_env as an
 from agents.checkpoint import CheckpointError
-from agents.lookahead.heuristic import HeuristicWeights, WeightSet, denial_worth, objectives_worth
-from agents.search.unit import LOOKAHEADS_PER_CALL
+from agents.search.lookahead.heuristic import (
+    HeuristicWeights,
+    WeightSet,
+    denial_worth,
+    objectives_worth,
+)
+from agents.search.lookahead.unit import LOOKAHEADS_PER_CALL
 from anachrony_env.config import OPPONENTS
 from anachrony_env.rules.names import Asset
 from anachrony_env.rules.solo_names import OBJECTIVES
@@ -26,7 +31,8 @@ POLICY = Path(__file__).parents[1] / "samples" / "checkpoint-v1.safetensors"
 
 
 def fits(agent, config):
-    return not hasattr(agent, "checkpoint") or agent.checkpoint.fits(config)
+    network = agent.as_network()
+    return network is None or network.checkpoint.fits(config)
 
 
 def win_rate(name, opponent, players, games):
@@ -81,7 +87,7 @@ def test_a_batch_refuses_anything_but_a_mask(spec, only):
 
 @pytest.mark.parametrize("name", ["heuristic", POLICY])
 def test_a_batch_that_takes_several_calls_is_played_whole(name, monkeypatch):
-    monkeypatch.setattr("agents.policy.ROWS_PER_CALL", 100)
+    monkeypatch.setattr("agents.base.BatchAgent.rows_per_call", 100)
     batch = an.BatchEnv(an.GameConfig(players=2), num_games=LOOKAHEADS_PER_CALL + 9)
     for _ in range(6):
         batch.step(batch.random_actions())
@@ -175,7 +181,7 @@ def test_a_champions_chances_add_up_and_end_at_the_result(name):
     agent, game = agents.load(name), an.Game(an.GameConfig(3), seed=2)
     while not game.is_over:
         assert sum(agent.win_chances(game)) == pytest.approx(1)
-        expected = agent.expected_scores(game)
+        expected = agent.values(an.BatchEnv.from_games([game]))[0, :3]
         game.step(agent.act(game))
     assert expected == pytest.approx(game.scores(), abs=12)
     assert [seat for seat, chance in enumerate(agent.win_chances(game)) if chance] == game.winners()

@@ -73,16 +73,21 @@ def test_a_search_returns_a_policy_and_values_from_large_batches(batch):
 
 
 @pytest.mark.parametrize("scale", [0, 0.02, 0.1])
-def test_the_value_scale_sets_how_far_values_outweigh_the_logits(batch, scale):
-    """Equal logits end (c_visit + most visits) * c_scale apart, as in the paper."""
+def test_the_improved_policy_is_that_of_mctx(batch, scale):
+    """Values are completed by the mixed value, and rescaled over all actions, legal or not."""
     result = agents.TreeSearch(Leads(), 20, value_scale=scale, reward="margin").search(batch)
-    values = result.action_values
-    rows = np.flatnonzero(np.fmax.reduce(values, 1) - np.fmin.reduce(values, 1) > 0.01)
-    assert len(rows) > 10
-    for row in rows:
-        policy = result.policy[row][result.policy[row] > 0]
-        gap = (50 + result.visits[row].max()) * scale
-        assert np.log(policy.max() / policy.min()) == pytest.approx(gap, abs=1e-3)
+    out, widened = batch.observe(), 0
+    for row in np.flatnonzero(batch.seats >= 0):
+        visits, values = result.visits[row], result.action_values[row]
+        own = LAYOUT.view(out.observations[row], "seats.lead")[0]
+        mixed = (own + visits.sum() * np.nanmean(values)) / (1 + visits.sum())
+        completed = np.where(visits > 0, values, mixed)
+        rescaled = (completed - completed.min()) / max(np.ptp(completed), 1e-4)
+        odds = np.exp((50 + visits.max()) * scale * rescaled) * out.masks[row]
+        assert result.policy[row] == pytest.approx(odds / odds.sum(), abs=1e-2)
+        is_outside = not np.nanmin(values) <= mixed <= np.nanmax(values)
+        widened += is_outside and np.count_nonzero(visits) == out.masks[row].sum()
+    assert widened > 3
 
 
 @pytest.mark.parametrize("option", ["gumbel_scale", "value_scale"])
@@ -156,5 +161,5 @@ def test_logits_may_be_masked_with_infinity_but_not_nan():
 
 @pytest.mark.parametrize("wrong", ["champion", Leads, None])
 def test_what_is_no_evaluator_is_refused(wrong):
-    with pytest.raises(an.AnachronyError, match="an evaluator is an object"):
+    with pytest.raises(an.AnachronyError, match="a search needs a network"):
         agents.TreeSearch(wrong)

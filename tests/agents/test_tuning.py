@@ -3,7 +3,7 @@ import pytest
 import agents
 import anachrony_env as an
 from agents.baselines import WEIGHT_FILES, WEIGHT_NAMES, read_weights
-from agents.lookahead.heuristic import WeightSet
+from agents.search.lookahead.heuristic import WeightSet
 
 pytest.importorskip("cma")
 tuning = pytest.importorskip("training.tune_heuristic")

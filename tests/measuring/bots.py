@@ -155,7 +155,7 @@ class FallsBack(agents.Agent):
     def fallbacks(self):
         return min(self.times, self.moves)
 
-    def choose(self, game):
+    def act(self, game):
         self.moves += 1
         return game.legal_actions()[-1]
 

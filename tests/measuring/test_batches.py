@@ -67,12 +67,14 @@ def test_an_evaluator_gets_batches_and_plays_the_games_of_act(make):
 
 @pytest.mark.parametrize("temperature", [0, 1])
 def test_a_policy_gets_batches_and_plays_the_games_of_act(temperature):
-    class Counted(PolicyAgent):
-        def logits(self, observations):
-            sizes.append(len(observations))
-            return np.concatenate([PolicyAgent.logits(self, row[None]) for row in observations])
+    def logits(observations, masks):
+        """Row by row, so that no batch rounds otherwise."""
+        sizes.append(len(observations))
+        rows = zip(observations, masks, strict=True)
+        return np.concatenate([exact(row[None], mask[None]) for row, mask in rows])
 
-    sizes, agent = [], Counted(SAMPLE, temperature=temperature)
+    sizes, agent = [], PolicyAgent(SAMPLE, temperature=temperature)
+    exact, agent.evaluator.logits = agent.evaluator.logits, logits
     together = agents.study(agent, config=TWO, games=6)
     assert (max(sizes), len(together.games)) == (6, 6)
     assert together == agents.study(agent, config=TWO, games=6, batch_size=1)
@@ -115,11 +117,18 @@ def test_a_bot_that_depends_on_its_batch_does_not_depend_on_threads():
     assert [game.number for game in first.games] == list(range(12))
 
 
-@pytest.mark.parametrize("name", ["Last", "BatchDice", "Leads", "Leads@2", "LeadsSearch"])
-def test_a_class_is_constructed_once(name, monkeypatch):
+@pytest.mark.parametrize(
+    ("name", "groups"),
+    [("Last", 3), ("BatchDice", 3), ("Leads", 0), ("Leads@2", 0), ("LeadsSearch", 0)],
+)
+def test_a_bot_is_constructed_once_for_each_group_and_a_network_only_once(
+    name, groups, monkeypatch
+):
+    agent = agents.load(BOTS + name)
     monkeypatch.setattr(bots.Last, "made", 0)
-    assert len(agents.solo(BOTS + name, games=6, threads=2).games) == 6
-    assert bots.Last.made == 1
+    options = {"config": CHRONOSSUS, "games": 6, "batch_size": 2, "threads": 1}
+    assert len(agents.solo(agent, **options).games) == 6
+    assert bots.Last.made == groups
 
 
 def test_an_evaluators_class_plays_as_its_object_does():
@@ -144,7 +153,7 @@ def test_an_override_of_one_move_is_never_bypassed(batches):
     class Timid(PolicyAgent):
         name = "First"
 
-        def choose(self, game):
+        def act(self, game):
             return game.legal_actions()[0]
 
     timid = agents.arena(Timid(SAMPLE), "random", games=2)
@@ -277,7 +286,6 @@ def test_an_evaluators_error_leaves_the_other_games_as_they_were():
     [
         (lambda self, batch: 1 / 0, "ZeroDivisionError"),
         (lambda self, batch: [0] * 3, "one action for each of its 2 games"),
-        (lambda self, rows, masks, greedy: rows, "TypeError"),
     ],
 )
 def test_a_bot_that_fails_only_on_batches_plays_on_with_a_warning(act_batch, cause):

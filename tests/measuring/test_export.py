@@ -163,11 +163,11 @@ def test_features_values_and_sheets_describe_the_same_games(tmp_path, players):
 class Valuer(agents.Agent):
     """Its values use up random numbers and move the game on, and neither may show in its play."""
 
-    def choose(self, game):
+    def act(self, game):
         return int(self.rng.choice(game.legal_actions()))
 
     def action_values(self, game):
-        action = self.choose(game)
+        action = Valuer.act(self, game)
         game.step(action)
         return {action: action / 2}
 
@@ -212,10 +212,10 @@ def test_the_command_deals_all_eight_leaders_equally_often(run):
 
 def test_an_interrupted_export_resumes_to_the_same_rows(tmp_path):
     class Interrupts(Valuer):
-        def choose(self, game):
-            if next(moves) == 500:
+        def act(self, game):
+            if next(moves) == 250:
                 raise KeyboardInterrupt
-            return super().choose(game)
+            return super().act(game)
 
     moves = count()
     options = {"config": SOLO, "games": 6, "threads": 1, "deal_leaders": True, **EXTRAS}

@@ -20,7 +20,7 @@ from tests.measuring import bots
     ("bot", "cause"),
     [
         (bots.FailsAsProgress, "KeyError: 'lost' (bots.py, line"),
-        (bots.Illegal, "'leader zaida' is not legal"),
+        (bots.Illegal, "(leader zaida) is not legal"),
         (bots.Silent, "None is not an action id"),
         (bots.Quits, "SystemExit: 3"),
     ],
@@ -144,7 +144,7 @@ def test_moves_made_in_one_compiled_call_are_those_of_act(rival):
 
 def test_a_built_in_agent_with_a_replaced_method_is_asked_for_its_moves():
     agent = agents.load("greedy")
-    agent.choose = lambda game: game.legal_actions()[-1]
+    agent.act = lambda game: game.legal_actions()[-1]
     assert (
         agents.solo(agent, games=2).mean_score() == agents.solo(bots.Last(), games=2).mean_score()
     )

@@ -15,7 +15,7 @@ class Peeker(Agent):
         super().__init__()
         self.verdicts, self.seeds, self.foretold = [], [], None
 
-    def choose(self, game):
+    def act(self, game):
         if self.foretold is not None:
             self.verdicts.append(game.observe(0).tobytes() == self.foretold)
         self.seeds.append(game.seed)
@@ -59,7 +59,7 @@ def test_a_bot_is_not_given_the_seed_of_its_game():
 @pytest.mark.parametrize("measure", [agents.arena, agents.study])
 def test_a_sealed_warp_stays_sealed(measure):
     class Spy(Agent):
-        def choose(self, game):
+        def act(self, game):
             other = game.state.players[1 - game.seat].sealed_warp
             if other != NONE:
                 glimpses.append(other)
@@ -73,7 +73,7 @@ def test_a_sealed_warp_stays_sealed(measure):
 
 def test_a_bot_that_edits_its_game_gains_nothing():
     class Cheat(Agent):
-        def choose(self, game):
+        def act(self, game):
             game.state.players[game.seat].vp += self.bribe
             return game.legal_actions()[-1]
 

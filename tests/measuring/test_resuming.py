@@ -12,7 +12,7 @@ from sb3_contrib import MaskablePPO
 
 import agents
 import anachrony_env as an
-from agents.checkpoints.checkpoint import WEIGHTS_FILE, Checkpoint
+from agents.checkpoint import WEIGHTS_FILE, Checkpoint
 from agents.loading import LATEST, NETWORKS
 from agents.measuring import Dataset, FailureWarning
 from tests.measuring import bots
@@ -116,7 +116,7 @@ def test_a_bot_that_changed_is_refused(change):
 
 
 class Unseeded(agents.Agent):
-    def choose(self, game):
+    def act(self, game):
         return int(np.random.default_rng().choice(game.legal_actions()))
 
 

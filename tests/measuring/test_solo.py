@@ -10,7 +10,7 @@ import pytest
 import agents
 import anachrony_env as an
 from agents.measuring import Results
-from agents.search.unit import LOOKAHEAD
+from agents.search.lookahead.unit import LOOKAHEAD
 from anachrony_env.records import GameRecord
 from tests.measuring.bots import Dice
 
@@ -161,7 +161,8 @@ def test_bad_input_gets_one_line_and_writes_nothing(run, line, message):
     ("entrants", "options", "message"),
     [
         ((), {}, "from 1 to"),
-        ((Dice,), {}, "an object with a method"),
+        ((object(),), {}, "an object with a method"),
+        ((object,), {}, "the class needs a method"),
         (("random",), {"thread": 2}, "did you mean 'threads'"),
         (("random",), {"config": an.GameConfig(players=2)}, "players=1"),
         (("random",), {"paths": []}, "at least one Path"),

@@ -124,10 +124,10 @@ def test_going_offline_in_a_batch_is_no_failed_game(monkeypatch):
 
 def test_a_batched_rival_does_not_hold_back_a_models_games():
     class Model(bots.FallsBack):
-        def choose(self, game):
+        def act(self, game):
             if game.config.paths[0] == "progress":
                 raise AgentUnavailableError("down")
-            return super().choose(game)
+            return super().act(game)
 
     with pytest.raises(UnfinishedError) as stop:
         agents.arena(Model(), bots.Last(), games=8)

@@ -10,6 +10,7 @@ import pytest
 
 import anachrony_env as an
 from anachrony_env.native.unit import Unit
+from tests.systems import needs_posix
 
 SOURCE = """
 from enum import IntEnum
@@ -112,7 +113,7 @@ def test_a_cached_unit_is_loaded_and_a_damaged_one_is_compiled_again(tmp_path, m
     assert Unit("double", [double]).compiled(double)(4) == 8
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no password database")
+@needs_posix
 @pytest.mark.parametrize("chosen", ["", "~/cache"])
 def test_a_process_with_no_home_folder_caches_in_the_temporary_one(tmp_path, monkeypatch, chosen):
     def triple(value: int) -> int:

@@ -46,7 +46,7 @@ FIRST_NAMES = {
     """,
     "agents": """
         NAMES Bot arena() export() load() solo() study()
-        Agent() Agent.act() Agent.act_batch() Agent.action_values() Agent.check() Agent.choose()
+        Agent() Agent.act() Agent.act_batch() Agent.action_values() Agent.check()
         Agent.win_chances() Agent.with_seed()
     """,
     "agents.cluster": "connect() Cluster.map()",

@@ -46,6 +46,8 @@ NEEDS = {
     "frameworks": "pyspiel",
     "gymnasium": "sb3_contrib",
 }
+REMOVED = {"Agent.choose"}
+"""Each has its upgrade step in CHANGELOG.md."""
 POSITIONAL = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD", "VAR_POSITIONAL")
 OPTIONS = {
     "players": 2,
@@ -115,6 +117,8 @@ def test_a_module_keeps_its_names_and_signatures(release, module):
     pytest.importorskip(NEEDS.get(module, "numpy"))
     import_module(module)
     for name, then in NAMES[release][module].items():
+        if name in REMOVED:
+            continue
         found = interface.find(module, name)
         if then is not None:
             assert_binds_alike(name, interface.parameters(found), then)

@@ -89,7 +89,7 @@ def test_a_preset_still_resumes_and_fine_tunes_its_runs(preset):
 
 
 @pytest.mark.parametrize(
-    ("own_file", "v1"), [("mine", "champion-v1"), ("champion-v1", "champion_v1")]
+    ("own_file", "v1"), [("mine", "champion-v1"), ("champion-v1", "champion-v1")]
 )
 def test_a_half_finished_run_keeps_its_champion(tmp_path, monkeypatch, own_file, v1):
     pytest.importorskip("tensorboard")

@@ -38,7 +38,9 @@ def test_the_version_1_sample_opens_and_plays(sample):
 
 def test_saving_keeps_everything_and_a_run_folder_means_its_weights(tmp_path):
     weights = {"turned": np.arange(6, dtype=np.float32).reshape(2, 3).T}
-    Checkpoint.of("value", weights, [TWO, TWO], note=[1]).save(tmp_path / "weights.safetensors")
+    Checkpoint.of("value", weights, [TWO, TWO], "summary", note=[1]).save(
+        tmp_path / "weights.safetensors"
+    )
     loaded = Checkpoint.load(tmp_path, "value")
     np.testing.assert_equal(loaded.weights, weights)
     assert loaded.extras == {"note": [1]}
@@ -69,9 +71,10 @@ def test_a_cut_or_changed_file_is_refused_or_means_the_same(sample, tmp_path):
     ("change", "message"),
     [
         ({"format": "other"}, "not of the format anachrony-checkpoint"),
-        ({"format_version": 3}, "format_version is 3, but this release reads 1 and 2"),
+        ({"format_version": 4}, "format_version is 4, but this release reads 1 and 2 and 3"),
+        ({"format_version": 3, "architecture": "../os"}, "knows no architecture"),
         ({"encoding_version": 0}, "encoding_version is 0"),
-        ({"kind": "oracle"}, "header is damaged: kind"),
+        ({"kind": "oracle"}, "kind: expected 'policy' or 'value'"),
         ({"games": []}, "header is damaged: games"),
     ],
 )
@@ -109,13 +112,13 @@ def test_a_policy_refuses_a_game_that_it_does_not_fit(sample, options):
 
 
 def test_a_policy_warns_of_boards_that_it_has_not_met(sample):
-    agent = PolicyAgent(Checkpoint.of("policy", sample.weights, [TWO]))
+    agent = PolicyAgent(Checkpoint.of("mlp", sample.weights, [TWO]))
     with pytest.warns(UnfamiliarGameWarning, match="other Player boards"):
         agent.check(TWO.replace(board_side="B"))
 
 
 def test_a_policy_warns_of_a_variant_that_it_cannot_see(sample):
-    agent = PolicyAgent(Checkpoint.of("policy", sample.weights, [TWO]))
+    agent = PolicyAgent(Checkpoint.of("mlp", sample.weights, [TWO]))
     with pytest.warns(UnfamiliarGameWarning, match="other variants"):
         agent.check(TWO.replace(variants=["fixed_paradox"]))
 
@@ -123,7 +126,7 @@ def test_a_policy_warns_of_a_variant_that_it_cannot_see(sample):
 @pytest.mark.filterwarnings("ignore::anachrony_env.config.StandInWarning")
 def test_a_network_on_the_features_warns_only_of_an_option_that_it_never_met():
     games = TWO, an.GameConfig(3, board_side="B", modules=["guardians"], variants=["fixed_paradox"])
-    checkpoint = replace(Checkpoint.of("value", {}, games), observation="features")
+    checkpoint = Checkpoint.of("value", {}, games, "features")
     with warnings.catch_warnings():
         warnings.simplefilter("error", UnfamiliarGameWarning)
         checkpoint.check(TWO.replace(board_side="B", modules=["guardians"]))

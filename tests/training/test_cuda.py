@@ -9,8 +9,8 @@ import torch
 import agents
 import anachrony_env as an
 import training
-from agents.modules import ModuleEvaluator, build_module
-from agents.user_code import NamedCode
+from agents.user.code import NamedCode
+from agents.user.torch_modules import ModuleEvaluator, build_module
 from training import distillation, ppo
 from training.learner import Setup
 

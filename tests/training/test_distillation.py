@@ -9,7 +9,7 @@ import agents
 import anachrony_env as an
 import training
 from agents.checkpoint import CheckpointError
-from agents.policy import OTHER_OUTCOMES, OUTCOME
+from agents.networks.mlp import OTHER_OUTCOMES, OUTCOME
 from tests.games import EVERYTHING, quiet_config
 from training.distillation import Settings, create
 from training.distillation.lessons import LARGEST_REGRET

@@ -79,7 +79,7 @@ def test_its_checkpoint_plays_only_when_the_class_is_named(run, mine, tmp_path):
     agent = pickle.loads(pickle.dumps(agents.load(run, network=f"{mine}:Net")))
     game = an.Game(TWO, 0)
     assert agent.act(game) == agent.act_batch(an.BatchEnv.from_games([game]))[0]
-    assert agents.TreeSearch(agent, 4).act(game) in game.legal_actions()
+    assert agents.TreeSearch(agent, 4, reward="win").act(game) in game.legal_actions()
 
     (tmp_path / "marks.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
     replace(agent.checkpoint, network=f"{tmp_path}/marks.py:Net").save(tmp_path / "x.safetensors")

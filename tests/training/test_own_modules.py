@@ -15,7 +15,7 @@ import agents
 import anachrony_env as an
 import training
 from agents.checkpoint import Checkpoint
-from agents.modules import check_reloads, sample_inputs
+from agents.user.torch_modules import check_reloads, sample_inputs
 from training import snapshots
 from training.learner import Setup
 from training.ppo import Settings, create
@@ -170,6 +170,52 @@ def test_the_seed_still_chooses_the_first_weights(file):
 def test_a_network_that_could_not_be_loaded_again_is_refused_at_the_start(file, name):
     with pytest.raises(an.AnachronyError, match=f"{name} could not be loaded again"):
         learner(file, name)
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_a_module_from_ones_own_loop_is_saved_as_it_plays(file, tmp_path, dtype):
+    with learner(file, "Projected") as ppo:
+        module = ppo.network.module.to(dtype)
+    module.projection.normal_()
+    Checkpoint.of_module(module, [TWO], "raw").save(tmp_path / "own.safetensors")
+    loaded = agents.load(tmp_path / "own.safetensors", network=type(module))
+    inputs = sample_inputs(LAYOUT, TWO)
+    expected = agents.ModuleEvaluator(module, "raw").evaluate(*inputs)
+    np.testing.assert_equal(loaded.evaluate(*inputs), expected)
+
+
+class Scaled(nn.Module):
+    observation = "raw"
+
+    def __init__(self, layout, action_count, scale=1):
+        super().__init__()
+        self.scale, self.dropout = scale, nn.Dropout()
+        self.layer = nn.Linear(layout.size, action_count + 4)
+
+    def forward(self, observations, masks):
+        outputs = self.dropout(self.layer(observations.float())) * self.scale
+        return outputs[:, 4:], outputs[:, :4]
+
+    @torch.no_grad()
+    def evaluate(self, observations, masks):
+        return self(torch.tensor(observations), masks)
+
+
+def test_a_module_gets_the_arguments_that_it_was_made_with(tmp_path):
+    module, file = Scaled(LAYOUT, LAYOUT.action_count, scale=3), tmp_path / "own.safetensors"
+    Checkpoint.of_module(module, [TWO], "raw", name="nets.py:Scaled,scale=3").save(file)
+    inputs = sample_inputs(LAYOUT, TWO)
+    logits, _ = agents.ModuleEvaluator(module, "raw").evaluate(*inputs)
+    assert agents.load(file, network=Scaled).evaluate(*inputs)[0] == pytest.approx(logits)
+    other = agents.load(f"{file},network={__name__}:Scaled,scale=6")
+    assert other.evaluate(*inputs)[0] == pytest.approx(2 * logits)
+
+
+def test_a_module_with_its_own_evaluate_acts_in_evaluation_mode():
+    module, game = Scaled(LAYOUT, LAYOUT.action_count), an.Game(TWO, seed=0)
+    agent = agents.EvaluatorAgent(module)
+    assert agent.action_values(game) == agent.action_values(game)
+    assert module.training
 
 
 def test_a_module_from_ones_own_loop_is_checked_against_its_class(file):

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 import anachrony_env as an
-from agents.policy import OTHER_OUTCOMES, OUTCOME, SCORES
+from agents.networks.mlp import OTHER_OUTCOMES, OUTCOME, SCORES
 from training.collecting.packing import Packer, Seen, legal_actions
 from training.learner import Setup
 from training.ppo import Settings, create, sparse

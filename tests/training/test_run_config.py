@@ -122,14 +122,12 @@ def test_many_games_with_stand_ins_give_one_warning_that_names_them_all():
     assert all(name in str(warning.message) for game in config.games for name in game.stand_ins)
 
 
-def test_weights_beside_a_configuration_keep_a_name_that_an_agent_got_later(tmp_path):
+def test_a_built_in_name_wins_over_weights_beside_a_configuration(tmp_path):
     file = tmp_path / "mine.toml"
-    file.write_text('steps = 5\nevaluation.further_opponents = ["champion", "champion-v2"]')
-    assert load_config(file).evaluation.further_opponents == ["champion", "champion-v2"]
-    for name in ("champion", "champion-v2"):
-        (tmp_path / name).touch()
+    file.write_text('steps = 5\nevaluation.further_opponents = ["champion-v2", "./champion-v2"]')
+    (tmp_path / "champion-v2").touch()
     own = str(tmp_path.resolve() / "champion-v2")
-    assert load_config(file).evaluation.further_opponents == ["champion", own]
+    assert load_config(file).evaluation.further_opponents == ["champion-v2", own]
 
 
 def typed(source, *assignments):

@@ -152,7 +152,7 @@ def test_the_final_table_has_each_opponent_with_intervals_and_par(tiny, tmp_path
     assert stored["further"][0]["interval"] == pytest.approx([0, 1 - 0.025**0.25], abs=0.003)
 
 
-def test_a_built_in_network_is_fine_tuned_by_name_unless_a_folder_has_it(tmp_path, monkeypatch):
+def test_a_built_in_network_is_fine_tuned_by_name_and_a_folder_by_its_path(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     evaluation = {"opponent": "random", "games_per_path": 1, "final_games_per_path": 1}
     changes = {"steps": 1, "evaluation": evaluation, "td.seats_per_round": 1}
@@ -161,7 +161,10 @@ def test_a_built_in_network_is_fine_tuned_by_name_unless_a_folder_has_it(tmp_pat
     folder = training.train(config, "champion-v1", quiet=True).folder
     # The first round only plays.
     np.testing.assert_equal(*(agents.load(each).weights.floats for each in (folder, "champion_v1")))
-    config = training.load_config("champion", start_from="champion-v1")
+    assert (
+        training.load_config("champion", start_from="champion-v1").run.start_from == "champion-v1"
+    )
+    config = training.load_config("champion", start_from="./champion-v1")
     assert config.run.start_from == str(tmp_path / "champion-v1")
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import agents
 import anachrony_env as an
-from agents.evaluator import DenseRewardWarning
+from tests.measuring import bots
 from training.learner import Setup
 from training.ppo import Settings, create
 
@@ -26,8 +26,15 @@ def test_the_runs_reward_is_the_default(tmp_path, reward, kind):
     assert agents.load(f"{folder}@4,reward=rank").reward == "rank"
 
 
-def test_values_that_leave_out_what_is_earned_bring_a_warning(tmp_path):
-    folder = stored(tmp_path, "score_delta")
-    with pytest.warns(DenseRewardWarning, match="trained on a dense reward"):
-        agents.load(f"{folder}@4")
-    assert agents.load(folder).act(game := an.Game(an.GameConfig(2))) in game.legal_actions()
+def test_a_policy_that_learned_a_dense_reward_is_searched_by_its_scores(tmp_path):
+    assert agents.load(f"{stored(tmp_path, 'score_delta')}@4").reward == "score_delta"
+
+
+@pytest.mark.parametrize(
+    "search", [agents.TreeSearch, agents.AfterstateAgent, agents.RolloutSearch]
+)
+def test_values_that_leave_out_what_is_earned_are_refused(search):
+    network = bots.Leads()
+    network.reward = "dense"
+    with pytest.raises(an.AnachronyError, match="trained on a dense reward"):
+        search(network)

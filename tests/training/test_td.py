@@ -6,12 +6,12 @@ import pytest
 import agents
 import anachrony_env as an
 import training
-from agents.checkpoints.checkpoint import UnfamiliarGameWarning
-from agents.checkpoints.value_weights import ValueWeights
-from agents.lookahead.evaluator import LeafEvaluator, prepare_evaluator
-from agents.lookahead.network import LEAK, VP_UNIT
-from agents.lookahead.summary import Summary
-from agents.search.unit import LOOKAHEAD
+from agents.checkpoint import UnfamiliarGameWarning
+from agents.networks.value.layers import LEAK, VP_UNIT
+from agents.networks.value.summary import Summary
+from agents.networks.value.weights import ValueWeights
+from agents.search.lookahead.leaves import Leaves, prepare_leaves
+from agents.search.lookahead.unit import LOOKAHEAD
 from anachrony_env.native.record import size_of
 from tests.games import EVERYTHING, quiet_config
 from training.learner import Setup
@@ -97,12 +97,12 @@ def test_swapping_rows_gives_what_the_whole_network_gives(settings):
 @pytest.mark.parametrize("config", GAMES, ids=["solo", "three"])
 def test_an_evaluator_that_has_served_before_is_like_a_fresh_one(settings, config):
     with closing(trained(1, settings)) as learner:
-        agent, game, used = learner.agent(), an.Game(config, seed=1), LeafEvaluator()
+        agent, game, used = learner.agent(), an.Game(config, seed=1), Leaves()
     while not game.is_over:
-        fresh = LeafEvaluator()
+        fresh = Leaves()
         for each in (used, fresh):
             arguments = agent.settings, agent.weights.network, game.state, game.box
-            LOOKAHEAD.compiled(prepare_evaluator)(each, *arguments)
+            LOOKAHEAD.compiled(prepare_leaves)(each, *arguments)
         assert (bytes(used.root), used.settled[:]) == (bytes(fresh.root), fresh.settled[:])
         assert used.root_sums.of[:] == pytest.approx(fresh.root_sums.of[:], abs=1e-4)
         game.step(agent.act(game))

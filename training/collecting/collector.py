@@ -10,7 +10,7 @@ import numpy as np
 import agents
 from agents.base import Agent
 from agents.evaluator import Evaluator, check_game, checked_evaluator, evaluated
-from agents.modules import ModuleEvaluator, evaluation_mode
+from agents.user.torch_modules import ModuleEvaluator, evaluation_mode
 from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig
 from anachrony_env.encoding.observation import checked_observation
 from anachrony_env.io.plain import plain
@@ -80,7 +80,7 @@ class Collector:
         packing = packing_for(batch.configs, batch.observation)
         players: list[Policy | Agent] = [partial(_legal_logits, evaluator)]
         if opponent is not None:
-            agent = opponent if isinstance(opponent, Agent) else agents.load(opponent)
+            agent = agents.load(opponent)
             players.append(agent.with_seed(int(rng.integers(2**62))))
         for game in batch.configs:
             check_game(evaluator, game)

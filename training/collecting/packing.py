@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from agents.checkpoints.trained_on import widest
-from agents.policy import padded
+from agents.networks.policy import padded
+from agents.storage.trained_on import widest
 from anachrony_env import BatchEnv, GameConfig, layout
 from anachrony_env.encoding.layouts import Layout
 from anachrony_env.native.record import (

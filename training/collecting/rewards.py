@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from agents.user_code import NamedCode
+from agents.user.code import NamedCode
 from anachrony_env import AnachronyError, BatchEnv
 from anachrony_env.native.record import Floats, Int64s
 from anachrony_env.rules.names import MAX_SEATS

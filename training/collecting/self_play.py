@@ -7,8 +7,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from agents.base import Agent
-from agents.custom import moves_in_batch
-from agents.policy import padded
+from agents.networks.policy import padded
 from anachrony_env import BatchEnv, Step
 from anachrony_env.native.record import NONE, Floats, Int8s, Int32s, Int64s
 from anachrony_env.rules.names import MAX_SEATS
@@ -128,7 +127,7 @@ class SelfPlay:
         if isinstance(player, Agent):
             only = np.zeros(self.batch.num_games, np.bool_)
             only[turns.slots] = True
-            return moves_in_batch(player, self.batch, only)[turns.slots]
+            return player.act_batch(self.batch, only)[turns.slots]
         seen = self._seen(out, turns, packer)
         return sample(seen.legal, player(seen)[0], self.rng)[0]
 

@@ -7,8 +7,9 @@ import numpy as np
 
 import agents
 from agents.checkpoint import Checkpoint, CheckpointError
-from agents.policy import PolicyAgent, policy_layers
-from agents.search.value import ValueAgent
+from agents.networks.mlp import policy_layers
+from agents.policy import PolicyAgent
+from agents.value import ValueAgent
 from anachrony_env import AnachronyError, ConfigError
 from training.distillation.lessons import LessonPacker
 from training.distillation.settings import DistillationSettings
@@ -63,7 +64,7 @@ class Distillation:
 
 
 def _check_start(settings: DistillationSettings, start: Checkpoint) -> None:
-    if (start.kind, start.observation, start.network) != ("policy", "features", None):
+    if (start.architecture, start.observation) != ("mlp", "features"):
         raise CheckpointError(
             f"start_from is the student, and {start.source} is not a built-in policy on the "
             "features; a value network goes in distillation.teacher"
@@ -76,7 +77,7 @@ def _teacher(settings: DistillationSettings, setup: Setup) -> Checkpoint | None:
     if settings.teacher is None:
         return None
     teacher = agents.load(settings.teacher)
-    if not isinstance(teacher, ValueAgent) or teacher.budget.simulations > 0:
+    if not isinstance(teacher, ValueAgent):
         raise ConfigError(
             f"distillation.teacher must be champion or a value checkpoint, not {settings.teacher}"
         )

@@ -7,15 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.policy import OTHER_OUTCOMES, OUTCOME, SCORES
-from agents.search.value import chances_of
+from agents.networks.mlp import OTHER_OUTCOMES, OUTCOME, SCORES, VP_UNIT
+from agents.scores import chances_of
 from anachrony_env import GameConfig
 from anachrony_env.native.record import Floats, Int8s, Int64s
 from anachrony_env.rules.names import MAX_SEATS
 from anachrony_env.rules.state import MAX_OPTIONS
 from training.collecting.packing import Lists, Packer, Packing, Seen, joined_rows
 from training.learner import Snapshot
-from training.ppo.targets import VP_UNIT
 
 SEGMENT = 8
 LARGEST_REGRET = 30.0

@@ -7,7 +7,7 @@ from statistics import fmean
 import numpy as np
 import torch
 
-from agents.policy import OTHER_OUTCOMES, SCORES
+from agents.networks.mlp import OTHER_OUTCOMES, SCORES
 from anachrony_env import GameConfig
 from anachrony_env.native.record import Floats
 from anachrony_env.rules.names import MAX_SEATS

@@ -10,7 +10,7 @@ import math
 
 import numpy as np
 
-from agents.policy import OUTCOME, SCORES
+from agents.networks.mlp import OUTCOME, SCORES
 from anachrony_env.native.hints import fast_math
 from anachrony_env.native.record import Floats, Int32s, Int64s, Record, real
 from anachrony_env.native.unit import Unit

@@ -13,7 +13,13 @@ import torch
 from torch import nn
 from torch.nn.modules.dropout import _DropoutNd
 
-from agents.modules import build_module, call_module, check_reloads, sample_inputs, seeded
+from agents.user.torch_modules import (
+    build_module,
+    call_module,
+    check_reloads,
+    sample_inputs,
+    seeded,
+)
 from anachrony_env import GameConfig
 from anachrony_env.encoding.layouts import Layout
 from anachrony_env.native.record import Int8s

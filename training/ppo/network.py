@@ -11,11 +11,12 @@ import torch
 from torch import Tensor, nn
 
 from agents.checkpoint import Arrays, Checkpoint, CheckpointError
-from agents.checkpoints.tensor_files import arrays_of
-from agents.checkpoints.trained_on import can_read
-from agents.modules import build_module, call_module, load_arrays, load_weights
-from agents.policy import SCORES, policy_layers
-from agents.user_code import NamedCode
+from agents.networks.mlp import SCORES, policy_layers
+from agents.networks.module import load_weights
+from agents.storage.tensor_files import arrays_of
+from agents.storage.trained_on import can_read
+from agents.user.code import NamedCode
+from agents.user.torch_modules import build_module, call_module, extras_of, load_arrays
 from anachrony_env import ConfigError, GameConfig, layout
 from anachrony_env.encoding.layouts import Layout
 from anachrony_env.native.record import Floats
@@ -138,7 +139,7 @@ class BuiltInNetwork(ActorCritic):
 
     def checkpoint(self, games: Sequence[GameConfig]) -> Checkpoint:
         weights = self.inputs.exported(self.arrays())
-        return replace(Checkpoint.of("policy", weights, games), observation=self.layout.kind)
+        return Checkpoint.of("mlp", weights, games, self.layout.kind)
 
     def start_from(self, start: Checkpoint) -> None:
         if start.network is not None:
@@ -199,7 +200,9 @@ class UserNetwork(ActorCritic):
         ]
 
     def checkpoint(self, games: Sequence[GameConfig]) -> Checkpoint:
-        return Checkpoint.of_module(self.module, games, self.layout.kind, self.name)
+        arrays = arrays_of(self.module)
+        stored = Checkpoint.of("module", arrays, games, self.layout.kind, **extras_of(self.module))
+        return replace(stored, network=self.name)
 
     def start_from(self, start: Checkpoint) -> None:
         _check_reads(start, self.layout)

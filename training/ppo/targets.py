@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from agents.policy import OTHER_OUTCOMES, OUTCOME, SCORES
+from agents.networks.mlp import OTHER_OUTCOMES, OUTCOME, SCORES, VP_UNIT
 from anachrony_env import BatchEnv
 from anachrony_env.native.record import Floats, Int8s, Int32s, Int64s
 from anachrony_env.native.unit import Unit
@@ -15,8 +15,6 @@ from anachrony_env.runtime.batch_loops import box_at, game_at
 from training.collecting.rewards import clockwise_totals, reward_function
 from training.ppo.settings import PPOSettings
 
-VP_UNIT = 20.0
-"""This many VP count as 1, which puts scores on the outcome's scale."""
 FIRST_SCORE, SCORE_COUNT, TARGETS = SCORES.start, SCORES.stop - SCORES.start, OTHER_OUTCOMES.stop
 
 

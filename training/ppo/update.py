@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from torch import Tensor
 
-from agents.policy import OUTCOME, SCORES
+from agents.networks.mlp import OUTCOME, SCORES
 from anachrony_env.native.record import Floats, Int64s
 from training.collecting.packing import Seen, shuffled_pieces
 from training.collecting.trajectories import Decisions

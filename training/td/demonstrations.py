@@ -1,8 +1,7 @@
 """A game's decisions as a policy would see them, with what the lookahead made of each."""
 
-from agents.lookahead.move_values import MoveValues
-from agents.policy import SCORES
-from agents.search.halving import value_in
+from agents.networks.mlp import SCORES
+from agents.search.lookahead.move_values import MoveValues, value_in
 from anachrony_env.encoding.features.writing import Bounds, FeatureBytes, write_features
 from anachrony_env.native.record import (
     Array,

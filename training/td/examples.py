@@ -1,6 +1,6 @@
 """What a value network learns from."""
 
-from agents.lookahead.network import LeafInputs, shape_of
+from agents.networks.value.layers import LeafInputs, shape_of
 from anachrony_env.native.record import (
     Array,
     Int8s,

@@ -3,18 +3,18 @@
 The loss is half the squared error. The other seats together have `rival_weight`, and the mover 1.
 """
 
-from agents.lookahead.network import (
+from agents.networks.value.layers import (
     BLOCK,
     BLOCK_SIZE,
     LEAK,
-    NARROW,
-    NARROW_SIZE,
+    SECOND_SIZE,
+    SECOND_WIDTH,
     Activations,
+    FirstBlock,
+    FirstLayer,
     LastLayers,
-    Narrow,
     RowList,
-    Wide,
-    WideBlock,
+    SecondLayer,
     block_of,
     forward,
     head_start,
@@ -70,7 +70,7 @@ def back_through_outputs(
     activations: Activations,
     example: Example,
     rival_weight: float,
-    deltas: Narrow,
+    deltas: SecondLayer,
 ) -> float:
     """Backpropagate through the third layer into `deltas`, and return the mover's error."""
     for seat in range(example.seat_count):
@@ -78,10 +78,10 @@ def back_through_outputs(
         if seat > 0:
             error *= rival_weight / (example.seat_count - 1)
         gradient.third_bias.of[seat] += error
-        for target in range(NARROW):
+        for target in range(SECOND_WIDTH):
             gradient.third[seat].of[target] += error * activations.narrow.of[target]
             deltas.of[target] += error * last.third[seat].of[target]
-    for target in range(NARROW):
+    for target in range(SECOND_WIDTH):
         deltas.of[target] *= 1.0 if activations.narrow.of[target] > 0.0 else LEAK
         gradient.second_bias.of[target] += deltas.of[target]
     return activations.outputs.of[0] - example.targets[0]
@@ -89,28 +89,35 @@ def back_through_outputs(
 
 @fast_math
 def back_through_second(
-    net: Int8s, gradient: Int8s, era: int, activations: Activations, deltas: Narrow, result: Wide
+    net: Int8s,
+    gradient: Int8s,
+    era: int,
+    activations: Activations,
+    deltas: SecondLayer,
+    result: FirstLayer,
 ) -> None:
-    second, slopes = head_start(shape_of(net), era), scratch(Narrow)
+    second, slopes = head_start(shape_of(net), era), scratch(SecondLayer)
     for index in range(activations.active):
         unit = activations.units[index]
-        place, activation = second + unit * NARROW_SIZE, activations.sums.of[unit]
-        weights, total = overlay(Narrow, net, place), 0.0
-        for target in range(NARROW):
+        place, activation = second + unit * SECOND_SIZE, activations.sums.of[unit]
+        weights, total = overlay(SecondLayer, net, place), 0.0
+        for target in range(SECOND_WIDTH):
             total += deltas.of[target] * weights.of[target]
-        copy(slopes, overlay(Narrow, gradient, place))
-        for target in range(NARROW):
+        copy(slopes, overlay(SecondLayer, gradient, place))
+        for target in range(SECOND_WIDTH):
             slopes.of[target] += activation * deltas.of[target]
-        copy(overlay(Narrow, gradient, place), slopes)
+        copy(overlay(SecondLayer, gradient, place), slopes)
         result.of[unit] = total
 
 
 @fast_math
-def add_to_rows(gradient: Int8s, rows: RowList, block: int, deltas: Wide) -> None:
-    width, part = shape_of(gradient).width, scratch(WideBlock)
+def add_to_rows(gradient: Int8s, rows: RowList, block: int, deltas: FirstLayer) -> None:
+    width, part = shape_of(gradient).width, scratch(FirstBlock)
     copy(part, block_of(deltas, block))
     for index in range(rows.count):
-        slopes = overlay(WideBlock, gradient, row_start(width, rows.of[index]) + block * BLOCK_SIZE)
+        slopes = overlay(
+            FirstBlock, gradient, row_start(width, rows.of[index]) + block * BLOCK_SIZE
+        )
         for unit in range(BLOCK):
             slopes.of[unit] += part.of[unit]
 
@@ -120,7 +127,7 @@ def pass_later_layers(
 ) -> float:
     """Go forward from the first layer's sums and back to them. Return the mover's error."""
     forward(net, example.era, activations)
-    narrow_deltas, wide_deltas = scratch(Narrow), scratch(Wide)
+    narrow_deltas, wide_deltas = scratch(SecondLayer), scratch(FirstLayer)
     last, slopes = last_layers(net, example.era), last_layers(gradient, example.era)
     error = back_through_outputs(last, slopes, activations, example, rival_weight, narrow_deltas)
     back_through_second(net, gradient, example.era, activations, narrow_deltas, wide_deltas)

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.checkpoints.value_weights import ValueWeights, no_weights
-from agents.search.unit import LOOKAHEAD
+from agents.networks.value.weights import ValueWeights, no_weights
+from agents.search.lookahead.unit import LOOKAHEAD
 from anachrony_env import GameConfig
 from anachrony_env.native.record import Int8s
 from anachrony_env.native.unit import Unit

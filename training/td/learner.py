@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
@@ -10,12 +9,12 @@ import numpy as np
 
 import agents
 from agents.checkpoint import Arrays, Checkpoint
-from agents.checkpoints.value_weights import VERSIONS, ValueWeights, aligned_zeros, input_kind
 from agents.cluster import connect
-from agents.lookahead.evaluator import EvaluatorKind
-from agents.lookahead.network import NARROW, VP_UNIT, InputKind
-from agents.search.planner import Planner
-from agents.search.value import ValueAgent
+from agents.networks.value.layers import SECOND_WIDTH, VP_UNIT, InputKind
+from agents.networks.value.weights import ValueWeights, aligned_zeros
+from agents.search.lookahead.agent import LookaheadAgent
+from agents.search.lookahead.leaves import LeafValue
+from agents.value import ValueAgent
 from anachrony_env import ConfigError
 from anachrony_env.config import PATHS
 from anachrony_env.encoding.features.writing import BOUNDS
@@ -119,7 +118,7 @@ class TDLearner:
         settings, setup, game = self.settings, self.setup, self.setup.games[kind]
         options = SelfPlayOptions()
         options.opening, options.bounds = opening_state(game), BOUNDS
-        options.lookahead.kind, options.lookahead.breadth = EvaluatorKind.NETWORK, settings.breadth
+        options.lookahead.kind, options.lookahead.breadth = LeafValue.NETWORK, settings.breadth
         options.opponent_lookahead = self.opponent.settings
         options.opponent_lookahead.breadth = settings.breadth
         options.opponent_share = settings.opponent_share
@@ -165,9 +164,7 @@ class TDLearner:
     def checkpoint(self) -> Checkpoint:
         arrays = {name: array.copy() for name, array in self.average.arrays.items()}
         arrays["spread"] = self.spread
-        kind = self.weights.kind
-        stored = Checkpoint.of("value", arrays, self.setup.games, summary_version=VERSIONS[kind])
-        return replace(stored, observation="features") if kind == InputKind.FEATURES else stored
+        return Checkpoint.of("value", arrays, self.setup.games, self.weights.kind.name.lower())
 
     def agent(self) -> ValueAgent:
         return ValueAgent(self.checkpoint())
@@ -179,7 +176,7 @@ class TDLearner:
             "examples_seen": self.examples_seen,
             "new_examples": self.new_examples,
             "updates": self.optimiser.updates,
-            "summary_version": VERSIONS[self.weights.kind],
+            "summary_version": 1 + self.weights.kind,
             "width": self.weights.width,
             "weights": self.weights.floats,
             "average": self.average.floats,
@@ -190,8 +187,7 @@ class TDLearner:
         }
 
     def restore(self, snapshot: Snapshot) -> None:
-        if (kind := input_kind(snapshot["summary_version"])) is None:
-            raise ValueError("its summary_version is not 1 or 2")
+        kind = InputKind(snapshot["summary_version"] - 1)
         self.adopt(ValueWeights(kind, snapshot["width"], snapshot["weights"]))
         self.steps, self.rounds = snapshot["steps"], snapshot["rounds"]
         self.examples_seen, self.new_examples = snapshot["examples_seen"], snapshot["new_examples"]
@@ -234,9 +230,9 @@ def _labels(setup: Setup) -> list[str]:
     return [labels[game] for game in games]
 
 
-def _opponent(settings: TDSettings, setup: Setup) -> Planner:
+def _opponent(settings: TDSettings, setup: Setup) -> LookaheadAgent:
     opponent = agents.load(settings.opponent)
-    if not isinstance(opponent, Planner) or opponent.budget.simulations > 0:
+    if not isinstance(opponent, LookaheadAgent):
         raise ConfigError(
             f"{settings.TABLE}.opponent must be greedy, heuristic, champion or a value checkpoint, "
             f"not {settings.opponent}"
@@ -267,6 +263,6 @@ def _random_weights(kind: InputKind, width: int, seed: int) -> ValueWeights:
         rows = arrays["first"][scale.first_row + 1 :][: scale.top_level]
         rows[:] = rng.normal(0, 0.02, rows.shape).cumsum(0)
     # Every Era starts with the same later layers, so that their gradients agree on the first.
-    arrays["second"][:] = rng.normal(0, width**-0.5, (width, NARROW))
+    arrays["second"][:] = rng.normal(0, width**-0.5, (width, SECOND_WIDTH))
     arrays["third"][:] = rng.normal(0, 0.03, arrays["third"].shape[1:])
     return weights

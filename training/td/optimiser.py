@@ -9,7 +9,15 @@ drown what the others say. `centre_inputs` takes the steps as if every input had
 
 import math
 
-from agents.lookahead.network import NARROW, NARROW_SIZE, Narrow, Scale, Wide, row_start, shape_of
+from agents.networks.value.layers import (
+    SECOND_SIZE,
+    SECOND_WIDTH,
+    FirstLayer,
+    Scale,
+    SecondLayer,
+    row_start,
+    shape_of,
+)
 from anachrony_env.native.hints import fast_math
 from anachrony_env.native.record import (
     Int8s,
@@ -49,25 +57,29 @@ class StepSizes(Record):
     centring: float = real()  # what one visit adds to an input's mean; 0 without centring
 
 
-def part_at(buffer: Int8s, place: int) -> Narrow:
-    return overlay(Narrow, buffer, place)
+def part_at(buffer: Int8s, place: int) -> SecondLayer:
+    return overlay(SecondLayer, buffer, place)
 
 
 @fast_math
-def add_multiple(total: Narrow, amount: float, part: Narrow) -> None:
-    result = scratch(Narrow)
-    for index in range(NARROW):
+def add_multiple(total: SecondLayer, amount: float, part: SecondLayer) -> None:
+    result = scratch(SecondLayer)
+    for index in range(SECOND_WIDTH):
         result.of[index] = total.of[index] + amount * part.of[index]
     copy(total, result)
 
 
 @fast_math
 def add_step(
-    sizes: StepSizes, gradient: Narrow, means: Narrow, squares: Narrow, change: Narrow
+    sizes: StepSizes,
+    gradient: SecondLayer,
+    means: SecondLayer,
+    squares: SecondLayer,
+    change: SecondLayer,
 ) -> None:
     """Add one part's step to `change`, and zero its gradient."""
-    new_means, new_squares, total = scratch(Narrow), scratch(Narrow), scratch(Narrow)
-    for index in range(NARROW):
+    new_means, new_squares, total = scratch(SecondLayer), scratch(SecondLayer), scratch(SecondLayer)
+    for index in range(SECOND_WIDTH):
         slope = gradient.of[index] * sizes.per_example
         mean = sizes.momentum * means.of[index] + (1 - sizes.momentum) * slope
         square = max(DECAY * squares.of[index] + (1 - DECAY) * slope * slope, SMALLEST_SQUARE)
@@ -88,12 +100,12 @@ def update_count(
     gradient: Int8s,
     means: Int8s,
     squares: Int8s,
-    drift: Wide,
+    drift: FirstLayer,
 ) -> None:
     """Step one count's rows, and add to `drift` what that changes in the batch's mean sums."""
     width, bias, lowest = shape_of(net).width, shape_of(net).rows, scale.first_row + 1
-    total, steps, change = scratch(Narrow), scratch(Narrow), scratch(Narrow)
-    for part in range(0, width // NARROW * NARROW_SIZE, NARROW_SIZE):
+    total, steps, change = scratch(SecondLayer), scratch(SecondLayer), scratch(SecondLayer)
+    for part in range(0, width // SECOND_WIDTH * SECOND_SIZE, SECOND_SIZE):
         clear(total)
         for row in range(lowest + scale.top_level - 1, lowest - 1, -1):
             slopes = part_at(gradient, row_start(width, row) + part)
@@ -116,7 +128,7 @@ def take_step(
     optimiser: RMSProp, visits: RowVisits, net: Int8s, gradient: Int8s, means: Int8s, squares: Int8s
 ) -> None:
     """Use up a batch's `gradient` and `visits`."""
-    shape, sizes, drift = shape_of(net), scratch(StepSizes), scratch(Wide)
+    shape, sizes, drift = shape_of(net), scratch(StepSizes), scratch(FirstLayer)
     optimiser.updates += 1
     # The mean squares start at zero, and so are too small at first.
     bias_correction = math.sqrt(1 - math.exp(optimiser.updates * math.log(DECAY)))
@@ -128,7 +140,7 @@ def take_step(
         update_count(sizes, shape.scales[count], visits, net, gradient, means, squares, drift)
     clear(visits)
     bias, heads = row_start(shape.width, shape.rows), row_start(shape.width, shape.rows + 1)
-    for place in range(bias, len(net), NARROW_SIZE):
+    for place in range(bias, len(net), SECOND_SIZE):
         weights, slopes = part_at(net, place), part_at(gradient, place)
         if place < heads:
             add_multiple(weights, -1.0, part_at(bytes_of(drift), place - bias))

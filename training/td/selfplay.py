@@ -2,16 +2,17 @@
 
 import math
 
-from agents.lookahead.afterstates import follow, is_leaf, prepare_root
-from agents.lookahead.evaluator import (
-    LeafEvaluator,
+from agents.networks.value.layers import VP_UNIT
+from agents.search.lookahead.afterstates import follow, is_leaf, prepare_root
+from agents.search.lookahead.leaves import (
+    Leaves,
     LookaheadSettings,
     Prediction,
-    SeatEvaluators,
+    SeatLeaves,
     predict,
-    prepare_evaluator,
+    prepare_leaves,
 )
-from agents.lookahead.move_values import (
+from agents.search.lookahead.move_values import (
     WORST,
     MoveValues,
     best_choice,
@@ -19,7 +20,6 @@ from agents.lookahead.move_values import (
     evaluate_root_moves,
     next_seed,
 )
-from agents.lookahead.network import VP_UNIT
 from anachrony_env.encoding.features.writing import Bounds
 from anachrony_env.native.record import (
     NONE,
@@ -144,7 +144,7 @@ def seat_players(
 
 
 def take_decision(
-    evaluator: LeafEvaluator,
+    leaves: Leaves,
     options: SelfPlayOptions,
     net: Int8s,
     game: State,
@@ -160,8 +160,8 @@ def take_decision(
     seat = game.task.seat
     copy(root, game)
     prepare_root(root, box, seed)
-    prepare_evaluator(evaluator, options.lookahead, net, root, box)
-    evaluate_root_moves(evaluator, net, root, box, seed, choices)
+    prepare_leaves(leaves, options.lookahead, net, root, box)
+    evaluate_root_moves(leaves, net, root, box, seed, choices)
     if (
         seats.learns[seat]
         and totals.demonstration_count < len(demonstrations) // DEMONSTRATION_SIZE
@@ -180,9 +180,9 @@ def take_decision(
     if totals.example_count == len(examples) // example_size(net) - SPARE_EXAMPLES:
         return
     prediction, example = scratch(Prediction), example_at(net, examples, totals.example_count)
-    predict(evaluator, net, root, box, prediction)
+    predict(leaves, net, root, box, prediction)
     clear(example)
-    copy(example.inputs, evaluator.leaf)
+    copy(example.inputs, leaves.leaf)
     copy(example.settled, prediction.settled)
     copy(example.predicted, prediction.final)
     example.era, example.seat, example.seat_count = root.era, seat, game.seat_count
@@ -238,21 +238,19 @@ def play_game(
     totals: SelfPlayTotals,
 ) -> None:
     """Write as many examples and demonstrations as there is room for."""
-    game, seats, evaluators = scratch(State), scratch(SeatReturns), scratch(SeatEvaluators)
+    game, seats, seat_leaves = scratch(State), scratch(SeatReturns), scratch(SeatLeaves)
     result, choices = scratch(Result), scratch(MoveValues)
     copy(game, options.opening)
     start(game, box, seed)
     has_opponent = seat_players(options, game, box, next_seed(seed, -1), seats)
     while game.phase != Phase.OVER:
-        seed, evaluator = next_seed(seed, 0), evaluators.of[game.task.seat]
+        seed, leaves = next_seed(seed, 0), seat_leaves.of[game.task.seat]
         if has_opponent and not seats.learns[game.task.seat]:
-            evaluate_moves(
-                evaluator, options.opponent_lookahead, opponent, game, box, seed, choices
-            )
+            evaluate_moves(leaves, options.opponent_lookahead, opponent, game, box, seed, choices)
             step(game, box, choices.moves[best_choice(choices, seed)])
         else:
             take_decision(
-                evaluator, options, net, game, box, seed, seats, examples, demonstrations, totals
+                leaves, options, net, game, box, seed, seats, examples, demonstrations, totals
             )
     tally(game, box, result)
     finish_game(game, result, seats, totals)

@@ -4,7 +4,7 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from agents.lookahead.network import BLOCK, MAX_WIDTH
+from agents.networks.value.layers import BLOCK, MAX_WIDTH
 from training.agent_names import AgentName
 from training.learner import Table
 

@@ -1,1 +1,0 @@
-"""Trained weights in files, and the games that they fit."""

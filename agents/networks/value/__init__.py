@@ -1,0 +1,1 @@
+"""The architecture `value`: a compiled network that predicts every final score at a leaf."""

@@ -1,0 +1,1 @@
+"""Files of arrays, and what they record beside them."""

@@ -1,0 +1,8 @@
+"""All the compiled code that agents call."""
+
+from agents.picking import PICKING
+from agents.search.lookahead.unit import LOOKAHEAD
+from agents.search.tree_nodes import TREE
+from anachrony_env.runtime.branching import BRANCHING
+
+UNITS = (LOOKAHEAD, BRANCHING, TREE, PICKING)

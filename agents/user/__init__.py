@@ -1,0 +1,1 @@
+"""Importing users' own code, and calling their torch modules."""

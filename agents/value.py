@@ -1,0 +1,121 @@
+"""The player of a value network, such as `champion`."""
+
+from copy import copy
+from statistics import fmean
+from typing import Self
+
+import numpy as np
+
+from agents.checkpoint import Checkpoint, FitCheck
+from agents.decision import VP_PER_LOGIT, ValueKind
+from agents.networks.value.weights import ValueWeights
+from agents.scores import chances_of, clockwise_values, present_scores
+from agents.search.halving import Budget, make_budget
+from agents.search.lookahead import unit
+from agents.search.lookahead.agent import LookaheadAgent
+from agents.search.lookahead.forecast import forecast
+from agents.search.lookahead.leaves import LeafValue
+from agents.search.lookahead.move_values import next_seed
+from agents.search.lookahead.unit import LOOKAHEAD, LOOKAHEADS_PER_CALL
+from anachrony_env import BatchEnv, Game, GameConfig
+from anachrony_env.native.record import Floats
+from anachrony_env.rules.names import ERAS, MAX_SEATS
+from anachrony_env.runtime.columns import field_of
+
+FORECASTS = 16
+FORECAST_BREADTH = 8
+SHARPNESS_A_SEAT = 0.15
+"""A checkpoint's spread is a mean over all its games, and scores vary less at a fuller table."""
+
+
+class ValueAgent(LookaheadAgent):
+    """Plays the move after which a value network expects the largest final lead."""
+
+    value_kind = ValueKind.LEAD
+    reward = "margin"
+
+    def __init__(self, checkpoint: Checkpoint, seed: int | None = 0, name: str = "value") -> None:
+        super().__init__(name, LeafValue.NETWORK, seed)
+        self.checkpoint = checkpoint
+        self._weights = ValueWeights.of(checkpoint)
+        self._spread = checkpoint.array("spread", ERAS)
+        self._check_fit = FitCheck(checkpoint)
+
+    @property
+    def weights(self) -> ValueWeights:
+        return self._weights
+
+    def rollout_budget(self) -> Budget:
+        return make_budget(candidates=4, window=1.0, turns=2, breadth=4, prior=2.0)
+
+    def check(self, config: GameConfig) -> None:
+        self._check_fit(config)
+
+    def caveats(self, config: GameConfig) -> tuple[str, ...]:
+        return self.checkpoint.caveats(config)
+
+    @property
+    def checksum(self) -> str | None:
+        return self.checkpoint.checksum
+
+    def values(self, batch: BatchEnv) -> Floats:
+        """Each seat's expected final score, in the shape `(games, 4)` and in seat order.
+
+        The network judges the end of the mover's best turn. A finished game has its real scores,
+        and a seat that a game lacks has 0.
+        """
+        return self._predict(batch, np.empty(0, np.float32))
+
+    def _predict(self, batch: BatchEnv, action_values: Floats) -> Floats:
+        rows = self.checked_games(batch, None)
+        scores = present_scores(batch)
+        for first in range(0, len(rows), LOOKAHEADS_PER_CALL):
+            LOOKAHEAD.compiled(unit.predict_rows)(
+                *batch.loop_arguments(),
+                self.settings,
+                self.weights.network,
+                rows[first : first + LOOKAHEADS_PER_CALL],
+                action_values,
+                scores,
+            )
+        return scores
+
+    def as_network(self) -> Self:
+        return self
+
+    def reward_in_vp(self, is_solo: bool) -> str:
+        return self.reward
+
+    def judge(self, batch: BatchEnv, reward: str) -> tuple[Floats, Floats]:
+        leads = np.full((batch.num_games, batch.action_count), -np.inf, np.float32)
+        scores = self._predict(batch, leads)
+        logits = (leads - leads.max(axis=1, keepdims=True)) / np.float32(VP_PER_LOGIT)
+        if reward != "win":
+            return logits, clockwise_values(scores, batch, reward)
+        seats = batch.seat_counts[:, None]
+        is_seated = np.arange(MAX_SEATS) < seats
+        scores = np.where(is_seated, clockwise_values(scores, batch, "score_delta"), -np.inf)
+        chances = chances_of(scores, self._spread[field_of(batch.states, "era") - 1, None])
+        return logits, np.asarray((chances * seats - 1) / (seats - 1) * is_seated, np.float32)
+
+    def win_chances(self, game: Game) -> list[float] | None:
+        """The mean over some redrawn games, each played on to the next Era."""
+        if game.is_over:
+            return game.win_shares()
+        if game.is_chance:
+            return None
+        self.check(game.config)
+        play_on = LOOKAHEAD.compiled(forecast)
+        settings = copy(self.settings)
+        settings.breadth = FORECAST_BREADTH
+        scores = np.zeros(game.state.seat_count, np.float32)
+        sharpness = 1 + SHARPNESS_A_SEAT * (len(scores) - 2)
+        chances = []
+        for world in range(FORECASTS):
+            seed = next_seed(0, world)
+            is_over = play_on(settings, self.weights.network, game.state, game.box, seed, scores)
+            if is_over:
+                chances.append(scores.astype(np.float64))
+            else:
+                chances.append(chances_of(scores, self._spread[game.era] / sharpness))
+        return [fmean(seat) for seat in zip(*chances, strict=True)]
