@@ -27,7 +27,7 @@ class Linear(NamedTuple):
         return inputs @ self.weight[:, : inputs.shape[1]].T + self.bias
 
 
-class Levels(NamedTuple):
+class StoredLevels(NamedTuple):
     """For each level of the features: the count that it reads, where it starts, and its length."""
 
     places: Int64s
@@ -99,7 +99,7 @@ def policy_layers(checkpoint: Checkpoint) -> Sequence[Linear]:
     return layers
 
 
-def _levels(checkpoint: Checkpoint) -> Levels | None:
+def _levels(checkpoint: Checkpoint) -> StoredLevels | None:
     if checkpoint.observation == "raw":
         return None
     floors = checkpoint.array("levels.floors", None)
@@ -108,7 +108,7 @@ def _levels(checkpoint: Checkpoint) -> Levels | None:
     is_index = places.dtype.kind == "i" and places.shape == floors.shape
     if not (is_index and ((places >= 0) & (places < checkpoint.layout.size) & (steps > 0)).all()):
         raise CheckpointError(f"{checkpoint.source}: its levels do not fit the features")
-    return Levels(places, floors, steps)
+    return StoredLevels(places, floors, steps)
 
 
 def _critic(checkpoint: Checkpoint, width: int) -> Linear | None:

@@ -104,8 +104,8 @@ def test_a_loaded_agent_plays_as_its_model_in_games_and_batches(model, saved):
 
 def test_a_measurement_asks_a_model_for_batches(saved):
     agent, sizes = agents.load(saved), []
-    logits = agent.logits
-    agent.logits = lambda observations: sizes.append(len(observations)) or logits(observations)
+    logits = agent.evaluator.logits
+    agent.evaluator.logits = lambda rows, masks: sizes.append(len(rows)) or logits(rows, masks)
     assert len(agents.study(agent, config=FULL, games=3).games) == max(sizes) == 3
 
 

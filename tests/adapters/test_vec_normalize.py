@@ -62,10 +62,11 @@ def test_without_them_it_is_refused(model, folder):
             sb3.SB3Agent(source)
 
 
-def test_a_file_that_cannot_tell_gives_a_warning(model, folder, tmp_path):
+def test_a_file_that_cannot_tell_is_refused_until_the_user_does(model, folder, tmp_path):
     MaskablePPO.load(folder / "bare.zip", AnachronyVecEnv(2, SOLO)).save(tmp_path / "again.zip")
-    with pytest.warns(UserWarning, match="unless it had norm_obs=False"):
+    with pytest.raises(CheckpointError, match="pass vec_normalize=False"):
         agents.load(tmp_path / "again.zip")
+    agents.load(f"{tmp_path / 'again.zip'},vec_normalize=false").check(SOLO)
 
 
 @pytest.mark.filterwarnings("error")

@@ -83,7 +83,7 @@ def test_a_header_that_does_not_match_is_refused(sample, tmp_path, change, messa
         header = json.loads(file.metadata()["anachrony"]) | change
     save_file(sample.weights, tmp_path / "x", {"anachrony": json.dumps(header)})
     with pytest.raises(CheckpointError, match=message):
-        Checkpoint.load(tmp_path / "x")
+        PolicyAgent(tmp_path / "x")
 
 
 @pytest.mark.parametrize(

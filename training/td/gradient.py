@@ -11,10 +11,10 @@ from agents.networks.value.layers import (
     SECOND_WIDTH,
     Activations,
     FirstBlock,
-    FirstLayer,
+    FirstUnits,
     LastLayers,
     RowList,
-    SecondLayer,
+    SecondUnits,
     block_of,
     forward,
     head_start,
@@ -70,7 +70,7 @@ def back_through_outputs(
     activations: Activations,
     example: Example,
     rival_weight: float,
-    deltas: SecondLayer,
+    deltas: SecondUnits,
 ) -> float:
     """Backpropagate through the third layer into `deltas`, and return the mover's error."""
     for seat in range(example.seat_count):
@@ -93,25 +93,25 @@ def back_through_second(
     gradient: Int8s,
     era: int,
     activations: Activations,
-    deltas: SecondLayer,
-    result: FirstLayer,
+    deltas: SecondUnits,
+    result: FirstUnits,
 ) -> None:
-    second, slopes = head_start(shape_of(net), era), scratch(SecondLayer)
+    second, slopes = head_start(shape_of(net), era), scratch(SecondUnits)
     for index in range(activations.active):
         unit = activations.units[index]
         place, activation = second + unit * SECOND_SIZE, activations.sums.of[unit]
-        weights, total = overlay(SecondLayer, net, place), 0.0
+        weights, total = overlay(SecondUnits, net, place), 0.0
         for target in range(SECOND_WIDTH):
             total += deltas.of[target] * weights.of[target]
-        copy(slopes, overlay(SecondLayer, gradient, place))
+        copy(slopes, overlay(SecondUnits, gradient, place))
         for target in range(SECOND_WIDTH):
             slopes.of[target] += activation * deltas.of[target]
-        copy(overlay(SecondLayer, gradient, place), slopes)
+        copy(overlay(SecondUnits, gradient, place), slopes)
         result.of[unit] = total
 
 
 @fast_math
-def add_to_rows(gradient: Int8s, rows: RowList, block: int, deltas: FirstLayer) -> None:
+def add_to_rows(gradient: Int8s, rows: RowList, block: int, deltas: FirstUnits) -> None:
     width, part = shape_of(gradient).width, scratch(FirstBlock)
     copy(part, block_of(deltas, block))
     for index in range(rows.count):
@@ -127,7 +127,7 @@ def pass_later_layers(
 ) -> float:
     """Go forward from the first layer's sums and back to them. Return the mover's error."""
     forward(net, example.era, activations)
-    narrow_deltas, wide_deltas = scratch(SecondLayer), scratch(FirstLayer)
+    narrow_deltas, wide_deltas = scratch(SecondUnits), scratch(FirstUnits)
     last, slopes = last_layers(net, example.era), last_layers(gradient, example.era)
     error = back_through_outputs(last, slopes, activations, example, rival_weight, narrow_deltas)
     back_through_second(net, gradient, example.era, activations, narrow_deltas, wide_deltas)

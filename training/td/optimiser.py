@@ -12,9 +12,9 @@ import math
 from agents.networks.value.layers import (
     SECOND_SIZE,
     SECOND_WIDTH,
-    FirstLayer,
+    FirstUnits,
     Scale,
-    SecondLayer,
+    SecondUnits,
     row_start,
     shape_of,
 )
@@ -57,13 +57,13 @@ class StepSizes(Record):
     centring: float = real()  # what one visit adds to an input's mean; 0 without centring
 
 
-def part_at(buffer: Int8s, place: int) -> SecondLayer:
-    return overlay(SecondLayer, buffer, place)
+def part_at(buffer: Int8s, place: int) -> SecondUnits:
+    return overlay(SecondUnits, buffer, place)
 
 
 @fast_math
-def add_multiple(total: SecondLayer, amount: float, part: SecondLayer) -> None:
-    result = scratch(SecondLayer)
+def add_multiple(total: SecondUnits, amount: float, part: SecondUnits) -> None:
+    result = scratch(SecondUnits)
     for index in range(SECOND_WIDTH):
         result.of[index] = total.of[index] + amount * part.of[index]
     copy(total, result)
@@ -72,13 +72,13 @@ def add_multiple(total: SecondLayer, amount: float, part: SecondLayer) -> None:
 @fast_math
 def add_step(
     sizes: StepSizes,
-    gradient: SecondLayer,
-    means: SecondLayer,
-    squares: SecondLayer,
-    change: SecondLayer,
+    gradient: SecondUnits,
+    means: SecondUnits,
+    squares: SecondUnits,
+    change: SecondUnits,
 ) -> None:
     """Add one part's step to `change`, and zero its gradient."""
-    new_means, new_squares, total = scratch(SecondLayer), scratch(SecondLayer), scratch(SecondLayer)
+    new_means, new_squares, total = scratch(SecondUnits), scratch(SecondUnits), scratch(SecondUnits)
     for index in range(SECOND_WIDTH):
         slope = gradient.of[index] * sizes.per_example
         mean = sizes.momentum * means.of[index] + (1 - sizes.momentum) * slope
@@ -100,11 +100,11 @@ def update_count(
     gradient: Int8s,
     means: Int8s,
     squares: Int8s,
-    drift: FirstLayer,
+    drift: FirstUnits,
 ) -> None:
     """Step one count's rows, and add to `drift` what that changes in the batch's mean sums."""
     width, bias, lowest = shape_of(net).width, shape_of(net).rows, scale.first_row + 1
-    total, steps, change = scratch(SecondLayer), scratch(SecondLayer), scratch(SecondLayer)
+    total, steps, change = scratch(SecondUnits), scratch(SecondUnits), scratch(SecondUnits)
     for part in range(0, width // SECOND_WIDTH * SECOND_SIZE, SECOND_SIZE):
         clear(total)
         for row in range(lowest + scale.top_level - 1, lowest - 1, -1):
@@ -128,7 +128,7 @@ def take_step(
     optimiser: RMSProp, visits: RowVisits, net: Int8s, gradient: Int8s, means: Int8s, squares: Int8s
 ) -> None:
     """Use up a batch's `gradient` and `visits`."""
-    shape, sizes, drift = shape_of(net), scratch(StepSizes), scratch(FirstLayer)
+    shape, sizes, drift = shape_of(net), scratch(StepSizes), scratch(FirstUnits)
     optimiser.updates += 1
     # The mean squares start at zero, and so are too small at first.
     bias_correction = math.sqrt(1 - math.exp(optimiser.updates * math.log(DECAY)))

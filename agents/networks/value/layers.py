@@ -93,17 +93,17 @@ class FirstBlock(Record):
     of: Array[float] = array(BLOCK, real())
 
 
-class FirstLayer(Record):
+class FirstUnits(Record):
     of: Array[float] = array(MAX_WIDTH, real())
 
 
 class FirstBits(Record):
-    """`FirstLayer` read as integers, which are above zero where the floats are."""
+    """`FirstUnits` read as integers, which are above zero where the floats are."""
 
     of: Array[Array[int]] = array(MAX_WIDTH // BLOCK, array(BLOCK, number(-(2**31), 2**31 - 1)))
 
 
-class SecondLayer(Record):
+class SecondUnits(Record):
     of: Array[float] = array(SECOND_WIDTH, real())
 
 
@@ -114,16 +114,16 @@ class SeatOutputs(Record):
 class LastLayers(Record):
     """What follows an Era's second layer."""
 
-    second_bias: SecondLayer
-    third: Array[SecondLayer] = array(MAX_SEATS, SecondLayer)
-    third_bias: SecondLayer  # one for each seat, then padding
+    second_bias: SecondUnits
+    third: Array[SecondUnits] = array(MAX_SEATS, SecondUnits)
+    third_bias: SecondUnits  # one for each seat, then padding
 
 
 class Activations(Record):
     """One pass through the network."""
 
-    sums: FirstLayer
-    narrow: SecondLayer
+    sums: FirstUnits
+    narrow: SecondUnits
     outputs: SeatOutputs
     active: int = INDEX
     units: Array[int] = array(MAX_WIDTH, INDEX)  # the first `active` are above zero
@@ -132,7 +132,7 @@ class Activations(Record):
 SHAPE_SIZE, BLOCK_SIZE, SECOND_SIZE = (
     size_of(NetworkShape),
     size_of(FirstBlock),
-    size_of(SecondLayer),
+    size_of(SecondUnits),
 )
 LAST_LAYERS_SIZE, FLOAT_SIZE = size_of(LastLayers), size_of(FirstBlock) // BLOCK
 
@@ -155,7 +155,7 @@ def last_layers(net: Int8s, era: int) -> LastLayers:
     return overlay(LastLayers, net, head_start(shape_of(net), era + 1) - LAST_LAYERS_SIZE)
 
 
-def block_of(sums: FirstLayer, block: int) -> FirstBlock:
+def block_of(sums: FirstUnits, block: int) -> FirstBlock:
     return overlay(FirstBlock, bytes_of(sums), block * BLOCK_SIZE)
 
 
@@ -189,7 +189,7 @@ def list_changes(shape: NetworkShape, before: LeafInputs, after: LeafInputs, swa
 
 
 @fast_math
-def sum_rows(net: Int8s, rows: RowList, block: int, sums: FirstLayer) -> None:
+def sum_rows(net: Int8s, rows: RowList, block: int, sums: FirstUnits) -> None:
     width, total = shape_of(net).width, scratch(FirstBlock)
     for index in range(rows.count):
         row = overlay(FirstBlock, net, row_start(width, rows.of[index]) + block * BLOCK_SIZE)
@@ -199,7 +199,7 @@ def sum_rows(net: Int8s, rows: RowList, block: int, sums: FirstLayer) -> None:
 
 
 @fast_math
-def swap_rows(net: Int8s, swaps: Swaps, before: FirstLayer, after: FirstLayer) -> None:
+def swap_rows(net: Int8s, swaps: Swaps, before: FirstUnits, after: FirstUnits) -> None:
     width, total = shape_of(net).width, scratch(FirstBlock)
     for block in range(width // BLOCK):
         copy(total, block_of(before, block))
@@ -217,7 +217,7 @@ def forward(net: Int8s, era: int, activations: Activations) -> None:
     """From the first layer's sums to the outputs."""
     shape, last, sums = shape_of(net), last_layers(net, era), activations.sums
     second, bits = head_start(shape, era), overlay(FirstBits, bytes_of(sums), 0)
-    narrow, active = scratch(SecondLayer), 0
+    narrow, active = scratch(SecondUnits), 0
     copy(narrow, last.second_bias)
     for block in range(shape.width // BLOCK):
         for place in places_of(vector(bits.of[block]) > 0):
@@ -225,7 +225,7 @@ def forward(net: Int8s, era: int, activations: Activations) -> None:
             active += 1
             strength, weights = (
                 sums.of[unit],
-                overlay(SecondLayer, net, second + unit * SECOND_SIZE),
+                overlay(SecondUnits, net, second + unit * SECOND_SIZE),
             )
             for target in range(SECOND_WIDTH):
                 narrow.of[target] += strength * weights.of[target]
@@ -238,7 +238,7 @@ def forward(net: Int8s, era: int, activations: Activations) -> None:
 
 @unrolled
 @fast_math
-def third_layer(last: LastLayers, narrow: SecondLayer, outputs: SeatOutputs) -> None:
+def third_layer(last: LastLayers, narrow: SecondUnits, outputs: SeatOutputs) -> None:
     for seat in range(MAX_SEATS):
         total = last.third_bias.of[seat]
         for place in range(SECOND_WIDTH):

@@ -7,7 +7,7 @@ from agents.networks.value.layers import (
     BLOCK,
     VP_UNIT,
     Activations,
-    FirstLayer,
+    FirstUnits,
     InputKind,
     LeafInputs,
     RowList,
@@ -81,7 +81,7 @@ class Memo(Record):
 class Leaves(Record):
     """What all the leaves of one decision share, and the room to work on one."""
 
-    root_sums: FirstLayer
+    root_sums: FirstUnits
     activations: Activations
     memos: Array[Memo] = array(1 << MEMO_BITS, Memo)
     features: FeatureCache
