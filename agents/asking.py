@@ -7,8 +7,8 @@ import numpy as np
 
 from agents.decision import Decision
 from anachrony_env import AnachronyError, BatchEnv, IllegalActionError, action_id
+from anachrony_env.arguments import as_integer
 from anachrony_env.native.record import Int64s
-from anachrony_env.runtime.arguments import as_integer
 
 
 def chosen_id(action: SupportsIndex | str) -> int:

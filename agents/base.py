@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 from agents.asking import ask_act_batch, chosen_id
 from agents.decision import Decision, ValueKind
 from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig
+from anachrony_env.arguments import checked_mask, checked_seed
 from anachrony_env.encoding.observation import OBSERVATIONS
 from anachrony_env.native.record import Floats, Int64s
-from anachrony_env.runtime.arguments import checked_mask, checked_seed
 
 ROWS_PER_CALL = 4096
 """This bounds the memory of a large batch, and how long Ctrl-C waits for a matrix product."""

@@ -15,11 +15,10 @@ from agents.search.lookahead.agent import LookaheadAgent
 from agents.search.lookahead.heuristic import HeuristicWeights, WeightSet
 from agents.search.lookahead.leaves import LeafValue
 from anachrony_env import BatchEnv, Game
+from anachrony_env.arguments import checked_mask
+from anachrony_env.backend import ENGINE, batch_loops
 from anachrony_env.io.reading import read_toml
 from anachrony_env.native.record import Floats, Int64s, Repeated
-from anachrony_env.runtime import batch_loops
-from anachrony_env.runtime.arguments import checked_mask
-from anachrony_env.runtime.backend import ENGINE
 
 _DATA = Path(__file__).with_name("data")
 WEIGHT_FILES = {

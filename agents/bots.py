@@ -26,8 +26,8 @@ from agents.text.counts import ReplyCounts
 from agents.user.code import NamedCode, source_of
 from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig
 from anachrony_env.encoding.actions import MOVE_IDS
+from anachrony_env.episodes.game_log import LogReceiver, log_receiver
 from anachrony_env.native.record import Int64s
-from anachrony_env.runtime.game_log import LogReceiver, log_receiver
 
 WAYS = ("act_batch", "act", "decide")
 

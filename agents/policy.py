@@ -13,10 +13,10 @@ from agents.networks.policy import PolicyNetwork
 from agents.picking import PICKING, pick
 from agents.scores import FIXED_SEED, IN_VP, clockwise_values, present_scores
 from anachrony_env import AnachronyError, BatchEnv, GameConfig
+from anachrony_env.arguments import real_number
 from anachrony_env.encoding.observation import checked_observation
 from anachrony_env.io.paths import FilePath
 from anachrony_env.native.record import Floats, Int8s, Int64s
-from anachrony_env.runtime.arguments import real_number
 
 
 class EvaluatorAgent(BatchAgent):

@@ -3,6 +3,6 @@
 from agents.picking import PICKING
 from agents.search.lookahead.unit import LOOKAHEAD
 from agents.search.tree_nodes import TREE
-from anachrony_env.runtime.branching import BRANCHING
+from anachrony_env.batch.branching import BRANCHING
 
 UNITS = (LOOKAHEAD, BRANCHING, TREE, PICKING)

@@ -20,7 +20,7 @@ from agents.search.lookahead.unit import LOOKAHEAD, LOOKAHEADS_PER_CALL
 from anachrony_env import BatchEnv, Game, GameConfig
 from anachrony_env.native.record import Floats
 from anachrony_env.rules.names import ERAS, MAX_SEATS
-from anachrony_env.runtime.columns import field_of
+from anachrony_env.storage.columns import field_of
 
 FORECASTS = 16
 FORECAST_BREADTH = 8

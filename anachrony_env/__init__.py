@@ -3,6 +3,7 @@
 import gymnasium
 import pettingzoo
 
+from anachrony_env import pickles
 from anachrony_env.adapters.parallel import parallel_env
 from anachrony_env.aec import env, raw_env
 from anachrony_env.batch import BatchEnv, Branches, Step
@@ -11,6 +12,7 @@ from anachrony_env.encoding.actions import ACTION_NAMES, action_id, action_name
 from anachrony_env.encoding.layouts import Layout
 from anachrony_env.encoding.observation import ENCODING_VERSION, layout
 from anachrony_env.encoding.tables import action_table, card_table
+from anachrony_env.episodes.game_log import GameLog
 from anachrony_env.errors import (
     AnachronyError,
     ComponentError,
@@ -20,8 +22,6 @@ from anachrony_env.errors import (
 )
 from anachrony_env.game import Game
 from anachrony_env.rules.names import CHANCE, NOBODY, SCORE_LINES
-from anachrony_env.runtime import moved
-from anachrony_env.runtime.game_log import GameLog
 
 __version__ = "0.1.0"
 
@@ -64,7 +64,7 @@ def _table_svg(game: Game) -> str:
 # Notebooks show a game as its table. It is set here because `render` rests on `game`.
 Game._repr_svg_ = _table_svg  # type: ignore[attr-defined]
 
-moved.register()
+pickles.register()
 pettingzoo.register("aec", "anachrony_v0", "anachrony_env:env")
 pettingzoo.register("parallel", "anachrony_v0", "anachrony_env:parallel_env")
 for _name in ("Solo", "Seat"):

@@ -12,13 +12,10 @@ from pettingzoo import AECEnv
 from pettingzoo.utils.env_logger import EnvLogger
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
+from anachrony_env.arguments import checked_seed
 from anachrony_env.config import GameConfig
 from anachrony_env.encoding.observation import checked_observation, layout
-from anachrony_env.errors import AnachronyError, ConfigError, unknown
-from anachrony_env.game import Game
-from anachrony_env.native.record import Int8s
-from anachrony_env.runtime.arguments import checked_seed
-from anachrony_env.runtime.episode import (
+from anachrony_env.episodes.episode import (
     RENDER_FPS,
     RENDER_MODES,
     Episode,
@@ -30,7 +27,10 @@ from anachrony_env.runtime.episode import (
     step_limit,
     stop_showing,
 )
-from anachrony_env.runtime.sampling import SpaceSeeder
+from anachrony_env.episodes.sampling import SpaceSeeder
+from anachrony_env.errors import AnachronyError, ConfigError, unknown
+from anachrony_env.game import Game
+from anachrony_env.native.record import Int8s
 
 Observation = dict[str, Int8s]
 

@@ -5,6 +5,9 @@ from typing import Any, SupportsIndex
 
 import numpy as np
 
+from anachrony_env.arguments import as_integer, checked_seed, reward_kind, whole_number
+from anachrony_env.backend import get_backend
+from anachrony_env.backend.opening import opening_state
 from anachrony_env.config import GameConfig, checked_config
 from anachrony_env.encoding.actions import MOVE_IDS, action_name
 from anachrony_env.encoding.features import BOUNDS
@@ -21,10 +24,7 @@ from anachrony_env.rules.rewards import Result, final_reward
 from anachrony_env.rules.state import State
 from anachrony_env.rules.streams import seed_of
 from anachrony_env.rules.vocabulary import FIRST_CHANCE
-from anachrony_env.runtime.arguments import as_integer, checked_seed, reward_kind, whole_number
-from anachrony_env.runtime.backend import get_backend
-from anachrony_env.runtime.columns import state_fields, upgraded
-from anachrony_env.runtime.opening import opening_state
+from anachrony_env.storage.columns import state_fields, upgraded
 
 _OVER = int(Phase.OVER)
 _MOVES = len(MOVE_NAMES)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, Self, SupportsIndex
 
+from anachrony_env.arguments import checked_seed
 from anachrony_env.config import GameConfig, embedded_config
 from anachrony_env.encoding.actions import MOVE_IDS
 from anachrony_env.errors import AnachronyError, IllegalActionError, unknown
@@ -17,7 +18,6 @@ from anachrony_env.io.reading import parse_json, read_text
 from anachrony_env.io.spelling import letters, normalise_keys, printable
 from anachrony_env.io.writing import write_atomically
 from anachrony_env.rules.moves import MOVE_NAMES, is_action
-from anachrony_env.runtime.arguments import checked_seed
 
 __all__ = ["GameRecord", "RecordError"]
 

@@ -25,7 +25,7 @@ from rich.console import Console
 from rich.table import Table
 
 import anachrony_env as an
-from anachrony_env.runtime.batch_loops import PLAYERS_BYTES, USUAL_LEGAL_BYTES, USUAL_TABLE_BYTES
+from anachrony_env.backend.batch_loops import PLAYERS_BYTES, USUAL_LEGAL_BYTES, USUAL_TABLE_BYTES
 from benchmarks.workloads import (
     MODULES,
     Work,

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from anachrony_env.runtime.backend import get_backend
+from anachrony_env.backend import get_backend
 from tests.table import Table
 
 EXCUSED_IN_CI = {"needs a CUDA device", "needs Linux", "needs POSIX"}

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from pydantic import Field
 
 from anachrony_env import AnachronyError, ConfigError, GameConfig
+from anachrony_env.arguments import MAX_SEED, MAX_THREADS, thread_count
 from anachrony_env.config import PATHS, StandInWarning, stand_in_message
 from anachrony_env.io.formats import Format
 from anachrony_env.io.options import typed_names
@@ -20,7 +21,6 @@ from anachrony_env.io.plain import plain
 from anachrony_env.io.reading import read_toml
 from anachrony_env.io.spelling import letters, lookup, normalise, normalise_keys
 from anachrony_env.io.validating import validated
-from anachrony_env.runtime.arguments import MAX_SEED, MAX_THREADS, thread_count
 from training.agent_names import AgentName, anchored, as_given, folder_of, start_name
 from training.changes import with_changes
 from training.games import seatings

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from anachrony_env.runtime.columns import columns_of_release_bytes
+from anachrony_env.storage.columns import columns_of_release_bytes
 from training.learner import Snapshot
 
 _PPO_KEYS = {"steps", "rounds", "network", "optimiser", "pool", "in_progress"}

@@ -10,9 +10,9 @@ from rich.console import Console
 
 from agents.user.edits import unchanging_code
 from anachrony_env import AnachronyError
+from anachrony_env.arguments import checked_seed, whole_number
 from anachrony_env.io.paths import FilePath, as_path
 from anachrony_env.io.writing import write_atomically
-from anachrony_env.runtime.arguments import checked_seed, whole_number
 from training import folder as files
 from training.config import CONFIG, RunConfig
 from training.curves import curves_by_seed

@@ -32,9 +32,9 @@ from anachrony_env import (
     __version__,
     layout,
 )
+from anachrony_env.arguments import reward_kind, whole_number
 from anachrony_env.encoding.observation import checked_observation
 from anachrony_env.io.paths import FilePath
-from anachrony_env.runtime.arguments import reward_kind, whole_number
 
 CHUNK_ROWS = 32_768
 _SEEDS_PER_EXPORT = 2**32

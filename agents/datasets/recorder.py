@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 from agents.base import Agent
 from anachrony_env import AnachronyError, Game
-from anachrony_env.runtime.game_log import LogReceiver, log_receiver
+from anachrony_env.episodes.game_log import LogReceiver, log_receiver
 
 
 def require_action_values(agents: Iterable[Agent]) -> None:

@@ -10,8 +10,8 @@ from torch.utils.data import IterableDataset, get_worker_info
 
 from agents.datasets.dataset import Dataset
 from agents.storage.tensor_files import Arrays
+from anachrony_env.arguments import whole_number
 from anachrony_env.io.paths import FilePath
-from anachrony_env.runtime.arguments import whole_number
 
 
 class _Piece(NamedTuple):

@@ -9,7 +9,9 @@ from typing import Annotated, Any, TypeAlias
 from pydantic import AfterValidator, Field
 
 from anachrony_env import ACTION_NAMES, Game
+from anachrony_env.arguments import MAX_SEED
 from anachrony_env.config import PATHS, PerPlayer
+from anachrony_env.episodes.episode import FORFEIT_VP
 from anachrony_env.io.spelling import lookup, printable
 from anachrony_env.native.record import NONE, Names, labels
 from anachrony_env.records import MAX_NAME
@@ -18,8 +20,6 @@ from anachrony_env.rules import names
 from anachrony_env.rules.modules.upgrades import count_sensors
 from anachrony_env.rules.moves import ACT_OF, ARG_OF, WARP_FIRST, WARP_SECOND, Act
 from anachrony_env.rules.state import State
-from anachrony_env.runtime.arguments import MAX_SEED
-from anachrony_env.runtime.episode import FORFEIT_VP
 
 MAX_AGENTS = 32
 MAX_SETUPS = 64

@@ -20,8 +20,8 @@ from agents.matches.groups import Group
 from agents.matches.referee import PlayedGame, Referee
 from agents.matches.threads import GameThread, abandon_all, fulfil, wait_for
 from anachrony_env import AnachronyError
+from anachrony_env.arguments import thread_count
 from anachrony_env.io.paths import FilePath, as_path
-from anachrony_env.runtime.arguments import thread_count
 
 JOBS_AHEAD = 8
 """For each thread. This bounds the finished games that wait for a slow one."""

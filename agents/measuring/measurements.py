@@ -22,9 +22,9 @@ from agents.matches.schedules import (
 from agents.measuring.results import Results
 from agents.measuring.session import RunOptions, measure
 from anachrony_env import AnachronyError, ConfigError, GameConfig
+from anachrony_env.arguments import whole_number
 from anachrony_env.config import PATHS, checked_config
 from anachrony_env.io.spelling import lookup
-from anachrony_env.runtime.arguments import whole_number
 
 
 def solo(

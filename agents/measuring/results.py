@@ -34,12 +34,12 @@ from agents.measuring.ratings import REFERENCES, rate_agents, rate_anchored, rat
 from agents.measuring.summaries import TableBuilder
 from agents.measuring.tables import SETUPS, ResultTable, TableColumn, estimate
 from anachrony_env import AnachronyError
+from anachrony_env.episodes.episode import FORFEIT_VP
 from anachrony_env.errors import unknown
 from anachrony_env.io.formats import Format
 from anachrony_env.io.paths import FilePath, as_path, numbered
 from anachrony_env.io.spelling import lookup
 from anachrony_env.io.writing import write_atomically
-from anachrony_env.runtime.episode import FORFEIT_VP
 
 
 def _with_remarks(old: dict[str, Any]) -> dict[str, Any]:

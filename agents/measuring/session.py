@@ -22,12 +22,12 @@ from agents.matches.tally import Tally
 from agents.measuring.results import Measurement, Results, setup_names
 from agents.text.agent import warn_of_replies
 from anachrony_env import AnachronyError, GameConfig, __version__
+from anachrony_env.arguments import whole_number
 from anachrony_env.errors import unknown
 from anachrony_env.io.paths import FilePath
 from anachrony_env.io.spelling import printable
 from anachrony_env.io.writing import write_atomically
 from anachrony_env.records import MAX_NAME
-from anachrony_env.runtime.arguments import whole_number
 
 
 class RunOptions(TypedDict, total=False):

@@ -6,9 +6,9 @@ from agents.decision import Decision, ValueKind
 from agents.picking import PICKING, pick
 from agents.search.base import AnyNetwork, Search
 from anachrony_env import BatchEnv
+from anachrony_env.arguments import whole_number
+from anachrony_env.batch.branching import BRANCHING, MAX_BREADTH
 from anachrony_env.native.record import Floats, Int64s
-from anachrony_env.runtime.arguments import whole_number
-from anachrony_env.runtime.branching import BRANCHING, MAX_BREADTH
 
 VALUE_KINDS = {"margin": ValueKind.LEAD, "score_delta": ValueKind.VP}
 """What values of each reward are, if they are more than ratings."""

@@ -10,9 +10,9 @@ from agents.evaluator import DENSE, Evaluator, ValueNetwork, name_of
 from agents.policy import EvaluatorAgent
 from agents.scores import clockwise_values
 from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig
+from anachrony_env.arguments import reward_kind
 from anachrony_env.native.record import Floats, Int64s
 from anachrony_env.rules.names import MAX_SEATS
-from anachrony_env.runtime.arguments import reward_kind
 
 AnyNetwork: TypeAlias = Agent | Evaluator | ValueNetwork
 """A loaded value network or policy, or a user's own `Evaluator` or `ValueNetwork`."""

@@ -25,13 +25,13 @@ from agents.search.lookahead.move_values import best_choice, next_seed
 from agents.search.lookahead.rollouts import SearchProgress, search
 from agents.search.lookahead.unit import LOOKAHEAD
 from anachrony_env import AnachronyError, BatchEnv
+from anachrony_env.arguments import whole_number
+from anachrony_env.backend.batch_loops import box_at, game_at
+from anachrony_env.batch.branching import BRANCHING
 from anachrony_env.native.record import NONE, Floats, Int64s
 from anachrony_env.rules.state import MAX_OPTIONS
 from anachrony_env.rules.vocabulary import Do
-from anachrony_env.runtime.arguments import whole_number
-from anachrony_env.runtime.batch_loops import box_at, game_at
-from anachrony_env.runtime.branching import BRANCHING
-from anachrony_env.runtime.columns import field_of
+from anachrony_env.storage.columns import field_of
 
 MAX_SIMULATIONS = 1_000_000
 ROLLOUTS_PER_CALL = 2**14

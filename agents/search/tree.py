@@ -14,11 +14,11 @@ from agents.search import tree_nodes
 from agents.search.base import AnyNetwork, Search
 from agents.search.tree_nodes import TREE, SearchSettings
 from anachrony_env import AnachronyError, BatchEnv, Game
+from anachrony_env.arguments import real_number, reward_kind, whole_number
+from anachrony_env.backend.batch_loops import STATE_SIZE
 from anachrony_env.native.record import Floats, Int32s, Int64s
 from anachrony_env.rules.names import MAX_SEATS
 from anachrony_env.rules.state import MAX_OPTIONS
-from anachrony_env.runtime.arguments import real_number, reward_kind, whole_number
-from anachrony_env.runtime.batch_loops import STATE_SIZE
 
 MAX_SIMULATIONS = 100_000
 MAX_TREE_BYTES = 2**30

@@ -8,6 +8,9 @@ child for each position that it has led to, as the seat to move there knows it.
 import math
 
 from agents.picking import gumbel
+from anachrony_env.backend import ENGINE
+from anachrony_env.backend.batch_loops import BatchOptions, box_at, game_at, game_seed
+from anachrony_env.backend.keys import has_secret_choices, position_key
 from anachrony_env.native.record import (
     NONE,
     Array,
@@ -33,9 +36,6 @@ from anachrony_env.rules.rewards import Result, Reward, final_reward, tally
 from anachrony_env.rules.secrets import determinize
 from anachrony_env.rules.state import MAX_OPTIONS, State
 from anachrony_env.rules.streams import redraw_streams
-from anachrony_env.runtime.backend import ENGINE
-from anachrony_env.runtime.batch_loops import BatchOptions, box_at, game_at, game_seed
-from anachrony_env.runtime.keys import has_secret_choices, position_key
 
 INDEX = number(NONE, 2**31 - 1)
 LOWEST_LOGIT = -1e4

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Self
 from agents.base import Agent, AgentUnavailableError
 from agents.text.counts import ReplyCounts, ReplyWarning
 from anachrony_env import AnachronyError, Game
+from anachrony_env.arguments import as_integer, whole_number
+from anachrony_env.episodes.game_log import RECENT_LINES
 from anachrony_env.io.spelling import lookup
-from anachrony_env.runtime.arguments import as_integer, whole_number
-from anachrony_env.runtime.game_log import RECENT_LINES
 
 if TYPE_CHECKING:
     from agents.text.memory import OwnMoves

@@ -104,7 +104,7 @@ def soak(
     from rich.progress import Progress
 
     from anachrony_env import soak as soaking
-    from anachrony_env.runtime.arguments import thread_count
+    from anachrony_env.arguments import thread_count
 
     configs = setups.configs()
     soaking.SOAK.load()

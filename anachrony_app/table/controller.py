@@ -15,10 +15,10 @@ from anachrony_app.table.players import DEFAULT_AGENT, AvailableAgents, is_human
 from anachrony_app.table.save import start_afresh
 from anachrony_app.table.snapshot import TableSnapshot
 from anachrony_env import AnachronyError, Game, GameConfig, GameLog
+from anachrony_env.arguments import checked_seed
+from anachrony_env.episodes.game_log import log_receiver
 from anachrony_env.records import GameRecord
 from anachrony_env.render.words.terms import counted
-from anachrony_env.runtime.arguments import checked_seed
-from anachrony_env.runtime.game_log import log_receiver
 
 HINTED_MOVES = 5
 VALUE_FORMS = {

@@ -9,13 +9,13 @@ from anachrony_app.table import solo_form
 from anachrony_app.table.form_errors import in_players_words
 from anachrony_app.table.players import DEFAULT_AGENT, HUMAN, human, is_human, name_of
 from anachrony_env import AnachronyError, GameConfig
+from anachrony_env.arguments import checked_seed
 from anachrony_env.components import Components
 from anachrony_env.config import MODULES, PATHS, VARIANTS
 from anachrony_env.native.record import labels
 from anachrony_env.render import words
 from anachrony_env.render.words.options import DESCRIPTIONS
 from anachrony_env.rules import names
-from anachrony_env.runtime.arguments import checked_seed
 
 PER_SEAT = {"paths": PATHS, "leaders": names.LEADERS, "evacuations": names.EVACUATIONS}
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from anachrony_app.table.controller import GameController
 from anachrony_app.table.players import human, is_human
 from anachrony_env import AnachronyError, GameConfig
+from anachrony_env.arguments import whole_number
 from anachrony_env.records import GameRecord
-from anachrony_env.runtime.arguments import whole_number
 
 
 @dataclass(frozen=True)

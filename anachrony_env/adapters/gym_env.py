@@ -11,14 +11,11 @@ from gymnasium.error import ResetNeeded
 from anachrony_env.adapters import seating
 from anachrony_env.adapters.scaling import UnitScale
 from anachrony_env.adapters.seating import Opponent, Opponents
+from anachrony_env.arguments import checked_seed
+from anachrony_env.backend.batch_loops import FIRST_BATCH_SEED
 from anachrony_env.config import GameConfig
 from anachrony_env.encoding.observation import layout
-from anachrony_env.errors import ConfigError, IllegalActionError, PositionError
-from anachrony_env.game import Game
-from anachrony_env.native.record import Floats, Int8s
-from anachrony_env.runtime.arguments import checked_seed
-from anachrony_env.runtime.batch_loops import FIRST_BATCH_SEED
-from anachrony_env.runtime.episode import (
+from anachrony_env.episodes.episode import (
     RENDER_FPS,
     RENDER_MODES,
     Episode,
@@ -30,8 +27,11 @@ from anachrony_env.runtime.episode import (
     step_limit,
     stop_showing,
 )
-from anachrony_env.runtime.game_log import GameLog
-from anachrony_env.runtime.sampling import SpaceSeeder
+from anachrony_env.episodes.game_log import GameLog
+from anachrony_env.episodes.sampling import SpaceSeeder
+from anachrony_env.errors import ConfigError, IllegalActionError, PositionError
+from anachrony_env.game import Game
+from anachrony_env.native.record import Floats, Int8s
 
 Info = dict[str, Any]
 

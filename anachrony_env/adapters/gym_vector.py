@@ -14,13 +14,13 @@ from numpy.typing import ArrayLike, NDArray
 from anachrony_env.adapters.gym_env import Info, solo_config
 from anachrony_env.adapters.seat_batch import Configs, SeatBatch, each_config, refuse_reset_options
 from anachrony_env.adapters.seating import Opponents
+from anachrony_env.arguments import checked_mask, checked_seed
+from anachrony_env.batch.draws import seed_from
+from anachrony_env.episodes.episode import RENDER_FPS
+from anachrony_env.episodes.sampling import SpaceSeeder
 from anachrony_env.errors import ConfigError
 from anachrony_env.io.spelling import lookup
 from anachrony_env.native.record import Floats, Int8s
-from anachrony_env.runtime.arguments import checked_mask, checked_seed
-from anachrony_env.runtime.draws import seed_from
-from anachrony_env.runtime.episode import RENDER_FPS
-from anachrony_env.runtime.sampling import SpaceSeeder
 
 Seeds: TypeAlias = int | Sequence[int | None] | None
 

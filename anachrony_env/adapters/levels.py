@@ -4,8 +4,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from anachrony_env.arguments import whole_number
 from anachrony_env.encoding.layouts import Layout
-from anachrony_env.runtime.arguments import whole_number
 
 
 class Levels(nn.Module):

@@ -10,6 +10,7 @@ import pyspiel
 
 from anachrony_env.adapters.scaling import UnitScale
 from anachrony_env.adapters.secret_moves import has_secrets, move_towards, sole_witness
+from anachrony_env.arguments import whole_number
 from anachrony_env.config import GameConfig
 from anachrony_env.encoding.actions import action_name
 from anachrony_env.encoding.observation import checked_observation, layout
@@ -18,7 +19,6 @@ from anachrony_env.game import Game
 from anachrony_env.native.record import NONE
 from anachrony_env.rules.moves import ACTION_COUNT, moves_of
 from anachrony_env.rules.names import MAX_SEATS
-from anachrony_env.runtime.arguments import whole_number
 
 MAX_MOVES_A_SEAT = 5000
 """OpenSpiel wants a bound. The rules state none, and games are far shorter than this."""

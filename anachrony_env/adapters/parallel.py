@@ -9,10 +9,10 @@ from pettingzoo import ParallelEnv
 
 from anachrony_env.aec import AnachronyEnv, Observation
 from anachrony_env.config import GameConfig
+from anachrony_env.episodes.episode import step_limit
 from anachrony_env.errors import AnachronyError, IllegalActionError, unknown
 from anachrony_env.game import Game
 from anachrony_env.native.record import Int8s
-from anachrony_env.runtime.episode import step_limit
 
 Infos = dict[str, dict[str, Any]]
 

@@ -16,10 +16,10 @@ from anachrony_env.adapters.seat_batch import Configs, SeatBatch, refuse_reset_o
 from anachrony_env.adapters.seating import Opponents
 from anachrony_env.config import GameConfig
 from anachrony_env.encoding.observation import layout
+from anachrony_env.episodes.episode import RENDER_FPS
+from anachrony_env.episodes.sampling import SpaceSeeder
 from anachrony_env.errors import AnachronyError, ConfigError
 from anachrony_env.native.record import Floats, Int8s
-from anachrony_env.runtime.episode import RENDER_FPS
-from anachrony_env.runtime.sampling import SpaceSeeder
 
 
 class AnachronyVecEnv(VecEnv):

@@ -14,13 +14,11 @@ from anachrony_env.adapters import seating
 from anachrony_env.adapters.gym_env import SeatEnv
 from anachrony_env.adapters.scaling import UnitScale
 from anachrony_env.adapters.seating import Opponent, Opponents
+from anachrony_env.arguments import checked_seed, reward_kind
 from anachrony_env.batch import BatchEnv
 from anachrony_env.config import GameConfig, checked_config
 from anachrony_env.encoding.observation import layout
-from anachrony_env.errors import ConfigError, IllegalActionError
-from anachrony_env.native.record import Floats, Int8s
-from anachrony_env.runtime.arguments import checked_seed, reward_kind
-from anachrony_env.runtime.episode import (
+from anachrony_env.episodes.episode import (
     NO_LIMIT,
     checked_render_mode,
     forfeit_penalty,
@@ -30,7 +28,9 @@ from anachrony_env.runtime.episode import (
     show,
     step_limit,
 )
-from anachrony_env.runtime.game_log import GameLog, log_receiver
+from anachrony_env.episodes.game_log import GameLog, log_receiver
+from anachrony_env.errors import ConfigError, IllegalActionError
+from anachrony_env.native.record import Floats, Int8s
 
 Flags = NDArray[np.bool_]
 Configs: TypeAlias = GameConfig | Sequence[GameConfig | None] | None

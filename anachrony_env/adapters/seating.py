@@ -5,11 +5,11 @@ from typing import Any, Protocol, SupportsIndex, TypeAlias
 
 import numpy as np
 
+from anachrony_env.arguments import as_integer, whole_number
 from anachrony_env.config import GameConfig
 from anachrony_env.encoding.actions import MOVE_IDS
 from anachrony_env.errors import AnachronyError, ConfigError, IllegalActionError
 from anachrony_env.game import Game
-from anachrony_env.runtime.arguments import as_integer, whole_number
 
 
 class Opponent(Protocol):

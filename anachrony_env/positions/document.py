@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+from anachrony_env.arguments import MAX_SEED
+from anachrony_env.backend.opening import opening_state
 from anachrony_env.components.notation import nouns_of
 from anachrony_env.config import OPPONENTS, GameConfig
 from anachrony_env.errors import PositionError
@@ -15,8 +17,6 @@ from anachrony_env.rules.names import Phase
 from anachrony_env.rules.seats import is_on
 from anachrony_env.rules.state import MAX_REDRAWS, MAX_TASKS, State, Task
 from anachrony_env.rules.streams import seed_of, seed_streams
-from anachrony_env.runtime.arguments import MAX_SEED
-from anachrony_env.runtime.opening import opening_state
 
 _KEYS = (*STATE.fields, "pending", "random")
 

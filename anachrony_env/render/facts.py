@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from anachrony_env.arguments import whole_number
 from anachrony_env.errors import AnachronyError
 from anachrony_env.game import Game
 from anachrony_env.io.spelling import printable
@@ -18,7 +19,6 @@ from anachrony_env.rules.modules import adventures, drafts
 from anachrony_env.rules.names import Score
 from anachrony_env.rules.state import Player, State
 from anachrony_env.rules.vocabulary import Perk
-from anachrony_env.runtime.arguments import whole_number
 
 
 @dataclass(frozen=True)

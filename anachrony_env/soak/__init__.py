@@ -12,6 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from anachrony_env.arguments import MAX_SEED, MAX_THREADS, whole_number
+from anachrony_env.backend.opening import opening_state
 from anachrony_env.components import Components
 from anachrony_env.config import MODULES, OPPONENTS, VARIANTS, GameConfig, StandInWarning
 from anachrony_env.encoding.observation import layout
@@ -30,8 +32,6 @@ from anachrony_env.native.record import (
 from anachrony_env.rules.moves import MOVE_NAMES
 from anachrony_env.rules.names import MAX_SEATS, Difficulty
 from anachrony_env.rules.state import State
-from anachrony_env.runtime.arguments import MAX_SEED, MAX_THREADS, whole_number
-from anachrony_env.runtime.opening import opening_state
 from anachrony_env.soak.loop import MAX_MOVES, SOAK, SPAN, SpanBounds, Trial, play_games, style_of
 from anachrony_env.soak.players import Style
 

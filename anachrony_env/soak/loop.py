@@ -1,5 +1,6 @@
 """The soak's compiled loop: whole games, checked as they go."""
 
+from anachrony_env.backend import ENGINE
 from anachrony_env.encoding.observation import layout_for
 from anachrony_env.encoding.observe import observe
 from anachrony_env.native.record import (
@@ -23,7 +24,6 @@ from anachrony_env.rules.names import Option, Phase
 from anachrony_env.rules.rewards import Result, tally
 from anachrony_env.rules.secrets import determinize
 from anachrony_env.rules.state import State
-from anachrony_env.runtime.backend import ENGINE
 from anachrony_env.soak.players import Luck, Style, below, choose, enrich
 
 MAX_MOVES = 20_000

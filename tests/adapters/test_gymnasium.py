@@ -11,8 +11,8 @@ from gymnasium.utils.env_checker import check_env
 import agents
 import anachrony_env as an
 from anachrony_env.adapters.scaling import UnitScale
+from anachrony_env.backend.batch_loops import FIRST_BATCH_SEED
 from anachrony_env.render import table_text
-from anachrony_env.runtime.batch_loops import FIRST_BATCH_SEED
 from tests.adapters.tables import DUEL, FULL, SOLO, Cheat, Spy, any_legal
 
 

@@ -6,15 +6,15 @@ import sys
 
 import pytest
 
+from anachrony_env.backend import ENGINE
 from anachrony_env.native.compiler import cache
-from anachrony_env.runtime.backend import ENGINE
 
 SWITCH = "ANACHRONY_BACKGROUND_COMPILE"
 PLAY_ACROSS_THE_SWITCH = """
 import pickle, sys, time
 import gymnasium
 import anachrony_env as an
-from anachrony_env.runtime.backend import ENGINE
+from anachrony_env.backend import ENGINE
 
 env, solo = an.env(), gymnasium.make("Anachrony/Solo-v0")
 env.reset(seed=0), solo.reset(seed=0), env.last()

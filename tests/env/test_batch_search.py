@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import anachrony_env as an
+from anachrony_env.batch import branching
 from anachrony_env.rules.invariants import check_game
-from anachrony_env.runtime import branching
 from tests.games import quiet_config, sample, settled, stops
 from tests.table import Table
 

@@ -6,11 +6,11 @@ import pytest
 
 import anachrony_env as an
 from anachrony_app import cli
+from anachrony_env.backend import ENGINE
 from anachrony_env.components import Components, Grade, load_components
 from anachrony_env.components.template import template
 from anachrony_env.config import StandInWarning
 from anachrony_env.rules.names import TILES
-from anachrony_env.runtime.backend import ENGINE
 from tests.fuzz import SAMPLES, hardest_solo_configs, soak_with
 from tests.games import EVERYTHING, quiet_config
 from tests.table import Table

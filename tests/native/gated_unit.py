@@ -9,8 +9,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from anachrony_env.backend.background import BackgroundLoader
 from anachrony_env.native.unit import Unit
-from anachrony_env.runtime.background import BackgroundLoader
 
 HERE = Path(__file__).parent
 FACTOR = 2

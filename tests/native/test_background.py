@@ -13,9 +13,9 @@ import pytest
 from filelock import FileLock
 
 import anachrony_env as an
+from anachrony_env.backend.background import BackgroundLoader
 from anachrony_env.native.compiler import cache
 from anachrony_env.native.unit import Unit
-from anachrony_env.runtime.background import BackgroundLoader
 from tests.native import gated_unit
 from tests.native.gated_unit import until
 from tests.systems import needs_posix
@@ -219,7 +219,7 @@ def test_without_a_cache_the_code_comes_by_a_pipe_and_the_user_is_told(project):
 )
 def test_a_failure_is_told_once_and_not_tried_again(project, cause, reason):
     keep_asking = dedent("""
-        from anachrony_env.runtime import background
+        from anachrony_env.backend import background
         background.POLL_SECONDS = 0
         until(lambda: LOADER.is_loaded() or not LOADER._may_compile)
         for _ in range(20):
@@ -237,7 +237,7 @@ def test_code_that_cannot_be_loaded_is_told_once(monkeypatch, capsys):
     unit = Unit("double", [gated_unit.double])
     monkeypatch.setattr(cache, "read", lambda key: cache.ObjectCode(b"", {}))
     monkeypatch.setattr(unit, "link", lambda built: 1 / 0)
-    monkeypatch.setattr("anachrony_env.runtime.background.POLL_SECONDS", 0)
+    monkeypatch.setattr("anachrony_env.backend.background.POLL_SECONDS", 0)
     loader = BackgroundLoader(unit, "")
     assert [loader.is_loaded(), loader.is_loaded()] == [False, False]
     assert capsys.readouterr().err.count("failed (division by zero)") == 1

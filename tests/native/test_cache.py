@@ -85,7 +85,7 @@ def test_a_global_is_followed_from_a_long_function():
 
 
 def test_the_engine_has_one_key_whether_or_not_python_has_cached_its_bytecode(tmp_path):
-    script = "from anachrony_env.runtime.backend import ENGINE; print(ENGINE.key)"
+    script = "from anachrony_env.backend import ENGINE; print(ENGINE.key)"
     settings = os.environ | {"PYTHONPYCACHEPREFIX": str(tmp_path), "PYTHONDONTWRITEBYTECODE": ""}
     keys = {
         subprocess.check_output(

@@ -1,9 +1,9 @@
 import numpy as np
 
 import anachrony_env as an
+from anachrony_env.backend import get_backend
 from anachrony_env.rules.invariants import check_game
 from anachrony_env.rules.moves import MOVE_NAMES
-from anachrony_env.runtime.backend import get_backend
 from anachrony_env.soak import SOAK
 from tests.games import sample, spread, stops
 

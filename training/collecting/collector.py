@@ -12,11 +12,11 @@ from agents.base import Agent
 from agents.evaluator import Evaluator, check_game, checked_evaluator, evaluated
 from agents.user.torch_modules import ModuleEvaluator, evaluation_mode
 from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig
+from anachrony_env.arguments import checked_seed, whole_number
 from anachrony_env.encoding.observation import checked_observation
 from anachrony_env.io.plain import plain
 from anachrony_env.native.record import Floats, Int8s, Int64s
 from anachrony_env.rules.names import MAX_SEATS
-from anachrony_env.runtime.arguments import checked_seed, whole_number
 from training.collecting.packing import Seen, packing_for
 from training.collecting.rewards import RewardFunction, clockwise_totals, reward_function
 from training.collecting.self_play import Policy, SelfPlay

@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 
 from agents.user.code import NamedCode
 from anachrony_env import AnachronyError, BatchEnv
+from anachrony_env.arguments import reward_kind
 from anachrony_env.native.record import Floats, Int64s
 from anachrony_env.rules.names import MAX_SEATS
 from anachrony_env.rules.rewards import Reward
-from anachrony_env.runtime.arguments import reward_kind
 
 RewardFunction: TypeAlias = Callable[[BatchEnv], ArrayLike]
 """Each seat's total reward so far, in each game of a batch, shaped like `batch.scores()`."""

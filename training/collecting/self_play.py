@@ -9,9 +9,9 @@ import numpy as np
 from agents.base import Agent
 from agents.networks.policy import padded
 from anachrony_env import BatchEnv, Step
+from anachrony_env.backend.batch_loops import game_at
 from anachrony_env.native.record import NONE, Floats, Int8s, Int32s, Int64s
 from anachrony_env.rules.names import MAX_SEATS
-from anachrony_env.runtime.batch_loops import game_at
 from training.collecting.packing import Packer, Packing, Seen, legal_actions
 from training.collecting.sampling import sample
 from training.collecting.trajectories import Decisions, Trajectories, owners_of

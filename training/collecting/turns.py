@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from anachrony_env import BatchEnv
+from anachrony_env.backend.batch_loops import game_at
 from anachrony_env.native.record import NONE, Int8s, Int64s
 from anachrony_env.native.unit import Unit
 from anachrony_env.rules.names import MAX_SEATS
 from anachrony_env.rules.state import State
-from anachrony_env.runtime.batch_loops import game_at
 
 ITSELF = 0
 """The learner's number among the players."""

@@ -4,8 +4,8 @@ from typing import Annotated, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from anachrony_env.arguments import reward_kind
 from anachrony_env.encoding.observation import checked_observation
-from anachrony_env.runtime.arguments import reward_kind
 from training.agent_names import AgentName, CodeName, FileName, code_name
 from training.learner import Table
 

@@ -6,12 +6,12 @@ import numpy as np
 
 from agents.networks.mlp import OTHER_OUTCOMES, OUTCOME, SCORES, VP_UNIT
 from anachrony_env import BatchEnv
+from anachrony_env.backend import ENGINE
+from anachrony_env.backend.batch_loops import box_at, game_at
 from anachrony_env.native.record import Floats, Int8s, Int32s, Int64s
 from anachrony_env.native.unit import Unit
 from anachrony_env.rules.names import Phase
 from anachrony_env.rules.scoring import score
-from anachrony_env.runtime.backend import ENGINE
-from anachrony_env.runtime.batch_loops import box_at, game_at
 from training.collecting.rewards import clockwise_totals, reward_function
 from training.ppo.settings import PPOSettings
 

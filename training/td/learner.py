@@ -16,12 +16,12 @@ from agents.search.lookahead.agent import LookaheadAgent
 from agents.search.lookahead.leaves import LeafValue
 from agents.value import ValueAgent
 from anachrony_env import ConfigError
+from anachrony_env.backend.batch_loops import game_seed
+from anachrony_env.backend.opening import opening_state
 from anachrony_env.config import PATHS
 from anachrony_env.encoding.features.writing import BOUNDS
 from anachrony_env.native.record import NONE, Floats, Int8s, Int64s, offset_of, size_of
 from anachrony_env.rules.names import ERAS
-from anachrony_env.runtime.batch_loops import game_seed
-from anachrony_env.runtime.opening import opening_state
 from training.games import game_labels
 from training.learner import Setup, Snapshot
 from training.td.examples import INPUTS_START, SPARE_EXAMPLES, Example, example_size

@@ -5,6 +5,7 @@ the next phase, or at another seat's choice. A position where it stops is an aft
 of the lookahead.
 """
 
+from anachrony_env.batch.branching import WARP_NOTHING
 from anachrony_env.native.record import NONE
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.engine import is_legal, play, take_next_task
@@ -21,7 +22,6 @@ from anachrony_env.rules.names import CAPITAL_HEXES, HEXES_PER_ACTION
 from anachrony_env.rules.secrets import determinize
 from anachrony_env.rules.state import State
 from anachrony_env.rules.vocabulary import FIRST_CHANCE, Do
-from anachrony_env.runtime.branching import WARP_NOTHING
 
 ENDS_LOOKAHEAD = tuple(
     kind in (Do.TURN, Do.RESOLVE_DRAFT, Do.DRAW_CORE)

@@ -13,11 +13,11 @@ from agents.search.lookahead.leaves import (
     prepare_leaves,
     value_of_leaf,
 )
+from anachrony_env.batch.branching import default_move
 from anachrony_env.native.record import Array, Int8s, Record, array, copy, number, real, scratch
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.state import MAX_OPTIONS, State
 from anachrony_env.rules.streams import WORD, hash_below, mix, redraw_streams
-from anachrony_env.runtime.branching import default_move
 
 WORST = -1e9
 LUCK_SAMPLES = 12

@@ -16,6 +16,7 @@ from agents.search.lookahead.move_values import (
     evaluate_root_moves,
 )
 from agents.search.lookahead.rollouts import search
+from anachrony_env.backend.batch_loops import BatchOptions, box_at, game_at
 from anachrony_env.native.record import NONE, Floats, Int8s, Int32s, Int64s, copy, scratch
 from anachrony_env.native.unit import Unit
 from anachrony_env.rules import engine
@@ -23,7 +24,6 @@ from anachrony_env.rules.box import Box
 from anachrony_env.rules.names import MAX_SEATS, Phase
 from anachrony_env.rules.secrets import determinize
 from anachrony_env.rules.state import State
-from anachrony_env.runtime.batch_loops import BatchOptions, box_at, game_at
 
 LOOKAHEADS_PER_CALL = 256
 """A larger batch takes several calls, since Python can act on Ctrl-C only between them."""

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from anachrony_env.arguments import as_integer
 from anachrony_env.game import Game
 from anachrony_env.native.record import NONE
 from anachrony_env.render.words import cards, chance, terms
@@ -32,7 +33,6 @@ from anachrony_env.rules.moves import (
 from anachrony_env.rules.names import FIRST_ADVENTURE, FIRST_LEADER, FIRST_SUPERPROJECT, Space
 from anachrony_env.rules.vocabulary import Do
 from anachrony_env.rules.warp import amount_on_tile, water_to_warp
-from anachrony_env.runtime.arguments import as_integer
 
 # The moves whose words need no context: a template, and the names of its argument.
 _PLAIN: dict[Act, tuple[str, tuple[str, ...]]] = {

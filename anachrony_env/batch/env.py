@@ -1,4 +1,4 @@
-"""Many games stepped at once by the compiled engine."""
+"""`BatchEnv`, and what its calls give."""
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -9,6 +9,29 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from anachrony_env.arguments import (
+    MAX_THREADS,
+    Seeds,
+    as_integer,
+    checked_mask,
+    checked_seed,
+    reward_kind,
+    row_indices,
+    whole_number,
+)
+from anachrony_env.backend import ENGINE, batch_loops
+from anachrony_env.backend.batch_loops import CACHE_SIZE, STATE_SIZE, BatchOptions, LoopArguments
+from anachrony_env.batch import branching, snapshots
+from anachrony_env.batch.arguments import (
+    batch_options,
+    listed,
+    observation_size,
+    set_observation,
+    starts_of,
+)
+from anachrony_env.batch.branching import BRANCHING
+from anachrony_env.batch.draws import Draws, seed_from
+from anachrony_env.batch.starts import Starts, rows_of, without_paths
 from anachrony_env.config import GameConfig
 from anachrony_env.encoding.actions import MOVE_IDS
 from anachrony_env.encoding.observation import layout
@@ -21,30 +44,7 @@ from anachrony_env.native.unit import Unit
 from anachrony_env.rules.names import MAX_SEATS, NOBODY, Score
 from anachrony_env.rules.rewards import Reward
 from anachrony_env.rules.state import State
-from anachrony_env.runtime import batch_loops, branching, snapshots
-from anachrony_env.runtime.arguments import (
-    MAX_THREADS,
-    Seeds,
-    as_integer,
-    checked_mask,
-    checked_seed,
-    reward_kind,
-    row_indices,
-    whole_number,
-)
-from anachrony_env.runtime.backend import ENGINE
-from anachrony_env.runtime.batch_arguments import (
-    batch_options,
-    listed,
-    observation_size,
-    set_observation,
-    starts_of,
-)
-from anachrony_env.runtime.batch_loops import CACHE_SIZE, STATE_SIZE, BatchOptions, LoopArguments
-from anachrony_env.runtime.branching import BRANCHING
-from anachrony_env.runtime.columns import Columns, field_of, from_columns, to_columns
-from anachrony_env.runtime.draws import Draws, seed_from
-from anachrony_env.runtime.starts import Starts, rows_of, without_paths
+from anachrony_env.storage.columns import Columns, field_of, from_columns, to_columns
 
 MAX_GAMES = 10_000_000
 MIN_GAMES_PER_THREAD = 160

@@ -4,6 +4,17 @@ from typing import Any
 
 import numpy as np
 
+from anachrony_env.arguments import Seeds, checked_seed, checked_seeds
+from anachrony_env.backend import ENGINE
+from anachrony_env.backend.batch_loops import (
+    STATE_SIZE,
+    BatchOptions,
+    LoopArguments,
+    box_at,
+    game_at,
+    game_seed,
+)
+from anachrony_env.backend.keys import hash_of_copy, position_key
 from anachrony_env.native.atomics import atomic_add, atomic_load
 from anachrony_env.native.record import (
     Array,
@@ -26,17 +37,6 @@ from anachrony_env.rules.names import Phase
 from anachrony_env.rules.secrets import determinize
 from anachrony_env.rules.state import MAX_OPTIONS, State
 from anachrony_env.rules.vocabulary import Do
-from anachrony_env.runtime.arguments import Seeds, checked_seed, checked_seeds
-from anachrony_env.runtime.backend import ENGINE
-from anachrony_env.runtime.batch_loops import (
-    STATE_SIZE,
-    BatchOptions,
-    LoopArguments,
-    box_at,
-    game_at,
-    game_seed,
-)
-from anachrony_env.runtime.keys import hash_of_copy, position_key
 
 WARP_NOTHING = WARP_SETS.index("nothing")
 MAX_BREADTH = 1024

@@ -8,18 +8,18 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from anachrony_env.arguments import checked_seed
+from anachrony_env.batch.draws import Draws
 from anachrony_env.config import GameConfig, embedded_config
 from anachrony_env.errors import AnachronyError
 from anachrony_env.native.record import Int8s, Int32s, Int64s
 from anachrony_env.rules.names import MAX_SEATS
-from anachrony_env.runtime.arguments import checked_seed
-from anachrony_env.runtime.columns import (
+from anachrony_env.storage.columns import (
     Columns,
     columns_of_release_bytes,
     from_columns,
     to_columns,
 )
-from anachrony_env.runtime.draws import Draws
 
 _COUNTERS = ("origins", "homes", "episodes", "paid", "seed")
 

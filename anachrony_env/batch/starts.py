@@ -8,13 +8,13 @@ from threading import Lock
 import numpy as np
 from numpy.typing import NDArray
 
+from anachrony_env.backend.batch_loops import START_SIZE, STATE_SIZE, Start
+from anachrony_env.backend.opening import opening_state
 from anachrony_env.config import GameConfig, StandInWarning
 from anachrony_env.encoding.observation import layout
 from anachrony_env.native.record import Int8s, offset_of
 from anachrony_env.rules.state import State
-from anachrony_env.runtime.batch_loops import START_SIZE, STATE_SIZE, Start
-from anachrony_env.runtime.columns import field_of
-from anachrony_env.runtime.opening import opening_state
+from anachrony_env.storage.columns import field_of
 
 _BOX_COLUMN = offset_of(Start, "box") // np.dtype(np.int32).itemsize
 

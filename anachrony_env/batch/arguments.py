@@ -3,18 +3,18 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
+from anachrony_env.arguments import (
+    checked_seed,
+    reward_kind,
+)
+from anachrony_env.backend.batch_loops import BatchOptions
+from anachrony_env.batch.starts import Starts, rows_of
 from anachrony_env.config import GameConfig, checked_config
 from anachrony_env.encoding.features import BOUNDS
 from anachrony_env.encoding.observation import checked_observation, layout
 from anachrony_env.errors import AnachronyError
 from anachrony_env.game import Game
 from anachrony_env.native.record import copy
-from anachrony_env.runtime.arguments import (
-    checked_seed,
-    reward_kind,
-)
-from anachrony_env.runtime.batch_loops import BatchOptions
-from anachrony_env.runtime.starts import Starts, rows_of
 
 T = TypeVar("T")
 

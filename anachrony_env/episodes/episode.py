@@ -4,16 +4,16 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import Any, SupportsIndex
 
+from anachrony_env.arguments import as_integer, checked_seed, reward_kind, whole_number
+from anachrony_env.backend import BACKENDS, get_backend
 from anachrony_env.config import GameConfig, checked_config
 from anachrony_env.encoding.observation import layout
+from anachrony_env.episodes.sampling import SpaceSeeder
 from anachrony_env.errors import ConfigError, IllegalActionError, PositionError
 from anachrony_env.game import Game
 from anachrony_env.io.spelling import lookup
 from anachrony_env.rules.rewards import Reward
 from anachrony_env.rules.streams import reseed_streams
-from anachrony_env.runtime.arguments import as_integer, checked_seed, reward_kind, whole_number
-from anachrony_env.runtime.backend import BACKENDS, get_backend
-from anachrony_env.runtime.sampling import SpaceSeeder
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
 RENDER_FPS = 2

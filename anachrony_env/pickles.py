@@ -1,14 +1,15 @@
-"""Modules of the first release that have moved, which its pickles and its manual still name."""
+"""Opens the games and environments that earlier releases pickled."""
 
 import struct
-import sys
-from types import ModuleType
 from typing import Any
 
 from anachrony_env.adapters.scaling import UnitScale
+from anachrony_env.episodes import episode
+from anachrony_env.episodes.game_log import GameLog
+from anachrony_env.episodes.sampling import SpaceSeeder
+from anachrony_env.io.modules import add_moved_modules
 from anachrony_env.native.record import labels
 from anachrony_env.rules.rewards import Reward
-from anachrony_env.runtime import backend, episode
 
 _PLAN_HEAD = struct.Struct("qb?i")
 
@@ -31,12 +32,11 @@ class Plan:
 def register() -> None:
     modules: dict[str, dict[str, object]] = {
         "adapters.features": {"UnitScale": UnitScale},
-        "backend": {"ENGINE": backend.ENGINE},
         "episode": {"Referee": episode.Episode},
         "encoding.lanes": {"Plan": Plan},
+        "runtime": {},
+        "runtime.episode": {"Episode": episode.Episode},
+        "runtime.game_log": {"GameLog": GameLog},
+        "runtime.sampling": {"SpaceSeeder": SpaceSeeder},
     }
-    for name, contents in modules.items():
-        module = sys.modules[f"anachrony_env.{name}"] = ModuleType(f"anachrony_env.{name}")
-        vars(module).update(contents)
-        parent, _, child = module.__name__.rpartition(".")
-        setattr(sys.modules[parent], child, module)
+    add_moved_modules({f"anachrony_env.{name}": contents for name, contents in modules.items()})

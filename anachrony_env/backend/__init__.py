@@ -4,13 +4,13 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar, cast
 
+from anachrony_env.backend import batch_loops, keys
+from anachrony_env.backend.background import BackgroundLoader
 from anachrony_env.encoding import observe
 from anachrony_env.encoding.features import write_features
 from anachrony_env.errors import ConfigError, unknown
 from anachrony_env.native.unit import Unit
 from anachrony_env.rules import engine, rewards, scoring, secrets
-from anachrony_env.runtime import batch_loops, keys
-from anachrony_env.runtime.background import BackgroundLoader
 
 F = TypeVar("F", bound=Callable[..., Any])
 BACKENDS = ("auto", "python", "numba")

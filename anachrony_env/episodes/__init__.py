@@ -1,0 +1,1 @@
+"""One game as an environment runs it: rewards, limits, seeding and the agents' log."""

@@ -1,1 +1,0 @@
-"""Running the rules: the backends, the opening state, episodes, and loops over many games."""
