@@ -19,7 +19,7 @@ import anachrony_env as an
 import training
 from agents.checkpoint import Checkpoint, CheckpointError, UnfamiliarGameWarning
 from anachrony_env.config import MODULES, OPPONENTS, VARIANTS
-from tests.training.conftest import network_output
+from tests.training.networks import network_output
 from training.learner import Setup
 from training.ppo import Settings, create
 from training.ppo.learner import PPO

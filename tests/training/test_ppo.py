@@ -6,7 +6,7 @@ import torch
 
 import anachrony_env as an
 from agents.checkpoint import CheckpointError
-from tests.training.conftest import network_output
+from tests.training.networks import network_output
 from training.evaluation import TUNING_SEEDS, evaluate
 from training.learner import Setup
 from training.ppo import Settings, create
