@@ -123,19 +123,21 @@ def test_the_chronossus_plays_doomsday_with_no_other_module(other):
 
 @pytest.mark.parametrize("challenge", labels(Challenge))
 def test_a_harder_option_is_refused_by_the_opponents_that_lack_it(challenge):
-    lacking = ["chronobot"]
+    message = refusal(opponent="chronobot", challenges=[challenge])
+    assert message.endswith("the original chronobot takes a difficulty")
     if challenge != "covered_council":
-        lacking.append("chronossus" if challenge in REVISED_ONLY else "revised_chronobot")
-    for opponent in lacking:
-        message = refusal(opponent=opponent, challenges=[challenge])
-        assert challenge in message or "challenges" in message
+        other = "chronossus" if challenge in REVISED_ONLY else "revised_chronobot"
+        message = refusal(opponent=other, challenges=[challenge])
+        assert message == f"challenges: {challenge} is not a harder option of {other}"
 
 
 @pytest.mark.parametrize(
     ("module", "challenge"), [(module, name) for module in NEEDS for name in NEEDS[module]]
 )
 def test_a_modules_harder_option_needs_the_module(module, challenge):
-    assert challenge in refusal(**CHRONOSSUS, challenges=[challenge])
+    message = refusal(**CHRONOSSUS, challenges=[challenge])
+    assert message.startswith(f"challenges: {challenge} needs ")
+    assert module in message
 
 
 @pytest.mark.parametrize(
