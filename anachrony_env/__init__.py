@@ -23,7 +23,7 @@ from anachrony_env.errors import (
 from anachrony_env.game import Game
 from anachrony_env.rules.names import CHANCE, NOBODY, SCORE_LINES
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "ACTION_NAMES",

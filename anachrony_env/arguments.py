@@ -1,7 +1,6 @@
 """Checks of the plain arguments that several interfaces share."""
 
 import operator
-import os
 import secrets
 from collections.abc import Sequence
 from numbers import Real
@@ -12,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from anachrony_env.errors import AnachronyError, ConfigError, unknown
 from anachrony_env.native.record import Int64s, labels
+from anachrony_env.native.threads import CORES
 from anachrony_env.rules.rewards import Reward
 
 MAX_SEED = 2**63 - 1
@@ -30,9 +30,15 @@ def as_integer(value: Any) -> int | None:
 
 
 def whole_number(name: str, value: Any, low: int, high: int) -> int:
-    number = as_integer(value)
-    if number is None or not low <= number <= high:
-        raise AnachronyError(f"{name} must be an integer from {low} to {high}, not {value!r}")
+    if (number := as_integer(value)) is None or not low <= number <= high:
+        raise AnachronyError(f"{name} must be an integer from {low} to {high}, not {value!r:.60}")
+    return number
+
+
+def whole_option(key: str, value: Any, low: int, high: int) -> int:
+    """The same for an option of a configuration, whose errors all start with the key."""
+    if (number := as_integer(value)) is None or not low <= number <= high:
+        raise ConfigError(f"{key}: expected a whole number from {low} to {high}, not {value!r:.60}")
     return number
 
 
@@ -68,10 +74,7 @@ def checked_mask(only: ArrayLike, games: int, name: str = "only") -> NDArray[np.
 
 def thread_count(threads: Any) -> int:
     """The number itself, or for None one for each core that this process may use, up to 8."""
-    if threads is not None:
-        return whole_number("threads", threads, 1, MAX_THREADS)
-    usable = getattr(os, "sched_getaffinity", None)
-    return min(len(usable(0)) if usable else os.cpu_count() or 1, 8)
+    return min(CORES, 8) if threads is None else whole_number("threads", threads, 1, MAX_THREADS)
 
 
 def row_indices(indices: ArrayLike, games: int) -> Int64s:

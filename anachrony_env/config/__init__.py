@@ -1,25 +1,22 @@
 """Which game is played: the seats, the board side, the modules and variants, and the values."""
 
-import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, Self, TypeAlias
 
+from anachrony_env.arguments import whole_option
 from anachrony_env.components import Components, load_components
+from anachrony_env.config import reading
+from anachrony_env.config.reading import name_in, per_player, switches_in
 from anachrony_env.errors import AnachronyError, ConfigError
-from anachrony_env.io.options import action_tiles_in, challenges_in, entries_of, name_in, number_in
 from anachrony_env.io.paths import FilePath
-from anachrony_env.io.spelling import letters, lookup, normalise, normalise_keys
+from anachrony_env.io.spelling import letters, lookup, normalise_keys
 from anachrony_env.native.record import labels
 from anachrony_env.rules import names
 from anachrony_env.rules.names import Difficulty, Option, Side
-from anachrony_env.rules.solo_setups import (
-    ALLOWED_OPTIONS,
-    possible_challenges,
-    slot_tiles,
-)
+from anachrony_env.rules.solo_setups import ALLOWED_OPTIONS, possible_challenges, slot_tiles
 
 PATHS = labels(names.Path)
 MODULES = tuple(option.name.lower() for option in names.MODULES)
@@ -89,32 +86,34 @@ class GameConfig:
         **misspelt: object,
     ) -> None:
         for key in misspelt:
-            raise ConfigError(f"write the option {key!r} as {_option(key)!r}")
+            option = lookup("option", key, [field.name for field in fields(self)], ConfigError)
+            raise ConfigError(f"write the option {key!r} as {option!r}")
         given = locals()
         self._set({field.name: given[field.name] for field in fields(self)})
         self._announce()
 
     def _set(self, given: Mapping[str, Any]) -> None:
-        count = number_in("players", given["players"], 1, names.MAX_SEATS)
+        count = whole_option("players", given["players"], 1, names.MAX_SEATS)
         vars(self).update(
             players=count,
-            paths=_per_player("paths", "Path", given["paths"], PATHS, count),
-            leaders=_per_player("leaders", "Leader", given["leaders"], names.LEADERS, count),
-            evacuations=_per_player(
+            paths=per_player("paths", "Path", given["paths"], PATHS, count),
+            leaders=per_player("leaders", "Leader", given["leaders"], names.LEADERS, count),
+            evacuations=per_player(
                 "evacuations", "Evacuation", given["evacuations"], names.EVACUATIONS, count
             ),
             board_side=name_in("board_side", "side", given["board_side"], labels(Side)).upper(),
-            modules=_switches("modules", "module", given["modules"], MODULES),
-            variants=_switches("variants", "variant", given["variants"], VARIANTS),
+            modules=switches_in("modules", "module", given["modules"], MODULES),
+            variants=switches_in("variants", "variant", given["variants"], VARIANTS),
             difficulty=name_in("difficulty", "difficulty", given["difficulty"], labels(Difficulty)),
-            components=_components(given["components"]),
+            components=reading.components(given["components"]),
             opponent=name_in("opponent", "opponent", given["opponent"], OPPONENTS),
-            handicap=number_in("handicap", given["handicap"], 0, MAX_HANDICAP),
+            handicap=whole_option("handicap", given["handicap"], 0, MAX_HANDICAP),
         )
         self._check_paths()
         self._check_combination()
-        vars(self)["action_tiles"] = action_tiles_in(given["action_tiles"], self._named_options())
-        vars(self)["challenges"] = challenges_in(given["challenges"], *self._solo_setup())
+        tiles = reading.action_tiles(given["action_tiles"], self._named_options())
+        vars(self)["action_tiles"] = tiles
+        vars(self)["challenges"] = reading.challenges(given["challenges"], *self._solo_setup())
 
     @cached_property
     def seat_paths(self) -> tuple[str | None, ...]:
@@ -281,45 +280,3 @@ def embedded_config(options: Any) -> GameConfig:
         return GameConfig.from_dict(options)
     except AnachronyError as error:
         raise ConfigError(f"config: {error}") from None
-
-
-def _option(key: object) -> str:
-    return lookup("option", key, [field.name for field in fields(GameConfig)], ConfigError)
-
-
-def _per_player(
-    key: str, kind: str, value: object, choices: Sequence[str], count: int
-) -> PerPlayer:
-    if value is None:
-        return None
-    if isinstance(value, set | frozenset):
-        raise ConfigError(f"{key}: expected a list in seat order, not a set")
-    entries = entries_of(key, value)
-    if len(entries) != count:
-        raise ConfigError(f"{key}: expected one entry a player, so {count}, not {len(entries)}")
-    chosen = tuple(None if name is None else name_in(key, kind, name, choices) for name in entries)
-    return chosen if any(chosen) else None
-
-
-def _switches(key: str, kind: str, value: object, choices: Sequence[str]) -> tuple[str, ...]:
-    """The chosen names in a fixed order, so that equal games have equal configurations."""
-    entries = [] if value is None else entries_of(key, value)
-    for name in entries:
-        if isinstance(name, str) and normalise(name) in {*MODULES, *VARIANTS} - {*choices}:
-            other = "variants" if key == "modules" else "modules"
-            raise ConfigError(f"{key}: {name!r} is not a {kind}; put it in {other}")
-    chosen = [name_in(key, kind, name, choices) for name in entries]
-    for choice in choices:
-        if chosen.count(choice) > 1:
-            raise ConfigError(f"{key}: {choice} is given twice")
-    return tuple(choice for choice in choices if choice in chosen)
-
-
-def _components(value: object) -> Components | None:
-    if isinstance(value, str | os.PathLike):
-        value = load_components(value)
-    elif isinstance(value, Mapping):
-        value = Components(value)
-    if value is None or isinstance(value, Components):
-        return value if value and value.overrides else None
-    raise ConfigError(f"components: expected the name of a TOML file, not {value!r:.60}")
