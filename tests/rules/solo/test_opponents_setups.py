@@ -136,8 +136,10 @@ def test_a_harder_option_is_refused_by_the_opponents_that_lack_it(challenge):
 )
 def test_a_modules_harder_option_needs_the_module(module, challenge):
     message = refusal(**CHRONOSSUS, challenges=[challenge])
-    assert message.startswith(f"challenges: {challenge} needs ")
-    assert module in message
+    is_tile = challenge.startswith("c") and challenge.endswith("b")
+    unused = "is the b side of a tile that these modules do not use"
+    cause = unused if is_tile else f"needs {module}"
+    assert message == f"challenges: {challenge} {cause}"
 
 
 @pytest.mark.parametrize(
