@@ -72,6 +72,12 @@ def start_name(name: str, folder: Path) -> str:
     return network_name(name) or str(file.resolve())
 
 
+def with_options_of(trained: str, name: str) -> str:
+    """`name`, with any further arguments that the trained network was made with."""
+    spec = AgentSpec.parse(name)
+    return str(spec._replace(written=AgentSpec.parse(trained).written | spec.written))
+
+
 def with_frozen_names(table: T, frozen: Mapping[str, str]) -> T:
     """The table with each agent that `frozen` has a key for replaced, as in `champion@16`."""
     return table.model_validate(table.model_dump(), context=frozen) if frozen else table
@@ -114,7 +120,10 @@ def _agent(name: Any, info: ValidationInfo) -> Any:
 
 
 def code_name(name: Any, info: ValidationInfo) -> Any:
-    NamedCode(name)  # checks the spelling, and imports nothing
+    """`module:name` or `file.py:name`, which may have arguments after it, as in `,width=64`."""
+    folder = folder_of(name, info.context) if isinstance(info.context, Path) else Path()
+    code = AgentSpec.parse(name, folder).name if isinstance(name, str) else name
+    NamedCode(code)  # checks the spelling, and imports nothing
     return _agent(name, info)
 
 
@@ -127,5 +136,5 @@ def _file(name: Any, info: ValidationInfo) -> Any:
 AgentName: TypeAlias = Annotated[str, BeforeValidator(_agent)]
 """The type of a key that names an agent."""
 CodeName: TypeAlias = Annotated[str, BeforeValidator(code_name)]
-"""The type of a key that names a class or a function, as `module:name` or `file.py:name`."""
+"""The type of a key that names a class or a function, as `file.py:Net,width=64` does."""
 FileName: TypeAlias = Annotated[str, BeforeValidator(_file)]

@@ -2,15 +2,17 @@
 
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import Field
 
+from agents.checkpoint import Checkpoint
+from agents.loading import LATEST, NETWORKS
 from anachrony_env import AnachronyError, ConfigError, GameConfig
 from anachrony_env.arguments import MAX_SEED, MAX_THREADS, thread_count
 from anachrony_env.config import PATHS, StandInWarning, stand_in_message
@@ -21,10 +23,18 @@ from anachrony_env.io.plain import plain
 from anachrony_env.io.reading import read_toml
 from anachrony_env.io.spelling import letters, lookup, normalise, normalise_keys
 from anachrony_env.io.validating import validated
-from training.agent_names import AgentName, anchored, as_given, folder_of, start_name
+from training.agent_names import (
+    AgentName,
+    anchored,
+    as_given,
+    folder_of,
+    start_name,
+    with_options_of,
+)
 from training.changes import with_changes
 from training.games import seatings
 from training.learner import LEARNERS, OWN_TABLE, Table, is_users_own, learner_module, table_name
+from training.migrations import config_from_version_1
 from training.versions import is_of_first_release
 
 T = TypeVar("T", bound=Table)
@@ -32,33 +42,23 @@ _PACKAGED = Path(__file__).with_name("presets")
 PRESETS = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[1] / "configs"
 """A wheel carries them inside this package, and a checkout has them at its top."""
 CONFIG = "config.toml"
+DERIVED = "derived"
+"""The table in which config.toml notes the defaults that followed something else."""
 MAX_GAME_TABLES = 256
 _PER_PLAYER = ("paths", "leaders", "evacuations")
 _LISTS = (*_PER_PLAYER, "modules", "variants", "challenges", "action_tiles")
 _GAME_KEYS = tuple(GameConfig.__dataclass_fields__)
 
 
-def _to_version_2(tables: dict[str, Any]) -> dict[str, Any]:
-    """A run of version 1 wrote its games out twice, if they were also those to evaluate on."""
-    games, evaluation = tables.get("games"), tables.get("evaluation")
-    if not (isinstance(games, list) and isinstance(evaluation, dict)):
-        return tables
-    always = {"players", "board_side", "modules", "variants", "difficulty"}
-    is_by_a_run = all(isinstance(game, dict) and always <= game.keys() for game in games)
-    if is_by_a_run and "save_seconds" in tables and evaluation.get("games") == games:
-        return tables | {"evaluation": {k: v for k, v in evaluation.items() if k != "games"}}
-    return tables
-
-
-FORMAT = Format("anachrony-training", [_to_version_2])
+FORMAT = Format("anachrony-training", [config_from_version_1])
 
 
 class EvaluationTable(Table):
-    opponent: AgentName = "random"
+    opponent: AgentName = "heuristic"
     further_opponents: list[AgentName] = Field([], max_length=16)
     every: int | None = Field(None, ge=1)
-    games_per_path: int = Field(100, ge=1, le=100_000)
-    final_games_per_path: int = Field(1000, ge=1, le=100_000)
+    games_per_path: int = Field(50, ge=1, le=100_000)
+    final_games_per_path: int = Field(250, ge=1, le=100_000)
 
 
 class RunTable(Table):
@@ -73,6 +73,8 @@ class RunTable(Table):
 
 @dataclass(frozen=True)
 class RunConfig:
+    """A run's settings, as `load_config` gives them and `train` takes them."""
+
     name: str
     run: RunTable
     games: tuple[GameConfig, ...]
@@ -82,6 +84,10 @@ class RunConfig:
     evaluation_games: tuple[GameConfig, ...]
     evaluation_follows_games: bool = field(default=False, compare=False)
     """Whether `evaluation_games` was left to its default."""
+    derived: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
+    """The values in `settings` that follow the budget, `start_from` or another key."""
+    assumed: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
+    """By dotted key, the values that a default or a preset chose, and not the user."""
 
     @property
     def threads(self) -> int:
@@ -99,21 +105,58 @@ class RunConfig:
         return tuple(games)
 
     def to_dict(self) -> dict[str, Any]:
-        """Tables that `load_config` reads back, with each default that follows no other key."""
+        """Tables that `load_config` reads back, with every default written out."""
         evaluation = self.evaluation.model_dump(exclude_none=True)
         if not self.evaluation_follows_games or self.evaluation_games != self.games:
             evaluation["games"] = [_game_table(game) for game in self.evaluation_games]
+        settings = self.settings.model_dump(exclude_none=True)
+        derived = {key: settings[key] for key in self._following if key in settings}
         return {
             **FORMAT.header,
             **self.run.model_dump(exclude_none=True),
             "games": [_game_table(game) for game in self.games],
-            table_name(self.run.learner): self.settings.model_dump(exclude_none=True),
+            table_name(self.run.learner): settings,
             "evaluation": evaluation,
+            **({DERIVED: derived} if derived else {}),
         }
+
+    def by_dotted_key(self) -> dict[str, Any]:
+        """Every value that the run has, under a key such as `ppo.clip`."""
+        tables = replace(self, evaluation_follows_games=False, derived={}).to_dict()
+        return _dotted(tables)
+
+    @property
+    def _following(self) -> list[str]:
+        return [key for key, value in self.derived.items() if getattr(self.settings, key) == value]
+
+    def with_derived_defaults(self) -> "RunConfig":
+        """The configuration with those defaults worked out afresh that follow something else."""
+        start = None
+        if name := self.run.start_from:
+            # Resuming does without the file, and a new run reports what is wrong with it.
+            with suppress(AnachronyError):
+                start = Checkpoint.load(NETWORKS.get(name, name))
+        given = self.settings.model_fields_set - {*self._following}
+        defaults = self.settings.derived_defaults(self.run.steps, start)
+        if not defaults:
+            return self
+        derived = {key: value for key, value in defaults.items() if key not in given}
+        values = {key: getattr(self.settings, key) for key in given} | derived
+        if start is not None and start.network and values.get("network"):
+            values["network"] = with_options_of(start.network, values["network"])
+        prefix = f"{table_name(self.run.learner)}."
+        settings = validated(type(self.settings), values, ConfigError, prefix)
+        return replace(self, settings=settings, derived=derived)
 
 
 def presets() -> dict[str, Path]:
-    return {file.stem: file for file in sorted(PRESETS.glob("*.toml"))}
+    """Each preset's file. One that trains a champion also goes by the champion's frozen name."""
+    files = {file.stem: file for file in sorted(PRESETS.glob("*.toml"))}
+    return files | {LATEST[name]: file for name, file in files.items() if name in LATEST}
+
+
+def _preset(name: str) -> str:
+    return lookup("preset", name, tuple(presets()), ConfigError)
 
 
 def load_config(source: FilePath, **changes: Any) -> RunConfig:
@@ -130,14 +173,75 @@ def load_config(source: FilePath, **changes: Any) -> RunConfig:
 def changed_config(source: FilePath, changes: Mapping[str, Any]) -> RunConfig:
     """As `load_config`, but any key that is changed to None goes back to its default."""
     file = as_path(source)
-    if not file.is_file() and not file.suffix and len(file.parts) == 1:
-        file = presets()[lookup("preset", file.name, tuple(presets()), ConfigError)]
+    name = file.stem
+    is_preset = not file.is_file() and not file.suffix and len(file.parts) == 1
+    if is_preset:
+        name = _preset(name)
+        file = presets()[name]
+    tables = read_toml(file)
+    try:
+        tables = _without_derived(FORMAT.read(tables, header_required=False))
+        tables = with_changes(_with_presets_games(tables), as_given(plain(changes)))
+        config = _parsed(file, _with_presets_games(tables)).with_derived_defaults()
+    except AnachronyError as error:
+        raise ConfigError(f"{source}: {error}") from None
+    chosen = _dotted(with_changes({}, changes) if is_preset else tables)
+    return replace(config, name=name, assumed=_others(config.by_dotted_key(), chosen))
+
+
+def stored_config(file: Path, learner: str) -> RunConfig:
+    """A run's own config.toml with the very values that it has, for this learner."""
     tables = read_toml(file)
     try:
         tables = FORMAT.read(tables, header_required=False)
-        return _parsed(file, with_changes(tables, as_given(plain(changes))))
+        return _parsed(file, with_changes(tables, {DERIVED: None, "learner": learner}))
     except AnachronyError as error:
-        raise ConfigError(f"{source}: {error}") from None
+        raise ConfigError(f"{file}: {error}") from None
+
+
+def _without_derived(tables: dict[str, Any]) -> dict[str, Any]:
+    """A key that still has the value noted in `[derived]` goes back to following its source."""
+    derived = tables.pop(DERIVED, {})
+    if not isinstance(derived, dict):
+        raise ConfigError(f"{DERIVED}: expected a table, not {derived!r:.60}")
+    for name in (*LEARNERS, OWN_TABLE):
+        if isinstance(table := tables.get(name), dict):
+            tables[name] = {key: value for key, value in table.items() if value != derived.get(key)}
+    return tables
+
+
+def _with_presets_games(tables: dict[str, Any]) -> dict[str, Any]:
+    """In `games`, a preset's name stands for all its games."""
+    if not isinstance(listed := tables.get("games"), list):
+        return tables
+    games = []
+    for entry in listed:
+        if isinstance(entry, str):
+            preset = _with_presets_games(read_toml(presets()[_preset(entry)]))
+            games += preset.get("games") or [preset.get("game", {})]
+        else:
+            games.append(entry)
+    return tables | {"games": games}
+
+
+def _dotted(tables: Mapping[str, Any]) -> dict[str, Any]:
+    flat = {}
+    for key, value in tables.items():
+        if isinstance(value, Mapping) and letters(key) not in ("game", "games"):
+            flat |= {f"{key}.{inner}": entry for inner, entry in value.items()}
+        else:
+            flat[key] = value
+    return flat
+
+
+def _others(values: Mapping[str, Any], chosen: Iterable[str]) -> dict[str, Any]:
+    """The values whose keys are not among those chosen, however these are spelt."""
+
+    def spelt(key: str) -> list[str]:
+        return ["games" if part == "game" else part for part in map(letters, key.split("."))]
+
+    taken = [*map(spelt, chosen)]
+    return {key: value for key, value in values.items() if spelt(key) not in taken}
 
 
 def _parsed(file: Path, tables: Mapping[str, Any]) -> RunConfig:

@@ -14,12 +14,10 @@ from agents.loading import LATEST
 from anachrony_env import AnachronyError
 from anachrony_env.io.formats import Format
 from anachrony_env.io.locking import exclusive
-from anachrony_env.io.reading import read_toml
-from anachrony_env.io.spelling import letters
 from anachrony_env.io.writing import write_atomically
-from training.agent_names import has_moved, with_frozen_names
-from training.config import CONFIG, RunConfig, load_config
-from training.learner import is_users_own
+from training.agent_names import with_frozen_names
+from training.config import CONFIG, RunConfig
+from training.resuming import resumed
 from training.versions import FORMAT, VERSIONS, present_versions, read_versions
 
 RUNS = Path("runs")
@@ -30,7 +28,6 @@ CURVE = "curve.png"
 RESULTS = "results.json"
 RESULTS_FORMAT = Format("anachrony-training-result")
 _LOCK = ".lock"
-_FREE_TO_CHANGE = ("threads", "save_seconds", "ppo.device", "distillation.device")
 
 
 def default_folder(name: str, resume: bool) -> Path:
@@ -53,16 +50,14 @@ def check_folder(folder: Path, config: RunConfig, resume: bool) -> None:
         raise AnachronyError(f"{folder} holds no run to resume")
     if (folder / VERSIONS).exists():
         read_versions(folder)
-    for key in _changed_keys(folder / CONFIG, config):
-        if key not in _FREE_TO_CHANGE:
-            raise AnachronyError(
-                f"{folder} was started with another value of {key}; "
-                f"to resume it, give {folder / CONFIG} as the configuration"
-            )
+    resumed(folder / CONFIG, config)
 
 
 def as_begun(folder: Path, config: RunConfig) -> RunConfig:
-    """The configuration with the agents that its names meant when the folder's run began."""
+    """The configuration that the folder's run has: its stored settings, and its frozen agents."""
+    if not (folder / CONFIG).exists():
+        return config.with_derived_defaults()  # `start_from` may be newer than the configuration
+    config = resumed(folder / CONFIG, config)
     if not (folder / VERSIONS).exists():
         return config
     then = read_versions(folder).agents
@@ -74,32 +69,6 @@ def as_begun(folder: Path, config: RunConfig) -> RunConfig:
     )
 
 
-def _changed_keys(file: Path, config: RunConfig) -> Iterator[str]:
-    """Reading a configuration imports its learner, so only the one that the user named is read."""
-    stored = {letters(key): value for key, value in read_toml(file).items()}.get("learner")
-    if is_users_own(stored) and not _is_same(stored, config.run.learner):
-        return iter(["learner"])
-    then = load_config(file, learner=config.run.learner if is_users_own(stored) else None)
-    written_out = (replace(each, evaluation_follows_games=False) for each in (then, config))
-    return _differences(*(each.to_dict() for each in written_out))
-
-
-def _differences(then: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
-    for key in then | now:
-        old, new = then.get(key), now.get(key)
-        if isinstance(old, dict) and isinstance(new, dict):
-            yield from (f"{key}.{inner}" for inner in _differences(old, new))
-        elif not _is_same(old, new):
-            yield key
-
-
-def _is_same(old: object, new: object) -> bool:
-    """A file that has moved with its project is the same file."""
-    if isinstance(old, list) and isinstance(new, list):
-        return len(old) == len(new) and all(map(_is_same, old, new))
-    return old == new or (isinstance(old, str) and isinstance(new, str) and has_moved(old, new))
-
-
 @contextmanager
 def locked(folder: Path, config: RunConfig, resume: bool) -> Iterator[None]:
     """Lock the folder against other processes, and write a new run's first files."""
@@ -107,7 +76,7 @@ def locked(folder: Path, config: RunConfig, resume: bool) -> Iterator[None]:
     with exclusive(folder / _LOCK, f"another process is training in {folder}"):
         check_folder(folder, config, resume)
         if not resume:
-            write_atomically(folder / CONFIG, tomli_w.dumps(config.to_dict()))
+            write_atomically(folder / CONFIG, tomli_w.dumps(as_begun(folder, config).to_dict()))
         if not (folder / VERSIONS).exists():
             write_json(folder / VERSIONS, FORMAT, present_versions(config.games, config.threads))
         for draft in folder.glob(".*.part"):  # left by a process that was killed as it saved

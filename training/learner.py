@@ -26,6 +26,18 @@ class Table(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
+    def derived_defaults(self, steps: int, start: Checkpoint | None) -> dict[str, Any]:
+        """The defaults that follow the budget, the weights to fine-tune or the table's other keys.
+
+        A key that can follow one of them is in the result for every run.
+        """
+        return {}
+
+    @classmethod
+    def plain_defaults(cls, *keys: str) -> dict[str, Any]:
+        """The defaults that these keys are declared with."""
+        return {key: cls.model_fields[key].get_default() for key in keys}
+
 
 @dataclass(frozen=True)
 class Setup:

@@ -1,4 +1,7 @@
-"""Bringing a learner's snapshot from an older version of the run state up to date."""
+"""Bringing a run's configuration and its learner's snapshot from older versions up to date."""
+
+import zlib
+from typing import Any
 
 import numpy as np
 
@@ -7,6 +10,41 @@ from training.learner import Snapshot
 
 _PPO_KEYS = {"steps", "rounds", "network", "optimiser", "pool", "in_progress"}
 _TD_KEYS = {"counters", "weights", "squares", "memory", "variances"}
+_KEYS_OF_A_WRITTEN_GAME = {"players", "board_side", "modules", "variants", "difficulty"}
+_UNWRITTEN_PPO = {"observation": "raw", "centre_inputs": False, "reward": "outcome"}
+_UNWRITTEN_TD = {
+    "own_returns": False,
+    "momentum": 0.0,
+    "weight_decay": 0.0,
+    "centre_inputs": False,
+    "rival_weight": 1.0,
+    "averaging": 0.0,
+    "even_draws": False,
+}
+
+
+def config_from_version_1(tables: dict[str, Any]) -> dict[str, Any]:
+    """A run's own config.toml left some of its settings unsaid, and wrote its games out twice.
+
+    A user's file stays as it is, so it gets today's defaults.
+    """
+    games = tables.get("games")
+    evaluation = tables.get("evaluation")
+    if not (isinstance(games, list) and isinstance(evaluation, dict) and "save_seconds" in tables):
+        return tables
+    if not all(isinstance(game, dict) and game.keys() >= _KEYS_OF_A_WRITTEN_GAME for game in games):
+        return tables
+    if evaluation.get("games") == games:
+        evaluation = {key: value for key, value in evaluation.items() if key != "games"}
+    changed = {"evaluation": evaluation}
+    for name in ("ppo", "td", "distillation"):
+        if isinstance(table := tables.get(name), dict):
+            unwritten = _UNWRITTEN_PPO if name == "ppo" else _UNWRITTEN_TD
+            has_given_network = "start_from" in tables if name == "td" else "teacher" in table
+            if name != "ppo" and not has_given_network:
+                unwritten = unwritten | {"observation": "summary", "width": 128}
+            changed[name] = unwritten | table
+    return tables | changed
 
 
 def from_version_1(learner: Snapshot) -> Snapshot:
@@ -28,6 +66,8 @@ def _games(in_progress: Snapshot) -> Snapshot:
     columns = columns_of_release_bytes(batch["states"])
     games = {f"games.{name}": column for name, column in columns.items()}
     counters = {key: np.asarray(batch[f"_{key}"]) for key in ("episodes", "paid", "random_calls")}
+    # The batch's seed was not kept. It only deals later games, so any that is its own will do.
+    counters["seed"] = np.asarray(zlib.crc32(batch["states"].tobytes()))
     return {"batch": games | counters, "pending": pending}
 
 
@@ -37,6 +77,8 @@ def _td(learner: Snapshot) -> Snapshot:
     return {
         **dict(zip(names, learner["counters"], strict=True)),
         **{key: learner[key] for key in ("weights", "squares", "variances")},
+        "average": learner["weights"],
+        "means": np.zeros_like(learner["weights"]),
         "summary_version": 1,
         "width": 128,
         # These are the fields' places among the 596 bytes of a version 1 example.

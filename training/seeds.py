@@ -17,6 +17,7 @@ from training import folder as files
 from training.config import CONFIG, RunConfig
 from training.curves import curves_by_seed
 from training.metrics import read_metrics
+from training.resuming import resumed
 from training.runner import TrainingResult, train
 
 MAX_SEEDS = 1000
@@ -62,19 +63,25 @@ def train_seeds(
     parent = files.default_folder(config.name, resume) if out is None else as_path(out)
     if not resume:
         files.check_folder(parent, config, resume)
-    plans = {}
-    for seed in range(first, first + count):
-        seeded = replace(config, run=config.run.model_copy(update={"seed": seed}))
-        folder = parent / f"seed-{seed}"
-        has_begun = (folder / CONFIG).is_file()
-        files.check_folder(folder, seeded, has_begun)
-        plans[seed] = seeded, folder, has_begun
-    if resume and not any(has_begun for *_, has_begun in plans.values()):
+    folders = {seed: parent / f"seed-{seed}" for seed in range(first, first + count)}
+    begun = [seed for seed, folder in folders.items() if (folder / CONFIG).is_file()]
+    if resume and not begun:
         raise AnachronyError(f"{parent} holds no runs of these seeds to resume")
+    if begun:  # the seeds that are still to start get the same settings
+        config = resumed(folders[begun[0]] / CONFIG, _with_seed(config, begun[0]))
+    for seed, folder in folders.items():
+        files.check_folder(folder, _with_seed(config, seed), seed in begun)
     with unchanging_code():
-        runs = {seed: train(*plan, ray, quiet) for seed, plan in plans.items()}
+        runs = {
+            seed: train(_with_seed(config, seed), folder, seed in begun, ray, quiet)
+            for seed, folder in folders.items()
+        }
     _draw(runs, parent / files.CURVE, quiet)
     return SeedResults(runs)
+
+
+def _with_seed(config: RunConfig, seed: int) -> RunConfig:
+    return replace(config, run=config.run.model_copy(update={"seed": seed}))
 
 
 def _draw(runs: dict[int, TrainingResult], file: Path, quiet: bool) -> None:

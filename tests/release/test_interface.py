@@ -255,7 +255,10 @@ def test_every_way_to_name_an_agent(tmp_path):
         assert set(agent.action_values(game)) <= set(game.legal_actions())
         assert (chances := agent.win_chances(game)) is None or len(chances) == 2
     game = an.Game(an.GameConfig(players=3, board_side="B"), seed=0)
-    assert PolicyAgent(policy / "weights.safetensors", temperature=1).act(game) >= 0
+    sampler = PolicyAgent(policy / "weights.safetensors", temperature=1)
+    moves = {sampler.with_seed(seed).act(game) for seed in range(20)}
+    assert len(moves) > 1
+    assert moves <= set(game.legal_actions())
 
 
 def test_every_way_to_name_an_agent_that_the_second_release_added(tmp_path):
@@ -406,7 +409,9 @@ def test_the_train_command_runs(tmp_path):
     pytest.importorskip("tensorboard")
     import training
 
-    for preset in ("quick", "ppo-solo", "ppo-modules", "champion", "td-modules", "best-response"):
+    presets = """quick ppo-solo ppo-modules champion td-modules best-response best-response-2p
+        champion-policy champion-v2 champion-v2-finish ppo-features self-play"""
+    for preset in presets.split():
         assert isinstance(training.load_config(preset), training.RunConfig)
     start = samples.unpack_run("td", tmp_path).name
     line = f"train {start}/config.toml --out mine --start-from {start} --path harmony"
@@ -416,11 +421,6 @@ def test_the_train_command_runs(tmp_path):
     files = """best.safetensors config.toml curve.png metrics.jsonl results.json state.safetensors
         tensorboard versions.json weights.safetensors"""
     assert set(files.split()) <= {file.name for file in Path("mine").iterdir()}
-
-
-def test_the_tuner_keeps_its_flag():
-    pytest.importorskip("cma")
-    assert run("--solo", "--help", module="training.tune_heuristic")[0] == 0
 
 
 def test_the_table_keeps_its_routes(tmp_path):

@@ -13,9 +13,8 @@ from anachrony_env.io.reading import read_toml
 from tests.release import digests, opinions, samples
 from tests.release.configs import make_config
 
-PRESETS = digests.pinned("presets", samples.FIRST)
 RUNS = [(release, name) for release, runs in samples.RUNS.items() for name in runs]
-HALF_FINISHED = [run for run in RUNS if run[1] != "finished"]
+HALF_FINISHED = [(release, name) for release, name in RUNS if name != "finished"]
 
 pytestmark = pytest.mark.filterwarnings("ignore::anachrony_env.StandInWarning")
 
@@ -80,19 +79,21 @@ def test_a_finished_run_stays_finished(tmp_path):
     assert np.array_equal(weights(folder), before)
 
 
-@pytest.mark.parametrize("preset", PRESETS)
-def test_a_preset_still_resumes_and_fine_tunes_its_runs(preset):
-    pytest.importorskip("tensorboard")
-    from training.config import presets
+@pytest.mark.parametrize(("release", "name"), HALF_FINISHED)
+def test_a_stored_configuration_keeps_what_it_left_unsaid(release, name, tmp_path):
+    import training
 
-    assert read_toml(presets()[preset]) == PRESETS[preset]
+    folder = samples.unpack_run(name, tmp_path, release)
+    stored = read_toml(folder / "config.toml")
+    settings = training.load_config(folder / "config.toml").settings.model_dump()
+    written = stored.get(stored["learner"], stored.get("settings"))
+    assert written.items() <= settings.items()
+    if release == samples.FIRST:
+        assert settings["observation"] == {"ppo": "raw", "td": "summary"}[name]
+        assert not any(settings.get(key) for key in ("centre_inputs", "momentum", "averaging"))
 
 
-@pytest.mark.parametrize(
-    ("own_file", "v1"), [("mine", "champion-v1"), ("champion-v1", "champion-v1")]
-)
-def test_a_half_finished_run_keeps_its_champion(tmp_path, monkeypatch, own_file, v1):
-    pytest.importorskip("tensorboard")
+def test_a_half_finished_run_keeps_its_champion(tmp_path, monkeypatch):
     import training
 
     folder, loaded = samples.unpack_run("td", tmp_path), []
@@ -101,11 +102,9 @@ def test_a_half_finished_run_keeps_its_champion(tmp_path, monkeypatch, own_file,
     config["evaluation"]["opponent"] = "champion@2,label=champion"
     config["evaluation"]["further_opponents"] = ["mcts,evaluator=champion", "greedy"]
     (folder / "config.toml").write_text(tomli_w.dumps(config), "utf-8")
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / own_file).touch()
     monkeypatch.setattr(
         agents, "load", lambda name: loaded.append(name) or agents.baselines.greedy()
     )
     resume(folder, folder / "config.toml")
-    frozen = [v1, f"{v1}@2,label=champion", f"mcts,evaluator={v1}"]
+    frozen = ["champion-v1", "champion-v1@2,label=champion", "mcts,evaluator=champion-v1"]
     assert loaded == [*frozen, "greedy"]

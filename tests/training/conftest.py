@@ -1,22 +1,8 @@
-import numpy as np
 import pytest
 
-from training.collecting.packing import Seen, legal_actions
-
-
-def network_output(network, observations, masks):
-    """The log-probability of each legal action, and the future values."""
-    import torch
-
-    rows = np.arange(len(masks))
-    changes, legal = network.packing.changes(observations), legal_actions(masks, rows)
-    seen = Seen(
-        changes, np.ones(len(rows), np.int8), 0 * rows, legal, lambda: (observations, masks)
-    )
-    logits, values = network(seen)
-    return torch.cat([row.log_softmax(0) for row in logits.split(masks.sum(1).tolist())]), values
-
-
+SMALL_PPO = {"hidden": [64], "device": "cpu", "num_games": 16, "rollout": 16, "minibatch": 64}
+SMALL_TD = {"width": 64, "seats_per_round": 6, "batch_size": 64, "memory": 500}
+"""Settings under which a round takes a moment."""
 TINY = """
 steps = 1500
 threads = 1

@@ -151,7 +151,7 @@ def test_a_presets_champion_stays_the_built_in_beside_a_run_folder_of_its_name(p
 )
 def test_only_a_plain_name_without_weights_starts_from_a_built_in(project, given, meant):
     Path("champion").mkdir()
-    config = training.load_config("champion", start_from=given)
+    config = training.load_config("champion-v1", start_from=given)
     assert config.run.start_from == meant.format(project.parent)
 
 

@@ -13,7 +13,7 @@ from training.config import changed_config, presets
 
 
 @pytest.mark.filterwarnings("ignore::anachrony_env.config.StandInWarning")
-@pytest.mark.parametrize("name", sorted({*presets(), "quick", "ppo-solo", "ppo-modules"}))
+@pytest.mark.parametrize("name", presets())
 def test_every_preset_loads(name):
     assert load_config(name).name == name
 
@@ -63,6 +63,9 @@ def test_files_are_named_relative_to_the_configuration(tmp_path):
         ("[game]\nplayers = 5", "game: players"),
         ("[game]\n[[games]]", "not both"),
         pytest.param(f"games = [{'{},' * 257}]", "up to 256", id="257 tables"),
+        ("games = ['every-gam']", "did you mean 'every-game'"),
+        ("derived = 3", "derived: expected a table"),
+        ("[ppo]\nnetwork = 'nets.py,width=64'", "expected module:name"),
         ("games = [1]", r"games\[0\]: expected a table"),
         ("[[evaluation.games]]\nplayer = 1", "did you mean 'players'"),
         ('path = "progress"\n[game]\nplayers = 1\npaths = ["harmony"]', "none is progress"),
@@ -80,14 +83,13 @@ def test_a_bad_file_is_refused_by_name_key_and_cause(tmp_path, text, message):
     [{"td": {"learning_rate": 0.25}}, {"td.learning_rate": 0.25}, {"TD.Learning-Rate": 0.25}],
 )
 def test_a_change_keeps_the_other_keys_of_its_table(changes):
-    expected = load_config("champion").to_dict()
-    expected["td"]["learning_rate"] = 0.25
-    assert load_config("champion", **changes).to_dict() == expected
+    expected = load_config("champion-v1").settings.model_copy(update={"learning_rate": 0.25})
+    assert load_config("champion-v1", **changes).settings == expected
 
 
 def test_a_dotted_key_reaches_into_lists_and_new_tables():
     changes = {"games.5.board_side": "B", "evaluation.games": [{"players": 3}]}
-    config = load_config("champion", **changes)
+    config = load_config("champion-v1", **changes)
     assert config.games[5:7] == (an.GameConfig(2, board_side="B"), an.GameConfig(2))
     assert (config.evaluation_games, config.evaluation.every) == ((an.GameConfig(3),), 16_000)
     assert load_config("quick", **{"ppo.hidden": [64]}).settings.hidden == [64]
@@ -103,7 +105,7 @@ def test_a_dotted_key_reaches_into_lists_and_new_tables():
 )
 def test_a_dotted_key_that_leads_nowhere_is_refused(key, message):
     with pytest.raises(an.ConfigError, match=message):
-        load_config("champion", **{key: 1})
+        load_config("champion-v1", **{key: 1})
 
 
 def test_only_the_changed_keys_name_files_in_the_working_folder(tmp_path, monkeypatch):
@@ -113,6 +115,15 @@ def test_only_the_changed_keys_name_files_in_the_working_folder(tmp_path, monkey
     settings = load_config("sub/run.toml", ppo={"reward": "b.py:pay"}).settings
     assert settings.network == f"{tmp_path.resolve() / 'sub' / 'a.py'}:Net"
     assert settings.reward == f"{tmp_path.resolve() / 'b.py'}:pay"
+
+
+@pytest.mark.parametrize("key", ["network", "reward"])
+def test_the_arguments_after_a_name_of_code_are_kept(tmp_path, monkeypatch, key):
+    monkeypatch.chdir(tmp_path)
+    file, name = write_run(f"ppo.{key} = 'nets.py:Net,width=64'"), "nets.py:Net,width=8,note=a:b"
+    folder = tmp_path.resolve()
+    assert getattr(load_config(file).settings, key) == f"{folder}/sub/nets.py:Net,width=64"
+    assert getattr(typed(file, f"ppo.{key}={name}").settings, key) == f"{folder}/{name}"
 
 
 def test_many_games_with_stand_ins_give_one_warning_that_names_them_all():
@@ -169,7 +180,7 @@ def test_a_list_of_names_is_typed_alike_everywhere(text):
 
 def test_none_restores_a_default():
     config = typed("best-response-2p", "start_from=None", "evaluation.opponent=None")
-    assert (config.run.start_from, config.evaluation.opponent) == (None, "random")
+    assert (config.run.start_from, config.evaluation.opponent) == (None, "heuristic")
     assert load_config("best-response-2p", start_from=None).run.start_from == "champion-v2"
 
 
@@ -223,6 +234,14 @@ def test_a_change_to_one_entry_leaves_the_others_beside_the_file(tmp_path, monke
         ("[[games]]", "games.0.board_side=B"),
         ("[[games]]\n[[evaluation.games]]", "games.0.board_side=B"),
         ("[[games]]", "steps=500"),
+        ("[[games]]", "steps=60_000_000"),
+        ("[[games]]", "start_from=champion-policy"),
+        ("[[games]]", "ppo.network=nets.py:Net"),
+        ("start_from = 'champion-policy'", "start_from=None"),
+        ("learner = 'td'\nstart_from = 'champion-v2'", "start_from=champion-v1"),
+        ("learner = 'td'\ntd.width = 128", "steps=800_000"),
+        ("learner = 'distillation'", "distillation.teacher=champion"),
+        ("learner = 'distillation'", "start_from=champion-policy"),
         *(
             (
                 f"[[games]]\nplayers = 1\nopponent = 'chronossus'\nchallenges = '{group}'",

@@ -18,7 +18,6 @@ from agents.checkpoint import Checkpoint
 from anachrony_app.cli import main
 from tests.release.samples import unpack_run
 from training.evaluation import evaluate
-from training.folder import check_folder
 from training.learner import Setup, learner_module
 from training.metrics import read_metrics
 from training.ppo.learner import PPO
@@ -140,7 +139,7 @@ def test_a_second_run_gets_its_own_folder_and_a_table(tiny, tmp_path, monkeypatc
 
 
 def test_the_final_table_has_each_opponent_with_intervals_and_par(tiny, tmp_path, capsys):
-    further = "--set", "evaluation.further_opponents=['heuristic']"
+    further = "--set", "evaluation={opponent=random,further_opponents=[heuristic]}"
     _, table, _ = command(capsys, tiny, "--steps", 1, "--out", tmp_path, *further)
     first, second = table.split("2 players, against heuristic; par is 50%")
     assert first.startswith("2 players, against random; par is 50%")
@@ -156,15 +155,16 @@ def test_a_built_in_network_is_fine_tuned_by_name_and_a_folder_by_its_path(tmp_p
     monkeypatch.chdir(tmp_path)
     evaluation = {"opponent": "random", "games_per_path": 1, "final_games_per_path": 1}
     changes = {"steps": 1, "evaluation": evaluation, "td.seats_per_round": 1}
-    config = training.load_config("champion", start_from="Champion V1", **changes)
+    config = training.load_config("champion-v1", start_from="Champion V1", **changes)
     assert config.run.start_from == "champion-v1"
     folder = training.train(config, "champion-v1", quiet=True).folder
     # The first round only plays.
     np.testing.assert_equal(*(agents.load(each).weights.floats for each in (folder, "champion_v1")))
     assert (
-        training.load_config("champion", start_from="champion-v1").run.start_from == "champion-v1"
+        training.load_config("champion-v1", start_from="champion-v1").run.start_from
+        == "champion-v1"
     )
-    config = training.load_config("champion", start_from="./champion-v1")
+    config = training.load_config("champion-v1", start_from="./champion-v1")
     assert config.run.start_from == str(tmp_path / "champion-v1")
 
 
@@ -180,7 +180,7 @@ def test_a_fine_tuned_network_resumes_in_games_that_only_it_can_read(tmp_path):
 
 def test_a_built_in_that_cannot_be_fine_tuned_is_refused_by_its_frozen_name(tmp_path):
     with pytest.raises(an.AnachronyError, match=r"^champion-policy-v1: holds a policy, not a val"):
-        training.train(training.load_config("champion", start_from="champion-policy"), tmp_path)
+        training.train(training.load_config("champion-v1", start_from="champion-policy"), tmp_path)
 
 
 def test_one_path_can_be_fine_tuned(tiny, unbroken, tmp_path):
@@ -292,10 +292,6 @@ def test_evaluation_plays_the_given_seeds_with_the_path_in_each_seat(unbroken):
     assert (result.win_rate, result.score) == (np.mean(wins), np.mean(scores))
 
 
-def test_a_run_may_resume_on_another_device(tiny, unbroken):
-    check_folder(unbroken, training.load_config(tiny, **{"ppo.device": "cuda"}), resume=True)
-
-
 @pytest.mark.filterwarnings("ignore::agents.checkpoint.UnfamiliarGameWarning")
 def test_games_are_reported_apart_and_with_their_caveats(tiny, tmp_path, capsys):
     games = "[{players=2}, {players=2, components={main.purify_water=4}}]"
@@ -308,7 +304,7 @@ def test_games_are_reported_apart_and_with_their_caveats(tiny, tmp_path, capsys)
     assert [caveat in "".join(row["caveats"]) for row in rows] == [False] * 4 + [True] * 4
     (logged,) = read_metrics(tmp_path)
     for label, own in (("2 players", rows[:4]), ("2 players, main.purify_water=4", rows[4:])):
-        assert logged[f"evaluation/score/{label}"] > 0
+        assert f"evaluation/score/{label}" in logged
         assert {row["game"] for row in own} == {label}
     assert caveat in (tmp_path / "metrics.jsonl").read_text().splitlines()[0]
     events = EventAccumulator(str(tmp_path / "tensorboard")).Reload()

@@ -1,12 +1,18 @@
-"""The `[distillation]` table. docs/training.md explains each key."""
+"""The `[distillation]` table. docs/training-settings.md explains each key."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from pydantic import Field
 
+from agents.checkpoint import Checkpoint
+from agents.networks.mlp import policy_layers
 from training.agent_names import AgentName
-from training.ppo.settings import Device, Layers, Weight
+from training.policy.settings import Device, Layers, Weight
 from training.td.settings import TDSettings
+
+FINE_TUNING_DEFAULTS = {"teacher": "champion", "student_learning_rate": 3e-5}
+"""A teacher that began from nothing would first undo what the student knows."""
+TRAINED_TEACHER_DEFAULTS = {"observation": None, "width": None, "breadth": 16, "head_starts": 0.03}
 
 
 class DistillationSettings(TDSettings):
@@ -24,4 +30,14 @@ class DistillationSettings(TDSettings):
     student_learning_rate: float = Field(default=2e-3, gt=0, le=1)
     student_batch_size: int = Field(default=1024, ge=2, le=1_000_000)
     student_memory: int = Field(default=32, ge=1, le=10_000)
-    student_reuse: float = Field(default=1.0, gt=0, le=100)
+    student_reuse: float = Field(default=1.5, gt=0, le=100)
+
+    def derived_defaults(self, steps: int, start: Checkpoint | None) -> dict[str, Any]:
+        found = super().derived_defaults(steps, start=None)
+        found |= self.plain_defaults("hidden", *FINE_TUNING_DEFAULTS)
+        if start is not None and start.architecture == "mlp":
+            found |= FINE_TUNING_DEFAULTS
+            found["hidden"] = [len(bias) for _, bias in policy_layers(start)[:-1]]
+        if self.teacher or found["teacher"]:
+            found |= TRAINED_TEACHER_DEFAULTS
+        return found
