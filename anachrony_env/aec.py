@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Any, SupportsIndex
 
 import numpy as np
-from gymnasium import logger, spaces
+from gymnasium import spaces
 from pettingzoo import AECEnv
 from pettingzoo.utils.env_logger import EnvLogger
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
@@ -22,7 +22,6 @@ from anachrony_env.episodes.episode import (
     checked_render_mode,
     config_in,
     merged_config,
-    restore_env,
     show,
     step_limit,
     stop_showing,
@@ -49,7 +48,6 @@ class AnachronyEnv(AECEnv):  # type: ignore[misc]
         "render_fps": RENDER_FPS,
     }
     agent_selection: str
-    _observation = "raw"  # the first release's pickles lack it
 
     def __init__(
         self,
@@ -166,15 +164,10 @@ class AnachronyEnv(AECEnv):  # type: ignore[misc]
 
     def render(self) -> Any:
         """The table as a spectator sees it: text for `ansi`, an image array for `rgb_array`."""
-        if self.render_mode is None:
-            logger.warn("render() shows nothing without a render_mode, such as 'ansi'")
         return show(self.game, self.render_mode)
 
     def close(self) -> None:
         stop_showing(self.render_mode)
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        restore_env(self, state)
 
 
 def _forwarded(name: str) -> property:

@@ -5,11 +5,11 @@ from typing import Any, SupportsIndex
 
 import numpy as np
 
-from anachrony_env.arguments import as_integer, checked_seed, reward_kind, whole_number
+from anachrony_env.arguments import checked_seed, reward_kind, whole_number
 from anachrony_env.backend import get_backend
 from anachrony_env.backend.opening import opening_state
 from anachrony_env.config import GameConfig, checked_config
-from anachrony_env.encoding.actions import MOVE_IDS, action_name
+from anachrony_env.encoding.actions import action_name, move_id
 from anachrony_env.encoding.features import BOUNDS
 from anachrony_env.encoding.observation import checked_observation, layout
 from anachrony_env.errors import AnachronyError, IllegalActionError, unknown
@@ -109,17 +109,17 @@ class Game:
 
     def step(self, action: SupportsIndex | str) -> None:
         """Play an action, given by id or by name."""
-        move = action if type(action) is int else _move_of(action)
+        move = action if type(action) is int else move_id(action)
         if not (0 <= move < _MOVES and self._backend.step(self.state, self.box, move)):
             raise self.refusal(action)
 
     def refusal(self, action: object) -> IllegalActionError:
         """The error for an action that cannot be played now, naming those that can."""
-        move = _move_of(action)
+        move = move_id(action)
         if isinstance(action, str):
             known, names = move != NONE, map(action_name, self.legal_actions())
             problem = f"{action!r} is not legal" if known else unknown("action", action, names)
-        elif 0 <= move < _MOVES:
+        elif move != NONE:
             problem = f"action {move} ({MOVE_NAMES[move]}) is not legal"
         else:
             last = self._layout.action_count - 1
@@ -268,7 +268,7 @@ class Game:
     def __reduce__(self) -> tuple[Any, ...]:
         # Both backends play alike, so a process without the compiled engine need not wait for it.
         backend = "python" if self._backend.name == "python" else "auto"
-        return _restore, (self.config, bytes(self.state), backend, state_fields())
+        return _unpickled, (self.config, bytes(self.state), backend, state_fields())
 
     def __repr__(self) -> str:
         state = self.state
@@ -276,12 +276,6 @@ class Game:
         return f"<Game players={state.player_count} era={state.era} phase={phase} seat={self.seat}>"
 
 
-def _move_of(action: object) -> int:
-    move = MOVE_IDS.get(action) if isinstance(action, str) else as_integer(action)
-    return NONE if move is None else move
-
-
-def _restore(config: GameConfig, state: bytes, backend: str, fields: bytes | None = None) -> Game:
-    """Pickles name this function. Those of the first release give no `fields`."""
+def _unpickled(config: GameConfig, state: bytes, backend: str, fields: bytes) -> Game:
     rows = upgraded(np.frombuffer(state, np.int8)[None], fields)
     return Game.from_state(config, State.from_buffer_copy(rows), backend)

@@ -8,7 +8,7 @@ from typing import Any, Self, SupportsIndex
 
 from anachrony_env.arguments import checked_seed
 from anachrony_env.config import GameConfig, embedded_config
-from anachrony_env.encoding.actions import MOVE_IDS
+from anachrony_env.encoding.actions import MOVE_IDS, move_id
 from anachrony_env.errors import AnachronyError, IllegalActionError, unknown
 from anachrony_env.game import Game
 from anachrony_env.io.formats import Format
@@ -66,7 +66,7 @@ class GameRecord:
                 game.step(action)
             except IllegalActionError as error:
                 raise RecordError(f"action number {number}: {error}") from None
-            moves += [MOVE_IDS[action] if isinstance(action, str) else int(action), *_roll(game)]
+            moves += [move_id(action), *_roll(game)]
         return cls(game.config, tuple(moves), names, game.seed)
 
     @property

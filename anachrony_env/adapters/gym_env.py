@@ -5,7 +5,7 @@ from typing import Any, SupportsIndex
 
 import gymnasium
 import numpy as np
-from gymnasium import logger, spaces
+from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
 from anachrony_env.adapters import seating
@@ -22,7 +22,6 @@ from anachrony_env.episodes.episode import (
     checked_render_mode,
     config_in,
     merged_config,
-    restore_env,
     show,
     step_limit,
     stop_showing,
@@ -44,7 +43,6 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
     """
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
-    _log: GameLog | None = None
 
     def __init__(
         self,
@@ -75,16 +73,12 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
         self.set_opponents(opponents)
         self._playing: list[Opponent | None] = []
         self._owed = 0.0
+        self._log: GameLog | None = None
 
     def set_opponents(self, opponents: Opponents) -> None:
         """Play against these from the next game on."""
         self._lineup = seating.checked_opponents(opponents, self._episode.config)
         self._opponents = opponents
-
-    @property
-    def game_log(self) -> GameLog | None:
-        """The log of the live game, if an opponent asks for one. It is not public."""
-        return self._log
 
     @property
     def game(self) -> Game:
@@ -182,15 +176,10 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
 
     def render(self) -> Any:
         """The table as the learner sees it: text for `ansi`, an image array for `rgb_array`."""
-        if self.render_mode is None:
-            logger.warn("render() shows nothing without a render_mode, such as 'ansi'")
         return show(self.game, self.render_mode, self.seat)
 
     def close(self) -> None:
         stop_showing(self.render_mode)
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        restore_env(self, {"_opponents": seating.as_given(state["_lineup"])} | state)
 
 
 class SoloEnv(SeatEnv):

@@ -33,9 +33,6 @@ class SeatVectorEnv(VectorEnv[Floats, ArrayLike, NDArray[Any]]):
         "render_modes": ["ansi", "rgb_array"],
         "render_fps": RENDER_FPS,
     }
-    # The first release's pickles lack these.
-    autoreset_mode = AutoresetMode.SAME_STEP
-    _space_seeder = SpaceSeeder()
 
     def __init__(
         self,

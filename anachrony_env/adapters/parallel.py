@@ -29,13 +29,13 @@ class AnachronyParallelEnv(ParallelEnv):  # type: ignore[misc]
     def __init__(self, config: GameConfig | None = None, **options: Any) -> None:
         limit = step_limit(options.pop("max_episode_steps", None), options.pop("max_cycles", None))
         self._turns = turns = AnachronyEnv(config, max_episode_steps=limit, **options)
-        self.config, self.render_mode, self.metadata = (
-            turns.config,
-            turns.render_mode,
-            turns.metadata,
-        )
-        self.possible_agents, self.state_space = turns.possible_agents, turns.state_space
-        self.observation_spaces, self.action_spaces = turns.observation_spaces, turns.action_spaces
+        self.config = turns.config
+        self.render_mode = turns.render_mode
+        self.metadata = turns.metadata
+        self.possible_agents = turns.possible_agents
+        self.state_space = turns.state_space
+        self.observation_spaces = turns.observation_spaces
+        self.action_spaces = turns.action_spaces
         self.agents: list[str] = []
 
     @property

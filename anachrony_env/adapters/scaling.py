@@ -18,8 +18,6 @@ class UnitScale:
     Flags stay 0 and 1. Without the root, a stock of 2 out of 127 would be too faint to learn from.
     """
 
-    observation = "raw"  # the first release's pickles lack it
-
     def __init__(self, config: GameConfig, observation: str = "raw") -> None:
         self.observation = checked_observation(observation)
         bounds = layout(config, self.observation)

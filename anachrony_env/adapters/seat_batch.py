@@ -19,7 +19,6 @@ from anachrony_env.batch import BatchEnv
 from anachrony_env.config import GameConfig, checked_config
 from anachrony_env.encoding.observation import layout
 from anachrony_env.episodes.episode import (
-    NO_LIMIT,
     checked_render_mode,
     forfeit_penalty,
     forfeits_allowed,
@@ -67,7 +66,6 @@ class SeatBatch:
     """
 
     restarts_at_once = True
-    _logs: defaultdict[int, GameLog]
 
     def __init__(
         self,
@@ -103,7 +101,12 @@ class SeatBatch:
         self.num_envs = self.batch.num_games
         self.scale = UnitScale(configs[0], observation)
         self.seats = np.full(self.num_envs, self._fixed_seat or 0, np.int64)
-        self._start_counting()
+        self.waiting = np.zeros(self.num_envs, np.bool_)
+        self._rows = np.arange(self.num_envs)
+        self._steps = np.zeros(self.num_envs, np.int64)
+        self._endings: dict[int, Ending] = {}
+        """Those of the waiting games."""
+        self._logs: defaultdict[int, GameLog] = defaultdict(GameLog)
         self._owed = np.zeros(self.num_envs, np.float32)
         self._ready = False
 
@@ -112,23 +115,11 @@ class SeatBatch:
         self._players = batch.player_counts
         self._out = batch.observe()
 
-    def _start_counting(self) -> None:
-        self.waiting = np.zeros(self.num_envs, np.bool_)
-        self._rows = np.arange(self.num_envs)
-        self._steps = np.zeros(self.num_envs, np.int64)
-        self._endings: dict[int, Ending] = {}
-        """Those of the waiting games."""
-        self._logs = defaultdict(GameLog)
-
     def __setstate__(self, state: dict[str, Any]) -> None:
         # Ray's buffers are read-only.
         arrays = {name: value for name, value in state.items() if isinstance(value, np.ndarray)}
-        later: dict[str, Any] = {"_opponents": seating.as_given(state["_lineup"]), "_copies": {}}
-        vars(self).update(later | state | deepcopy(arrays))
+        vars(self).update(state | deepcopy(arrays))
         self._adopt(self.batch)
-        if "_limit" not in state:  # pickled by the first release
-            self._limit = NO_LIMIT
-            self._start_counting()
 
     def set_opponents(self, opponents: Opponents) -> None:
         """Play against these from the next move on."""
@@ -190,7 +181,7 @@ class SeatBatch:
             num_games=self.num_envs,
             seed=seating.draw_seed(self._rng),
             threads=old.threads,
-            reward=old.reward_name(),
+            reward=old.reward,
             auto_reset=False,
             observation=old.observation,
         )
@@ -223,10 +214,10 @@ class SeatBatch:
             env.reset(seed=seed)
             games.append(env.game)
             self.seats[row] = env.seat
-            if env.game_log:
-                self._logs[row] = env.game_log
+            if env._log:
+                self._logs[row] = env._log
         self.batch.put(rows, BatchEnv.from_games(games, observation="features"))
-        if self.batch.reward_name() == "score_delta":
+        if self.batch.reward == "score_delta":
             self._owed[rows] = self.batch.scores()[rows, self.seats[rows]]
 
     def step(self, actions: ArrayLike) -> tuple[Floats, Floats, Flags, dict[int, Ending]]:

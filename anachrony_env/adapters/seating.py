@@ -5,9 +5,9 @@ from typing import Any, Protocol, SupportsIndex, TypeAlias
 
 import numpy as np
 
-from anachrony_env.arguments import as_integer, whole_number
+from anachrony_env.arguments import whole_number
 from anachrony_env.config import GameConfig
-from anachrony_env.encoding.actions import MOVE_IDS
+from anachrony_env.encoding.actions import move_id
 from anachrony_env.errors import AnachronyError, ConfigError, IllegalActionError
 from anachrony_env.game import Game
 
@@ -40,13 +40,6 @@ def lineup_for(opponents: Opponents, *configs: GameConfig) -> list[Opponent | No
     """One entry for each other player of the largest game. They must be able to play them all."""
     lineups = [_lineup(opponents, c) for c in dict.fromkeys(configs) if c.players > 1]
     return max(lineups, key=len, default=[])
-
-
-def as_given(lineup: Sequence[Opponent | None]) -> Opponents:
-    """The argument behind a lineup. Earlier releases pickled only the lineup."""
-    if all(opponent is lineup[0] for opponent in lineup):
-        return next(iter(lineup), None)
-    return lineup
 
 
 def _lineup(opponents: Opponents, config: GameConfig) -> list[Opponent | None]:
@@ -88,9 +81,8 @@ def seeded(lineup: Sequence[Opponent | None], rng: np.random.Generator) -> list[
 def move_of(opponent: Opponent, game: Game, shown: Game) -> int:
     """The opponent's move in `game`, of which it sees only the determinized copy `shown`."""
     action = opponent.act(shown)
-    move = MOVE_IDS.get(action) if isinstance(action, str) else as_integer(action)
     # Checked here, so that a broken opponent is never mistaken for one that forfeits.
-    if move is None or move not in game.legal_actions():
+    if (move := move_id(action)) not in game.legal_actions():
         raise opponent_error(opponent, game.refusal(action))
     return move
 

@@ -3,10 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from anachrony_env.arguments import (
-    checked_seed,
-    reward_kind,
-)
+from anachrony_env.arguments import checked_seed, reward_kind
 from anachrony_env.backend.batch_loops import BatchOptions
 from anachrony_env.batch.starts import Starts, rows_of
 from anachrony_env.config import GameConfig, checked_config

@@ -1,26 +1,15 @@
-"""`BatchEnv`, and what its calls give."""
+"""`BatchEnv`, the calls that users make on many games at once."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from anachrony_env.arguments import (
-    MAX_THREADS,
-    Seeds,
-    as_integer,
-    checked_mask,
-    checked_seed,
-    reward_kind,
-    row_indices,
-    whole_number,
-)
+from anachrony_env.arguments import Seeds, checked_seed, reward_kind, row_indices, whole_number
 from anachrony_env.backend import ENGINE, batch_loops
-from anachrony_env.backend.batch_loops import CACHE_SIZE, STATE_SIZE, BatchOptions, LoopArguments
+from anachrony_env.backend.batch_loops import STATE_SIZE, BatchOptions
 from anachrony_env.batch import branching, snapshots
 from anachrony_env.batch.arguments import (
     batch_options,
@@ -30,62 +19,25 @@ from anachrony_env.batch.arguments import (
     starts_of,
 )
 from anachrony_env.batch.branching import BRANCHING
+from anachrony_env.batch.core import BatchCore, compiled
 from anachrony_env.batch.draws import Draws, seed_from
 from anachrony_env.batch.starts import Starts, rows_of, without_paths
+from anachrony_env.batch.step import Step, blank_step
 from anachrony_env.config import GameConfig
-from anachrony_env.encoding.actions import MOVE_IDS
 from anachrony_env.encoding.observation import layout
-from anachrony_env.errors import AnachronyError, IllegalActionError
+from anachrony_env.errors import AnachronyError
 from anachrony_env.game import Game
-from anachrony_env.native.fork_safe import ForkSafe
 from anachrony_env.native.record import NONE, Floats, Int8s, Int32s, Int64s
-from anachrony_env.native.threads import spread, stop_threads
-from anachrony_env.native.unit import Unit
+from anachrony_env.native.threads import stop_threads
 from anachrony_env.rules.names import MAX_SEATS, NOBODY, Score
 from anachrony_env.rules.rewards import Reward
-from anachrony_env.rules.state import State
 from anachrony_env.storage.columns import Columns, field_of, from_columns, to_columns
 
 MAX_GAMES = 10_000_000
-MIN_GAMES_PER_THREAD = 160
-"""Below this, waking a thread costs more than it saves."""
-LEAST_PIECE = 4
-"""How many games a thread takes at a time, at least."""
-_BOOL, _INT8, _INT32, _INT64, _FLOAT32 = map(np.dtype, ("?", "i1", "i4", "i8", "f4"))
-_compiled = cache(Unit.compiled)
 _ALL_OVER = (
     "every game of this batch was over before this step. `dones` marks only the step that ends a "
     "game; to play them all out, loop until `out.finished.all()`"
 )
-
-
-class _Stamped:
-    """Whoever fills the arrays stamps them, so a batch can tell that they still show its games."""
-
-    __slots__ = ("_stamp",)
-
-
-@dataclass(frozen=True, slots=True)
-class Step(_Stamped):
-    """What a batch shows after a reset or a step. Every array has one row for each game."""
-
-    observations: Int8s
-    """For the seat to move. Where a game has just restarted, they show the new one."""
-    masks: Int8s
-    seats: Int64s
-    rewards: Floats
-    """One column for each player."""
-    dones: NDArray[np.bool_]
-    """Where the game ended in this step."""
-    scores: Int32s
-    """Where `dones` is set, the final scores by seat."""
-    paths: Int8s
-    """Where `dones` is set, each seat's Path in the game that ended; -1 is a solo opponent."""
-
-    @property
-    def finished(self) -> NDArray[np.bool_]:
-        """Where the game ended in this step, or ended earlier and waits for `restart`."""
-        return np.asarray(self.dones | (self.seats == NOBODY))
 
 
 class Branches(NamedTuple):
@@ -98,7 +50,7 @@ class Branches(NamedTuple):
     """The first action on the way there."""
 
 
-class BatchEnv:
+class BatchEnv(BatchCore):
     """Games that each restart as soon as they end. Results do not depend on `threads`.
 
     `config` is one configuration, or a list that the rows take in turn. If the list is longer than
@@ -131,40 +83,6 @@ class BatchEnv:
         self.restart()
         self._forget_finished()
 
-    @cached_property
-    def _caches(self) -> Int8s:
-        """What each game's features reuse. Batches that never step, as in a search, need none."""
-        return np.zeros((self.num_games if self._options.features else 0, CACHE_SIZE), np.int8)
-
-    def _forget_finished(self) -> None:
-        kept = len(self._finished)
-        self._finished[:], self._finished_origins[:] = self.states[:kept], self._origins[:kept]
-
-    def _adopt(
-        self, options: BatchOptions, starts: Starts, threads: int, states: Int8s, origins: Int32s
-    ) -> None:
-        self.threads = whole_number("threads", threads, 1, MAX_THREADS)
-        self.num_games = games = len(states)
-        self.observation = "features" if options.features else "raw"
-        self.observation_size, self.action_count = options.observation_size, options.action_count
-        # Each row has the start that its game came from, and the one that its next will.
-        self.states, self._origins, self._homes = states, origins, origins.copy()
-        self._options, self._starts, self._guard = options, starts, ForkSafe()
-        kept = games if options.keeps_finished else 0
-        self._finished, self._finished_origins = states[:kept].copy(), origins[:kept].copy()
-        self._episodes = np.zeros(games, np.int64)
-        self._paid = np.zeros((games, MAX_SEATS), np.int32)
-        self._everyone = np.ones(games, np.int8)
-        self._draws = Draws()
-        self._is_given = False  # by `from_games`, so that its starts are its first games
-        self._shapes = (  # of a Step's arrays
-            *((games, self.observation_size), (games, self.action_count), (games,)),
-            *((games, options.players), (games,), (games, options.seats), (games, options.seats)),
-        )
-        # The rows that have changed since the Step with this stamp was filled.
-        self._outdated = np.ones(games, np.int8)
-        self._stamp = object()
-
     @classmethod
     def from_games(
         cls,
@@ -188,7 +106,7 @@ class BatchEnv:
         starts = Starts([game.config for game in given], states)
         options = batch_options(starts, seed, reward, auto_reset, observation, keep_finished=False)
         batch = cls._of_states(
-            options, starts, threads, states, np.arange(len(given), dtype=_INT32)
+            options, starts, threads, states, np.arange(len(given), dtype=np.int32)
         )
         batch._is_given = True
         return batch
@@ -202,14 +120,6 @@ class BatchEnv:
         batch._draws = Draws.of_given_games()
         batch._count_as_paid()
         return batch
-
-    def _options_for(self, seed: int) -> BatchOptions:
-        """Those of a batch that is made from this one, in which a finished game waits."""
-        options = BatchOptions.from_buffer_copy(self._options)
-        options.auto_reset = options.keeps_finished = options.in_turn = False
-        options.pool_size = 0
-        options.seed = seed
-        return options
 
     def _sibling(
         self, states: Int8s, origins: Int32s, observation: str | None = None, rows: bytes = b""
@@ -230,8 +140,9 @@ class BatchEnv:
         if self._options.reward == Reward.SCORE_DELTA:
             self._paid[:, : self._options.seats] = self.scores()
 
-    def reward_name(self) -> str:
-        """The kind of reward that its steps pay. It is not public."""
+    @property
+    def reward(self) -> str:
+        """The kind of reward that its steps pay."""
         return Reward(self._options.reward).name.lower()
 
     @property
@@ -276,41 +187,12 @@ class BatchEnv:
         """How many players each game has, without a solo opponent."""
         return self._starts.player_counts[self._origins]
 
-    def loop_arguments(self) -> LoopArguments:
-        """What every compiled loop over the games starts with. It is not public."""
-        starts = self._starts
-        return self._options, starts.records, starts.boxes, self._origins, self.states
-
-    def kept_rows(self) -> tuple[Int32s, Int8s]:
-        """The starts and states of `last_games()`, without a copy. It is not public."""
-        return self._finished_origins, self._finished
-
-    def _run(self, loop: Callable[..., None], *arguments: Any, unit: Unit = ENGINE) -> None:
-        with self._guard.lock:
-            self._spread(_compiled(unit, loop), *self.loop_arguments(), *arguments)
-
-    def _spread(self, loop: Callable[..., Any], *arguments: Any) -> int:
-        games = self.num_games
-        if self.threads == 1 or games < 2 * MIN_GAMES_PER_THREAD:
-            return loop(*arguments, 0, games) or 0
-        threads = min(self.threads, games // MIN_GAMES_PER_THREAD)
-        return spread(loop, games, threads, *arguments, least_piece=LEAST_PIECE)
-
-    def _chosen(self, only: ArrayLike | None) -> Int8s:
-        return self._everyone if only is None else checked_mask(only, self.num_games).view(np.int8)
-
     def restart(self, only: ArrayLike | None = None) -> None:
         """Start the next game everywhere, or `only` where that mask is set."""
         chosen = self._chosen(only)
         with self._guard.lock:
             self._outdated |= chosen
             self._run(batch_loops.restart_games, self._homes, self._episodes, self._paid, chosen)
-
-    def reseed(self, seed: int) -> None:
-        """Deal later games as a new batch with this seed would. It is not public."""
-        self._options.seed = seed
-        self._episodes.fill(0)
-        self._draws = Draws(salt=self._draws.salt)
 
     def reset(self, seed: int | None = None) -> Step:
         """Start over from the batch's seed, or from a new one."""
@@ -325,26 +207,9 @@ class BatchEnv:
             self._forget_finished()
             return self.observe()
 
-    def _blank_step(self) -> Step:
-        observations, masks, seats, rewards, dones, scores, paths = self._shapes
-        return Step(
-            np.empty(observations, _INT8),
-            np.empty(masks, _INT8),
-            np.empty(seats, _INT64),
-            np.zeros(rewards, _FLOAT32),
-            np.zeros(dones, _BOOL),
-            np.zeros(scores, _INT32),
-            np.zeros(paths, _INT8),
-        )
-
-    def _mark_shown(self, out: Step) -> None:
-        self._stamp = object()
-        object.__setattr__(out, "_stamp", self._stamp)
-        self._outdated.fill(0)
-
     def observe(self, seat: ArrayLike | None = None) -> Step:
         """The games as they stand, seen by the seat to move, by one seat, or by one a game."""
-        out = self._blank_step()
+        out = blank_step(self._shapes)
         with self._guard.lock:
             observers = np.full(self.num_games, self._observers(seat), np.int64)
             self._run(batch_loops.show_games, observers, out.observations, out.masks, out.seats)
@@ -378,75 +243,10 @@ class BatchEnv:
             warnings.warn(_ALL_OVER, stacklevel=2)
         return out
 
-    def play(self, actions: ArrayLike, out: Step | None, only: ArrayLike | None) -> Step:
-        """A step that uses up no draw, for the vector envs. It is not public."""
-        chosen = self._chosen(only)
-        with self._guard.lock:
-            checked = self._checked(actions, chosen)
-            out = self._blank_step() if out is None else self._cleared(out)
-            is_ours = getattr(out, "_stamp", None) is self._stamp
-            outdated = self._outdated if is_ours else self._everyone
-            self._spread(
-                _compiled(ENGINE, batch_loops.step_games),
-                *self.loop_arguments(),
-                self._homes, self._episodes, self._paid, self._finished, self._finished_origins,
-                self._caches, checked, chosen, outdated, out.observations, out.masks, out.seats,
-                out.rewards, out.dones.view(_INT8), out.scores, out.paths,
-            )  # fmt: skip
-            self._mark_shown(out)
-        return out
-
-    def _cleared(self, out: Step) -> Step:
-        # The compiled loop trusts the length of every array.
-        if not isinstance(out, Step) or self._shapes != (
-            *(out.observations.shape, out.masks.shape, out.seats.shape, out.rewards.shape),
-            *(out.dones.shape, out.scores.shape, out.paths.shape),
-        ):
-            raise AnachronyError("out must be a Step that a batch of this shape returned")
-        if not out.observations.flags.writeable:  # as Ray delivers it
-            return self._blank_step()
-        for totals in (out.rewards, out.dones, out.scores, out.paths):
-            totals.fill(0)
-        return out
-
-    def _checked(self, actions: ArrayLike, chosen: Int8s) -> Int64s:
-        try:
-            given = np.asarray(actions)
-        except ValueError:
-            raise IllegalActionError("actions must be integers, not nested lists") from None
-        if given.shape != (self.num_games,):
-            raise IllegalActionError(
-                f"expected one action for each of {self.num_games} games, not shape {given.shape}"
-            )
-        if given.dtype.kind in "iu":
-            checked = np.ascontiguousarray(given, np.int64)
-        else:
-            given = np.asarray(actions, dtype=object)
-            checked = np.zeros(self.num_games, np.int64)
-            for row in np.flatnonzero((chosen != 0) & (self.seats != NOBODY)).tolist():
-                checked[row] = self._move_of(row, given[row])
-        count, arguments = (
-            _compiled(ENGINE, batch_loops.count_illegal),
-            (self.states, checked, chosen),
-        )
-        if self._spread(count, *arguments):
-            row = next(row for row in range(self.num_games) if count(*arguments, row, row + 1))
-            raise self._refusal(row, given[row : row + 1].tolist()[0])
-        return checked
-
-    def _move_of(self, row: int, action: object) -> int:
-        move = MOVE_IDS.get(action) if isinstance(action, str) else as_integer(action)
-        if move is None or not 0 <= move < len(MOVE_IDS):
-            raise self._refusal(row, action)
-        return move
-
-    def _refusal(self, row: int, action: object) -> IllegalActionError:
-        return IllegalActionError(f"game {row}: {self.game(row).refusal(action)}")
-
     def random_actions(self) -> Int64s:
         """One uniformly random legal action for each game, drawn from the batch's seed."""
         actions = np.empty(self.num_games, np.int64)
-        draw = _compiled(ENGINE, batch_loops.random_actions)
+        draw = compiled(ENGINE, batch_loops.random_actions)
         with self._guard.lock:
             draws = self._draws
             if draws.salt == NONE:
@@ -457,10 +257,8 @@ class BatchEnv:
 
     def game(self, index: int) -> Game:
         """A copy of one game."""
-        row = whole_number("game index", index, 0, self.num_games - 1)
         with self._guard.lock:
-            config = self._starts.configs[self._origins[row]]
-            return Game.from_state(config, State.from_buffer_copy(self.states[row]), "numba")
+            return self._game(whole_number("game index", index, 0, self.num_games - 1))
 
     def score_sheets(self) -> Int32s:
         """Each seat's VP as the games stand, by the lines of `SCORE_LINES`."""
@@ -538,15 +336,6 @@ class BatchEnv:
             self._run(branching.determinize_games, self._everyone, seeds, copies, unit=BRANCHING)
             return self._redrawn(copies, self._origins, seeds)
 
-    def determinize_into(self, copies: "BatchEnv", only: NDArray[np.bool_], seed: int) -> None:
-        """Redraw some rows into a batch that was made from the same list. It is not public."""
-        chosen = only.view(np.int8)
-        seeds = branching.redraw_seeds(seed, self.num_games)
-        self._run(branching.determinize_games, chosen, seeds, copies.states, unit=BRANCHING)
-        np.copyto(copies._origins, self._origins, where=only)
-        copies._outdated |= chosen
-        copies.reseed(seed_from(seed))
-
     def keys(self) -> Int64s:
         """Each game's `Game.key()`."""
         keys = np.empty(self.num_games, np.int64)
@@ -623,10 +412,8 @@ class BatchEnv:
         self.close()
 
     def __getstate__(self) -> dict[str, Any]:
-        options, finished = (
-            self._options,
-            (to_columns(self._finished), self._finished_origins.copy()),
-        )
+        options = self._options
+        finished = to_columns(self._finished), self._finished_origins.copy()
         return {
             "configs": self._starts.configs,
             "starts": to_columns(self._starts.states),
@@ -634,7 +421,7 @@ class BatchEnv:
             "in_turn": options.in_turn,
             "is_given": self._is_given,
             "threads": self.threads,
-            "reward": self.reward_name(),
+            "reward": self.reward,
             "auto_reset": options.auto_reset,
             "observation": self.observation,
             "observed": self.configs,
@@ -644,7 +431,6 @@ class BatchEnv:
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        state = snapshots.upgraded_pickle(state)
         starts = Starts(state["configs"], from_columns(state["starts"]))
         finished = state["finished"]
         options = batch_options(

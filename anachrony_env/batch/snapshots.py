@@ -1,4 +1,4 @@
-"""What is stored of a `BatchEnv`: its snapshots, and the pickles of earlier releases."""
+"""A `BatchEnv`'s games in progress as named arrays, which every later release reads."""
 
 import json
 from collections.abc import Mapping
@@ -14,12 +14,7 @@ from anachrony_env.config import GameConfig, embedded_config
 from anachrony_env.errors import AnachronyError
 from anachrony_env.native.record import Int8s, Int32s, Int64s
 from anachrony_env.rules.names import MAX_SEATS
-from anachrony_env.storage.columns import (
-    Columns,
-    columns_of_release_bytes,
-    from_columns,
-    to_columns,
-)
+from anachrony_env.storage.columns import Columns, from_columns, to_columns
 
 _COUNTERS = ("origins", "homes", "episodes", "paid", "seed")
 
@@ -84,29 +79,3 @@ def _configs(text: bytes) -> tuple[GameConfig, ...]:
     tables = [json.dumps(table) for table in json.loads(text)]
     configs = {table: embedded_config(json.loads(table)) for table in dict.fromkeys(tables)}
     return tuple(configs[table] for table in tables)
-
-
-def upgraded_pickle(state: dict[str, Any]) -> dict[str, Any]:
-    """A batch's pickled state as this release writes it, with the future that it had."""
-    state = _from_first_release(state) if "_plan" in state else state
-    return {"in_turn": False, "is_given": False} | state
-
-
-def _from_first_release(state: dict[str, Any]) -> dict[str, Any]:
-    """That release pickled a batch's attributes as they were."""
-    options: dict[str, Any] = state["_plan"]
-    counters = {key: np.asarray(state[f"_{key}"]) for key in ("episodes", "paid", "random_calls")}
-    games = prefixed("games", columns_of_release_bytes(state["states"]))
-    return {
-        "configs": [state["config"]],
-        "starts": columns_of_release_bytes(np.frombuffer(options["opening"], np.int8)[None]),
-        "pool_size": 0,
-        "observed": (),
-        "homes": np.zeros(len(state["states"]), np.int32),
-        "threads": state["threads"],
-        "reward": options["reward"],
-        "auto_reset": options["auto_reset"],
-        "observation": "raw",
-        "finished": None,
-        "snapshot": games | counters | {"seed": np.asarray(options["seed"])},
-    }

@@ -4,11 +4,12 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import Any, SupportsIndex
 
+from gymnasium import logger
+
 from anachrony_env.arguments import as_integer, checked_seed, reward_kind, whole_number
 from anachrony_env.backend import BACKENDS, get_backend
 from anachrony_env.config import GameConfig, checked_config
 from anachrony_env.encoding.observation import layout
-from anachrony_env.episodes.sampling import SpaceSeeder
 from anachrony_env.errors import ConfigError, IllegalActionError, PositionError
 from anachrony_env.game import Game
 from anachrony_env.io.spelling import lookup
@@ -88,6 +89,8 @@ def show(game: Game, mode: str | None, seat: int | None = None) -> Any:
     """What an environment's `render` does: it returns text, pixels or nothing, by the mode."""
     from anachrony_env.render import table_pixels, table_text, viewer
 
+    if mode is None:
+        logger.warn("render() shows nothing without a render_mode, such as 'ansi'")
     if mode == "human":
         viewer.show(game, seat)
     if mode == "rgb_array":
@@ -101,15 +104,6 @@ def stop_showing(mode: str | None) -> None:
         from anachrony_env.render import viewer
 
         viewer.close()
-
-
-def restore_env(env: object, state: dict[str, Any]) -> None:
-    """What an environment's `__setstate__` does."""
-    if "_referee" in state:  # pickled by the first release
-        state["_episode"] = state.pop("_referee")
-        state |= {"_limit": NO_LIMIT, "_steps_left": NO_LIMIT, "_space_seeder": SpaceSeeder()}
-    for name, value in state.items():
-        setattr(env, name, value)
 
 
 class Episode:

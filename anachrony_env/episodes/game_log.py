@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Self, SupportsIndex, TypeAlias
 
-from anachrony_env.encoding.actions import MOVE_IDS
+from anachrony_env.encoding.actions import move_id
 from anachrony_env.game import Game
 from anachrony_env.records import GameRecord
 
@@ -46,7 +46,7 @@ class GameLog:
         before.state.manual_chance = True
         after = before.clone()
         after.step(action)
-        self._moves.append((before, MOVE_IDS[action] if isinstance(action, str) else int(action)))
+        self._moves.append((before, move_id(action)))
         while after.is_chance and not game.state.manual_chance:
             outcome = after.sample_chance()
             self._moves.append((after.clone(), outcome))

@@ -148,11 +148,9 @@ def state_fields() -> bytes:
     return zlib.compress(json.dumps([FORMAT.version, _PRESENT]).encode())
 
 
-def upgraded(states: Int8s, fields: bytes | None) -> Int8s:
-    """Pickled states in the present layout. The first release gave no `fields`."""
+def upgraded(states: Int8s, fields: bytes) -> Int8s:
+    """Pickled states in the present layout, given the `state_fields` that came with them."""
     if fields == state_fields():
         return states
-    if fields is None:
-        return from_columns(columns_of_release_bytes(states))
     version, layout = json.loads(zlib.decompress(fields))
     return from_columns(_read(states, _layout(layout), version))

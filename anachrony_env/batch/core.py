@@ -1,0 +1,170 @@
+"""A batch's rows, and the running of compiled loops over them."""
+
+from collections.abc import Callable
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from anachrony_env.arguments import MAX_THREADS, checked_mask, whole_number
+from anachrony_env.backend import ENGINE, batch_loops
+from anachrony_env.backend.batch_loops import CACHE_SIZE, BatchOptions, LoopArguments
+from anachrony_env.batch import branching
+from anachrony_env.batch.branching import BRANCHING
+from anachrony_env.batch.draws import Draws, seed_from
+from anachrony_env.batch.starts import Starts
+from anachrony_env.batch.step import INT8, Step, blank_step, cleared
+from anachrony_env.encoding.actions import move_id
+from anachrony_env.errors import IllegalActionError
+from anachrony_env.game import Game
+from anachrony_env.native.fork_safe import ForkSafe
+from anachrony_env.native.record import Int8s, Int32s, Int64s
+from anachrony_env.native.threads import spread
+from anachrony_env.native.unit import Unit
+from anachrony_env.rules.names import MAX_SEATS
+from anachrony_env.rules.state import State
+
+MIN_GAMES_PER_THREAD = 160
+"""Below this, waking a thread costs more than it saves."""
+LEAST_PIECE = 4
+"""How many games a thread takes at a time, at least."""
+compiled = cache(Unit.compiled)
+
+
+class BatchCore:
+    """The side of a `BatchEnv` that our own envs, agents and learners use. It is not public."""
+
+    def _adopt(
+        self, options: BatchOptions, starts: Starts, threads: int, states: Int8s, origins: Int32s
+    ) -> None:
+        self.threads = whole_number("threads", threads, 1, MAX_THREADS)
+        self.num_games = games = len(states)
+        self.observation = "features" if options.features else "raw"
+        self.observation_size, self.action_count = options.observation_size, options.action_count
+        # Each row has the start that its game came from, and the one that its next will.
+        self.states, self._origins, self._homes = states, origins, origins.copy()
+        self._options, self._starts, self._guard = options, starts, ForkSafe()
+        kept = games if options.keeps_finished else 0
+        self._finished, self._finished_origins = states[:kept].copy(), origins[:kept].copy()
+        self._episodes = np.zeros(games, np.int64)
+        self._paid = np.zeros((games, MAX_SEATS), np.int32)
+        self._everyone = np.ones(games, np.int8)
+        self._draws = Draws()
+        self._is_given = False  # by `from_games`, so that its starts are its first games
+        self._shapes = (  # of a Step's arrays
+            (games, self.observation_size),
+            (games, self.action_count),
+            (games,),
+            (games, options.players),
+            (games,),
+            (games, options.seats),
+            (games, options.seats),
+        )
+        # The rows that have changed since the Step with this stamp was filled.
+        self._outdated = np.ones(games, np.int8)
+        self._stamp = object()
+
+    @cached_property
+    def _caches(self) -> Int8s:
+        """What each game's features reuse. Batches that never step, as in a search, need none."""
+        return np.zeros((self.num_games if self._options.features else 0, CACHE_SIZE), np.int8)
+
+    def _forget_finished(self) -> None:
+        kept = len(self._finished)
+        self._finished[:], self._finished_origins[:] = self.states[:kept], self._origins[:kept]
+
+    def _options_for(self, seed: int) -> BatchOptions:
+        """Those of a batch that is made from this one, in which a finished game waits."""
+        options = BatchOptions.from_buffer_copy(self._options)
+        options.auto_reset = options.keeps_finished = options.in_turn = False
+        options.pool_size = 0
+        options.seed = seed
+        return options
+
+    def loop_arguments(self) -> LoopArguments:
+        """What every compiled loop over the games starts with."""
+        starts = self._starts
+        return self._options, starts.records, starts.boxes, self._origins, self.states
+
+    def kept_rows(self) -> tuple[Int32s, Int8s]:
+        """The starts and states of `last_games()`, without a copy."""
+        return self._finished_origins, self._finished
+
+    def _run(self, loop: Callable[..., None], *arguments: Any, unit: Unit = ENGINE) -> None:
+        with self._guard.lock:
+            self._spread(compiled(unit, loop), *self.loop_arguments(), *arguments)
+
+    def _spread(self, loop: Callable[..., Any], *arguments: Any) -> int:
+        games = self.num_games
+        if self.threads == 1 or games < 2 * MIN_GAMES_PER_THREAD:
+            return loop(*arguments, 0, games) or 0
+        threads = min(self.threads, games // MIN_GAMES_PER_THREAD)
+        return spread(loop, games, threads, *arguments, least_piece=LEAST_PIECE)
+
+    def _chosen(self, only: ArrayLike | None) -> Int8s:
+        return self._everyone if only is None else checked_mask(only, self.num_games).view(np.int8)
+
+    def reseed(self, seed: int) -> None:
+        """Deal later games as a new batch with this seed would."""
+        self._options.seed = seed
+        self._episodes.fill(0)
+        self._draws = Draws(salt=self._draws.salt)
+
+    def _mark_shown(self, out: Step) -> None:
+        self._stamp = object()
+        object.__setattr__(out, "_stamp", self._stamp)
+        self._outdated.fill(0)
+
+    def play(self, actions: ArrayLike, out: Step | None, only: ArrayLike | None) -> Step:
+        """A step that uses up no draw, for the vector envs."""
+        chosen = self._chosen(only)
+        with self._guard.lock:
+            checked = self._checked(actions, chosen)
+            out = blank_step(self._shapes) if out is None else cleared(out, self._shapes)
+            is_ours = getattr(out, "_stamp", None) is self._stamp
+            outdated = self._outdated if is_ours else self._everyone
+            self._spread(
+                compiled(ENGINE, batch_loops.step_games),
+                *self.loop_arguments(),
+                self._homes, self._episodes, self._paid, self._finished, self._finished_origins,
+                self._caches, checked, chosen, outdated, out.observations, out.masks, out.seats,
+                out.rewards, out.dones.view(INT8), out.scores, out.paths,
+            )  # fmt: skip
+            self._mark_shown(out)
+        return out
+
+    def _checked(self, actions: ArrayLike, chosen: Int8s) -> Int64s:
+        try:
+            given = np.asarray(actions)
+        except ValueError:
+            raise IllegalActionError("actions must be integers, not nested lists") from None
+        if given.shape != (self.num_games,):
+            raise IllegalActionError(
+                f"expected one action for each of {self.num_games} games, not shape {given.shape}"
+            )
+        if given.dtype.kind in "iu":
+            checked = np.ascontiguousarray(given, np.int64)
+        else:
+            given = np.asarray(actions, dtype=object)
+            checked = np.array([move_id(action) for action in given], np.int64)
+        count = compiled(ENGINE, batch_loops.count_illegal)
+        arguments = self.states, checked, chosen
+        if self._spread(count, *arguments):
+            row = next(row for row in range(self.num_games) if count(*arguments, row, row + 1))
+            refusal = self._game(row).refusal(given[row : row + 1].tolist()[0])
+            raise IllegalActionError(f"game {row}: {refusal}")
+        return checked
+
+    def _game(self, row: int) -> Game:
+        config = self._starts.configs[self._origins[row]]
+        return Game.from_state(config, State.from_buffer_copy(self.states[row]), "numba")
+
+    def determinize_into(self, copies: "BatchCore", only: NDArray[np.bool_], seed: int) -> None:
+        """Redraw some rows into a batch that was made from the same list."""
+        chosen = only.view(np.int8)
+        seeds = branching.redraw_seeds(seed, self.num_games)
+        self._run(branching.determinize_games, chosen, seeds, copies.states, unit=BRANCHING)
+        np.copyto(copies._origins, self._origins, where=only)
+        copies._outdated |= chosen
+        copies.reseed(seed_from(seed))

@@ -1,0 +1,75 @@
+"""The arrays that a batch's calls fill."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from anachrony_env.errors import AnachronyError
+from anachrony_env.native.record import Floats, Int8s, Int32s, Int64s
+from anachrony_env.rules.names import NOBODY
+
+_BOOL, INT8, _INT32, _INT64, _FLOAT32 = map(np.dtype, ("?", "i1", "i4", "i8", "f4"))
+
+Shapes = tuple[tuple[int, ...], ...]
+
+
+class _Stamped:
+    """Whoever fills the arrays stamps them, so a batch can tell that they still show its games."""
+
+    __slots__ = ("_stamp",)
+
+
+@dataclass(frozen=True, slots=True)
+class Step(_Stamped):
+    """What a batch shows after a reset or a step. Every array has one row for each game."""
+
+    observations: Int8s
+    """For the seat to move. Where a game has just restarted, they show the new one."""
+    masks: Int8s
+    seats: Int64s
+    rewards: Floats
+    """One column for each player."""
+    dones: NDArray[np.bool_]
+    """Where the game ended in this step."""
+    scores: Int32s
+    """Where `dones` is set, the final scores by seat."""
+    paths: Int8s
+    """Where `dones` is set, each seat's Path in the game that ended; -1 is a solo opponent."""
+
+    @property
+    def finished(self) -> NDArray[np.bool_]:
+        """Where the game ended in this step, or ended earlier and waits for `restart`."""
+        return np.asarray(self.dones | (self.seats == NOBODY))
+
+
+def blank_step(shapes: Shapes) -> Step:
+    observations, masks, seats, rewards, dones, scores, paths = shapes
+    return Step(
+        np.empty(observations, INT8),
+        np.empty(masks, INT8),
+        np.empty(seats, _INT64),
+        np.zeros(rewards, _FLOAT32),
+        np.zeros(dones, _BOOL),
+        np.zeros(scores, _INT32),
+        np.zeros(paths, INT8),
+    )
+
+
+def cleared(out: Step, shapes: Shapes) -> Step:
+    # The compiled loop trusts the length of every array.
+    if not isinstance(out, Step) or shapes != (
+        out.observations.shape,
+        out.masks.shape,
+        out.seats.shape,
+        out.rewards.shape,
+        out.dones.shape,
+        out.scores.shape,
+        out.paths.shape,
+    ):
+        raise AnachronyError("out must be a Step that a batch of this shape returned")
+    if not out.observations.flags.writeable:  # as Ray delivers it
+        return blank_step(shapes)
+    for totals in (out.rewards, out.dones, out.scores, out.paths):
+        totals.fill(0)
+    return out
