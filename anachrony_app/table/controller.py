@@ -123,7 +123,7 @@ class GameController:
                 self._seated = self._agents_of(snapshot.record)
             # After an undo the same move gets the same reply, even from a bot that is not seeded.
             if history not in self._replies:
-                agent = self._seated[seat]
+                agent = _seeded_for_move(self._seated[seat], snapshot)
                 with _view_for(agent, snapshot) as seen:
                     self._replies[history] = _legal(snapshot.game, agent.act(seen))
             self._commit(snapshot.after(self._replies[history]))
@@ -138,6 +138,7 @@ class GameController:
         snapshot = self._persons_turn()
         name = self.available.adviser
         agent = self.available.agent(name, snapshot.record.config).with_seed(0)
+        agent = _seeded_for_move(agent, snapshot)
         caveats = agent.caveats(snapshot.record.config)
         with _view_for(agent, snapshot) as seen:
             if not (values := agent.action_values(seen)):
@@ -163,12 +164,20 @@ def _seed(*parts: int) -> int:
     return int(np.random.SeedSequence(parts).generate_state(1)[0])
 
 
+def _seeded_for_move(agent: Agent, snapshot: TableSnapshot) -> Agent:
+    """Its dice depend only on the seed and the move's number, so a resumed game plays on alike."""
+    seed = _seed(snapshot.record.seed, snapshot.game.seat, 1 + len(snapshot.record.moves))
+    if not agent.has_memory:
+        return agent.with_seed(seed)
+    agent.seed_games(np.array([seed]))  # a copy would forget the game so far
+    return agent
+
+
 @contextmanager
 def _view_for(agent: Agent, snapshot: TableSnapshot) -> Iterator[Game]:
-    """The copy that an agent may see. Its dice depend only on the seed and the move's number."""
+    """The copy that an agent may see."""
     game, record = snapshot.game, snapshot.record
-    agent.rng = np.random.default_rng(_seed(record.seed, game.seat, 1 + len(record.moves)))
-    seen = game.determinize(game.seat, agent.next_seed())
+    seen = game.determinize(game.seat, _seed(record.seed, game.seat, len(record.moves), 1))
     seen.state.manual_chance = False
     try:
         if log_receiver(agent):

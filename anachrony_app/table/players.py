@@ -33,23 +33,21 @@ def name_of(player: str) -> str:
 
 
 class AvailableAgents:
-    """The built-in agents, and those given on the command line."""
+    """Those given on the command line, and the built-in agents, each loaded when first used."""
 
     def __init__(self, given: Iterable[str] = (), adviser: str | None = None) -> None:
         specs = dict.fromkeys([*given, *filter(None, [adviser])])
         self._agents = {spec: agents.load(spec) for spec in specs}
-        self._agents |= {name: agents.load(name) for name in agents.NAMES if name not in specs}
+        self.names = list(dict.fromkeys([*specs, *agents.NAMES]))
         self.adviser = adviser or DEFAULT_AGENT
 
-    @property
-    def names(self) -> list[str]:
-        return list(self._agents)
-
     def agent(self, name: str, config: GameConfig) -> Agent:
-        if name not in self._agents:
+        if name not in self.names:
             raise AnachronyError(
-                f"{unknown('agent', name[:200], self._agents)} "
+                f"{unknown('agent', name[:200], self.names)} "
                 "To use any other, name it on the command line: anachrony play AGENT"
             )
+        if name not in self._agents:
+            self._agents[name] = agents.load(name)
         self._agents[name].check(config)
         return self._agents[name]

@@ -380,6 +380,15 @@ def test_the_champion_is_the_default_opponent_and_adviser_with_modules_too(file)
     assert client.controller.hint().adviser == "champion"
 
 
+def test_a_built_in_agent_is_loaded_once_and_only_when_it_is_used(monkeypatch):
+    loaded, load = [], agents.load
+    monkeypatch.setattr(agents, "load", lambda name: loaded.append(name) or load(name))
+    available = AvailableAgents()
+    assert (available.names, loaded) == (list(agents.NAMES), [])
+    assert available.agent("greedy", GameConfig()) is available.agent("greedy", GameConfig())
+    assert loaded == ["greedy"]
+
+
 def test_a_file_in_the_working_folder_does_not_replace_a_built_in_agent(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "champion-v2").write_text("my notes")
