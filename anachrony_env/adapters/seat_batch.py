@@ -19,6 +19,7 @@ from anachrony_env.batch import BatchEnv
 from anachrony_env.config import GameConfig, checked_config
 from anachrony_env.encoding.observation import layout
 from anachrony_env.episodes.episode import (
+    CONFIG_FIELDS,
     checked_render_mode,
     forfeit_penalty,
     forfeits_allowed,
@@ -46,8 +47,11 @@ class Ending(NamedTuple):
 
 
 def refuse_reset_options(given: Iterable[str], *unsupported: str) -> None:
-    for option in {*given}.intersection(unsupported):
-        raise ConfigError(f"the reset option {option!r} needs single envs, not a native batch")
+    for option in given:
+        if option in CONFIG_FIELDS:
+            raise ConfigError(f"{option}: a vector env's reset takes a GameConfig, as 'config'")
+        if option in unsupported:
+            raise ConfigError(f"the reset option {option!r} needs single envs, not a native batch")
 
 
 def each_config(config: Configs) -> list[Any]:

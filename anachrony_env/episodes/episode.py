@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Mapping, Sequence
+from dataclasses import fields
 from typing import Any, SupportsIndex
 
 from gymnasium import logger
@@ -21,6 +22,7 @@ RENDER_FPS = 2
 FORFEIT_VP = 300.0
 """What a forfeit costs where rewards count VP. It must be worse than playing on."""
 NO_LIMIT = sys.maxsize
+CONFIG_FIELDS = tuple(field.name for field in fields(GameConfig))
 
 
 def merged_config(config: GameConfig | None, options: Mapping[str, Any]) -> GameConfig:
@@ -42,11 +44,19 @@ def merged_config(config: GameConfig | None, options: Mapping[str, Any]) -> Game
 
 def config_in(options: Mapping[str, Any] | None, own: GameConfig, observation: str) -> GameConfig:
     """The configuration that a reset's options ask for, or else the env's `own`."""
-    config = (options or {}).get("config")
-    if config is None:
+    if not (asked := _asked_config(options)):
         return own
-    require_same_spaces([checked_config(config)], [own], observation)
-    return checked_config(config)
+    config = checked_config(asked.pop("config", own))
+    config = config.replace(**asked) if asked else config
+    require_same_spaces([config], [own], observation)
+    return config
+
+
+def _asked_config(options: Mapping[str, Any] | None) -> dict[str, Any]:
+    """The reset options that change the configuration: `config`, and GameConfig's fields."""
+    given = options or {}
+    asked = {key: given[key] for key in CONFIG_FIELDS if key in given}
+    return asked if given.get("config") is None else asked | {"config": given["config"]}
 
 
 def require_same_spaces(
@@ -134,16 +144,18 @@ class Episode:
         if position is None:
             self.game = Game(config, drawn_seed if seed is None else seed, self.backend)
         else:
-            self.game = self._resumed(config, position, seed)
+            self.game = self._resumed(config, position, seed, is_asked=bool(_asked_config(options)))
         self.config = config
         self.is_over = False
         self._paid = [0.0] * config.players
 
-    def _resumed(self, config: GameConfig, position: str, seed: int | None) -> Game:
+    def _resumed(self, config: GameConfig, position: str, seed: int | None, is_asked: bool) -> Game:
+        """A position has its own side and values, unless the same reset asks for others."""
         game = Game.from_json(position, self.backend)
-        for option in ("players", "opponent", "modules", "variants"):
+        for option in CONFIG_FIELDS if is_asked else ("players", "opponent", "modules", "variants"):
             theirs, ours = getattr(game.config, option), getattr(config, option)
-            if theirs != ours:
+            is_left_open = ours is None and option in ("paths", "leaders", "evacuations")
+            if theirs != ours and not is_left_open:
                 raise PositionError(f"the position has {option}={theirs}, but the env has {ours}")
         if seed is not None:
             game.seed = checked_seed(seed)

@@ -59,6 +59,29 @@ def test_it_starts_the_game_of_an_env_that_was_made_with_it(make):
         reset(env)  # it stays
 
 
+@pytest.mark.parametrize("make", [an.env, an.parallel_env, single_env])
+def test_a_field_of_the_configuration_is_applied_like_a_whole_one(make):
+    env = make(DUEL)
+    reset(env, board_side="B")
+    assert env.unwrapped.game.config == env.config == DUEL.replace(board_side="B")
+
+
+@pytest.mark.parametrize("make", [vector_env, sb3_env])
+def test_a_vector_env_refuses_a_field_of_the_configuration(make):
+    with pytest.raises(an.ConfigError, match=r"board_side: .* takes a GameConfig"):
+        reset(make(DUEL), board_side="B")
+
+
+@pytest.mark.parametrize("make", [an.env, an.parallel_env, single_env])
+@pytest.mark.parametrize("asked", [{"config": OTHER}, {"board_side": "B"}], ids=str)
+def test_a_position_that_contradicts_the_configuration_asked_for_is_refused(make, asked):
+    env, position = make(DUEL), an.Game(DUEL, seed=0).to_json()
+    with pytest.raises(an.PositionError, match="board_side=A"):
+        reset(env, position=position, **asked)
+    assert env.config == DUEL
+    reset(env, position=position, config=DUEL)
+
+
 def test_a_record_of_the_game_has_the_new_configuration():
     env, actions = an.env(DUEL), []
     reset(env, config=OTHER)
