@@ -3,15 +3,13 @@
 import struct
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
+from gymnasium.vector import AutoresetMode
 
 from anachrony_env import game
-from anachrony_env.adapters.gym_env import SeatEnv
-from anachrony_env.adapters.gym_vector import SeatVectorEnv
 from anachrony_env.adapters.scaling import UnitScale
-from anachrony_env.adapters.seat_batch import SeatBatch
 from anachrony_env.aec import AnachronyEnv
 from anachrony_env.batch import BatchEnv
 from anachrony_env.batch.snapshots import prefixed
@@ -25,6 +23,7 @@ from anachrony_env.rules.rewards import Reward
 from anachrony_env.storage.columns import columns_of_release_bytes, from_columns, state_fields
 
 Stored: TypeAlias = dict[str, Any]
+Kind = TypeVar("Kind", bound=type)
 
 _PLAN_HEAD = struct.Struct("qb?i")
 
@@ -76,7 +75,7 @@ def _first_batch(old: Stored) -> Stored:
 def _episode(old: Stored) -> Stored:
     if "_referee" in old:
         old["_episode"] = old.pop("_referee")
-    return {"_limit": NO_LIMIT, "_steps_left": NO_LIMIT, "_space_seeder": SpaceSeeder()} | old
+    return {"_limit": NO_LIMIT, "_steps_left": NO_LIMIT} | _seeder(old)
 
 
 def _opponents(old: Stored) -> Stored:
@@ -100,9 +99,19 @@ def _seat_batch(old: Stored) -> Stored:
     return added | _opponents(old) | old
 
 
-def _vector_env(old: Stored) -> Stored:
-    mode = SeatVectorEnv.metadata["autoreset_mode"]
-    return {"autoreset_mode": mode, "_space_seeder": SpaceSeeder()} | old
+def _seeder(old: Stored) -> Stored:
+    return {"_space_seeder": SpaceSeeder()} | old
+
+
+_UPGRADES: dict[str, Callable[[Stored], Stored]] = {
+    "AnachronyEnv": lambda old: {"_observation": "raw"} | _episode(old),
+    "AnachronyVecEnv": _seeder,
+    "BatchEnv": _batch,
+    "SeatBatch": _seat_batch,
+    "SeatEnv": lambda old: {"_log": None} | _opponents(old) | _episode(old),
+    "SeatVectorEnv": lambda old: {"autoreset_mode": AutoresetMode.SAME_STEP} | _seeder(old),
+    "UnitScale": lambda old: {"observation": "raw"} | old,
+}
 
 
 def _set_attributes(self: object, state: Stored) -> None:
@@ -110,10 +119,15 @@ def _set_attributes(self: object, state: Stored) -> None:
         setattr(self, name, value)
 
 
-def _upgrade(kind: Any, upgraded: Callable[[Stored], Stored]) -> None:
-    """Let a class see every pickled state as this release writes it."""
+def opens_older_pickles(kind: Kind) -> Kind:
+    """Let a class see every pickled state as this release writes it.
+
+    The adapters that are imported only on demand take this as a decorator.
+    """
+    upgraded = _UPGRADES[kind.__name__]
     restore = getattr(kind, "__setstate__", _set_attributes)
-    kind.__setstate__ = lambda self, state: restore(self, upgraded(state))
+    kind.__setstate__ = lambda self, state: restore(self, upgraded(state))  # type: ignore[attr-defined]
+    return kind
 
 
 def register() -> None:
@@ -128,9 +142,5 @@ def register() -> None:
     }
     add_moved_modules({f"anachrony_env.{name}": contents for name, contents in modules.items()})
     vars(game)["_restore"] = _game
-    _upgrade(BatchEnv, _batch)
-    _upgrade(AnachronyEnv, lambda old: {"_observation": "raw"} | _episode(old))
-    _upgrade(SeatEnv, lambda old: {"_log": None} | _opponents(old) | _episode(old))
-    _upgrade(SeatBatch, _seat_batch)
-    _upgrade(SeatVectorEnv, _vector_env)
-    _upgrade(UnitScale, lambda old: {"observation": "raw"} | old)
+    for kind in (AnachronyEnv, BatchEnv, UnitScale):
+        opens_older_pickles(kind)

@@ -31,10 +31,12 @@ from anachrony_env.episodes.sampling import SpaceSeeder
 from anachrony_env.errors import ConfigError, IllegalActionError, PositionError
 from anachrony_env.game import Game
 from anachrony_env.native.record import Floats, Int8s
+from anachrony_env.pickles import opens_older_pickles
 
 Info = dict[str, Any]
 
 
+@opens_older_pickles
 class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
     """One seat of a game. A step plays its action, then the opponents' up to its next choice.
 

@@ -21,10 +21,12 @@ from anachrony_env.episodes.sampling import SpaceSeeder
 from anachrony_env.errors import ConfigError
 from anachrony_env.io.spelling import lookup
 from anachrony_env.native.record import Floats, Int8s
+from anachrony_env.pickles import opens_older_pickles
 
 Seeds: TypeAlias = int | Sequence[int | None] | None
 
 
+@opens_older_pickles
 class SeatVectorEnv(VectorEnv[Floats, ArrayLike, NDArray[Any]]):
     """Many `Anachrony/Seat-v0` games. It takes the same options, with `threads` for `backend`."""
 

@@ -20,8 +20,10 @@ from anachrony_env.episodes.episode import RENDER_FPS
 from anachrony_env.episodes.sampling import SpaceSeeder
 from anachrony_env.errors import AnachronyError, ConfigError
 from anachrony_env.native.record import Floats, Int8s
+from anachrony_env.pickles import opens_older_pickles
 
 
+@opens_older_pickles
 class AnachronyVecEnv(VecEnv):
     """One learner's seat in each of many games, for MaskablePPO. `players=1` is the solo game.
 
@@ -29,7 +31,6 @@ class AnachronyVecEnv(VecEnv):
     """
 
     metadata: dict[str, Any]
-    _space_seeder = SpaceSeeder()  # the first release's pickles lack it
 
     def __init__(self, num_envs: int, config: Configs = None, **options: Any) -> None:
         if "autoreset_mode" in options:

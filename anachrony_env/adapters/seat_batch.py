@@ -31,6 +31,7 @@ from anachrony_env.episodes.episode import (
 from anachrony_env.episodes.game_log import GameLog, log_receiver
 from anachrony_env.errors import ConfigError, IllegalActionError
 from anachrony_env.native.record import Floats, Int8s
+from anachrony_env.pickles import opens_older_pickles
 
 Flags = NDArray[np.bool_]
 Configs: TypeAlias = GameConfig | Sequence[GameConfig | None] | None
@@ -62,6 +63,7 @@ def each_config(config: Configs) -> list[Any]:
     return list(config)
 
 
+@opens_older_pickles
 class SeatBatch:
     """Between calls it is the learner's move in every game that is not `waiting`.
 
