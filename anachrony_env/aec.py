@@ -37,8 +37,16 @@ Observation = dict[str, Int8s]
 class AnachronyEnv(AECEnv):  # type: ignore[misc]
     """One game at a time, for the agents `player_0`, `player_1` and so on.
 
-    It takes a `GameConfig`, or its fields as keywords, or both. `max_episode_steps` truncates a
-    game after that many decisions, and `max_cycles` after that many times the number of players.
+    Args:
+        config: The game. By default, the base game for four.
+        render_mode: `"ansi"`, `"rgb_array"` or `"human"`.
+        backend: As for a `Game`.
+        reward: `"win"`, `"rank"` or `"margin"` at the end, or `"score_delta"` at every step.
+        illegal: `"raise"` refuses an illegal action, and `"forfeit"` ends the game.
+        max_cycles: Truncates a game after this many decisions times the number of players.
+        max_episode_steps: Truncates a game after this many decisions.
+        observation: `"raw"` or `"features"`.
+        **options: Fields of `GameConfig`, such as `players=2`, which override those of `config`.
     """
 
     metadata = {  # noqa: RUF012
@@ -99,9 +107,12 @@ class AnachronyEnv(AECEnv):  # type: ignore[misc]
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """Start a game, or resume `options["position"]`, a text from `Game.to_json`.
+        """Start a game.
 
-        `options["config"]` becomes the env's configuration, if it has the same agents and spaces.
+        Args:
+            seed: It decides this game's luck, and the later games that are given no seed.
+            options: `"position"` resumes a text from `Game.to_json`. `"config"`, or any field of a
+                `GameConfig`, changes this game and the later ones, if the agents and spaces stay.
         """
         config = config_in(options, self._episode.config, self._observation)
         if config.players != len(self._seats):
@@ -125,6 +136,7 @@ class AnachronyEnv(AECEnv):  # type: ignore[misc]
             self.render()
 
     def observe(self, agent: str) -> Observation:
+        """An int8 `"observation"` of shape `(size,)`, and an `"action_mask"` of `(actions,)`."""
         seat = self._seats.get(agent)
         if seat is None:
             raise AnachronyError(unknown("agent", agent, self._seats))
@@ -136,11 +148,12 @@ class AnachronyEnv(AECEnv):  # type: ignore[misc]
         return {"observation": game.observe(seat, self._observation), "action_mask": mask}
 
     def state(self) -> Int8s:
-        """Every player's observation, joined in seat order. It holds all their secrets."""
+        """Every player's observation and secrets, in seat order. Shape `(players * size,)`."""
         seats = self._seats.values()
         return np.concatenate([self.game.observe(seat, self._observation) for seat in seats])
 
     def step(self, action: SupportsIndex | str | None) -> None:
+        """Play the selected agent's action, by id or by name. Once it is done, pass None."""
         episode = self._episode
         if episode.is_over or not self._steps_left:
             self._was_dead_step(action)
@@ -225,5 +238,11 @@ raw_env = AnachronyEnv
 
 
 def env(config: GameConfig | None = None, **options: Any) -> OrderChecks:
-    """The environment inside PettingZoo's call-order checks. It takes what `raw_env` takes."""
+    """The PettingZoo environment, inside PettingZoo's checks of the call order.
+
+    Args:
+        config: The game. By default, the base game for four.
+        **options: Fields of `GameConfig`, such as `players=2`, and the keywords of `raw_env`,
+            such as `observation`, `reward` and `render_mode`.
+    """
     return OrderChecks(AnachronyEnv(config, **options))

@@ -33,7 +33,12 @@ _MOVES = len(MOVE_NAMES)
 class Game:
     """A game in progress, which stops at every choice that has more than one option.
 
-    With `manual_chance`, it also stops at every roll and draw, and `step` takes the outcome.
+    Args:
+        config: The game. By default, the base game for four.
+        seed: It decides every roll and draw. None takes a fresh one, which `game.seed` gives.
+        backend: `"numba"` waits for the compiled rules, `"python"` interprets them, and `"auto"`
+            interprets them until they have compiled in the background.
+        manual_chance: Whether it also stops at every roll and draw, for `step` to take the outcome.
     """
 
     __slots__ = ("_backend", "_layout", "box", "config", "seed", "state")
@@ -60,7 +65,10 @@ class Game:
 
     @classmethod
     def from_state(cls, config: GameConfig, state: State, backend: str = "auto") -> "Game":
-        """A game that owns `state`, which is trusted. Use `from_json` for outside input."""
+        """A game that owns `state`, which is trusted. Use `from_json` for outside input.
+
+        :meta private:
+        """
         game = cls.__new__(cls)
         game._adopt(config, state, backend, seed_of(state))
         return game
@@ -82,10 +90,12 @@ class Game:
 
     @property
     def is_over(self) -> bool:
+        """Whether the game has ended."""
         return self.state.phase == _OVER
 
     @property
     def is_chance(self) -> bool:
+        """Whether it waits for a roll or a draw, which needs `manual_chance`."""
         return self.seat == CHANCE
 
     @property
@@ -105,10 +115,11 @@ class Game:
         return self.state.legal[: self.state.legal_count]  # type: ignore[index,return-value]
 
     def action_name(self, action: int) -> str:
+        """The name of the action or chance outcome with this id."""
         return action_name(action)
 
     def step(self, action: SupportsIndex | str) -> None:
-        """Play an action, given by id or by name."""
+        """Play an action, by id or by name. An illegal one raises `IllegalActionError`."""
         move = action if type(action) is int else move_id(action)
         if not (0 <= move < _MOVES and self._backend.step(self.state, self.box, move)):
             raise self.refusal(action)
@@ -147,7 +158,7 @@ class Game:
         return whole_number("seat", seat, 0, self.state.seat_count - 1)
 
     def observe(self, seat: int, observation: str = "raw") -> Int8s:
-        """What a seat knows, as laid out by `anachrony_env.layout(config, observation)`."""
+        """What a seat knows, as `"raw"` or `"features"`: int8 of shape `(layout.size,)`."""
         if observation == "raw" or checked_observation(observation) == "raw":
             values = np.empty(self._layout.size, np.int8)
             self._backend.observe(self.state, self.box, self._checked_seat(seat), values, 0)
@@ -167,7 +178,7 @@ class Game:
         return key ^ self.config.printed.key
 
     def action_mask(self, seat: int | None = None) -> Int8s:
-        """1 for each legal action of a seat, by default the one to move. All 0 off turn."""
+        """1 for each legal action of a seat, by default the mover's. Shape `(actions,)`."""
         size = self._layout.action_count
         mask = np.empty(size, np.int8)
         mover = self.seat if seat is None else self._checked_seat(seat)
@@ -184,7 +195,7 @@ class Game:
         return list(self._result().scores)[: self.state.seat_count]
 
     def score_sheet(self) -> list[dict[str, int]]:
-        """`scores` by category."""
+        """Each seat's `scores`, by the lines of `SCORE_LINES`."""
         score = self._backend.score
         return [
             {line.name.lower(): score(self.state, self.box, seat, line) for line in Score}
@@ -203,7 +214,7 @@ class Game:
         ]
 
     def rewards(self, kind: str = "win") -> list[float]:
-        """Each player's reward for the whole game, if it ended as it stands."""
+        """Each player's reward of this `kind` for the whole game, if it ended as it stands."""
         reward, result, state = reward_kind(kind), self._result(), self.state
         return [
             final_reward(result, state.seat_count, seat, reward)
@@ -232,7 +243,10 @@ class Game:
         return game
 
     def refresh(self) -> None:
-        """Recompute the legal actions after a direct edit of `state`."""
+        """Recompute the legal actions after a direct edit of `state`.
+
+        :meta private:
+        """
         self._backend.refresh(self.state, self.box)
 
     def to_json(self) -> str:
@@ -243,6 +257,7 @@ class Game:
 
     @classmethod
     def from_json(cls, text: str | bytes, backend: str = "auto") -> "Game":
+        """The position in a text like that of `to_json`. A bad one raises `PositionError`."""
         from anachrony_env import positions
 
         config, state = positions.load(text)

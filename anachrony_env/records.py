@@ -38,8 +38,11 @@ class RecordError(AnachronyError):
 class GameRecord:
     """A finished or unfinished game. `from_actions`, `from_json` and `load` verify every move.
 
-    `moves` holds the ids of actions and chance outcomes, so a replay draws no random number.
-    `seed` only decides the rolls that follow `resume`.
+    Attributes:
+        config: The game.
+        moves: The ids of its actions and chance outcomes, so a replay draws no random number.
+        players: One name a player.
+        seed: It only decides the rolls that follow `resume`.
     """
 
     config: GameConfig
@@ -55,7 +58,10 @@ class GameRecord:
         actions: Iterable[SupportsIndex | str],
         players: Sequence[str] | None = None,
     ) -> Self:
-        """The record of a `Game(config, seed)` in which the players took these actions."""
+        """The record of a `Game(config, seed)` in which the players took these actions.
+
+        The actions are ids or names, without the chance outcomes. `players` has one name each.
+        """
         if seed is None:
             raise RecordError("seed: needed to work out the chance outcomes; use game.seed")
         game = Game(config, seed, manual_chance=True)

@@ -40,8 +40,14 @@ Info = dict[str, Any]
 class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
     """One seat of a game. A step plays its action, then the opponents' up to its next choice.
 
-    It takes a `GameConfig`, or its fields as keywords, or both. With `seat=None`, each game draws
-    the learner's seat. `max_episode_steps` and `max_cycles` both count the learner's steps.
+    Observations are float32 from 0 to 1. The other arguments are those of `anachrony_env.raw_env`.
+
+    Args:
+        opponents: One agent for all the other seats, or one each, clockwise from the learner.
+            None plays at random.
+        seat: The learner's. With None, each game draws it.
+        max_episode_steps: Truncates an episode after this many of the learner's steps.
+        max_cycles: The same.
     """
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
@@ -92,10 +98,7 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, Info]:
-        """Start a game, or resume `options["position"]`, a text from `Game.to_json`.
-
-        `options["config"]` becomes the env's configuration, if it has the same spaces.
-        """
+        """Start a game. The options are those of the PettingZoo environment's `reset`."""
         seed = None if seed is None else checked_seed(seed)
         config = config_in(options, self._episode.config, self._scale.observation)
         lineup = self._lineup if config is self._episode.config else self._lineup_for(config)
@@ -142,7 +145,7 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
         return observation, reward, over, not (over or self._steps_left), info
 
     def action_masks(self) -> Int8s:
-        """1 for each legal action. All 0 once the game is over."""
+        """1 for each legal action, in the shape `(actions,)`. All 0 once the game is over."""
         if self._episode.is_over:
             return np.zeros(layout(self.config).action_count, np.int8)
         return self.game.action_mask(self.seat)

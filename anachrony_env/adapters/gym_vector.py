@@ -28,7 +28,14 @@ Seeds: TypeAlias = int | Sequence[int | None] | None
 
 @opens_older_pickles
 class SeatVectorEnv(VectorEnv[Floats, ArrayLike, NDArray[Any]]):
-    """Many `Anachrony/Seat-v0` games. It takes the same options, with `threads` for `backend`."""
+    """Many `Anachrony/Seat-v0` games.
+
+    Args:
+        num_envs: How many.
+        config: One configuration, or a list that the rows take in turn.
+        autoreset_mode: `"same_step"`, `"next_step"` or `"disabled"`.
+        **options: Those of `Anachrony/Seat-v0`, with `threads` for `backend`.
+    """
 
     metadata = {  # noqa: RUF012
         "autoreset_mode": AutoresetMode.SAME_STEP,
@@ -98,7 +105,7 @@ class SeatVectorEnv(VectorEnv[Floats, ArrayLike, NDArray[Any]]):
         return info | {f"_{key}": np.ones(self.num_envs, np.bool_) for key in info}
 
     def action_masks(self) -> Int8s:
-        """One row for each game, with 1 for each legal action."""
+        """1 for each legal action, in the shape `(games, actions)`."""
         return self._games.action_masks()
 
     def set_opponents(self, opponents: Opponents) -> None:

@@ -9,11 +9,13 @@ from anachrony_env.encoding.layouts import Layout
 
 
 class Levels(nn.Module):
-    """Turns int8 observations into `size` floats from 0 to 1, one for each step of each count.
+    """Turns int8 counts of shape `(..., inputs)` into floats from 0 to 1, of shape `(..., size)`.
 
-    A count with more than `most` steps gets `most` levels, which each rise from 0 to 1 over a few
-    steps, so nothing is lost. With `part`, it takes that view of the layout, or for an entity the
-    values of one thing at a time.
+    Args:
+        layout: That of the observations.
+        part: One view of the layout. Of an entity, it takes the values of one thing at a time.
+        most: A count gets a level for each step, up to this many. With more steps, each level
+            rises from 0 to 1 over a few of them, so nothing is lost.
     """
 
     places: Tensor

@@ -11,7 +11,7 @@ class MaskInObservation(
     gymnasium.ObservationWrapper[dict[str, Any], Any, Any],
     gymnasium.utils.RecordConstructorArgs,
 ):
-    """Makes each observation a dict of the features and the mask, under the library's own keys."""
+    """Makes each observation a dict, with the env's own under `key` and the mask at `mask_key`."""
 
     def __init__(
         self, env: gymnasium.Env[Any, Any], key: str = "observation", mask_key: str = "action_mask"

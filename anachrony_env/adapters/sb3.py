@@ -27,7 +27,10 @@ from anachrony_env.pickles import opens_older_pickles
 class AnachronyVecEnv(VecEnv):
     """One learner's seat in each of many games, for MaskablePPO. `players=1` is the solo game.
 
-    It takes the options of `Anachrony/Seat-v0`, with `threads` for `backend`.
+    Args:
+        num_envs: How many games.
+        config: One configuration, or a list that the rows take in turn.
+        **options: Those of `Anachrony/Seat-v0`, with `threads` for `backend`.
     """
 
     metadata: dict[str, Any]
@@ -66,7 +69,7 @@ class AnachronyVecEnv(VecEnv):
         return observations, rewards, dones, infos
 
     def action_masks(self) -> Int8s:
-        """One row for each game, with 1 for each legal action."""
+        """1 for each legal action, in the shape `(games, actions)`."""
         return self._games.action_masks()
 
     def set_opponents(self, opponents: Opponents) -> None:

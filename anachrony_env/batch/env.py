@@ -41,23 +41,36 @@ _ALL_OVER = (
 
 
 class Branches(NamedTuple):
-    """Positions that follow from a batch's games. Those of one game are in neighbouring rows."""
+    """Positions that follow from a batch's games. Those of one game are in neighbouring rows.
+
+    Attributes:
+        batch: The positions.
+        parents: Shape `(positions,)`. The row of the game that each comes from.
+        actions: Shape `(positions,)`. The first action on the way there.
+    """
 
     batch: "BatchEnv"
     parents: Int64s
-    """The row of the game that each comes from."""
     actions: Int64s
-    """The first action on the way there."""
 
 
 class BatchEnv(BatchCore):
-    """Games that each restart as soon as they end. Results do not depend on `threads`.
+    """Many games, stepped at once in compiled code.
 
-    `config` is one configuration, or a list that the rows take in turn. If the list is longer than
-    the batch, their later games go on through it. With `position`, a game or a list of them, each
-    new game starts from one of those, with new luck.
-    Without `auto_reset`, a finished game waits for `restart`, and its action is ignored. With
-    `keep_finished`, `last_games()` gives the last game that ended in each row.
+    Arrays by seat are as wide as the largest game needs, and count a solo opponent as a seat.
+
+    Args:
+        config: One configuration, or a list that the rows take in turn. If the list is longer
+            than the batch, their later games go on through it.
+        num_games: The number of rows.
+        seed: It decides every game's luck. None takes a fresh one.
+        threads: How many share the work. Results do not depend on it.
+        reward: `"win"`, `"rank"` or `"margin"` at the end, or `"score_delta"` at every step.
+        position: A game or a list of them. Each new game starts from one of those, with new luck.
+        auto_reset: Whether a game restarts as it ends. Otherwise it waits for `restart`, and its
+            action is ignored.
+        observation: `"raw"` or `"features"`.
+        keep_finished: Whether `last_games` can give the last game that ended in each row.
     """
 
     def __init__(
@@ -94,7 +107,7 @@ class BatchEnv(BatchCore):
         auto_reset: bool = False,
         observation: str = "raw",
     ) -> Self:
-        """A batch of copies of these games, secrets included.
+        """A batch of copies of these games, secrets included. The keywords are the constructor's.
 
         `reset()` goes back to them. A row's later games start from its own, with luck from `seed`.
         """
@@ -163,7 +176,7 @@ class BatchEnv(BatchCore):
         return configs.pop()
 
     def by_config(self) -> Iterator[tuple[GameConfig, NDArray[np.bool_]]]:
-        """Each configuration that a game now has, with a mask of those games."""
+        """Each configuration that a game now has, with a mask of shape `(games,)` for those."""
         if len(self.configs) == 1:
             yield self.config, np.ones(self.num_games, np.bool_)
             return
@@ -173,22 +186,22 @@ class BatchEnv(BatchCore):
 
     @property
     def seats(self) -> Int64s:
-        """The seat to move in each game, or `NOBODY` where it is over."""
+        """The seat to move in each game, or `NOBODY` where it is over. Shape `(games,)`."""
         seats = field_of(self.states, "task.seat").astype(np.int64)
         return np.where(seats == NONE, NOBODY, seats)
 
     @property
     def seat_counts(self) -> Int64s:
-        """How many seats each game has, with a solo opponent's."""
+        """How many seats each game has, with a solo opponent's. Shape `(games,)`."""
         return field_of(self.states, "seat_count").astype(np.int64)
 
     @property
     def player_counts(self) -> Int64s:
-        """How many players each game has, without a solo opponent."""
+        """How many players each game has, without a solo opponent. Shape `(games,)`."""
         return self._starts.player_counts[self._origins]
 
     def restart(self, only: ArrayLike | None = None) -> None:
-        """Start the next game everywhere, or `only` where that mask is set."""
+        """Start the next game everywhere, or where `only`, of shape `(games,)`, is True."""
         chosen = self._chosen(only)
         with self._guard.lock:
             self._outdated |= chosen
@@ -208,7 +221,7 @@ class BatchEnv(BatchCore):
             return self.observe()
 
     def observe(self, seat: ArrayLike | None = None) -> Step:
-        """The games as they stand, seen by the seat to move, by one seat, or by one a game."""
+        """The games as the seat to move sees them, or `seat`: one number, or shape `(games,)`."""
         out = blank_step(self._shapes)
         with self._guard.lock:
             observers = np.full(self.num_games, self._observers(seat), np.int64)
@@ -233,9 +246,12 @@ class BatchEnv(BatchCore):
     def step(
         self, actions: ArrayLike, out: Step | None = None, only: ArrayLike | None = None
     ) -> Step:
-        """Play one action in each game, by id or by name, or `only` where that mask is set.
+        """Play one action in each game.
 
-        The arrays are fresh, unless `out` lends those of an earlier Step.
+        Args:
+            actions: Shape `(games,)`, by id or by name. If one is illegal, no game changes.
+            out: An earlier `Step`, whose arrays are filled again. Otherwise they are fresh.
+            only: Bools of shape `(games,)`. The other games stay as they are.
         """
         out = self.play(actions, out, only)
         self._draws.count_step()
@@ -244,7 +260,7 @@ class BatchEnv(BatchCore):
         return out
 
     def random_actions(self) -> Int64s:
-        """One uniformly random legal action for each game, drawn from the batch's seed."""
+        """A uniformly random legal action for each game, from its seed. Shape `(games,)`."""
         actions = np.empty(self.num_games, np.int64)
         draw = compiled(ENGINE, batch_loops.random_actions)
         with self._guard.lock:
@@ -261,21 +277,21 @@ class BatchEnv(BatchCore):
             return self._game(whole_number("game index", index, 0, self.num_games - 1))
 
     def score_sheets(self) -> Int32s:
-        """Each seat's VP as the games stand, by the lines of `SCORE_LINES`."""
+        """The VP as the games stand, by `SCORE_LINES`. Shape `(games, seats, lines)`."""
         sheets = np.zeros((self.num_games, self._options.seats, len(Score)), np.int32)
         self._run(batch_loops.write_sheets, sheets)
         return sheets
 
     def scores(self) -> Int32s:
-        """Each seat's VP as the games stand."""
+        """The VP as the games stand. Shape `(games, seats)`."""
         return np.asarray(self.score_sheets().sum(axis=2, dtype=np.int32))
 
     def paths(self) -> Int8s:
-        """Each seat's Path, as in `Step.paths`."""
+        """Each seat's Path, as in `Step.paths`. Shape `(games, seats)`."""
         return np.array(field_of(self.states, "players.path")[:, : self._options.seats], np.int8)
 
     def rewards(self, kind: str = "win") -> Floats:
-        """Each seat's reward for the whole game, if it ended as it stands."""
+        """The rewards of this `kind` if the games ended as they stand. Shape `(games, seats)`."""
         rewards = np.zeros((self.num_games, self._options.seats), np.float32)
         self._run(batch_loops.write_rewards, int(reward_kind(kind)), rewards)
         return rewards
@@ -288,7 +304,12 @@ class BatchEnv(BatchCore):
             return self._sibling(self._finished.copy(), self._finished_origins.copy())
 
     def take(self, indices: ArrayLike, observation: str | None = None) -> "BatchEnv":
-        """A batch of copies of these rows, given by index or as a mask. An index may repeat."""
+        """A batch of copies of some rows.
+
+        Args:
+            indices: Their numbers, which may repeat, or bools of shape `(games,)`.
+            observation: The new batch's, by default the same.
+        """
         rows = row_indices(indices, self.num_games)
         with self._guard.lock:
             part = self._sibling(
@@ -298,7 +319,7 @@ class BatchEnv(BatchCore):
         return part
 
     def put(self, indices: ArrayLike, part: "BatchEnv") -> None:
-        """Replace the games of these rows with copies of those of `part`."""
+        """Replace the games of these rows, given as for `take`, with copies of those of `part`."""
         rows = row_indices(indices, self.num_games)
         if not isinstance(part, BatchEnv) or part.num_games != len(rows):
             raise AnachronyError(f"put needs a BatchEnv with one game for each of {len(rows)} rows")
@@ -326,9 +347,10 @@ class BatchEnv(BatchCore):
         return np.array([places[config] for config in configs], np.int32)
 
     def determinize(self, seed: Seeds = None) -> "BatchEnv":
-        """A copy in which all that each game's seat to move cannot see is redrawn from `seed`.
+        """A copy in which all that each game's seat to move cannot see is redrawn.
 
-        With one seed for each game, games that have the same seed meet the same luck.
+        Args:
+            seed: One number, or shape `(games,)`. Games with equal seeds there meet the same luck.
         """
         seeds = branching.redraw_seeds(seed, self.num_games)
         copies = np.empty_like(self.states)
@@ -337,7 +359,7 @@ class BatchEnv(BatchCore):
             return self._redrawn(copies, self._origins, seeds)
 
     def keys(self) -> Int64s:
-        """Each game's `Game.key()`."""
+        """Each game's `Game.key()`. Shape `(games,)`."""
         keys = np.empty(self.num_games, np.int64)
         with self._guard.lock:
             self._run(branching.write_keys, keys, unit=BRANCHING)
@@ -357,8 +379,9 @@ class BatchEnv(BatchCore):
     def afterstates(self, seed: Seeds = 0, breadth: int = 64) -> Branches:
         """The positions after each way to finish the move that is under way, in each game.
 
-        Secrets and luck are drawn from `seed`, as in `determinize`. Each action leads to `breadth`
-        rows at most.
+        Args:
+            seed: It draws the secrets and the luck, as in `determinize`.
+            breadth: The most positions that one action leads to.
         """
         breadth = whole_number("breadth", breadth, 1, branching.MAX_BREADTH)
         seeds = branching.redraw_seeds(seed, self.num_games)

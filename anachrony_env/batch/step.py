@@ -22,20 +22,27 @@ class _Stamped:
 
 @dataclass(frozen=True, slots=True)
 class Step(_Stamped):
-    """What a batch shows after a reset or a step. Every array has one row for each game."""
+    """What a batch shows after a reset or a step.
+
+    Attributes:
+        observations: Shape `(games, size)`, for the seat to move. Where a game has just restarted,
+            they show the new one.
+        masks: Shape `(games, actions)`. 1 for each legal action.
+        seats: Shape `(games,)`. The seat to move, or `NOBODY` in a finished game.
+        rewards: Shape `(games, players)`. What each player earned in this step.
+        dones: Shape `(games,)`. Whether the game ended in this step.
+        scores: Shape `(games, seats)`. Where `dones` is set, the final scores.
+        paths: Shape `(games, seats)`. Where `dones` is set, each seat's Path in that game: 0 to 3
+            for Harmony, Dominance, Progress and Salvation, and -1 for a solo opponent.
+    """
 
     observations: Int8s
-    """For the seat to move. Where a game has just restarted, they show the new one."""
     masks: Int8s
     seats: Int64s
     rewards: Floats
-    """One column for each player."""
     dones: NDArray[np.bool_]
-    """Where the game ended in this step."""
     scores: Int32s
-    """Where `dones` is set, the final scores by seat."""
     paths: Int8s
-    """Where `dones` is set, each seat's Path in the game that ended; -1 is a solo opponent."""
 
     @property
     def finished(self) -> NDArray[np.bool_]:

@@ -42,16 +42,22 @@ def stand_in_message(subject: str, names: Iterable[str]) -> str:
 
 @dataclass(frozen=True, init=False)
 class GameConfig:
-    """The options of a game. A bad one raises `ConfigError`.
+    """The options of a game. It never changes, and a bad option raises `ConfigError`.
 
-    `paths`, `leaders` and `evacuations` take one name a player; None, for all or for one, leaves it
-    to the deal or, for a Leader, to the player.
-    `components` is a TOML file of overrides, the same tables as a mapping, or a `Components`.
-
-    `players=1` is a solo game against `opponent`. The original Chronobot takes a `difficulty`, and
-    the other two take `challenges`: their harder options by name, or "all" for the hardest mix.
-    `action_tiles` names the Chronossus's tiles for slots I to III, or is "random". `handicap` is
-    this project's own option: VP that the opponent starts with.
+    Args:
+        players: 1 to 4. With 1, it is a solo game against `opponent`.
+        paths: One Path a player, such as `"harmony"`. None, for all or for one, has it dealt.
+        leaders: One Leader a player, likewise. None lets the player pick.
+        evacuations: One Evacuation condition a player, likewise. None has it dealt.
+        board_side: The side of the Player boards, `"A"` or `"B"`.
+        modules: Any of `"doomsday"`, `"pioneers"` and `"guardians"`.
+        variants: Their names, such as `"alternate_timeline"`.
+        difficulty: The original Chronobot's: `"beginner"`, `"normal"` or `"expert"`.
+        components: Values to override: a TOML file, or the same tables as a mapping.
+        opponent: `"chronobot"`, `"revised_chronobot"` or `"chronossus"`.
+        challenges: The last two's harder options by name, or `"all"` for the hardest mix.
+        action_tiles: The Chronossus's tiles for slots I to III, or `"random"`.
+        handicap: VP that the opponent starts with. This option is the project's own.
     """
 
     players: int

@@ -6,6 +6,7 @@ from anachrony_env.native.record import NONE
 from anachrony_env.rules.moves import ACTION_COUNT, MOVE_NAMES
 
 ACTION_NAMES = MOVE_NAMES[:ACTION_COUNT]
+"""The name of each action, by id."""
 MOVE_IDS = {name: move for move, name in enumerate(MOVE_NAMES)}
 
 

@@ -50,9 +50,13 @@ class Entity:
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class Layout:
-    """The fields of an observation, such as `seats.0.stock`.
+    """The fields of an observation, such as `seats.0.stock`. `anachrony_env.layout` gives one.
 
-    `size` is the length of an observation, and `action_count` that of an action mask.
+    Attributes:
+        size: The length of an observation.
+        action_count: The length of an action mask.
+        low: Shape `(size,)`. The least that each value can be.
+        high: Shape `(size,)`. The most.
     """
 
     fields: tuple[Field, ...]
@@ -80,18 +84,20 @@ class Layout:
         return np.frombuffer(spread.tobytes(), np.int8)  # read-only, since games share a layout
 
     def field(self, name: str) -> Field:
+        """The field with this name: its `start`, `shape`, `low`, `high` and its axes' `keys`."""
         if name not in self._by_name:
             raise AnachronyError(unknown("observation field", name, self._by_name))
         return self._by_name[name]
 
     def entity(self, name: str) -> Entity:
+        """The things with this name, such as `seats`: their `keys` and the `size` of one."""
         by_name = {entity.name: entity for entity in self.entities}
         if name not in by_name:
             raise AnachronyError(unknown("entity", name, by_name))
         return by_name[name]
 
     def view(self, observation: Values, name: str) -> Values:
-        """Part of an observation, or of a batch of them, as an array or a tensor.
+        """The part with this name of an array or a tensor of shape `(..., size)`.
 
         `seats.0.stock` is one field, `seats.stock` is that field of every seat, and `seats` is all
         the values of every seat. `own` is all the fields whose names start so, in one row.

@@ -40,7 +40,7 @@ def _features(action_count: int) -> Layout:
 
 
 def layout(config: GameConfig, observation: str = "raw") -> Layout:
-    """The layout of this configuration's observations. That of `features` is the same for all."""
+    """The layout of this game's `"raw"` observation, or of `"features"`, which all games share."""
     if observation not in OBSERVATIONS:
         observation = checked_observation(observation)
     return layout_for(config.option_bits, observation)

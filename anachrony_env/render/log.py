@@ -34,12 +34,12 @@ def describe(before: Game, move: int, viewer: int | None = None) -> Entry:
 
 
 def entries(record: GameRecord, viewer: int | None = None) -> list[Entry]:
-    """One entry for each of `record.moves`."""
+    """One entry for each of `record.moves`. With a `viewer`, other seats' secrets are hidden."""
     return [describe(before, move, viewer) for before, move in record.replay()]
 
 
 def log_text(record: GameRecord, viewer: int | None = None) -> str:
-    """A whole record, with its moves numbered as in the file, and the score sheet."""
+    """A record's `entries` as text, numbered as in the file, and the score sheet."""
     end = record.last_position()
     text, heading = [options_text(end.config), *solo_notes(end.config)], ""
     for seat, name in enumerate(record.players):

@@ -31,10 +31,14 @@ def replay_html(
     smooth: bool = True,
     caveats: Sequence[str] = (),
 ) -> str:
-    """The page. It charts `win_chances`, or else the score. `note` is the chart's caption.
+    """A record as one web page, with a chart of the chances of winning or else of the score.
 
-    Chances that do not depend on whose turn it is need no `smooth` line. `caveats` stand under the
-    chart.
+    Args:
+        record: The game.
+        win_chances: Gives each seat's chance in a position, as an agent's method of this name does.
+        note: The chart's caption.
+        smooth: Whether to even out the line, for chances that depend on whose turn it is.
+        caveats: Sentences to show under the chart.
     """
     end = record.last_position()
     seats = [seat_name(end.state, seat) for seat in range(end.state.seat_count)]

@@ -33,7 +33,7 @@ _LABEL = 17
 
 
 def table_text(game: Game, seat: int | None = None, players: Sequence[str] | None = None) -> str:
-    """The whole table as `seat` sees it, or as a spectator, who sees nobody's secrets."""
+    """What `table_svg` shows, as text."""
     viewer, state = facts.checked_viewer(game, seat), game.state
     sections: dict[str, Rows] = {
         "Timeline": _timeline(game),

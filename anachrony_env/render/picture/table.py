@@ -34,9 +34,12 @@ _MARGIN = 12
 
 
 def table_svg(game: Game, seat: int | None = None, players: Sequence[str] | None = None) -> str:
-    """The table as `seat` sees it, or as a spectator, who sees nobody's secrets.
+    """The table as a picture, whose size depends only on the configuration.
 
-    `players` are names to write on the boards. The size depends only on the configuration.
+    Args:
+        game: The position.
+        seat: Whose secrets it shows. None is a spectator, who sees nobody's.
+        players: One name a player, to write on the boards.
     """
     pen, state = Painter(game, facts.checked_viewer(game, seat)), game.state
     names = facts.checked_names(game, players)
