@@ -52,6 +52,9 @@ golden: install
 docs: install
 	$(BIN)/python -m docs.make_encoding
 	$(BIN)/python -m docs.make_picture
+	$(BIN)/python -m docs.make_notebook
+	$(BIN)/sphinx-build --fail-on-warning --fresh-env --quiet --conf-dir docs . build/manual
+	@echo build/manual/index.html
 
 install: .venv/installed
 

@@ -1,16 +1,20 @@
-"""The manual's examples run, and its links lead somewhere."""
+"""The manual's examples run, its links lead somewhere, and its site builds."""
 
+import os
 import re
 import warnings
 from contextlib import chdir
 from pathlib import Path
 
+import nbformat
 import pytest
+from nbclient import NotebookClient
 
+from docs import make_notebook
 from tests.rules.test_coverage import RULINGS
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 TIMINGS = re.compile(r"CPU ms a move *\n(?:.+\n)+")
 
 
@@ -23,7 +27,9 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if examples(p)], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if examples(p) and p != make_notebook.PAGE], ids=lambda p: p.name
+)
 def test_the_examples_of_a_page_run_in_order_and_print_the_same_twice(
     page, tmp_path, monkeypatch, capsys
 ):
@@ -49,9 +55,21 @@ def test_every_link_has_a_target(page):
         assert not anchor or anchor in anchors(target), link
 
 
-def test_the_readme_lists_every_page():
-    readme = (ROOT / "README.md").read_text("utf-8")
-    assert [page.name for page in PAGES[2:] if f"(docs/{page.name})" not in readme] == []
+def test_the_notebook_is_the_tutorial():
+    stored = nbformat.read(make_notebook.NOTEBOOK, as_version=4)
+    assert stored.cells == make_notebook.notebook().cells, "run make docs"
+
+
+def test_the_notebook_runs_with_fewer_games(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT), prepend=os.pathsep)
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
+    notebook = make_notebook.notebook()
+    for cell in notebook.cells:
+        cell.source = re.sub(r"(?m)^(\w*GAMES) = .*", r"\1 = 4", cell.source)
+    NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
+    assert any("image/svg+xml" in output.get("data", {}) for output in outputs)
+    assert (tmp_path / "runs/first/weights.safetensors").exists()
 
 
 def test_the_rulings_are_numbered_without_a_gap():

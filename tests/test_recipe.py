@@ -1,4 +1,4 @@
-"""The manual's recipe for a new card works, and changes nothing that was released."""
+"""The manual's recipes for growing the project work, and change nothing that was released."""
 
 import os
 import pickle
@@ -15,6 +15,7 @@ import anachrony_env as an
 
 ROOT = Path(__file__).parent.parent
 FOLDERS = ("anachrony_env", "agents", "training", "anachrony_app", "configs", "tests")
+RECIPES = ("adding-a-card.md", "adding-a-solo-opponent.md", "adding-a-search.md")
 
 PLAY_THE_CARD = """
 import pickle, sys
@@ -70,16 +71,27 @@ assert np.array_equal(older.observe(0), observation)
 """
 
 
-def follow_recipe(project):
-    """Each `--- file` is followed by lines to find there, and by `+` lines to add among them."""
-    page = (ROOT / "docs/architecture.md").read_text("utf-8")
-    for block in re.findall(r"^ *```diff\n(.*?)^ *```", page, re.MULTILINE | re.DOTALL):
-        for change in textwrap.dedent(block).split("--- ")[1:]:
+def blocks(page, language):
+    text = (ROOT / "docs" / page).read_text("utf-8")
+    found = re.findall(rf"^ *```{language}\n(.*?)^ *```", text, re.MULTILINE | re.DOTALL)
+    return [textwrap.dedent(block) for block in found]
+
+
+def follow_recipe(page, project):
+    """A `py` block that starts with a file's name is that file.
+
+    In a `diff` block, each `--- file` is followed by lines to find there, add and take out.
+    """
+    for block in blocks(page, "py"):
+        if named := re.match(r"# (\S+\.py)\n", block):
+            (project / named[1]).write_text(block[named.end() :], "utf-8")
+    for block in blocks(page, "diff"):
+        for change in block.split("--- ")[1:]:
             name, *lines = change.splitlines()
             old = "\n".join(line[1:] for line in lines if not line.startswith("+"))
             text = (project / name).read_text("utf-8")
             assert text.count(old) == 1, (name, old)
-            new = "\n".join(line[1:] for line in lines)
+            new = "\n".join(line[1:] for line in lines if not line.startswith("-"))
             (project / name).write_text(text.replace(old, new), "utf-8")
 
 
@@ -89,7 +101,8 @@ def grown(tmp_path_factory):
     for folder in FOLDERS:
         shutil.copytree(ROOT / folder, project / folder, ignore=shutil.ignore_patterns("*.pyc"))
     shutil.copy(ROOT / "pyproject.toml", project)
-    follow_recipe(project)
+    for page in RECIPES:
+        follow_recipe(page, project)
     return project
 
 
@@ -121,3 +134,9 @@ def test_the_card_is_played_and_the_release_is_unchanged(grown):
         "tests/release/test_digests.py",
         "tests/release/test_samples.py",
     )
+
+
+@pytest.mark.timeout(1800)
+@pytest.mark.parametrize("page", RECIPES[1:])
+def test_a_recipe_s_last_example_runs(page, grown):
+    run(grown, "-c", blocks(page, "py")[-1])
