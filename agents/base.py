@@ -92,6 +92,8 @@ class Agent:
     """Whether it gains from being asked for many games' moves at once."""
     has_memory = True
     """Whether one move can affect the next, so that no copy of it may have two seats of a game."""
+    fallbacks: int | None = None
+    """How many of this copy's moves were not its own choice. None if that cannot happen."""
     is_trusted = True
     """Stands in the body of each class whose methods agree with each other and read no secret."""
 
@@ -102,15 +104,19 @@ class Agent:
 
     def decide(self, batch: BatchEnv) -> Decision:
         """Its move in each game of a batch, with its value of each action."""
+        kind = type(self)
+        if kind.act is Agent.act and kind.act_batch is Agent.act_batch:
+            raise NotImplementedError(f"{kind.__name__} needs a method decide or act")
         decision = Decision.blank(batch)
         rows = games_to_play(batch, None)
-        if type(self).act is not Agent.act:
-            decision.actions[rows] = [chosen_id(self.act(batch.game(row))) for row in rows]
-        elif type(self).act_batch is Agent.act_batch:
-            raise NotImplementedError(f"{type(self).__name__} needs a method decide or act")
+        if kind.act is not Agent.act:
+            decision.actions[rows] = self._act_in_each(batch, rows)
         elif len(rows):
             decision.actions[rows] = ask_act_batch(self, batch.take(rows, observation_of(self)))
         return decision
+
+    def _act_in_each(self, batch: BatchEnv, rows: Int64s) -> list[int]:
+        return [chosen_id(self.act(batch.game(row))) for row in rows]
 
     def act(self, game: Game) -> int:
         """The id of its action for the seat to move."""
@@ -123,7 +129,9 @@ class Agent:
         """
         actions = np.zeros(batch.num_games, np.int64)
         rows = games_to_play(batch, only)
-        if len(rows):
+        if type(self).act is not Agent.act:
+            actions[rows] = self._act_in_each(batch, rows)
+        elif len(rows):
             actions[rows] = self.decide(self.rows_of(batch, rows)).actions
         return actions
 
@@ -147,22 +155,19 @@ class Agent:
     def with_seed(self, seed: int) -> Self:
         """The same agent with its own random state, safe to use on another thread."""
         other = copy.copy(self)
+        other._game_seeds = None
         other.rng = np.random.default_rng(checked_seed(seed))
         return other
 
     @property
     def has_action_values(self) -> bool:
         kind = type(self)
-        return kind.decide is not Agent.decide or kind.action_values is not Agent.action_values
+        decides = kind.decide is not Agent.decide and kind.act is Agent.act
+        return decides or kind.action_values is not Agent.action_values
 
     @property
     def checksum(self) -> str | None:
         """A hash of the weights or the code that it plays by, if it has any."""
-        return None
-
-    @property
-    def fallbacks(self) -> int | None:
-        """How many of this copy's moves were not its own choice. None if that cannot happen."""
         return None
 
     def as_network(self) -> Network | None:
@@ -173,7 +178,7 @@ class Agent:
         """A compiled way to play these seats of one game, each by its copy of this agent."""
         return None
 
-    def compile(self) -> None:
+    def prepare(self) -> None:
         """Load the compiled code that it calls, so that its first move need not wait for it."""
 
     def seed_games(self, seeds: Int64s) -> None:
@@ -217,6 +222,7 @@ class BatchAgent(Agent):
     """
 
     has_memory = False
+    has_action_values = True
     is_trusted = True
     rows_per_call = ROWS_PER_CALL
     """The most games that `decide_live` gets at once."""
@@ -225,11 +231,11 @@ class BatchAgent(Agent):
         seeds = self.game_seeds(batch.num_games)
         rows = games_to_play(batch, None)
         if 0 < len(rows) == batch.num_games <= self.rows_per_call:
-            return self.decide_live(self.checked_rows(batch, rows), seeds)
+            return self.decide_live(self.shown(batch, rows, seeds), seeds)
         decision = Decision.blank(batch)
         for first in range(0, len(rows), self.rows_per_call):
             part = rows[first : first + self.rows_per_call]
-            actions, values = self.decide_live(self.checked_rows(batch, part), seeds[part])
+            actions, values = self.decide_live(self.shown(batch, part, seeds[part]), seeds[part])
             decision.actions[part] = actions
             decision.action_values[part] = values
         return decision
@@ -238,10 +244,14 @@ class BatchAgent(Agent):
         """`decide`, for games that it can play and that are not over.
 
         Args:
-            batch: The games, with its `observation`. It must not change them or read their secrets.
+            batch: The games, with its `observation`. It must not change them.
             seeds: Shape `(games,)`. All that is random about a move must follow from its seed.
         """
         raise NotImplementedError
+
+    def shown(self, batch: BatchEnv, rows: Int64s, seeds: Int64s) -> BatchEnv:
+        """What `decide_live` gets for these rows."""
+        return self.checked_rows(batch, rows)
 
     def checked_rows(self, batch: BatchEnv, rows: Int64s) -> BatchEnv:
         part = self.rows_of(batch, rows)

@@ -7,6 +7,7 @@ of its own: a new one, or the one that `with_seed(seed)` returns.
 
 import copy
 import inspect
+import json
 from collections.abc import Iterator
 from functools import cached_property
 from hashlib import sha256
@@ -23,7 +24,8 @@ from agents.policy import EvaluatorAgent
 from agents.search.afterstate import AfterstateAgent
 from agents.text.agent import TextAgent
 from agents.text.counts import ReplyCounts
-from agents.user.code import NamedCode, source_of
+from agents.user.checksums import checksum_in, source_of
+from agents.user.code import NamedCode
 from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig
 from anachrony_env.encoding.actions import MOVE_IDS
 from anachrony_env.episodes.game_log import LogReceiver, log_receiver
@@ -71,7 +73,9 @@ def way_of(bot: object) -> str | None:
     ways = [name for name in _users_names(bot) if name in WAYS and _has_method(bot, name)]
     if "act" in ways and "act_batch" in ways and not takes_a_batch(bot):
         return "act"
-    return next((way for way in ways if way != "decide"), "decide" if ways else None)
+    # Beside an `act` that is more than our wrapper, `decide` is a helper.
+    decides = "decide" in ways and getattr(type(bot), "act", Agent.act) is Agent.act
+    return next((way for way in ways if way != "decide"), "decide" if decides else None)
 
 
 def _has_method(bot: object, name: str) -> bool:
@@ -92,6 +96,7 @@ class BotAgent(Agent):
 
     def _look_at(self, bot: Any) -> None:
         self._way = way_of(bot)
+        self._has_act = self._way is None or "act" in _users_names(bot)
         self._has_own_copies = "with_seed" in _users_names(bot) and _has_method(bot, "with_seed")
         self.observation = None if self._way == "act" else observation_of(bot)
         if isinstance(bot, Agent):
@@ -115,7 +120,7 @@ class BotAgent(Agent):
         return other
 
     def act(self, game: Game) -> int:
-        if not _has_method(self.bot, "act"):
+        if not (self._has_act and _has_method(self.bot, "act")):
             return int(self.act_batch(self.batch_of(game))[0])
         self.require_move(game)
         action: Any = self.bot.act(game.determinize(game.seat, int(self._shared_seeds(1)[0])))
@@ -197,17 +202,22 @@ class BotAgent(Agent):
 
     @property
     def checksum(self) -> str | None:
-        """That of the bot's code, together with the bot's own `checksum` if it has one."""
+        """That of the bot's code and the weights that it holds, with its own `checksum` if any."""
         own = getattr(self.bot, "checksum", None)
-        return sha256(f"{self._description()} {own}".encode(errors="replace")).hexdigest()
+        text = f"{self._description()} {own if isinstance(own, str) else checksum_in(self.bot)}"
+        return sha256(text.encode(errors="replace")).hexdigest()
 
     def _description(self) -> str:
         return source_of(type(self.bot))
 
     @property
-    def fallbacks(self) -> int | None:
-        count = getattr(self.bot, "fallbacks", None)
-        return count if isinstance(count, int) else None
+    def fallbacks(self) -> int | None:  # type: ignore[override]
+        """Those of the bot if it is an agent, or else of the text agents that it holds."""
+        if isinstance(self.bot, Agent) and self.bot.fallbacks is not None:
+            return self.bot.fallbacks
+        held = getattr(self.bot, "__dict__", {}).values()
+        counts = [each.fallbacks for each in held if isinstance(each, TextAgent)]
+        return sum(counts) if counts else None
 
     @property
     def counts(self) -> ReplyCounts | None:
@@ -219,9 +229,9 @@ class BotAgent(Agent):
             return _plain_agent(self.bot, 0).as_network()
         return None
 
-    def compile(self) -> None:
+    def prepare(self) -> None:
         if isinstance(self.bot, Agent):
-            self.bot.compile()
+            self.bot.prepare()
 
 
 def _values_of(bot: Any, game: Game) -> dict[int, float]:
@@ -278,7 +288,9 @@ class ClassAgent(BotAgent):
         return bot
 
     def _description(self) -> str:
-        return f"{source_of(self._class)} {sorted(self._options.items())}"
+        return source_of(self._class) + json.dumps(
+            self._options, sort_keys=True, default=checksum_in
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key not in ("bot", "_valuer")}

@@ -16,7 +16,7 @@ from agents.policy import EvaluatorAgent, PolicyAgent
 from agents.sb3 import SB3Network
 from agents.search.afterstate import AfterstateAgent
 from agents.search.rollout import RolloutSearch
-from agents.search.tree import TreeSearch
+from agents.search.tree import SearchResult, TreeSearch
 from agents.storage.migrations import CHECKPOINT
 from agents.storage.trained_on import TrainedOn
 from agents.storage.vec_normalize import ObservationStatistics
@@ -139,9 +139,8 @@ def register() -> None:
         "modules": {"ModuleEvaluator": ModuleEvaluator, "StoredModule": _Part},
         "planner": {"Planner": _moved(_lookahead)},
         "search.evaluator_agents": {
-            "AfterstateAgent": _moved(_afterstates),
-            "EvaluatorAgent": _moved(lambda old: EvaluatorAgent(old["evaluator"])),
-            "TreeSearch": _moved(_tree),
+            kind.__name__: kind
+            for kind in (AfterstateAgent, EvaluatorAgent, SearchResult, TreeSearch)
         },
         "search.planner": {"Planner": _moved(_lookahead)},
         "search.value": {"ValueAgent": _moved(_lookahead)},
@@ -150,6 +149,9 @@ def register() -> None:
     }
     add_moved_modules({f"agents.{name}": contents for name, contents in modules.items()})
     _changed(Checkpoint, "architecture", _checkpoint)
+    _changed(AfterstateAgent, "player", _afterstates)
+    _changed(TreeSearch, "player", _tree)
+    _changed(EvaluatorAgent, "temperature", lambda old: EvaluatorAgent(old["evaluator"]))
     _changed(PolicyAgent, "evaluator", _policy)
     _changed(ValueAgent, "settings", _lookahead)
-    _changed(TextAgent, "retries", lambda old: SimpleNamespace(retries=RETRIES, _fallbacks=0))
+    _changed(TextAgent, "retries", lambda old: SimpleNamespace(retries=RETRIES, fallbacks=0))

@@ -66,7 +66,7 @@ class EvaluatorAgent(BatchAgent):
     def checksum(self) -> str | None:
         return getattr(self.evaluator, "checksum", None)
 
-    def compile(self) -> None:
+    def prepare(self) -> None:
         PICKING.load()
 
     def as_network(self) -> Self:
@@ -154,7 +154,8 @@ class PolicyAgent(EvaluatorAgent):
         return "score_delta" if is_solo else "margin"
 
     def judge(self, batch: BatchEnv, reward: str) -> tuple[Floats, Floats]:
-        logits, values = super().judge(batch, reward)
+        out = batch.observe()
+        logits, values = evaluated(self, out.observations, out.masks)
         if reward == self.reward or reward not in IN_VP or not self.evaluator.predicts_scores:
             return logits, values
         scores = self.values(batch)

@@ -40,7 +40,7 @@ class Recorder(Agent):
         return log_receiver(self._player)
 
     @property
-    def fallbacks(self) -> int | None:
+    def fallbacks(self) -> int | None:  # type: ignore[override]
         return self._player.fallbacks
 
     def act(self, game: Game) -> int:

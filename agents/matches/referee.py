@@ -191,7 +191,7 @@ class Referee:
     def compile_for(self, names: Iterable[str]) -> None:
         """Compiling must not count towards the first move's time."""
         for name in names:
-            self.agents[name].compile()
+            self.agents[name].prepare()
         if self.time_limit is not None:  # a user's bot may use any of them inside
             for unit in UNITS:
                 unit.load()

@@ -64,7 +64,7 @@ class AfterstateAgent(Search):
         np.maximum.at(best, (parents, actions), values)
         return best
 
-    def compile(self) -> None:
-        super().compile()
+    def prepare(self) -> None:
+        super().prepare()
         BRANCHING.load()
         PICKING.load()

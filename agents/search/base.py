@@ -35,6 +35,10 @@ class Search(BatchAgent):
         self.name = self.player.name
         self.observation = (self.as_network() or self.player).observation
 
+    def shown(self, batch: BatchEnv, rows: Int64s, seeds: Int64s) -> BatchEnv:
+        """With the secrets redrawn, so that no search or network can read them by mistake."""
+        return self.checked_rows(batch, rows).determinize(seeds)
+
     def as_network(self) -> Network | None:
         return self.player.as_network()
 
@@ -95,8 +99,8 @@ class Search(BatchAgent):
     def win_chances(self, game: Game) -> list[float] | None:
         return self.player.win_chances(game)
 
-    def compile(self) -> None:
-        self.player.compile()
+    def prepare(self) -> None:
+        self.player.prepare()
 
 
 class _UsersValues(Agent):
@@ -136,7 +140,7 @@ class _UsersValues(Agent):
 def _player_of(network: AnyNetwork) -> Agent:
     if isinstance(network, Search):
         return network.player
-    if isinstance(network, Agent):
+    if isinstance(network, Agent) and (network.as_network() or not isinstance(network, Evaluator)):
         return network
     if not isinstance(network, type | Mapping):
         if isinstance(network, Evaluator):

@@ -107,8 +107,8 @@ class RolloutSearch(Search):
                     _write(decision, row, halving.ranked.moves[best], halving)
         return decision
 
-    def compile(self) -> None:
-        super().compile()
+    def prepare(self) -> None:
+        super().prepare()
         BRANCHING.load()
 
     def _search_compiled(

@@ -106,13 +106,13 @@ class TreeSearch(Search):
         whole = SearchResult.blank(games)
         for first in range(0, len(rows), self.rows_per_call):
             part = slice(first, first + self.rows_per_call)
-            result = self._search(self.checked_rows(games, rows[part]), seeds[part])
+            result = self._search(self.shown(games, rows[part], seeds[part]), seeds[part])
             for target, found in zip(whole, result, strict=True):
                 target[rows[part]] = found  # type: ignore[index]
         return whole
 
-    def compile(self) -> None:
-        super().compile()
+    def prepare(self) -> None:
+        super().prepare()
         TREE.load()
 
     def _search(self, batch: BatchEnv, seeds: Int64s) -> SearchResult:

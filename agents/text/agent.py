@@ -33,6 +33,7 @@ class TextAgent(Agent):
     """
 
     name = "text"
+    fallbacks: int
     observation = None
     prefers_batches = False
     is_trusted = True
@@ -61,11 +62,7 @@ class TextAgent(Agent):
     def _start_afresh(self) -> None:
         self._received: Sequence[LogLine] | None = None
         self._own_moves: dict[int, OwnMoves] = {}
-        self._fallbacks = 0
-
-    @property
-    def fallbacks(self) -> int:
-        return self._fallbacks
+        self.fallbacks = 0
 
     @property
     def failures(self) -> int:
@@ -118,7 +115,7 @@ class TextAgent(Agent):
         self.counts.add(unanswered=1)
         if self.fallback == "raise":
             raise AnachronyError(f"{self.name} got no move in {self.tries} tries. {reason}")
-        self._fallbacks += 1
+        self.fallbacks += 1
         return int(self.rng.choice(game.legal_actions()))
 
     def _ask_patiently(self, prompt: str) -> object:

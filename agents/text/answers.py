@@ -75,7 +75,8 @@ def plain(text: str) -> str:
     return _MINUS.sub("-", unicodedata.normalize("NFKC", text).casefold().translate(_QUOTES))
 
 
-def answer_in(reply: str) -> Answer:
+def cleaned(reply: str) -> str:
+    """A finished reply without its reasoning and its markup."""
     text = _WRAPPING.sub("", _without_reasoning(plain(reply))).strip()
     if _is_cut_off(text):
         raise ReplyError(CUT_OFF)
@@ -84,6 +85,14 @@ def answer_in(reply: str) -> Answer:
     text = "\n".join(filter(None, lines))
     if not text:
         raise ReplyError(NO_ANSWER)
+    return text
+
+
+def is_marked(text: str) -> bool:
+    return bool(_MARK.search(text))
+
+
+def answer_in(text: str) -> Answer:
     marks = list(_MARK.finditer(text))
     return _last_marked(text, marks) if marks else Answer(_unmarked(text), [])
 

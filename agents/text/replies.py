@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import TypeAlias
 
-from agents.text.answers import CUT_OFF, DOUBT, IN_DOUBT, ReplyError, answer_in, plain
+from agents.text.answers import CUT_OFF, IN_DOUBT, ReplyError, answer_in, cleaned, is_marked, plain
 from anachrony_env import Game
 from anachrony_env.render.words.moves import move_name
 from anachrony_env.render.words.terms import alternatives
@@ -19,11 +19,24 @@ _ARTICLES = {"a", "an", "the"}
 _BEFORE_A_NUMBER = {"move", "option", "number", "action"}
 _NUMBER = re.compile(r"-?\d{1,9}")
 _REASON = re.compile(
-    r"\b(?:because|since)\b[^.;\n]*"
-    r"|(?:\n|\(|[.,-] )(?:reason|reasoning|explanation|rationale|why|this|that|it|which)\b"
+    r"\b(?:because|since)\b[^.;\n]*|\n"
+    r"|(?:\(|[.,-] )(?:reason|reasoning|explanation|rationale|why|this|that|it|which)\b"
 )
+_TAKES_BACK = re.compile(
+    r"\?|(?:^|[.!\n] ?)(?:no|nope|or)\b"
+    r"|\b(?:this|that|it)(?:'s| is| was)(?:n't| not| bad| worse)"
+    r"|\b(?:wait|actually|hmm+|oops|sorry|reconsider|correction|scratch|wrong|mistake|illegal"
+    r"|however|alternative\w*|otherwise|unless|maybe|perhaps)\b"
+)
+_SET_ASIDE = re.compile(r"\b(?:beats|than|over|instead of) (?:move |option )?\w+|\bcan \w+ later")
+_CLAUSE = re.compile(r"[^.,:;!\n]+")
+_COMMITS = re.compile(
+    r"(?P<before>(?:i think|so|but|let me|let's) )?(?P<move>.+?)"
+    r"(?P<after> it is| (?:is|looks|seems) (?:the )?(?:best|good)(?: move)?| rather than .+)?"
+)
+_CONDITION = re.compile(r"\b(?:if|unless|maybe|perhaps|might|could|would|example)\b")
 _LOOSE_NUMBER = re.compile(
-    r"(?<!era )(?<!\d)\d++(?! (?:more )?(?:water|gold|titanium|uranium|neutronium|energy|vp|morale"
+    r"(?<!era )(?<![\d+])\d++(?! (?:more )?(?:water|gold|titanium|uranium|neutronium|energy|vp|morale"
     r"|worker|exosuit|resource|scientist|engineer|administrator|genius|paradox|breakthrough))"
 )
 _SUGGESTED_FROM = 80
@@ -49,14 +62,17 @@ class ReplyReader:
 
     def read(self, reply: str) -> int:
         """The move's id."""
-        answer = answer_in(reply)
+        text = cleaned(reply)
+        if not is_marked(text) and (numbers := self._committed_to(text)):
+            return self._only(numbers)
+        answer = answer_in(text)
         reason = None if _phrase(answer.text) in self._exact else _REASON.search(answer.text)
         choice = answer.text[: reason.start()] if reason else answer.text
         numbers = self._meant_by(_phrase(choice))
         if not numbers:
             raise ReplyError(f"Its answer is not just one legal move.{self._suggestion(choice)}")
         if reason:
-            self._check_reason(answer.text, reason, numbers)
+            self._check_rest(answer.text, reason.start(), reason.end(), numbers)
         for other in map(_phrase, answer.others):
             if not numbers <= (rivals := self._started_by(other)):
                 numbers = numbers | rivals
@@ -88,15 +104,29 @@ class ReplyReader:
         is_whole = words[-1] not in ("with", "and", "or")
         return (is_start and is_whole) or any(words == (*text, *name) for text in shown)
 
-    def _check_reason(self, text: str, reason: re.Match[str], numbers: set[int]) -> None:
+    def _committed_to(self, text: str) -> set[int]:
+        """The moves that prose settles on, as in "so 3 it is". A mere mention does not count."""
+        numbers: set[int] = set()
+        for clause in _CLAUSE.finditer(text):
+            said = _COMMITS.fullmatch(clause[0].strip())
+            sentence = re.split(r"[.!\n]", text[: clause.start()])[-1]
+            if not said or not (said["before"] or said["after"]) or _CONDITION.search(sentence):
+                continue
+            if meant := self._meant_by(_phrase(said["move"])):
+                if clause.end() < len(text):
+                    self._check_rest(text, clause.end(), clause.end(), meant)
+                numbers |= meant
+        return numbers
+
+    def _check_rest(self, text: str, start: int, reason_end: int, numbers: set[int]) -> None:
         """What follows the answer must not take it back, or lead to another move."""
         if not text.endswith((".", "!", ")")):
             raise ReplyError(CUT_OFF)
-        after = text[reason.end() :]
+        after = _SET_ASIDE.sub("", text[reason_end:])
         words = f" {' '.join(_phrase(after))} "
         other_moves = (" ".join(w) for w, meant in self._exact.items() if not meant & numbers)
         if (
-            DOUBT.search(text, reason.start())
+            _TAKES_BACK.search(text, start)
             or _LOOSE_NUMBER.search(after)
             or any(f" {wording} " in words for wording in other_moves)
         ):

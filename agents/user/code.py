@@ -2,7 +2,6 @@
 
 import builtins
 import hashlib
-import inspect
 import os
 import re
 import secrets
@@ -86,16 +85,6 @@ class NamedCode:
         except (Exception, SystemExit) as error:
             cause = f"{type(error).__name__}: {error}"
             raise AnachronyError(f"{self._spec}: cannot import {where!r}: {cause}") from error
-
-
-def source_of(kind: type) -> str:
-    """The text of a class's file. In a script only the class counts, not the lines that run it."""
-    try:
-        return inspect.getsource(
-            kind if kind.__module__ == "__main__" else sys.modules[kind.__module__]
-        )
-    except (OSError, TypeError, KeyError):
-        return kind.__qualname__
 
 
 def search_last(folder: Path) -> None:

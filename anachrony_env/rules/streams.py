@@ -9,6 +9,8 @@ WORD = 0xFFFFFFFF
 DRAWS_PER_STREAM = 2**15
 COUNTERS_PER_REDRAW = 2**24
 """More than all the streams of one game have, so that a redraw shares none with a deal."""
+RESTARTED = MAX_REDRAWS - 1
+"""A real game that needs other luck has this count of redraws or the next. No look ahead has."""
 SECRETS_STREAM = FIRST_STREAMS - 1
 
 
@@ -41,15 +43,16 @@ def redraw_streams(game: State, seed: int) -> None:
     """Give a game luck that no seed deals, and that is not the luck which it had."""
     repeats = game.streams.redraws if seed == seed_of(game) else 0
     seed_streams(game, seed)
-    game.streams.redraws = repeats % MAX_REDRAWS + 1
+    game.streams.redraws = repeats % (RESTARTED - 1) + 1
 
 
 def reseed_streams(game: State, seed: int) -> None:
     """Start a position anew. It is dealt its luck, unless that could be its true future."""
-    if game.streams.redraws > 0 or seed == seed_of(game):
-        redraw_streams(game, seed)
-    else:
-        seed_streams(game, seed)
+    redraws = game.streams.redraws
+    is_own_seed = seed == seed_of(game)
+    seed_streams(game, seed)
+    if redraws > 0 or is_own_seed:
+        game.streams.redraws = RESTARTED + (is_own_seed and redraws == RESTARTED)
 
 
 def first_stream(act: int) -> int:

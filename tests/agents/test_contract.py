@@ -1,14 +1,19 @@
 """Every agent has `decide`, and its other methods agree with that."""
 
+import time
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 import agents
 import anachrony_env as an
+from agents.policy import PolicyAgent
 from tests.games import finished, sample
 from tests.measuring import bots
 
 TWO = an.GameConfig(players=2)
+POLICY = Path(__file__).parents[1] / "samples" / "checkpoint-v1.safetensors"
 SEEDED = [
     "greedy",
     "champion",
@@ -110,6 +115,67 @@ def test_a_subclass_that_overrides_decide_is_never_bypassed():
     game = an.Game(TWO, seed=0)
     assert agent.act(game) == game.legal_actions()[-1]
     assert agents.solo(agent, games=2).mean_score() == agents.solo(bots.Last, games=2).mean_score()
+
+
+def test_a_users_search_and_network_never_get_the_true_games():
+    live, seen = an.BatchEnv(TWO, 3), []
+
+    class Mine(agents.Search):
+        def decide_live(self, batch, seeds):
+            seen.extend(map(bytes, batch.states))
+            return Decides().decide(batch)
+
+    class Values:
+        def values(self, batch):
+            seen.extend(map(bytes, batch.states))
+            return np.zeros((batch.num_games, 4))
+
+    for search in Mine(Values()), agents.TreeSearch(Values(), 2), agents.RolloutSearch(Values(), 2):
+        search.decide(live)
+    assert seen
+    assert set(seen).isdisjoint(map(bytes, live.states))
+
+
+@pytest.mark.parametrize("method", ["act", "act_batch"])
+def test_an_override_of_a_built_in_agent_holds_however_it_is_asked(method):
+    agent = type("Mine", (PolicyAgent,), {method: getattr(bots.Last, method)})(POLICY)
+    expected = agents.study(bots.Last, config=TWO, games=2).mean_score()
+    for batch_size in (1, 8):
+        assert (
+            agents.study(agent, config=TWO, games=2, batch_size=batch_size).mean_score() == expected
+        )
+    batch, only = an.BatchEnv(TWO, 3), np.ones(3, bool)
+    assert agent.act_batch(batch, only).tolist() == bots.Last().act_batch(batch, only).tolist()
+
+
+def test_a_bots_own_names_mean_nothing_to_us_but_a_text_agent_inside_it_does():
+    class Counts(bots.Last):
+        fallbacks = 99
+
+    class Helped(agents.TextAgent):
+        def decide(self, reply):
+            return reply
+
+    class Wraps:
+        def __init__(self):
+            self.inner = agents.TextAgent(lambda prompt: "Hm.", tries=1)
+
+        def act(self, game):
+            return self.inner.act(game)
+
+    assert not agents.solo(Counts, Helped(lambda prompt: "1"), games=1).failures
+    with pytest.warns(UserWarning, match="were fallbacks"):
+        assert agents.solo(Wraps, games=1).failures
+
+
+@pytest.mark.parametrize("hold", [np.array, list, lambda weights: {"w": [{"x": weights[0]}]}])
+def test_a_bots_checksum_follows_the_weights_that_it_holds(hold):
+    def checksum(weight):
+        bot = bots.Dice()
+        bot.weights, bot.started = hold([weight]), time.time()
+        return agents.load(bot).checksum
+
+    assert checksum(0.5) == checksum(0.5) != checksum(0.25)
 
 
 def test_each_group_of_games_gets_a_bot_with_a_seed_of_its_own():

@@ -44,6 +44,7 @@ REAL_GAMES = {
     "redrawn twice": lambda: an.Game(TWO, seed=1).determinize(0, 0).determinize(0, 0),
     "redrawn and loaded": lambda: an.Game.from_json(an.Game(TWO, 1).determinize(0, 0).to_json()),
     "redrawn in a batch": lambda: an.BatchEnv(TWO, 1).determinize(0).game(0),
+    "resumed with its own seed": lambda: resumed(an.Game(TWO, seed=0), 0),
     "started from a position": lambda: an.BatchEnv(position=an.Game(TWO, 1), num_games=1).game(0),
 }
 REDRAWS = {
@@ -62,7 +63,7 @@ def test_a_redraw_has_another_future(real, redraw):
         assert future(REDRAWS[redraw](game, seed)) not in (future(game), future(rewound(game)))
 
 
-@pytest.mark.parametrize("real", ["dealt", "of a batch", "loaded", "started from a position"])
+@pytest.mark.parametrize("real", [name for name in REAL_GAMES if not name.startswith("redrawn")])
 @pytest.mark.parametrize("redraw", REDRAWS)
 def test_a_bot_cannot_get_back_to_the_future_from_the_copy_that_it_is_shown(real, redraw):
     game = REAL_GAMES[real]()

@@ -63,6 +63,17 @@ EARLIER_TEXT = [
     "<pondering>\nMove: 3\n</pondering>\n",
 ]
 OTHER_FORMS = [
+    "I think <N> is best, since it gives 4 Water in Era 1.",
+    "I have 6 Water and need 2 more, so <N> it is.",
+    f"Let me {WANTED}, which is worth +2 or so.",
+    "Not 3, but <N>.",
+    "No use for the Free Action: nobody is Tired.\nSo <N>.",
+    "I won't pass yet. Option <N> looks good.",
+    "<N> rather than 2",
+    "<N>\n\nIt beats 3, and I can pass later.",
+    "Move: <N>\n\nReasoning: it gives me Water and no Paradox.",
+    "I choose <N> because I cannot afford a building.",
+    "Answer: <N>\n\nGood luck!",
     "Move 1 is dear and 2 is worse. I'll go with <N> because 3 is slow.",
     "If I choose 3, I lose a Worker. I choose <N>.",
     "Water is short, so I\u2019ll pick option <N>.",
@@ -145,6 +156,8 @@ NEGATED = [
     *("If I had Gold, I would choose 3.", "For example, Move: 3", "I can't decide. Maybe pass."),
 ]
 TORN = [
+    *("2 looks good. 3 looks good.", "3 looks good, but 2 is best.", "3 is good. Wait, no."),
+    *("If I had Gold, 3 is best.", "3 looks good, but I lack the", "Move: 3\nThat is not legal."),
     *("2 or 3", "2, 3", "2 3", "2-3", "2\u20133", "2/3", "2\n3", "I choose 2 or 3", "Move: 3?"),
     *("Move: 2 or 3", "Move: 4, 1", "Move: 2 and 3", "Move: 2 then 3", "Move: 2 (or 3)"),
     *("Move: 2 or Move: 3", "Move: 2, Move: 3", "Move: 2\nor\nMove: 3", "Move: 2\nOr: Move: 3"),

@@ -32,6 +32,7 @@ class LookaheadAgent(Agent):
     value_kind = ValueKind.VP
     prefers_batches = False
     has_memory = False
+    has_action_values = True
     is_trusted = True
 
     def __init__(self, name: str, kind: LeafValue, seed: int | None = 0) -> None:
@@ -94,7 +95,7 @@ class LookaheadAgent(Agent):
     def autoplay(self, players: Mapping[int, Self], most_moves: int) -> "LookaheadSeats":
         return LookaheadSeats(self, players, most_moves)
 
-    def compile(self) -> None:
+    def prepare(self) -> None:
         LOOKAHEAD.load()
 
 
