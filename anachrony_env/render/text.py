@@ -8,11 +8,7 @@ from anachrony_env.native.record import NONE
 from anachrony_env.render import facts
 from anachrony_env.render.pieces import anomalies_of, tiles_of
 from anachrony_env.render.words import cards, terms
-from anachrony_env.render.words.ending import (
-    conditions_in_play,
-    ending,
-    era_warning,
-)
+from anachrony_env.render.words.ending import conditions_in_play, ending, era_warning
 from anachrony_env.render.words.impact import impact_of
 from anachrony_env.render.words.moves import hex_notes
 from anachrony_env.render.words.opponents import opponent_words

@@ -8,9 +8,7 @@ from anachrony_env.render.picture.canvas import NORMAL, SMALL, Rect
 from anachrony_env.render.picture.icons import ALARM, FAINT, HEXAGON, LINE, PAPER, SHADE
 from anachrony_env.render.picture.parts import Painter
 from anachrony_env.render.words import cards, terms
-from anachrony_env.render.words.ending import (
-    conditions_in_play,
-)
+from anachrony_env.render.words.ending import conditions_in_play
 from anachrony_env.render.words.moves import hex_notes
 from anachrony_env.render.words.opponents import opponent_words
 from anachrony_env.render.words.opponents.base import Objective

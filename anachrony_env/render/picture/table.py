@@ -20,12 +20,7 @@ from anachrony_env.render.picture.opponents import draw_opponent
 from anachrony_env.render.picture.parts import Painter
 from anachrony_env.render.picture.player_board import board_height, draw_frame, draw_player
 from anachrony_env.render.picture.timeline import draw_timeline, timeline_height
-from anachrony_env.render.words.ending import (
-    ending,
-    era_warning,
-    tie_break,
-    why_it_ended,
-)
+from anachrony_env.render.words.ending import ending, era_warning, tie_break, why_it_ended
 from anachrony_env.render.words.options import options_text, solo_notes
 
 WIDTH = 1440

@@ -2,15 +2,7 @@
 
 from anachrony_env.components.fingerprint import effects_of
 from anachrony_env.native.record import NONE, Array, labels
-from anachrony_env.render.words.terms import (
-    GOODS,
-    WORKERS,
-    cost_text,
-    counted,
-    listing,
-    one,
-    title,
-)
+from anachrony_env.render.words.terms import GOODS, WORKERS, cost_text, counted, listing, one, title
 from anachrony_env.rules.box import Action, Box, Effect, Quota, Script, Use
 from anachrony_env.rules.names import Fate
 from anachrony_env.rules.vocabulary import (

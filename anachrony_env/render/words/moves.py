@@ -21,15 +21,7 @@ from anachrony_env.render.words.warps import tiles_in
 from anachrony_env.rules import names
 from anachrony_env.rules.box import Use
 from anachrony_env.rules.holdings import action_of
-from anachrony_env.rules.moves import (
-    ACT_OF,
-    ACTOR_OF,
-    ARG_OF,
-    POWER_UP_ACTS,
-    SPACE_OF,
-    Act,
-    Power,
-)
+from anachrony_env.rules.moves import ACT_OF, ACTOR_OF, ARG_OF, POWER_UP_ACTS, SPACE_OF, Act, Power
 from anachrony_env.rules.names import FIRST_ADVENTURE, FIRST_LEADER, FIRST_SUPERPROJECT, Space
 from anachrony_env.rules.vocabulary import Do
 from anachrony_env.rules.warp import amount_on_tile, water_to_warp
