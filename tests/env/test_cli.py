@@ -152,7 +152,7 @@ def test_every_optional_package_names_an_extra_that_installs_it():
     imported_as = {"open_spiel": "pyspiel", "pygame_ce": "pygame"}
     installed_by = {}
     for extra, requirements in project["optional-dependencies"].items():
-        for requirement in requirements if extra != "dev" else ():
+        for requirement in () if extra in ("dev", "docs") else requirements:
             name = re.match(r"[\w-]+", requirement)[0].replace("-", "_")
             installed_by.setdefault(imported_as.get(name, name), []).append(extra)
     for package, extras in installed_by.items():
