@@ -3,9 +3,10 @@
 import re
 import shutil
 from pathlib import Path
+from typing import Any
 
 from sphinx.application import Sphinx
-from sphinx.ext.napoleon import GoogleDocstring
+from sphinx.ext.napoleon import Config, GoogleDocstring
 
 from anachrony_env import __version__
 
@@ -17,7 +18,6 @@ root_doc = "README"
 include_patterns = ["*.md", "docs/*.md"]
 exclude_patterns = [".*", "build", "runs"]
 myst_heading_anchors = 4
-smartquotes = False  # it would turn an option's two hyphens into a dash
 
 default_role = "code"
 autodoc_default_options = {"members": True, "member-order": "bysource"}
@@ -26,9 +26,15 @@ autodoc_preserve_defaults = True
 python_use_unqualified_type_names = True
 maximum_signature_line_length = 88
 toc_object_entries_show_parents = "hide"
+ARRAY_TYPES = {
+    r"~?numpy\.ndarray\[.*?numpy\.dtype\[~?numpy\.(\w+)\]\]": r"NDArray[\1]",
+    r"[~\w.]*Buffer \|.*?_NestedSequence\[complex \| bytes \| str\]": "ArrayLike",
+}
 
 html_theme = "furo"
 html_title = f"Anachrony {release}"
+html_static_path = ["site.css"]
+html_css_files = ["site.css"]
 html_copy_source = False
 html_show_copyright = False
 
@@ -48,7 +54,17 @@ def read_sections(
 ) -> None:
     """Napoleon as an extension would take whatever precedes an attribute's colon for its type."""
     if kind in ("class", "exception", "function", "method"):
-        lines[:] = GoogleDocstring(lines).lines()
+        lines[:] = GoogleDocstring(lines, Config(napoleon_use_ivar=True)).lines()
+    elif lines and lines[0].startswith("Alias for field number"):
+        lines.clear()
+
+
+def shorten_arrays(app: Sphinx, *about: Any) -> tuple[str | None, ...]:
+    """Write NumPy's types as the source does, in the signature and in the result."""
+    texts = about[-2:]
+    for spelt_out, short in ARRAY_TYPES.items():
+        texts = tuple(text and re.sub(spelt_out, short, text) for text in texts)
+    return texts
 
 
 def add_index(app: Sphinx, error: Exception | None) -> None:
@@ -59,4 +75,5 @@ def add_index(app: Sphinx, error: Exception | None) -> None:
 def setup(app: Sphinx) -> None:
     app.connect("source-read", add_contents)
     app.connect("autodoc-process-docstring", read_sections)
+    app.connect("autodoc-process-signature", shorten_arrays)
     app.connect("build-finished", add_index)

@@ -2,6 +2,8 @@
 
 import os
 import re
+import subprocess
+import sys
 import warnings
 from contextlib import chdir
 from pathlib import Path
@@ -10,6 +12,9 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
+import agents.measuring
+import anachrony_env
+import training
 from docs import make_notebook
 from tests.rules.test_coverage import RULINGS
 
@@ -53,6 +58,20 @@ def test_every_link_has_a_target(page):
         target = page.parent / file if file else page
         assert target.exists(), link
         assert not anchor or anchor in anchors(target), link
+
+
+def test_the_site_builds_without_a_warning_and_has_every_public_name(tmp_path):
+    """A page that the README does not list is a warning too."""
+    options = ["--fail-on-warning", "--quiet", "--conf-dir", "docs"]
+    build = [sys.executable, "-m", "sphinx", *options, ".", tmp_path]
+    done = subprocess.run(build, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert 'href="docs/tutorial.html"' in (tmp_path / "index.html").read_text("utf-8")
+    reference = "".join(page.read_text("utf-8") for page in tmp_path.glob("docs/api-*.html"))
+    for package in (anachrony_env, agents, agents.measuring, training):
+        for name in package.__all__:
+            entry = rf'id="[\w.]+\.{name}"' if callable(getattr(package, name)) else name
+            assert re.search(entry, reference), name
 
 
 def test_the_notebook_is_the_tutorial():
