@@ -20,7 +20,7 @@ exclude_patterns = [".*", "build", "runs"]
 myst_heading_anchors = 4
 
 default_role = "code"
-autodoc_default_options = {"members": True, "member-order": "bysource"}
+autodoc_default_options = {"members": "", "member-order": "bysource"}  # "" lets a page name fewer
 autodoc_inherit_docstrings = False
 autodoc_preserve_defaults = True
 python_use_unqualified_type_names = True
