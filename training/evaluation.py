@@ -1,23 +1,28 @@
 """How a learner's agent does as each Path, on games that training never deals."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import cycle
 from statistics import fmean
 from typing import Any
 
-import numpy as np
-
 from agents.base import Agent
 from agents.checkpoint import Checkpoint
 from agents.loading import load
-from agents.measuring.estimates import Sample, rate
-from anachrony_env import BatchEnv, Game, GameConfig
+from agents.matches.schedules import EVALUATION_SEEDS, ScheduledGame
+from agents.measuring.reports.summaries import GAMES, SCORE, WIN_RATE
+from agents.measuring.reports.tables import ResultTable, TableColumn
+from agents.measuring.run import measure_for_training
+from agents.measuring.statistics.estimates import Estimate, Sample, rate
+from agents.measuring.statistics.samples import SeatInGame, entries_of
+from anachrony_env import GameConfig
 from anachrony_env.config import PATHS
-from training.games import game_labels, seatings, win_shares
+from training.games import game_labels, seatings
 
+MEAN_SCORE = SCORE._replace(title="Mean score")
+LEARNER = "the learner"
 FINAL_SEEDS = 0
-TUNING_SEEDS = 2**40
+TUNING_SEEDS = EVALUATION_SEEDS
 """The first seed of the periodic evaluations, whose games differ from the final table's."""
 
 
@@ -39,7 +44,7 @@ class PathResult:
     wins: Sample = field(default=(), repr=False)
     """Each game's seed and share of the win."""
     caveats: tuple[str, ...] = ()
-    """Why either side may play this game below its strength."""
+    """Why either side may play this game below its strength, and any fallbacks and failures."""
 
     def to_dict(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "wins"}
@@ -68,6 +73,27 @@ def all_paths(rows: Sequence[PathResult]) -> PathResult:
     )
 
 
+def final_table(rows: Sequence[PathResult]) -> ResultTable:
+    """For the rows of one game and one opponent."""
+    first = rows[0]
+    par = f"; par is {first.par:.0%}" if first.par else ""
+    best = TableColumn("opponent_score", "Best opponent", "number")
+    columns = TableColumn("path", "Path", "name"), GAMES, WIN_RATE, MEAN_SCORE, best
+    cells = [
+        (
+            row.path,
+            row.games,
+            Estimate(row.win_rate, *row.interval, row.games),
+            row.score,
+            row.opponent_score,
+        )
+        for row in ([*rows, all_paths(rows)] if len(rows) > 1 else rows)
+    ]
+    title = f"{first.game}, against {first.opponent}{par}"
+    caveats = [f"Caveat: {caveat}." for caveat in first.caveats]
+    return ResultTable("paths", title, columns, cells, caveats=caveats)
+
+
 def evaluate(
     agent: Agent,
     opponent: Agent,
@@ -78,15 +104,51 @@ def evaluate(
     checkpoint: Checkpoint | None = None,
 ) -> list[PathResult]:
     """Play `count` games of each kind as each Path, or as the one Path, in every seat in turn."""
+    agent = load(agent)
+    opponent = load(opponent)
     seeds = range(first_seed, first_seed + count)
-    results = []
+    rival = f"the opponent {opponent.name}"
+    rows = []
     for game, label in game_labels(games).items():
-        caveats = caveats_in(game, agent, opponent, checkpoint)
-        for name in [path] if path else PATHS:
-            if seatings(game, name):
-                players = load(agent).with_seed(first_seed), load(opponent).with_seed(first_seed)
-                results.append(replace(_match(*players, game, label, name, seeds), caveats=caveats))
-    return results
+        is_solo = game.players == 1
+        paths = [name for name in ([path] if path else PATHS) if seatings(game, name)]
+        players = {LEARNER: agent} if is_solo else {LEARNER: agent, rival: opponent}
+        results = measure_for_training(players, game, _schedule(game, paths, seeds, rival))
+        caveats = (*caveats_in(game, agent, opponent, checkpoint), *results.lapses())
+        against = game.opponent.replace("_", " ").title() if is_solo else opponent.name
+        seats = [each for each in entries_of(results.counted_games) if each.seat.agent == LEARNER]
+        for name in paths:
+            own = [each for each in seats if each.seat.path == name]
+            wins = tuple((played.seed, seat.win) for played, seat in own)
+            rows.append(
+                PathResult(
+                    game=label,
+                    path=name,
+                    opponent=against,
+                    games=len(own),
+                    win_rate=fmean(seat.win for _, seat in own),
+                    score=fmean(seat.score for _, seat in own),
+                    opponent_score=fmean(map(_best_other_score, own)),
+                    par=None if is_solo else 1 / game.players,
+                    interval=rate(wins)[1:3],
+                    wins=wins,
+                    caveats=caveats,
+                )
+            )
+    return rows
+
+
+def _schedule(
+    game: GameConfig, paths: Iterable[str], seeds: range, rival: str
+) -> Iterator[ScheduledGame]:
+    for path in paths:
+        for seed, (own, config) in zip(seeds, cycle(seatings(game, path).items())):
+            lineup = tuple(LEARNER if seat == own else rival for seat in range(game.players))
+            yield ScheduledGame(config, seed, lineup)
+
+
+def _best_other_score(entry: SeatInGame) -> int:
+    return max(seat.score for seat in entry.game.seats if seat is not entry.seat)
 
 
 def caveats_in(
@@ -95,39 +157,6 @@ def caveats_in(
     """An agent of a user's learner may not know what it was trained on, but its checkpoint does."""
     own = agent.caveats(game) or (checkpoint.caveats(game) if checkpoint else ())
     return (*own, *(opponent.caveats(game) if game.players > 1 else ()))
-
-
-def _match(
-    agent: Agent, opponent: Agent, game: GameConfig, label: str, path: str, seeds: range
-) -> PathResult:
-    seated = list(zip(seeds, cycle(seatings(game, path).items())))
-    seats = np.array([seat for _, (seat, _) in seated])
-    batch = BatchEnv.from_games(Game(config, seed, "numba") for seed, (_, config) in seated)
-    out = batch.observe()
-    while (live := out.seats >= 0).any():
-        actions = np.zeros(len(seeds), np.int64)
-        for player, turn in ((agent, out.seats == seats), (opponent, live & (out.seats != seats))):
-            if turn.any():
-                actions[turn] = player.act_batch(batch, turn)[turn]
-        out = batch.step(actions, out)
-    scores = batch.scores()
-    is_own = np.arange(scores.shape[1]) == seats[:, None]
-    best_others = scores[~is_own].reshape(len(seeds), -1).max(1)
-    against = game.opponent.replace("_", " ").title() if game.players == 1 else opponent.name
-    shares = win_shares(batch)[is_own].tolist()
-    wins = tuple(zip(seeds, shares, strict=True))
-    return PathResult(
-        game=label,
-        path=path,
-        opponent=against,
-        games=len(seeds),
-        win_rate=fmean(shares),
-        score=fmean(scores[is_own]),
-        opponent_score=fmean(best_others),
-        par=1 / game.players if game.players > 1 else None,
-        interval=rate(wins)[1:3],
-        wins=wins,
-    )
 
 
 def as_metrics(results: Sequence[PathResult]) -> dict[str, float]:

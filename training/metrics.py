@@ -31,7 +31,9 @@ class MetricsLog:
     """Rows logged after `steps` are dropped, since a resumed run plays those rounds again."""
 
     def __init__(self, folder: Path, steps: int, outputs: Outputs, caveats: Sequence[str]) -> None:
-        self._folder, self._outputs, self._caveats = folder, outputs, caveats
+        self._folder = folder
+        self._outputs = outputs
+        self._caveats = caveats
         rows = [row for row in read_metrics(folder) if steps and row["steps"] <= steps]
         self._evaluations = [row for row in rows if "evaluation/win_rate" in row]
         self._lines = GrowingFile(folder / METRICS, outputs)

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from statistics import fmean
 from typing import TextIO, cast
@@ -32,6 +32,8 @@ from training.evaluation import (
     as_metrics,
     caveats_in,
     evaluate,
+    final_table,
+    matches,
 )
 from training.games import game_labels
 from training.learner import Learner, Setup, learner_module
@@ -45,6 +47,8 @@ EVALUATIONS = 10
 
 @dataclass(frozen=True)
 class TrainingResult:
+    """How a finished run plays. Printing it gives the final tables."""
+
     folder: Path
     steps: int
     seconds: float
@@ -64,6 +68,12 @@ class TrainingResult:
     def score(self) -> float:
         return fmean(row.score for row in self.paths)
 
+    def __str__(self) -> str:
+        tables = [str(final_table(rows)) for rows in matches([*self.paths, *self.further])]
+        speed = f"{self.steps / self.seconds:,.0f} a second"
+        total = f"{self.steps:,} steps in {self.seconds:,.0f} s ({speed})."
+        return "\n\n".join([*tables, f"{total} The weights are in {self.folder}."])
+
 
 @unchanging_code()
 def train(
@@ -73,14 +83,22 @@ def train(
     ray: str | None = None,
     quiet: bool = False,
 ) -> TrainingResult:
-    """Train to the end of the budget. Ctrl-C saves, and then raises `KeyboardInterrupt`."""
+    """Train to the end of the budget. Ctrl-C saves, and then raises `KeyboardInterrupt`.
+
+    Args:
+        config: What `load_config` gives.
+        out: The run's folder. By default it is a new one in `runs/`.
+        resume: Go on from the folder's last save, with the settings that it stored.
+        ray: The address of a Ray cluster that collects the games.
+        quiet: Print no progress.
+    """
     folder = files.default_folder(config.name, resume) if out is None else as_path(out)
     files.check_folder(folder, config, resume)
-    run = config.run
+    begun = files.as_begun(folder, config)
+    run = begun.run
     continuing = resume and (folder / files.STATE).exists()
     start = _start(run.start_from) if run.start_from and not continuing else None
-    setup = Setup(config.training_games, run.steps, run.seed, config.threads, run.path, start, ray)
-    begun = files.as_begun(folder, config)
+    setup = Setup(begun.training_games, run.steps, run.seed, begun.threads, run.path, start, ray)
     with closing(learner_module(run.learner).create(begun.settings, setup)) as learner:
         # Whatever can be refused is refused before the folder is made.
         console = Console(file=cast(TextIO, Messages()), quiet=quiet)
@@ -98,11 +116,18 @@ def _start(name: str) -> Checkpoint:
     return replace(Checkpoint.load(NETWORKS.get(name, name)), source=name)
 
 
+def _caveats_of(rows: Sequence[PathResult]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(f"{row.game}: {caveat}" for row in rows for caveat in row.caveats))
+
+
 class _Trainer:
     """Takes a run from its start, or from its last save, to its end or an interruption."""
 
     def __init__(self, config: RunConfig, learner: Learner, folder: Path, console: Console) -> None:
-        self.config, self.learner, self.folder, self.console = config, learner, folder, console
+        self.config = config
+        self.learner = learner
+        self.folder = folder
+        self.console = console
         self.seconds = 0.0
         self.best = [-1.0, 0.0]
         """The best evaluation so far: its win rate, then its score."""
@@ -121,9 +146,11 @@ class _Trainer:
         for game in self.config.evaluation_games:
             checkpoint.check(game)
 
-    def caveats(self) -> tuple[str, ...]:
-        """Those of the periodic evaluations."""
-        agent, checkpoint = self.learner.agent(), self.learner.checkpoint()
+    @cached_property
+    def logged_caveats(self) -> tuple[str, ...]:
+        """Those of the periodic evaluations that are known before any game."""
+        agent = self.learner.agent()
+        checkpoint = self.learner.checkpoint()
         return tuple(
             f"{label}: {caveat}"
             for game, label in game_labels(self.config.evaluation_games).items()
@@ -134,8 +161,8 @@ class _Trainer:
         file = self.folder / files.STATE
         try:
             snapshot = load_snapshot(file)
-            self.seconds, self.best = float(snapshot["seconds"]), list(snapshot["best"])
-            self.saved_best = self.best
+            self.seconds = float(snapshot["seconds"])
+            self.saved_best = self.best = list(snapshot["best"])
             self.learner.restore(snapshot["learner"])
         except CheckpointError:
             raise
@@ -158,15 +185,17 @@ class _Trainer:
         self.saved_best = self.best
 
     def checkpoint(self) -> Checkpoint:
-        checkpoint, run = self.learner.checkpoint(), self.config.run
+        checkpoint = self.learner.checkpoint()
+        run = self.config.run
         origin = {"learner": run.learner, "steps": self.learner.steps, "path": run.path}
         return replace(checkpoint, extras={**origin, **checkpoint.extras})
 
     def train(self) -> None:
-        learner, run = self.learner, self.config.run
+        learner = self.learner
+        run = self.config.run
         every = self.config.evaluation.every or max(run.steps // EVALUATIONS, 1)
         self.say(f"Training in {self.folder}, from step {learner.steps:,} of {run.steps:,}.")
-        log = MetricsLog(self.folder, learner.steps, self.outputs, self.caveats())
+        log = MetricsLog(self.folder, learner.steps, self.outputs, self.logged_caveats)
         with _deferred_interrupt() as interrupted, self.progress_bar() as bar:
             task = bar.add_task(self.config.name, total=run.steps, completed=learner.steps)
             saved_at = -math.inf  # a first save shows at once whether saving works
@@ -199,7 +228,8 @@ class _Trainer:
                     raise AnachronyError(f"{error}; free it, and go on with --resume") from None
 
     def timed_round(self) -> dict[str, float]:
-        before, began = self.learner.steps, time.perf_counter()
+        before = self.learner.steps
+        began = time.perf_counter()
         numbers = self.learner.advance()
         seconds = time.perf_counter() - began
         self.seconds += seconds
@@ -209,25 +239,32 @@ class _Trainer:
     def evaluate(
         self, opponent: Agent, games: Sequence[GameConfig], count: int, first_seed: int
     ) -> list[PathResult]:
-        agent, checkpoint = self.learner.agent(), self.learner.checkpoint()
+        agent = self.learner.agent()
+        checkpoint = self.learner.checkpoint()
         return evaluate(agent, opponent, games, self.config.run.path, count, first_seed, checkpoint)
 
     def periodic_evaluation(self) -> dict[str, float]:
-        games, count = self.config.evaluation_games, self.config.evaluation.games_per_path
+        count = self.config.evaluation.games_per_path
         try:
-            numbers = as_metrics(self.evaluate(self.opponent, games, count, TUNING_SEEDS))
+            rows = self.evaluate(self.opponent, self.config.evaluation_games, count, TUNING_SEEDS)
         except Exception:
             self.save()  # an opponent's failure does not spoil what has been learned
             raise
+        numbers = as_metrics(rows)
         result = wins, score = [numbers["evaluation/win_rate"], numbers["evaluation/score"]]
         self.say(f"step {self.learner.steps:,}: wins {wins:.1%}, mean score {score:.1f}")
+        for caveat in _caveats_of(rows):
+            if caveat not in self.logged_caveats:
+                self.say(f"Caveat: {caveat}.")
         if result > self.best:
             self.best = result
             self.outputs.write(files.BEST, partial(self.save_best, self.checkpoint()))
         return numbers
 
     def finish(self) -> TrainingResult:
-        config, steps, further = self.config, self.learner.steps, []
+        config = self.config
+        steps = self.learner.steps
+        further = []
         games = [game for game in config.evaluation_games if game.players > 1]
         count = config.evaluation.final_games_per_path
         with self.console.status("Playing the final games"):
@@ -245,7 +282,7 @@ class _Trainer:
         )
         self.outputs.write(files.RESULTS, write)
         self.outputs.retry()
-        return TrainingResult(self.folder, steps, self.seconds, paths, further, self.caveats())
+        return TrainingResult(self.folder, steps, self.seconds, paths, further, _caveats_of(paths))
 
     def say(self, text: str) -> None:
         self.console.print(text, markup=False, highlight=False, soft_wrap=True)

@@ -17,10 +17,12 @@ import numpy as np
 import typer
 from numpy.typing import NDArray
 
-from agents.base import Agent
 from agents.baselines import WEIGHT_FILES, WEIGHT_NAMES, heuristic, read_weights
+from agents.matches.schedules import EVALUATION_SEEDS, ScheduledGame
+from agents.measuring import Results
+from agents.measuring.run import measure_for_training
 from agents.search.lookahead.heuristic import WeightSet
-from anachrony_env import AnachronyError, BatchEnv, GameConfig, StandInWarning
+from anachrony_env import AnachronyError, GameConfig, StandInWarning
 from anachrony_env.config import PATHS
 from anachrony_env.io.writing import write_atomically
 from anachrony_env.native.record import Floats
@@ -52,50 +54,48 @@ with warnings.catch_warnings(action="ignore", category=StandInWarning):
     }
 SOLO_GAMES = 20
 """As each Path."""
+FIRST_SEED = 2 * EVALUATION_SEEDS
+"""Above those of the measurements, and of training's evaluations."""
 
 
-def final_scores(agent: Agent, config: GameConfig, games: int, seed: int) -> NDArray[np.int32]:
-    batch = BatchEnv(config, games, seed, auto_reset=False)
-    out = batch.observe()
-    scores = np.zeros_like(out.scores)
-    while (out.seats >= 0).any():
-        out = batch.step(agent.act_batch(batch), out)
-        scores[out.dones] = out.scores[out.dones]
-    return scores
+def play(weights: Floats, config: GameConfig, games: int, generation: int) -> Results:
+    first = FIRST_SEED + generation * games
+    lineup = ("heuristic",) * config.players
+    schedule = [ScheduledGame(config, seed, lineup) for seed in range(first, first + games)]
+    return measure_for_training({"heuristic": heuristic(weights=weights)}, config, schedule)
 
 
-def fitness(weight_set: WeightSet, seed: int, weights: Floats) -> float:
+def fitness(weight_set: WeightSet, generation: int, weights: Floats) -> float:
     """The mean margin over a solo opponent, and the mean score in games against itself."""
     if weight_set == WeightSet.CHRONOBOT:
-        return chronobot_fitness(seed, weights)
+        return chronobot_fitness(generation, weights)
     total = 0.0
     for config, games, share in TRIALS[weight_set]:
-        scores = final_scores(heuristic(seed, weights), config, games, seed)
-        total += share * (scores[:, 0] - scores[:, 1] if config.players == 1 else scores).mean()
+        results = play(weights, config, games, generation)
+        mean = results.mean_margin() if config.players == 1 else results.mean_score()
+        total += share * mean.value
     return total
 
 
-def chronobot_fitness(seed: int, weights: Floats) -> float:
+def chronobot_fitness(generation: int, weights: Floats) -> float:
     """A smooth win rate against the Normal Chronobot, in which the weakest Path counts most."""
     rates = []
     for path in PATHS:
-        config = GameConfig(players=1, paths=(path,))
-        scores = final_scores(heuristic(seed, weights), config, SOLO_GAMES, seed)
-        rates.append(50 + 50 * np.tanh((scores[:, 0] - scores[:, 1]) / 12).mean())
+        results = play(weights, GameConfig(players=1, paths=(path,)), SOLO_GAMES, generation)
+        margins = np.array([game.seats[0].score - game.seats[1].score for game in results.games])
+        rates.append(50 + 50 * np.tanh(margins / 12).mean())
     return float(np.mean(rates) + min(rates)) / 2
 
 
 def as_toml(weights: Floats) -> str:
     lines = (f"{name} = {weight:.3f}" for name, weight in zip(WEIGHT_NAMES, weights, strict=True))
-    heading = (
-        "# Written by training/tune_heuristic.py. agents/lookahead/heuristic.py explains each."
-    )
+    heading = "# Tuned by CMA-ES. agents/search/lookahead/heuristic.py explains each."
     return "\n".join([heading, *lines, ""])
 
 
-def chosen_set(solo: bool, opponent: str | None) -> WeightSet:
+def chosen_set(opponent: str | None) -> WeightSet:
     if opponent is None:
-        return WeightSet.CHRONOBOT if solo else WeightSet.GENERAL
+        return WeightSet.GENERAL
     try:
         return WeightSet[GameConfig(players=1, opponent=opponent).opponent.upper()]
     except AnachronyError as error:
@@ -103,17 +103,13 @@ def chosen_set(solo: bool, opponent: str | None) -> WeightSet:
 
 
 def main(
-    solo: Annotated[bool, typer.Option(help="The same as --opponent chronobot.")] = False,
     opponent: Annotated[str | None, typer.Option(help="Tune this solo opponent's set.")] = None,
     generations: int = 60,
     threads: int = 2,
 ) -> None:
-    weight_set, guesses = chosen_set(solo, opponent), read_weights(GUESSES)
-    start = (
-        guesses
-        if weight_set == WeightSet.GENERAL
-        else read_weights(WEIGHT_FILES[WeightSet.GENERAL])
-    )
+    weight_set = chosen_set(opponent)
+    guesses = read_weights(GUESSES)
+    start = read_weights(WEIGHT_FILES[WeightSet.GENERAL]) if opponent else guesses
     # Only games against the Chronossus have Objectives.
     for_objectives = np.char.startswith(WEIGHT_NAMES, "objective_")
     start = np.where(for_objectives, guesses * (weight_set == WeightSet.CHRONOSSUS), start)

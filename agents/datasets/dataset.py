@@ -9,34 +9,21 @@ from dataclasses import asdict, dataclass, field
 from io import BytesIO
 from math import prod
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
+from agents.datasets.migrations import FORMAT
 from agents.matches.outcomes import Count, Failure, Text
-from agents.matches.stored import RecordedSetup, read_checked, without_forfeits
+from agents.matches.stored import RecordedSetup, read_checked
 from agents.storage.tensor_files import Arrays
 from anachrony_env import SCORE_LINES, AnachronyError
 from anachrony_env.errors import unknown
-from anachrony_env.io.formats import Format
 from anachrony_env.io.paths import FilePath, as_path
 from anachrony_env.io.writing import write_atomically
 from anachrony_env.rules.names import MAX_SEATS
 
-
-def _with_options(old: dict[str, Any]) -> dict[str, Any]:
-    """Earlier exports had none of these options, and did not record their seed or lineup."""
-    off = dict.fromkeys(("deal_leaders", "action_values", "score_sheets"), False)
-    return old | off | {"observation": "raw", "seed": None, "lineup": None}
-
-
-def _with_origins(old: dict[str, Any]) -> dict[str, Any]:
-    """Earlier exports recorded only the names of their agents."""
-    return old | {"checksums": None, "caveats": [], "own_moves": {}, "fallbacks": []}
-
-
-FORMAT = Format("anachrony-dataset", [without_forfeits, _with_options, _with_origins])
 MANIFEST = "dataset.json"
 MAX_CHUNK = 2**20
 _MANIFEST_BYTES = 2**28
@@ -59,6 +46,8 @@ class Fallback:
 
 @dataclass(frozen=True)
 class Manifest:
+    """What `dataset.json` holds: the options of the export, who played, and the chunks."""
+
     version: Text
     encoding_version: Count
     """The `ENCODING_VERSION` of its observations and action ids."""
@@ -77,6 +66,8 @@ class Manifest:
     checksums: tuple[Text | None, ...] | None
     """That of each of `agents`. None if they were not recorded."""
     caveats: tuple[Text, ...]
+    built_in: dict[Text, Text] = field(default_factory=dict)
+    """For each agent that is an unchanged built-in one, its lasting name."""
     games: Count = 0
     chunks: tuple[Annotated[int, Field(ge=1, le=2 * MAX_CHUNK)], ...] = ()
     """The number of rows in each."""
@@ -145,7 +136,13 @@ def save_chunk(file: Path, arrays: Arrays) -> None:
 
 
 class Dataset:
-    """What `export` wrote. Iterating reads one chunk at a time, as arrays by name."""
+    """What `export` wrote. Iterating reads one chunk at a time, as arrays by name.
+
+    `len(dataset)` is the number of chunks, and `dataset[n]` reads one.
+
+    Args:
+        folder: The `out` of an export.
+    """
 
     def __init__(self, folder: FilePath) -> None:
         self.folder = as_path(folder)
@@ -153,6 +150,7 @@ class Dataset:
 
     @property
     def rows(self) -> int:
+        """The number of decisions in all its chunks."""
         return sum(self.manifest.chunks)
 
     def __len__(self) -> int:
@@ -165,9 +163,16 @@ class Dataset:
         return self.read(number)
 
     def read(self, number: int, names: str | Iterable[str] | None = None) -> Arrays:
-        """One chunk, or only the arrays of it that are named."""
-        number, names = range(len(self))[number], self.manifest.checked_names(names)
-        file, rows = chunk_file(self.folder, number), self.manifest.chunks[number]
+        """One chunk's arrays by name. `manifest.arrays` has the type and shape of their rows.
+
+        Args:
+            number: The chunk, from 0.
+            names: The arrays to read, by default all.
+        """
+        number = range(len(self))[number]
+        names = self.manifest.checked_names(names)
+        file = chunk_file(self.folder, number)
+        rows = self.manifest.chunks[number]
         try:
             if not file.is_file():
                 raise ValueError("there is no such file")
@@ -179,7 +184,8 @@ class Dataset:
     def _array(self, archive: zipfile.ZipFile, name: str, rows: int) -> np.ndarray:
         """Its size is checked first, so that a damaged file cannot fill the memory."""
         kind, row_shape = self.manifest.arrays[name]
-        shape, dtype = (rows, *row_shape), np.dtype(kind)
+        shape = (rows, *row_shape)
+        dtype = np.dtype(kind)
         wrong = ValueError(f"{name} is not {dtype} of shape {shape}")
         spare = archive.getinfo(f"{name}.npy").file_size - prod(shape) * dtype.itemsize
         with archive.open(f"{name}.npy") as member:

@@ -1,37 +1,25 @@
 """`export`: games as arrays, for imitation and offline learning."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
-from functools import partial
+from collections import deque
+from collections.abc import Iterator
 from itertools import compress, islice
 
-from agents.base import Agent, AgentUnavailableError
+import numpy as np
+
+from agents.base import AgentUnavailableError
+from agents.datasets import resuming
 from agents.datasets.dataset import MAX_CHUNK, Dataset, Manifest
-from agents.datasets.recorder import Note, Recorder, require_action_values
-from agents.datasets.resuming import games_missing, require_same_agents, require_same_options
-from agents.datasets.trajectories import Trajectory, trajectory
 from agents.datasets.writing import DatasetWriter, open_for_writing
 from agents.loading import AgentLike
-from agents.matches import running
-from agents.matches.entrants import enter
-from agents.matches.outcomes import Failure, warn_of
-from agents.matches.referee import Referee, checked_time_limit
-from agents.matches.schedules import (
-    GAMES,
-    MAX_GAMES,
-    TRAINING_SEEDS,
-    DuplicateSchedule,
-    ScheduledGame,
-    config_for,
-)
+from agents.matches import workers
+from agents.matches.entrants import built_in_names, caveats_of, enter
+from agents.matches.groups import Group, grouped
+from agents.matches.outcomes import warn_of
+from agents.matches.referee import PlayedGame, Referee
+from agents.matches.schedules import GAMES, MAX_GAMES, TRAINING_SEEDS, DuplicateSchedule, config_for
 from agents.matches.stored import RecordedSetup
 from agents.text.agent import warn_of_replies
-from anachrony_env import (
-    ENCODING_VERSION,
-    GameConfig,
-    __version__,
-    layout,
-)
+from anachrony_env import ENCODING_VERSION, AnachronyError, GameConfig, __version__, layout
 from anachrony_env.arguments import reward_kind, whole_number
 from anachrony_env.encoding.observation import checked_observation
 from anachrony_env.io.paths import FilePath
@@ -57,99 +45,101 @@ def export(
     threads: int | None = None,
     progress: bool = True,
     time_limit: float | None = None,
+    batch_size: int | None = None,
 ) -> Dataset:
-    """Write every decision of `games` games, seated as in `arena`, to a new folder.
+    """Write every decision of some games, seated as in `arena`, to a folder.
 
-    A chunk ends with the game that fills `chunk_rows`. One chunk is in memory at a time. Each
-    `seed` has games of its own, none of which any measurement uses. Ctrl-C keeps the finished ones,
-    and `resume` plays those that the folder lacks, if its options and agents are the same.
-
-    `action_values` adds the deciding agent's value of each action, and `score_sheets` adds every
-    seat's final score sheet and reward. Neither changes the games.
+    Args:
+        *agents: Whatever `agents.load` takes.
+        out: The folder. Without `resume`, it must hold no data set.
+        config: The game. By default each agent has a seat, up to four.
+        games: How many games the data set is to have.
+        seed: Each seed has games of its own, none of which any measurement plays.
+        reward: What the returns sum: `"win"`, `"rank"`, `"margin"` or `"score_delta"`.
+        observation: `"raw"` or `"features"`.
+        deal_leaders: Deal the Leaders by the seed, where otherwise the agents pick them.
+        action_values: Add the deciding agent's values, in the shape `(rows, actions)`.
+        score_sheets: Add each seat's final score sheet and reward.
+        resume: Play the games that the folder lacks, if its options and agents are the same.
+        chunk_rows: A chunk ends with the game that fills this many rows.
+        threads: By default one for each core, up to 8.
+        progress: Show a bar on a terminal.
+        time_limit: Seconds for one move, after which the game fails.
+        batch_size: The most games that an agent moves in at once, by default 256.
     """
     config = config_for(agents, config)
     games = whole_number("games", games, 1, MAX_GAMES)
     stream = whole_number("seed", seed, 0, TRAINING_SEEDS // _SEEDS_PER_EXPORT - 1)
     chunk_rows = whole_number("chunk_rows", chunk_rows, 1, MAX_CHUNK)
-    reward, observation = reward_kind(reward).name.lower(), checked_observation(observation)
+    reward = reward_kind(reward).name.lower()
+    observation = checked_observation(observation)
     players, lineup = enter(agents)
-    referee = Referee(players, time_limit=checked_time_limit(time_limit))
-    threads = running.threads_for(referee, threads)
+    referee = Referee(players, time_limit, batch_size, action_values=action_values)
+    threads = referee.threads(threads)
     duplicates = DuplicateSchedule(config, lineup, deal_leaders=deal_leaders)
-    for agent in players.values():
-        for seated in duplicates.configs:
-            agent.check(seated)
-    if action_values:
-        require_action_values(players.values())
+    caveats = [text for seated in duplicates.configs for _, text in caveats_of(players, seated)]
+    if action_values and not any(agent.has_action_values for agent in players.values()):
+        raise AnachronyError(
+            "action_values: none of these agents has any; champion, heuristic and searches do"
+        )
     encoding = layout(config, observation)
     manifest = Manifest(
         version=__version__,
         encoding_version=ENCODING_VERSION,
         setup=RecordedSetup.of(config),
-        agents=(*players,),
+        agents=tuple(players),
         reward=reward,
         observation_size=encoding.size,
         action_count=encoding.action_count,
         observation=observation,
         seed=stream,
-        lineup=(*lineup,),
+        lineup=tuple(lineup),
         deal_leaders=bool(deal_leaders),
         action_values=bool(action_values),
         score_sheets=bool(score_sheets),
         checksums=tuple(agent.checksum for agent in players.values()),
-        caveats=_caveats(players.values(), duplicates.configs),
+        caveats=tuple(dict.fromkeys(caveats)),
+        built_in=built_in_names(players),
         own_moves={name: 0 for name, agent in players.items() if agent.fallbacks is not None},
     )
     first_seed = TRAINING_SEEDS + stream * _SEEDS_PER_EXPORT
+    alone = resuming.games_played_alone(manifest)
 
-    def replay(number: int) -> list[int]:
-        scheduled = next(islice(duplicates.starting_at(first_seed), number, None))
-        return referee.play(number, scheduled).actions
+    def groups() -> Iterator[Group]:
+        """From one stretch of the schedule at a time, which bounds the games that wait."""
+        schedule = compress(enumerate(duplicates.starting_at(first_seed)), missing)
+        yield from ([game] for game in islice(schedule, missing[:alone].sum()))
+        while stretch := list(islice(schedule, referee.batch_size * config.players)):
+            unwritten.extend(number for number, _ in stretch)
+            yield from grouped(stretch, referee.group_size)
 
-    def keep(game: Trajectory | Failure) -> None:
-        writer.add(game)
+    def keep(played: PlayedGame) -> None:
+        batch_errors.update(played.batch_errors)
+        ended[played.result.number] = played
+        while unwritten and unwritten[0] in ended:
+            writer.add(ended.pop(unwritten.popleft()))
         advance()
 
+    batch_errors: dict[str, str] = {}
+    ended: dict[int, PlayedGame] = {}
     with open_for_writing(out, manifest, resume) as earlier:
-        require_same_options(earlier, manifest)
-        require_same_agents(earlier, players, replay)
-        missing = games_missing(earlier, games)
-        matches = compress(enumerate(duplicates.starting_at(first_seed)), missing)
+        resuming.require_same_options(earlier, manifest)
+        resuming.require_same_agents(earlier, referee, duplicates.starting_at(first_seed))
+        missing = resuming.games_missing(earlier, games)
+        unwritten = deque(np.flatnonzero(missing[:alone]).tolist())
         writer = DatasetWriter(earlier, manifest, chunk_rows)
         try:
-            with running.progress_bar("export", int(missing.sum()), progress) as advance:
-                running.on_threads(partial(_play, manifest, referee), matches, keep, threads)
-        except AgentUnavailableError as error:
-            raise AgentUnavailableError(
-                f"{out} is unfinished, and can be resumed: {error}"
-            ) from error
+            with workers.progress_bar("export", int(missing.sum()), progress) as advance:
+                workers.on_threads(referee, groups(), keep, threads)
+        except (KeyboardInterrupt, AgentUnavailableError) as error:
+            for number in sorted(ended):
+                writer.add(ended[number])
+            if isinstance(error, KeyboardInterrupt):
+                raise
+            message = f"{out} is unfinished, and can be resumed: {error}"
+            raise AgentUnavailableError(message) from error
         finally:
             writer.flush()
-    warn_of(writer.manifest.failures, games)
-    warn_of_replies(players, stacklevel=3)
+    warn_of(writer.manifest.failures, games, batch_errors, stacklevel=2)
+    warn_of_replies(players, stacklevel=2)
     return Dataset(writer.folder)
-
-
-def _caveats(agents: Iterable[Agent], configs: Sequence[GameConfig]) -> tuple[str, ...]:
-    every = (caveat for agent in agents for config in configs for caveat in agent.caveats(config))
-    return tuple(dict.fromkeys(every))
-
-
-def _play(
-    manifest: Manifest,
-    referee: Referee,
-    game: tuple[int, ScheduledGame],
-    stopped: Callable[[], bool],
-) -> Iterator[Trajectory | Failure]:
-    notes: list[Note] = []
-    if manifest.action_values or manifest.own_moves:
-        recorders = {
-            name: Recorder(agent, notes, manifest.action_values)
-            for name, agent in referee.agents.items()
-        }
-        referee = replace(referee, agents=recorders)
-    played = referee.play(*game, stopped)
-    if isinstance(played.result, Failure):
-        yield played.result
-    else:
-        yield trajectory(manifest, *game, played.actions, notes)

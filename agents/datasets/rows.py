@@ -22,9 +22,11 @@ class _Piece(NamedTuple):
 class ShuffledRows(IterableDataset[Arrays]):
     """Every row once, as arrays by name, in a new order on each pass. Torch's seed fixes them.
 
-    Under `torch.distributed` each rank gets a share of the same length, unless `split_ranks` is
-    off. Its chunks are shuffled and shared among the loader's workers. Each worker reads
-    `chunks_in_memory` of them at a time, and shuffles their rows together.
+    Args:
+        dataset: A `Dataset`, or its folder.
+        names: The arrays to read, by default all.
+        chunks_in_memory: How many chunks a loader's worker reads at a time, to mix their rows.
+        split_ranks: Under `torch.distributed`, give each rank a share of the same length.
     """
 
     def __init__(
@@ -61,9 +63,10 @@ class ShuffledRows(IterableDataset[Arrays]):
             # All workers must agree on the order. Persistent ones keep their seed for every pass.
             self._worker_passes += 1
             seed = [worker.seed - worker.id, self._worker_passes]
-            share, shares = worker.id, worker.num_workers
         else:
-            seed, share, shares = [int(torch.randint(2**62, ()))], 0, 1
+            seed = [int(torch.randint(2**62, ()))]
+        share = worker.id if worker else 0
+        shares = worker.num_workers if worker else 1
         rank, ranks = self._rank()
         rng = np.random.default_rng([*seed, rank])
         # A rank's rows are the same on every pass, since the ranks need not have the same seed.

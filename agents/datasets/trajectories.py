@@ -1,36 +1,28 @@
 """A finished game as arrays to learn from, with one row for each decision."""
 
-from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from agents.datasets.dataset import Fallback, Manifest
-from agents.datasets.recorder import Note
-from agents.matches.schedules import ScheduledGame
+from agents.matches.referee import PlayedGame
 from agents.storage.tensor_files import Arrays
 from anachrony_env import BatchEnv, Game
 from anachrony_env.rules.names import MAX_SEATS
 
 
 class Trajectory(NamedTuple):
-    number: int
     rows: Arrays
     fallbacks: list[Fallback]
 
 
-def trajectory(
-    manifest: Manifest,
-    number: int,
-    scheduled: ScheduledGame,
-    actions: Sequence[int],
-    notes: Sequence[Note],
-) -> Trajectory:
-    """Play `actions` in a new game, to its end, for the arrays that `manifest` lists.
-
-    There is a note for each action, or none at all.
-    """
-    game, reward = Game(scheduled.config, scheduled.seed, "numba"), manifest.reward
+def trajectory(manifest: Manifest, played: PlayedGame) -> Trajectory:
+    """Play a finished game again, for the arrays that `manifest` lists."""
+    config, seed, lineup, _ = played.scheduled
+    number = played.result.number
+    actions = played.actions
+    reward = manifest.reward
+    game = Game(config, seed, "numba")
     seats, observations, masks, earned = [], [], [], []
     for action in actions:
         seat = game.seat
@@ -41,9 +33,8 @@ def trajectory(
         earned.append(game.scores()[seat] if reward == "score_delta" else 0)
         game.step(action)
     fallbacks = {
-        row: Fallback(number, row, scheduled.lineup[seats[row]], actions[row])
-        for row, note in enumerate(notes)
-        if note.is_fallback
+        row: Fallback(number, row, lineup[seats[row]], actions[row])
+        for row in played.fallback_moves
     }
     last = {seat: row for row, seat in enumerate(seats) if row not in fallbacks}
     columns = {
@@ -53,29 +44,25 @@ def trajectory(
         "returns": np.take(game.rewards(reward), seats) - earned,
         "dones": [last.get(seat) == row for row, seat in enumerate(seats)],
         "seats": seats,
-        "agents": np.take([manifest.agents.index(name) for name in scheduled.lineup], seats),
+        "agents": np.take([manifest.agents.index(name) for name in lineup], seats),
         "games": [number] * len(seats),
         "seeds": [game.seed] * len(seats),
     }
     if manifest.action_values:
-        columns["action_values"] = _spread([note.values for note in notes], manifest.action_count)
+        given = np.reshape(played.action_values, (-1, 3)).T
+        table = np.full((len(actions), manifest.action_count), np.nan, np.float32)
+        table[given[0].astype(int), given[1].astype(int)] = given[2]
+        columns["action_values"] = table
     if manifest.score_sheets:
-        ended, count = BatchEnv.from_games([game]), len(game.scores())
-        columns["score_sheets"] = _clockwise(ended.score_sheets()[0, :count])[seats]
-        columns["final_rewards"] = _clockwise(ended.rewards(reward)[0, :count])[seats]
+        ended = BatchEnv.from_games([game])
+        columns["score_sheets"] = _clockwise(ended.score_sheets()[0])[seats]
+        columns["final_rewards"] = _clockwise(ended.rewards(reward)[0])[seats]
     rows: Arrays = {
         name: np.asarray(columns[name], dtype) for name, (dtype, _) in manifest.arrays.items()
     }
     if fallbacks:
         rows = {name: np.delete(array, list(fallbacks), axis=0) for name, array in rows.items()}
-    return Trajectory(number, rows, list(fallbacks.values()))
-
-
-def _spread(action_values: Sequence[Mapping[int, float]], action_count: int) -> np.ndarray:
-    table = np.full((len(action_values), action_count), np.nan, np.float32)
-    for row, values in zip(table, action_values, strict=True):
-        row[list(values)] = list(values.values())
-    return table
+    return Trajectory(rows, list(fallbacks.values()))
 
 
 def _clockwise(by_seat: np.ndarray) -> np.ndarray:

@@ -7,9 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from agents.datasets.dataset import MANIFEST, Dataset, Manifest, chunk_file, save_chunk
-from agents.datasets.trajectories import Trajectory
+from agents.datasets.trajectories import Trajectory, trajectory
 from agents.matches.outcomes import Failure
-from agents.matches.running import fresh_folder
+from agents.matches.referee import PlayedGame
+from agents.matches.workers import fresh_folder
 from anachrony_env import AnachronyError
 from anachrony_env.io.locking import exclusive
 from anachrony_env.io.paths import FilePath
@@ -37,6 +38,7 @@ class DatasetWriter:
         self.manifest = replace(
             earlier.manifest,
             checksums=wanted.checksums,
+            built_in=wanted.built_in,
             caveats=wanted.caveats,
             own_moves=wanted.own_moves | earlier.manifest.own_moves,
         )
@@ -46,29 +48,32 @@ class DatasetWriter:
         self._games: list[Trajectory] = []
         self._rows = 0
 
-    def add(self, game: Trajectory | Failure) -> None:
+    def add(self, played: PlayedGame) -> None:
         """It takes the place of any earlier failure of that game."""
-        if isinstance(game, Failure):
-            self._failures[game.number] = game
-            self._new_failures.append(game)
+        result = played.result
+        if isinstance(result, Failure):
+            self._failures[result.number] = result
+            self._new_failures.append(result)
             if len(self._new_failures) >= MAX_FAILURES:
                 first = self._new_failures[0]
                 raise AnachronyError(f"stopped at {MAX_FAILURES} failed games; {first}")
         else:
-            self._failures.pop(game.number, None)
-            self._games.append(game)
-            self._rows += len(game.rows["actions"])
+            self._games.append(trajectory(self.manifest, played))
+            self._failures.pop(result.number, None)
+            self._rows += len(self._games[-1].rows["actions"])
             if self._rows >= self._chunk_rows:
                 self.flush()
 
     def flush(self) -> None:
         if self._games:
+            # In one statement, so that Ctrl-C cannot get a game written twice.
             self.manifest, self._games, self._rows = self._with_new_chunk(), [], 0
         self.manifest = replace(self.manifest, failures=tuple(self._failures.values()))
         self.manifest.save(self.folder)
 
     def _with_new_chunk(self) -> Manifest:
-        old, games = self.manifest, self._games
+        old = self.manifest
+        games = self._games
         arrays = {key: np.concatenate([game.rows[key] for game in games]) for key in old.arrays}
         save_chunk(chunk_file(self.folder, len(old.chunks)), arrays)
         return replace(

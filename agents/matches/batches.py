@@ -1,176 +1,160 @@
 """Plays a group of games side by side, and asks an agent for its moves in all of them at once."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain
 from time import thread_time
-from typing import Any, Self, TypeAlias
 
 import numpy as np
 
-from agents.base import Agent, AgentUnavailableError, observation_of, seed_from
-from agents.matches.groups import Group
-from agents.matches.referee import LiveGame, PlayedGame, Referee, describe, private_seed
-from agents.matches.threads import Abandoned
-from anachrony_env import BatchEnv, Game
+from agents.base import Agent, observation_of
+from agents.matches.live import LiveGame, Terms, describe
+from agents.matches.schedules import private_seed
+from agents.matches.threads import check_wanted
+from anachrony_env import BatchEnv, IllegalActionError
+from anachrony_env.encoding.actions import MOVE_IDS
 from anachrony_env.native.record import Int64s
+from anachrony_env.rules.names import MAX_SEATS
+from anachrony_env.rules.state import State
 
-MAX_COPIES = 16
-"""The size of a group in which each game has its own copy of a user's bot, weights and all."""
-
-_Mover: TypeAlias = tuple[str, int]
-"""An agent's name, and which of its seats in a game. Two seats must not share a bot's memory."""
-
-
-class BatchWarning(UserWarning):
-    """An agent raised an error on a batch of games, though on none of them alone."""
+_ALONE = -1
+"""In place of a mover: the game has its own copy of that seat's agent."""
+_ENDED = -2
+_MOVES = [[(seat, action) for action in range(len(MOVE_IDS))] for seat in range(MAX_SEATS)]
+"""All games share these pairs, since new ones would keep the garbage collector busy."""
 
 
-@dataclass(frozen=True)
-class GroupReferee:
-    """A result depends only on its `Group`, so any thread or machine can play it."""
+class LiveGroup:
+    """A mover is the copy of a batched agent that the games share.
 
-    referee: Referee
-    batched: frozenset[str]
-    """The agents that are asked for batches."""
-    batch_size: int
+    An agent with a memory has a mover for each of its seats in a game.
+    """
 
-    @classmethod
-    def of(cls, referee: Referee, batch_size: int) -> Self:
-        """A time limit is for one move, which a batch's time says nothing about."""
-        if batch_size == 1 or referee.time_limit is not None:
-            return cls(referee, frozenset(), 1)
-        batched = frozenset(
-            name
-            for name, agent in referee.agents.items()
-            if agent.prefers_batches and agent.fallbacks is None  # each seat counts its own
-        )
-        return cls(referee, batched, batch_size)
-
-    def group_size(self, names: frozenset[str]) -> int:
-        singly = names - self.batched
-        # A language model's games are dear, and a run that stops loses its unfinished groups.
-        if singly == names or any(self.referee.agents[n].fallbacks is not None for n in singly):
-            return 1
-        has_copies = any(self.referee.agents[name].has_memory for name in singly)
-        return min(self.batch_size, MAX_COPIES) if has_copies else self.batch_size
-
-    def play(self, group: Group, stopped: Callable[[], bool] = bool) -> Iterator[PlayedGame]:
-        """Each game as it ends."""
-        number, scheduled = group[0]
-        if self.batched.isdisjoint(scheduled.lineup):
-            yield self.referee.play(number, scheduled, stopped)
-        else:
-            self.referee.compile_for(scheduled.lineup)
-            yield from _LiveGroup(self.referee, self.batched, stopped).play(group)
-
-    def play_all(
-        self, groups: Iterable[Group]
-    ) -> tuple[list[PlayedGame], AgentUnavailableError | None]:
-        """The games that ended, and the error if one ended the job."""
-        ended: list[PlayedGame] = []
-        try:
-            for group in groups:
-                ended += self.play(group)
-        except AgentUnavailableError as error:
-            return ended, error
-        return ended, None
-
-
-class _LiveGroup:
     def __init__(
-        self, referee: Referee, batched: frozenset[str], stopped: Callable[[], bool]
+        self,
+        games: Sequence[LiveGame],
+        agents: Mapping[str, Agent],
+        batched: Collection[str],
+        terms: Terms,
     ) -> None:
-        self._referee, self._batched, self._stopped = referee, batched, stopped
-        self._players: dict[_Mover, Agent] = {}
-        self._streams: dict[tuple[LiveGame, int], np.random.Generator] = {}
-        self._errors: dict[str, str] = {}
+        self.errors: dict[str, str] = {}
+        """Each agent's first error on a batch, where it failed on none of those games alone."""
+        self._games = games
+        self._agents = agents
+        self._unbatched = {name: agent for name, agent in agents.items() if name not in batched}
+        self._terms = terms
+        self._batch = BatchEnv.from_games(live.game for live in games)
+        self._out = self._batch.observe()
+        self._redraws = np.array([live.redraw for live in games])
+        self._seconds = np.zeros((len(games), MAX_SEATS))
+        self._players: dict[int, Agent] = {}
+        self._seeds: list[dict[int, Iterator[int]]] = [{} for _ in games]
+        self._movers = np.full((len(games), MAX_SEATS), _ALONE)
+        movers: dict[tuple[str, int], int] = {}
+        for row, live in enumerate(games):
+            # The game and the batch share their bytes, so either can make a move.
+            live.game.state = State.from_buffer(self._batch.states[row])
+            for seat, name in enumerate(lineup := live.scheduled.lineup):
+                if name in batched:
+                    copy = lineup[:seat].count(name) if agents[name].has_memory else 0
+                    self._movers[row, seat] = movers.setdefault((name, copy), len(movers))
+                    self._seeds[row][seat] = _move_seeds(private_seed(live.scheduled.seed, seat))
+        self._names = [name for name, _ in movers]
 
-    def play(self, group: Group) -> Iterator[PlayedGame]:
-        ready = [LiveGame(number, scheduled) for number, scheduled in group]
-        agents = self._referee.agents
-        seated = {n: a for n, a in agents.items() if n not in self._batched}
-        movers = {live: self._movers(live.scheduled.lineup) for live in ready}
-        singly = {
-            live: {*range(len(live.scheduled.lineup))} - movers[live].keys() for live in ready
-        }
-        for live in ready:
-            live.attempt(live.seat_players, seated)
-        waiting: dict[_Mover, list[LiveGame]] = defaultdict(list)
-        while True:
-            for live in ready:
-                if not live.failure and live.game.seat in singly[live]:
-                    live.attempt(live.play_on, singly[live], self._stopped)
-                if live.failure or (seat := live.game.seat) < 0:
-                    yield self._referee.report(live)._replace(batch_errors=(*self._errors.items(),))
-                else:
-                    waiting[movers[live][seat]].append(live)
-            if not waiting:
-                return
-            if self._stopped():
-                raise Abandoned
-            busiest = max(waiting, key=lambda mover: len(waiting[mover]))
-            ready = waiting.pop(busiest)
-            self._move(busiest, ready)
+    def play(self) -> Iterator[LiveGame]:
+        """Each game as it ends or fails."""
+        for row, live in enumerate(self._games):
+            self._attempt(row, live.seat_players, self._unbatched)
+        has_logs = any(live.log for live in self._games)
+        rows = np.arange(len(self._games))
+        while len(rows):
+            check_wanted()
+            seats = self._batch.seats[rows]
+            due = np.where(seats < 0, _ENDED, self._movers[rows, seats])
+            if due.min() >= 0:
+                busiest = int(np.bincount(due).argmax())
+                self._move(busiest, rows[due == busiest], seats[due == busiest], has_logs)
+                continue
+            for row in rows[due == _ALONE].tolist():
+                self._attempt(row, self._games[row].play_on)
+            for row in rows[due == _ENDED].tolist():
+                live = self._games[row]
+                live.seconds = (self._seconds[row, : len(live.seconds)] + live.seconds).tolist()
+                yield live
+            rows = rows[due != _ENDED]
 
-    def _movers(self, lineup: Sequence[str]) -> dict[int, _Mover]:
-        return {
-            seat: (name, lineup[:seat].count(name) if self._referee.agents[name].has_memory else 0)
-            for seat, name in enumerate(lineup)
-            if name in self._batched
-        }
+    def _attempt(self, row: int, work: Callable[..., None], *arguments: object) -> None:
+        self._games[row].attempt(work, *arguments)
+        if self._games[row].failure:
+            self._movers[row] = _ENDED
 
-    def _move(self, mover: _Mover, games: Sequence[LiveGame]) -> None:
-        """Make one move in each game. They share the time that it takes."""
-        clock = thread_time()
-        shown = {live: game for live in games if (game := live.attempt(live.shown, live.game.seat))}
-        if shown:
-            for live, action in self._actions(mover, shown).items():
-                live.attempt(live.move, action)
-        share = (thread_time() - clock) / len(games)
-        for live in games:
-            live.seconds[live.turn.seat] += share
-
-    def _actions(self, mover: _Mover, shown: Mapping[LiveGame, Game]) -> dict[LiveGame, Any]:
+    def _move(self, mover: int, rows: Int64s, seats: Int64s, has_logs: bool) -> None:
         """If the batch raises an error, each game is asked alone, so only those at fault fail."""
-        seeds = np.array([self._next_seed(live) for live in shown])
+        clock = thread_time()
+        turns = list(zip(rows.tolist(), seats.tolist(), strict=True))
+        seeds = np.array([next(self._seeds[row][seat]) for row, seat in turns])
         try:
-            player = self._player(mover, next(iter(shown)))
-            batch = BatchEnv.from_games(shown.values(), observation=observation_of(player))
-            player.seed_games(seeds)
-            return dict(zip(shown, player.act_batch(batch).tolist(), strict=True))
-        except AgentUnavailableError:
-            raise
+            actions = self._ask(mover, rows, seats, seeds)
         except (Exception, SystemExit) as error:
-            cause = describe(error)
-        alone = {
-            live: live.attempt(self._ask_alone, mover, live, game, seed)
-            for (live, game), seed in zip(shown.items(), seeds[:, None], strict=True)
-        }
-        if not any(live.failure for live in shown):
-            self._errors.setdefault(mover[0], cause)
-        return {live: action for live, action in alone.items() if not live.failure}
+            if not self._terms.forgives(error):
+                raise
+            for (row, seat), seed in zip(turns, seeds[:, None], strict=True):
+                self._attempt(row, self._ask_alone, mover, self._games[row], seat, seed)
+            if not any(self._games[row].failure for row in rows):
+                self.errors.setdefault(self._names[mover], describe(error))
+        else:
+            if has_logs or not self._step(rows, seats, actions):
+                for (row, seat), action in zip(turns, actions.tolist(), strict=True):
+                    self._games[row].start_turn(seat)
+                    self._attempt(row, self._games[row].move, action)
+        self._seconds[rows, seats] += (thread_time() - clock) / len(rows)
 
-    def _ask_alone(self, mover: _Mover, live: LiveGame, shown: Game, seed: Int64s) -> int:
-        if self._stopped():
-            raise Abandoned
-        player = self._player(mover, live)
+    def _ask(self, mover: int, rows: Int64s, seats: Int64s, seeds: Int64s) -> Int64s:
+        games = [self._games[row] for row in rows.tolist()]
+        made = np.array([len(live.moves) for live in games])
+        longest = made.argmax()
+        games[longest].start_turn(int(seats[longest]))  # raises if it has gone on too long
+        player = self._player(mover, games[0], int(seats[0]))
+        shown = self._batch.take(rows, observation_of(player))
+        if not self._terms.for_training:
+            shown = shown.determinize(self._redraws[rows] + made)
+        player.seed_games(seeds)
+        if not (self._terms.action_values and player.has_action_values):
+            return player.act_batch(shown)
+        decision = player.decide(shown)
+        for row, live in enumerate(games):
+            live.note_values(decision.values_in(row))
+        return decision.actions
+
+    def _step(self, rows: Int64s, seats: Int64s, actions: Int64s) -> bool:
+        """Make all the moves in one call, or none of them if one is illegal."""
+        chosen = np.zeros(len(self._games), np.bool_)
+        chosen[rows] = True
+        spread = np.zeros(len(self._games), np.int64)
+        spread[rows] = actions
+        with suppress(IllegalActionError):
+            self._batch.play(spread, self._out, chosen)
+            moves = zip(rows.tolist(), seats.tolist(), actions.tolist(), strict=True)
+            for row, seat, action in moves:
+                self._games[row].moves.append(_MOVES[seat][action])
+            return True
+        return False
+
+    def _ask_alone(self, mover: int, live: LiveGame, seat: int, seed: Int64s) -> None:
+        check_wanted()
+        live.start_turn(seat)
+        player = self._player(mover, live, seat)
         player.seed_games(seed)
-        action = player.act(shown)
-        live.game.clone().step(action)  # an answer that is no move fails this game here
-        return action
+        live.ask(player)
 
-    def _next_seed(self, live: LiveGame) -> int:
-        """What the seat's own copy of the agent would draw, if the game were played alone."""
-        seat = live.turn.seat
-        if (live, seat) not in self._streams:
-            seed = private_seed(live.scheduled.seed, seat)
-            self._streams[live, seat] = np.random.default_rng(seed)
-        return seed_from(self._streams[live, seat])
-
-    def _player(self, mover: _Mover, live: LiveGame) -> Agent:
-        """The copy of an agent that the group's games share."""
+    def _player(self, mover: int, live: LiveGame, seat: int) -> Agent:
         if mover not in self._players:
-            seed = private_seed(live.scheduled.seed, live.turn.seat)
-            self._players[mover] = self._referee.agents[mover[0]].with_seed(seed)
+            seed = private_seed(live.scheduled.seed, seat)
+            self._players[mover] = self._agents[self._names[mover]].with_seed(seed)
         return self._players[mover]
+
+
+def _move_seeds(seed: int) -> Iterator[int]:
+    """What a seat's own copy of an agent would draw, if the game were played alone."""
+    agent = Agent(seed)
+    return chain.from_iterable(iter(lambda: agent.next_seeds(128).tolist(), None))

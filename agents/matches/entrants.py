@@ -1,13 +1,13 @@
 """The agents of a measurement, each under a name of its own."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 
 from agents.base import Agent
 from agents.loading import AgentLike, load
 from agents.matches.outcomes import MAX_AGENTS
-from anachrony_env import AnachronyError
+from anachrony_env import AnachronyError, GameConfig
 from anachrony_env.io.spelling import printable
 
 
@@ -28,3 +28,14 @@ def enter(entrants: Sequence[AgentLike]) -> tuple[dict[str, Agent], list[str]]:
             agents[known[key]] = agent
         lineup.append(known[key])
     return agents, lineup
+
+
+def caveats_of(agents: Mapping[str, Agent], config: GameConfig) -> Iterator[tuple[str, str]]:
+    """Each caveat with its agent's name. Raises an error if one of them cannot play the game."""
+    for name, agent in agents.items():
+        agent.check(config)
+        yield from ((name, caveat) for caveat in agent.caveats(config))
+
+
+def built_in_names(agents: Mapping[str, Agent]) -> dict[str, str]:
+    return {name: agent.built_in for name, agent in agents.items() if agent.built_in}

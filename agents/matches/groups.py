@@ -6,12 +6,7 @@ from functools import cache
 from math import ceil
 from typing import TypeAlias
 
-from agents.base import ROWS_PER_CALL
-from agents.matches.referee import private_seed
-from agents.matches.schedules import ScheduledGame
-
-BATCH_SIZE = 256
-MAX_BATCH_SIZE = ROWS_PER_CALL
+from agents.matches.schedules import ScheduledGame, private_seed
 
 Group: TypeAlias = Sequence[tuple[int, ScheduledGame]]
 """Numbered games of the same agents, whose configurations differ only in who plays what Path."""

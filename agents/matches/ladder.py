@@ -1,4 +1,4 @@
-"""The ladder: solo opponents from the easiest to the hardest, all in the base game."""
+"""The ladder: eight solo opponents, all in the base game."""
 
 from collections.abc import Collection
 from dataclasses import dataclass

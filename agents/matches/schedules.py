@@ -1,5 +1,6 @@
 """Which games are played: the solo suites, and duplicate matches."""
 
+import hashlib
 import warnings
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from functools import lru_cache
@@ -32,6 +33,12 @@ class ScheduledGame(NamedTuple):
     lineup: tuple[str, ...]
     """The name of each seat's agent."""
     setup: int = 0
+
+
+def private_seed(seed: int, purpose: int) -> int:
+    """A seed that is derived from the game's, and from which its dice cannot be worked out."""
+    digest = hashlib.blake2b(f"{seed} {purpose}".encode(), digest_size=8).digest()
+    return int.from_bytes(digest) >> 2
 
 
 def seats_for(agents: int) -> int:
@@ -74,7 +81,8 @@ class DuplicateSchedule:
     def __init__(
         self, config: GameConfig, lineup: Sequence[str], setup: int = 0, deal_leaders: bool = False
     ) -> None:
-        self._setup, self._deal_leaders = setup, deal_leaders
+        self._setup = setup
+        self._deal_leaders = deal_leaders
         self.configs = _path_configs(config)
         filled = [*lineup, *[lineup[-1]] * (config.players - len(lineup))]
         groups = dict.fromkeys(combinations(sorted(filled, key=filled.index), config.players))

@@ -44,14 +44,6 @@ def _listed(value: object) -> str:
     return ", ".join(str(v or "any") for v in value) if isinstance(value, list) else str(value)
 
 
-def without_forfeits(old: dict[str, Any]) -> dict[str, Any]:
-    """To version 2 of results and data sets. Before it, a failed game counted as nothing."""
-    failures = old.get("failures")
-    if not isinstance(failures, list) or not all(isinstance(each, dict) for each in failures):
-        return old  # validation will name the damage
-    return old | {"failures": [failure | {"forfeit": None} for failure in failures]}
-
-
 def read_checked(path: FilePath, kind: type[T], stored: Format, max_bytes: int) -> T:
     """The dataclass that a JSON file of this format holds. Errors name the file and the key."""
     data = parse_json(read_text(path, max_bytes), path, max_bytes, whole_numbers=True)

@@ -1,18 +1,18 @@
-"""Threads for games, which a bot that hangs cannot keep alive."""
+"""An executor for games, which a bot that hangs cannot keep alive."""
 
 import ctypes
 import threading
-from collections.abc import Callable, Iterable
-from concurrent.futures import Future
+from collections.abc import Callable
+from concurrent.futures import Executor, Future
 from contextlib import suppress
+from functools import partial
+from queue import SimpleQueue
 from time import monotonic
-from typing import TypeVar
+from typing import Any
 
 POLL_SECONDS = 0.05
 GRACE_SECONDS = 0.5
 """How long abandoned threads get to end. One that is in compiled code must leave it before exit."""
-
-T = TypeVar("T")
 
 
 class Abandoned(BaseException):
@@ -20,64 +20,92 @@ class Abandoned(BaseException):
 
 
 class GameThread(threading.Thread):
-    """It starts at once, and never holds up the end of the process."""
-
     def __init__(self, work: Callable[[], None]) -> None:
         super().__init__(name="anachrony", daemon=True)
-        self._work, self._is_working = work, True
-        self._ending = threading.Lock()
-        self.start()
+        self.is_abandoned = False
+        self._work = work
+        self._is_working = False
+        self._switching = threading.Lock()
 
     def run(self) -> None:
         with suppress(Abandoned):
             try:
+                self._is_working = True
                 self._work()
             finally:
-                with self._ending:
+                with self._switching:
                     self._is_working = False
 
     def abandon(self) -> None:
         """Raise `Abandoned` in it. A bot left spinning would starve all other games of the GIL."""
-        with self._ending:
-            if self._is_working and self.is_alive():
-                self._is_working = False
+        self.is_abandoned = True
+        with self._switching:
+            if self._is_working:
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(
                     ctypes.c_ulong(self.ident or 0), ctypes.py_object(Abandoned)
                 )
 
 
-def abandon_all(threads: Iterable[GameThread]) -> None:
-    waiting, deadline = list(threads), monotonic() + GRACE_SECONDS
-    for thread in waiting:
-        thread.abandon()
-    for thread in waiting:
-        thread.join(max(0, deadline - monotonic()))
+class GameExecutor(Executor):
+    """Python would join a `ThreadPoolExecutor` before it exits, so this one has daemon threads.
+
+    After a task has failed, no later one begins.
+    """
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._threads: list[GameThread] = []
+        self._tasks: SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = SimpleQueue()
+        self._has_failed = False
+
+    def submit(self, work: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        self._tasks.put((future, partial(work, *arguments, **keywords)))
+        if len(self._threads) < self._size:
+            self._threads.append(GameThread(self._work))
+            self._threads[-1].start()
+        return future
+
+    def _work(self) -> None:
+        while not self._has_failed and (task := self._tasks.get()):
+            check_wanted()
+            future, work = task
+            try:
+                future.set_result(work())
+            except Abandoned:
+                raise
+            except BaseException as error:
+                self._has_failed = True
+                future.set_exception(error)
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        """Abandon whatever has not ended."""
+        for thread in self._threads:
+            thread.abandon()
+        for _ in self._threads:
+            self._tasks.put(None)
+        deadline = monotonic() + GRACE_SECONDS
+        for thread in self._threads:
+            thread.join(max(0, deadline - monotonic()))
 
 
-def fulfil(future: Future[T], work: Callable[[], T]) -> None:
-    try:
-        future.set_result(work())
-    except Abandoned:
-        raise
-    except BaseException as error:
-        future.set_exception(error)
+def wait_for(future: Future[Any], check: Callable[[], object]) -> None:
+    """Until it is done, `check` is called often, and Ctrl-C acts on any system."""
+    while not future.done():
+        try:
+            future.exception(POLL_SECONDS)
+        except TimeoutError:
+            check()
+    future.result()
 
 
-def wait_for(future: Future[T], check: Callable[[], object] = bool) -> T:
-    """Its result. Until then `check` is called often, and Ctrl-C acts on any system."""
-    finished = threading.Event()
-    future.add_done_callback(lambda _: finished.set())
-    while not finished.wait(POLL_SECONDS):
-        check()
-    return future.result()
-
-
-def watched(work: Callable[[], T], check: Callable[[], None]) -> T:
+def watched(work: Callable[[], object], check: Callable[[], None]) -> None:
     """Do `work` on a thread of its own, which is abandoned as soon as `check` raises an error."""
-    future: Future[T] = Future()
-    thread = GameThread(lambda: fulfil(future, work))
-    try:
-        return wait_for(future, check)
-    finally:
-        if not future.done():
-            abandon_all([thread])
+    with GameExecutor(1) as executor:
+        wait_for(executor.submit(work), check)
+
+
+def check_wanted() -> None:
+    """End an abandoned thread whose bot caught the first `Abandoned`."""
+    if getattr(threading.current_thread(), "is_abandoned", False):
+        raise Abandoned

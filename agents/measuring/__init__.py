@@ -2,12 +2,11 @@
 
 from agents.datasets.dataset import Dataset
 from agents.datasets.exporting import export
-from agents.matches.batches import BatchWarning
-from agents.matches.outcomes import Failure, FailureWarning, GameResult, SeatResult
-from agents.measuring.estimates import Estimate
+from agents.matches.outcomes import BatchWarning, Failure, FailureWarning, GameResult, SeatResult
 from agents.measuring.measurements import arena, ladder, solo, study
 from agents.measuring.results import Results
-from agents.measuring.session import Interrupted, UnfinishedError
+from agents.measuring.run import Interrupted, RunOptions, UnfinishedError
+from agents.measuring.statistics.estimates import Estimate
 
 __all__ = [
     "BatchWarning",
@@ -18,6 +17,7 @@ __all__ = [
     "GameResult",
     "Interrupted",
     "Results",
+    "RunOptions",
     "SeatResult",
     "UnfinishedError",
     "arena",

@@ -20,7 +20,7 @@ from agents.matches.schedules import (
     solo_suite,
 )
 from agents.measuring.results import Results
-from agents.measuring.session import RunOptions, measure
+from agents.measuring.run import RunOptions, measure
 from anachrony_env import AnachronyError, ConfigError, GameConfig
 from anachrony_env.arguments import whole_number
 from anachrony_env.config import PATHS, checked_config
@@ -39,9 +39,15 @@ def solo(
 ) -> Results:
     """The solo benchmark: every agent plays the same first games of an opponent's fixed suite.
 
-    Give at most one of `games` (for each agent), `per_path` (at each difficulty) and `per_cell` (a
-    Path, Leader, Evacuation and difficulty). `config` sets the opponent and its options, the side,
-    modules, variants and components. Only the original Chronobot has `difficulties`.
+    Args:
+        *agents: Whatever `agents.load` takes.
+        games: The games of each agent. By default a whole suite has 960.
+        per_path: In place of `games`, the games as each Path at each difficulty.
+        per_cell: In place of either, the games for each Leader, Evacuation and difficulty.
+        paths: Play only as these Paths.
+        difficulties: Play only at these. No opponent but the original Chronobot has several.
+        config: A game of one player, which sets the opponent, the side, the modules and so on.
+        **options: Those of `RunOptions`.
     """
     config = GameConfig(players=1) if config is None else checked_config(config)
     if config.players != 1 or any(config.seat_paths) or config.difficulty != "normal":
@@ -49,10 +55,8 @@ def solo(
             "config: solo needs players=1, and sets the Path, Leader, Evacuation and difficulty "
             "itself; narrow them with paths= and difficulties="
         )
-    paths, difficulties = (
-        _some("Path", paths, PATHS),
-        _some("difficulty", difficulties, DIFFICULTIES),
-    )
+    paths = _some("Path", paths, PATHS)
+    difficulties = _some("difficulty", difficulties, DIFFICULTIES)
     levels = difficulties_of(config)
     if {*difficulties} == {*DIFFICULTIES}:
         difficulties = levels
@@ -77,9 +81,17 @@ def ladder(
     handicap: int = 0,
     **options: Unpack[RunOptions],
 ) -> Results:
-    """Every rung of the ladder, or the numbered `rungs`. Each is played as `solo` would play it.
+    """The ladder of solo opponents. Each rung is played as `solo` would play it.
 
-    `games`, `per_path` and `per_cell` count for one rung. `handicap` adds VP on every rung.
+    Args:
+        *agents: Whatever `agents.load` takes.
+        games: The games of each agent on each rung, by default 400.
+        per_path: In place of `games`, the games as each Path.
+        per_cell: In place of either, the games for each Leader and Evacuation condition.
+        paths: Play only as these Paths.
+        rungs: The numbers of the rungs, from 1 to 8. By default it plays all.
+        handicap: VP that the opponent of every rung starts with.
+        **options: Those of `RunOptions`.
     """
     numbers = range(1, len(LADDER) + 1) if rungs is None else rungs
     listed = numbers if isinstance(numbers, Iterable) else [numbers]
@@ -110,10 +122,15 @@ def arena(
     seed: int = 0,
     **options: Unpack[RunOptions],
 ) -> Results:
-    """Duplicate matches, on as many seeds from `seed` as it takes to play `games`.
+    """Duplicate matches: on each seed, every agent takes every seat of the same deal.
 
-    By default there is a seat for each agent, up to four. Copies of the last agent fill any spare
-    seats. With more agents than seats, every group of them meets on every seed.
+    Args:
+        *agents: Whatever `agents.load` takes. Copies of the last one fill any spare seats. With
+            more agents than seats, every group of them meets on every seed.
+        config: The game. By default each agent has a seat, up to four.
+        games: How many games to play, rounded up to finish the last seed.
+        seed: The first seed.
+        **options: Those of `RunOptions`.
     """
     config = config_for(agents, config)
     if config.players == 1:
@@ -134,9 +151,15 @@ def study(
 ) -> Results:
     """Games scheduled as in `arena`, solo ones too, and broken down in every way.
 
-    `versus` plays the same seeds in a second setup. It is a configuration, or changes to the first
-    one: options such as `{"board_side": "B"}`, and components such as `{"buildings.101.vp": 5}`.
-    `deal_leaders` deals each Leader by the seed, since an agent may always pick the same one.
+    Args:
+        *agents: Whatever `agents.load` takes.
+        config: The game. By default each agent has a seat, up to four.
+        versus: A second setup to play the same seeds in: a configuration, or changes to the
+            first, such as `{"board_side": "B"}` or `{"buildings.101.vp": 5}`.
+        deal_leaders: Deal each Leader by the seed, since an agent may always pick the same one.
+        games: How many games to play in each setup, rounded up to finish the last seed.
+        seed: The first seed.
+        **options: Those of `RunOptions`.
     """
     config = config_for(agents, config)
     configs = [config] if versus is None else [config, _second_setup(config, versus)]

@@ -7,64 +7,44 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeAlias
+from typing import Annotated, Literal, Self, TypeAlias
 
 from pydantic import Field, TypeAdapter
 
 from agents.matches.ladder import Rung
 from agents.matches.outcomes import MAX_AGENTS, MAX_SETUPS, Count, Failure, GameResult, Seed, Text
-from agents.matches.stored import RecordedSetup, read_checked, without_forfeits
-from agents.measuring import report, spreadsheet
-from agents.measuring.estimates import Estimate
-from agents.measuring.markup import Markup, paragraphs
-from agents.measuring.measures import (
-    MARGIN,
-    OPPONENT_ACTIONS,
-    ORDERS,
-    PAIRED,
-    SCORE,
-    WIN,
-    Measure,
-    SeatInGame,
-    entries_of,
-    paired,
-    points,
-)
-from agents.measuring.ratings import REFERENCES, rate_agents, rate_anchored, rating_tables
-from agents.measuring.summaries import TableBuilder
-from agents.measuring.tables import SETUPS, ResultTable, TableColumn, estimate
+from agents.matches.stored import RecordedSetup, read_checked
+from agents.measuring.migrations import FORMAT
+from agents.measuring.reports import page, spreadsheet
+from agents.measuring.reports.markup import Markup, paragraphs
+from agents.measuring.reports.summaries import AGENT, TableBuilder, rating_table
+from agents.measuring.reports.tables import SETUPS, ResultTable, TableColumn
+from agents.measuring.statistics import samples
+from agents.measuring.statistics.estimates import Estimate
+from agents.measuring.statistics.ratings import REFERENCES, rate_agents, rate_anchored
+from agents.measuring.statistics.samples import ORDERS, PAIRED, SeatInGame, entries_of
 from anachrony_env import AnachronyError
 from anachrony_env.episodes.episode import FORFEIT_VP
 from anachrony_env.errors import unknown
-from anachrony_env.io.formats import Format
 from anachrony_env.io.paths import FilePath, as_path, numbered
 from anachrony_env.io.spelling import lookup
 from anachrony_env.io.writing import write_atomically
 
-
-def _with_remarks(old: dict[str, Any]) -> dict[str, Any]:
-    """To version 3. Before it, a run that stopped kept whichever games had ended."""
-    games, failures = old.get("games"), old.get("failures")
-    if not isinstance(games, list) or not isinstance(failures, list):
-        return old  # validation will name the damage
-    if old.get("planned") == len(games) + len(failures):
-        return old
-    return old | {"remarks": ["Short games ended first, so these figures may be biased"]}
-
-
-FORMAT = Format("anachrony-results", [without_forfeits, _with_remarks])
 MAX_BYTES = 2**29
 
 Measurement: TypeAlias = Literal["solo", "ladder", "arena", "study"]
 
 
-def setup_names(setups: int, rungs: Sequence[Rung]) -> Sequence[str]:
+def names_of_setups(setups: int, rungs: Sequence[Rung]) -> Sequence[str]:
     return [f"rung {rung.number}" for rung in rungs] or SETUPS[:setups]
 
 
 @dataclass(frozen=True)
 class Results:
-    """Printing it gives its tables. Runs of the same games are equal, however long they took."""
+    """The games of a measurement, and what they show.
+
+    Printing it gives its tables. Runs of the same games are equal, however long they took.
+    """
 
     kind: Measurement
     version: Text
@@ -94,11 +74,11 @@ class Results:
         rungs = len(self.setups) if self.kind == "ladder" else 0
         if len(self.rungs) != rungs or (not rungs and len(self.setups) > len(SETUPS)):
             raise AnachronyError("a ladder has a setup for each rung, and others have one or two")
-        if any(game.setup >= len(self.setups) for game in self._counted_games):
+        if any(game.setup >= len(self.setups) for game in self.counted_games):
             raise AnachronyError("a game names a setup that is not there")
 
     @cached_property
-    def _counted_games(self) -> list[GameResult]:
+    def counted_games(self) -> list[GameResult]:
         """The finished games, and the losses that the failed ones count as."""
         forfeits = [failure.forfeit for failure in self.failures if failure.forfeit]
         return sorted([*self.games, *forfeits], key=lambda game: game.number)
@@ -108,39 +88,51 @@ class Results:
         return max(self.planned - len(self.games) - len(self.failures), 0)
 
     @property
-    def _is_comparison(self) -> bool:
+    def is_comparison(self) -> bool:
+        """Whether this is a study of two setups."""
         return len(self.setups) > 1 and not self.rungs
 
+    @property
+    def setup_names(self) -> Sequence[str]:
+        """What the tables call each of `setups`."""
+        return names_of_setups(len(self.setups), self.rungs)
+
     def win_rate(self, agent: str | None = None, **where: str | int) -> Estimate:
-        """For one seat. `where` takes path, leader, evacuation, seat, difficulty, setup or rung."""
-        return self._estimate(WIN, agent, where)
+        """The share of its games that one seat wins. A shared win counts as its share.
+
+        Args:
+            agent: One of `agents`, or None for all of them together.
+            **where: Count only the seats with this `path`, `leader`, `evacuation`, `seat`,
+                `difficulty`, and `setup` (by default `"A"`) or `rung` (by default all).
+        """
+        return _known(samples.WIN.estimate(self._select(agent, where)))
 
     def mean_score(self, agent: str | None = None, **where: str | int) -> Estimate:
-        return self._estimate(SCORE, agent, where)
+        """The final VP of one seat. The arguments are those of `win_rate`."""
+        return _known(samples.SCORE.estimate(self._select(agent, where)))
 
     def mean_margin(self, agent: str | None = None, **where: str | int) -> Estimate:
-        """The lead in VP over the solo opponent, or over the mean of the other seats."""
-        return self._estimate(MARGIN, agent, where)
+        """The lead in VP over the mean of the other seats, with the arguments of `win_rate`."""
+        return _known(samples.MARGIN.estimate(self._select(agent, where)))
 
     def opponent_actions_per_era(self, agent: str | None = None, **where: str | int) -> Estimate:
-        return self._estimate(OPPONENT_ACTIONS, agent, where)
+        """The solo opponent's Actions, failed ones included, with the arguments of `win_rate`."""
+        return _known(samples.OPPONENT_ACTIONS.estimate(self._select(agent, where)))
 
     def difference(
         self, agent: str, other: str, *, measure: str = "win_rate", **where: str | int
     ) -> Estimate:
-        """One agent's `win_rate`, `score` or `margin` less another's, paired by seed.
+        """One agent's figure less another's, paired by seed.
 
-        Unless the games are solo ones, only those in which the two met count.
+        Args:
+            agent: One of `agents`.
+            other: Another. Unless the games are solo ones, only those in which the two met count.
+            measure: `"win_rate"`, `"score"` or `"margin"`.
+            **where: The filters of `win_rate`.
         """
         chosen = PAIRED[lookup("measure", measure, list(PAIRED))]
         entries = self._select(agent, where) + self._select(other, where)
-        return _known(paired(entries, agent, other, chosen))
-
-    def _estimate(
-        self, measure: Measure, agent: str | None, where: dict[str, str | int]
-    ) -> Estimate:
-        sample = [point[1:] for point in points(self._select(agent, where), measure[1])]
-        return _known(estimate(measure[0], sample))
+        return _known(chosen.lead(*samples.compared_seats(entries, agent, other)))
 
     def _select(self, agent: str | None, where: dict[str, str | int]) -> list[SeatInGame]:
         if agent is not None and agent not in self.agents:
@@ -154,7 +146,7 @@ class Results:
         setup = wanted.pop(by_setup, None if self.rungs else SETUPS[0])
         return [
             entry
-            for entry in entries_of(self._counted_games)
+            for entry in entries_of(self.counted_games)
             if setup in (None, setups[entry.game.setup])
             and agent in (None, entry.seat.agent)
             and all(entry.label(key) == name for key, name in wanted.items())
@@ -162,26 +154,27 @@ class Results:
 
     def ratings(self) -> dict[str, Estimate]:
         """Elo ratings, the strongest first. One agent is at 0, so they hold only in this run."""
-        games = [game for game in self._counted_games if self.rungs or game.setup == 0]
+        games = [game for game in self.counted_games if self.rungs or game.setup == 0]
         return rate_agents(games, self.agents)
 
     def anchored_ratings(self) -> dict[str, Estimate]:
         """Elo ratings that compare across runs, the strongest first. They need a frozen agent."""
-        if not (ratings := self._anchored_ratings):
+        if not self._anchored:
             raise AnachronyError(
                 f"anchored ratings need an arena in which one of these meets another agent: "
                 f"{', '.join(REFERENCES)}"
             )
-        return dict(ratings)
+        return dict(self._anchored)
 
     @cached_property
-    def _anchored_ratings(self) -> dict[str, Estimate]:
+    def _anchored(self) -> dict[str, Estimate]:
         known = self.built_in.items()
         fixed = {agent: REFERENCES[name] for agent, name in known if name in REFERENCES}
-        games = [game for game in self._counted_games if game.setup == 0 and not game.difficulty]
+        games = [game for game in self.counted_games if game.setup == 0 and not game.difficulty]
         return rate_anchored(games, fixed)
 
     def milliseconds_per_move(self) -> dict[str, float]:
+        """Each agent's CPU time for a move, on the thread that played the game."""
         moves: Counter[str] = Counter()
         for _, seat in entries_of(self.games):
             moves[seat.agent] += seat.counts.get("moves", 0)
@@ -192,23 +185,24 @@ class Results:
     @cached_property
     def tables(self) -> dict[str, ResultTable]:
         """Every table that has rows, by the key that it has in a result file's `summary`."""
-        builder = TableBuilder(self.paired_games, self.agents, self._is_comparison, self.rungs)
+        builder = TableBuilder(self._paired_games(), self.agents, self.is_comparison, self.rungs)
         tables = [*builder.tables(self.kind)]
-        agent = TableColumn("agent", "Agent")
         if self.kind == "arena" and len(self.agents) > 1:
-            tables += rating_tables(self.ratings(), self._anchored_ratings)
+            title = "Ratings within this run"
+            tables.append(rating_table("ratings", title, self.ratings(), held="set to 0"))
+            title = "Ratings anchored to frozen agents"
+            tables.append(rating_table("anchored_ratings", title, self._anchored, held="frozen"))
         if self.kind != "ladder":
-            speed = agent, TableColumn("milliseconds_per_move", "CPU ms a move", "milliseconds")
+            speed = AGENT, TableColumn("milliseconds_per_move", "CPU ms a move", "milliseconds")
             rows = [*self.milliseconds_per_move().items()]
             tables.append(ResultTable("speed", "Speed", speed, rows))
         caveats = self.caveats()
         return {table.key: replace(table, caveats=caveats) for table in tables if table.rows}
 
-    @property
-    def paired_games(self) -> Sequence[GameResult]:
+    def _paired_games(self) -> Sequence[GameResult]:
         """The games that count, without any seed that only one setup of a comparison has played."""
-        games = self._counted_games
-        if not self._is_comparison:
+        games = self.counted_games
+        if not self.is_comparison:
             return games
         ours, theirs = ({game.seed for game in games if game.setup == side} for side in (0, 1))
         shared = ours & theirs
@@ -217,7 +211,7 @@ class Results:
     def notes(self) -> list[str]:
         """The lines that say what was played."""
         version = f", {'suite ' * (not self.rungs)}version {self.suite_version}"
-        played = f"{len(self._counted_games):,} games on seeds {self.seeds[0]} to {self.seeds[1]}"
+        played = f"{len(self.counted_games):,} games on seeds {self.seeds[0]} to {self.seeds[1]}"
         limit = f", with {self.time_limit:g} s for a move" if self.time_limit else ""
         head = f"anachrony {self.version} {self.kind}{version * bool(self.suite_version)}"
         setups = [f"{name}: {setup}" for name, setup in self._named_setups()]
@@ -232,53 +226,60 @@ class Results:
         ]
         if any(setup.config.get("handicap") for setup in self.setups):
             caveats.append("A handicap in VP is this project's option, not the publisher's")
-        caveats += self._fallback_caveats()
-        if lost := sum(failure.forfeit is not None for failure in self.failures):
-            caveats.append(f"{lost:,} failed, and each counts as a loss with {-FORFEIT_VP:g} VP")
-        if left_out := len(self.failures) - lost:
-            caveats.append(f"{left_out:,} more failed, and are in none of the figures")
-        if self.failures:
-            caveats.append(f"The first failure: {self.failures[0]}")
+        caveats += self.lapses()
         if self.only is not None:
             caveats.append(f"This is only seed {self.only} of a longer run")
         if missing := self._missing:
             caveats.append(f"Stopped early: {missing:,} of {self.planned:,} games are missing")
         return [*caveats, *self.remarks]
 
-    def _fallback_caveats(self) -> list[str]:
+    def lapses(self) -> list[str]:
+        """The caveats that say which moves were fallbacks, and which games failed."""
         moves: Counter[str] = Counter()
         fallbacks: Counter[str] = Counter()
-        for game in self._counted_games:
+        for game in self.counted_games:
             for seat in game.seats:
                 if seat.own_moves is not None:
                     moves[seat.agent] += seat.counts["moves"]
                     fallbacks[seat.agent] += min(seat.counts["fallbacks"], seat.counts["moves"])
-        return [
+        lines = [
             f"{agent} chose {1 - fallbacks[agent] / made:.1%} of its moves itself: "
             f"{fallbacks[agent]:,} of {made:,} were fallbacks"
             for agent, made in moves.items()
         ]
-
-    def _setup_names(self) -> Sequence[str]:
-        return setup_names(len(self.setups), self.rungs)
+        if lost := sum(failure.forfeit is not None for failure in self.failures):
+            lines.append(f"{lost:,} failed, and each counts as a loss with {-FORFEIT_VP:g} VP")
+        if left_out := len(self.failures) - lost:
+            lines.append(f"{left_out:,} more failed, and are in none of the figures")
+        if self.failures:
+            lines.append(f"The first failure: {self.failures[0]}")
+        return lines
 
     def _named_setups(self) -> list[tuple[str, RecordedSetup]]:
-        names = self._setup_names() if len(self.setups) > 1 else [""]
+        names = self.setup_names if len(self.setups) > 1 else [""]
         return [(f"Setup {x}".strip(), setup) for x, setup in zip(names, self.setups, strict=True)]
 
     def written_as(self, markup: Markup, without: Sequence[str] = ()) -> str:
-        """The notes and the tables, except the tables whose keys are in `without`."""
+        """The notes, the caveats and the tables.
+
+        Args:
+            markup: `"text"`, `"markdown"` or `"latex"`.
+            without: The keys of tables to leave out.
+        """
         tables = [t.written_as(markup) for key, t in self.tables.items() if key not in without]
         lines = [*self.notes(), *self.caveats(), "Brackets hold 95% intervals."]
         return "\n\n".join([paragraphs(lines, markup), *tables])
 
     def to_text(self, without: Sequence[str] = ()) -> str:
+        """What printing it gives, less the tables whose keys are in `without`."""
         return self.written_as("text", without)
 
     def to_markdown(self) -> str:
+        """All its tables as Markdown."""
         return self.written_as("markdown")
 
     def to_latex(self) -> str:
+        """All its tables as LaTeX, which needs no package."""
         return self.written_as("latex")
 
     def __str__(self) -> str:
@@ -295,10 +296,14 @@ class Results:
         return "{\n" + ",\n".join(lines) + "\n}\n"
 
     def save(self, path: FilePath) -> Path:
+        """Write the result file, and return where it went.
+
+        Args:
+            path: The file. A part of a run never replaces one, but goes beside it.
+        """
         return self._write(path, self.to_json())
 
     def _write(self, path: FilePath, text: str) -> Path:
-        """A part of a run never replaces a file, but goes beside it. Gives the file written."""
         file = as_path(path)
         if (self._missing or self.only is not None) and file.is_file():
             names = numbered(file.with_stem(f"{file.stem}-partial"))
@@ -310,30 +315,16 @@ class Results:
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
+        """Read the result file at `path`, which any release may have written."""
         return read_checked(path, cls, FORMAT, MAX_BYTES)
 
     def save_csv(self, path: FilePath) -> Path:
-        """One row for each game that counts."""
-        setups = list(zip(self._setup_names(), self.setups, strict=True))
-        errors = {failure.number: failure.error for failure in self.failures}
-        rows = spreadsheet.to_csv(self._counted_games, setups, self.version, errors, self.caveats())
-        return self._write(path, rows)
+        """Write one row for each game that counts to `path`, as `save` writes."""
+        return self._write(path, spreadsheet.to_csv(self))
 
     def save_html(self, path: FilePath) -> Path:
-        """A report with plots and every game, in one page that fetches nothing."""
-        page = report.to_html(
-            kind=self.kind,
-            agents=self.agents,
-            setup=self.setups[0],
-            setup_names=self._setup_names(),
-            compared=self._is_comparison,
-            notes=self.notes(),
-            caveats=self.caveats(),
-            tables=self.tables.values(),
-            games=self._counted_games,
-            failures=self.failures,
-        )
-        return self._write(path, page)
+        """Write one page with plots and every game to `path`, as `save` writes."""
+        return self._write(path, page.to_html(self))
 
 
 def _known(figure: Estimate | None) -> Estimate:

@@ -1,6 +1,7 @@
 """`anachrony export`: games as arrays, for imitation and offline learning."""
 
 import warnings
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -11,32 +12,40 @@ from anachrony_app.commands.groups import with_groups
 from anachrony_app.packages import require_ours
 
 
+@dataclass(frozen=True)
+class ExportFlags:
+    """Each is the argument of `agents.export` that has its name."""
+
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A folder with no data set in it.")]
+    games: Annotated[int, typer.Option(help="How many games to play.")] = 960
+    seed: Annotated[int, typer.Option(help="Each seed has games of its own.")] = 0
+    reward: Annotated[
+        str, typer.Option(metavar="KIND", help="For the returns: win, rank, margin or score_delta.")
+    ] = "win"
+    observation: Annotated[str, typer.Option(metavar="KIND", help="raw or features.")] = "raw"
+    deal_leaders: measuring.DealLeaders = False
+    action_values: Annotated[
+        bool, typer.Option("--action-values", help="Add the agent's value of each action.")
+    ] = False
+    score_sheets: Annotated[
+        bool, typer.Option("--score-sheets", help="Add each seat's final score sheet and reward.")
+    ] = False
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Play the games that --out lacks, failed ones too.")
+    ] = False
+    chunk_rows: Annotated[int, typer.Option(help="The decisions that fill a chunk.")] = 32_768
+    threads: options.Threads = None
+    time_limit: measuring.TimeLimit = None
+    batch_size: measuring.BatchSize = None
+
+
 @with_groups()
 def export(
     agents: measuring.Agents,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="A folder with no data set in it.")],
-    games: Annotated[int, typer.Option(help="How many games to play.")] = 960,
-    seed: Annotated[int, typer.Option(help="Each seed has games of its own.")] = 0,
-    reward: Annotated[
-        str, typer.Option(metavar="KIND", help="For the returns: win, rank, margin or score_delta.")
-    ] = "win",
-    observation: Annotated[str, typer.Option(metavar="KIND", help="raw or features.")] = "raw",
-    deal_leaders: measuring.DealLeaders = False,
-    action_values: Annotated[
-        bool, typer.Option("--action-values", help="Add the agent's value of each action.")
-    ] = False,
-    score_sheets: Annotated[
-        bool, typer.Option("--score-sheets", help="Add each seat's final score sheet and reward.")
-    ] = False,
-    resume: Annotated[
-        bool, typer.Option("--resume", help="Play the games that --out lacks, failed ones too.")
-    ] = False,
-    chunk_rows: Annotated[int, typer.Option(help="The decisions that fill a chunk.")] = 32_768,
     players: measuring.Players = None,
     *,
+    flags: ExportFlags,
     game: options.GameOptions,
-    threads: options.Threads = None,
-    time_limit: measuring.TimeLimit = None,
 ) -> None:
     """Write observations, masks, actions and returns, in chunks."""
     require_ours("agents")
@@ -44,25 +53,10 @@ def export(
 
     config = measuring.config_for(agents, players, game)
     with warnings.catch_warnings(action="ignore", category=FailureWarning):
-        dataset = export(
-            *agents,
-            out=out,
-            config=config,
-            games=games,
-            seed=seed,
-            reward=reward,
-            observation=observation,
-            deal_leaders=deal_leaders,
-            action_values=action_values,
-            score_sheets=score_sheets,
-            resume=resume,
-            chunk_rows=chunk_rows,
-            threads=threads,
-            time_limit=time_limit,
-        )
+        dataset = export(*agents, config=config, **vars(flags))
     manifest = dataset.manifest
     typer.echo(
-        f"Wrote {dataset.rows:,} decisions of {manifest.games:,} games to {out}, "
+        f"Wrote {dataset.rows:,} decisions of {manifest.games:,} games to {flags.out}, "
         f"in {len(dataset):,} chunk{'s' * (len(dataset) != 1)}"
     )
     for name, share in manifest.own_shares.items():

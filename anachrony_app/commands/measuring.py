@@ -37,6 +37,9 @@ Players = Annotated[
     int | None,
     typer.Option("--players", help="By default one for each agent. The last fills spare seats."),
 ]
+BatchSize = Annotated[
+    int | None, option("--batch-size", "The most games in a bot's batch. By default 256.", "N")
+]
 TimeLimit = Annotated[
     float | None,
     option("--time-limit", "A slower move fails the game. By default there is none.", "SECONDS"),
@@ -62,9 +65,7 @@ class RunFlags:
         int | None, option("--only", "Play just this seed, to repeat a failure.", "SEED")
     ] = None
     time_limit: TimeLimit = None
-    batch_size: Annotated[
-        int | None, option("--batch-size", "The most games in a bot's batch. By default 256.", "N")
-    ] = None
+    batch_size: BatchSize = None
     markup: Annotated[
         Literal["text", "markdown", "latex"],
         typer.Option("--format", help="How tables are printed."),

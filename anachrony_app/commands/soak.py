@@ -4,6 +4,7 @@ import shlex
 import time
 import warnings
 from dataclasses import dataclass, fields
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -108,13 +109,13 @@ def soak(
 
     configs = setups.configs()
     soaking.SOAK.load()
-    console, started = Console(stderr=True), time.perf_counter()
+    console = Console(stderr=True)
+    started = time.perf_counter()
     try:
         with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
             task = bar.add_task("soak", total=games)
             report = soaking.soak(
-                *(games, seed, thread_count(threads), configs, check_every),
-                lambda done: bar.advance(task, done),
+                games, seed, thread_count(threads), configs, check_every, partial(bar.advance, task)
             )
     except soaking.SoakInterrupted as stop:
         _show(stop.report, time.perf_counter() - started, setups)

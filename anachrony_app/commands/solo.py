@@ -29,7 +29,7 @@ def solo(
         options.names("--difficulty", "The original Chronobot: of beginner, normal and expert."),
     ] = None,
     ladder: Annotated[
-        bool, typer.Option("--ladder", help="Play every opponent, from the easiest to the hardest.")
+        bool, typer.Option("--ladder", help="Play all eight rungs of the ladder.")
     ] = False,
     rungs: Annotated[
         options.Names, options.option("--rungs", "Only these rungs of the ladder.", "NUMBER,...")

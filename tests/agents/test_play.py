@@ -36,10 +36,8 @@ def fits(agent, config):
 
 
 def win_rate(name, opponent, players, games):
-    rows = evaluate(
-        *(agents.load(name), agents.load(opponent), [an.GameConfig(players)]),
-        *(None, games, TUNING_SEEDS),
-    )
+    config = an.GameConfig(players)
+    rows = evaluate(agents.load(name), agents.load(opponent), [config], None, games, TUNING_SEEDS)
     return np.mean([row.win_rate for row in rows])
 
 

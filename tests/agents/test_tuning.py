@@ -1,6 +1,5 @@
 import pytest
 
-import agents
 import anachrony_env as an
 from agents.baselines import WEIGHT_FILES, WEIGHT_NAMES, read_weights
 from agents.search.lookahead.heuristic import WeightSet
@@ -9,13 +8,21 @@ pytest.importorskip("cma")
 tuning = pytest.importorskip("training.tune_heuristic")
 
 
-def test_the_fitness_counts_each_games_final_scores_once():
-    config = an.GameConfig(1, opponent="chronossus")
-    batch, agent = an.BatchEnv(config, 4, 7, auto_reset=False), agents.load("heuristic")
-    while not all(batch.game(row).is_over for row in range(4)):
-        batch.step(agent.act_batch(batch))
-    found = tuning.final_scores(agents.load("heuristic"), config, 4, 7)
-    assert found.tolist() == [batch.game(row).scores() for row in range(4)]
+@pytest.mark.parametrize("weight_set", [WeightSet.CHRONOBOT, WeightSet.REVISED_CHRONOBOT])
+def test_the_shipped_weights_are_fitter_than_none(weight_set):
+    shipped = read_weights(WEIGHT_FILES[weight_set])
+    assert tuning.fitness(weight_set, 0, shipped) > tuning.fitness(weight_set, 0, 0 * shipped) + 10
+
+
+def test_a_generation_shares_its_deals_with_no_other_and_with_no_measurement():
+    shipped = read_weights(WEIGHT_FILES[WeightSet.GENERAL])
+
+    def seeds(weights, generation):
+        return {game.seed for game in tuning.play(weights, an.GameConfig(2), 3, generation).games}
+
+    assert seeds(shipped, 0) == seeds(2 * shipped, 0)
+    assert len(seeds(shipped, 0) | seeds(shipped, 1)) == 6
+    assert min(seeds(shipped, 0)) > 2**40
 
 
 @pytest.mark.parametrize("opponent", ["revised_chronobot", "chronossus"])

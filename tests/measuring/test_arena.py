@@ -7,7 +7,7 @@ import pytest
 import agents
 import anachrony_env as an
 from agents.matches.schedules import DuplicateSchedule
-from agents.measuring.ratings import rate_agents
+from agents.measuring.statistics.ratings import rate_agents
 
 
 def seatings(players, lineup, games, **options):

@@ -11,7 +11,7 @@ import pytest
 
 import agents
 import anachrony_env as an
-from agents.matches import groups, referee
+from agents.matches import groups
 from agents.matches.schedules import DuplicateSchedule
 from agents.measuring import BatchWarning, FailureWarning, Results
 from agents.policy import PolicyAgent
@@ -297,7 +297,7 @@ def test_a_bot_that_fails_only_on_batches_plays_on_with_a_warning(act_batch, cau
 
 
 def test_a_game_that_never_ends_is_a_failure(monkeypatch):
-    monkeypatch.setattr(referee, "MAX_MOVES", 5)
+    monkeypatch.setattr("agents.matches.live.MAX_MOVES", 5)
     with pytest.warns(FailureWarning, match="2 of 2 .*move 6: .*not over after 5 moves"):
         agents.solo(bots.Last(), config=CHRONOSSUS, games=2)
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from agents.measuring.estimates import difference, mean, rate, rate_difference
+from agents.measuring.statistics.estimates import difference, mean, rate, rate_difference
 from benchmarks import interval_coverage as simulation
 
 

@@ -4,6 +4,7 @@ import tracemalloc
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 import pytest
@@ -280,3 +281,76 @@ def test_two_exports_never_write_to_one_folder(tmp_path):
     options = {"out": tmp_path, "config": SOLO, "games": 1, "resume": True}
     with pytest.warns(FailureWarning, match="another export is writing"):
         agents.export(Meddles(), **options)
+
+
+class Counted(bots.Last):
+    sizes: ClassVar[list] = []
+
+    def act_batch(self, batch, only):
+        self.sizes.append(batch.num_games)
+        return super().act_batch(batch, only)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_batches_give_the_rows_of_single_moves_in_the_order_of_the_games(tmp_path, threads):
+    def rows(size):
+        Counted.sizes.clear()
+        options = {"games": 22, "threads": threads, "chunk_rows": 900, **EXTRAS}
+        dataset = agents.export(
+            Counted(), "greedy", out=tmp_path / str(size), batch_size=size, **options
+        )
+        return whole(dataset), max(Counted.sizes, default=0)
+
+    (alone, none), (together, largest) = rows(1), rows(4)
+    assert (none, largest) == (0, 4)
+    assert (np.diff(together["games"]) >= 0).all()
+    np.testing.assert_equal(together, alone)
+
+
+def test_a_lookaheads_values_in_batches_are_those_of_single_moves(tmp_path):
+    options = {"config": an.GameConfig(2), "games": 8, **EXTRAS}
+    together = agents.export("heuristic", "random", out=tmp_path / "a", **options)
+    alone = agents.export("heuristic", "random", out=tmp_path / "b", batch_size=1, **options)
+    np.testing.assert_equal(whole(together), whole(alone))
+
+
+class TwoWays(bots.BatchDice):
+    """Its single moves are not those of its batches, which depend on the other games."""
+
+    act_batch = bots.BatchDice.act_batch
+
+    def act(self, game):
+        return int(self.rng.choice(game.legal_actions()))
+
+    def action_values(self, game):
+        return {action: self.rng.random() for action in game.legal_actions()}
+
+
+@pytest.mark.parametrize("batch_size", [1, 3])
+def test_values_change_no_game_of_a_bot_with_two_ways_to_play(tmp_path, batch_size):
+    options = {"games": 10, "batch_size": batch_size}
+    plain = agents.export(TwoWays, "greedy", out=tmp_path / "a", **options)
+    full = agents.export(TwoWays, "greedy", out=tmp_path / "b", action_values=True, **options)
+    assert np.array_equal(whole(plain)["actions"], whole(full)["actions"])
+    data = whole(full)
+    own = data["agents"] == 0
+    assert np.array_equal(data["masks"][own] == 0, np.isnan(data["action_values"][own]))
+
+
+def test_ctrl_c_keeps_the_games_of_a_batch_that_had_ended(tmp_path):
+    class Stops(bots.Last):
+        most = 0
+
+        def act_batch(self, batch, only):
+            self.most = max(self.most, batch.num_games)
+            if stops and (self.most, batch.num_games) == (8, 1):
+                raise KeyboardInterrupt
+            return super().act_batch(batch, only)
+
+    stops, options = [True], {"out": tmp_path, "config": SOLO, "games": 12, "resume": True}
+    with pytest.raises(KeyboardInterrupt):
+        agents.export(Stops(), threads=1, **options)
+    assert Dataset(tmp_path).manifest.games == 11
+    stops.clear()
+    data = whole(agents.export(Stops(), **options))
+    assert sorted(data["games"][data["dones"]]) == list(range(12))

@@ -9,7 +9,7 @@ import pytest
 
 import agents
 import anachrony_env as an
-from agents.matches import referee
+from agents.matches import live
 from agents.matches.threads import GameThread
 from agents.measuring import FailureWarning, Interrupted, Results, UnfinishedError
 from anachrony_env.records import GameRecord
@@ -157,7 +157,7 @@ def test_a_slow_move_fails_though_nothing_could_stop_it(monkeypatch):
             return super().act(game)
 
     now = [0]
-    monkeypatch.setattr(referee, "monotonic", lambda: now[0])
+    monkeypatch.setattr(live, "monotonic", lambda: now[0])
     with pytest.warns(FailureWarning, match="time limit of 99 s"):
         assert agents.solo(Slow(), games=1, time_limit=99).failures[0].forfeit.eras == 2
 
@@ -194,7 +194,7 @@ def test_a_run_in_which_every_game_fails_still_reports(run):
 
 @pytest.mark.parametrize("name", ["random", "greedy"])
 def test_a_game_that_never_ends_is_a_failure(monkeypatch, name):
-    monkeypatch.setattr(referee, "MAX_MOVES", 5)
+    monkeypatch.setattr(live, "MAX_MOVES", 5)
     with pytest.warns(FailureWarning, match="move 6: .*not over after 5 moves"):
         agents.solo(name, games=1)
 

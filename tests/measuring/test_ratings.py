@@ -7,8 +7,8 @@ import pytest
 import agents
 import anachrony_env as an
 from agents.loading import LATEST
-from agents.measuring.estimates import rate
-from agents.measuring.ratings import REFERENCES, rate_agents, rate_anchored
+from agents.measuring.statistics.estimates import rate
+from agents.measuring.statistics.ratings import REFERENCES, rate_agents, rate_anchored
 
 
 @pytest.fixture(scope="module")
@@ -59,8 +59,18 @@ def test_a_one_sided_match_gives_a_bound(game, frozen):
     lead = 400 * log10(chance / (1 - chance))
     games = [*matches(game, {"mine": 9000, "frozen": 0}, ("mine", "frozen"), 50, Random(0))]
     low, high = pytest.approx(frozen + lead, abs=2), pytest.approx(frozen - lead, abs=2)
-    assert rate_anchored(games, {"frozen": frozen})["mine"] == (low, low, None, 50)
-    assert rate_anchored(games, {"mine": frozen})["frozen"] == (high, None, high, 50)
+    winner = rate_anchored(games, {"frozen": frozen})["mine"]
+    loser = rate_anchored(games, {"mine": frozen})["frozen"]
+    assert (winner[1:], loser[1:]) == ((low, None, 50), (None, high, 50))
+    assert frozen - 1500 < loser.value < loser.high < winner.low < winner.value < frozen + 1500
+
+
+@pytest.mark.parametrize("names", [("random", "greedy"), ("greedy", "heuristic", "random")])
+def test_values_follow_the_order_of_the_results_however_few_the_games(names):
+    ratings = agents.arena(*names, config=an.GameConfig(2), games=4).ratings()
+    values = [rating.value for rating in ratings.values()]
+    assert list(ratings) == [name for name in ("heuristic", "greedy", "random") if name in names]
+    assert values == sorted(set(values), reverse=True)
 
 
 def test_a_bound_is_shown_as_one(tmp_path):

@@ -164,7 +164,7 @@ def as_released():
     """Version 3 lacked these keys, and is otherwise the same."""
     file = Path("data/dataset.json")
     fields = json.loads(file.read_text()) | {"format_version": 3, "version": "0.0.9"}
-    for key in ("checksums", "caveats", "own_moves", "fallbacks"):
+    for key in ("checksums", "built_in", "caveats", "own_moves", "fallbacks"):
         del fields[key]
     file.write_text(json.dumps(fields))
 
@@ -207,3 +207,21 @@ def test_caveats_are_stored_and_printed(run):
     assert (status, len(caveats) > 0) == (0, True)
     assert all(f"Caveat: {caveat}" in out and "may play worse" in caveat for caveat in caveats)
     assert export("random", 1, "plain").manifest.caveats == ()
+
+
+@pytest.mark.parametrize("first_batch_size", [1, 256])
+def test_a_bot_that_depends_on_its_batch_resumes_only_while_it_is_the_same(first_batch_size):
+    class Weighted(bots.BatchDice):
+        act_batch = bots.BatchDice.act_batch
+
+        def __init__(self, seed=0):
+            super().__init__(seed + weights[0])
+
+        def act(self, game):
+            return int(self.rng.choice(game.legal_actions()))
+
+    weights = [0]
+    agents.export(Weighted, out="data", config=SOLO, games=7, batch_size=first_batch_size)
+    assert export(Weighted, 8).manifest.games == 8
+    weights[0] = 1
+    assert_refused(Weighted, "no longer play")

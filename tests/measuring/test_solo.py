@@ -201,6 +201,6 @@ def test_a_game_in_one_compiled_call_is_the_game_move_by_move(name):
 def test_compiling_comes_before_the_clock_of_the_moves(monkeypatch):
     events, load = [], LOOKAHEAD.load
     monkeypatch.setattr(LOOKAHEAD, "load", lambda: (events.append("load"), load()))
-    monkeypatch.setattr("agents.matches.referee.thread_time", lambda: events.append("clock") or 0.0)
+    monkeypatch.setattr("agents.matches.live.thread_time", lambda: events.append("clock") or 0.0)
     agents.solo("heuristic", games=1, threads=1)
     assert (events[0], "clock" in events) == ("load", True)

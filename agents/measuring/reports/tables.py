@@ -5,15 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from agents.measuring import estimates
-from agents.measuring.estimates import Estimate, Sample
-from agents.measuring.markup import Markup, paragraphs, titled_table
+from agents.measuring.reports.markup import Markup, paragraphs, titled_table
+from agents.measuring.statistics.estimates import Estimate, change, estimate
+from agents.measuring.statistics.samples import Point
 from anachrony_env.render.words.terms import card_name, sentence, title
 from anachrony_env.rules.names import TILES
 
 Cell: TypeAlias = Estimate | str | float | None
-Point: TypeAlias = tuple[int, int, float]
-"""A game's setup, its seed, and a value."""
 CellStyle: TypeAlias = Literal[
     "text", "name", "phrase", "tile", "count", "number", "margin", "fine", "milliseconds", "rate"
 ]
@@ -35,8 +33,10 @@ class TableColumn(NamedTuple):
         if cell is None:
             return "-"
         if isinstance(cell, Estimate):
-            if (cell.low is None) != (cell.high is None):
-                return f"at {'least' if cell.high is None else 'most'} {self.text(cell.value)}"
+            if cell.high is None and cell.low is not None:
+                return f"at least {self.text(cell.low)}"
+            if cell.low is None and cell.high is not None:
+                return f"at most {self.text(cell.high)}"
             cell = cell.value
         if isinstance(cell, str):
             if self.style == "tile":
@@ -52,9 +52,11 @@ class TableColumn(NamedTuple):
         return f"{self._figure(cell.low)} to {self._figure(cell.high)}"
 
     def _figure(self, value: float) -> str:
-        change = self.role == "change"
-        digits = {"count": 0, "rate": 1, "fine": 2, "milliseconds": 3}.get(self.style, 1 + change)
-        sign = "+" if change or self.style == "margin" else ""
+        is_change = self.role == "change"
+        digits = {"count": 0, "rate": 1, "fine": 2, "milliseconds": 3}.get(
+            self.style, 1 + is_change
+        )
+        sign = "+" if is_change or self.style == "margin" else ""
         return f"{value * 100 if self.style == 'rate' else value:{sign}z,.{digits}f}"
 
     @property
@@ -64,6 +66,8 @@ class TableColumn(NamedTuple):
 
 @dataclass(frozen=True)
 class ResultTable:
+    """One table of figures. Printing it gives its text."""
+
     key: str
     title: str
     columns: Sequence[TableColumn]
@@ -84,6 +88,7 @@ class ResultTable:
         ]
 
     def to_data(self) -> list[dict[str, Any]]:
+        """Its rows, as dictionaries by column. An `Estimate` becomes a dictionary too."""
         return [
             {
                 column.key: cell._asdict() if isinstance(cell, Estimate) else cell
@@ -102,9 +107,11 @@ class ResultTable:
         return f"{self.written_as(markup)}\n\n{paragraphs(self.caveats, markup)}".rstrip()
 
     def to_markdown(self) -> str:
+        """The table and its caveats as Markdown."""
         return self._alone("markdown")
 
     def to_latex(self) -> str:
+        """The table and its caveats as LaTeX."""
         return self._alone("latex")
 
     def __str__(self) -> str:
@@ -117,20 +124,6 @@ def _cell_text(column: TableColumn, cell: Cell) -> str:
     wanted = column.role == "change" or (is_main and column.plotted)
     interval = column.interval(cell) if wanted else ""
     return f"{column.text(cell)} ({interval})" if interval else column.text(cell)
-
-
-def estimate(column: TableColumn, sample: Sample) -> Estimate | None:
-    if not sample:
-        return None
-    return estimates.rate(sample) if column.style == "rate" else estimates.mean(sample)
-
-
-def change(column: TableColumn, first: Sample, second: Sample) -> Estimate | None:
-    """The paired difference of two samples of what `column` measures."""
-    if not first or not second:
-        return None
-    compare = estimates.rate_difference if column.style == "rate" else estimates.difference
-    return compare(first, second)
 
 
 def tabulate(
@@ -156,8 +149,9 @@ def tabulate(
             if measure.style == "count":
                 cells[-1] += map(len, sides)
             else:
-                cells[-1] += [estimate(measure, side) for side in sides]
-                cells[-1] += [change(measure, *reversed(sides))] if compared else []
+                is_rate = measure.style == "rate"
+                cells[-1] += [estimate(side, is_rate) for side in sides]
+                cells[-1] += [change(sides[1], sides[0], is_rate)] if compared else []
     return columns, cells
 
 

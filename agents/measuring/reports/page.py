@@ -4,21 +4,23 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from math import ceil, floor, log10
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import jinja2
 
-from agents.matches.outcomes import Failure, GameResult
 from agents.matches.stored import RecordedSetup
-from agents.measuring.estimates import Estimate
-from agents.measuring.tables import Cell, ResultTable, TableColumn
+from agents.measuring.reports.tables import Cell, ResultTable, TableColumn
+from agents.measuring.statistics.estimates import Estimate
 from anachrony_env import AnachronyError
 from anachrony_env.components import Components, load_components
 from anachrony_env.render.words import card_text
 from anachrony_env.render.words.terms import titles
 from anachrony_env.rules.names import TILES
 
-TEMPLATE = Path(__file__).with_name("report.html")
+if TYPE_CHECKING:
+    from agents.measuring.results import Results
+
+TEMPLATE = Path(__file__).with_name("page.html")
 SHOWN_FAILURES = 20
 COMPARED_SIDE_BY_SIDE = 2
 
@@ -67,31 +69,19 @@ def _template() -> jinja2.Template:
     return pages.from_string(TEMPLATE.read_text(encoding="utf-8"))
 
 
-def to_html(
-    *,
-    kind: str,
-    agents: Sequence[str],
-    setup: RecordedSetup,
-    setup_names: Sequence[str],
-    compared: bool,
-    notes: Sequence[str],
-    caveats: Sequence[str],
-    tables: Iterable[ResultTable],
-    games: Sequence[GameResult],
-    failures: Sequence[Failure],
-) -> str:
+def to_html(results: "Results") -> str:
     return _template().render(
-        kind=kind,
-        agents=agents,
-        notes=notes,
-        warnings=[*caveats, *failures[1:SHOWN_FAILURES]],
-        games=games,
-        compared=compared,
-        sections=[_section(table) for table in tables],
-        cards=_card_texts(setup),
+        kind=results.kind,
+        agents=results.agents,
+        notes=results.notes(),
+        warnings=[*results.caveats(), *results.failures[1:SHOWN_FAILURES]],
+        games=results.counted_games,
+        compared=results.is_comparison,
+        sections=[_section(table) for table in results.tables.values()],
+        cards=_card_texts(results.setups[0]),
         stands_out=_stands_out,
         titles=titles,
-        setups=setup_names,
+        setups=results.setup_names,
     )
 
 

@@ -1,40 +1,26 @@
 """The per-game CSV."""
 
 import csv
-from collections.abc import Mapping, Sequence
 from io import StringIO
+from typing import TYPE_CHECKING
 
 from agents.matches.outcomes import GameResult
-from agents.matches.stored import RecordedSetup
 
-_GAME = (
-    "game",
-    "seed",
-    "version",
-    "setup",
-    "fingerprint",
-    "stand_ins",
-    "difficulty",
-    "eras",
-    "moves",
-)
+if TYPE_CHECKING:
+    from agents.measuring.results import Results
+
+_GAME = "game seed version setup fingerprint stand_ins difficulty eras moves"
 _SEAT = ("agent", "path", "leader", "evacuation", "win", "score", "own_moves")
 _FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
 
 
-def to_csv(
-    games: Sequence[GameResult],
-    setups: Sequence[tuple[str, RecordedSetup]],
-    version: str,
-    errors: Mapping[int, str],
-    caveats: Sequence[str],
-) -> str:
-    """`setups` gives each one's name too, and `errors` the error of each failed game's number."""
-    rows = [_row(game, *setups[game.setup], version, errors.get(game.number)) for game in games]
-    if caveats:  # in every row, so that they outlast sorting and filtering
+def to_csv(results: "Results") -> str:
+    errors = {failure.number: failure.error for failure in results.failures}
+    rows = [_row(results, game, errors.get(game.number)) for game in results.counted_games]
+    if caveats := results.caveats():  # in every row, so that they outlast sorting and filtering
         rows = [row | {"caveats": _as_text(". ".join(caveats))} for row in rows]
     text = StringIO()
-    columns = dict.fromkeys([*_GAME, *(key for row in rows for key in row)])
+    columns = dict.fromkeys([*_GAME.split(), *(key for row in rows for key in row)])
     # Quoting all text keeps a name in one cell where the separator is taken to be a semicolon.
     writer = csv.DictWriter(text, list(columns), quoting=csv.QUOTE_NONNUMERIC)
     writer.writeheader()
@@ -42,12 +28,12 @@ def to_csv(
     return text.getvalue()
 
 
-def _row(
-    game: GameResult, name: str, setup: RecordedSetup, version: str, error: str | None
-) -> dict[str, object]:
-    origin = version, name, setup.fingerprint, len(setup.stand_ins)
+def _row(results: "Results", game: GameResult, error: str | None) -> dict[str, object]:
+    setup = results.setups[game.setup]
+    name = results.setup_names[game.setup]
+    origin = results.version, name, setup.fingerprint, len(setup.stand_ins)
     values = game.number, game.seed, *origin, game.difficulty, game.eras, game.moves
-    row: dict[str, object] = dict(zip(_GAME, values, strict=True))
+    row: dict[str, object] = dict(zip(_GAME.split(), values, strict=True))
     for seat in game.seats:
         cells = {key: getattr(seat, key) for key in _SEAT}
         cells |= {f"vp_{category}": vp for category, vp in seat.categories.items()}

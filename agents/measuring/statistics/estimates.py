@@ -27,7 +27,7 @@ _ROUNDING = 1e-9
 
 Floats: TypeAlias = NDArray[np.float64]
 Sample: TypeAlias = Sequence[tuple[int, float]]
-"""Pairs of a game's seed and a value. Never empty."""
+"""Pairs of a game's seed and a value. Only `estimate` and `change` take an empty one."""
 _Seed: TypeAlias = tuple[float, int]
 """The sum of a seed's values, and their number."""
 
@@ -35,7 +35,7 @@ _Seed: TypeAlias = tuple[float, int]
 class Estimate(NamedTuple):
     """A value with its 95% interval. A mean has none if all its seeds agree.
 
-    Where only one end is known, as for the rating of an unbeaten agent, the value is that end.
+    The rating of an agent that won or lost every game has only one end.
     """
 
     value: float
@@ -43,6 +43,14 @@ class Estimate(NamedTuple):
     high: float | None
     size: int
     """How many values it rests on."""
+
+
+def estimate(sample: Sample, is_rate: bool) -> Estimate | None:
+    return (rate if is_rate else mean)(sample) if sample else None
+
+
+def change(first: Sample, second: Sample, is_rate: bool) -> Estimate | None:
+    return (rate_difference if is_rate else difference)(first, second) if first and second else None
 
 
 def mean(sample: Sample) -> Estimate:
@@ -62,7 +70,8 @@ def rate(sample: Sample) -> Estimate:
     sums = dict.fromkeys(sizes, 0.0)
     for seed, value in sample:
         sums[seed] += value
-    seeds, most = [(sums[seed], size) for seed, size in sizes.items()], max(sizes.values())
+    seeds = [(sums[seed], size) for seed, size in sizes.items()]
+    most = max(sizes.values())
     low, high = _gaffke_interval(seeds, worst=(0, most), best=(most, most))
     return Estimate(_mean(sample), max(0.0, low), min(high, 1.0), len(sample))
 
@@ -70,7 +79,8 @@ def rate(sample: Sample) -> Estimate:
 def rate_difference(first: Sample, second: Sample) -> Estimate:
     """As `difference`, for values from 0 to 1."""
     value, residuals, seeds = _paired(first, second)
-    (our_fall, our_rise), (their_fall, their_rise) = _reach(first), _reach(second)
+    our_fall, our_rise = _reach(first)
+    their_fall, their_rise = _reach(second)
 
     def as_seed(residual: float) -> _Seed:
         """If all seeds have equally many games, this is the seed's own difference."""
@@ -89,12 +99,14 @@ def evidence_of_excess(excesses: Floats, counts: Floats) -> float:
 
     Each occurs `counts` times. The chance comes from Barndorff-Nielsen's saddlepoint formula.
     """
-    least, most = float(excesses.min()), float(excesses.max())
+    least = float(excesses.min())
+    most = float(excesses.max())
     if most <= _ROUNDING * -least:
         return -_CERTAIN
     if least >= _ROUNDING * -most:
         return _CERTAIN
-    excesses, edge = excesses / (most - least), (most - least) * (1 - 0.5 / counts.sum())
+    excesses = excesses / (most - least)
+    edge = (most - least) * (1 - 0.5 / counts.sum())
     tilt = brentq(lambda t: counts @ (excesses / (1 + t * excesses)), -edge / most, -edge / least)
     root = copysign(sqrt(max(2 * counts @ np.log1p(tilt * excesses), 0)), tilt)
     if abs(root) < 0.01:  # the correction is 0 / 0 here, far from any end of an interval
@@ -112,7 +124,8 @@ def _gaffke_interval(seeds: Sequence[_Seed], worst: _Seed, best: _Seed) -> tuple
 @lru_cache(maxsize=4096)
 def _lower_end(*seeds: tuple[_Seed, int]) -> float:
     sums, sizes, counts = np.array([(*seed, count) for seed, count in seeds], np.float64).T
-    least, most = float((sums / sizes).min()), float((sums / sizes).max())
+    least = float((sums / sizes).min())
+    most = float((sums / sizes).max())
     if most - least < _ROUNDING:
         return least
     return float(brentq(lambda end: evidence_of_excess(sums - end * sizes, counts), least, most))
@@ -139,7 +152,8 @@ def _mean_and_residuals(sample: Sample) -> tuple[float, dict[int, float]]:
 
 def _paired(first: Sample, second: Sample) -> tuple[float, dict[int, float], int]:
     """The difference of the means, each seed's residual, and the seeds of the smaller sample."""
-    (one, ours), (other, theirs) = _mean_and_residuals(first), _mean_and_residuals(second)
+    one, ours = _mean_and_residuals(first)
+    other, theirs = _mean_and_residuals(second)
     residuals = {seed: ours.get(seed, 0.0) - theirs.get(seed, 0.0) for seed in ours | theirs}
     return one - other, residuals, min(len(ours), len(theirs))
 

@@ -13,8 +13,7 @@ from scipy.sparse.csgraph import shortest_path
 from scipy.special import expit, log_expit
 
 from agents.matches.outcomes import GameResult
-from agents.measuring.estimates import Estimate, Floats, evidence_of_excess
-from agents.measuring.tables import ResultTable, TableColumn
+from agents.measuring.statistics.estimates import Estimate, Floats, evidence_of_excess
 
 REFERENCES = {
     "random": 0,
@@ -29,7 +28,9 @@ REFERENCES = {
 """The frozen agents and their ratings, which define the scale and so never change."""
 _ELO_UNIT = 400 / log(10)
 _PULL = 1e-5
-"""Towards the fixed ratings. It keeps the fit of an unbeaten agent finite, to put it in order."""
+"""Towards the fixed ratings. It keeps every fit finite, and is too weak to move a bounded one."""
+_PRIOR = (_ELO_UNIT / 1500) ** 2
+"""The pull that gives a value to an agent that won or lost all: a deviation of 1,500 Elo."""
 _STEPS = 200
 
 
@@ -45,7 +46,8 @@ def rate_agents(games: Sequence[GameResult], named: Sequence[str]) -> dict[str, 
     is_named = np.array([agent in named for agent in agents])
 
     def known_gaps(agent: str) -> tuple[int, int]:
-        ahead, behind = is_ahead[agents.index(agent)], is_ahead[:, agents.index(agent)]
+        ahead = is_ahead[agents.index(agent)]
+        behind = is_ahead[:, agents.index(agent)]
         return (ahead | behind)[is_named].sum(), (ahead & behind).sum()
 
     origin = max([*(name for name in named if name in agents), *agents], key=known_gaps)
@@ -66,8 +68,11 @@ def rate_anchored(games: Sequence[GameResult], fixed: Mapping[str, float]) -> di
     start = np.where(is_fixed, given, given[is_fixed].mean())
     strengths = _fit(wins.sum(axis=0), start, ~is_fixed, centre=start)
     sizes = Counter(agent for game in games for agent in {seat.agent for seat in game.seats})
+    is_ahead = _is_ahead(wins)
+    is_bounded = is_ahead[:, is_fixed].any(axis=1) & is_ahead[is_fixed].any(axis=0)
+    values = _fit(wins.sum(axis=0), strengths, ~is_bounded, centre=start, pull=_PRIOR)
     ratings = {}
-    for place in np.argsort(-strengths.round(6), kind="stable").tolist():
+    for place in np.argsort(-values.round(6), kind="stable").tolist():
         agent = agents[place]
         if agent in fixed:
             ratings[agent] = Estimate(fixed[agent], None, None, sizes[agent])
@@ -76,33 +81,9 @@ def rate_anchored(games: Sequence[GameResult], fixed: Mapping[str, float]) -> di
         # The highest rating is the lowest one in a world where every result is the other way round.
         mirrored = _lowest_rating(wins.transpose(0, 2, 1), -strengths, is_fixed, place)
         high = None if mirrored is None else -mirrored
-        if ends := [end for end in (low, high) if end is not None]:
-            value = ends[0] if len(ends) == 1 else float(strengths[place] * _ELO_UNIT)
-            ratings[agent] = Estimate(value, low, high, sizes[agent])
+        if (low, high) != (None, None):
+            ratings[agent] = Estimate(float(values[place] * _ELO_UNIT), low, high, sizes[agent])
     return ratings
-
-
-def rating_tables(
-    ratings: Mapping[str, Estimate], anchored: Mapping[str, Estimate]
-) -> list[ResultTable]:
-    columns = (
-        TableColumn("agent", "Agent"),
-        TableColumn("games", "Games", "count"),
-        TableColumn("rating", "Elo", "count"),
-        TableColumn("basis", "Basis"),
-    )
-
-    def table(key: str, title: str, figures: Mapping[str, Estimate], held: str) -> ResultTable:
-        rows = [
-            (name, rating.size, rating, held if rating[1:3] == (None, None) else "these games")
-            for name, rating in figures.items()
-        ]
-        return ResultTable(key, title, columns, rows)
-
-    return [
-        table("ratings", "Ratings within this run", ratings, "set to 0"),
-        table("anchored_ratings", "Ratings anchored to frozen agents", anchored, "frozen"),
-    ]
 
 
 def _wins_by_seed(games: Iterable[GameResult]) -> tuple[list[str], Floats]:
@@ -111,7 +92,8 @@ def _wins_by_seed(games: Iterable[GameResult]) -> tuple[list[str], Floats]:
     for game in games:
         for one, other in permutations(game.seats, 2):
             if one.agent != other.agent:
-                ours, theirs = (one.win, one.score), (other.win, other.score)
+                ours = one.win, one.score
+                theirs = other.win, other.score
                 outcome = 0.5 if ours == theirs else float(ours > theirs)
                 outcomes[game.seed, one.agent, other.agent].append(outcome)
     agents = sorted({agent for _, agent, _ in outcomes})
@@ -131,24 +113,28 @@ def _chances(strengths: Floats) -> Floats:
     return np.asarray(expit(strengths[:, None] - strengths))
 
 
-def _information(wins: Floats, strengths: Floats) -> Floats:
+def _information(wins: Floats, strengths: Floats, pull: float = _PULL) -> Floats:
     chances = _chances(strengths)
     weights = (wins + wins.T) * chances * chances.T
-    return np.asarray(np.diag(weights.sum(axis=1) + _PULL) - weights)
+    return np.asarray(np.diag(weights.sum(axis=1) + pull) - weights)
 
 
-def _fit(wins: Floats, start: Floats, free: NDArray[np.bool_], centre: Floats) -> Floats:
+def _fit(
+    wins: Floats, start: Floats, free: NDArray[np.bool_], centre: Floats, pull: float = _PULL
+) -> Floats:
     """The likeliest strengths, by Newton's method. Only the `free` ones move from `start`."""
 
     def loss(strengths: Floats) -> float:
-        pull = _PULL * np.square(strengths - centre).sum() / 2
-        return float(pull - (wins * log_expit(strengths[:, None] - strengths)).sum())
+        prior = pull * np.square(strengths - centre).sum() / 2
+        return float(prior - (wins * log_expit(strengths[:, None] - strengths)).sum())
 
-    strengths, step = start.copy(), np.zeros(len(start))
+    strengths = start.copy()
+    step = np.zeros(len(start))
     for _ in range(_STEPS * free.any()):
         surplus = (wins - (wins + wins.T) * _chances(strengths)).sum(axis=1)
-        slope = surplus - _PULL * (strengths - centre)
-        step[free] = np.linalg.solve(_information(wins, strengths)[free][:, free], slope[free])
+        slope = surplus - pull * (strengths - centre)
+        information = _information(wins, strengths, pull)
+        step[free] = np.linalg.solve(information[free][:, free], slope[free])
         while np.abs(step).max() > 0.5 and loss(strengths + step) > loss(strengths):
             step /= 2
         strengths += step
@@ -164,17 +150,20 @@ def _lowest_rating(
     if not _is_ahead(wins)[agent, is_fixed].any():
         return None
     others = ~is_fixed & (np.arange(len(fitted)) != agent)
-    total, meetings = wins.sum(axis=0), wins + wins.transpose(0, 2, 1)
+    total = wins.sum(axis=0)
+    meetings = wins + wins.transpose(0, 2, 1)
 
     def evidence(strength: float) -> float:
         strengths = fitted.copy()
         strengths[agent] = strength
         strengths = _fit(total, strengths, others, centre=fitted)
         # The other free agents move with this one, so a win over them says less about it.
-        information, follows = _information(total, strengths)[others], np.zeros(len(fitted))
+        information = _information(total, strengths)[others]
+        follows = np.zeros(len(fitted))
         follows[others] = np.linalg.solve(information[:, others], -information[:, agent])
         follows[agent] = 1
-        worth, chances = np.maximum(follows[:, None] - follows, 0), _chances(strengths)
+        worth = np.maximum(follows[:, None] - follows, 0)
+        chances = _chances(strengths)
         excesses = ((wins - meetings * chances) * worth).sum(axis=(1, 2))
         worst = -(meetings.max(axis=0) * chances * worth).max()  # one more loss, the costliest
         return evidence_of_excess(np.append(excesses, worst), np.ones(len(wins) + 1))

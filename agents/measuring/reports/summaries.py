@@ -1,34 +1,28 @@
 """The tables that sum up a set of games."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 from statistics import fmean
 from typing import TypeAlias
 
 from agents.matches.ladder import Rung
-from agents.matches.outcomes import CATEGORIES, COUNTS, GameResult
-from agents.measuring.measures import (
-    MARGIN,
-    OPPONENT_ACTIONS,
-    OPPONENT_SCORE,
-    ORDERS,
-    OWN_MOVES,
-    SCORE,
-    WIN,
-    Measure,
-    SeatInGame,
-    compared_seats,
-    entries_of,
-    game_points,
-    move_points,
-    paired,
-    points,
-    unplotted,
-)
-from agents.measuring.tables import Cell, CellStyle, Point, ResultTable, TableColumn, tabulate
+from agents.matches.outcomes import CATEGORIES, GameResult
+from agents.matches.scoring import COUNTS
+from agents.measuring.reports.tables import Cell, CellStyle, ResultTable, TableColumn, tabulate
+from agents.measuring.statistics import samples
+from agents.measuring.statistics.estimates import Estimate
+from agents.measuring.statistics.samples import ORDERS, Point, SeatInGame, entries_of, game_points
 from anachrony_env.rules import names
 
+AGENT = TableColumn("agent", "Agent")
+GAMES = TableColumn("games", "Games", "count")
+WIN_RATE = TableColumn("win_rate", "Win rate", "rate")
+SCORE = TableColumn("score", "Score", "number")
+_SCORE_ALONE = SCORE._replace(plotted=False)
+"""A page has room for two plots side by side."""
+_MARGIN = TableColumn("margin", "Margin", "margin")
+_ACTIONS = TableColumn("opponent_actions_per_era", "Its Actions an Era", "number", plotted=False)
 _STYLES: dict[str, CellStyle] = {
     "agent": "text",
     "opponent": "text",
@@ -36,7 +30,6 @@ _STYLES: dict[str, CellStyle] = {
     "building": "tile",
     "superproject": "tile",
 }
-_GAMES = TableColumn("games", "Games", "count")
 
 Rows: TypeAlias = dict[tuple[str, ...], Sequence[Sequence[Point]]]
 
@@ -52,11 +45,15 @@ class TableBuilder:
         games: Sequence[GameResult],
         agents: Sequence[str],
         compared: bool,
-        rungs: Sequence[Rung] = (),
+        rungs: Sequence[Rung],
     ) -> None:
-        self._agents, self._compared, self._rungs = agents, compared, rungs
+        self._agents = agents
+        self._rungs = rungs
+        self._compared = compared
+        self._by_agent = ("agent",) if len(agents) > 1 else ()
         self._games = [game for game in games if not game.forfeited]
-        self._entries, self._finished = entries_of(games), entries_of(self._games)
+        self._entries = entries_of(games)
+        self._finished = entries_of(self._games)
         self._solo = all(game.difficulty for game in games)
         seats = {len(game.seats) for game in games}
         self._even_share = 1 / seats.pop() if len(seats) == 1 and not self._solo else None
@@ -90,118 +87,94 @@ class TableBuilder:
         """What these seats would win if they did as well as their agents do in all games."""
         return fmean(self._usual_rates[seat.agent] for _, seat in entries) if entries else None
 
-    def _opponent_score(self) -> Measure:
-        column, value = OPPONENT_SCORE
-        if self._rungs:
-            return column._replace(title="Its score"), value
-        if self._opponents == {"Chronobot"}:  # the key that the first release gave it
-            column = column._replace(key="chronobot_score")
-        return column._replace(title=" or ".join(sorted(self._opponents))), value
-
-    def _by_agent(self) -> tuple[str, ...]:
-        return ("agent",) if len(self._agents) > 1 else ()
+    def _opponent_score(self) -> TableColumn:
+        is_original = self._opponents == {"Chronobot"} and not self._rungs
+        key = "chronobot_score" if is_original else "opponent_score"
+        title = "Its score" if self._rungs else " or ".join(sorted(self._opponents))
+        return TableColumn(key, title, "number", plotted=False)
 
     def _table(
         self,
-        heading: tuple[str, str, str],
+        key: str,
+        title: str,
         labels: Sequence[str],
         measures: Sequence[TableColumn],
         rows: Rows,
+        note: str = "",
         usual_rates: Sequence[float | None] = (),
     ) -> ResultTable:
-        key, title, note = heading
         columns, cells = tabulate(_label_columns(labels), measures, rows, self._compared)
         return ResultTable(key, title, columns, cells, note, usual_rates)
 
     def wins(self, title: str, *keys: str, note: str = "") -> ResultTable:
         """Win rates and scores by these keys, and by agent if there are several."""
-        labels = (*self._by_agent(), *keys) if keys and not self._rungs else ("agent", *keys)
-        measures = [(WIN[0]._replace(baseline=self._even_share), WIN[1]), SCORE]
-        if self._solo:
-            measures = [WIN, MARGIN, unplotted(SCORE), self._opponent_score(), OPPONENT_ACTIONS]
-        elif labels == ("agent",) and len(self._agents) == 1:
-            del measures[0]  # copies of one agent win every game between them
+        is_breakdown = keys and not self._rungs
+        labels = (*self._by_agent, *keys) if is_breakdown else ("agent", *keys)
         groups = self._groups(self._entries, labels)
-        sizes = [_GAMES]
+        columns = {GAMES: samples.WIN.points}
         if any(len(game_points(entries)) < len(entries) for entries in groups.values()):
-            sizes = [_GAMES._replace(title="Seats"), _GAMES._replace(key="distinct_games")]
-        columns = [*sizes, *(column for column, _ in measures)]
-        rows: Rows = {
-            row: [
-                *(points(entries, WIN[1]), game_points(entries))[: len(sizes)],
-                *(points(entries, value) for _, value in measures),
-            ]
-            for row, entries in groups.items()
-        }
+            columns = {GAMES._replace(title="Seats"): samples.WIN.points}
+            columns[GAMES._replace(key="distinct_games")] = game_points
+        if self._solo or labels != ("agent",) or self._by_agent:  # one agent wins all its games
+            columns[WIN_RATE._replace(baseline=self._even_share)] = samples.WIN.points
+        if self._solo:
+            columns[_MARGIN] = samples.MARGIN.points
+            columns[_SCORE_ALONE] = samples.SCORE.points
+            columns[self._opponent_score()] = samples.OPPONENT_SCORE.points
+            columns[_ACTIONS] = samples.OPPONENT_ACTIONS.points
+        else:
+            columns[SCORE] = samples.SCORE.points
         if any(seat.own_moves is not None for _, seat in self._entries):
-            columns.append(OWN_MOVES)
-            rows = {row: [*rows[row], move_points(entries)] for row, entries in groups.items()}
-        heading = "ladder" if self._rungs else f"by_{'_and_'.join(keys or labels)}", title, note
-        usual = [self._usual_rate(e) for e in groups.values()] if keys and not self._rungs else []
-        return self._table(heading, labels, columns, rows, usual)
+            own_moves = TableColumn("own_moves", "Own moves", "rate", plotted=False)
+            columns[own_moves] = samples.move_points
+        rows: Rows = {row: [points(groups[row]) for points in columns.values()] for row in groups}
+        key = "ladder" if self._rungs else f"by_{'_and_'.join(keys or labels)}"
+        usual = [self._usual_rate(entries) for entries in groups.values() if is_breakdown]
+        return self._table(key, title, labels, list(columns), rows, note, usual)
 
     def differences(self) -> ResultTable:
         keys = ["rung", "opponent"] if self._rungs else []
-        columns = [TableColumn("agent", "Agent"), TableColumn("other", "Less")]
-        columns += [*_label_columns(keys), _GAMES]
-        columns += [
-            column._replace(role="change", baseline=0.0)
-            for column, _ in (WIN, unplotted(SCORE), MARGIN)
-        ]
+        columns = [AGENT, TableColumn("other", "Less"), *_label_columns(keys), GAMES]
+        for column in (WIN_RATE, _SCORE_ALONE, _MARGIN):
+            columns.append(column._replace(role="change", baseline=0.0))
         # A comparison has paired differences of its own, so this keeps to its first setup.
         counted = [entry for entry in self._entries if not (self._compared and entry.game.setup)]
-        rows: list[list[Cell]] = [
-            [
-                *pair,
-                *row,
-                len(
-                    game_points(
-                        e for e in compared_seats(entries, *pair) if e.seat.agent == pair[0]
-                    )
-                ),
-                *(paired(entries, *pair, measure) for measure in (WIN, SCORE, MARGIN)),
-            ]
-            for pair in combinations(self._agents, 2)
-            for row, entries in self._groups(counted, keys).items()
-        ]
-        return ResultTable(
-            "differences", "Paired differences" + " in A" * self._compared, columns, rows
-        )
+        rows: list[list[Cell]] = []
+        for pair in combinations(self._agents, 2):
+            for row, entries in self._groups(counted, keys).items():
+                ours, theirs = samples.compared_seats(entries, *pair)
+                leads = [measure.lead(ours, theirs) for measure in samples.PAIRED.values()]
+                rows.append([*pair, *row, len(game_points(ours)), *leads])
+        title = "Paired differences in A" if self._compared else "Paired differences"
+        return ResultTable("differences", title, columns, rows)
 
     def categories(self) -> ResultTable:
-        measures = [TableColumn("score", "VP", "number")]
-        measures += [self._opponent_score()[0]._replace(plotted=True)] * self._solo
-        rows: Rows = {
-            (*row, category): [
-                game_points(entries),
-                *[
-                    [(g.setup, g.seed, sheet.categories.get(category, 0)) for g, sheet in sheets]
-                    for sheets in (entries, [(game, game.seats[-1]) for game, _ in entries])
-                ][: len(measures)],
-            ]
-            for row, entries in self._groups(self._finished, self._by_agent()).items()
-            for category in CATEGORIES
-        }
+        measures = [GAMES, TableColumn("score", "VP", "number")]
+        measures += [self._opponent_score()._replace(plotted=True)] if self._solo else []
+        rows: Rows = {}
+        for row, entries in self._groups(self._finished, self._by_agent).items():
+            opponents = [SeatInGame(game, game.seats[-1]) for game, _ in entries]
+            sides = [entries, opponents] if self._solo else [entries]
+            for line in CATEGORIES:
+                vp = [[(g.setup, g.seed, s.categories.get(line, 0)) for g, s in x] for x in sides]
+                rows[*row, line] = [game_points(entries), *vp]
         note = "Solo Objectives count as Endgame Conditions." * ("Chronossus" in self._opponents)
-        heading = "categories", "Score by category", note
-        return self._table(heading, (*self._by_agent(), "category"), [_GAMES, *measures], rows)
+        labels = (*self._by_agent, "category")
+        return self._table("categories", "Score by category", labels, measures, rows, note)
 
     def counts(self, key: str, title: str, topics: Iterable[str]) -> ResultTable:
-        measures = [
-            _GAMES,
-            TableColumn("mean", "Mean", "fine"),
-            TableColumn("ever", "At least once", "rate"),
-        ]
+        mean = TableColumn("mean", "Mean", "fine")
+        measures = [GAMES, mean, TableColumn("ever", "At least once", "rate")]
         counted = [name for topic in topics for name in COUNTS[topic] if name != "moves"]
         rows: Rows = {}
-        for row, entries in self._groups(self._finished, self._by_agent()).items():
+        for row, entries in self._groups(self._finished, self._by_agent).items():
             for name in counted:
                 if having := [entry for entry in entries if name in entry.seat.counts]:
                     times = [(game.setup, game.seed, seat.counts[name]) for game, seat in having]
                     ever = [(setup, seed, n > 0) for setup, seed, n in times]
                     rows[*row, name] = [game_points(having), times, ever]
-        heading = key, title, "For one player in one game."
-        return self._table(heading, (*self._by_agent(), "measure"), measures, rows)
+        note = "For one player in one game."
+        return self._table(key, title, (*self._by_agent, "measure"), measures, rows, note)
 
     def length(self) -> ResultTable:
         rows: Rows = {
@@ -211,7 +184,7 @@ class TableBuilder:
         note = "Moves are the choices of all players together; a forced one is not counted."
         # Eras and moves cannot share an axis.
         mean = TableColumn("mean", "Mean", "fine", plotted=False)
-        return self._table(("length", "Game length", note), ["measure"], [_GAMES, mean], rows)
+        return self._table("length", "Game length", ["measure"], [GAMES, mean], rows, note)
 
     def tiles(self, kind: str, tiles: Sequence[str]) -> ResultTable:
         measures = [
@@ -228,15 +201,14 @@ class TableBuilder:
                 built[tile].append((game.setup, game.seed, tile in owners))
                 builders[tile] += [SeatInGame(game, owners[tile])] if tile in owners else []
         rows: Rows = {
-            (tile,): [built[tile]] * 2 + [points(builders[tile], WIN[1])] * 2 for tile in tiles
+            (tile,): [built[tile]] * 2 + [samples.WIN.points(builders[tile])] * 2 for tile in tiles
         }
         note = (
             "Built is the share of the games it appeared in that ended with it on a player's "
             "board. A builder's win rate is a correlation: who is ahead can afford more."
         )
-        heading = f"{kind}s", f"{kind.capitalize()}s", note
         usual = [self._usual_rate(builders[tile]) for tile in tiles]
-        return self._table(heading, [kind], measures, rows, usual)
+        return self._table(f"{kind}s", f"{kind.capitalize()}s", [kind], measures, rows, note, usual)
 
     def tables(self, kind: str) -> Iterator[ResultTable]:
         if not self._entries:
@@ -246,12 +218,11 @@ class TableBuilder:
             yield self.differences()
             return
         yield self.wins("By agent")
-        if kind == "solo" and self._opponents == {"Chronobot"}:
+        if has_difficulties := kind == "solo" and self._opponents == {"Chronobot"}:
             yield self.wins("By difficulty", "difficulty")
-            yield self.wins("By Path", "path")
+        yield self.wins("By Path", "path")
+        if has_difficulties:
             yield self.wins("By difficulty and Path", "difficulty", "path")
-        else:
-            yield self.wins("By Path", "path")
         if kind == "study":
             picked = "Unless Leaders were dealt, one that no agent picks has no row."
             yield self.wins("By Leader", "leader", note=picked)
@@ -273,3 +244,13 @@ class TableBuilder:
 
 def _label_columns(labels: Iterable[str]) -> list[TableColumn]:
     return [TableColumn(name, name.capitalize(), _STYLES.get(name, "name")) for name in labels]
+
+
+def rating_table(key: str, title: str, ratings: Mapping[str, Estimate], held: str) -> ResultTable:
+    """`held` says why a rating has no interval."""
+    columns = AGENT, GAMES, TableColumn("rating", "Elo", "count"), TableColumn("basis", "Basis")
+    rows = [
+        (name, rating.size, rating, held if rating[1:3] == (None, None) else "these games")
+        for name, rating in ratings.items()
+    ]
+    return ResultTable(key, title, columns, rows)

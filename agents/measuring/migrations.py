@@ -1,0 +1,20 @@
+"""The format of a result file, with the way from each earlier version to the next."""
+
+from typing import Any
+
+from agents.datasets.migrations import without_forfeits
+from anachrony_env.io.formats import Format
+
+
+def _with_remarks(old: dict[str, Any]) -> dict[str, Any]:
+    """Before version 3, a run that stopped kept whichever games had ended."""
+    games = old.get("games")
+    failures = old.get("failures")
+    if not isinstance(games, list) or not isinstance(failures, list):
+        return old  # validation will name the damage
+    if old.get("planned") == len(games) + len(failures):
+        return old
+    return old | {"remarks": ["Short games ended first, so these figures may be biased"]}
+
+
+FORMAT = Format("anachrony-results", [without_forfeits, _with_remarks])

@@ -1,0 +1,1 @@
+"""Samples of what seats did, and the estimates and ratings that they give."""
