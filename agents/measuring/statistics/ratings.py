@@ -69,7 +69,7 @@ def rate_anchored(games: Sequence[GameResult], fixed: Mapping[str, float]) -> di
     strengths = _fit(wins.sum(axis=0), start, ~is_fixed, centre=start)
     sizes = Counter(agent for game in games for agent in {seat.agent for seat in game.seats})
     is_ahead = _is_ahead(wins)
-    is_bounded = is_ahead[:, is_fixed].any(axis=1) & is_ahead[is_fixed].any(axis=0)
+    is_bounded = np.asarray(is_ahead[:, is_fixed].any(axis=1) & is_ahead[is_fixed].any(axis=0))
     values = _fit(wins.sum(axis=0), strengths, ~is_bounded, centre=start, pull=_PRIOR)
     ratings = {}
     for place in np.argsort(-values.round(6), kind="stable").tolist():
