@@ -17,9 +17,15 @@ CONFIG = an.GameConfig(players=4)
 LAYOUT = an.layout(CONFIG, "features")
 ENTITIES = ("seats", "offers", "eras")
 CONTEXT = ("seats.0", "own", "table", "decision")
-TOKEN, HEADS, WIDTH = 32, 4, 128
-MOVES, MINIBATCH = 64, 512
-CLIP, ENTROPY, LEARNING_RATE, GAE_LAMBDA = 0.2, 0.01, 1e-3, 0.9
+TOKEN = 32
+HEADS = 4
+WIDTH = 128
+MOVES = 64
+MINIBATCH = 512
+CLIP = 0.2
+ENTROPY = 0.01
+LEARNING_RATE = 1e-3
+GAE_LAMBDA = 0.9
 VP_UNIT = 20
 
 
@@ -37,7 +43,8 @@ class Network(nn.Module):
         self.entities = nn.ModuleList(embedding(entity, TOKEN) for entity in ENTITIES)
         tokens = sum(len(layout.entity(entity).keys) for entity in ENTITIES)
         self.places = nn.Parameter(0.1 * torch.randn(tokens, TOKEN))
-        self.queries, self.found = nn.Linear(WIDTH, HEADS * TOKEN), nn.Linear(HEADS * TOKEN, WIDTH)
+        self.queries = nn.Linear(WIDTH, HEADS * TOKEN)
+        self.found = nn.Linear(HEADS * TOKEN, WIDTH)
         self.body = nn.Sequential(nn.LayerNorm(WIDTH), nn.Linear(WIDTH, WIDTH), nn.ReLU())
         self.value = nn.Linear(WIDTH, 4)
         # An action is the sum of its kind, space, Worker and so on, so like ones learn together.

@@ -17,7 +17,9 @@ from anachrony_env.adapters.levels import Levels
 CONFIG = an.GameConfig(players=4)
 REWARD = "score_delta"  # a finished game is worth each seat's score
 CONTEXT = ("own", "table", "offers", "decision")
-MOVES, MEMORY, BATCH_SIZE = 64, 8, 256  # a round's moves, and the rounds that it learns from
+MOVES = 64  # in each game, in a round
+MEMORY = 8  # the rounds that it learns from
+BATCH_SIZE = 256
 TRACE_DECAY = 0.98  # λ, from each decision of a game to the next
 
 
@@ -26,8 +28,10 @@ class Network(nn.Module):
 
     def __init__(self, layout: an.Layout, action_count: int) -> None:
         super().__init__()
-        self.layout, self.levels = layout, Levels(layout, "seats", most=8)
-        self.seat, self.era = nn.Linear(self.levels.size, 64), nn.Embedding(8, 64)
+        self.layout = layout
+        self.levels = Levels(layout, "seats", most=8)
+        self.seat = nn.Linear(self.levels.size, 64)
+        self.era = nn.Embedding(8, 64)
         self.context = nn.Linear(sum(layout.view(layout.low, name).size for name in CONTEXT), 64)
         self.value = nn.Sequential(nn.Linear(64, 32), nn.ReLU(), nn.Linear(32, 1))
         self.policy = nn.Sequential(nn.Linear(64, 64), nn.ReLU(), nn.Linear(64, action_count))
@@ -49,7 +53,8 @@ class Network(nn.Module):
 
 def play(search: agents.TreeSearch, batch: an.BatchEnv, scores: list[float]) -> list[Tensor]:
     """A round's observations and masks, with the targets for the logits and for the values."""
-    before, history = batch.observe(), []
+    before = batch.observe()
+    history = []
     for _ in range(MOVES):
         result = search.search(batch)
         after = batch.step(result.actions)
@@ -57,7 +62,8 @@ def play(search: agents.TreeSearch, batch: an.BatchEnv, scores: list[float]) -> 
         scores += after.scores[after.dones].ravel().tolist()
         before = after
 
-    rows, decisions = np.arange(batch.num_games)[:, None], []
+    rows = np.arange(batch.num_games)[:, None]
+    decisions = []
     returns = np.full((batch.num_games, 4), np.nan, np.float32)  # by seat
     for before, result, after in reversed(history):
         returns[after.dones] = after.scores[after.dones]

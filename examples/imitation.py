@@ -38,7 +38,8 @@ class Student(nn.Module):
             nn.LayerNorm(WIDTH), nn.Linear(WIDTH, 2 * WIDTH), nn.ReLU(), nn.Linear(2 * WIDTH, WIDTH)
         )
         self.norm = nn.LayerNorm(WIDTH)
-        self.policy, self.value = nn.Linear(WIDTH, LAYOUT.action_count), nn.Linear(WIDTH, 4)
+        self.policy = nn.Linear(WIDTH, LAYOUT.action_count)
+        self.value = nn.Linear(WIDTH, 4)
 
     def forward(self, observations: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
         levels = LEVELS(observations).index_select(1, self.used)
@@ -106,7 +107,8 @@ def main(
     train(student, dataset, epochs)
     save_file(student.state_dict(), out / "student.safetensors")
 
-    player, four = agents.EvaluatorAgent(student), an.GameConfig(players=4)
+    player = agents.EvaluatorAgent(student)
+    four = an.GameConfig(players=4)
     results = agents.arena(player, "heuristic", config=four, games=test_games, threads=1)
     results.save(out / "results.json")
     print(results.tables["by_agent"])

@@ -23,7 +23,9 @@ def solo_games(count: int) -> AnachronyVecEnv:
 
 
 def random_observations() -> torch.Tensor:
-    env, rng, seen = solo_games(16), np.random.default_rng(0), []
+    env = solo_games(16)
+    rng = np.random.default_rng(0)
+    seen = []
     env.seed(0)
     env.reset()
     for _ in range(256):
@@ -68,7 +70,8 @@ def main(steps: int = 3_000_000, games: int = 1000, out: str = "sb3-features.zip
     )
     model.learn(steps, log_interval=50).save(out)
     results = agents.solo(out, games=games, difficulties="normal", threads=1)
-    wins, score = results.win_rate(), results.mean_score().value
+    wins = results.win_rate()
+    score = results.mean_score().value
     interval = f"{wins.low:.1%} to {wins.high:.1%}"
     print(f"wins {wins.value:.1%} ({interval}); mean score {score:.1f}; saved {out}")
 

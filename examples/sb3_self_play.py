@@ -33,7 +33,8 @@ def main(
     greedy = agents.load("greedy")
     test = VecMonitor(AnachronyVecEnv(games, players=players, opponents=greedy, reward="margin"))
 
-    pool, draw = [], random.Random(0)
+    pool = []
+    draw = random.Random(0)
     for generation in range(1, generations + 1):
         pool.append(SB3Agent(model))
         table.set_opponents(draw.choices(pool[-3:], k=players - 1))

@@ -18,7 +18,8 @@ LAYOUT = an.layout(an.GameConfig(players=1))
 
 def main(updates: int = 10) -> None:
     game = gymnasium.make("Anachrony/Solo-v0", reward="score_delta")
-    inputs, actions = LAYOUT.size, LAYOUT.action_count
+    inputs = LAYOUT.size
+    actions = LAYOUT.action_count
     env = GymWrapper(MaskInObservation(game, mask_key="mask"), categorical_action_encoding=True)
     env = env.append_transform(DTypeCastTransform(torch.int8, torch.bool, ["mask"]))
     env = env.append_transform(RewardSum()).append_transform(InitTracker())
