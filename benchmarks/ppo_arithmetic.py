@@ -14,12 +14,14 @@ import torch
 from torch import Tensor
 
 from anachrony_env import GameConfig
-from training.collecting.packing import Seen
+from benchmarks.ppo_rate import SETTINGS
+from training.collecting.packing import Packed
 from training.learner import Setup
-from training.ppo import Settings, sparse
-from training.ppo.first_layers import Layer
+from training.policy import sparse
+from training.policy.first_layers import Layer
+from training.policy.network import ActorCritic
+from training.ppo import Settings
 from training.ppo.learner import PPO
-from training.ppo.network import ActorCritic
 from training.ppo.update import DECISIONS_PER_THREAD
 
 TURNS = 7
@@ -38,26 +40,29 @@ def seconds_each(*works: Callable[[], object]) -> list[float]:
     return list(np.median(turns, axis=0))
 
 
-def one_piece(settings: Settings) -> tuple[ActorCritic, Seen]:
+def one_piece(settings: Settings) -> tuple[ActorCritic, Packed]:
     """A network, and as many decisions of its second round as a thread takes at a time."""
     with closing(PPO(settings, Setup((GameConfig(),), steps=10**9))) as learner:
         learner.advance()
         decisions = learner.collect(np.random.default_rng(0))[0].decisions
     rows = np.arange(len(decisions.slots))[-2 * DECISIONS_PER_THREAD :]
     rows = rows[decisions.firsts[rows].argmax() :][:DECISIONS_PER_THREAD]
-    return learner.network, decisions.rows(rows).seen(learner.network.packing, 0 * rows)
+    piece = decisions.rows(rows)
+    network = learner.network
+    return network, network.packing.packed(piece.changes, piece.firsts, piece.legal)
 
 
 def limits(settings: Settings) -> Limits:
     """A decision takes one pass forward to play it, and a pass each way in each epoch."""
-    network, seen = one_piece(settings)
+    network, packed = one_piece(settings)
     square = torch.ones(512, 512)
     peak = len(square) ** 3 / min(timeit.repeat(lambda: square @ square, number=1, repeat=50))
     first, *later = (weight for weight in network.trainable if weight.ndim == 2)
-    first_passes, later_passes = 1 + 2 * settings.epochs, 1 + 3 * settings.epochs
+    first_passes = 1 + 2 * settings.epochs
+    later_passes = 1 + 3 * settings.epochs
     every = sum(weight.numel() for weight in later)
-    changed = network.inputs.changed(seen.changes).starts[-1] / len(seen.firsts)
-    illegal = network.layout.action_count - len(seen.legal.entries) / len(seen.firsts)
+    changed = network.inputs.changed(packed.changes).starts[-1] / len(packed.firsts)
+    illegal = network.layout.action_count - len(packed.legal.entries) / len(packed.firsts)
     needed = first_passes * changed * first.shape[1]
     needed += later_passes * (every - illegal * settings.hidden[-1])
     return Limits(peak / needed, peak / (first_passes * first.numel() + later_passes * every))
@@ -69,13 +74,14 @@ def by_embedding_bag(network: ActorCritic) -> Layer:
     usual = network.inputs(torch.from_numpy(network.packing.usual))[None]
     places = usual.nonzero()[:, 1][None]
 
-    def layer(seen: Seen) -> Tensor:
-        starts, inputs, amounts = map(torch.from_numpy, network.inputs.changed(seen.changes))
-        inputs, amounts = inputs[: starts[-1]], amounts[: starts[-1]]
+    def layer(packed: Packed) -> Tensor:
+        starts, inputs, amounts = map(torch.from_numpy, network.inputs.changed(packed.changes))
+        inputs = inputs[: starts[-1]]
+        amounts = amounts[: starts[-1]]
         bag = torch.nn.functional.embedding_bag
         steps = bag(inputs, weight, starts[:-1].int(), mode="sum", per_sample_weights=amounts)
         start = bag(places, weight, mode="sum", per_sample_weights=usual[:, places[0]]) + bias
-        firsts = torch.from_numpy(np.flatnonzero(seen.firsts)[np.cumsum(seen.firsts) - 1])
+        firsts = torch.from_numpy(np.flatnonzero(packed.firsts)[np.cumsum(packed.firsts) - 1])
         sums = steps.cumsum(0)
         return (sums - (sums - steps).index_select(0, firsts) + start).relu_()
 
@@ -87,27 +93,28 @@ def three_ways(settings: Settings) -> list[float]:
 
     That replaces only the first layer, and keeps the compiled logits.
     """
-    network, seen = one_piece(settings)
-    arrays, bags = seen.arrays(), by_embedding_bag(network)
-    seen = seen._replace(arrays=lambda: arrays)
-    torch.testing.assert_close(bags(seen), network.first_layer()(seen), rtol=0, atol=1e-3)
+    network, packed = one_piece(settings)
+    arrays = packed.arrays()
+    bags = by_embedding_bag(network)
+    packed = packed._replace(arrays=lambda: arrays)
+    torch.testing.assert_close(bags(packed), network.first_layer()(packed), rtol=0, atol=1e-3)
 
     def passes(layer: Layer | None = None) -> None:
-        outputs = network(seen, layer)
-        network.gradients(outputs, [np.ones(output.shape, np.float32) for output in outputs])
+        outputs = network(packed, layer)
+        network.gradients(outputs, [torch.ones_like(output) for output in outputs])
 
     def dense() -> None:
         with patch.object(sparse, "suits", lambda _: False):
             passes()
 
     times = seconds_each(passes, dense, lambda: passes(bags))
-    return [1e6 * seconds / len(seen.firsts) for seconds in times]
+    return [1e6 * seconds / len(packed.firsts) for seconds in times]
 
 
 def main() -> None:
     print(f"{'Microseconds a decision':24}{'sparse.py':>10}{'Dense':>16}{'embedding_bag':>16}")
     for observation in ("raw", "features"):
-        ours, *others = three_ways(Settings(device="cpu", observation=observation))
+        ours, *others = three_ways(Settings.model_validate(SETTINGS | {"observation": observation}))
         cells = "".join(f"{other:8.1f} ({other / ours:4.1f}x)" for other in others)
         print(f"{observation:24}{ours:10.1f}{cells}")
 

@@ -13,6 +13,17 @@ from typing import Any, NamedTuple
 
 HERE = Path(__file__).parent.parent
 WARM_UP_ROUNDS = 2
+SETTINGS: dict[str, Any] = {
+    "device": "cpu",
+    "observation": "raw",
+    "centre_inputs": False,
+    "num_games": 1024,
+    "games_per_batch": 512,
+    "rollout": 32,
+    "minibatch": 2048,
+    "pool_share": 0.1,
+}
+"""Stated, since the defaults differ between checkouts. The rounds are short, for many turns."""
 
 
 class Trial(NamedTuple):
@@ -20,7 +31,7 @@ class Trial(NamedTuple):
 
     threads: int
     settings: dict[str, Any]
-    """Where they differ from the defaults."""
+    """Where they differ from `SETTINGS`."""
     players: int = 4
     ray_nodes: int = 0
     checkout: Path = HERE
@@ -64,7 +75,9 @@ def serve() -> None:
     from training.ppo import Settings, create
 
     warnings.simplefilter("ignore")
-    answers, sys.stdout, learners = sys.stdout, sys.stderr, {}
+    answers = sys.stdout
+    sys.stdout = sys.stderr
+    learners = {}
     with ExitStack() as stack:
         for line in sys.stdin:
             if line not in learners:
@@ -75,12 +88,13 @@ def serve() -> None:
                     start = runpy.run_path(str(HERE / "benchmarks" / "local_cluster.py"))
                     address = stack.enter_context(start["local_cluster"](nodes)).address
                 setup = Setup((GameConfig(players),), steps=10**9, threads=threads, ray=address)
-                learner = create(Settings(device="cpu", **settings), setup)
+                learner = create(Settings(**SETTINGS | settings), setup)
                 learners[line] = stack.enter_context(closing(learner))
                 for _ in range(WARM_UP_ROUNDS):
                     learner.advance()
             learner = learners[line]
-            before, began = learner.steps, time.perf_counter()
+            before = learner.steps
+            began = time.perf_counter()
             collecting = learner.advance()["time/collecting"]
             timed = Round(learner.steps - before, time.perf_counter() - began, collecting)
             print(json.dumps(timed), file=answers, flush=True)

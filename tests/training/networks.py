@@ -1,13 +1,13 @@
 import numpy as np
 import torch
 
-from training.collecting.packing import Seen, legal_actions
+from training.collecting.packing import Packed, legal_actions
 
 
 def network_output(network, observations, masks):
     """The log-probability of each legal action, and the future values."""
     rows = np.arange(len(masks))
-    packed = Seen(
+    packed = Packed(
         changes=network.packing.changes(observations),
         firsts=np.ones(len(rows), np.int8),
         owners=0 * rows,

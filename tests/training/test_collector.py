@@ -101,7 +101,8 @@ def test_a_torch_module_is_played_with_its_present_weights_and_can_be_stored(tmp
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"network": Linear}, "an evaluator is an object"),
+        ({"network": Linear}, "the class needs a method"),
+        ({"network": "random"}, "with action values, and random has none"),
         ({"observation": "raw"}, "reads features, not raw"),
         ({"discount": 2}, "discount must be from 0 to 1"),
         ({"reward": "wins"}, "did you mean 'win'"),
@@ -112,6 +113,57 @@ def test_a_torch_module_is_played_with_its_present_weights_and_can_be_stored(tmp
 def test_bad_arguments_are_refused(options, message):
     with pytest.raises(an.AnachronyError, match=message):
         training.Collector(**{"network": Uniform()} | options, config=TWO, num_games=2).collect(1)
+
+
+@pytest.mark.parametrize("name", ["champion", "champion@2", "champion-policy", "champion-policy@2"])
+@pytest.mark.parametrize("reward", ["win", "margin", "score_delta"])
+def test_a_loaded_agents_values_are_on_the_scale_of_the_reward(name, reward):
+    game, heuristic = an.Game(TWO, 0), agents.load("heuristic")
+    while game.era < 7:
+        game.step(heuristic.act(game))
+    collector = training.Collector(name, num_games=4, position=game, reward=reward, gae_lambda=1)
+    rollout = collector.collect(80)
+    assert len(collector.wins) >= 8
+    assert rollout.masks[np.arange(len(rollout.actions)), rollout.actions].all()
+    assert np.exp(rollout.log_probabilities).mean() > 0.4
+    error = np.abs(rollout.values - rollout.returns)[:, :2].mean()
+    if reward == "win":
+        assert 0.1 < np.abs(rollout.values).max() < 1.3
+    else:
+        assert np.abs(rollout.values).max() > 2
+        assert error < 8
+
+
+def test_a_loaded_network_can_be_given_as_an_object_and_show_any_observation():
+    by_name, given = (
+        training.Collector(network, TWO, 2, observation="features").collect(8)
+        for network in ("champion", agents.load("champion"))
+    )
+    np.testing.assert_equal(given, by_name)
+    assert given.observations.shape[1] == LAYOUT.size
+
+
+@pytest.mark.parametrize(
+    ("name", "reward"), [("heuristic", "win"), ("champion", "rank"), ("champion-policy", "margin")]
+)
+def test_an_agent_that_has_not_learned_the_reward_gives_values_of_zero(name, reward):
+    with pytest.warns(UserWarning, match="its values are 0"):
+        collector = training.Collector(name, an.GameConfig(1), 2, reward=reward)
+    rollout = collector.collect(8)
+    assert len(rollout.actions) == 14
+    assert not rollout.values.any()
+
+
+def test_a_named_reward_function_takes_options(tmp_path):
+    (tmp_path / "pay.py").write_text("def vp(batch, scale=1):\n    return batch.scores() * scale")
+    plain, doubled = (
+        training.Collector(Uniform(), TWO, 2, reward=f"{tmp_path}/pay.py:vp{options}").collect()
+        for options in ("", ",scale=2")
+    )
+    assert plain.returns.any()
+    np.testing.assert_allclose(doubled.returns, 2 * plain.returns, atol=1e-4)
+    with pytest.raises(an.AnachronyError, match="unexpected keyword argument 'size'"):
+        training.Collector(Uniform(), TWO, 2, reward=f"{tmp_path}/pay.py:vp,size=2")
 
 
 def test_an_evaluator_is_collected_without_torch():

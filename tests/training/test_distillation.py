@@ -9,10 +9,11 @@ import agents
 import anachrony_env as an
 import training
 from agents.checkpoint import CheckpointError
-from agents.networks.mlp import OTHER_OUTCOMES, OUTCOME
+from agents.networks.mlp import OTHER_OUTCOMES, OUTCOME, SCORES, VP_UNIT
 from tests.games import EVERYTHING, quiet_config
 from training.distillation import Settings, create
-from training.distillation.lessons import LARGEST_REGRET
+from training.distillation.demonstrations import LARGEST_REGRET
+from training.distillation.student import distillation_loss
 from training.learner import Setup
 from training.snapshots import load_snapshot, save_snapshot
 
@@ -35,58 +36,64 @@ def trained(rounds, settings=SMALL, games=GAMES, steps=100, **setup):
     return learner
 
 
-@pytest.fixture(scope="module")
-def taught():
-    with closing(trained(1, TAUGHT, (an.GameConfig(2),))) as learner:
+def taught_by(teacher, **keys):
+    return SMALL.model_copy(update={"teacher": teacher} | keys)
+
+
+@pytest.fixture(scope="module", params=["champion-v1", "champion@2"])
+def taught(request):
+    with closing(trained(1, taught_by(request.param), (an.GameConfig(2),))) as learner:
         return learner
 
 
-def test_a_lesson_shows_a_real_decision_with_its_best_move(taught):
-    (lessons,), packing = taught.student.memory, taught.student.network.packing
-    observations, masks = lessons.seen(packing).arrays()
+def test_a_demonstration_shows_a_real_decision_with_its_best_move(taught):
+    (shown,), packing = taught.student.memory, taught.student.network.packing
+    observations, masks = packing.packed(*shown[:3]).arrays()
     layout = an.layout(an.GameConfig(2), "features")
     assert ((layout.low <= observations) & (observations <= layout.high)).all()
     assert layout.view(observations, "seats.to_move")[:, 0].all()
     present = layout.view(observations, "eras.is_present").argmax(1) + 1
     assert np.array_equal(present, layout.view(observations, "table.era").ravel())
     assert (masks.sum(1) >= 2).all()
-    assert (np.minimum.reduceat(lessons.regrets, lessons.legal.starts[:-1]) == 0).all()
-    assert lessons.regrets.max() == LARGEST_REGRET  # some hex has a cheaper one above it
+    assert (np.minimum.reduceat(shown.regrets, shown.legal.starts[:-1]) == 0).all()
+    assert 2 < shown.regrets.max() <= LARGEST_REGRET
 
 
 def test_the_critic_is_taught_rewards_that_add_up_to_zero(taught):
-    (lessons,) = taught.student.memory
-    own, others = lessons.targets[:, OUTCOME], lessons.targets[:, OTHER_OUTCOMES]
+    (shown,) = taught.student.memory
+    own, others = shown.targets[:, OUTCOME], shown.targets[:, OTHER_OUTCOMES]
     assert own == pytest.approx(-others[:, 0], abs=1e-6)
     assert not others[:, 1:].any()
     assert 0.9 < own.max() <= 1
 
 
-def test_the_gradient_is_the_slope_of_the_loss(taught):
-    student, (lessons,) = taught.student, taught.student.memory
-    student.settings = settings = TAUGHT.model_copy(update={"regret_weight": 0.7})
-    logits = torch.randn(len(lessons.regrets), generator=torch.Generator().manual_seed(0))
-    sizes, loss = np.diff(lessons.legal.starts).tolist(), 0
-    pieces = logits.requires_grad_().split(sizes), torch.tensor(lessons.regrets).split(sizes)
+def test_the_loss_is_the_cross_entropy_plus_the_regret_and_the_critics_errors(taught):
+    (shown,) = taught.student.memory
+    settings = taught_by(None, regret_weight=0.7, value_weight=2, category_weight=0.5)
+    logits = torch.randn(len(shown.regrets), generator=torch.Generator().manual_seed(0))
+    sizes = np.diff(shown.legal.starts).tolist()
+    expected = 2 * (1 + 3 / 3) + 0.5 * 10  # each of the critic's outputs is off by 1
+    pieces = logits.split(sizes), torch.tensor(shown.regrets).split(sizes)
     for own, regrets in zip(*pieces, strict=True):
         labels = (-regrets / settings.label_temperature).softmax(0)
-        loss += (0.7 * own.softmax(0) @ regrets - labels @ own.log_softmax(0)) / len(sizes)
-    loss.backward()
-    _, gradient = student.policy_loss(logits.detach().numpy(), lessons)
-    assert gradient == pytest.approx(logits.grad.numpy(), abs=1e-6)
+        expected += (0.7 * own.softmax(0) @ regrets - labels @ own.log_softmax(0)) / len(sizes)
+    loss, _ = distillation_loss(logits, torch.tensor(shown.targets + 1), shown, settings)
+    assert loss.item() == pytest.approx(expected.item(), rel=1e-4)
 
 
 @pytest.mark.parametrize("reuse", [1, 2, 5])
-def test_every_lesson_comes_up_equally_often(taught, reuse):
-    (lessons,) = taught.student.memory
-    numbered = lessons._replace(targets=np.arange(len(lessons.firsts)))
+def test_every_demonstration_comes_up_equally_often(taught, reuse):
+    (shown,) = taught.student.memory
+    numbered = shown._replace(targets=np.arange(len(shown.firsts)))
     with closing(trained(0, SMALL.model_copy(update={"student_reuse": reuse}))) as learner:
         learner.student.memory.extend([numbered] * SMALL.student_memory)
-        due = learner.student.due()
-    assert Counter(due.targets) == dict.fromkeys(numbered.targets, reuse)
+        replayed = learner.student.replay()
+    assert Counter(replayed.targets) == dict.fromkeys(numbered.targets, reuse)
 
 
-@pytest.mark.parametrize("settings", [SMALL, TAUGHT], ids=["learning", "fixed"])
+@pytest.mark.parametrize(
+    "settings", [SMALL, TAUGHT, taught_by("heuristic")], ids=["learning", "fixed", "any"]
+)
 def test_threads_and_a_restored_snapshot_change_nothing(settings, tmp_path):
     with closing(trained(2, settings, threads=2)) as half, closing(trained(0, settings)) as resumed:
         save_snapshot(tmp_path / "state", half.snapshot())
@@ -99,7 +106,7 @@ def test_threads_and_a_restored_snapshot_change_nothing(settings, tmp_path):
 
 def test_a_given_teacher_stays_as_it_is():
     with closing(trained(3, TAUGHT)) as learner:
-        weights = learner.teacher.average.floats
+        weights = learner.games.average.floats
     assert np.array_equal(weights, agents.load("champion-v1").weights.floats)
 
 
@@ -148,7 +155,7 @@ def test_ppo_fine_tunes_the_shipped_policy_by_name(tmp_path):
 
 def test_a_start_that_does_not_fit_names_this_learners_keys(taught):
     with pytest.raises(CheckpointError, match=r"set distillation\.hidden = \[64\]"):
-        trained(0, Settings(), start=taught.checkpoint())
+        trained(0, Settings(hidden=[128]), start=taught.checkpoint())
     with pytest.raises(CheckpointError, match=r"goes in distillation\.teacher"):
         trained(0, start=agents.load("champion-v1").checkpoint)
     with pytest.raises(an.ConfigError, match=r"distillation\.width is 64"):
@@ -160,7 +167,43 @@ def test_a_missing_device_is_refused():
         trained(0, Settings(device="cuda:99"))
 
 
-@pytest.mark.parametrize("teacher", ["heuristic", "champion-search"])
-def test_a_teacher_must_be_a_value_network(teacher):
-    with pytest.raises(an.ConfigError, match=r"distillation\.teacher must be"):
-        trained(0, Settings(teacher=teacher))
+@pytest.mark.parametrize("teacher", ["champion-policy@2", "mcts,simulations=2"])
+def test_a_search_teaches_in_solo_and_against_an_opponent(teacher):
+    settings = taught_by(teacher, seats_per_round=2, opponent="random", opponent_share=1.0)
+    with closing(trained(1, settings, (an.GameConfig(1), an.GameConfig(2)))) as learner:
+        numbers = learner.advance()
+    assert numbers["win_rate/2 players"] == 1
+    assert numbers["student/cross_entropy"] > 0
+
+
+def test_a_policys_labels_are_its_probabilities():
+    with closing(trained(1, taught_by("champion-policy"), (an.GameConfig(2),))) as learner:
+        (shown,) = learner.student.memory
+    observations, masks = learner.student.network.packing.packed(*shown[:3]).arrays()
+    logits, _ = agents.load("champion-policy").evaluate(observations, masks)
+    logits = np.where(masks, logits, -np.inf)
+    odds = np.exp(logits - logits.max(1, keepdims=True))[masks == 1]
+    assert np.exp(-shown.regrets / SMALL.label_temperature) == pytest.approx(odds, abs=1e-3)
+
+
+def test_without_the_teachers_estimate_the_critic_learns_what_happened():
+    settings = taught_by("heuristic", seats_per_round=2, head_starts=0.0)
+    with closing(trained(0, settings, (an.GameConfig(2),))) as learner:
+        mean_score = learner.advance()["score/2 players"]
+        (shown,) = learner.student.memory
+    observations, _ = learner.student.network.packing.packed(*shown[:3]).arrays()
+    so_far = an.layout(an.GameConfig(2), "features").view(observations, "seats.score")[:, 0]
+    finals = np.round(so_far + VP_UNIT * shown.targets[:, SCORES].sum(1))
+    low, high = np.unique(finals)
+    assert (low + high) / 2 == mean_score
+    assert np.array_equal(shown.targets[:, OUTCOME], np.where(finals == high, 1, -1))
+
+
+def test_a_teacher_must_have_action_values():
+    with pytest.raises(an.ConfigError, match=r"distillation\.teacher must be .* random has none"):
+        trained(0, taught_by("random"))
+
+
+def test_a_student_whose_critic_skips_the_scores_says_so():
+    with closing(trained(0, taught_by(None, category_weight=0.0))) as learner:
+        assert learner.checkpoint().extras["predicts_scores"] is False

@@ -118,7 +118,7 @@ def test_it_can_be_fine_tuned(run, mine):
     with pytest.raises(CheckpointError, match=r"set ppo\.network"):
         learner(TWO, start=start, observation="features")
     with pytest.raises(CheckpointError, match=r'set ppo\.observation = "features"'):
-        learner(TWO, start=start, network=f"{mine}:Net")
+        learner(TWO, start=start, network=f"{mine}:Net", observation="raw")
 
 
 @pytest.mark.parametrize(
@@ -158,7 +158,7 @@ def test_games_start_from_the_given_positions_and_resume(tmp_path):
     options = {"positions": [tmp_path], "position_share": 0.5, "rollout": 150}
     with learner(TWO, observation="features", **options) as ppo:
         played = ppo.collect(np.random.default_rng(0))
-        seen = [batch.decisions.seen(ppo.network.packing).arrays()[0] for batch in played]
+        seen = [batch.decisions.packed(ppo.network.packing).arrays()[0] for batch in played]
         eras = [ppo.network.layout.view(observations, "table.era") for observations in seen]
         assert [era.min() for era in eras] == [1, 6]
         assert len(played[1].finished)

@@ -5,6 +5,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from inspect import getsource
 
 import numpy as np
 import pytest
@@ -123,6 +124,7 @@ def file(tmp_path_factory):
 
 def learner(file, name, seed=3, threads=1, **keys):
     small = {"hidden": [64], "device": "cpu", "num_games": 8, "rollout": 8, "pool_share": 0.0}
+    small["observation"] = "raw"
     settings = Settings(network=f"{file}:{name}", **small | keys)
     return closing(create(settings, Setup((TWO,), 10**6, seed, threads)))
 
@@ -211,6 +213,18 @@ def test_a_module_gets_the_arguments_that_it_was_made_with(tmp_path):
     assert other.evaluate(*inputs)[0] == pytest.approx(2 * logits)
 
 
+def test_ppo_makes_a_module_with_the_options_in_its_name(tmp_path):
+    (tmp_path / "nets.py").write_text(f"import torch\nfrom torch import nn\n{getsource(Scaled)}")
+    with learner(tmp_path / "nets.py", "Scaled,scale=3") as ppo:
+        ppo.advance()
+    assert ppo.network.module.scale == 3
+    ppo.checkpoint().save(tmp_path / "weights.safetensors")
+    inputs = sample_inputs(LAYOUT, TWO)
+    trained = agents.ModuleEvaluator(ppo.network.module, "raw").evaluate(*inputs)
+    for agent in (ppo.agent(), agents.load(tmp_path, network=Scaled)):
+        np.testing.assert_equal(agent.evaluate(*inputs), trained)
+
+
 def test_a_module_with_its_own_evaluate_acts_in_evaluation_mode():
     module, game = Scaled(LAYOUT, LAYOUT.action_count), an.Game(TWO, seed=0)
     agent = agents.EvaluatorAgent(module)
@@ -232,7 +246,7 @@ def test_batch_normalisation_follows_what_it_is_given(file):
         (played,) = ppo.collect(np.random.default_rng([ppo.setup.seed, 0]))  # the first round
         ppo.advance()
     module = ppo.network.module
-    observations, _ = played.decisions.seen(ppo.network.packing).arrays()
+    observations, _ = played.decisions.packed(ppo.network.packing).arrays()
     given = module.first(torch.tensor(observations) / 4).detach()
     error = module.middle[1].running_mean - given.mean(0)
     assert error.norm() < 0.3 * given.mean(0).norm()

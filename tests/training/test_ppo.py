@@ -1,3 +1,4 @@
+import signal
 from contextlib import closing
 
 import numpy as np
@@ -5,15 +6,19 @@ import pytest
 import torch
 
 import anachrony_env as an
-from agents.checkpoint import CheckpointError
+import training
+from agents.checkpoint import Checkpoint, CheckpointError
 from tests.training.networks import network_output
 from training.evaluation import TUNING_SEEDS, evaluate
 from training.learner import Setup
+from training.policy import sparse
 from training.ppo import Settings, create
+from training.ppo.learner import PPO
 from training.ppo.rollout import PAST_SELF
 
 SOLO, TWO, FOUR = an.GameConfig(1), an.GameConfig(2), an.GameConfig(4)
 SMALL = {"hidden": [64], "device": "cpu", "num_games": 16, "rollout": 16}
+SMALL |= {"observation": "raw", "centre_inputs": False, "learning_rate": 1e-3}
 
 
 def learner(*games, settings=None, steps=10**6, **setup):
@@ -58,7 +63,7 @@ def test_centred_steps_leave_the_mean_sums_to_the_bias(centre_inputs):
     settings = {"observation": "features", "minibatch": 10**6, "centre_inputs": centre_inputs}
     with learner(FOUR, settings=settings) as ppo:
         made = ppo.collect(np.random.default_rng([0, 0]))[0].decisions
-        seen = made.seen(ppo.network.packing).arrays()[0][made.firsts == 1]
+        seen = made.packed(ppo.network.packing).arrays()[0][made.firsts == 1]
         mean, first = ppo.network.inputs(torch.tensor(seen)).mean(0), ppo.network.hidden[0]
         before = mean @ first.weight + first.bias
         ppo.advance()
@@ -95,7 +100,7 @@ def test_every_decision_is_learned_from_once_and_no_opponents_is():
 def test_only_the_chosen_paths_decisions_are_learned_from():
     with learner(FOUR, path="progress") as ppo:
         (played,) = ppo.collect(np.random.default_rng(0))
-    observations, _ = played.decisions.seen(ppo.network.packing).arrays()
+    observations, _ = played.decisions.packed(ppo.network.packing).arrays()
     paths = an.layout(FOUR).view(observations, "seats.0.path")
     assert len(paths) > 0
     assert (paths == [0, 0, 1, 0]).all()
@@ -127,6 +132,43 @@ def test_all_modules_train_but_not_together_with_a_solo_game():
     assert ppo.checkpoint().games[0].stand_ins == list(modules.stand_ins)
     with pytest.raises(an.ConfigError, match="cannot learn these together"):
         learner(modules, SOLO)
+
+
+@pytest.mark.parametrize("keys", [{}, {"category_weight": 0.0}, {"discount": 0.99}])
+def test_a_checkpoint_says_whether_its_critic_has_learned_the_scores(keys):
+    batch = an.BatchEnv(TWO, 1)
+    with learner(TWO, settings=keys) as ppo:
+        agent = ppo.agent()
+    if keys:
+        with pytest.raises(an.AnachronyError, match="has not learned to predict scores"):
+            agent.values(batch)
+    else:
+        assert agent.values(batch).shape == (1, 4)
+
+
+def test_a_run_resumes_on_another_device(tiny, tmp_path, monkeypatch):
+    def advance(self, usual=PPO.advance):
+        if self.rounds == 1:
+            signal.raise_signal(signal.SIGINT)
+        return usual(self)
+
+    def train(out, device, **options):
+        config = training.load_config(tiny, **{"steps": 600, "ppo.device": device})
+        return training.train(config, tmp_path / out, quiet=True, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(PPO, "advance", advance)
+        with pytest.raises(KeyboardInterrupt):
+            train("moved", "cpu")
+    half_way = Checkpoint.load(tmp_path / "moved").weights["policy.bias"]
+    # Without a GPU, "auto" is the CPU again, so the layers are made to take a GPU's route.
+    with monkeypatch.context() as patch:
+        patch.setattr(sparse, "suits", lambda weight: False)
+        moved = train("moved", "auto", resume=True)
+    unbroken = train("unbroken", "cpu")
+    assert moved.steps == unbroken.steps
+    found, expected = (Checkpoint.load(r.folder).weights["policy.bias"] for r in (moved, unbroken))
+    assert np.linalg.norm(found - expected) < 0.1 * np.linalg.norm(half_way - expected)
 
 
 def test_a_missing_device_is_refused():

@@ -8,12 +8,13 @@ import torch
 
 import anachrony_env as an
 from agents.networks.mlp import OTHER_OUTCOMES, OUTCOME, SCORES
-from training.collecting.packing import Packer, Seen, legal_actions
+from training.collecting.packing import Packed, Packer, legal_actions
 from training.learner import Setup
-from training.ppo import Settings, create, sparse
-from training.ppo.adam import Adam
+from training.policy import sparse
+from training.policy.optimiser import Optimiser
+from training.ppo import Settings, create
 from training.ppo.loss import LossSettings, LossTerms, loss_gradients
-from training.ppo.network import new_network
+from training.ppo.rollout import new_network
 
 GAME = an.GameConfig(3)
 OBSERVATIONS = pytest.mark.parametrize("observation", ["raw", "features"])
@@ -21,6 +22,7 @@ OBSERVATIONS = pytest.mark.parametrize("observation", ["raw", "features"])
 
 def learner(**settings):
     small = {"hidden": [128, 64], "device": "cpu", "num_games": 12, "pool_share": 0.25}
+    small["rollout"] = 32
     return closing(create(Settings(**small | settings), Setup((GAME,), 10**6)))
 
 
@@ -38,13 +40,13 @@ def test_the_sparse_layers_equal_dense_ones_with_their_gradients(observation, mo
     observations[[0, 8]], observations[[1, 7]] = layout.low, layout.high
     changes, firsts = Packer(network.packing, 1, 7).changes(observations, np.arange(60), owners)
     legal = legal_actions(masks, np.arange(60))
-    seen = Seen(changes, firsts, owners, legal, lambda: (observations, masks))
+    seen = Packed(changes, firsts, owners, legal, lambda: (observations, masks))
     for parameter in network.parameters():
         parameter.data += 0.05 * torch.randn(parameter.shape, generator=torch.manual_seed(0))
 
     def results():
         outputs, rng = network(seen), np.random.default_rng(0)
-        pulls = [rng.standard_normal(output.shape, np.float32) for output in outputs]
+        pulls = [torch.tensor(rng.standard_normal(each.shape, np.float32)) for each in outputs]
         return *outputs, *network.gradients(outputs, pulls)
 
     found = results()
@@ -62,7 +64,8 @@ def test_an_update_sees_the_odds_and_values_that_the_decisions_had(observation):
     assert len(played.finished)
     assert 1 / 16 < decisions.firsts.mean() < 1 / 8
     with torch.no_grad():
-        logits, values = ppo.network(decisions.seen(ppo.network.packing, 0 * decisions.slots))
+        packed = ppo.network.packing.packed(decisions.changes, decisions.firsts, legal)
+        logits, values = ppo.network(packed)
     logs = torch.cat([row.log_softmax(0) for row in logits.split(np.diff(legal.starts).tolist())])
     logs = logs[legal.entries == decisions.actions[legal.rows]].numpy()
     is_same = np.isclose(logs, decisions.log_probabilities, atol=1e-4) & np.isclose(
@@ -121,7 +124,7 @@ def test_adam_takes_torchs_steps_and_resumes_from_its_state(parts, dtype):
     ours = [torch.nn.Parameter(parameter.detach().clone()) for parameter in theirs]
     reference = torch.optim.Adam(theirs, lr=0.01, eps=1e-6)
     for scale in (1e-6, 1e-3, 1, 1e-3):
-        adam, state = Adam(ours, max_norm=1, threads=2), reference.state_dict()["state"]
+        adam, state = Optimiser(ours, max_norm=1), reference.state_dict()["state"]
         adam.restore([{k: v.numpy() for k, v in each.items()} for each in state.values()])
         gradients = [tensors(scale) for _ in range(parts)]
         for parameter, *each in zip(theirs, *gradients, strict=True):
@@ -158,6 +161,6 @@ def test_an_epoch_reads_each_decision_once_in_minibatches_of_many_whole_segments
     count = len(played.returns) // 512
     assert len(steps) == 2 * count > 2
     assert all(seen.firsts[0] and seen.firsts.sum() >= 128 for seen in steps)
-    every = contents([played.decisions.seen(ppo.network.packing)])
+    every = contents([played.decisions.packed(ppo.network.packing)])
     assert contents(steps[:count]) == contents(steps[count:]) == every
     assert contents(steps[:1]) != contents(steps[count : count + 1])

@@ -14,6 +14,7 @@ from agents.search.lookahead.leaves import Leaves, prepare_leaves
 from agents.search.lookahead.unit import LOOKAHEAD
 from anachrony_env.native.record import size_of
 from tests.games import EVERYTHING, quiet_config
+from tests.training.conftest import SMALL_TD
 from training.learner import Setup
 from training.snapshots import load_snapshot, save_snapshot
 from training.td import Settings, create
@@ -22,7 +23,18 @@ from training.td.gradient import Workspace, add_gradients
 from training.td.selfplay import SeatReturns, write_target
 
 GAMES = (an.GameConfig(1), an.GameConfig(3, board_side="B"))
-SMALL = Settings(seats_per_round=6, batch_size=64, memory=500, head_starts=0.5, opponent_share=0.3)
+SMALL = Settings(
+    **SMALL_TD,
+    observation="summary",
+    centre_inputs=False,
+    momentum=0.0,
+    weight_decay=0.0,
+    averaging=0.0,
+    own_returns=False,
+    even_draws=False,
+    head_starts=0.5,
+    opponent_share=0.3,
+)
 ON_FEATURES = SMALL.model_copy(
     update={"observation": "features", "width": 192, "centre_inputs": True, "momentum": 0.9}
     | {"weight_decay": 0.1, "averaging": 0.5, "own_returns": True, "even_draws": True}
@@ -153,7 +165,12 @@ def test_centred_steps_leave_the_mean_sums_to_the_bias():
     # The first step moves every weight by the learning rate.
     def moved(centre_inputs):
         settings = Settings(
-            seats_per_round=6, centre_inputs=centre_inputs, batch_size=100, memory=100
+            seats_per_round=6,
+            centre_inputs=centre_inputs,
+            momentum=0.0,
+            weight_decay=0.0,
+            batch_size=100,
+            memory=100,
         )
         with closing(trained(1, settings)) as learner:
             before = np.mean([first_sums(learner.weights, row) for row in learner.memory], 0)
@@ -194,7 +211,7 @@ def test_a_network_on_the_features_plays_any_game_and_can_be_fine_tuned(tmp_path
         agent.check(game.config)
     while not game.is_over:
         game.step(agent.act(game))
-    with closing(trained(0, start=agent.checkpoint)) as tuned:
+    with closing(trained(0, Settings(memory=500), start=agent.checkpoint)) as tuned:
         assert np.array_equal(tuned.weights.floats, learner.average.floats)
     with pytest.raises(an.ConfigError, match=r"td\.width is 64, but that of .* is 192"):
         trained(0, Settings(width=64), start=agent.checkpoint)
@@ -234,14 +251,7 @@ def test_a_run_folder_loads_as_an_agent(tmp_path):
     assert agents.load(f"{result.folder}@4").act(game) in game.legal_actions()
 
 
-def test_an_opponent_that_cannot_play_in_compiled_code_is_refused():
-    with pytest.raises(an.ConfigError, match=r"td\.opponent must be"):
-        trained(0, Settings(opponent="mcts"))
-
-
 @pytest.mark.filterwarnings("ignore::anachrony_env.config.StandInWarning")
-@pytest.mark.parametrize(
-    "preset", ["champion", "champion-v2", "champion-v2-finish", "best-response", "td-modules"]
-)
+@pytest.mark.parametrize("preset", ["champion", "champion-v1", "best-response", "td-modules"])
 def test_the_presets_load(preset):
     assert training.load_config(preset).run.learner == "td"

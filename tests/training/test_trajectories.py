@@ -5,9 +5,8 @@ import pytest
 
 import anachrony_env as an
 from training.collecting.trajectories import Decisions, Trajectories
-from training.ppo.network import new_network
 from training.ppo.progress import GamesInProgress
-from training.ppo.rollout import BatchArguments, RolloutJob, RolloutWorker
+from training.ppo.rollout import BatchArguments, RolloutJob, RolloutWorker, new_network
 from training.ppo.settings import PPOSettings
 from training.ppo.targets import VP_UNIT
 
@@ -68,7 +67,16 @@ def test_a_seat_that_last_moved_in_an_earlier_rollout_still_gets_its_result():
 @pytest.mark.parametrize("players", [1, 3])
 def test_each_decision_of_a_real_game_returns_its_own_seats_final_result(players):
     config = an.GameConfig(players)
-    settings = PPOSettings(hidden=[64], device="cpu", rollout=600, num_games=1, gae_lambda=1)
+    settings = PPOSettings(
+        hidden=[64],
+        device="cpu",
+        rollout=600,
+        num_games=1,
+        gae_lambda=1,
+        observation="raw",
+        margin_share=0.5,
+        margin_scale=20.0,
+    )
     network = new_network([config], settings)
     weights = network.arrays()
     batch = an.BatchEnv(config, 1, seed=5, auto_reset=False)
@@ -79,7 +87,7 @@ def test_each_decision_of_a_real_game_returns_its_own_seats_final_result(players
     played = collect(RolloutJob(arguments, 0, start, weights, weights))
 
     decisions, seats, rows = played.decisions, [], []
-    observations, _ = decisions.seen(network.packing).arrays()
+    observations, _ = decisions.packed(network.packing).arrays()
     while not game.is_over:
         rows.append(row := np.flatnonzero(decisions.seats == game.seat)[seats.count(game.seat)])
         assert np.array_equal(observations[row], game.observe(game.seat))

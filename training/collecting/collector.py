@@ -1,23 +1,23 @@
 """Trajectories with advantages, for people who write their own training loop."""
 
 from collections.abc import Sequence
-from contextlib import nullcontext
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 
-import agents
-from agents.base import Agent
+from agents.base import Agent, observation_of
 from agents.evaluator import Evaluator, check_game, checked_evaluator, evaluated
-from agents.user.torch_modules import ModuleEvaluator, evaluation_mode
+from agents.loading import AgentLike
+from agents.user.torch_modules import ModuleEvaluator, acting
 from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig
-from anachrony_env.arguments import checked_seed, whole_number
+from anachrony_env.arguments import checked_seed, real_number, whole_number
 from anachrony_env.encoding.observation import checked_observation
-from anachrony_env.io.plain import plain
 from anachrony_env.native.record import Floats, Int8s, Int64s
 from anachrony_env.rules.names import MAX_SEATS
-from training.collecting.packing import Seen, packing_for
+from training.collecting.agent_policy import AgentPolicy
+from training.collecting.opponents import SeatedAgent, load_opponent, load_player
+from training.collecting.packing import Packed, packing_for
 from training.collecting.rewards import RewardFunction, clockwise_totals, reward_function
 from training.collecting.self_play import Policy, SelfPlay
 from training.collecting.trajectories import Decisions
@@ -47,16 +47,25 @@ class Rollout(NamedTuple):
 
 
 class Collector:
-    """Plays games with a network, which is a torch module or an `agents.Evaluator`.
+    """Plays games with a network, and gives its decisions with their advantages.
 
-    The network plays every seat, or one seat of each game if there is an `opponent`. `config`,
-    `num_games` and `position` are as for `BatchEnv`. `observation` is by default the network's
-    attribute of that name, or else "raw".
+    Args:
+        network: A torch module, an `agents.Evaluator`, or whatever `agents.load` takes if that has
+            action values. A loaded network's values are put on the scale of `reward`.
+        config: As for `BatchEnv`.
+        num_games: As for `BatchEnv`.
+        observation: By default the network's attribute of that name, or else `"raw"`.
+        seed: The seed of the games and of the sampled actions.
+        reward: A kind of reward, a reward function or its name.
+        discount: From each of a seat's decisions to its next.
+        gae_lambda: Likewise.
+        opponent: Any agent. With one, the network has one seat of each game, and not all.
+        position: As for `BatchEnv`. Without it, the first games start at random stages.
     """
 
     def __init__(
         self,
-        network: "nn.Module | Evaluator",
+        network: "nn.Module | AgentLike",
         config: GameConfig | Sequence[GameConfig] | None = None,
         num_games: int = 256,
         *,
@@ -65,38 +74,46 @@ class Collector:
         reward: str | RewardFunction = "win",
         discount: float = 1.0,
         gae_lambda: float = 0.9,
-        opponent: str | Agent | None = None,
+        opponent: AgentLike | None = None,
         position: Game | Sequence[Game] | None = None,
     ) -> None:
-        self.discount = _share("discount", discount)
-        self.gae_lambda = _share("gae_lambda", gae_lambda)
-        evaluator, rng = _evaluator(network, observation), np.random.default_rng(checked_seed(seed))
+        self.discount = real_number("discount", discount, 0, 1)
+        self.gae_lambda = real_number("gae_lambda", gae_lambda, 0, 1)
+        self._network = network
+        rng = np.random.default_rng(checked_seed(seed))
+        earned = partial(clockwise_totals, reward_function(reward))
+        evaluator = _own_evaluator(network, observation)
+        player = load_player(cast(AgentLike, network), ()) if evaluator is None else evaluator
         batch = BatchEnv(
-            *(config, num_games, int(rng.integers(2**62))),
+            config,
+            num_games,
+            seed=int(rng.integers(2**62)),
             position=position,
             keep_finished=True,
-            observation=evaluator.observation,
+            observation=observation or observation_of(player),
         )
-        packing = packing_for(batch.configs, batch.observation)
-        players: list[Policy | Agent] = [partial(_legal_logits, evaluator)]
+        policy: Policy
+        if isinstance(player, Agent):
+            policy = AgentPolicy(player, batch, reward, seed=int(rng.integers(2**62)))
+        else:
+            for game in batch.configs:
+                check_game(player, game)
+            policy = partial(_legal_logits, player)
+        opponents = []
         if opponent is not None:
-            agent = agents.load(opponent)
-            players.append(agent.with_seed(int(rng.integers(2**62))))
-        for game in batch.configs:
-            check_game(evaluator, game)
-            if opponent is not None and game.players > 1:
-                agent.check(game)
+            agent = load_opponent(opponent, batch.configs)
+            opponents.append(SeatedAgent(agent, seed=int(rng.integers(2**62))))
         self._games = SelfPlay(
-            batch,
-            packing,
-            players,
-            np.full(batch.num_games, len(players) - 1),
-            partial(clockwise_totals, reward_function(reward)),
-            rng,
+            batch=batch,
+            packing=packing_for(batch.configs, batch.observation),
+            policy=policy,
+            opponents=opponents,
+            pairings=np.full(batch.num_games, len(opponents)),
+            earned=earned,
+            rng=rng,
         )
         if position is None:
             self._games.stagger()
-        self._module = cast("nn.Module", network) if _is_module(network) else None
         self._pending: Decisions | None = None
         self.steps = 0
         """How many decisions the network has made."""
@@ -109,12 +126,13 @@ class Collector:
         A seat's latest decision waits for a later call, until it moves again or its game ends.
         """
         moves = whole_number("moves", moves, 1, MAX_MOVES)
-        with nullcontext() if self._module is None else evaluation_mode(self._module):
+        with acting(self._network):
             played = self._games.play(moves, self._pending, self.discount, self.gae_lambda)
-        self._pending, self.steps = played.pending, self.steps + played.steps
+        self._pending = played.pending
+        self.steps += played.steps
         _, self.wins, self.scores = played.finished.T
         made = played.decisions.rows(played.complete)
-        observations, masks = made.seen(self._games.packing).arrays()
+        observations, masks = made.packed(self._games.packing).arrays()
         values: Floats = made.values - made.earned
         returns: Floats = played.returns[played.complete] - made.earned
         return Rollout(
@@ -130,31 +148,26 @@ class Collector:
         )
 
 
-def _share(name: str, value: float) -> float:
-    number = plain(value)
-    if not isinstance(number, int | float) or not 0 <= number <= 1:
-        raise AnachronyError(f"{name} must be from 0 to 1, not {value!r:.60}")
-    return float(number)
-
-
-def _is_module(network: object) -> bool:
-    return not isinstance(network, type) and hasattr(network, "named_parameters")
-
-
-def _evaluator(network: "nn.Module | Evaluator", observation: str | None) -> Evaluator:
-    if not isinstance(network, Evaluator) and _is_module(network):
-        return ModuleEvaluator(network, observation or getattr(network, "observation", "raw"))
+def _own_evaluator(network: object, observation: str | None) -> Evaluator | None:
+    """For a user's network. The user trains it on these returns, so its values stay as they are."""
+    if not isinstance(network, Evaluator):
+        if isinstance(network, type) or not hasattr(network, "named_parameters"):
+            return None
+        module = cast("nn.Module", network)
+        return ModuleEvaluator(module, observation or getattr(network, "observation", "raw"))
+    if isinstance(network, Agent):
+        return None
     evaluator = checked_evaluator(network)
     if observation and checked_observation(observation) != evaluator.observation:
         raise AnachronyError(f"the network reads {evaluator.observation}, not {observation}")
     return evaluator
 
 
-def _legal_logits(evaluator: Evaluator, seen: Seen) -> tuple[Floats, Floats]:
-    if not len(seen.legal):
+def _legal_logits(evaluator: Evaluator, packed: Packed) -> tuple[Floats, Floats]:
+    if not len(packed.legal):
         return np.empty(0, "f"), np.empty((0, MAX_SEATS), "f")
-    every_logit, values = evaluated(evaluator, *seen.arrays())
-    logits = every_logit[seen.legal.rows, seen.legal.entries]
-    if not np.isfinite(np.maximum.reduceat(logits, seen.legal.starts[:-1])).all():
+    every_logit, values = evaluated(evaluator, *packed.arrays())
+    logits = every_logit[packed.legal.rows, packed.legal.entries]
+    if not np.isfinite(np.maximum.reduceat(logits, packed.legal.starts[:-1])).all():
         raise AnachronyError("the network gave a legal action NaN or inf, or gave all of them -inf")
     return logits, values

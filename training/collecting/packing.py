@@ -31,7 +31,9 @@ from anachrony_env.native.record import (
 from anachrony_env.native.unit import Unit
 from anachrony_env.native.vectors import places_of, vector
 
-_SAMPLE_GAMES, _SAMPLE_MOVES, _SAMPLE_EVERY = 8, 400, 20
+_SAMPLE_GAMES = 8
+_SAMPLE_MOVES = 400
+_SAMPLE_EVERY = 20
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,8 @@ class Lists:
 
     @staticmethod
     def joined(parts: "Sequence[Lists]") -> "Lists":
-        starts, total = [np.zeros(1, np.int64)], 0
+        starts = [np.zeros(1, np.int64)]
+        total = 0
         for part in parts:
             starts.append(part.starts[1:] + total)
             total += len(part.entries)
@@ -70,7 +73,7 @@ def joined_rows(parts: Sequence[Any]) -> Any:
     return Lists.joined(parts) if isinstance(parts[0], Lists) else np.concatenate(parts)
 
 
-class Seen(NamedTuple):
+class Packed(NamedTuple):
     """What a network reads, with one row for each decision."""
 
     changes: Lists
@@ -102,10 +105,18 @@ class Packing:
         )
         return out
 
-    def masks(self, legal: Lists) -> Int8s:
-        out = np.zeros((len(legal), self.layout.action_count), np.int8)
-        out[legal.rows, legal.entries] = 1
-        return out
+    def packed(
+        self, changes: Lists, firsts: Int8s, legal: Lists, owners: Int64s | None = None
+    ) -> Packed:
+        """Without `owners`, the rows are whole segments, one after another."""
+        known = np.zeros(len(firsts), np.int64) if owners is None else owners
+
+        def arrays() -> tuple[Int8s, Int8s]:
+            masks = np.zeros((len(legal), self.layout.action_count), np.int8)
+            masks[legal.rows, legal.entries] = 1
+            return self.observations(changes, firsts, known), masks
+
+        return Packed(changes, firsts, known, legal, arrays)
 
 
 @cache
@@ -130,20 +141,31 @@ class Packer:
         self.latest = np.empty((owners, len(packing.usual)), np.int8)
         self.lengths = np.zeros(owners, np.int64)
         """Of each owner's segment so far. After 0, or after `segment`, a new one starts."""
-        self._usual, self._segment = packing.usual, segment
+        self._usual = packing.usual
+        self._segment = segment
 
     def go_on_from(self, observations: Int8s, owners: Int64s) -> None:
         """Take these as the first of a segment each."""
-        self.latest[owners], self.lengths[owners] = observations, 1
+        self.latest[owners] = observations
+        self.lengths[owners] = 1
 
     def changes(self, observations: Int8s, rows: Int64s, owners: Int64s) -> tuple[Lists, Int8s]:
         """Those of these rows, and whether each starts a segment."""
-        starts, firsts = np.empty(len(rows) + 1, np.int64), np.empty(len(rows), np.int8)
+        starts = np.empty(len(rows) + 1, np.int64)
+        firsts = np.empty(len(rows), np.int8)
         room = np.empty(len(rows) * len(self._usual), np.int32)
-        observations = padded(observations, len(self._usual))
-        kept = self._usual, self.latest, self.lengths, self._segment
-        list_them = PACKING.compiled(list_changes)
-        count = list_them(observations, rows, owners, *kept, firsts, starts, room)
+        count = PACKING.compiled(list_changes)(
+            padded(observations, len(self._usual)),
+            rows,
+            owners,
+            self._usual,
+            self.latest,
+            self.lengths,
+            self._segment,
+            firsts,
+            starts,
+            room,
+        )
         return Lists(starts, room[:count].copy()), firsts
 
 
@@ -158,7 +180,8 @@ def shuffled_pieces(firsts: Int8s, count: int, rng: np.random.Generator) -> list
 
 
 def legal_actions(masks: Int8s, rows: Int64s) -> Lists:
-    starts, room = np.empty(len(rows) + 1, np.int64), np.empty(masks.size, np.int32)
+    starts = np.empty(len(rows) + 1, np.int64)
+    room = np.empty(masks.size, np.int32)
     count = PACKING.compiled(list_legal)(masks, masks.shape[1], rows, starts, room)
     return Lists(starts, room[:count].copy())
 
@@ -198,10 +221,13 @@ def list_changes(
     starts: Int64s,
     changes: Int32s,
 ) -> int:
-    width, count = len(usual), 0
+    width = len(usual)
+    count = 0
     for index, row in enumerate(rows):
-        owner, starts[index] = owners[index], count
-        new_at, old_at = row * width, owner * width
+        owner = owners[index]
+        starts[index] = count
+        new_at = row * width
+        old_at = owner * width
         firsts[index] = lengths[owner] % segment == 0
         lengths[owner] += 1
         if firsts[index]:

@@ -1,12 +1,14 @@
 """What the seats are trained to get."""
 
+import inspect
 from collections.abc import Callable
-from functools import partial
+from functools import partial, update_wrapper
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from agents.specs import AgentSpec
 from agents.user.code import NamedCode
 from anachrony_env import AnachronyError, BatchEnv
 from anachrony_env.arguments import reward_kind
@@ -19,14 +21,23 @@ RewardFunction: TypeAlias = Callable[[BatchEnv], ArrayLike]
 
 
 def reward_function(reward: str | RewardFunction) -> RewardFunction:
-    """`reward` is a function, its `module:name`, or one of the environment's kinds of reward."""
+    """`reward` is a function, a kind of reward, or a name such as `mine.py:lead,scale=20`."""
     if callable(reward):
         return reward
     if isinstance(reward, str) and ":" in reward:
-        return NamedCode(reward).found_callable
+        return _named_function(AgentSpec.parse(reward))
     if reward_kind(reward) == Reward.SCORE_DELTA:
         return BatchEnv.scores
     return partial(_at_the_end, reward)
+
+
+def _named_function(spec: AgentSpec) -> RewardFunction:
+    function = NamedCode(spec.name).found_callable
+    try:
+        inspect.signature(function).bind(None, **spec.options)
+    except TypeError as error:
+        raise AnachronyError(f"{spec} cannot be called with a batch: {error}") from None
+    return update_wrapper(partial(function, **spec.options), function)
 
 
 def _at_the_end(kind: str, batch: BatchEnv) -> Floats:
@@ -40,7 +51,8 @@ def clockwise_totals(
     reward: RewardFunction, batch: BatchEnv, slots: Int64s, seats: Int64s
 ) -> Floats:
     """The reward so far in each of these games, clockwise from each of these seats."""
-    name, counts = getattr(reward, "__name__", "the reward function"), batch.seat_counts[slots]
+    name = getattr(reward, "__name__", "the reward function")
+    counts = batch.seat_counts[slots, None]
     totals = np.asarray(reward(batch))
     if (
         totals.dtype.kind not in "biuf"
@@ -52,7 +64,7 @@ def clockwise_totals(
             f"{name} must return a number for each seat of each game, in the shape "
             f"{batch.scores().shape}, not {totals.dtype} of the shape {totals.shape}"
         )
-    distances, counts = np.arange(MAX_SEATS), counts[:, None]
+    distances = np.arange(MAX_SEATS)
     turned = totals[slots[:, None], (seats[:, None] + distances) % counts]
     if not np.isfinite(turned).all():
         raise AnachronyError(f"{name} returned a reward that is not finite")

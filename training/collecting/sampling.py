@@ -13,14 +13,16 @@ from training.collecting.packing import Lists
 def sample(legal: Lists, logits: Floats, rng: np.random.Generator) -> tuple[Int64s, Floats]:
     """The actions, and the log of the probability that each had."""
     noise = rng.gumbel(size=len(logits)).astype(np.float32)
-    actions, logs = np.empty(len(legal), np.int64), np.empty(len(legal), np.float32)
+    actions = np.empty(len(legal), np.int64)
+    logs = np.empty(len(legal), np.float32)
     SAMPLING.compiled(choose)(legal.starts, legal.entries, logits, noise, actions, logs)
     return actions, logs
 
 
 @fast_math
 def log_sum_exp(logits: Floats, first: int, stop: int) -> float:
-    highest, total = logits[first], 0.0
+    highest = logits[first]
+    total = 0.0
     for entry in range(first + 1, stop):
         highest = max(highest, logits[entry])
     for entry in range(first, stop):

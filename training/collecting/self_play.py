@@ -6,16 +6,16 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from agents.base import Agent
 from agents.networks.policy import padded
 from anachrony_env import BatchEnv, Step
 from anachrony_env.backend.batch_loops import game_at
 from anachrony_env.native.record import NONE, Floats, Int8s, Int32s, Int64s
 from anachrony_env.rules.names import MAX_SEATS
-from training.collecting.packing import Packer, Packing, Seen, legal_actions
+from training.collecting.opponents import SeatedAgent
+from training.collecting.packing import Packed, Packer, Packing, legal_actions
 from training.collecting.sampling import sample
 from training.collecting.trajectories import Decisions, Trajectories, owners_of
-from training.collecting.turns import ITSELF, Turns, learns, turns_by_player
+from training.collecting.turns import Turns, learns, turns_by_player
 from training.games import win_shares
 
 LONGEST_SEGMENT = 16
@@ -23,7 +23,7 @@ _MAX_STAGGER = 170
 """Random moves for each player at the start: about twice as many as a random game has."""
 
 
-Policy: TypeAlias = Callable[[Seen], tuple[Floats, Floats]]
+Policy: TypeAlias = Callable[[Packed], tuple[Floats, Floats]]
 """Gives the logit of each legal action, and the future values.
 
 Those are what the critic expects on top of what is earned.
@@ -60,10 +60,11 @@ class SelfPlay:
     """It must restart games by itself, and keep the finished ones."""
     packing: Packing
     """What the policies read."""
-    players: Sequence[Policy | Agent]
-    """The learner's policy, then its opponents."""
-    opponents: Int64s
-    """For each game, which of `players` has the other seats. Against `ITSELF`, all seats learn."""
+    policy: Policy
+    opponents: Sequence[Policy | SeatedAgent]
+    pairings: Int64s
+    """For each game, who has the other seats: `ITSELF`, so that all seats learn, or an opponent,
+    counted from 1."""
     earned: Earned
     rng: np.random.Generator
     path: int = NONE
@@ -74,7 +75,8 @@ class SelfPlay:
     def stagger(self) -> None:
         """Start the games at different stages, so that no round sees only one Era."""
         batch = self.batch
-        out, players = batch.reset(), max(config.players for config in batch.configs)
+        out = batch.reset()
+        players = max(config.players for config in batch.configs)
         moves = self.rng.integers(_MAX_STAGGER * players, size=batch.num_games)
         for move in range(moves.max()):
             out = batch.step(batch.random_actions(), out, only=moves > move)
@@ -82,17 +84,21 @@ class SelfPlay:
     def play(
         self, moves: int, pending: Decisions | None, discount: float, gae_lambda: float
     ) -> Played:
-        batch, out, steps = self.batch, self.batch.observe(), 0
+        batch = self.batch
+        out = batch.observe()
+        steps = 0
         trajectories = Trajectories(batch.num_games)
         packer = Packer(self.packing, batch.num_games * MAX_SEATS, self.segment)
         if pending is not None:
             trajectories.add(pending)
-            seen = pending.seen(self.packing)
-            packer.go_on_from(self.packing.observations(*seen[:3]), seen.owners)
-        actions, ended = np.zeros(batch.num_games, np.int64), list[_Ended]()
+            packed = pending.packed(self.packing)
+            packer.go_on_from(packed.arrays()[0], packed.owners)
+        actions = np.zeros(batch.num_games, np.int64)
+        ended: list[_Ended] = []
+        players = [self.policy, *self.opponents]
         for _ in range(moves):
-            *opposing, own = turns_by_player(batch, self.opponents, len(self.players), self.path)
-            for player, turns in zip(self.players, opposing, strict=True):
+            *opposing, own = turns_by_player(batch, self.pairings, len(players), self.path)
+            for player, turns in zip(players, opposing, strict=True):
                 if len(turns.slots):
                     actions[turns.slots] = self._act(player, out, turns, packer)
             decisions = self._decide(out, own, packer)
@@ -103,6 +109,9 @@ class SelfPlay:
             if len(over := out.dones.nonzero()[0]):
                 trajectories.end(over)
                 packer.lengths.reshape(-1, MAX_SEATS)[over] = 0
+                for player in players:
+                    if isinstance(player, SeatedAgent):
+                        player.end(over)
                 origins, states = batch.kept_rows()
                 ended.append(_Ended(over, origins[over], states[over]))
         results, finished = self._results(ended)
@@ -113,7 +122,7 @@ class SelfPlay:
         complete = np.delete(np.arange(len(returns)), waiting)
         return Played(made, returns, complete, steps, finished, pending)
 
-    def _seen(self, out: Step, turns: Turns, packer: Packer) -> Seen:
+    def _packed(self, out: Step, turns: Turns, packer: Packer) -> Packed:
         def arrays() -> tuple[Int8s, Int8s]:
             return (
                 padded(out.observations[turns.slots], self.packing.layout.size),
@@ -121,24 +130,30 @@ class SelfPlay:
             )
 
         changes, firsts = packer.changes(out.observations, turns.slots, turns.owners)
-        return Seen(changes, firsts, turns.owners, legal_actions(out.masks, turns.slots), arrays)
+        return Packed(changes, firsts, turns.owners, legal_actions(out.masks, turns.slots), arrays)
 
-    def _act(self, player: Policy | Agent, out: Step, turns: Turns, packer: Packer) -> Int64s:
-        if isinstance(player, Agent):
-            only = np.zeros(self.batch.num_games, np.bool_)
-            only[turns.slots] = True
-            return player.act_batch(self.batch, only)[turns.slots]
-        seen = self._seen(out, turns, packer)
-        return sample(seen.legal, player(seen)[0], self.rng)[0]
+    def _act(self, player: Policy | SeatedAgent, out: Step, turns: Turns, packer: Packer) -> Int64s:
+        if isinstance(player, SeatedAgent):
+            return player.moves(self.batch, turns.slots)
+        packed = self._packed(out, turns, packer)
+        return sample(packed.legal, player(packed)[0], self.rng)[0]
 
     def _decide(self, out: Step, turns: Turns, packer: Packer) -> Decisions:
-        policy, held = self.players[ITSELF], self.earned(self.batch, turns.slots, turns.seats)
-        assert not isinstance(policy, Agent)
-        seen = self._seen(out, turns, packer)
-        logits, future = policy(seen)
-        actions, logs = sample(seen.legal, logits, self.rng)
-        shown = seen.changes, seen.firsts, seen.legal
-        return Decisions(turns.slots, turns.seats, *shown, actions, logs, held, held + future)
+        earned = self.earned(self.batch, turns.slots, turns.seats)
+        packed = self._packed(out, turns, packer)
+        logits, future = self.policy(packed)
+        actions, logs = sample(packed.legal, logits, self.rng)
+        return Decisions(
+            slots=turns.slots,
+            seats=turns.seats,
+            changes=packed.changes,
+            firsts=packed.firsts,
+            legal=packed.legal,
+            actions=actions,
+            log_probabilities=logs,
+            earned=earned,
+            values=earned + future,
+        )
 
     def _results(self, ended: list[_Ended]) -> tuple[Floats, Floats]:
         """Each seat's result in each of these games, and the rows of `Played.finished`."""
@@ -147,9 +162,10 @@ class SelfPlay:
         slots, origins, states = map(np.concatenate, zip(*ended, strict=True))
         games = self.batch.take(slots)
         *_, own_origins, own_states = games.loop_arguments()
-        own_origins[:], own_states[:] = origins, states
+        own_origins[:] = origins
+        own_states[:] = states
         seated = [
-            (row, seat, learns(game, slot, seat, int(self.opponents[slot]), self.path))
+            (row, seat, learns(game, slot, seat, int(self.pairings[slot]), self.path))
             for row, slot in enumerate(slots.tolist())
             for game in [game_at(states, row)]
             for seat in range(game.player_count)
@@ -158,5 +174,6 @@ class SelfPlay:
         earned = self.earned(games, rows, seats)
         results = np.zeros((len(slots), MAX_SEATS, earned.shape[1]), np.float32)
         results[rows, seats] = earned
-        wins, scores = win_shares(games)[rows, seats], games.scores()[rows, seats]
-        return results, np.stack([self.opponents[slots[rows]], wins, scores], 1, dtype="f")[learned]
+        wins = win_shares(games)[rows, seats]
+        scores = games.scores()[rows, seats]
+        return results, np.stack([self.pairings[slots[rows]], wins, scores], 1, dtype="f")[learned]

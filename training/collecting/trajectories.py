@@ -8,7 +8,7 @@ import numpy as np
 from anachrony_env.native.record import NONE, Floats, Int8s, Int64s
 from anachrony_env.native.unit import Unit
 from anachrony_env.rules.names import MAX_SEATS
-from training.collecting.packing import Lists, Packing, Seen, joined_rows
+from training.collecting.packing import Lists, Packed, Packing, joined_rows
 
 
 class Decisions(NamedTuple):
@@ -20,7 +20,7 @@ class Decisions(NamedTuple):
     changes: Lists
     firsts: Int8s
     legal: Lists
-    """These three are as in `Seen`."""
+    """These three are as in `Packed`."""
     actions: Int64s
     log_probabilities: Floats
     earned: Floats
@@ -30,14 +30,10 @@ class Decisions(NamedTuple):
     def rows(self, chosen: Int64s) -> "Decisions":
         return Decisions._make(column.take(chosen, axis=0) for column in self)
 
-    def seen(self, packing: Packing, owners: Int64s | None = None) -> Seen:
-        """By default, the owners are the seats of one batch."""
-        known = owners_of(self.slots, self.seats) if owners is None else owners
-
-        def arrays() -> tuple[Int8s, Int8s]:
-            return packing.observations(self.changes, self.firsts, known), packing.masks(self.legal)
-
-        return Seen(self.changes, self.firsts, known, self.legal, arrays)
+    def packed(self, packing: Packing) -> Packed:
+        """For decisions of one batch."""
+        owners = owners_of(self.slots, self.seats)
+        return packing.packed(self.changes, self.firsts, self.legal, owners)
 
     @staticmethod
     def joined(parts: "list[Decisions]", each: Callable[..., Iterable[Any]] = map) -> "Decisions":
@@ -54,7 +50,8 @@ class Trajectories:
     """One rollout of a batch. Seats move in any order, so each seat has its own trajectory."""
 
     def __init__(self, slots: int) -> None:
-        self._slots, self._count = slots, 0
+        self._slots = slots
+        self._count = 0
         self._steps: list[Decisions] = []
         self._ends: list[tuple[int, int]] = []
 
@@ -76,12 +73,15 @@ class Trajectories:
         A decision is pending if its seat has not moved again and its game has not ended. The
         earlier returns bootstrap from its value, and it is learned from in a later round.
         """
-        made, latest = Decisions.joined(self._steps), np.full(self._slots * MAX_SEATS, NONE)
+        made = Decisions.joined(self._steps)
+        latest = np.full(self._slots * MAX_SEATS, NONE)
         predecessors = np.empty(self._count, np.int64)
         last = np.empty((len(self._ends), MAX_SEATS), np.int64)
-        ends, owners = np.array(self._ends, np.int64), owners_of(made.slots, made.seats)
+        ends = np.array(self._ends, np.int64)
+        owners = owners_of(made.slots, made.seats)
         RETURNS.compiled(link)(owners, ends, latest, predecessors, last)
-        returns, (games, seats) = made.values.copy(), np.nonzero(last != NONE)
+        returns = made.values.copy()
+        games, seats = np.nonzero(last != NONE)
         if len(games):
             returns[last[games, seats]] = results[games, seats]
         RETURNS.compiled(pass_back)(
@@ -100,10 +100,12 @@ def link(owners: Int64s, ends: Int64s, latest: Int64s, predecessors: Int64s, las
         while 2 * game < len(ends) and ends[2 * game] == row:
             for seat in range(MAX_SEATS):
                 owner = ends[2 * game + 1] * MAX_SEATS + seat
-                last[game * MAX_SEATS + seat], latest[owner] = latest[owner], NONE
+                last[game * MAX_SEATS + seat] = latest[owner]
+                latest[owner] = NONE
             game += 1
         if row < len(owners):
-            predecessors[row], latest[owners[row]] = latest[owners[row]], row
+            predecessors[row] = latest[owners[row]]
+            latest[owners[row]] = row
 
 
 def pass_back(
@@ -119,7 +121,8 @@ def pass_back(
     for row in range(len(predecessors) - 1, -1, -1):
         if predecessors[row] != NONE:
             for target in range(width):
-                here, before = row * width + target, predecessors[row] * width + target
+                here = row * width + target
+                before = predecessors[row] * width + target
                 next_return = (1 - gae_lambda) * values[here] + gae_lambda * returns[here]
                 # Only what comes after the next decision is discounted.
                 returns[before] = discount * next_return + (1 - discount) * earned[here]

@@ -53,7 +53,9 @@ def list_turns(
         seat = game.task.seat
         player = len(counts) - 1 if learns(game, slot, seat, opponent, path) else opponent
         place = player * len(opponents) + counts[player]
-        slots[place], seats[place], owners[place] = slot, seat, slot * MAX_SEATS + seat
+        slots[place] = slot
+        seats[place] = seat
+        owners[place] = slot * MAX_SEATS + seat
         counts[player] += 1
 
 

@@ -5,82 +5,89 @@ from dataclasses import replace
 
 import numpy as np
 
-import agents
 from agents.checkpoint import Checkpoint, CheckpointError
-from agents.networks.mlp import policy_layers
 from agents.policy import PolicyAgent
 from agents.value import ValueAgent
-from anachrony_env import AnachronyError, ConfigError
-from training.distillation.lessons import LessonPacker
+from anachrony_env import AnachronyError
+from training.collecting.agent_policy import require_action_values
+from training.collecting.opponents import load_player
+from training.distillation.demonstrations import RecordPacker
 from training.distillation.settings import DistillationSettings
 from training.distillation.student import Student
+from training.distillation.teacher import AgentTeacher
 from training.learner import Setup, Snapshot
+from training.td.jobs import NetworkPlayer, SelfPlayGame
 from training.td.learner import TDLearner
+from training.td.rounds import Rounds
 
 
 class Distillation:
     """A step is one game of the teacher's. The result does not depend on the number of threads."""
 
     def __init__(self, settings: DistillationSettings, setup: Setup) -> None:
-        self.settings, self.setup = settings, setup
+        self.settings = settings
+        self.setup = setup
         self.student = Student(settings, setup.games, setup.seed)
         if setup.start is not None:
-            _check_start(settings, setup.start)
-            self.student.network.start_from(setup.start)
-        self.teacher = TDLearner(settings, replace(setup, start=_teacher(settings, setup)))
+            _check_start(setup.start)
+            self.student.network.start_from(setup.start, settings.TABLE)
+        self.teacher = None
+        if settings.teacher is not None:
+            self.teacher = load_player(settings.teacher, setup.games)
+            require_action_values(self.teacher, "distillation.teacher")
+        self.games: Rounds
+        if self.teacher is None or isinstance(self.teacher, ValueAgent):
+            start = None if self.teacher is None else self.teacher.checkpoint
+            self.games = TDLearner(settings, replace(setup, start=start))
+        else:
+            self.games = Rounds(settings, setup)
 
     @property
     def steps(self) -> int:
-        return self.teacher.steps
+        return self.games.steps
 
     def advance(self) -> dict[str, float]:
-        settings, teacher, student = self.settings, self.teacher, self.student
-        rng = np.random.default_rng([self.setup.seed, teacher.rounds])
-        learning_rate = teacher.scheduled(settings.student_learning_rate, 0)
-        learning = teacher.threads.submit(student.learn, learning_rate, rng)
-        pack = LessonPacker(student.network.packing, teacher.spread)
-        numbers, games = teacher.play(pack) if settings.teacher else teacher.learn(pack)
+        rng = np.random.default_rng([self.setup.seed, self.games.rounds])
+        learning_rate = self.games.scheduled(self.settings.student_learning_rate, 0)
+        learning = self.games.threads.submit(self.student.learn, learning_rate, rng)
+        numbers, games = self._demonstrate()
         numbers |= learning.result()
         if not all(map(math.isfinite, numbers.values())):
             raise AnachronyError("training has diverged; lower the learning rates")
-        student.remember([game.packed for game in games], rng)
+        self.student.remember([game.packed for game in games], rng)
         return numbers
 
+    def _demonstrate(self) -> tuple[dict[str, float], list[SelfPlayGame]]:
+        packing = self.student.network.packing
+        if not isinstance(self.games, TDLearner):
+            assert self.teacher is not None
+            return self.games.play(AgentTeacher(self.teacher, packing))
+        pack = RecordPacker(packing, self.games.spread)
+        if self.teacher is None:
+            return self.games.learn(pack)
+        return self.games.play(NetworkPlayer(self.games.average, pack))
+
     def checkpoint(self) -> Checkpoint:
-        return replace(self.student.network.checkpoint(self.setup.games), extras={"reward": "win"})
+        predicts_scores = self.settings.category_weight > 0
+        return self.student.network.checkpoint(self.setup.games, "win", predicts_scores)
 
     def agent(self) -> PolicyAgent:
         return PolicyAgent(self.checkpoint())
 
     def snapshot(self) -> Snapshot:
-        return {"teacher": self.teacher.snapshot(), "student": self.student.snapshot()}
+        return {"teacher": self.games.snapshot(), "student": self.student.snapshot()}
 
     def restore(self, snapshot: Snapshot) -> None:
-        self.teacher.restore(snapshot["teacher"])
+        self.games.restore(snapshot["teacher"])
         self.student.restore(snapshot["student"])
 
     def close(self) -> None:
-        self.teacher.close()
+        self.games.close()
 
 
-def _check_start(settings: DistillationSettings, start: Checkpoint) -> None:
+def _check_start(start: Checkpoint) -> None:
     if (start.architecture, start.observation) != ("mlp", "features"):
         raise CheckpointError(
             f"start_from is the student, and {start.source} is not a built-in policy on the "
             "features; a value network goes in distillation.teacher"
         )
-    if (hidden := [len(bias) for _, bias in policy_layers(start)[:-1]]) != settings.hidden:
-        raise CheckpointError(f"to start from {start.source}, set distillation.hidden = {hidden}")
-
-
-def _teacher(settings: DistillationSettings, setup: Setup) -> Checkpoint | None:
-    if settings.teacher is None:
-        return None
-    teacher = agents.load(settings.teacher)
-    if not isinstance(teacher, ValueAgent):
-        raise ConfigError(
-            f"distillation.teacher must be champion or a value checkpoint, not {settings.teacher}"
-        )
-    for game in setup.games:
-        teacher.check(game)
-    return teacher.checkpoint

@@ -1,6 +1,5 @@
 """A round of PPO: play every batch of games, update the network, and keep a pool of past selves."""
 
-import dataclasses
 import math
 import time
 from collections import deque
@@ -14,12 +13,12 @@ from agents.checkpoint import Checkpoint
 from agents.cluster import connect
 from agents.evaluator import DENSE
 from agents.policy import PolicyAgent
-from anachrony_env import AnachronyError, ConfigError, Game
+from anachrony_env import AnachronyError, ConfigError, Game, GameConfig
 from anachrony_env.native.record import Floats
+from training.collecting.opponents import load_opponent
 from training.collecting.trajectories import Decisions
 from training.learner import Setup, Snapshot
-from training.ppo.adam import Adam
-from training.ppo.network import new_network
+from training.policy.optimiser import Optimiser
 from training.ppo.progress import GamesInProgress
 from training.ppo.rollout import (
     FIRST_SCRIPTED,
@@ -28,6 +27,7 @@ from training.ppo.rollout import (
     Experience,
     RolloutJob,
     RolloutWorker,
+    new_network,
 )
 from training.ppo.settings import PPOSettings
 from training.ppo.update import Schedule, update
@@ -40,23 +40,23 @@ class PPO:
         # The network is too small for torch's own threads; whole batches go to threads instead.
         torch.set_num_threads(1)
         self.threads = ThreadPoolExecutor(setup.threads, thread_name_prefix="ppo")
-        self.settings, self.setup = settings, setup
+        self.settings = settings
+        self.setup = setup
         positions = _start_positions(settings)
         self.games = (*setup.games, *dict.fromkeys(game.config for game in positions))
         self.network = new_network(self.games, settings, setup.seed)
         self.network.rehearse(self.games[0])
         if setup.start is not None:
-            self.network.start_from(setup.start)
-        self.optimiser = Adam(self.network.trainable, settings.max_gradient_norm, setup.threads)
+            self.network.start_from(setup.start, "ppo")
+        self.optimiser = Optimiser(self.network.trainable, settings.max_gradient_norm)
         self.steps = self.rounds = 0
         self.pool = deque([self.network.arrays()], settings.pool_size)
         self.batches = _batches(setup, settings)
         self.in_progress: list[GamesInProgress | None] = [None] * len(self.batches)
 
-        self.worker = RolloutWorker(self.games, settings, setup.path, positions)
-        for opponent in self.worker.scripted:
-            for game in (game for game in self.games if game.players > 1):
-                opponent.check(game)
+        names = settings.scripted if settings.scripted_share else []
+        scripted = [load_opponent(name, self.games) for name in names]
+        self.worker = RolloutWorker(self.games, settings, setup.path, positions, scripted)
         # Positions or a reward function that cannot be used are refused before the run starts.
         trial = self.worker.new_batch(self.batches[-1]._replace(num_games=2))
         self.worker.targets.earned(trial, np.arange(2), trial.seats)
@@ -64,7 +64,7 @@ class PPO:
         if setup.ray is not None:
             self.cluster = connect(setup.ray)
             on_cpu = settings.model_copy(update={"device": "cpu"})
-            remote = RolloutWorker(self.games, on_cpu, setup.path, positions)
+            remote = RolloutWorker(self.games, on_cpu, setup.path, positions, scripted)
             self.actors = self.cluster.actor_pool(remote, len(self.batches))
 
     def advance(self) -> dict[str, float]:
@@ -100,7 +100,8 @@ class PPO:
         return named | _game_numbers(finished) | timing
 
     def collect(self, rng: np.random.Generator) -> list[Experience]:
-        weights, jobs = self.network.arrays(), []
+        weights = self.network.arrays()
+        jobs = []
         for batch, in_progress in zip(self.batches, self.in_progress, strict=True):
             past = self.pool[rng.integers(len(self.pool))]
             jobs.append(RolloutJob(batch, int(rng.integers(2**62)), in_progress, weights, past))
@@ -112,13 +113,12 @@ class PPO:
         return [*self.threads.map(self.worker, jobs)]
 
     def checkpoint(self) -> Checkpoint:
-        stored, reward = self.network.checkpoint(self.games), self.settings.reward
-        if reward is None:
-            return stored
-        is_dense = ":" in reward or reward == "score_delta"
-        return dataclasses.replace(
-            stored, extras={**stored.extras, "reward": DENSE if is_dense else reward}
-        )
+        settings = self.settings
+        reward = settings.reward
+        if reward and (":" in reward or reward == "score_delta"):
+            reward = DENSE
+        predicts_scores = settings.category_weight > 0 and settings.discount == 1
+        return self.network.checkpoint(self.games, reward, predicts_scores)
 
     def agent(self) -> PolicyAgent:
         return PolicyAgent(self.checkpoint(), network=self.settings.network)
@@ -138,7 +138,8 @@ class PPO:
         }
 
     def restore(self, snapshot: Snapshot) -> None:
-        self.steps, self.rounds = snapshot["steps"], snapshot["rounds"]
+        self.steps = snapshot["steps"]
+        self.rounds = snapshot["rounds"]
         self.network.load_arrays(snapshot["network"])
         self.network.updates_statistics = snapshot["updates_statistics"]
         self.optimiser.restore(snapshot["optimiser"])
@@ -179,7 +180,8 @@ def _batches(setup: Setup, settings: PPOSettings) -> list[BatchArguments]:
     placed = math.ceil(settings.num_games * settings.position_share) if settings.positions else 0
     dealt = math.ceil((settings.num_games - placed) / len(setup.games))
     batches: list[BatchArguments] = []
-    for game, share in (*((game, dealt) for game in setup.games), (None, placed)):
+    shares: list[tuple[GameConfig | None, int]] = [(game, dealt) for game in setup.games]
+    for game, share in [*shares, (None, placed)]:
         count = math.ceil(share / settings.games_per_batch)
         for _ in range(count):
             seed = int(np.random.default_rng([setup.seed, len(batches), 1]).integers(2**62))

@@ -35,13 +35,12 @@ class GamesInProgress:
         """`batch` is a new one with the same arguments, and is overwritten."""
         self.copy_into(batch)
         pending = {name: getattr(self.pending, name) for name in _STORED_AS_THEY_ARE}
-        pending["observations"], pending["masks"] = self.pending.seen(packing).arrays()
+        pending["observations"], pending["masks"] = self.pending.packed(packing).arrays()
         return {"batch": batch.snapshot(), "pending": pending}
 
     @classmethod
     def from_snapshot(cls, snapshot: Snapshot, batch: BatchEnv, packing: Packing) -> Self:
-        # A run state of version 1 has no seed, so the new batch's own is the default.
-        batch.restore({"seed": batch.snapshot()["seed"], **snapshot["batch"]})
+        batch.restore(snapshot["batch"])
         saved = snapshot["pending"]
         rows = np.arange(len(saved["slots"]))
         pending = Decisions(

@@ -12,24 +12,41 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-import agents
 from agents.base import Agent
 from agents.checkpoint import Arrays
-from anachrony_env import BatchEnv, Game, GameConfig
+from agents.storage.trained_on import can_read
+from anachrony_env import BatchEnv, ConfigError, Game, GameConfig, layout
 from anachrony_env.config import PATHS
 from anachrony_env.native.record import NONE, Floats, Int64s
 from anachrony_env.rules.names import MAX_SEATS
-from training.collecting.self_play import LONGEST_SEGMENT, Policy, SelfPlay
+from training.collecting.opponents import SeatedAgent
+from training.collecting.packing import packing_for
+from training.collecting.self_play import LONGEST_SEGMENT, SelfPlay
 from training.collecting.trajectories import Decisions, owners_of
 from training.collecting.turns import ITSELF
-from training.ppo.network import ActorCritic, new_network
+from training.policy.network import ActorCritic, BuiltInNetwork, find_device
+from training.policy.user_network import UserNetwork
 from training.ppo.progress import GamesInProgress
 from training.ppo.settings import PPOSettings
-from training.ppo.targets import Targets
+from training.ppo.targets import Targets, target_count
 
-PAST_SELF, FIRST_SCRIPTED = ITSELF + 1, ITSELF + 2
+PAST_SELF = ITSELF + 1
+FIRST_SCRIPTED = ITSELF + 2
 LEAST_SEGMENTS = 128
 """A minibatch is made of whole segments, which are short enough for it to have this many."""
+
+
+def new_network(games: Sequence[GameConfig], settings: PPOSettings, seed: int = 0) -> ActorCritic:
+    packing = packing_for(tuple(games), settings.observation)
+    if not all(can_read(packing.layout, layout(game, settings.observation)) for game in games):
+        raise ConfigError(
+            "games: one PPO network cannot learn these together, because their raw observations "
+            'hold different things in the same place; set ppo.observation = "features"'
+        )
+    device = find_device(settings.device, "ppo")
+    if settings.network is None:
+        return BuiltInNetwork(packing, settings.hidden, target_count(settings), seed).to(device)
+    return UserNetwork(settings.network, packing, settings.hidden, seed).to(device)
 
 
 class BatchArguments(NamedTuple):
@@ -70,16 +87,14 @@ class RolloutWorker:
         settings: PPOSettings,
         path: str | None,
         positions: Sequence[Game] = (),
+        scripted: Sequence[Agent] = (),
     ) -> None:
-        self.games, self.settings, self.positions = games, settings, positions
+        self.games = games
+        self.settings = settings
+        self.positions = positions
+        self.scripted = scripted
         self.path = NONE if path is None else PATHS.index(path)
         self._cache: dict[BatchArguments, tuple[BatchEnv, ActorCritic, ActorCritic]] = {}
-
-    @cached_property
-    def scripted(self) -> list[Agent]:
-        return [
-            agents.load(name) for name in self.settings.scripted if self.settings.scripted_share
-        ]
 
     @cached_property
     def targets(self) -> Targets:
@@ -101,20 +116,26 @@ class RolloutWorker:
         return self._cache[arguments]
 
     def __call__(self, job: RolloutJob) -> Experience:
-        settings, rng = self.settings, np.random.default_rng(job.seed)
+        settings = self.settings
+        rng = np.random.default_rng(job.seed)
         batch, own, past = self.prepare(job.batch)
         own.load_arrays(job.weights)
         past.load_arrays(job.past_weights)
-        scripted = [agent.with_seed(int(rng.integers(2**62))) for agent in self.scripted]
+        scripted = [SeatedAgent(agent, int(rng.integers(2**62))) for agent in self.scripted]
         pending = job.in_progress.pending if job.in_progress else None
         owners = batch.num_games * MAX_SEATS
         segment = min(max(settings.minibatch // LEAST_SEGMENTS, 1), LONGEST_SEGMENT)
         with torch.inference_mode():
-            learner = own.as_policy(owners, pending and pending.seen(own.packing))
-            players: list[Policy | Agent] = [learner, past.as_policy(owners), *scripted]
-            opponents, earned = self._opponents(batch, job), self.targets.earned
             games = SelfPlay(
-                batch, own.packing, players, opponents, earned, rng, self.path, segment
+                batch=batch,
+                packing=own.packing,
+                policy=own.as_policy(owners, pending and pending.packed(own.packing)),
+                opponents=[past.as_policy(owners), *scripted],
+                pairings=self._pairings(batch, job),
+                earned=self.targets.earned,
+                rng=rng,
+                path=self.path,
+                segment=segment,
             )
             if job.in_progress is not None:
                 job.in_progress.copy_into(batch)
@@ -123,16 +144,18 @@ class RolloutWorker:
             else:
                 games.stagger()
             played = games.play(settings.rollout, pending, settings.discount, settings.gae_lambda)
-        made, rows = played.decisions, played.complete
+        made = played.decisions
+        rows = played.complete
         rows = rows[np.argsort(owners_of(made.slots, made.seats)[rows], kind="stable")]
         in_progress = GamesInProgress.of(batch, played.pending)
         return Experience(
             made.rows(rows), played.returns[rows], played.steps, played.finished, in_progress
         )
 
-    def _opponents(self, batch: BatchEnv, job: RolloutJob) -> Int64s:
+    def _pairings(self, batch: BatchEnv, job: RolloutJob) -> Int64s:
         """The kind of opponent that the learner meets in each game of the batch."""
-        slots, kinds = batch.num_games, len(self.scripted)
+        slots = batch.num_games
+        kinds = len(self.scripted)
         opponents = np.full(slots, ITSELF)
         if all(config.players == 1 for config in batch.configs):
             return opponents

@@ -15,7 +15,9 @@ from anachrony_env.rules.scoring import score
 from training.collecting.rewards import clockwise_totals, reward_function
 from training.ppo.settings import PPOSettings
 
-FIRST_SCORE, SCORE_COUNT, TARGETS = SCORES.start, SCORES.stop - SCORES.start, OTHER_OUTCOMES.stop
+FIRST_SCORE = SCORES.start
+SCORE_COUNT = SCORES.stop - SCORES.start
+TARGETS = OTHER_OUTCOMES.stop
 
 
 def target_count(settings: PPOSettings) -> int:
@@ -36,7 +38,8 @@ class Targets:
         is_over = SCORING.compiled(write_scores)(*batch.loop_arguments()[1:], slots, seats, out)
         if is_over or not self._is_final_only:
             totals = clockwise_totals(self._reward, batch, slots, seats)
-            out[:, OUTCOME], out[:, OTHER_OUTCOMES] = totals[:, 0], totals[:, 1:]
+            out[:, OUTCOME] = totals[:, 0]
+            out[:, OTHER_OUTCOMES] = totals[:, 1:]
         return out[:, : self._count]
 
 
@@ -52,7 +55,8 @@ def write_scores(
     """Returns whether any of the games is over."""
     is_over = False
     for row, slot in enumerate(slots):
-        game, box = game_at(states, slot), box_at(starts, boxes, origins[slot])
+        game = game_at(states, slot)
+        box = box_at(starts, boxes, origins[slot])
         for line in range(SCORE_COUNT):
             out[row * TARGETS + FIRST_SCORE + line] = score(game, box, seats[row], line) / VP_UNIT
         is_over |= game.phase == Phase.OVER
@@ -68,5 +72,6 @@ def _outcomes(settings: PPOSettings, batch: BatchEnv) -> Floats:
     is_seated = np.arange(scores.shape[1]) < batch.seat_counts[:, None]
     second, first = np.sort(np.where(is_seated, scores, scores.min()))[:, -2:].T[..., None]
     lead = scores - np.where(scores == first, second, first)
-    margin, share = np.tanh(lead / settings.margin_scale), settings.margin_share
+    margin = np.tanh(lead / settings.margin_scale)
+    share = settings.margin_share
     return np.asarray((1 - share) * batch.rewards("win") + share * margin, np.float32)

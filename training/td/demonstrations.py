@@ -61,7 +61,9 @@ def write_demonstration(
 ) -> None:
     """Write what is known when the decision is made."""
     clear(shown)
-    shown.seat, shown.era, shown.legal_count = game.task.seat, game.era, game.legal_count
+    shown.seat = game.task.seat
+    shown.era = game.era
+    shown.legal_count = game.legal_count
     write_features(game, box, shown.seat, bounds, bytes_of(shown), 0)
     for index in range(game.legal_count):
         shown.legal[index] = game.legal[index]

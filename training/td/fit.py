@@ -17,7 +17,8 @@ def fit(
     squares: Int8s,
 ) -> float:
     """Learn from whole batches of the examples in `order`. Return the sum of squared errors."""
-    total, size = 0.0, optimiser.batch_size
+    total = 0.0
+    size = optimiser.batch_size
     for start in range(0, len(order), size):
         for first in range(start, start + size, AT_ONCE):
             count = min(AT_ONCE, start + size - first)

@@ -96,11 +96,14 @@ def back_through_second(
     deltas: SecondUnits,
     result: FirstUnits,
 ) -> None:
-    second, slopes = head_start(shape_of(net), era), scratch(SecondUnits)
+    second = head_start(shape_of(net), era)
+    slopes = scratch(SecondUnits)
     for index in range(activations.active):
         unit = activations.units[index]
-        place, activation = second + unit * SECOND_SIZE, activations.sums.of[unit]
-        weights, total = overlay(SecondUnits, net, place), 0.0
+        place = second + unit * SECOND_SIZE
+        activation = activations.sums.of[unit]
+        weights = overlay(SecondUnits, net, place)
+        total = 0.0
         for target in range(SECOND_WIDTH):
             total += deltas.of[target] * weights.of[target]
         copy(slopes, overlay(SecondUnits, gradient, place))
@@ -112,7 +115,8 @@ def back_through_second(
 
 @fast_math
 def add_to_rows(gradient: Int8s, rows: RowList, block: int, deltas: FirstUnits) -> None:
-    width, part = shape_of(gradient).width, scratch(FirstBlock)
+    width = shape_of(gradient).width
+    part = scratch(FirstBlock)
     copy(part, block_of(deltas, block))
     for index in range(rows.count):
         slopes = overlay(
@@ -127,8 +131,10 @@ def pass_later_layers(
 ) -> float:
     """Go forward from the first layer's sums and back to them. Return the mover's error."""
     forward(net, example.era, activations)
-    narrow_deltas, wide_deltas = scratch(SecondUnits), scratch(FirstUnits)
-    last, slopes = last_layers(net, example.era), last_layers(gradient, example.era)
+    narrow_deltas = scratch(SecondUnits)
+    wide_deltas = scratch(FirstUnits)
+    last = last_layers(net, example.era)
+    slopes = last_layers(gradient, example.era)
     error = back_through_outputs(last, slopes, activations, example, rival_weight, narrow_deltas)
     back_through_second(net, gradient, example.era, activations, narrow_deltas, wide_deltas)
     copy(activations.sums, wide_deltas)
@@ -149,7 +155,8 @@ def add_gradients(
 
     All of them pass through one block of the first layer before the next, which stays in the cache.
     """
-    shape, total = shape_of(net), 0.0
+    shape = shape_of(net)
+    total = 0.0
     for index in range(count):
         prefetch(example_at(net, examples, order[min(first + index + 1, len(order) - 1)]))
         rows = space.examples[index].rows
@@ -161,7 +168,8 @@ def add_gradients(
             work = space.examples[index]
             sum_rows(net, work.rows, block, work.activations.sums)
     for index in range(count):
-        example, work = example_at(net, examples, order[first + index]), space.examples[index]
+        example = example_at(net, examples, order[first + index])
+        work = space.examples[index]
         error = pass_later_layers(net, gradient, example, rival_weight, work.activations)
         total += error * error
     for block in range(shape.width // BLOCK):

@@ -1,38 +1,35 @@
-"""One game of self-play, for a thread or a Ray actor."""
+"""A few games of self-play, for a thread or a Ray actor."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from agents.base import Agent
 from agents.networks.value.weights import ValueWeights, no_weights
+from agents.search.lookahead.agent import LookaheadAgent
 from agents.search.lookahead.unit import LOOKAHEAD
-from anachrony_env import GameConfig
-from anachrony_env.native.record import Int8s
+from anachrony_env import BatchEnv, GameConfig
+from anachrony_env.backend.batch_loops import game_at
+from anachrony_env.batch.starts import rows_of
+from anachrony_env.native.record import Int8s, Int64s
 from anachrony_env.native.unit import Unit
+from anachrony_env.rules.names import Phase
+from anachrony_env.rules.state import State
+from training.collecting.opponents import SeatedAgent
 from training.td.demonstrations import Demonstration
 from training.td.examples import SPARE_EXAMPLES, example_size
 from training.td.fit import fit
-from training.td.selfplay import SelfPlayOptions, SelfPlayTotals, play_game
+from training.td.selfplay import Progress, SelfPlayOptions, SelfPlayTotals, deal, play_on
 
-TD = Unit("td", [play_game, fit], uses=[LOOKAHEAD])
+TD = Unit("td", [deal, play_on, fit], uses=[LOOKAHEAD])
 MOST_DECISIONS_PER_SEAT = 400
 DEMONSTRATION = np.dtype(Demonstration)
 Pack: TypeAlias = Callable[[GameConfig, NDArray[np.void]], Any]
 """Makes something small of a game's demonstrations, where the game was played."""
-
-
-@dataclass(frozen=True)
-class SelfPlayJob:
-    game: GameConfig
-    options: SelfPlayOptions
-    seed: int
-    weights: ValueWeights
-    opponent_weights: ValueWeights | None
-    pack: Pack | None
-    """Without it, no demonstrations are written."""
 
 
 class SelfPlayGame(NamedTuple):
@@ -41,17 +38,94 @@ class SelfPlayGame(NamedTuple):
     packed: Any
 
 
-def play(job: SelfPlayJob) -> SelfPlayGame:
-    own, opponent = job.weights.network, (job.opponent_weights or no_weights()).network
-    room, totals = job.game.players * MOST_DECISIONS_PER_SEAT, SelfPlayTotals()
-    examples = np.empty((room + SPARE_EXAMPLES, example_size(own)), np.int8)
-    shown = np.empty(room if job.pack else 0, DEMONSTRATION)
-    written = examples, shown.view(np.int8), totals
-    TD.compiled(play_game)(job.options, own, opponent, job.game.printed.box, job.seed, *written)
-    packed = job.pack and job.pack(job.game, shown[: totals.demonstration_count])
-    return SelfPlayGame(examples[: totals.example_count], totals, packed)
+class Player(Protocol):
+    """Plays every seat of a job's games that the opponent does not have."""
+
+    @property
+    def prefers_batches(self) -> bool: ...
+
+    def __call__(self, job: "SelfPlayJob") -> list[SelfPlayGame]: ...
 
 
-def play_all(jobs: list[SelfPlayJob]) -> list[SelfPlayGame]:
+@dataclass(frozen=True)
+class SelfPlayJob:
+    game: GameConfig
+    options: SelfPlayOptions
+    seeds: list[int]
+    player: Player
+    opponent: Agent | None
+
+    def play(self) -> list[SelfPlayGame]:
+        return self.player(self)
+
+
+def play_all(jobs: list[SelfPlayJob]) -> list[list[SelfPlayGame]]:
     """An actor gets many at once, so that their weights travel once."""
-    return list(map(play, jobs))
+    return [job.play() for job in jobs]
+
+
+class DealtGames:
+    def __init__(self, job: SelfPlayJob) -> None:
+        self._config = job.game
+        self.box = job.game.printed.box
+        self.states = [State() for _ in job.seeds]
+        self.progress = [Progress() for _ in job.seeds]
+        for state, seed, progress in zip(self.states, job.seeds, self.progress, strict=True):
+            TD.compiled(deal)(job.options, state, self.box, seed, progress)
+        self._opponent = SeatedAgent(job.opponent, job.seeds[0] + 1) if job.opponent else None
+
+    @cached_property
+    def batch(self) -> BatchEnv:
+        """The games move into it when an agent in Python first needs them."""
+        batch = BatchEnv(self._config, len(self.states), auto_reset=False)
+        batch.states[:] = rows_of(self.states)
+        self.states = [game_at(batch.states, row) for row in range(batch.num_games)]
+        return batch
+
+    def step(self, rows: Int64s, actions: Int64s) -> None:
+        every = np.zeros(self.batch.num_games, np.int64)
+        every[rows] = actions
+        self.batch.play(every, out=None, only=np.bincount(rows, minlength=len(every)) > 0)
+
+    def step_opponent(self, rows: Int64s) -> None:
+        assert self._opponent is not None
+        self.step(rows, self._opponent.moves(self.batch, rows))
+
+
+@dataclass(frozen=True)
+class NetworkPlayer:
+    """A value network with its lookahead, in compiled code."""
+
+    weights: ValueWeights
+    pack: Pack | None
+    """Without it, no demonstrations are written."""
+    prefers_batches = False
+
+    def __call__(self, job: SelfPlayJob) -> list[SelfPlayGame]:
+        games = DealtGames(job)
+        net = self.weights.network
+        rival = job.opponent.weights if isinstance(job.opponent, LookaheadAgent) else no_weights()
+        room = job.game.players * MOST_DECISIONS_PER_SEAT
+        examples = np.empty((len(job.seeds), room + SPARE_EXAMPLES, example_size(net)), np.int8)
+        shown = np.empty((len(job.seeds), room if self.pack else 0), DEMONSTRATION)
+        waiting = list(range(len(job.seeds)))
+        while waiting:
+            for row in waiting:
+                TD.compiled(play_on)(
+                    job.options,
+                    net,
+                    rival.network,
+                    games.states[row],
+                    games.box,
+                    games.progress[row],
+                    examples[row],
+                    shown[row].view(np.int8),
+                )
+            if waiting := [row for row in waiting if games.states[row].phase != Phase.OVER]:
+                games.step_opponent(np.array(waiting))
+        played = []
+        for row, progress in enumerate(games.progress):
+            totals = progress.totals
+            packed = self.pack and self.pack(job.game, shown[row, : totals.demonstration_count])
+            played.append(SelfPlayGame(examples[row, : totals.example_count], totals, packed))
+        return played

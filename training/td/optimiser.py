@@ -78,7 +78,9 @@ def add_step(
     change: SecondUnits,
 ) -> None:
     """Add one part's step to `change`, and zero its gradient."""
-    new_means, new_squares, total = scratch(SecondUnits), scratch(SecondUnits), scratch(SecondUnits)
+    new_means = scratch(SecondUnits)
+    new_squares = scratch(SecondUnits)
+    total = scratch(SecondUnits)
     for index in range(SECOND_WIDTH):
         slope = gradient.of[index] * sizes.per_example
         mean = sizes.momentum * means.of[index] + (1 - sizes.momentum) * slope
@@ -103,8 +105,12 @@ def update_count(
     drift: FirstUnits,
 ) -> None:
     """Step one count's rows, and add to `drift` what that changes in the batch's mean sums."""
-    width, bias, lowest = shape_of(net).width, shape_of(net).rows, scale.first_row + 1
-    total, steps, change = scratch(SecondUnits), scratch(SecondUnits), scratch(SecondUnits)
+    width = shape_of(net).width
+    bias = shape_of(net).rows
+    lowest = scale.first_row + 1
+    total = scratch(SecondUnits)
+    steps = scratch(SecondUnits)
+    change = scratch(SecondUnits)
     for part in range(0, width // SECOND_WIDTH * SECOND_SIZE, SECOND_SIZE):
         clear(total)
         for row in range(lowest + scale.top_level - 1, lowest - 1, -1):
@@ -116,7 +122,8 @@ def update_count(
         clear(steps)
         for row in range(lowest, lowest + scale.top_level):
             place = row_start(width, row) + part
-            slopes, weights = part_at(gradient, place), part_at(net, place)
+            slopes = part_at(gradient, place)
+            weights = part_at(net, place)
             add_step(sizes, slopes, part_at(means, place), part_at(squares, place), steps)
             copy(change, steps)
             add_multiple(change, -sizes.decay, weights)
@@ -128,20 +135,25 @@ def take_step(
     optimiser: RMSProp, visits: RowVisits, net: Int8s, gradient: Int8s, means: Int8s, squares: Int8s
 ) -> None:
     """Use up a batch's `gradient` and `visits`."""
-    shape, sizes, drift = shape_of(net), scratch(StepSizes), scratch(FirstUnits)
+    shape = shape_of(net)
+    sizes = scratch(StepSizes)
+    drift = scratch(FirstUnits)
     optimiser.updates += 1
     # The mean squares start at zero, and so are too small at first.
     bias_correction = math.sqrt(1 - math.exp(optimiser.updates * math.log(DECAY)))
-    sizes.per_example, sizes.momentum = 1 / optimiser.batch_size, optimiser.momentum
+    sizes.per_example = 1 / optimiser.batch_size
+    sizes.momentum = optimiser.momentum
     sizes.rate = optimiser.learning_rate * bias_correction
     sizes.decay = optimiser.learning_rate * optimiser.weight_decay
     sizes.centring = optimiser.centre_inputs / optimiser.batch_size
     for count in range(shape.counts):
         update_count(sizes, shape.scales[count], visits, net, gradient, means, squares, drift)
     clear(visits)
-    bias, heads = row_start(shape.width, shape.rows), row_start(shape.width, shape.rows + 1)
+    bias = row_start(shape.width, shape.rows)
+    heads = row_start(shape.width, shape.rows + 1)
     for place in range(bias, len(net), SECOND_SIZE):
-        weights, slopes = part_at(net, place), part_at(gradient, place)
+        weights = part_at(net, place)
+        slopes = part_at(gradient, place)
         if place < heads:
             add_multiple(weights, -1.0, part_at(bytes_of(drift), place - bias))
         else:

@@ -51,18 +51,18 @@ from training.td.demonstrations import (
 )
 from training.td.examples import SPARE_EXAMPLES, Example, example_at, example_size
 
-HEAD_START_VERBS = (Do.BUILD_FREE, Do.BUILD_FREE, Do.BUILD_FREE, Do.GAIN, Do.GAIN, Do.GAIN)
-HEAD_START_AMOUNTS = (1, 1, 1, 2, 2, 3)
-HEAD_START_NOUNS = tuple(
-    map(
-        int,
-        (
-            *(Build.POWER_PLANT, Build.BUILDING, Build.SUPERPROJECT),
-            *(Good.BREAKTHROUGH, Good.MORALE, Good.PARADOX),
-        ),
-    )
+HEAD_STARTS = (
+    (Do.BUILD_FREE, 1, Build.POWER_PLANT),
+    (Do.BUILD_FREE, 1, Build.BUILDING),
+    (Do.BUILD_FREE, 1, Build.SUPERPROJECT),
+    (Do.GAIN, 2, Good.BREAKTHROUGH),
+    (Do.GAIN, 2, Good.MORALE),
+    (Do.GAIN, 3, Good.PARADOX),
 )
 """Bonuses at the start of a game, which lead a seat to strategies that it might never try."""
+BONUS_VERBS, BONUS_AMOUNTS, BONUS_NOUNS = (
+    tuple(map(int, column)) for column in zip(*HEAD_STARTS, strict=True)
+)
 ANY_LEADER = 1000.0
 """A temperature at which the Leader is picked at random, so that all of them are learned."""
 
@@ -74,6 +74,7 @@ class SelfPlayOptions(Record):
     bounds: Bounds
     lookahead: LookaheadSettings
     opponent_lookahead: LookaheadSettings
+    has_compiled_opponent: bool = flag()
     opponent_share: float = real()
     path: int = one_of(Path, optional=True)  # the only Path to learn from
     temperature: float = real()
@@ -102,45 +103,58 @@ class SeatReturns(Record):
     returns: Array[Array[float]] = array(MAX_SEATS, array(MAX_SEATS, real()))
 
 
+class Progress(Record):
+    """What a game keeps while it waits for an opponent in Python."""
+
+    seats: SeatReturns
+    totals: SelfPlayTotals
+    seed: int = number(0, 2**63 - 1)
+    has_opponent: bool = flag()
+
+
 def uniform(seed: int, salt: int) -> float:
     return ((next_seed(seed, salt) & WORD) + 0.5) / (WORD + 1)
 
 
 def explore(choices: MoveValues, temperature: float, seed: int) -> int:
     """Sample an index from the softmax of the values, by adding Gumbel noise."""
-    best, highest = 0, WORST
+    best = 0
+    highest = WORST
     for index in range(choices.count):
         value = choices.values[index] - temperature * math.log(-math.log(uniform(seed, index)))
         if value > highest:
-            best, highest = index, value
+            best = index
+            highest = value
     return best
 
 
 def give_head_start(game: State, box: Box, seat: int, seed: int) -> None:
-    bonus = int(uniform(seed, 0) * len(HEAD_START_VERBS))
+    bonus = int(uniform(seed, 0) * len(BONUS_VERBS))
     waiting = game.depth
-    queue(game, HEAD_START_VERBS[bonus], seat, HEAD_START_AMOUNTS[bonus], HEAD_START_NOUNS[bonus])
+    queue(game, BONUS_VERBS[bonus], seat, BONUS_AMOUNTS[bonus], BONUS_NOUNS[bonus])
     queue_again(game, game.task)
     put_in_order(game, waiting)
     pop(game)
     refresh(game, box)
 
 
-def seat_players(
-    options: SelfPlayOptions, game: State, box: Box, seed: int, seats: SeatReturns
-) -> bool:
-    """Choose the seats that learn. Return whether the opponent plays the others."""
-    has_opponent = uniform(seed, 0) < options.opponent_share
+def deal(options: SelfPlayOptions, game: State, box: Box, seed: int, progress: Progress) -> None:
+    """Start a game, and choose the seats that learn, and whether the opponent has the others."""
+    copy(game, options.opening)
+    start(game, box, seed)
+    progress.seed = seed
+    seed = next_seed(seed, -1)
+    seats = progress.seats
+    progress.has_opponent = uniform(seed, 0) < options.opponent_share
     learning_seat = int(uniform(seed, 1) * game.player_count)
     for seat in range(game.player_count):
         if options.path == NONE:
-            seats.learns[seat] = not has_opponent or seat == learning_seat
+            seats.learns[seat] = not progress.has_opponent or seat == learning_seat
         else:
             seats.learns[seat] = game.players[seat].path == options.path
     for seat in range(game.player_count):
         if game.draft.kind == NONE and uniform(seed, 2 + seat) < options.head_starts:
             give_head_start(game, box, seat, next_seed(seed, 6 + seat))
-    return has_opponent
 
 
 def take_decision(
@@ -156,7 +170,8 @@ def take_decision(
     totals: SelfPlayTotals,
 ) -> None:
     """Play the learner's move. If it leads straight to a leaf, write an example."""
-    root, choices = scratch(State), scratch(MoveValues)
+    root = scratch(State)
+    choices = scratch(MoveValues)
     seat = game.task.seat
     copy(root, game)
     prepare_root(root, box, seed)
@@ -179,14 +194,18 @@ def take_decision(
         return
     if totals.example_count == len(examples) // example_size(net) - SPARE_EXAMPLES:
         return
-    prediction, example = scratch(Prediction), example_at(net, examples, totals.example_count)
+    prediction = scratch(Prediction)
+    example = example_at(net, examples, totals.example_count)
     predict(leaves, net, root, box, prediction)
     clear(example)
     copy(example.inputs, leaves.leaf)
     copy(example.settled, prediction.settled)
     copy(example.predicted, prediction.final)
-    example.era, example.seat, example.seat_count = root.era, seat, game.seat_count
-    example.regret, seats.regret[seat] = seats.regret[seat], 0.0
+    example.era = root.era
+    example.seat = seat
+    example.seat_count = game.seat_count
+    example.regret = seats.regret[seat]
+    seats.regret[seat] = 0.0
     totals.example_count += 1
 
 
@@ -227,31 +246,37 @@ def add_error(example: Example, result: Result, totals: SelfPlayTotals) -> None:
     totals.squared_errors[example.era - 1] += error * error
 
 
-def play_game(
+def play_on(
     options: SelfPlayOptions,
     net: Int8s,
     opponent: Int8s,
+    game: State,
     box: Box,
-    seed: int,
+    progress: Progress,
     examples: Int8s,
     demonstrations: Int8s,
-    totals: SelfPlayTotals,
 ) -> None:
-    """Write as many examples and demonstrations as there is room for."""
-    game, seats, seat_leaves = scratch(State), scratch(SeatReturns), scratch(SeatLeaves)
-    result, choices = scratch(Result), scratch(MoveValues)
-    copy(game, options.opening)
-    start(game, box, seed)
-    has_opponent = seat_players(options, game, box, next_seed(seed, -1), seats)
+    """Play to the end, or to the move of an opponent that is not compiled.
+
+    It writes as many examples and demonstrations as there is room for.
+    """
+    seats = progress.seats
+    totals = progress.totals
+    seat_leaves = scratch(SeatLeaves)
+    choices = scratch(MoveValues)
     while game.phase != Phase.OVER:
-        seed, leaves = next_seed(seed, 0), seat_leaves.of[game.task.seat]
-        if has_opponent and not seats.learns[game.task.seat]:
-            evaluate_moves(leaves, options.opponent_lookahead, opponent, game, box, seed, choices)
-            step(game, box, choices.moves[best_choice(choices, seed)])
-        else:
+        progress.seed = seed = next_seed(progress.seed, 0)
+        leaves = seat_leaves.of[game.task.seat]
+        if not progress.has_opponent or seats.learns[game.task.seat]:
             take_decision(
                 leaves, options, net, game, box, seed, seats, examples, demonstrations, totals
             )
+        elif options.has_compiled_opponent:
+            evaluate_moves(leaves, options.opponent_lookahead, opponent, game, box, seed, choices)
+            step(game, box, choices.moves[best_choice(choices, seed)])
+        else:
+            return
+    result = scratch(Result)
     tally(game, box, result)
     finish_game(game, result, seats, totals)
     for index in range(totals.example_count - 1, -1, -1):

@@ -27,8 +27,8 @@ from anachrony_env.native.record import (
     size_of,
 )
 from anachrony_env.native.unit import Unit
-from training.collecting.packing import Lists, Seen
-from training.ppo.settings import BLOCK
+from training.collecting.packing import Lists, Packed
+from training.policy.settings import BLOCK
 
 
 class Sparse(NamedTuple):
@@ -71,7 +71,9 @@ def first_forward(
     out: Int8s,
 ) -> None:
     """Add each row's changes to its owner's sum, and give the ReLU of that."""
-    total, positive, blocks = scratch(RowBlock), scratch(RowBlock), len(usual_sum) // BLOCK_BYTES
+    total = scratch(RowBlock)
+    positive = scratch(RowBlock)
+    blocks = len(usual_sum) // BLOCK_BYTES
     for row, owner in enumerate(owners):
         for block in range(blocks):
             own = block_at(sums, owner * blocks + block)
@@ -97,7 +99,8 @@ def first_backward(
     by_weight: Int8s,
 ) -> None:
     """For whole segments, one after another. A change counts for all the rest of its segment."""
-    total, blocks = scratch(RowBlock), len(by_usual_sum) // BLOCK_BYTES
+    total = scratch(RowBlock)
+    blocks = len(by_usual_sum) // BLOCK_BYTES
     for block in range(blocks):
         for row in range(len(firsts) - 1, -1, -1):
             outs = block_at(out, row * blocks + block).values
@@ -139,7 +142,8 @@ def logits_backward(
     by_weight: Int8s,
     by_bias: Floats,
 ) -> None:
-    total, blocks = scratch(RowBlock), len(weight) // (len(by_bias) * BLOCK_BYTES)
+    total = scratch(RowBlock)
+    blocks = len(weight) // (len(by_bias) * BLOCK_BYTES)
     for row in range(len(starts) - 1):
         for block in range(blocks):
             clear(total)
@@ -175,7 +179,7 @@ def add_to_rows(term: Int8s, rows: Int32s, amounts: Floats, matrix: Int8s) -> No
 
 
 KERNELS = Unit(
-    "ppo-sparse",
+    "policy-sparse",
     [first_forward, first_backward, logits_forward, logits_backward, add_rows, add_to_rows],
 )
 
@@ -193,16 +197,25 @@ class FirstLayer:
     """`relu(inputs @ weight + bias)`, for weights that stay as they are. It keeps owners' sums."""
 
     def __init__(self, usual: Sparse, weight: Tensor, bias: Tensor, owners: int) -> None:
-        self._weight, self._usual_sum = _bytes(weight), _bytes(bias).copy()
-        self._sums, self._width = _bytes(torch.empty(owners, len(bias))), len(bias)
+        self._weight = _bytes(weight)
+        self._usual_sum = _bytes(bias).copy()
+        self._sums = _bytes(torch.empty(owners, len(bias)))
+        self._width = len(bias)
         KERNELS.compiled(add_rows)(self._usual_sum, usual.columns, usual.amounts, self._weight)
 
-    def __call__(self, changes: Sparse, seen: Seen) -> Tensor:
+    def __call__(self, changes: Sparse, packed: Packed) -> Tensor:
         # Torch aligns its own memory, and a BLAS may round differently at another alignment.
-        out = torch.empty(len(seen.firsts), self._width)
+        out = torch.empty(len(packed.firsts), self._width)
         KERNELS.compiled(first_forward)(
-            *(*changes, seen.firsts, seen.owners),
-            *(self._weight, self._usual_sum, self._sums, _bytes(out)),
+            changes.starts,
+            changes.columns,
+            changes.amounts,
+            packed.firsts,
+            packed.owners,
+            self._weight,
+            self._usual_sum,
+            self._sums,
+            _bytes(out),
         )
         return out
 
@@ -212,23 +225,32 @@ class FirstLayerOfSegments(torch.autograd.Function):
 
     @staticmethod
     def forward(
-        context: Any, changes: Sparse, seen: Seen, usual: Sparse, weight: Tensor, bias: Tensor
+        context: Any, changes: Sparse, packed: Packed, usual: Sparse, weight: Tensor, bias: Tensor
     ) -> Tensor:
-        out = FirstLayer(usual, weight, bias, 1)(changes, seen)
-        context.parts = changes, seen.firsts, usual, weight.shape
+        out = FirstLayer(usual, weight, bias, 1)(changes, packed)
+        context.parts = changes, packed.firsts, usual, weight.shape
         context.save_for_backward(out)
         return out
 
     @staticmethod
     def backward(context: Any, by_out: Tensor) -> tuple[None, None, None, Tensor, Tensor]:
-        ((starts, columns, amounts), firsts, usual, shape) = context.parts
-        (out,), by_out = context.saved_tensors, by_out.contiguous()
-        by_weight, by_bias = torch.zeros(shape), torch.zeros(shape[1])
-        to_bias, to_weight = _bytes(by_bias), _bytes(by_weight)
+        changes, firsts, usual, shape = context.parts
+        (out,) = context.saved_tensors
+        by_weight = torch.zeros(shape)
+        by_bias = torch.zeros(shape[1])
         KERNELS.compiled(first_backward)(
-            starts, columns, amounts, firsts, _bytes(out), _bytes(by_out), to_bias, to_weight
+            changes.starts,
+            changes.columns,
+            changes.amounts,
+            firsts,
+            _bytes(out),
+            _bytes(by_out.contiguous()),
+            _bytes(by_bias),
+            _bytes(by_weight),
         )
-        KERNELS.compiled(add_to_rows)(to_bias, usual.columns, usual.amounts, to_weight)
+        KERNELS.compiled(add_to_rows)(
+            _bytes(by_bias), usual.columns, usual.amounts, _bytes(by_weight)
+        )
         return None, None, None, by_weight, by_bias
 
 
@@ -263,11 +285,18 @@ class _LegalLogits(torch.autograd.Function):
 
     @staticmethod
     def backward(context: Any, by_out: Tensor) -> tuple[Tensor, None, Tensor, Tensor]:
-        (hidden, weight), legal = context.saved_tensors, context.legal
-        by_hidden, by_weight = torch.empty_like(hidden), torch.zeros_like(weight)
+        hidden, weight = context.saved_tensors
+        by_hidden = torch.empty_like(hidden)
+        by_weight = torch.zeros_like(weight)
         by_bias = torch.zeros(len(weight))
         KERNELS.compiled(logits_backward)(
-            *(legal.starts, legal.entries, _bytes(hidden), _bytes(weight)),
-            *(by_out.contiguous().numpy(), _bytes(by_hidden), _bytes(by_weight), by_bias.numpy()),
+            context.legal.starts,
+            context.legal.entries,
+            _bytes(hidden),
+            _bytes(weight),
+            by_out.contiguous().numpy(),
+            _bytes(by_hidden),
+            _bytes(by_weight),
+            by_bias.numpy(),
         )
         return by_hidden, None, by_weight, by_bias

@@ -15,11 +15,12 @@ from agents.checkpoint import Arrays
 from anachrony_env.adapters.levels import Levels
 from anachrony_env.encoding.layouts import Layout
 from anachrony_env.native.record import Floats
-from training.collecting.packing import Lists, Packing, Seen
-from training.ppo import input_changes, sparse
+from training.collecting.packing import Lists, Packed, Packing
+from training.policy import input_changes, sparse
 
-Layer: TypeAlias = Callable[[Seen], Tensor]
-WEIGHT, BIAS = "hidden.0.weight", "hidden.0.bias"
+Layer: TypeAlias = Callable[[Packed], Tensor]
+WEIGHT = "hidden.0.weight"
+BIAS = "hidden.0.bias"
 
 
 class Inputs(nn.Module):
@@ -28,7 +29,8 @@ class Inputs(nn.Module):
     def describe(self, packing: Packing, changed: Callable[[Lists], sparse.Sparse]) -> None:
         """`changed` gives what some changes of the observed values add to the inputs."""
         usual = self(torch.from_numpy(packing.usual)).numpy()
-        self.size, self.changed = len(usual), changed
+        self.size = len(usual)
+        self.changed = changed
         inputs = np.flatnonzero(usual).astype(np.int32)
         self._usual = sparse.Sparse(np.array([0, len(inputs)]), inputs, usual[inputs])
 
@@ -37,17 +39,21 @@ class Inputs(nn.Module):
 
         With `owners`, it follows their segments from call to call, and has no gradients.
         """
+
+        def dense(packed: Packed) -> Tensor:
+            observations = torch.from_numpy(packed.arrays()[0]).to(weight.device)
+            return torch.addmm(bias, self(observations), weight).relu_()
+
+        def with_gradients(packed: Packed) -> Tensor:
+            changes = self.changed(packed.changes)
+            return sparse.FirstLayerOfSegments.apply(changes, packed, self._usual, weight, bias)  # type: ignore[no-untyped-call,no-any-return]
+
         if not sparse.suits(weight):
-
-            def inputs(seen: Seen) -> Tensor:
-                return self(torch.from_numpy(seen.arrays()[0]).to(weight.device))  # type: ignore[no-any-return]
-
-            return lambda seen: torch.addmm(bias, inputs(seen), weight).relu_()
+            return dense
         if owners is None:
-            apply, rest = sparse.FirstLayerOfSegments.apply, (self._usual, weight, bias)
-            return lambda seen: apply(self.changed(seen.changes), seen, *rest)  # type: ignore[no-untyped-call]
+            return with_gradients
         running = sparse.FirstLayer(self._usual, weight, bias, owners)
-        return lambda seen: running(self.changed(seen.changes), seen)
+        return lambda packed: running(self.changed(packed.changes), packed)
 
 
 class ScaledInputs(Inputs):
@@ -81,8 +87,10 @@ class LevelInputs(Inputs):
         super().__init__()
         self.levels = levels = Levels(packing.layout)
         self.register_buffer("at_zero", levels(torch.zeros(levels.inputs)), persistent=False)
-        tables = levels.places.numpy(), levels.floors.numpy(), levels.steps.numpy()
-        self.describe(packing, input_changes.LevelChanges(*tables))
+        changes = input_changes.LevelChanges(
+            levels.places.numpy(), levels.floors.numpy(), levels.steps.numpy()
+        )
+        self.describe(packing, changes)
 
     def forward(self, observations: Tensor) -> Tensor:
         return self.levels(observations).sub_(self.at_zero)  # type: ignore[no-any-return]

@@ -17,14 +17,15 @@ from anachrony_env.native.record import (
 )
 from anachrony_env.native.unit import Unit
 from training.collecting.packing import Lists, parts_of
-from training.ppo.sparse import Sparse
+from training.policy.sparse import Sparse
 
 LANES = 8
 
 
 def scaled(changes: Lists, scale: Floats) -> Sparse:
     """For inputs that are the values times `scale`."""
-    inputs, amounts = np.empty_like(changes.entries), np.empty(len(changes.entries), np.float32)
+    inputs = np.empty_like(changes.entries)
+    amounts = np.empty(len(inputs), np.float32)
     INPUTS.compiled(list_scaled)(changes.entries, scale, inputs, amounts)
     return Sparse(changes.starts, inputs, amounts)
 
@@ -33,17 +34,24 @@ class LevelChanges:
     """For inputs that are `Levels`, whose three tables it takes."""
 
     def __init__(self, places: Int64s, floors: Floats, steps: Floats) -> None:
-        bounds = np.searchsorted(places, np.arange(places[-1] + 2))
-        self._tables: tuple[Int64s, Floats, Floats]
-        self._tables = bounds, floors[bounds[:-1]], np.reciprocal(steps[bounds[:-1]])
-        self._most = int(np.diff(bounds).max())
+        self._bounds = np.searchsorted(places, np.arange(places[-1] + 2))
+        self._lows = floors[self._bounds[:-1]]
+        self._slopes = np.reciprocal(steps[self._bounds[:-1]])
+        self._most = int(np.diff(self._bounds).max())
 
     def __call__(self, changes: Lists) -> Sparse:
-        room, starts = len(changes.entries) * self._most + LANES, np.empty_like(changes.starts)
-        inputs, amounts = np.empty(room, np.int32), np.empty(room, np.float32)
-        written = inputs.view(np.int8), amounts.view(np.int8)
+        starts = np.empty_like(changes.starts)
+        inputs = np.empty(len(changes.entries) * self._most + LANES, np.int32)
+        amounts = np.empty(len(inputs), np.float32)
         INPUTS.compiled(list_levels)(
-            changes.starts, changes.entries, *self._tables, starts, written[0], written[1]
+            changes.starts,
+            changes.entries,
+            self._bounds,
+            self._lows,
+            self._slopes,
+            starts,
+            inputs.view(np.int8),
+            amounts.view(np.int8),
         )
         return Sparse(starts, inputs, amounts)
 
@@ -52,7 +60,8 @@ class LevelChanges:
 def list_scaled(changes: Int32s, scale: Floats, inputs: Int32s, amounts: Floats) -> None:
     for entry, change in enumerate(changes):
         column, old, new = parts_of(change)
-        inputs[entry], amounts[entry] = column, (new - old) * scale[column]
+        inputs[entry] = column
+        amounts[entry] = (new - old) * scale[column]
 
 
 class InputLanes(Record):
@@ -84,7 +93,8 @@ def list_levels(
             column, old, new = parts_of(changes[entry])
             before = (old - lows[column]) * slopes[column]
             after = (new - lows[column]) * slopes[column]
-            first, levels = bounds[column], bounds[column + 1] - bounds[column]
+            first = bounds[column]
+            levels = bounds[column + 1] - bounds[column]
             level = max(int(min(before, after)), 0)
             stop = min(levels - int(levels - max(before, after)), levels)
             while level < stop:
@@ -100,4 +110,4 @@ def list_levels(
         new_starts[row + 1] = count
 
 
-INPUTS = Unit("ppo-inputs", [list_scaled, list_levels])
+INPUTS = Unit("policy-inputs", [list_scaled, list_levels])
