@@ -3,7 +3,10 @@
 from typing import Any
 
 from agents.datasets.migrations import without_forfeits
+from agents.measuring.reports import tables
+from agents.measuring.statistics import estimates
 from anachrony_env.io.formats import Format
+from anachrony_env.io.modules import add_moved_modules
 
 
 def _with_remarks(old: dict[str, Any]) -> dict[str, Any]:
@@ -18,3 +21,14 @@ def _with_remarks(old: dict[str, Any]) -> dict[str, Any]:
 
 
 FORMAT = Format("anachrony-results", [without_forfeits, _with_remarks])
+
+# A pickled `Results` holds its tables, under the names that their modules once had.
+add_moved_modules(
+    {
+        "agents.measuring.estimates": {"Estimate": estimates.Estimate},
+        "agents.measuring.tables": {
+            "ResultTable": tables.ResultTable,
+            "TableColumn": tables.TableColumn,
+        },
+    }
+)

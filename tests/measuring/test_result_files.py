@@ -1,5 +1,6 @@
 import copy
 import json
+import pickle
 import random
 from pathlib import Path
 
@@ -107,3 +108,12 @@ def test_whatever_loads_can_be_shown(tmp_path, kind):
         results.save_csv(tmp_path / "g.csv")
         results.save_html(tmp_path / "r.html")
     assert accepted > 20
+
+
+def test_pickled_results_open_under_the_earlier_names_of_their_modules():
+    results = Results.load(SAMPLE)
+    text = str(results)
+    stored = pickle.dumps(results, protocol=0)
+    earlier = stored.replace(b"reports.tables", b"tables").replace(b"statistics.est", b"est")
+    assert earlier != stored
+    assert str(pickle.loads(earlier)) == text
