@@ -5,6 +5,8 @@ turns, and a ratio the median of the rounds' ratios.
 """
 
 import argparse
+import json
+import os
 import runpy
 import sys
 import warnings
@@ -36,10 +38,23 @@ def _champion() -> Callable[[], int]:
     return play
 
 
-def _training(name: str, threads: int = 1, **settings: str) -> Callable[[], int]:
+def _learners_defaults() -> str:
+    """Both checkouts train with this one's defaults, so that they do the same work."""
+    from training import ppo, td
+    from training.td.settings import OBSERVATION, WIDTH
+
+    tables = {
+        "ppo": ppo.Settings(device="cpu").model_dump(exclude={"reward"}),
+        "td": td.Settings(observation=OBSERVATION, width=WIDTH).model_dump(),
+    }
+    return json.dumps(tables)
+
+
+def _training(name: str, threads: int = 1) -> Callable[[], int]:
     from training.learner import Setup, learner_module
 
     module, setup = learner_module(name), Setup((an.GameConfig(),), steps=10**9, threads=threads)
+    settings = json.loads(os.environ["LEARNER_SETTINGS"])[name]
     learner = module.create(module.Settings(**settings), setup)
 
     def train() -> int:
@@ -59,7 +74,7 @@ MEASURES: dict[str, Callable[[], Callable[[], int]]] = {
     "env": lambda: workloads.aec_steps(an.env(backend="numba")),
     "clone": lambda: workloads.clones(an.Game(seed=0, backend="numba")),
     "champion": _champion,
-    "ppo": lambda: _training("ppo", device="cpu"),
+    "ppo": lambda: _training("ppo"),
     "td": lambda: _training("td"),
     "td-threads": lambda: _training("td", threads=2),
 }
@@ -88,9 +103,10 @@ def main() -> None:
         parser.error(f"unknown measure {min(unknown)!r}; choose from {', '.join(MEASURES)}")
     here: dict[str, list[float]] = {measure: [] for measure in given.measures or MEASURES}
     there: dict[str, list[float]] = {measure: [] for measure in here}
+    variables = {"OMP_NUM_THREADS": "1", "LEARNER_SETTINGS": _learners_defaults()}
     with (
-        served(__file__, Path(__file__).parent.parent, OMP_NUM_THREADS="1") as ours,
-        served(__file__, given.other, OMP_NUM_THREADS="1") as theirs,
+        served(__file__, Path(__file__).parent.parent, **variables) as ours,
+        served(__file__, given.other, **variables) as theirs,
     ):
         # The first round waits for any compiling, and does not count.
         for _ in range(1 + given.rounds):

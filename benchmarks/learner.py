@@ -61,22 +61,24 @@ def maskable_rate(threads: int, rounds: int) -> float:
 
 def main(threads: int = 2, rounds: int = 9, against: Path | None = None, peer: bool = True) -> None:
     """`against` is a checkout of another commit, and `peer` times MaskablePPO too."""
-    features = {"observation": "features"}
+    # Written out, since the other checkout may have other defaults.
+    features = SETTINGS.model_dump(exclude={"device", "reward"})
+    raw = features | {"observation": "raw"}
     trials = {
-        "raw, one thread": Trial(1, {}),
-        "raw": Trial(threads, {}),
-        **({"raw, there": Trial(threads, {}, checkout=against)} if against else {}),
         "features, one thread": Trial(1, features),
         "features": Trial(threads, features),
+        **({"features, there": Trial(threads, features, checkout=against)} if against else {}),
         f"features, {WIDE}": Trial(threads, features | {"hidden": WIDE}),
-        "raw, solo": Trial(threads, {}, players=1),
+        "raw, one thread": Trial(1, raw),
+        "raw": Trial(threads, raw),
+        "raw, solo": Trial(threads, raw, players=1),
     }
     timed = dict(zip(trials, timed_rounds([*trials.values()], rounds), strict=True))
     print(f"Decisions a second with updates, on {threads} threads")
     for name, each in timed.items():
         print(f"{name:24}{rate(each):10,.0f}")
     if against:
-        print(f"raw: {ratio(timed['raw'], timed['raw, there']):.2f} times {against}")
+        print(f"features: {ratio(timed['features'], timed['features, there']):.2f} times {against}")
     for name in ("raw", "features"):
         needed, dense = limits(Settings(device="cpu", observation=name))
         one = timed[f"{name}, one thread"]

@@ -44,8 +44,10 @@ def report(name: str, agent: agents.Agent, games: int) -> None:
 
 def main(seconds: float = 90, threads: int = 2, games: int = 480) -> None:
     setup = Setup(GAMES, steps=10**9, threads=threads)
-    report("ppo", train_for(PPO(ppo.Settings(device="cpu"), setup), seconds), games)
-    report("td", train_for(TDLearner(td.Settings(), setup), seconds), games)
+    short_ppo = ppo.Settings(device="cpu", **ppo.Settings().derived_defaults(steps=1, start=None))
+    short_td = td.Settings(**td.Settings().derived_defaults(steps=1, start=None))
+    report("ppo", train_for(PPO(short_ppo, setup), seconds), games)
+    report("td", train_for(TDLearner(short_td, setup), seconds), games)
 
 
 if __name__ == "__main__":
