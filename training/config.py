@@ -34,8 +34,7 @@ from training.agent_names import (
 from training.changes import with_changes
 from training.games import seatings
 from training.learner import LEARNERS, OWN_TABLE, Table, is_users_own, learner_module, table_name
-from training.migrations import config_from_version_1
-from training.versions import is_of_first_release
+from training.migrations import config_from_version_1, folder_of_names
 
 T = TypeVar("T", bound=Table)
 _PACKAGED = Path(__file__).with_name("presets")
@@ -214,7 +213,7 @@ def _with_presets_games(tables: dict[str, Any]) -> dict[str, Any]:
     """In `games`, a preset's name stands for all its games."""
     if not isinstance(listed := tables.get("games"), list):
         return tables
-    games = []
+    games: list[Any] = []
     for entry in listed:
         if isinstance(entry, str):
             preset = _with_presets_games(read_toml(presets()[_preset(entry)]))
@@ -225,7 +224,7 @@ def _with_presets_games(tables: dict[str, Any]) -> dict[str, Any]:
 
 
 def _dotted(tables: Mapping[str, Any]) -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in tables.items():
         if isinstance(value, Mapping) and letters(key) not in ("game", "games"):
             flat |= {f"{key}.{inner}": entry for inner, entry in value.items()}
@@ -245,9 +244,7 @@ def _others(values: Mapping[str, Any], chosen: Iterable[str]) -> dict[str, Any]:
 
 
 def _parsed(file: Path, tables: Mapping[str, Any]) -> RunConfig:
-    # The first release stored agents' names as they were given, to be read in the working folder.
-    is_as_given = file.name == CONFIG and is_of_first_release(file.parent)
-    folder = Path.cwd() if is_as_given else file.parent
+    folder = folder_of_names(file)
     learner = {letters(key): value for key, value in tables.items()}.get("learner", "ppo")
     if is_users_own(learner):
         learner = anchored(learner, folder_of(learner, folder))

@@ -1,12 +1,16 @@
 """Bringing a run's configuration and its learner's snapshot from older versions up to date."""
 
 import zlib
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from anachrony_env import AnachronyError
 from anachrony_env.storage.columns import columns_of_release_bytes
 from training.learner import Snapshot
+from training.versions import read_versions
 
 _PPO_KEYS = {"steps", "rounds", "network", "optimiser", "pool", "in_progress"}
 _TD_KEYS = {"counters", "weights", "squares", "memory", "variances"}
@@ -45,6 +49,21 @@ def config_from_version_1(tables: dict[str, Any]) -> dict[str, Any]:
                 unwritten = unwritten | {"observation": "summary", "width": 128}
             changed[name] = unwritten | table
     return tables | changed
+
+
+def folder_of_names(file: Path) -> Path:
+    """Where the agents' names in a configuration start from, which is usually its own folder.
+
+    A run of the first release stored them as they were given, to be read in the working folder.
+    """
+    # Any folder may hold a config.toml, and resuming reports a damaged versions.json.
+    with suppress(AnachronyError):
+        if (
+            file.name == "config.toml"
+            and "agents" not in read_versions(file.parent).model_fields_set
+        ):
+            return Path.cwd()
+    return file.parent
 
 
 def from_version_1(learner: Snapshot) -> Snapshot:

@@ -36,13 +36,6 @@ def read_versions(folder: Path) -> StoredVersions:
         raise AnachronyError(f"{file}: {error}") from None
 
 
-def is_of_first_release(folder: Path) -> bool:
-    try:
-        return "agents" not in read_versions(folder).model_fields_set
-    except AnachronyError:  # any folder may hold a config.toml; resuming reports a damaged file
-        return False
-
-
 def present_versions(games: Sequence[GameConfig], threads: int) -> dict[str, Any]:
     found = {
         "anachrony": __version__,

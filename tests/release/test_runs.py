@@ -12,6 +12,7 @@ from agents.checkpoint import Checkpoint
 from anachrony_env.io.reading import read_toml
 from tests.release import digests, opinions, samples
 from tests.release.configs import make_config
+from tests.release.interface import run
 
 RUNS = [(release, name) for release, runs in samples.RUNS.items() for name in runs]
 HALF_FINISHED = [(release, name) for release, name in RUNS if name != "finished"]
@@ -91,6 +92,22 @@ def test_a_stored_configuration_keeps_what_it_left_unsaid(release, name, tmp_pat
     if release == samples.FIRST:
         assert settings["observation"] == {"ppo": "raw", "td": "summary"}[name]
         assert not any(settings.get(key) for key in ("centre_inputs", "momentum", "averaging"))
+
+
+@pytest.mark.parametrize("release", samples.RELEASES)
+@pytest.mark.parametrize(("name", "preset"), [("ppo", "quick"), ("td", "champion")])
+def test_a_run_resumes_by_the_name_of_a_preset_that_has_changed(
+    release, name, preset, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    twin = samples.unpack_run(name, tmp_path, release)
+    folder = shutil.copytree(twin, tmp_path / "runs" / preset)
+    stored = (folder / "config.toml").read_bytes()
+    assert run("train", preset, "--resume", "--steps", "99999")[0] == 1
+    assert run("train", preset, "--resume")[0] == 0
+    resume(twin, twin / "config.toml")
+    assert np.array_equal(weights(folder), weights(twin))
+    assert (folder / "config.toml").read_bytes() == stored
 
 
 def test_a_half_finished_run_keeps_its_champion(tmp_path, monkeypatch):

@@ -1,6 +1,5 @@
 import pytest
 
-SMALL_PPO = {"hidden": [64], "device": "cpu", "num_games": 16, "rollout": 16, "minibatch": 64}
 SMALL_TD = {"width": 64, "seats_per_round": 6, "batch_size": 64, "memory": 500}
 """Settings under which a round takes a moment."""
 TINY = """

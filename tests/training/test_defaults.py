@@ -25,6 +25,23 @@ SMALL = {
     "td": "td = { seats_per_round = 2, memory = 500 }",
     "distillation": "distillation = { seats_per_round = 2, memory = 500 }",
 }
+SIZED = """
+from torch import nn
+
+class Net(nn.Module):
+    def __init__(self, layout, action_count, width):
+        super().__init__()
+        self.body = nn.Linear(layout.size, width)
+        self.policy = nn.Linear(width, action_count)
+        self.value = nn.Linear(width, 4)
+
+    def forward(self, observations, masks):
+        hidden = self.body(observations / 16)
+        return self.policy(hidden), self.value(hidden)
+
+def lead(batch, scale):
+    return batch.scores() / scale
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -102,6 +119,15 @@ def test_a_users_network_keeps_its_arguments_but_is_never_imported_unasked():
     assert named.settings.network == "a.b:Net,width=64,depth=3"
 
 
+def test_code_with_arguments_trains_resumes_and_is_fine_tuned():
+    Path("nets.py").write_text(SIZED)
+    changes = {"ppo.network": "nets.py:Net,width=5", "ppo.reward": "nets.py:lead,scale=20"}
+    folder = train(config("ppo", SMALL["ppo"], **changes))
+    train(training.load_config(folder / "config.toml"), resume=True)
+    tuned = config("ppo", SMALL["ppo"], start_from=folder, **{"ppo.network": "nets.py:Net"})
+    assert len(Checkpoint.load(train(tuned, "tuned")).weights["body.bias"]) == 5
+
+
 def test_a_given_value_wins_over_a_derived_one_also_in_a_written_file():
     text = "ppo = { reward = 'outcome', entropy = 0.5 }"
     tables = config("ppo", text, start_from="champion-policy").to_dict()
@@ -142,3 +168,12 @@ def test_seeds_that_had_not_begun_get_the_settings_of_those_that_had():
     training.train_seeds(config("ppo"), 2, "out", resume=True, quiet=True)
     first, second = (read_toml(Path(f"out/seed-{seed}/config.toml")) for seed in (0, 1))
     assert (second["seed"], second["ppo"]) == (1, first["ppo"])
+
+
+@pytest.mark.parametrize("learner", SMALL)
+def test_the_manual_has_every_setting_and_every_preset(learner):
+    docs = Path(__file__).parents[2] / "docs"
+    page = (docs / "training-settings.md").read_text("utf-8")
+    assert [key for key, _ in config(learner).settings if f"`{key}`" not in page] == []
+    guide = (docs / "training.md").read_text("utf-8")
+    assert [file.stem for file in presets().values() if f"| `{file.stem}`" not in guide] == []

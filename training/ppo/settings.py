@@ -19,7 +19,6 @@ from anachrony_env.encoding.observation import checked_observation
 from anachrony_env.io.spelling import letters
 from training.agent_names import AgentName, CodeName, FileName, code_name
 from training.learner import Table
-from training.policy.settings import BLOCK as BLOCK
 from training.policy.settings import Device, Layers, Weight
 
 MAX_DECISIONS_A_ROUND = 2**23
