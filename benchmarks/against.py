@@ -44,8 +44,8 @@ def _learners_defaults() -> str:
     from training.td.settings import OBSERVATION, WIDTH
 
     tables = {
-        "ppo": ppo.Settings(device="cpu").model_dump(exclude={"reward"}),
-        "td": td.Settings(observation=OBSERVATION, width=WIDTH).model_dump(),
+        "ppo": dict(ppo.Settings(device="cpu")),
+        "td": dict(td.Settings(observation=OBSERVATION, width=WIDTH)),
     }
     return json.dumps(tables)
 

@@ -62,7 +62,7 @@ def maskable_rate(threads: int, rounds: int) -> float:
 def main(threads: int = 2, rounds: int = 9, against: Path | None = None, peer: bool = True) -> None:
     """`against` is a checkout of another commit, and `peer` times MaskablePPO too."""
     # Written out, since the other checkout may have other defaults.
-    features = SETTINGS.model_dump(exclude={"device", "reward"})
+    features = {key: value for key, value in SETTINGS if key != "device"}
     raw = features | {"observation": "raw"}
     trials = {
         "features, one thread": Trial(1, features),

@@ -1,6 +1,6 @@
 """The `[td]` table. docs/training-settings.md explains each key."""
 
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Final, Literal
 
 from pydantic import Field
 
@@ -9,7 +9,7 @@ from agents.networks.value.layers import BLOCK, MAX_WIDTH
 from training.agent_names import AgentName
 from training.learner import Table
 
-OBSERVATION = "features"
+OBSERVATION: Final = "features"
 WIDTH = 192
 LONG_RUN = 100_000
 SHORT_RUN_DEFAULTS = {
