@@ -61,11 +61,12 @@ class TrainingResult:
 
     @property
     def win_rate(self) -> float:
-        """The mean over `paths`, as is `score`."""
+        """The mean over `paths`."""
         return fmean(row.win_rate for row in self.paths)
 
     @property
     def score(self) -> float:
+        """The mean final VP over `paths`."""
         return fmean(row.score for row in self.paths)
 
     def __str__(self) -> str:

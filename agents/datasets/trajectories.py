@@ -23,7 +23,10 @@ def trajectory(manifest: Manifest, played: PlayedGame) -> Trajectory:
     actions = played.actions
     reward = manifest.reward
     game = Game(config, seed, "numba")
-    seats, observations, masks, earned = [], [], [], []
+    seats = []
+    observations = []
+    masks = []
+    earned = []
     for action in actions:
         seat = game.seat
         seats.append(seat)

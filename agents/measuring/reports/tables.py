@@ -162,9 +162,7 @@ def _parts(measure: TableColumn, compared: bool) -> Iterable[TableColumn]:
     if style == "count":
         return [measure._replace(title=f"{name} A"), TableColumn(f"{key}_b", f"{name} B", style)]
     return [
-        *(
-            TableColumn(f"{key}_{side.lower()}", f"{name} {side}", style, "compared")
-            for side in SETUPS
-        ),
+        TableColumn(f"{key}_a", f"{name} A", style, "compared"),
+        TableColumn(f"{key}_b", f"{name} B", style, "compared"),
         TableColumn(f"{key}_change", "B - A", style, "change", 0.0, measure.plotted),
     ]
