@@ -136,11 +136,13 @@ def test_a_loaded_agents_values_are_on_the_scale_of_the_reward(name, reward):
 
 def test_a_loaded_network_can_be_given_as_an_object_and_show_any_observation():
     by_name, given = (
-        training.Collector(network, TWO, 2, observation="features").collect(8)
+        training.Collector(network, [TWO, an.GameConfig(1)], 2).collect(8)
         for network in ("champion", agents.load("champion"))
     )
     np.testing.assert_equal(given, by_name)
     assert given.observations.shape[1] == LAYOUT.size
+    raw = training.Collector("champion-policy", TWO, 2, observation="raw").collect(8)
+    assert raw.observations.shape[1] == an.layout(TWO).size
 
 
 @pytest.mark.parametrize(

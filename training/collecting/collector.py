@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 
-from agents.base import Agent, observation_of
+from agents.base import Agent
 from agents.evaluator import Evaluator, check_game, checked_evaluator, evaluated
 from agents.loading import AgentLike
 from agents.user.torch_modules import ModuleEvaluator, acting
@@ -54,7 +54,8 @@ class Collector:
             action values. A loaded network's values are put on the scale of `reward`.
         config: As for `BatchEnv`.
         num_games: As for `BatchEnv`.
-        observation: By default the network's attribute of that name, or else `"raw"`.
+        observation: By default the network's attribute of that name. Without one, it is `"raw"`
+            for a module, and `"features"` for an agent that reads the games.
         seed: The seed of the games and of the sampled actions.
         reward: A kind of reward, a reward function or its name.
         discount: From each of a seat's decisions to its next.
@@ -90,7 +91,7 @@ class Collector:
             seed=int(rng.integers(2**62)),
             position=position,
             keep_finished=True,
-            observation=observation or observation_of(player),
+            observation=observation or player.observation or "features",
         )
         policy: Policy
         if isinstance(player, Agent):
