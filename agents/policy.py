@@ -10,6 +10,7 @@ from agents.checkpoint import Checkpoint
 from agents.decision import Decision, ValueKind
 from agents.evaluator import Evaluator, check_game, checked_evaluator, evaluated, name_of
 from agents.networks.policy import PolicyNetwork
+from agents.networks.sparse_layer import SPARSE_LAYER
 from agents.picking import PICKING, pick
 from agents.scores import FIXED_SEED, IN_VP, clockwise_values, present_scores
 from anachrony_env import AnachronyError, BatchEnv, GameConfig
@@ -68,6 +69,7 @@ class EvaluatorAgent(BatchAgent):
 
     def prepare(self) -> None:
         PICKING.load()
+        SPARSE_LAYER.load()
 
     def as_network(self) -> Self:
         return self

@@ -37,13 +37,9 @@ class ValueAgent(LookaheadAgent):
     def __init__(self, checkpoint: Checkpoint, seed: int | None = 0, name: str = "value") -> None:
         super().__init__(name, LeafValue.NETWORK, seed)
         self.checkpoint = checkpoint
-        self._weights = ValueWeights.of(checkpoint)
+        self.network = ValueWeights.of(checkpoint).for_play()
         self._spread = checkpoint.array("spread", ERAS)
         self._check_fit = FitCheck(checkpoint)
-
-    @property
-    def weights(self) -> ValueWeights:
-        return self._weights
 
     def rollout_budget(self) -> Budget:
         return make_budget(candidates=4, window=1.0, turns=2, breadth=4, prior=2.0)
@@ -73,7 +69,7 @@ class ValueAgent(LookaheadAgent):
             LOOKAHEAD.compiled(unit.predict_rows)(
                 *batch.loop_arguments(),
                 self.settings,
-                self.weights.network,
+                self.network.buffer,
                 rows[first : first + LOOKAHEADS_PER_CALL],
                 action_values,
                 scores,
@@ -113,7 +109,7 @@ class ValueAgent(LookaheadAgent):
         chances = []
         for world in range(FORECASTS):
             seed = next_seed(0, world)
-            is_over = play_on(settings, self.weights.network, game.state, game.box, seed, scores)
+            is_over = play_on(settings, self.network.buffer, game.state, game.box, seed, scores)
             if is_over:
                 chances.append(scores.astype(np.float64))
             else:

@@ -1,4 +1,4 @@
-"""The architecture `mlp`: the built-in policy and its critic, played with NumPy alone."""
+"""The architecture `mlp`: the built-in policy and its critic, played without torch."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -7,6 +7,8 @@ import numpy as np
 
 from agents.checkpoint import Checkpoint, CheckpointError
 from agents.networks.policy import StoredPolicy, padded, zero_sum_values
+from agents.networks.sparse_layer import SparseLayer
+from anachrony_env.encoding.layouts import Layout
 from anachrony_env.native.record import Floats, Int8s, Int64s
 from anachrony_env.rules.names import MAX_SEATS, Score
 
@@ -22,9 +24,11 @@ class Linear(NamedTuple):
     weight: Floats
     bias: Floats
 
-    def __call__(self, inputs: Floats) -> Floats:
+    def __call__(self, inputs: Floats | Int8s) -> Floats:
         # A game without the last blocks of the observation reads as if they were zero.
-        return inputs @ self.weight[:, : inputs.shape[1]].T + self.bias
+        return (
+            inputs.astype(np.float32, copy=False) @ self.weight[:, : inputs.shape[1]].T + self.bias
+        )
 
 
 class StoredLevels(NamedTuple):
@@ -38,17 +42,15 @@ class StoredLevels(NamedTuple):
 class MLP(StoredPolicy):
     def __init__(self, checkpoint: Checkpoint) -> None:
         super().__init__(checkpoint)
-        self._levels = _levels(checkpoint)
-        *self._hidden_layers, self._policy = policy_layers(checkpoint)
+        first, *self._hidden_layers, self._policy = policy_layers(checkpoint)
+        levels = _levels(checkpoint)
+        self._first = first if levels is None else _by_counts(first, levels, checkpoint.layout)
         self._critic = _critic(checkpoint, self._policy.weight.shape[1])
         has_learned = checkpoint.extras.get("predicts_scores", True)
         self.predicts_scores = self._critic is not None and has_learned
 
     def _hidden(self, observations: Int8s) -> Floats:
-        hidden = observations.astype(np.float32)
-        if self._levels is not None:
-            places, floors, steps = self._levels
-            hidden = np.clip((hidden.take(places, axis=1) - floors) / steps, 0, 1)
+        hidden = np.maximum(self._first(observations), 0)
         for layer in self._hidden_layers:
             hidden = np.maximum(layer(hidden), 0)
         return hidden
@@ -109,6 +111,18 @@ def _levels(checkpoint: Checkpoint) -> StoredLevels | None:
     if not (is_index and ((places >= 0) & (places < checkpoint.layout.size) & (steps > 0)).all()):
         raise CheckpointError(f"{checkpoint.source}: its levels do not fit the features")
     return StoredLevels(places, floors, steps)
+
+
+def _by_counts(layer: Linear, levels: StoredLevels, layout: Layout) -> SparseLayer:
+    """The same layer, reading the counts that its levels are made of."""
+    weights = np.ascontiguousarray(layer.weight.T)
+    rows = []
+    for place in range(layout.size):
+        (own,) = np.nonzero(levels.places == place)
+        values = np.arange(int(layout.low[place]), int(layout.high[place]) + 1, dtype=np.float32)
+        inputs = np.clip((values[:, None] - levels.floors[own]) / levels.steps[own], 0, 1)
+        rows.append(inputs @ weights[own])
+    return SparseLayer(rows, layout.low.astype(np.int32), layer.bias)
 
 
 def _critic(checkpoint: Checkpoint, width: int) -> Linear | None:

@@ -26,7 +26,6 @@ from agents.search.lookahead.rollouts import SearchProgress, search
 from agents.search.lookahead.unit import LOOKAHEAD
 from anachrony_env import AnachronyError, BatchEnv
 from anachrony_env.arguments import whole_number
-from anachrony_env.backend.batch_loops import box_at, game_at
 from anachrony_env.batch.branching import BRANCHING
 from anachrony_env.native.record import NONE, Floats, Int64s
 from anachrony_env.rules.state import MAX_OPTIONS
@@ -115,15 +114,14 @@ class RolloutSearch(Search):
         self, player: LookaheadAgent, batch: BatchEnv, seeds: Int64s, decision: Decision
     ) -> None:
         search_on = LOOKAHEAD.compiled(search)
-        net = player.weights.network
-        _, starts, boxes, origins, states = batch.loop_arguments()
+        net = player.network.buffer
         for row, seed in enumerate(seeds.tolist()):
-            game = game_at(states, row)
-            box = box_at(starts, boxes, int(origins[row]))
+            game = batch.game(row)
+            arguments = player.seat_leaves(game.config), player.settings, self.budget, net
             progress = SearchProgress()
             move = NONE
             while move == NONE:
-                move = search_on(player.settings, self.budget, net, game, box, seed, progress)
+                move = search_on(*arguments, game.state, game.box, seed, progress)
             _write(decision, row, move, progress.halving)
 
     def _search_together(self, batch: BatchEnv, seeds: Int64s, reward: str) -> Sequence[Halving]:

@@ -12,7 +12,7 @@ from agents.base import ROWS_PER_CALL, games_to_play
 from agents.decision import Decision, ValueKind
 from agents.search import tree_nodes
 from agents.search.base import AnyNetwork, Search
-from agents.search.tree_nodes import TREE, SearchSettings
+from agents.search.tree_nodes import TREE, TREE_SIZE, Forest
 from anachrony_env import AnachronyError, BatchEnv, Game
 from anachrony_env.arguments import real_number, reward_kind, whole_number
 from anachrony_env.backend.batch_loops import STATE_SIZE
@@ -21,8 +21,8 @@ from anachrony_env.rules.names import MAX_SEATS
 from anachrony_env.rules.state import MAX_OPTIONS
 
 MAX_SIMULATIONS = 100_000
-MAX_TREE_BYTES = 2**30
-"""More games than fit this are searched in several groups."""
+MAX_TREE_BYTES = 2**32
+"""Most of this room is never touched. More games than fit it are searched in several groups."""
 
 
 class SearchResult(NamedTuple):
@@ -116,8 +116,9 @@ class TreeSearch(Search):
         TREE.load()
 
     def _search(self, batch: BatchEnv, seeds: Int64s) -> SearchResult:
-        settings = self._settings()
-        trees = np.empty(batch.num_games * settings.tree_size, np.int8)
+        forest = self._forest(batch.num_games)
+        memory = np.empty(batch.num_games * tree_nodes.tree_size(self.simulations), np.int8)
+        children = np.zeros(3 * batch.num_games * self.simulations, np.int64)
         space = np.empty(STATE_SIZE, np.int8)
         schedule = _schedule(self.considered, self.simulations)
         rows = np.arange(batch.num_games)
@@ -127,8 +128,9 @@ class TreeSearch(Search):
         for simulation in range(self.simulations + 1):
             count = select(
                 *batch.loop_arguments(),
-                settings,
-                trees,
+                forest,
+                memory,
+                children,
                 schedule,
                 seeds,
                 simulation,
@@ -139,31 +141,23 @@ class TreeSearch(Search):
             if count == 0:
                 continue
             logits, values = self.judge(self.rows_of(leaves, rows[:count]), self.reward)
-            if not expand_and_back_up(settings, trees, rows[:count], logits, values):
+            if not expand_and_back_up(memory, rows[:count], logits, values):
                 raise AnachronyError(
                     f"{self.name} gave a legal action a logit that is not a number"
                 )
         result = SearchResult.blank(batch)
-        TREE.compiled(tree_nodes.conclude)(
-            settings,
-            trees,
-            result.actions,
-            result.policy,
-            result.visits,
-            result.action_values,
-            result.values,
-        )
+        TREE.compiled(tree_nodes.conclude)(forest, memory, *result)
         return result
 
-    def _settings(self) -> SearchSettings:
-        settings = SearchSettings()
-        settings.reward = reward_kind(self.reward)
-        settings.simulations = self.simulations
-        settings.considered = self.considered
-        settings.gumbel_scale = self.gumbel_scale
-        settings.value_scale = self.value_scale
-        settings.tree_size = tree_nodes.tree_size(self.simulations)
-        return settings
+    def _forest(self, games: int) -> Forest:
+        forest = Forest()
+        forest.reward = reward_kind(self.reward)
+        forest.simulations = self.simulations
+        forest.considered = self.considered
+        forest.gumbel_scale = self.gumbel_scale
+        forest.value_scale = self.value_scale
+        forest.used = games * TREE_SIZE
+        return forest
 
 
 @lru_cache(maxsize=16)

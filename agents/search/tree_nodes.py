@@ -9,7 +9,7 @@ import math
 
 from agents.picking import gumbel
 from anachrony_env.backend import ENGINE
-from anachrony_env.backend.batch_loops import BatchOptions, box_at, game_at, game_seed
+from anachrony_env.backend.batch_loops import STATE_SIZE, BatchOptions, box_at, game_at, game_seed
 from anachrony_env.backend.keys import has_secret_choices, position_key
 from anachrony_env.native.record import (
     NONE,
@@ -20,6 +20,7 @@ from anachrony_env.native.record import (
     Int64s,
     Record,
     array,
+    clear,
     copy,
     number,
     one_of,
@@ -35,21 +36,25 @@ from anachrony_env.rules.names import MAX_SEATS, Phase
 from anachrony_env.rules.rewards import Result, Reward, final_reward, tally
 from anachrony_env.rules.secrets import determinize
 from anachrony_env.rules.state import MAX_OPTIONS, State
-from anachrony_env.rules.streams import redraw_streams
+from anachrony_env.rules.streams import mix, redraw_streams
 
 INDEX = number(NONE, 2**31 - 1)
+PLACE = number(NONE, 2**62)
+"""Where a record starts in the memory that all the trees of a search share."""
 LOWEST_LOGIT = -1e4
 LEAST_RANGE = 1e-4  # a smaller one would magnify the rounding of equal values
 VISIT_OFFSET = 50.0  # the paper's c_visit
 
 
-class SearchSettings(Record):
+class Forest(Record):
+    """The settings of a search, and how much of its memory is taken."""
+
     simulations: int = INDEX
     considered: int = number(1, MAX_OPTIONS)
     gumbel_scale: float = real()
     value_scale: float = real()  # the paper's c_scale: how far values can outweigh the logits
     reward: int = one_of(Reward)
-    tree_size: int = number(0, 2**62)  # in bytes: the Tree, then its nodes, then its edges
+    used: int = PLACE  # each game's Tree comes first
 
 
 class SeatValues(Record):
@@ -57,31 +62,35 @@ class SeatValues(Record):
 
 
 class Tree(Record):
-    nodes: int = INDEX
-    edges: int = INDEX
+    root: int = PLACE
+    newest: int = PLACE
+    free: int = PLACE  # in the piece of memory that it took last
+    end: int = PLACE
     seat_count: int = number(2, MAX_SEATS)
     totals: SeatValues  # of every simulation, and of the root's own value
     gumbel: Array[float] = array(MAX_OPTIONS, real())
-    padding: int = number(0, 2**62)  # aligns the nodes
 
 
 class Node(Record):
+    """Its edges follow it. Below the root, the tried ones come first, and then the likeliest."""
+
     key: int = number(0, 2**63 - 1)
-    parent: int = INDEX
-    parent_edge: int = INDEX
-    sibling: int = INDEX  # the next child of the same edge
-    first_edge: int = INDEX
+    parent: int = PLACE
+    parent_edge: int = PLACE
+    state: int = PLACE  # kept once a simulation goes on from here, if no luck led here
     edge_count: int = number(0, MAX_OPTIONS)
+    tried: int = number(0, MAX_OPTIONS)
     seat: int = number(0, MAX_SEATS - 1)
     value: float = real()  # the network's, for `seat`
 
 
 class Edge(Record):
+    child: int = PLACE  # where no luck has a part, once that node has its state
     move: int = INDEX
-    child: int = INDEX
     visits: int = INDEX
     logit: float = real()
     prior: float = real()
+    later_priors: float = real()  # for the likeliest untried edge, those of the others
     total: float = real()  # for the seat that makes the move
 
 
@@ -89,52 +98,84 @@ class Scores(Record):
     of: Array[float] = array(MAX_OPTIONS, real())
 
 
-TREE_SIZE, NODE_SIZE, EDGE_SIZE = size_of(Tree), size_of(Node), size_of(Edge)
+TREE_SIZE = size_of(Tree)
+NODE_SIZE = size_of(Node)
+EDGE_SIZE = size_of(Edge)
+
+
+PIECE = 2**15
+"""A tree takes memory in pieces of this size, so that its nodes lie close together."""
 
 
 def tree_size(simulations: int) -> int:
-    return TREE_SIZE + (simulations + 1) * (NODE_SIZE + MAX_OPTIONS * EDGE_SIZE)
+    """The most bytes that one game's search can take. It seldom touches a third of them."""
+    most = NODE_SIZE + MAX_OPTIONS * EDGE_SIZE + STATE_SIZE
+    return TREE_SIZE + PIECE * (simulations // (PIECE // most) + 2)
 
 
-def tree_at(settings: SearchSettings, trees: Int8s, row: int) -> Tree:
-    return overlay(Tree, trees, row * settings.tree_size)
+def tree_at(memory: Int8s, row: int) -> Tree:
+    return overlay(Tree, memory, row * TREE_SIZE)
 
 
-def node_at(settings: SearchSettings, trees: Int8s, row: int, index: int) -> Node:
-    return overlay(Node, trees, row * settings.tree_size + TREE_SIZE + index * NODE_SIZE)
+def node_at(memory: Int8s, place: int) -> Node:
+    return overlay(Node, memory, place)
 
 
-def edge_at(settings: SearchSettings, trees: Int8s, row: int, index: int) -> Edge:
-    first = row * settings.tree_size + TREE_SIZE + (settings.simulations + 1) * NODE_SIZE
-    return overlay(Edge, trees, first + index * EDGE_SIZE)
+def edge_place(node: int, index: int) -> int:
+    return node + NODE_SIZE + index * EDGE_SIZE
 
 
-def improve(settings: SearchSettings, trees: Int8s, row: int, node: Node, scores: Scores) -> int:
-    """Give each edge its logit, raised by its value among the others. Return the node's visits."""
+def edge_at(memory: Int8s, node: int, index: int) -> Edge:
+    return overlay(Edge, memory, edge_place(node, index))
+
+
+def allocate(forest: Forest, tree: Tree, size: int) -> int:
+    if tree.free + size > tree.end:
+        tree.free = forest.used
+        forest.used = tree.end = tree.free + PIECE
+    tree.free += size
+    return tree.free - size
+
+
+def slot_of(memory: Int8s, children: Int64s, by: int, key: int) -> int:
+    """Where the hash table has the child with this key of the edge at `by`, or else a 0."""
+    slot = (key ^ mix(by)) % len(children)
+    while children[slot] != 0:
+        node = node_at(memory, children[slot])
+        if node.key == key and node.parent_edge == by:
+            break
+        slot = (slot + 1) % len(children)
+    return slot
+
+
+def improve(forest: Forest, memory: Int8s, at: int, count: int, scores: Scores) -> int:
+    """Give the first edges their logits, raised by their values. Return the node's visits."""
     visits = most_visits = 0
     weighted = weight = 0.0
-    for index in range(node.edge_count):
-        edge = edge_at(settings, trees, row, node.first_edge + index)
+    for index in range(count):
+        edge = edge_at(memory, at, index)
         if edge.visits > 0:
-            visits, most_visits = visits + edge.visits, max(most_visits, edge.visits)
+            visits += edge.visits
+            most_visits = max(most_visits, edge.visits)
             weighted += edge.prior * edge.total / edge.visits
             weight += edge.prior
-    untried = (node.value + visits * weighted / max(weight, 1e-37)) / (1 + visits)
+    untried = (node_at(memory, at).value + visits * weighted / max(weight, 1e-37)) / (1 + visits)
     # As in mctx, the range holds the mixed value even when every legal move has been tried.
     lowest = highest = untried
-    for index in range(node.edge_count):
-        edge = edge_at(settings, trees, row, node.first_edge + index)
+    for index in range(count):
+        edge = edge_at(memory, at, index)
         scores.of[index] = edge.total / edge.visits if edge.visits > 0 else untried
-        lowest, highest = min(lowest, scores.of[index]), max(highest, scores.of[index])
-    scale = (VISIT_OFFSET + most_visits) * settings.value_scale / max(highest - lowest, LEAST_RANGE)
-    for index in range(node.edge_count):
-        logit = edge_at(settings, trees, row, node.first_edge + index).logit
-        scores.of[index] = logit + scale * (scores.of[index] - lowest)
+        lowest = min(lowest, scores.of[index])
+        highest = max(highest, scores.of[index])
+    scale = (VISIT_OFFSET + most_visits) * forest.value_scale / max(highest - lowest, LEAST_RANGE)
+    for index in range(count):
+        scores.of[index] = edge_at(memory, at, index).logit + scale * (scores.of[index] - lowest)
     return visits
 
 
 def softmax(scores: Scores, count: int) -> None:
-    highest, total = -math.inf, 0.0
+    highest = -math.inf
+    total = 0.0
     for index in range(count):
         highest = max(highest, scores.of[index])
     for index in range(count):
@@ -144,60 +185,108 @@ def softmax(scores: Scores, count: int) -> None:
         scores.of[index] /= total
 
 
-def choose_at_root(settings: SearchSettings, trees: Int8s, row: int, visits: int) -> int:
-    """The best edge, with its Gumbel noise, among those that have so many visits."""
-    root, scores = node_at(settings, trees, row, 0), scratch(Scores)
-    improve(settings, trees, row, root, scores)
-    best, highest = 0, -math.inf
-    for index in range(root.edge_count):
-        score = scores.of[index] + tree_at(settings, trees, row).gumbel[index]
-        if edge_at(settings, trees, row, index).visits == visits and score > highest:
-            best, highest = index, score
+def choose_at_root(forest: Forest, memory: Int8s, tree: Tree, visits: int) -> int:
+    """The index of the best edge, with its Gumbel noise, among those that have so many visits."""
+    count = node_at(memory, tree.root).edge_count
+    scores = scratch(Scores)
+    improve(forest, memory, tree.root, count, scores)
+    best = 0
+    highest = -math.inf
+    for index in range(count):
+        score = scores.of[index] + tree.gumbel[index]
+        if edge_at(memory, tree.root, index).visits == visits and score > highest:
+            best = index
+            highest = score
     return best
 
 
-def choose_below(settings: SearchSettings, trees: Int8s, row: int, node: Node) -> int:
-    """The edge whose share of the visits lags furthest behind the improved policy."""
-    scores = scratch(Scores)
-    visits = improve(settings, trees, row, node, scores)
-    softmax(scores, node.edge_count)
-    best, highest = 0, -math.inf
-    for index in range(node.edge_count):
-        share = edge_at(settings, trees, row, node.first_edge + index).visits / (1 + visits)
-        if scores.of[index] - share > highest:
-            best, highest = index, scores.of[index] - share
-    return node.first_edge + best
+def bring_likeliest_forward(memory: Int8s, at: int) -> None:
+    """All untried edges have one value, so only the likeliest of them can be chosen next."""
+    node = node_at(memory, at)
+    best = node.tried
+    later_priors = 0.0
+    for index in range(node.tried, node.edge_count):
+        later_priors += edge_at(memory, at, index).prior
+        if edge_at(memory, at, index).logit > edge_at(memory, at, best).logit:
+            best = index
+    if best < node.edge_count:
+        likeliest = scratch(Edge)
+        copy(likeliest, edge_at(memory, at, best))
+        likeliest.later_priors = later_priors - likeliest.prior
+        copy(edge_at(memory, at, best), edge_at(memory, at, node.tried))
+        copy(edge_at(memory, at, node.tried), likeliest)
 
 
-def add_node(settings: SearchSettings, trees: Int8s, row: int, game: State) -> Node:
-    tree = tree_at(settings, trees, row)
-    node = node_at(settings, trees, row, tree.nodes)
-    node.parent = node.parent_edge = node.sibling = NONE
-    node.first_edge, node.edge_count, node.seat = tree.edges, game.legal_count, game.task.seat
+def choose_below(forest: Forest, memory: Int8s, at: int) -> int:
+    """The index of the edge whose share of the visits lags furthest behind the improved policy."""
+    node = node_at(memory, at)
+    best = 0
+    if node.tried == 0:
+        bring_likeliest_forward(memory, at)
+    else:
+        count = min(node.tried + 1, node.edge_count)
+        scores = scratch(Scores)
+        visits = improve(forest, memory, at, count, scores)
+        softmax(scores, count)
+        total = 1.0
+        if node.tried < node.edge_count:
+            untried = edge_at(memory, at, node.tried)
+            total += scores.of[node.tried] * untried.later_priors / untried.prior
+        highest = -math.inf
+        for index in range(count):
+            lag = scores.of[index] / total - edge_at(memory, at, index).visits / (1 + visits)
+            if lag > highest:
+                best = index
+                highest = lag
+    if best == node.tried:
+        node.tried += 1
+        bring_likeliest_forward(memory, at)
+    return best
+
+
+def add_node(forest: Forest, memory: Int8s, tree: Tree, game: State) -> Node:
+    tree.newest = allocate(forest, tree, NODE_SIZE + game.legal_count * EDGE_SIZE)
+    node = node_at(memory, tree.newest)
+    node.parent = node.parent_edge = node.state = NONE
+    node.edge_count = game.legal_count
+    node.tried = 0
+    node.seat = game.task.seat
     for index in range(game.legal_count):
-        edge = edge_at(settings, trees, row, tree.edges + index)
-        edge.move, edge.child, edge.visits, edge.total = game.legal[index], NONE, 0, 0.0
-    tree.nodes += 1
-    tree.edges += game.legal_count
+        edge = edge_at(memory, tree.newest, index)
+        clear(edge)
+        edge.move = game.legal[index]
+        edge.child = NONE
     return node
 
 
-def back_up(
-    settings: SearchSettings, trees: Int8s, row: int, at: int, by: int, values: SeatValues
-) -> None:
-    """Add a simulation's values to the edge `by` of the node `at`, and to those above it."""
+def back_up(memory: Int8s, tree: Tree, at: int, by: int, values: SeatValues) -> None:
+    """Add a simulation's values to the edge at the place `by` of a node, and to those above it."""
     while at != NONE:
-        node, edge = node_at(settings, trees, row, at), edge_at(settings, trees, row, by)
+        node = node_at(memory, at)
+        edge = overlay(Edge, memory, by)
         edge.visits += 1
         edge.total += values.of[node.seat]
-        at, by = node.parent, node.parent_edge
+        at = node.parent
+        by = node.parent_edge
     for seat in range(MAX_SEATS):
-        tree_at(settings, trees, row).totals.of[seat] += values.of[seat]
+        tree.totals.of[seat] += values.of[seat]
+
+
+def back_up_result(
+    forest: Forest, memory: Int8s, tree: Tree, at: int, by: int, game: State, box: Box
+) -> None:
+    result = scratch(Result)
+    values = scratch(SeatValues)
+    tally(game, box, result)
+    for seat in range(game.seat_count):
+        values.of[seat] = final_reward(result, game.seat_count, seat, forest.reward)
+    back_up(memory, tree, at, by, values)
 
 
 def play(game: State, box: Box, move: int, space: Int8s) -> int:
     """Play a move, and return what tells its results apart: 0 if it has only one."""
-    draws, had_secrets = sum(game.streams.draws), has_secret_choices(game)
+    draws = sum(game.streams.draws)
+    had_secrets = has_secret_choices(game)
     step(game, box, move)
     if had_secrets or has_secret_choices(game) or draws != sum(game.streams.draws):
         return position_key(game, box, max(game.task.seat, 0), space)
@@ -205,39 +294,54 @@ def play(game: State, box: Box, move: int, space: Int8s) -> int:
 
 
 def descend(
-    settings: SearchSettings, trees: Int8s, row: int, game: State, box: Box, by: int, space: Int8s
+    forest: Forest,
+    memory: Int8s,
+    children: Int64s,
+    tree: Tree,
+    game: State,
+    box: Box,
+    index: int,
+    seed: int,
+    space: Int8s,
 ) -> bool:
-    """Play down from a root edge. Return whether that added a node, which needs a value."""
-    at = 0
+    """Play down from one of the root's edges. Return whether that added a node to be valued."""
+    at = played_to = tree.root
     while True:
-        edge = edge_at(settings, trees, row, by)
-        key = play(game, box, edge.move, space)
-        if game.phase == Phase.OVER:
-            result, values = scratch(Result), scratch(SeatValues)
-            tally(game, box, result)
-            for seat in range(game.seat_count):
-                values.of[seat] = final_reward(result, game.seat_count, seat, settings.reward)
-            back_up(settings, trees, row, at, by, values)
-            return False
-        child = edge.child
-        while child != NONE and node_at(settings, trees, row, child).key != key:
-            child = node_at(settings, trees, row, child).sibling
-        if child == NONE:
-            node = add_node(settings, trees, row, game)
-            node.key, node.parent, node.parent_edge, node.sibling = key, at, by, edge.child
-            edge.child = tree_at(settings, trees, row).nodes - 1
-            return True
-        at, by = child, choose_below(settings, trees, row, node_at(settings, trees, row, child))
+        edge = edge_at(memory, at, index)
+        by = edge_place(at, index)
+        if (child := edge.child) == NONE:
+            if played_to != at:
+                copy(game, overlay(State, memory, node_at(memory, at).state))
+                redraw_streams(game, seed := game_seed(seed, 0, 0))
+            key = play(game, box, edge.move, space)
+            if game.phase == Phase.OVER:
+                back_up_result(forest, memory, tree, at, by, game, box)
+                return False
+            slot = slot_of(memory, children, by, key)
+            if children[slot] == 0:
+                node = add_node(forest, memory, tree, game)
+                node.key = key
+                node.parent = at
+                node.parent_edge = by
+                children[slot] = tree.newest
+                return True
+            played_to = child = children[slot]
+            if key == 0:
+                edge.child = child
+                node_at(memory, child).state = allocate(forest, tree, STATE_SIZE)
+                copy(overlay(State, memory, node_at(memory, child).state), game)
+        at = child
+        index = choose_below(forest, memory, at)
 
 
-def make_root(settings: SearchSettings, trees: Int8s, row: int, game: State, seed: int) -> None:
-    tree = tree_at(settings, trees, row)
-    copy(tree, scratch(Tree))
+def make_root(forest: Forest, memory: Int8s, tree: Tree, game: State, seed: int) -> None:
+    clear(tree)
     tree.seat_count = game.seat_count
-    add_node(settings, trees, row, game)
+    add_node(forest, memory, tree, game)
+    tree.root = tree.newest
     for index in range(game.legal_count):
         # Even with no noise, equal logits must not favour the moves that are listed first.
-        tree.gumbel[index] = max(settings.gumbel_scale, 1e-4) * gumbel(seed, index)
+        tree.gumbel[index] = max(forest.gumbel_scale, 1e-4) * gumbel(seed, index)
 
 
 def select(
@@ -246,8 +350,9 @@ def select(
     boxes: Int8s,
     origins: Int32s,
     states: Int8s,
-    settings: SearchSettings,
-    trees: Int8s,
+    forest: Forest,
+    memory: Int8s,
+    children: Int64s,
     schedule: Int32s,
     seeds: Int64s,
     simulation: int,
@@ -262,84 +367,82 @@ def select(
     """
     count = 0
     for row in range(len(origins)):
+        tree = tree_at(memory, row)
         box = box_at(starts, boxes, origins[row])
         seed = game_seed(seeds[row], 0, simulation)
         game = game_at(leaves, row)
         copy(game, game_at(states, row))
         if simulation == 0:
-            make_root(settings, trees, row, game, seed)
+            make_root(forest, memory, tree, game, seed)
         else:
             if has_secret_choices(game):
                 determinize(game, box, game.task.seat, seed)
             else:
                 redraw_streams(game, seed)
-            considered = min(settings.considered, game.legal_count)
-            visits = schedule[considered * settings.simulations + simulation - 1]
-            edge = choose_at_root(settings, trees, row, visits)
-            if not descend(settings, trees, row, game, box, edge, space):
+            considered = min(forest.considered, game.legal_count)
+            visits = schedule[considered * forest.simulations + simulation - 1]
+            index = choose_at_root(forest, memory, tree, visits)
+            if not descend(forest, memory, children, tree, game, box, index, seed, space):
                 continue
         rows[count] = row
         count += 1
     return count
 
 
-def expand_and_back_up(
-    settings: SearchSettings, trees: Int8s, rows: Int64s, logits: Floats, estimates: Floats
-) -> bool:
+def expand_and_back_up(memory: Int8s, rows: Int64s, logits: Floats, estimates: Floats) -> bool:
     """Give each game's newest node what the network said. Return false at a NaN logit."""
-    actions, priors, values = len(logits) // len(rows), scratch(Scores), scratch(SeatValues)
+    actions = len(logits) // len(rows)
+    priors = scratch(Scores)
     for place, row in enumerate(rows):
-        tree = tree_at(settings, trees, row)
-        node = node_at(settings, trees, row, tree.nodes - 1)
+        tree = tree_at(memory, row)
+        node = node_at(memory, tree.newest)
         for index in range(node.edge_count):
-            edge = edge_at(settings, trees, row, node.first_edge + index)
+            edge = edge_at(memory, tree.newest, index)
             logit = logits[place * actions + edge.move]
             if not logit < math.inf:
                 return False
             priors.of[index] = edge.logit = max(logit, LOWEST_LOGIT)
         softmax(priors, node.edge_count)
         for index in range(node.edge_count):
-            edge_at(settings, trees, row, node.first_edge + index).prior = max(
-                priors.of[index], 1e-30
-            )
-        for distance in range(MAX_SEATS):
-            if distance < tree.seat_count:
-                seat = (node.seat + distance) % tree.seat_count
-                values.of[seat] = estimates[place * MAX_SEATS + distance]
-            else:
-                values.of[distance] = 0.0
+            edge_at(memory, tree.newest, index).prior = max(priors.of[index], 1e-30)
+        values = scratch(SeatValues)
+        for distance in range(tree.seat_count):
+            seat = (node.seat + distance) % tree.seat_count
+            values.of[seat] = estimates[place * MAX_SEATS + distance]
         node.value = values.of[node.seat]
-        back_up(settings, trees, row, node.parent, node.parent_edge, values)
+        back_up(memory, tree, node.parent, node.parent_edge, values)
     return True
 
 
 def conclude(
-    settings: SearchSettings,
-    trees: Int8s,
+    forest: Forest,
+    memory: Int8s,
     actions: Int64s,
     policy: Floats,
+    values: Floats,
     visits: Int32s,
     action_values: Floats,
-    values: Floats,
 ) -> None:
-    width, scores = len(policy) // len(actions), scratch(Scores)
+    width = len(policy) // len(actions)
+    scores = scratch(Scores)
     for row in range(len(actions)):
-        tree, root = tree_at(settings, trees, row), node_at(settings, trees, row, 0)
-        improve(settings, trees, row, root, scores)
+        tree = tree_at(memory, row)
+        root = node_at(memory, tree.root)
+        improve(forest, memory, tree.root, root.edge_count, scores)
         softmax(scores, root.edge_count)
         most_visits = 0
         for index in range(root.edge_count):
-            edge = edge_at(settings, trees, row, index)
+            edge = edge_at(memory, tree.root, index)
             policy[row * width + edge.move] = scores.of[index]
             visits[row * width + edge.move] = edge.visits
             most_visits = max(most_visits, edge.visits)
             if edge.visits > 0:
                 action_values[row * width + edge.move] = edge.total / edge.visits
-        chosen = choose_at_root(settings, trees, row, most_visits)
-        actions[row] = edge_at(settings, trees, row, chosen).move
+        chosen = choose_at_root(forest, memory, tree, most_visits)
+        actions[row] = edge_at(memory, tree.root, chosen).move
         for distance in range(tree.seat_count):
             total = tree.totals.of[(root.seat + distance) % tree.seat_count]
-            values[row * MAX_SEATS + distance] = total / (settings.simulations + 1)
+            values[row * MAX_SEATS + distance] = total / (forest.simulations + 1)
 
 
 TREE = Unit("tree", [select, expand_and_back_up, conclude], uses=[ENGINE])

@@ -12,12 +12,6 @@ def fast_math(function: F) -> F:
     return function
 
 
-def in_order(function: F) -> F:
-    """Make a `@fast_math` function add in the order written, whatever LLVM would prefer."""
-    vars(function)["in_order"] = True
-    return function
-
-
 def unrolled(function: F) -> F:
     """Unroll a function's loops, which must have fixed lengths, and inline all that it calls.
 

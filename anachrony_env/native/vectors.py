@@ -75,6 +75,12 @@ def places_of(flags: Vector | int) -> list[int]:
     return list(flags.nonzero()[0].tolist())
 
 
+def lowest_place(bits: int) -> int:
+    """The place of the lowest bit that is set, or 64 if none is."""
+    bits = bits % 2**64 | 2**64
+    return (bits & -bits).bit_length() - 1
+
+
 def rolled(values: Vector, steps: int) -> Vector:
     """A vector that starts so many steps into this one, and wraps around."""
     steps %= len(values)

@@ -1,6 +1,7 @@
 """What every agent must do, and what each is for."""
 
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from agents.search.lookahead.heuristic import (
     objectives_worth,
 )
 from agents.search.lookahead.unit import LOOKAHEADS_PER_CALL
+from agents.value import ValueAgent
 from anachrony_env.config import OPPONENTS
 from anachrony_env.rules.names import Asset
 from anachrony_env.rules.solo_names import OBJECTIVES
@@ -147,6 +149,27 @@ def test_greedy_looks_to_the_end_of_its_turn():
     best = max(values, key=values.get)
     assert an.action_name(best) == "construct upper with engineer"
     assert values[best] >= values[an.action_id("pass")] + 3
+
+
+def test_the_choices_that_a_network_leaves_out_cost_it_next_to_nothing():
+    champion, exhaustive = agents.load("champion"), agents.load("champion")
+    exhaustive.settings.is_exhaustive = True
+    batch, losses = an.BatchEnv(an.GameConfig(2), 8, auto_reset=False), np.zeros(8)
+    while (live := batch.seats >= 0).any():
+        actions = champion.with_seed(0).act_batch(batch)
+        values = exhaustive.with_seed(0).decide(batch).action_values[live]
+        losses[live] += np.nanmax(values, axis=1) - values[range(live.sum()), actions[live]]
+        batch.step(actions)
+    assert 0 < losses.mean() / 2 < 1  # VP a seat and game, by its own estimate
+
+
+def test_no_weights_can_overflow_the_sums_of_a_playing_network():
+    stored = agents.load("champion").checkpoint
+    scaled = {name: stored.weights[name] * 1000 for name in ("first", "first_bias")}
+    scaled["second"] = stored.weights["second"] / 1000
+    large = ValueAgent(replace(stored, weights=stored.weights | scaled))
+    batch = an.BatchEnv.from_games(sample(games=4, every=31), observation="features")
+    assert np.median(np.abs(large.values(batch) - agents.load("champion").values(batch))) < 0.1
 
 
 def test_each_agent_beats_the_one_below_it():

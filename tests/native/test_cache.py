@@ -84,6 +84,24 @@ def test_a_global_is_followed_from_a_long_function():
     assert key_of(source) != key_of(source.replace("N299 = 0", "N299 = 1"))
 
 
+def test_numbas_variables_name_the_processor_so_that_a_cache_can_travel(tmp_path):
+    script = (
+        "from agents.picking import PICKING; from anachrony_env.native.compiler.linker import host;"
+        "PICKING.load(); print(host()[1:], PICKING.key)"
+    )
+
+    def said(**variables):
+        settings = os.environ | {"ANACHRONY_CACHE_DIR": str(tmp_path)} | variables
+        command = [sys.executable, "-c", script]
+        return subprocess.check_output(
+            command, cwd=Path(__file__).parents[2], env=settings, text=True
+        )
+
+    generic = said(NUMBA_CPU_NAME="generic")
+    assert generic.startswith("('generic', '')")
+    assert generic.split()[-1] != said().split()[-1]
+
+
 def test_the_engine_has_one_key_whether_or_not_python_has_cached_its_bytecode(tmp_path):
     script = "from anachrony_env.backend import ENGINE; print(ENGINE.key)"
     settings = os.environ | {"PYTHONPYCACHEPREFIX": str(tmp_path), "PYTHONDONTWRITEBYTECODE": ""}

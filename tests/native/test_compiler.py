@@ -13,7 +13,7 @@ import pytest
 from anachrony_env.native import record
 from anachrony_env.native.compiler.program import optimised
 from anachrony_env.native.dispatch import Hook, Switch
-from anachrony_env.native.hints import fast_math, in_order
+from anachrony_env.native.hints import fast_math
 from anachrony_env.native.record import (
     NONE,
     Floats,
@@ -306,22 +306,13 @@ GAMES = [fields, loops, choices, reals, whole_records, tables]
 GAMES += [keywords, truth, assignments, exits]
 
 
-@in_order
-@fast_math
-def running_total(layer: Layer) -> float:
-    total = 0.0
-    for j in range(len(layer.long)):
-        total += layer.long[j]
-    return total
-
-
 KERNELS = [accumulate, accumulate_long, dot]
 
 
 @pytest.fixture(scope="module")
 def compiled(tmp_path_factory):
     others = [quotient, remainder, cell, buffers, refuse, piece_at, long_running]
-    unit = Unit("samples", [*GAMES, *KERNELS, running_total, *others])
+    unit = Unit("samples", [*GAMES, *KERNELS, *others])
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ANACHRONY_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         unit.load()
@@ -377,13 +368,6 @@ def test_buffers_and_overlays_are_checked(compiled, at):
     for function in (buffers, compiled(buffers)):
         with pytest.raises(IndexError):
             function(*some_buffers(), at)
-
-
-def test_in_order_adds_as_written(compiled):
-    layer = Layer()
-    layer.long[:] = [2.0**24] + [1.0] * (len(layer.long) - 1)
-    # In float32, each 1 is lost unless the small terms are added to each other first.
-    assert compiled(running_total)(layer) == 2.0**24
 
 
 def test_a_raise_keeps_its_class_and_text(compiled):

@@ -17,7 +17,16 @@ from anachrony_env.native.record import (
     overlay,
 )
 from anachrony_env.native.unit import CompileError, Unit
-from anachrony_env.native.vectors import bits_of, column, places_of, rolled, store, sum_of, vector
+from anachrony_env.native.vectors import (
+    bits_of,
+    column,
+    lowest_place,
+    places_of,
+    rolled,
+    store,
+    sum_of,
+    vector,
+)
 
 SMALL, MEDIUM, LARGE = number(-100, 100), number(-9999, 9999), number(-(2**20), 2**20)
 
@@ -50,7 +59,7 @@ def sample_of(length):
         total = sum_of(large) + sum_of(marked)
         for place in places_of(marked):
             total = total * 3 % 1000003 + row.small[place]
-        for place in places_of(bits_of(marked) ^ number):
+        for place in places_of(bits_of(marked) ^ number ^ lowest_place(number) ^ lowest_place(0)):
             total = total * 3 % 1000003 + place
         return total
 

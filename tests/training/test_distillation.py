@@ -10,6 +10,7 @@ import anachrony_env as an
 import training
 from agents.checkpoint import CheckpointError
 from agents.networks.mlp import OTHER_OUTCOMES, OUTCOME, SCORES, VP_UNIT
+from agents.networks.value.weights import ValueWeights
 from tests.games import EVERYTHING, quiet_config
 from training.distillation import Settings, create
 from training.distillation.demonstrations import LARGEST_REGRET
@@ -107,7 +108,7 @@ def test_threads_and_a_restored_snapshot_change_nothing(settings, tmp_path):
 def test_a_given_teacher_stays_as_it_is():
     with closing(trained(3, TAUGHT)) as learner:
         weights = learner.games.average.floats
-    assert np.array_equal(weights, agents.load("champion-v1").weights.floats)
+    assert np.array_equal(weights, ValueWeights.of(agents.load("champion-v1").checkpoint).floats)
 
 
 def test_the_student_comes_to_play_like_its_teacher():

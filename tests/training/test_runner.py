@@ -159,7 +159,7 @@ def test_a_built_in_network_is_fine_tuned_by_name_and_a_folder_by_its_path(tmp_p
     assert config.run.start_from == "champion-v1"
     folder = training.train(config, "champion-v1", quiet=True).folder
     # The first round only plays.
-    np.testing.assert_equal(*(agents.load(each).weights.floats for each in (folder, "champion_v1")))
+    np.testing.assert_equal(*(agents.load(each).network.buffer for each in (folder, "champion_v1")))
     assert (
         training.load_config("champion-v1", start_from="champion-v1").run.start_from
         == "champion-v1"

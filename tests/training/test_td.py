@@ -10,8 +10,6 @@ from agents.checkpoint import UnfamiliarGameWarning
 from agents.networks.value.layers import LEAK, VP_UNIT
 from agents.networks.value.summary import Summary
 from agents.networks.value.weights import ValueWeights
-from agents.search.lookahead.leaves import Leaves, prepare_leaves
-from agents.search.lookahead.unit import LOOKAHEAD
 from anachrony_env.native.record import size_of
 from tests.games import EVERYTHING, quiet_config
 from tests.training.conftest import SMALL_TD
@@ -102,22 +100,18 @@ def test_swapping_rows_gives_what_the_whole_network_gives(settings):
             example = example_in(row)
             seats = example.seat_count
             expected = example.settled[:seats] + VP_UNIT * outputs(learner.average, row)[:seats]
-            assert example.predicted[:seats] == pytest.approx(expected, abs=1e-3)
+            assert example.predicted[:seats] == pytest.approx(expected, abs=0.1)  # in 16 bits
 
 
 @either_input
 @pytest.mark.parametrize("config", GAMES, ids=["solo", "three"])
-def test_an_evaluator_that_has_served_before_is_like_a_fresh_one(settings, config):
+def test_what_earlier_moves_left_behind_changes_no_value(settings, config):
     with closing(trained(1, settings)) as learner:
-        agent, game, used = learner.agent(), an.Game(config, seed=1), Leaves()
+        agent, game = learner.agent(), an.Game(config, seed=1)
     while not game.is_over:
-        fresh = Leaves()
-        for each in (used, fresh):
-            arguments = agent.settings, agent.weights.network, game.state, game.box
-            LOOKAHEAD.compiled(prepare_leaves)(each, *arguments)
-        assert (bytes(used.root), used.settled[:]) == (bytes(fresh.root), fresh.settled[:])
-        assert used.root_sums.of[:] == pytest.approx(fresh.root_sums.of[:], abs=1e-4)
-        game.step(agent.act(game))
+        (move,), _ = agent.with_seed(1).decide(an.BatchEnv.from_games([game]))
+        assert agent.with_seed(1).act(game) == move
+        game.step(move)
 
 
 @either_input

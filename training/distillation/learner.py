@@ -65,7 +65,7 @@ class Distillation:
         pack = RecordPacker(packing, self.games.spread)
         if self.teacher is None:
             return self.games.learn(pack)
-        return self.games.play(NetworkPlayer(self.games.average, pack))
+        return self.games.play(NetworkPlayer(self.games.average.for_play(), pack))
 
     def checkpoint(self) -> Checkpoint:
         predicts_scores = self.settings.category_weight > 0

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agents.base import Agent
-from agents.networks.value.weights import ValueWeights, no_weights
+from agents.networks.value.weights import NO_NETWORK, PlayingNetwork
 from agents.search.lookahead.agent import LookaheadAgent
 from agents.search.lookahead.unit import LOOKAHEAD
 from anachrony_env import BatchEnv, GameConfig
@@ -96,15 +96,15 @@ class DealtGames:
 class NetworkPlayer:
     """A value network with its lookahead, in compiled code."""
 
-    weights: ValueWeights
+    network: PlayingNetwork
     pack: Pack | None
     """Without it, no demonstrations are written."""
     prefers_batches = False
 
     def __call__(self, job: SelfPlayJob) -> list[SelfPlayGame]:
         games = DealtGames(job)
-        net = self.weights.network
-        rival = job.opponent.weights if isinstance(job.opponent, LookaheadAgent) else no_weights()
+        net = self.network.buffer
+        rival = job.opponent.network if isinstance(job.opponent, LookaheadAgent) else NO_NETWORK
         room = job.game.players * MOST_DECISIONS_PER_SEAT
         examples = np.empty((len(job.seeds), room + SPARE_EXAMPLES, example_size(net)), np.int8)
         shown = np.empty((len(job.seeds), room if self.pack else 0), DEMONSTRATION)
@@ -114,7 +114,7 @@ class NetworkPlayer:
                 TD.compiled(play_on)(
                     job.options,
                     net,
-                    rival.network,
+                    rival.buffer,
                     games.states[row],
                     games.box,
                     games.progress[row],

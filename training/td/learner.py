@@ -60,7 +60,7 @@ class TDLearner(Rounds):
         """One round: the numbers to log, and the games."""
         rate = self.scheduled(self.settings.learning_rate, self.settings.final_learning_rate)
         fitting = self.threads.submit(self.fit, rate, self.draws())
-        numbers, games = self.play(NetworkPlayer(self.average, pack))
+        numbers, games = self.play(NetworkPlayer(self.average.for_play(), pack))
         numbers["td/error"] = fitting.result()
         self.remember([game.examples for game in games])
         # Early on, the weights change too fast for a long average.

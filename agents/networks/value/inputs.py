@@ -6,7 +6,12 @@ from agents.networks.value.layers import InputKind, LeafInputs, NetworkShape
 from agents.networks.value.rivals import Rivals, keeps_the_turn, settled_in
 from agents.networks.value.summarise import summarise_offers, summarise_own, summarise_setting
 from agents.networks.value.summary import Summary
-from anachrony_env.encoding.features.cache import FeatureCache, refresh_seat, refresh_situation
+from anachrony_env.encoding.features.cache import (
+    FeatureCache,
+    refresh_cache,
+    refresh_seat,
+    refresh_situation,
+)
 from anachrony_env.encoding.features.fields import EraFeatures, Features
 from anachrony_env.encoding.features.writing import write_position
 from anachrony_env.encoding.layouts import Layout, fields_of
@@ -59,8 +64,8 @@ def write_root(
     kind: int, game: State, box: Box, seat: int, cache: FeatureCache, inputs: LeafInputs
 ) -> None:
     """Write what `write_leaf` leaves as it is."""
+    refresh_cache(game, box, seat, cache)
     if kind == InputKind.SUMMARY:
-        refresh_seats(game, box, cache)
         setting = overlay(Summary, bytes_of(inputs), 0).setting
         clear(setting)
         summarise_setting(game, box, seat, cache, setting)
@@ -103,9 +108,3 @@ def simplify(leaf: State, view: Features) -> None:
     copy(timeline.eras, view.eras)
     for index, era in enumerate(timeline.eras):
         copy(view.eras[index + 1 - leaf.era + ERAS * (index + 1 < leaf.era)], era)
-
-
-def refresh_seats(game: State, box: Box, cache: FeatureCache) -> None:
-    is_new, _ = refresh_situation(game, cache)
-    for seat in range(game.seat_count):
-        refresh_seat(box, game.players[seat], seat, is_new, cache)

@@ -1,10 +1,10 @@
 """The value network: from small counts to the VP that each seat has yet to score.
 
-The first layer has one row of weights for each level of each count, so it is a sum of rows. The
-leaves of one lookahead differ in a few counts, and only those rows are swapped. Each Era has its
-own second and third layer.
+The first layer has one row of weights for each level of each count, so it is a sum of rows. Each
+Era has its own second and third layer.
 
 A network is one buffer: its shape, the first layer's rows and bias, and then each Era's layers.
+The rows are floats while it learns, and 16-bit integers while it plays (see `sums.py`).
 """
 
 from enum import auto
@@ -37,7 +37,6 @@ LEAK = 0.1
 VP_UNIT = 16.0
 """The VP that an output of 1 stands for."""
 INDEX = number(0, 2**15 - 1)
-ODD, KEY_BITS = 0x2545F4914F6CDD1D, 2**63 - 1
 
 
 class InputKind(Index):
@@ -69,7 +68,8 @@ class NetworkShape(Record):
     width: int = INDEX
     counts: int = INDEX
     rows: int = INDEX
-    padding: Array[int] = array(28, INDEX)  # the weights start on a cache line
+    row_size: int = INDEX  # in bytes
+    padding: Array[int] = array(27, INDEX)  # the weights start on a cache line
     scales: Array[Scale] = array(MAX_COUNTS, Scale)
     top_of_level_0: InputRuns
 
@@ -79,14 +79,6 @@ class RowList(Record):
 
     count: int = INDEX
     of: Array[int] = array(MAX_COUNTS + 1, INDEX)  # the bias is one of them
-
-
-class Swaps(Record):
-    """Rows to add to the first layer's sums, each with a row to take away."""
-
-    count: int = INDEX
-    coming: Array[int] = array(MAX_COUNTS + 1, INDEX)
-    leaving: Array[int] = array(MAX_COUNTS + 1, INDEX)
 
 
 class FirstBlock(Record):
@@ -142,13 +134,13 @@ def shape_of(net: Int8s) -> NetworkShape:
 
 
 def row_start(width: int, row: int) -> int:
-    """The bias is the row after the last."""
+    """In a network of floats. The bias is the row after the last."""
     return SHAPE_SIZE + row * width * FLOAT_SIZE
 
 
 def head_start(shape: NetworkShape, era: int) -> int:
     head_size = shape.width * SECOND_SIZE + LAST_LAYERS_SIZE
-    return row_start(shape.width, shape.rows + 1) + (era - 1) * head_size
+    return SHAPE_SIZE + (shape.rows + 1) * shape.row_size + (era - 1) * head_size
 
 
 def last_layers(net: Int8s, era: int) -> LastLayers:
@@ -173,21 +165,6 @@ def list_rows(shape: NetworkShape, inputs: LeafInputs, rows: RowList) -> None:
     rows.count = count
 
 
-def list_changes(shape: NetworkShape, before: LeafInputs, after: LeafInputs, swaps: Swaps) -> int:
-    """The swaps that turn one position's sums into another's. Return a hash of them."""
-    old, new = overlay(InputRuns, bytes_of(before), 0), overlay(InputRuns, bytes_of(after), 0)
-    count, key = 0, ODD
-    for run in range((shape.counts + RUN - 1) // RUN):
-        for place in places_of(vector(old.of[run]) != vector(new.of[run])):
-            scale = shape.scales[run * RUN + place]
-            coming, leaving = row_of(scale, new.of[run][place]), row_of(scale, old.of[run][place])
-            swaps.coming[count], swaps.leaving[count] = coming, leaving
-            count += coming != leaving
-            key = (key + coming) * ODD & KEY_BITS
-    swaps.count = count
-    return key
-
-
 @fast_math
 def sum_rows(net: Int8s, rows: RowList, block: int, sums: FirstUnits) -> None:
     width, total = shape_of(net).width, scratch(FirstBlock)
@@ -199,39 +176,31 @@ def sum_rows(net: Int8s, rows: RowList, block: int, sums: FirstUnits) -> None:
 
 
 @fast_math
-def swap_rows(net: Int8s, swaps: Swaps, before: FirstUnits, after: FirstUnits) -> None:
-    width, total = shape_of(net).width, scratch(FirstBlock)
-    for block in range(width // BLOCK):
-        copy(total, block_of(before, block))
-        for index in range(swaps.count):
-            offset = block * BLOCK_SIZE
-            coming = overlay(FirstBlock, net, row_start(width, swaps.coming[index]) + offset)
-            leaving = overlay(FirstBlock, net, row_start(width, swaps.leaving[index]) + offset)
-            for unit in range(BLOCK):
-                total.of[unit] = total.of[unit] + coming.of[unit] - leaving.of[unit]
-        copy(block_of(after, block), total)
-
-
-@fast_math
 def forward(net: Int8s, era: int, activations: Activations) -> None:
     """From the first layer's sums to the outputs."""
-    shape, last, sums = shape_of(net), last_layers(net, era), activations.sums
-    second, bits = head_start(shape, era), overlay(FirstBits, bytes_of(sums), 0)
-    narrow, active = scratch(SecondUnits), 0
-    copy(narrow, last.second_bias)
+    shape = shape_of(net)
+    last = last_layers(net, era)
+    second = head_start(shape, era)
+    bits = overlay(FirstBits, bytes_of(activations.sums), 0)
+    # Two sums take turns, so that neither waits for its own last addition.
+    total = scratch(SecondUnits)
+    other = scratch(SecondUnits)
+    copy(total, last.second_bias)
+    active = 0
     for block in range(shape.width // BLOCK):
         for place in places_of(vector(bits.of[block]) > 0):
             activations.units[active] = unit = block * BLOCK + place
             active += 1
-            strength, weights = (
-                sums.of[unit],
-                overlay(SecondUnits, net, second + unit * SECOND_SIZE),
-            )
+            strength = activations.sums.of[unit]
+            weights = overlay(SecondUnits, net, second + unit * SECOND_SIZE)
             for target in range(SECOND_WIDTH):
-                narrow.of[target] += strength * weights.of[target]
+                added = total.of[target] + strength * weights.of[target]
+                total.of[target] = other.of[target]
+                other.of[target] = added
     for target in range(SECOND_WIDTH):
-        narrow.of[target] = max(narrow.of[target], LEAK * narrow.of[target])
-    copy(activations.narrow, narrow)
+        both = total.of[target] + other.of[target]
+        total.of[target] = max(both, LEAK * both)
+    copy(activations.narrow, total)
     activations.active = active
     third_layer(last, activations.narrow, activations.outputs)
 

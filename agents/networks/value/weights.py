@@ -1,6 +1,8 @@
 """A value network's weights: one aligned buffer for compiled code, and named arrays for files."""
 
+from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +11,7 @@ from agents.checkpoint import Checkpoint
 from agents.networks.value.inputs import network_shape
 from agents.networks.value.layers import (
     BLOCK,
+    FLOAT_SIZE,
     MAX_WIDTH,
     SECOND_WIDTH,
     SHAPE_SIZE,
@@ -16,8 +19,9 @@ from agents.networks.value.layers import (
     head_start,
     shape_of,
 )
+from agents.networks.value.sums import LARGEST_SUM, WEIGHT_SIZE
 from agents.storage.tensor_files import Arrays, CheckpointError
-from anachrony_env.native.record import Floats, Int8s
+from anachrony_env.native.record import Floats, Int8s, Int64s
 from anachrony_env.rules.names import ERAS, MAX_SEATS
 
 HUGE_PAGE = 2**21
@@ -34,18 +38,48 @@ def _shape_bytes(kind: InputKind, width: int) -> bytes:
     return bytes(network_shape(kind, width))
 
 
+def _blank_network(kind: InputKind, width: int, weight_size: int) -> Int8s:
+    header = np.frombuffer(_shape_bytes(kind, width), np.int8).copy()
+    shape_of(header).row_size = width * weight_size
+    network = aligned_zeros(head_start(shape_of(header), ERAS + 1))
+    network[:SHAPE_SIZE] = header
+    return network
+
+
+@cache
+def _first_rows(kind: InputKind) -> Int64s:
+    shape = network_shape(kind, BLOCK)
+    return np.array([scale.first_row for scale in islice(shape.scales, shape.counts)])
+
+
 class ValueWeights:
     """`network`, `floats` and `arrays` are views of the same memory, whose weights start at 0."""
 
     def __init__(self, kind: InputKind, width: int, floats: Floats | None = None) -> None:
-        self.kind, self.width = kind, width
-        header = np.frombuffer(_shape_bytes(kind, width), np.int8).copy()
-        self.network = aligned_zeros(head_start(shape_of(header), ERAS + 1))
-        self.network[:SHAPE_SIZE] = header
+        self.kind = kind
+        self.width = width
+        self.network = _blank_network(kind, width, FLOAT_SIZE)
         self.shape = shape_of(self.network)
         self.floats: Floats = self.network[SHAPE_SIZE:].view(np.float32)
         if floats is not None:
             self.floats[:] = floats
+
+    def for_play(self) -> "PlayingNetwork":
+        """A copy with a 16-bit first layer, in which no inputs can make a sum overflow."""
+        first, later = np.split(self.floats, [(self.shape.rows + 1) * self.width])
+        rows = first.reshape(-1, self.width)
+        counts = np.append(_first_rows(self.kind), self.shape.rows)  # the bias is one more
+        highest = np.maximum.reduceat(rows, counts).sum(axis=0)
+        lowest = np.minimum.reduceat(rows, counts).sum(axis=0)
+        reach = np.maximum(np.maximum(highest, -lowest), np.abs(rows).max(axis=0))
+        steps = np.maximum(reach, 1e-3) / np.float32(LARGEST_SUM - len(counts))
+        network = _blank_network(self.kind, self.width, WEIGHT_SIZE)
+        second = head_start(shape_of(network), 1)
+        network[SHAPE_SIZE:second].view(np.int16)[:] = np.rint(rows / steps).ravel()
+        heads = network[second:].view(np.float32).reshape(ERAS, -1, SECOND_WIDTH)
+        heads[:] = later.reshape(heads.shape)
+        heads[:, : self.width] *= steps[:, None]
+        return PlayingNetwork(network)
 
     def zeros(self) -> Self:
         return type(self)(self.kind, self.width)
@@ -83,7 +117,17 @@ class ValueWeights:
         return type(self), (self.kind, self.width, self.floats)
 
 
-@cache
-def no_weights() -> ValueWeights:
-    """What compiled code gets in place of a network from agents that have none."""
-    return ValueWeights(InputKind.SUMMARY, BLOCK)
+@dataclass(frozen=True, eq=False)
+class PlayingNetwork:
+    """The buffer that the lookahead reads. It is aligned again when it is unpickled."""
+
+    buffer: Int8s
+
+    def __setstate__(self, state: dict[str, Int8s]) -> None:
+        aligned = aligned_zeros(len(state["buffer"]))
+        aligned[:] = state["buffer"]
+        vars(self)["buffer"] = aligned
+
+
+NO_NETWORK = PlayingNetwork(np.zeros(SHAPE_SIZE, np.int8))
+"""What compiled code gets from the agents that have none."""

@@ -1,6 +1,8 @@
 """The agents that look to the end of their turn: `greedy`, `heuristic` and the value networks."""
 
+import threading
 from collections.abc import Iterable, Mapping
+from functools import cache, lru_cache
 from hashlib import sha256
 from typing import Self
 
@@ -9,17 +11,28 @@ from numpy.typing import NDArray
 
 from agents.base import Agent, games_to_play
 from agents.decision import Decision, ValueKind
-from agents.networks.value.weights import ValueWeights, no_weights
+from agents.networks.value.weights import NO_NETWORK
 from agents.search.halving import Budget, make_budget
 from agents.search.lookahead import unit
-from agents.search.lookahead.leaves import LeafValue, LookaheadSettings
+from agents.search.lookahead.leaves import LeafValue, LookaheadSettings, SeatLeaves
 from agents.search.lookahead.unit import LOOKAHEAD, LOOKAHEADS_PER_CALL
-from anachrony_env import BatchEnv, Game
+from anachrony_env import BatchEnv, Game, GameConfig
 from anachrony_env.native.record import NONE, Floats, Int64s
 from anachrony_env.rules.names import MAX_SEATS
 
 BREADTH = 64
 _NO_VALUES = np.empty(0, np.float32)
+
+
+class _ThreadsLeaves(threading.local):
+    """What one move worked out speeds up the next, and never changes it."""
+
+    def __init__(self) -> None:
+        self.get = lru_cache(maxsize=8)(lambda network, components: SeatLeaves())
+
+
+_LEAVES = _ThreadsLeaves()
+_choose = cache(lambda: LOOKAHEAD.compiled(unit.choose))
 
 
 class LookaheadAgent(Agent):
@@ -38,13 +51,10 @@ class LookaheadAgent(Agent):
     def __init__(self, name: str, kind: LeafValue, seed: int | None = 0) -> None:
         super().__init__(seed)
         self.name = name
+        self.network = NO_NETWORK
         self.settings = LookaheadSettings()
         self.settings.kind = kind
         self.settings.breadth = BREADTH
-
-    @property
-    def weights(self) -> ValueWeights:
-        return no_weights()
 
     @property
     def checksum(self) -> str | None:
@@ -74,7 +84,7 @@ class LookaheadAgent(Agent):
             LOOKAHEAD.compiled(unit.decide_rows)(
                 *batch.loop_arguments(),
                 self.settings,
-                self.weights.network,
+                self.network.buffer,
                 rows[first : first + LOOKAHEADS_PER_CALL],
                 seeds,
                 actions,
@@ -89,8 +99,13 @@ class LookaheadAgent(Agent):
     def act(self, game: Game) -> int:
         self.require_move(game)
         self.check(game.config)
-        choose = LOOKAHEAD.compiled(unit.choose)
-        return choose(self.settings, self.weights.network, game.state, game.box, self.next_seed())
+        net = self.network.buffer
+        leaves = self.seat_leaves(game.config)
+        return _choose()(leaves, self.settings, net, game.state, game.box, self.next_seed())
+
+    def seat_leaves(self, config: GameConfig) -> SeatLeaves:
+        """The present thread's, for games with these component values."""
+        return _LEAVES.get(self.network, config.printed)
 
     def autoplay(self, players: Mapping[int, Self], most_moves: int) -> "LookaheadSeats":
         return LookaheadSeats(self, players, most_moves)
@@ -114,8 +129,9 @@ class LookaheadSeats:
         seats = self._seats[made:]
         actions = self._actions[made:]
         count = self._play_seats(
+            self._agent.seat_leaves(game.config),
             self._agent.settings,
-            self._agent.weights.network,
+            self._agent.network.buffer,
             game.state,
             game.box,
             redraw + made,

@@ -4,23 +4,24 @@ from enum import auto
 
 from agents.networks.value.inputs import write_leaf, write_root
 from agents.networks.value.layers import (
-    BLOCK,
     VP_UNIT,
     Activations,
-    FirstUnits,
     InputKind,
     LeafInputs,
-    RowList,
     SeatOutputs,
-    Swaps,
     forward,
-    list_changes,
-    list_rows,
     shape_of,
-    sum_rows,
-    swap_rows,
 )
 from agents.networks.value.rivals import Rivals, count_rivals, settled_in, settled_score
+from agents.networks.value.sums import (
+    KEY_BITS,
+    Sums,
+    Swaps,
+    list_swaps,
+    pass_on,
+    start_sums,
+    swap_rows,
+)
 from agents.search.lookahead.heuristic import (
     HeuristicWeights,
     WeightSet,
@@ -42,12 +43,14 @@ from anachrony_env.native.record import (
     scratch,
 )
 from anachrony_env.rules.box import Box
+from anachrony_env.rules.moves import MOVE_NAMES
 from anachrony_env.rules.names import MAX_SEATS, Index
 from anachrony_env.rules.scoring import total_score
 from anachrony_env.rules.seats import is_player
 from anachrony_env.rules.state import State
+from anachrony_env.rules.vocabulary import Do
 
-MEMO_BITS = 7
+MEMO_BITS = 8
 
 
 class LeafValue(Index):
@@ -61,6 +64,7 @@ class LookaheadSettings(Record):
 
     kind: int = one_of(LeafValue)
     breadth: int = number(1, 10_000)  # about how many lines it follows after each move
+    is_exhaustive: bool = flag()  # whether even a network follows the choices that look bad
     weights: Array[HeuristicWeights] = array(WeightSet, HeuristicWeights)
 
 
@@ -72,27 +76,27 @@ class Prediction(Record):
 
 
 class Memo(Record):
-    """The network's answer to one input. A quarter of the leaves look like an earlier one."""
+    """The network's answer to one input. Many leaves look like an earlier one."""
 
-    key: int = number(0, 2**63 - 1)
+    key: int = number(0, KEY_BITS)
     outputs: SeatOutputs
 
 
 class Leaves(Record):
     """What all the leaves of one decision share, and the room to work on one."""
 
-    root_sums: FirstUnits
+    sums: Sums
     activations: Activations
     memos: Array[Memo] = array(1 << MEMO_BITS, Memo)
     features: FeatureCache
-    root: LeafInputs
     leaf: LeafInputs  # the latest one
     swaps: Swaps
     settings: LookaheadSettings
     seat: int = number(0, MAX_SEATS - 1)
     rivals: Rivals
     settled: Array[float] = array(MAX_SEATS, real())
-    has_root: bool = flag()
+    gaps: Array[float] = array(len(MOVE_NAMES), real())  # see `best_value`
+    root_kind: int = one_of(Do)
 
 
 class SeatLeaves(Record):
@@ -108,13 +112,13 @@ def prepare_leaves(
     shape, is_network = shape_of(net), settings.kind == LeafValue.NETWORK
     copy(leaves.settings, settings)
     leaves.seat = seat = game.task.seat
+    leaves.root_kind = game.task.kind
     if not is_network or shape.kind == InputKind.SUMMARY:
         count_rivals(game, box, seat, leaves.rivals)
     if not is_network:
         return
     write_root(shape.kind, game, box, seat, leaves.features, leaves.leaf)
-    write_leaf(shape.kind, game, box, seat, leaves.rivals, leaves.features, leaves.leaf)
-    sum_root(leaves, net)
+    clear(leaves.gaps)
     for distance in range(1, game.seat_count):
         other = (seat + distance) % game.seat_count
         if is_player(game, other):
@@ -123,29 +127,17 @@ def prepare_leaves(
             leaves.settled[distance] = settled_score(game, box, other)
 
 
-def sum_root(leaves: Leaves, net: Int8s) -> None:
-    """Make the latest leaf the root."""
-    shape, sums = shape_of(net), leaves.root_sums
-    if leaves.has_root:
-        list_changes(shape, leaves.root, leaves.leaf, leaves.swaps)
-        swap_rows(net, leaves.swaps, sums, sums)
-    else:
-        rows = scratch(RowList)
-        list_rows(shape, leaves.leaf, rows)
-        for block in range(shape.width // BLOCK):
-            sum_rows(net, rows, block, sums)
-    copy(leaves.root, leaves.leaf)
-    clear(leaves.memos)
-    leaves.has_root = True
-
-
 def outputs_for_leaf(leaves: Leaves, net: Int8s, era: int) -> SeatOutputs:
-    key = list_changes(shape_of(net), leaves.root, leaves.leaf, leaves.swaps)
+    if leaves.sums.key == 0:
+        start_sums(net, leaves.leaf, leaves.sums)
+    key = list_swaps(shape_of(net), leaves.sums, leaves.leaf, leaves.swaps)
     memo = leaves.memos[key >> (63 - MEMO_BITS)]
     if memo.key != key:
-        swap_rows(net, leaves.swaps, leaves.root_sums, leaves.activations.sums)
+        swap_rows(net, leaves.swaps, leaves.sums)
+        copy(leaves.sums.inputs, leaves.leaf)
+        leaves.sums.key = memo.key = key
+        pass_on(net, leaves.sums, leaves.activations)
         forward(net, era, leaves.activations)
-        memo.key = key
         copy(memo.outputs, leaves.activations.outputs)
     return memo.outputs
 

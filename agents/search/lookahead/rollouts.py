@@ -20,7 +20,20 @@ from agents.search.lookahead.move_values import (
     value_in,
     value_of_move,
 )
-from anachrony_env.native.record import NONE, Int8s, Record, copy, flag, scratch
+from anachrony_env.backend.keys import position_key
+from anachrony_env.native.record import (
+    NONE,
+    Array,
+    Int8s,
+    Record,
+    array,
+    bytes_of,
+    copy,
+    flag,
+    number,
+    real,
+    scratch,
+)
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.engine import step
 from anachrony_env.rules.moves import ACT_OF, Act
@@ -29,8 +42,21 @@ from anachrony_env.rules.secrets import determinize
 from anachrony_env.rules.state import State
 from anachrony_env.rules.vocabulary import Do
 
+KNOWN_MOVES = 1024
 ROLLOUTS_PER_CALL = 64
 """A longer search takes several calls, since Python can act on Ctrl-C only between them."""
+
+
+class KnownMove(Record):
+    """What the lookahead chose in one position. Until luck parts them, rollouts go the same way."""
+
+    key: int = number(0, 2**63 - 1)
+    move: int = number(0, 9999)
+    value: float = real()
+
+
+class KnownMoves(Record):
+    of: Array[KnownMove] = array(KNOWN_MOVES, KnownMove)
 
 
 class SearchProgress(Record):
@@ -39,10 +65,12 @@ class SearchProgress(Record):
     started: bool = flag()
     halving: Halving
     priors: MoveValues
+    known: KnownMoves
 
 
 def roll_out(
     seat_leaves: SeatLeaves,
+    known: KnownMoves,
     settings: LookaheadSettings,
     net: Int8s,
     world: State,
@@ -55,22 +83,32 @@ def roll_out(
     seat = world.task.seat
     era = world.era
     choices = scratch(MoveValues)
+    space = bytes_of(scratch(State))
     value = WORST
     step(world, box, move)
     while world.phase != Phase.OVER and world.era == era and not world.players[seat].passed:
         seed = next_seed(seed, 0)
-        evaluate_moves(seat_leaves.of[world.task.seat], settings, net, world, box, seed, choices)
-        best = best_choice(choices, seed)
+        key = position_key(world, box, world.task.seat, space)
+        best = known.of[key % KNOWN_MOVES]
+        if best.key != key:
+            evaluate_moves(
+                seat_leaves.of[world.task.seat], settings, net, world, box, seed, choices
+            )
+            index = best_choice(choices, seed)
+            best.key = key
+            best.move = choices.moves[index]
+            best.value = choices.values[index]
         if world.task.seat == seat:
-            value = choices.values[best]
+            value = best.value
             turns -= world.task.kind == Do.TURN
-            if turns == 0 or ACT_OF[choices.moves[best]] == Act.PASS:
+            if turns == 0 or ACT_OF[best.move] == Act.PASS:
                 break
-        step(world, box, choices.moves[best])
+        step(world, box, best.move)
     return value
 
 
 def start_search(
+    leaves: Leaves,
     settings: LookaheadSettings,
     budget: Budget,
     net: Int8s,
@@ -80,7 +118,6 @@ def start_search(
     progress: SearchProgress,
 ) -> None:
     root = scratch(State)
-    leaves = scratch(Leaves)
     halving = progress.halving
     copy(root, game)
     prepare_root(root, box, seed)
@@ -93,12 +130,14 @@ def start_search(
         move = root.legal[index]
         if has_cheaper_hex(root, box, move):
             halving.ranked.moves[halving.moves] = move
-            halving.ranked.values[halving.moves] = value_of_move(leaves, net, root, box, move, seed)
+            value = value_of_move(leaves, net, root, box, move, seed, halving.leader_value)
+            halving.ranked.values[halving.moves] = value
             halving.moves += 1
     progress.started = True
 
 
 def search(
+    seat_leaves: SeatLeaves,
     settings: LookaheadSettings,
     budget: Budget,
     net: Int8s,
@@ -109,11 +148,12 @@ def search(
 ) -> int:
     """Search on for a short while. Return the best move, or NONE if that needs another call."""
     if not progress.started:
-        start_search(settings, budget, net, game, box, seed, progress)
+        start_search(
+            seat_leaves.of[game.task.seat], settings, budget, net, game, box, seed, progress
+        )
     halving = progress.halving
     ranked = halving.ranked
     world = scratch(State)
-    seat_leaves = scratch(SeatLeaves)
     quick = scratch(LookaheadSettings)
     copy(quick, settings)
     quick.breadth = budget.breadth
@@ -127,7 +167,9 @@ def search(
             copy(world, game)
             world.manual_chance = False
             determinize(world, box, game.task.seat, world_seed)
-            value = roll_out(seat_leaves, quick, net, world, box, move, budget.turns, world_seed)
+            value = roll_out(
+                seat_leaves, progress.known, quick, net, world, box, move, budget.turns, world_seed
+            )
             if value == WORST:
                 value = value_in(progress.priors, move)
             add_rollout(budget, halving, place, value)

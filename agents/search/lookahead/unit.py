@@ -6,6 +6,7 @@ from agents.search.lookahead.leaves import (
     Leaves,
     LookaheadSettings,
     Prediction,
+    SeatLeaves,
     predict,
     prepare_leaves,
 )
@@ -29,9 +30,16 @@ LOOKAHEADS_PER_CALL = 256
 """A larger batch takes several calls, since Python can act on Ctrl-C only between them."""
 
 
-def choose(settings: LookaheadSettings, net: Int8s, game: State, box: Box, seed: int) -> int:
+def choose(
+    seat_leaves: SeatLeaves,
+    settings: LookaheadSettings,
+    net: Int8s,
+    game: State,
+    box: Box,
+    seed: int,
+) -> int:
     choices = scratch(MoveValues)
-    evaluate_moves(scratch(Leaves), settings, net, game, box, seed, choices)
+    evaluate_moves(seat_leaves.of[game.task.seat], settings, net, game, box, seed, choices)
     return choices.moves[best_choice(choices, seed)]
 
 
@@ -89,6 +97,7 @@ def predict_rows(
 
 
 def play_seats(
+    seat_leaves: SeatLeaves,
     settings: LookaheadSettings,
     net: Int8s,
     game: State,
@@ -111,7 +120,7 @@ def play_seats(
         copy(seen, game)
         determinize(seen, box, seat, redraw + count)
         seats[count] = seat
-        actions[count] = choose(settings, net, seen, box, seeds[next_seeds[seat]])
+        actions[count] = choose(seat_leaves, settings, net, seen, box, seeds[next_seeds[seat]])
         next_seeds[seat] += 1
         engine.step(game, box, actions[count])
     return len(actions)

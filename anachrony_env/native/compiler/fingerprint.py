@@ -22,7 +22,6 @@ from anachrony_env.native.compiler.subset import (
     annotations_of,
     is_enumeration,
     is_fast_math,
-    is_in_order,
     is_record,
     is_unrolled,
 )
@@ -121,5 +120,5 @@ class _Dependencies:
         place = function.__name__, Path(code.co_filename).name, code.co_firstlineno
         body = code.co_code.hex(), code.co_linetable.hex(), code.co_names, code.co_varnames
         values = [self.token(value, code.co_names) for value in used]
-        modes = is_fast_math(function), is_in_order(function), is_unrolled(function)
+        modes = is_fast_math(function), is_unrolled(function)
         return repr((place, body, modes, values))

@@ -3,6 +3,7 @@
 import ctypes
 import inspect
 import operator
+import os
 import pkgutil
 from collections.abc import Callable, Iterable, Mapping
 from enum import IntEnum
@@ -42,13 +43,16 @@ class _MethodDefinition(ctypes.Structure):
 
 @cache
 def host() -> tuple[str, str, str]:
-    """The platform, the processor and its features."""
-    try:
-        # LLVM uses SSE4a for some shuffles of bytes, and AMD's processors run it slowly.
-        features = llvm.get_host_cpu_features().flatten().replace("+sse4a", "-sse4a")
-    except RuntimeError:
-        features = ""
-    return llvm.get_process_triple(), llvm.get_host_cpu_name(), features
+    """The platform, the processor and its features. As in Numba, two variables can name them."""
+    name = os.environ.get("NUMBA_CPU_NAME")
+    features = os.environ.get("NUMBA_CPU_FEATURES", "" if name == "generic" else None)
+    if features is None:
+        try:
+            # LLVM uses SSE4a for some shuffles of bytes, and AMD's processors run it slowly.
+            features = llvm.get_host_cpu_features().flatten().replace("+sse4a", "-sse4a")
+        except RuntimeError:
+            features = ""
+    return llvm.get_process_triple(), name or llvm.get_host_cpu_name(), features
 
 
 def target_machine() -> Any:

@@ -13,7 +13,7 @@ from numba.core.registry import cpu_target
 from anachrony_env.native.compiler.arithmetic import intrinsic
 from anachrony_env.native.compiler.calls import signature_of
 from anachrony_env.native.compiler.frontend import real_type, translate
-from anachrony_env.native.compiler.subset import is_fast_math, is_in_order, is_unrolled
+from anachrony_env.native.compiler.subset import is_fast_math, is_unrolled
 from anachrony_env.native.compiler.types import NOTHING, Operation, type_of_constant
 
 STATUS = callconv.errcode_t
@@ -142,8 +142,7 @@ class _Lowering(lowering.Lower):  # type: ignore[misc]
     def __init__(self, program: Any, function: Any, description: Any, code: Any) -> None:
         self.program, self.source = program, function
         self.fast_math = is_fast_math(function)
-        reordering = () if is_in_order(function) else ("reassoc",)
-        self.float_flags = (*reordering, "contract", "nsz", "arcp") if self.fast_math else ()
+        self.float_flags = ("reassoc", "contract", "nsz", "arcp") if self.fast_math else ()
         super().__init__(program.context, program, description, code)
 
     def lower_block(self, block: Any) -> None:

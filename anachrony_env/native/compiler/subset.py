@@ -22,10 +22,6 @@ class CompileError(Exception):
         super().__init__(f"cannot compile {function.__qualname__} ({place}): {problem}")
 
 
-def is_in_order(function: Any) -> bool:
-    return "in_order" in vars(function)
-
-
 def is_fast_math(function: Any) -> bool:
     return "fast_math" in vars(function)
 

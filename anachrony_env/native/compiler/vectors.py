@@ -214,6 +214,11 @@ def _next(context: Any, build: Any, signature: Any, values: Any, result: Any) ->
         build.store(build.and_(bits, build.sub(bits, WORD(1))), values[0])
 
 
+def _lowest_place(kind: Any) -> Operation:
+    check_conversion(kind, INT, "the bits")
+    return Operation(INT, [INT], lambda lower, bits: lower.builder.cttz(bits, _FLAG(0)))
+
+
 def _rolled(kind: Any, distance: Any) -> Operation:
     length = _as_lanes(kind).length
     check_conversion(distance, INT, "the steps")
@@ -279,6 +284,7 @@ OVERLOADS: dict[Any, Overload] = {
     vectors.sum_of: _sum_of,
     vectors.bits_of: _bits_of,
     vectors.places_of: _places_of,
+    vectors.lowest_place: _lowest_place,
     vectors.rolled: _rolled,
     np.maximum: lambda a, b: _lanewise(False, False, partial(_extreme, "smax"), a, b),
     np.minimum: lambda a, b: _lanewise(False, False, partial(_extreme, "smin"), a, b),
