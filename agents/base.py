@@ -92,6 +92,10 @@ class Agent:
     """Whether it gains from being asked for many games' moves at once."""
     has_memory = True
     """Whether one move can affect the next, so that no copy of it may have two seats of a game."""
+    is_remote = False
+    """Whether a service makes its moves, so that they cost money and need not repeat."""
+    releases_gil = False
+    """Whether other threads can run while it chooses a move."""
     fallbacks: int | None = None
     """How many of this copy's moves were not its own choice. None if that cannot happen."""
     is_trusted = True

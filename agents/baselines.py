@@ -42,6 +42,7 @@ class RandomAgent(Agent):
     has_action_values = False
     prefers_batches = False
     has_memory = False
+    releases_gil = True
     is_trusted = True
 
     def decide(self, batch: BatchEnv) -> Decision:

@@ -96,6 +96,7 @@ class BotAgent(Agent):
 
     def _look_at(self, bot: Any) -> None:
         self._way = way_of(bot)
+        self.is_remote = self.releases_gil = any(each.is_remote for each in _agents_in(bot))
         self._has_act = self._way is None or "act" in _users_names(bot)
         self._has_own_copies = "with_seed" in _users_names(bot) and _has_method(bot, "with_seed")
         self.observation = None if self._way == "act" else observation_of(bot)
@@ -212,11 +213,7 @@ class BotAgent(Agent):
 
     @property
     def fallbacks(self) -> int | None:  # type: ignore[override]
-        """Those of the bot if it is an agent, or else of the text agents that it holds."""
-        if isinstance(self.bot, Agent) and self.bot.fallbacks is not None:
-            return self.bot.fallbacks
-        held = getattr(self.bot, "__dict__", {}).values()
-        counts = [each.fallbacks for each in held if isinstance(each, TextAgent)]
+        counts = [each.fallbacks for each in _agents_in(self.bot) if each.fallbacks is not None]
         return sum(counts) if counts else None
 
     @property
@@ -232,6 +229,13 @@ class BotAgent(Agent):
     def prepare(self) -> None:
         if isinstance(self.bot, Agent):
             self.bot.prepare()
+
+
+def _agents_in(bot: object) -> list[Agent]:
+    """The bot if it is an agent, and the agents that it holds, such as a `TextAgent`."""
+    return [
+        each for each in (bot, *getattr(bot, "__dict__", {}).values()) if isinstance(each, Agent)
+    ]
 
 
 def _values_of(bot: Any, game: Game) -> dict[int, float]:

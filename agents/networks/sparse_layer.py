@@ -63,7 +63,7 @@ class SparseLayer:
             SPARSE_LAYER.compiled(add_rows)(
                 table.view(np.int8), starts, rows, part, sums.view(np.int8)
             )
-        return sums[:, : len(self._bias)] + self._bias
+        return np.asarray(sums[:, : len(self._bias)] + self._bias)
 
 
 def list_rows(counts: Int8s, places: Int32s, starts: Int32s, rows: Int32s) -> None:

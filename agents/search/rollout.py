@@ -74,6 +74,7 @@ class RolloutSearch(Search):
             self.budget = self.player.rollout_budget()
             self.value_kind = self.player.value_kind
             self.prefers_batches = False
+            self.releases_gil = True
         else:
             self.budget = copy(POLICY_BUDGET)
             self._rewards = {solo: self._reward_in(solo, reward) for solo in (False, True)}

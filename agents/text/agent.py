@@ -36,6 +36,8 @@ class TextAgent(Agent):
     fallbacks: int
     observation = None
     prefers_batches = False
+    is_remote = True
+    releases_gil = True
     is_trusted = True
 
     def __init__(

@@ -45,6 +45,7 @@ class LookaheadAgent(Agent):
     value_kind = ValueKind.VP
     prefers_batches = False
     has_memory = False
+    releases_gil = True
     has_action_values = True
     is_trusted = True
 
