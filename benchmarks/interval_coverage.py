@@ -12,9 +12,10 @@ import numpy as np
 from numpy.random import Generator
 
 import agents
-from agents.measuring import Estimate, GameResult, estimates
-from agents.measuring.measures import MARGIN, entries_of
-from agents.measuring.ratings import rate_anchored
+from agents.measuring import Estimate, GameResult
+from agents.measuring.statistics import estimates
+from agents.measuring.statistics.ratings import rate_anchored
+from agents.measuring.statistics.samples import MARGIN, entries_of
 from anachrony_env import GameConfig
 
 RUNS = 1000
@@ -101,7 +102,7 @@ def _values_by_seed(games: Sequence[GameResult], agent: str, count: str = "") ->
     deals: dict[int, list[float]] = {}
     for entry in entries_of(games):
         if entry.seat.agent == agent:
-            value = entry.seat.counts[count] if count else MARGIN[1](entry)
+            value = entry.seat.counts[count] if count else MARGIN.value(*entry)
             deals.setdefault(entry.game.seed, []).append(value or 0)
     return list(deals.values())
 

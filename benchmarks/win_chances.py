@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 
 import agents
 import anachrony_env as an
-from agents.measuring.estimates import Estimate, rate
+from agents.measuring.statistics.estimates import Estimate, rate
 
 BINS = 10
 POSITIONS_A_GAME = 3
