@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from rich.console import Console
 
+from agents.measuring.reports.summaries import WIN_RATE
+from agents.measuring.reports.tables import ResultTable, TableColumn
 from agents.user.edits import unchanging_code
 from anachrony_env import AnachronyError
 from anachrony_env.arguments import checked_seed, whole_number
@@ -16,6 +18,7 @@ from anachrony_env.io.writing import write_atomically
 from training import folder as files
 from training.config import CONFIG, RunConfig
 from training.curves import curves_by_seed
+from training.evaluation import MEAN_SCORE
 from training.metrics import read_metrics
 from training.resuming import resumed
 from training.runner import TrainingResult, train
@@ -47,6 +50,14 @@ class SeedResults:
     @property
     def score(self) -> Spread:
         return Spread.of([run.score for run in self.runs.values()])
+
+    def __str__(self) -> str:
+        rows = [(f"Seed {seed}", run.win_rate, run.score) for seed, run in self.runs.items()]
+        names = ("Mean", "Standard deviation", "Lowest", "Highest")
+        rows += zip(names, self.win_rate, self.score, strict=True)
+        columns = TableColumn("run", "Run"), WIN_RATE, MEAN_SCORE
+        table = ResultTable("seeds", "All seeds", columns, rows)
+        return "\n\n".join(map(str, [*self.runs.values(), table]))
 
 
 def train_seeds(

@@ -1,17 +1,11 @@
 """`anachrony train`."""
 
-from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from anachrony_app.packages import require_ours
-
-if TYPE_CHECKING:
-    from training.evaluation import PathResult
-    from training.runner import TrainingResult
-    from training.seeds import SeedResults
 
 
 def train(
@@ -51,58 +45,6 @@ def train(
     changes |= {k: v for k, v in (options | {"threads": threads}).items() if v is not None}
     run = changed_config(config, changes)
     if seeds is None:
-        _print_run(training.train(run, out, resume, ray))
+        typer.echo(training.train(run, out, resume, ray))
     else:
-        _print_seeds(training.train_seeds(run, seeds, out, resume, ray))
-
-
-def _print_run(result: "TrainingResult") -> None:
-    from training.evaluation import all_paths, matches
-
-    for rows in matches([*result.paths, *result.further]):
-        game, opponent, par = rows[0].game, rows[0].opponent, rows[0].par
-        typer.echo(f"{game}, against {opponent}" + (f"; par is {par:.0%}" if par else ""))
-        rows += [all_paths(rows)] if len(rows) > 1 else []
-        figures = ("Games", "Win rate", "95% interval", "Mean score", "Best opponent")
-        _print_table(("Path",), figures, map(_cells, rows))
-        for caveat in rows[0].caveats:
-            typer.echo(f"Caveat: {caveat}.")
-    typer.echo(
-        f"{result.steps:,} steps in {result.seconds:,.0f} s "
-        f"({result.steps / result.seconds:,.0f} a second). The weights are in {result.folder}."
-    )
-
-
-def _cells(row: "PathResult") -> tuple[str, ...]:
-    return (
-        row.path.title(),
-        f"{row.games:,}",
-        f"{row.win_rate:.1%}",
-        " to ".join(f"{bound:.1%}" for bound in row.interval),
-        f"{row.score:.1f}",
-        f"{row.opponent_score:.1f}",
-    )
-
-
-def _print_seeds(results: "SeedResults") -> None:
-    for run in results.runs.values():
-        _print_run(run)
-    rows = [(f"Seed {seed}", run.win_rate, run.score) for seed, run in results.runs.items()]
-    names = ("Mean", "Standard deviation", "Lowest", "Highest")
-    rows += zip(names, results.win_rate, results.score, strict=True)
-    cells = [(name, f"{wins:.1%}", f"{score:.1f}") for name, wins, score in rows]
-    _print_table(("Run",), ("Win rate", "Mean score"), cells)
-
-
-def _print_table(
-    labels: Sequence[str], figures: Sequence[str], rows: Iterable[Sequence[str]]
-) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Column, Table
-
-    columns = (Column(title, justify="right") for title in figures)
-    table = Table(*labels, *columns, box=box.SIMPLE_HEAD, pad_edge=False)
-    for row in rows:
-        table.add_row(*row)
-    Console(markup=False).print(table)
+        typer.echo(training.train_seeds(run, seeds, out, resume, ray))

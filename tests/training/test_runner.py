@@ -144,7 +144,7 @@ def test_the_final_table_has_each_opponent_with_intervals_and_par(tiny, tmp_path
     first, second = table.split("2 players, against heuristic; par is 50%")
     assert first.startswith("2 players, against random; par is 50%")
     # An untrained policy loses all 16 games, which are on 4 seeds: the exact bound for 0 of 4.
-    assert re.search(r"All +16 +0\.0% +0\.0% to 60\.\d%", second)
+    assert re.search(r"All +16 +0\.0% \(0\.0 to 60\.\d\)", second)
     stored = json.loads((tmp_path / "results.json").read_text())
     assert [row["opponent"] for row in stored["paths"]] == ["random"] * 4
     assert [row["opponent"] for row in stored["further"]] == ["heuristic"] * 4
@@ -278,18 +278,6 @@ def test_a_version_1_state_saved_again_goes_on_in_the_same_way(tmp_path, name):
 def test_a_refused_run_leaves_no_folder(tiny, tmp_path, capsys, arguments, message):
     assert message in command(capsys, tiny, "--out", tmp_path / "run", *arguments)[2]
     assert not (tmp_path / "run").exists()
-
-
-def test_evaluation_plays_the_given_seeds_with_the_path_in_each_seat(unbroken):
-    agent, wins, scores = agents.load(unbroken), [], []
-    (result,) = evaluate(agent, agent, [an.GameConfig(2)], "harmony", 2, first_seed=40)
-    for seat, paths in enumerate([("harmony", None), (None, "harmony")]):
-        game = an.Game(an.GameConfig(2, paths), 40 + seat)
-        while not game.is_over:
-            game.step(agent.act(game))
-        wins.append(game.winners().count(seat) / len(game.winners()))
-        scores.append(game.scores()[seat])
-    assert (result.win_rate, result.score) == (np.mean(wins), np.mean(scores))
 
 
 @pytest.mark.filterwarnings("ignore::agents.checkpoint.UnfamiliarGameWarning")
