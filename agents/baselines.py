@@ -41,6 +41,7 @@ class RandomAgent(Agent):
     name = "random"
     has_action_values = False
     prefers_batches = False
+    releases_gil = True  # it never holds it for long
     has_memory = False
     releases_gil = True
     is_trusted = True

@@ -59,9 +59,9 @@ def require_same_agents(
     frozen = dataset.manifest.built_in
     if all(name in frozen and frozen[name] == agent.built_in for name, agent in agents.items()):
         return  # Their strength is kept from release to release, though not their exact moves.
-    if any(agent.fallbacks is not None for agent in agents.values()):
-        if recorded is None:
-            _refuse(dataset, "it is from before exports left out a text agent's random moves")
+    if recorded is None and any(agent.fallbacks is not None for agent in agents.values()):
+        _refuse(dataset, "it is from before exports left out a text agent's random moves")
+    if any(agent.is_remote for agent in agents.values()):
         return  # A model's replies cost money, and need not repeat.
     # No checksum covers everything, such as a file of weights that a user's bot reads.
     scheduled = list(islice(schedule, games_played_alone(dataset.manifest)))

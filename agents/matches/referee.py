@@ -89,14 +89,14 @@ class Referee:
     def group_size(self, names: frozenset[str]) -> int:
         alone = [self.agents[name] for name in names - self._batched]
         # A language model's games are dear, and a run that stops loses its unfinished groups.
-        if len(alone) == len(names) or any(agent.fallbacks is not None for agent in alone):
+        if len(alone) == len(names) or any(agent.is_remote for agent in alone):
             return 1
         has_copies = any(agent.has_memory for agent in alone)
         return min(self.batch_size, MAX_COPIES) if has_copies else self.batch_size
 
     def threads(self, wanted: int | None) -> int:
         """Bots in Python take turns with the interpreter, which would use up their time limit."""
-        holds_gil = any(a.built_in is None and a.fallbacks is None for a in self.agents.values())
+        holds_gil = not all(agent.releases_gil for agent in self.agents.values())
         return 1 if wanted is None and self.time_limit and holds_gil else thread_count(wanted)
 
     def play(self, group: Group) -> Iterator[PlayedGame]:

@@ -146,6 +146,7 @@ class FallsBack(agents.Agent):
     """Says that its first `times` moves were not its own."""
 
     name = "model"
+    is_remote = True
 
     def __init__(self, times=0):
         super().__init__()
