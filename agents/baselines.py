@@ -43,7 +43,6 @@ class RandomAgent(Agent):
     prefers_batches = False
     releases_gil = True  # it never holds it for long
     has_memory = False
-    releases_gil = True
     is_trusted = True
 
     def decide(self, batch: BatchEnv) -> Decision:

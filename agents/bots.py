@@ -102,9 +102,6 @@ class BotAgent(Agent):
         self.observation = None if self._way == "act" else observation_of(bot)
         if isinstance(bot, Agent):
             self.value_kind = bot.value_kind
-        parts = bot, *getattr(bot, "__dict__", {}).values()
-        self.is_remote = any(part.is_remote for part in parts if isinstance(part, Agent))
-        self.releases_gil = self.is_remote
         if self._way is None:
             self.observation = bot.observation
             self.prefers_batches = bot.prefers_batches

@@ -38,7 +38,7 @@ class SelfPlayGame(NamedTuple):
     packed: Any
 
 
-class Player(Protocol):
+class JobPlayer(Protocol):
     """Plays every seat of a job's games that the opponent does not have."""
 
     @property
@@ -52,7 +52,7 @@ class SelfPlayJob:
     game: GameConfig
     options: SelfPlayOptions
     seeds: list[int]
-    player: Player
+    player: JobPlayer
     opponent: Agent | None
 
     def play(self) -> list[SelfPlayGame]:

@@ -17,7 +17,7 @@ from anachrony_env.native.record import NONE
 from training.collecting.opponents import load_opponent
 from training.games import game_labels
 from training.learner import Setup, Snapshot
-from training.td.jobs import TD, Player, SelfPlayGame, SelfPlayJob, play_all
+from training.td.jobs import TD, JobPlayer, SelfPlayGame, SelfPlayJob, play_all
 from training.td.selfplay import SelfPlayOptions, SelfPlayTotals
 from training.td.settings import TDSettings
 
@@ -44,7 +44,7 @@ class Rounds:
     def scheduled(self, first: float, last: float) -> float:
         return first + (last - first) * min(self.steps / self.setup.steps, 1.0)
 
-    def play(self, player: Player) -> tuple[dict[str, float], list[SelfPlayGame]]:
+    def play(self, player: JobPlayer) -> tuple[dict[str, float], list[SelfPlayGame]]:
         """One round: the numbers to log, and the games."""
         jobs = [self._jobs(table, player) for table in range(len(self.setup.games))]
         started = (
@@ -68,7 +68,7 @@ class Rounds:
                 numbers[f"win_rate/{label}"] = sum(each.wins for each in totals[label]) / seats
         return numbers
 
-    def _jobs(self, table: int, player: Player) -> list[SelfPlayJob]:
+    def _jobs(self, table: int, player: JobPlayer) -> list[SelfPlayJob]:
         settings = self.settings
         game = self.setup.games[table]
         options = SelfPlayOptions()

@@ -44,7 +44,6 @@ class LookaheadAgent(Agent):
     observation = None
     value_kind = ValueKind.VP
     prefers_batches = False
-    releases_gil = True
     has_memory = False
     releases_gil = True
     has_action_values = True
