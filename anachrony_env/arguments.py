@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from anachrony_env.errors import AnachronyError, ConfigError, unknown
 from anachrony_env.native.record import Int64s, labels
-from anachrony_env.native.threads import CORES
+from anachrony_env.native.threads import usable_cores
 from anachrony_env.rules.rewards import Reward
 
 MAX_SEED = 2**63 - 1
@@ -74,7 +74,9 @@ def checked_mask(only: ArrayLike, games: int, name: str = "only") -> NDArray[np.
 
 def thread_count(threads: Any) -> int:
     """The number itself, or for None one for each core that this process may use, up to 8."""
-    return min(CORES, 8) if threads is None else whole_number("threads", threads, 1, MAX_THREADS)
+    if threads is None:
+        return min(usable_cores(), 8)
+    return whole_number("threads", threads, 1, MAX_THREADS)
 
 
 def row_indices(indices: ArrayLike, games: int) -> Int64s:

@@ -28,7 +28,7 @@ from anachrony_env.native.record import (
     number,
     scratch,
 )
-from anachrony_env.native.threads import CORES, spread
+from anachrony_env.native.threads import spread, usable_cores
 from anachrony_env.native.unit import Unit
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.engine import step
@@ -256,7 +256,7 @@ def afterstates(
     waiting, used, count = np.ones(games, np.int8), np.zeros(1, np.int64), 0
     leaves, parents, actions = np.empty((0, STATE_SIZE), np.int8), *np.empty((2, 0), np.int64)
     # Each thread may begin one more game just below the limit.
-    spare = min(threads, CORES, games) * int(legal_counts.max(initial=0)) * breadth
+    spare = min(threads, usable_cores(), games) * int(legal_counts.max(initial=0)) * breadth
     while left := int(np.count_nonzero(waiting)):
         # Their number is not known beforehand. Room that is never written takes no memory.
         limit = count + left * USUAL_AFTERSTATES

@@ -12,6 +12,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from enum import IntEnum, auto
+from functools import cache
 from typing import Any
 
 from anachrony_env.native.atomics import (
@@ -24,10 +25,7 @@ from anachrony_env.native.atomics import (
 from anachrony_env.native.record import Array, Record, array
 from anachrony_env.native.unit import Unit
 
-_AFFINITY = getattr(os, "sched_getaffinity", None)
 MOST_THREADS = 256
-CORES = min(len(_AFFINITY(0)) if _AFFINITY else os.cpu_count() or 1, MOST_THREADS)
-"""More threads than this would only take turns."""
 IDLE_YIELDS = 200
 """How often an idle thread offers its core to others before it sleeps: about 0.25 ms."""
 WAITING_CHECKS = 100_000
@@ -207,6 +205,14 @@ class _LoopThreads:
 _unused: list[_LoopThreads] = []
 
 
+@cache
+def usable_cores() -> int:
+    """By the process's affinity and its container's quota. More threads would only take turns."""
+    import loky  # a program on one thread need not wait for it
+
+    return min(int(loky.cpu_count()), MOST_THREADS)
+
+
 def spread(
     loop: Callable[..., Any], rows: int, threads: int, *arguments: Any, least_piece: int = 1
 ) -> int:
@@ -216,7 +222,8 @@ def spread(
     ranges of `least_piece` rows or more, in any order, so a row must not touch what another writes.
     The result is the sum of its results, or 0 if it has none.
     """
-    threads = min(threads, CORES, rows // least_piece)
+    if threads > 1:
+        threads = min(threads, usable_cores(), rows // least_piece)
     if threads < 2:
         return loop(*arguments, 0, rows) or 0
     try:

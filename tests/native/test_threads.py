@@ -50,7 +50,7 @@ UNIT = Unit("test-threads", [add_rows, meet, fail_twice, use_atomics])
 
 @pytest.fixture(autouse=True)
 def more_threads_than_cores(monkeypatch):
-    monkeypatch.setattr(threads, "CORES", 8)
+    monkeypatch.setattr(threads, "usable_cores", lambda: 8)
     yield
     stop_threads()
 
@@ -120,6 +120,44 @@ def test_idle_threads_fall_asleep_and_stopped_ones_end():
             time.sleep(0.01)
     stop_threads()
     assert not ours()
+
+
+IN_A_CONTAINER = """
+import builtins, os, sys, threading
+import anachrony_env as an
+from anachrony_env.arguments import thread_count
+assert "loky" not in sys.modules
+
+def moved(function):
+    def call(path, *rest, **keywords):
+        if str(path).startswith("/sys/fs/cgroup/"):
+            path = path.replace("/sys/fs/cgroup", sys.argv[1])
+        return function(path, *rest, **keywords)
+    return call
+
+builtins.open, os.path.exists = moved(open), moved(os.path.exists)
+os.cpu_count, os.sched_getaffinity = lambda: 64, lambda _: set(range(6))
+batch = an.BatchEnv(num_games=1024, threads=8)
+batch.step(batch.random_actions())
+print(thread_count(None), 1 + sum(each.name == "anachrony" for each in threading.enumerate()))
+"""
+
+
+@needs_linux
+@pytest.mark.parametrize(
+    ("files", "cores"),
+    [
+        ({"cpu.max": "250000 100000"}, 3),
+        ({"cpu.max": "max 100000"}, 6),
+        ({"cpu/cpu.cfs_quota_us": "50000", "cpu/cpu.cfs_period_us": "100000"}, 1),
+    ],
+)
+def test_threads_keep_to_a_containers_quota(files, cores, tmp_path):
+    (tmp_path / "cpu").mkdir()
+    for name, text in files.items():
+        (tmp_path / name).write_text(text + "\n")
+    said = subprocess.check_output([sys.executable, "-c", IN_A_CONTAINER, tmp_path], text=True)
+    assert said == f"{cores} {cores}\n"
 
 
 BUSY = """
