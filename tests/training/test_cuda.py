@@ -11,6 +11,7 @@ import anachrony_env as an
 import training
 from agents.user.code import NamedCode
 from agents.user.torch_modules import ModuleEvaluator, build_module
+from tests.training import test_own_modules as own
 from training import distillation, ppo
 from training.learner import Setup
 
@@ -48,6 +49,16 @@ def test_a_round_of_ppo_resumes_alike_on_both_devices(keys, mine):
             before = source.checkpoint()
             assert gpu.advance()["ppo/entropy"] == pytest.approx(cpu.advance()["ppo/entropy"], 1e-3)
             assert_same_step(before, cpu.checkpoint(), gpu.checkpoint())
+
+
+@pytest.mark.parametrize("name", ["Recurrent", "Normalised", "Projected", "Narrow"])
+def test_layers_with_modes_learn_on_the_gpu(name, tmp_path):
+    file = tmp_path / "gpu_networks.py"
+    file.write_text(own.NETWORKS)
+    with own.learner(file, name, device="cuda") as learner:
+        before = learner.checkpoint().weights["policy.bias"]
+        assert learner.advance()["ppo/clip_fraction"] == 0
+        assert (learner.checkpoint().weights["policy.bias"] != before).any()
 
 
 def test_a_student_learns_alike_on_both_devices():
