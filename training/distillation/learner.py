@@ -1,6 +1,7 @@
 """The rounds of distillation. The student learns on one thread while the others play."""
 
 import math
+from contextlib import ExitStack
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +17,7 @@ from training.distillation.settings import DistillationSettings
 from training.distillation.student import Student
 from training.distillation.teacher import AgentTeacher
 from training.learner import Setup, Snapshot
+from training.policy.threads import use_one_torch_thread
 from training.td.jobs import NetworkPlayer, SelfPlayGame
 from training.td.learner import TDLearner
 from training.td.rounds import Rounds
@@ -27,6 +29,13 @@ class Distillation:
     def __init__(self, settings: DistillationSettings, setup: Setup) -> None:
         self.settings = settings
         self.setup = setup
+        with ExitStack() as held:
+            use_one_torch_thread(held)
+            self._prepare(settings, setup)
+            held.callback(self.games.close)
+            self._held = held.pop_all()
+
+    def _prepare(self, settings: DistillationSettings, setup: Setup) -> None:
         self.student = Student(settings, setup.games, setup.seed)
         if setup.start is not None:
             _check_start(setup.start)
@@ -82,7 +91,7 @@ class Distillation:
         self.student.restore(snapshot["student"])
 
     def close(self) -> None:
-        self.games.close()
+        self._held.close()
 
 
 def _check_start(start: Checkpoint) -> None:

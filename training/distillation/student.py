@@ -28,8 +28,6 @@ class Student:
     def __init__(
         self, settings: DistillationSettings, games: Sequence[GameConfig], seed: int
     ) -> None:
-        # The network is too small for torch's own threads.
-        torch.set_num_threads(1)
         self.settings = settings
         packing = packing_for(tuple(games), "features")
         self.network = BuiltInNetwork(packing, settings.hidden, OTHER_OUTCOMES.stop, seed)

@@ -4,10 +4,10 @@ import math
 import time
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
-import torch
 
 from agents.checkpoint import Checkpoint
 from agents.cluster import connect
@@ -19,6 +19,7 @@ from training.collecting.opponents import load_opponent
 from training.collecting.trajectories import Decisions
 from training.learner import Setup, Snapshot
 from training.policy.optimiser import Optimiser
+from training.policy.threads import use_one_torch_thread
 from training.ppo.progress import GamesInProgress
 from training.ppo.rollout import (
     FIRST_SCRIPTED,
@@ -37,11 +38,16 @@ class PPO:
     """A step is one decision by the learner; its opponents' decisions are not counted."""
 
     def __init__(self, settings: PPOSettings, setup: Setup) -> None:
-        # The network is too small for torch's own threads; whole batches go to threads instead.
-        torch.set_num_threads(1)
-        self.threads = ThreadPoolExecutor(setup.threads, thread_name_prefix="ppo")
         self.settings = settings
         self.setup = setup
+        with ExitStack() as held:
+            use_one_torch_thread(held)
+            self.threads = ThreadPoolExecutor(setup.threads, thread_name_prefix="ppo")
+            held.callback(self.threads.shutdown, cancel_futures=True)
+            self._prepare(settings, setup, held)
+            self._held = held.pop_all()
+
+    def _prepare(self, settings: PPOSettings, setup: Setup, held: ExitStack) -> None:
         positions = _start_positions(settings)
         self.games = (*setup.games, *dict.fromkeys(game.config for game in positions))
         self.network = new_network(self.games, settings, setup.seed)
@@ -60,12 +66,12 @@ class PPO:
         # Positions or a reward function that cannot be used are refused before the run starts.
         trial = self.worker.new_batch(self.batches[-1]._replace(num_games=2))
         self.worker.targets.earned(trial, np.arange(2), trial.seats)
-        self.cluster = self.actors = None
+        self.actors = None
         if setup.ray is not None:
-            self.cluster = connect(setup.ray)
+            cluster = held.enter_context(connect(setup.ray))
             on_cpu = settings.model_copy(update={"device": "cpu"})
             remote = RolloutWorker(self.games, on_cpu, setup.path, positions, scripted)
-            self.actors = self.cluster.actor_pool(remote, len(self.batches))
+            self.actors = cluster.actor_pool(remote, len(self.batches))
 
     def advance(self) -> dict[str, float]:
         # Every random choice follows from the seed and the round, so none needs to be saved.
@@ -153,9 +159,7 @@ class PPO:
         ]
 
     def close(self) -> None:
-        self.threads.shutdown(cancel_futures=True)
-        if self.cluster is not None:
-            self.cluster.close()
+        self._held.close()
 
 
 def _start_positions(settings: PPOSettings) -> list[Game]:
