@@ -6,11 +6,13 @@ the caller gets each result exactly once, in order.
 
 import logging
 import os
+import pickle
 import signal
 import socket
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import AbstractContextManager, chdir, nullcontext
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 from urllib.parse import urlsplit
@@ -23,6 +25,12 @@ R = TypeVar("R")
 RETRIES = 5
 """How often one job may lose its worker."""
 _CONNECT_SECONDS = 5
+PATIENCE_SECONDS = 10.0
+"""How long a wait for a CPU lasts before it is reported."""
+JOBS_AHEAD = 4
+"""For each CPU. An autoscaling cluster grows while jobs wait."""
+_JOBS_PER_COUNT = 16
+"""The CPUs are counted again after so many."""
 
 
 class ClusterError(AnachronyError):
@@ -59,11 +67,7 @@ def connect(address: str) -> "Cluster":
         # Ray's own handler exits at once, without the finished work being saved.
         if callable(on_sigterm) and signal.getsignal(signal.SIGTERM) != on_sigterm:
             signal.signal(signal.SIGTERM, on_sigterm)
-    cluster = Cluster(ray, joined)
-    if not cluster.cpus:
-        cluster.close()
-        raise ClusterError(f"the Ray cluster at {address} has no CPUs")
-    return cluster
+    return Cluster(ray, joined)
 
 
 def _folder_for_workers() -> AbstractContextManager[None]:
@@ -103,33 +107,44 @@ class Cluster(AbstractContextManager["Cluster"]):
 
     @property
     def cpus(self) -> int:
+        """Those that it has now. An autoscaling cluster may have none until it is given work."""
         return int(_connected(self._ray).cluster_resources().get("CPU", 0))
 
     def map(self, function: Callable[[J], R], jobs: Iterable[J]) -> Generator[R, None, None]:
         """Like the built-in `map`, with one job at a time on each CPU."""
         ray = _connected(self._ray)
         task = ray.remote(num_cpus=1, max_retries=RETRIES)(_run)
-        shared, ahead = ray.put(function), 4 * self.cpus
-        running: deque[Any] = deque()
+        shared = ray.put(function)
+        # Only a job that takes no time can tell a busy cluster from a long job.
+        running = deque([task.remote(__version__, abs, 0)])
         try:
-            for job in jobs:
+            _first_done(ray, [*running], needs_cpu=True)
+            _result(ray, running.popleft())
+            for number, job in enumerate(jobs):
                 _connected(ray)  # the caller may have closed it since the last result
+                if number % _JOBS_PER_COUNT == 0:
+                    ahead = JOBS_AHEAD * max(self.cpus, 1)
                 running.append(task.remote(__version__, shared, job))
                 if len(running) > ahead:
-                    yield _result(ray, running.popleft())
+                    yield _next_result(ray, running)
             while running:
-                yield _result(ray, running.popleft())
+                yield _next_result(ray, running)
         finally:
             for abandoned in running if ray.is_initialized() else ():
                 ray.cancel(abandoned)
 
     def actor_pool(self, function: Callable[[J], R], size: int) -> "ActorPool[J, R]":
-        """Up to `size` actors that each keep a copy of `function`, and so its caches."""
+        """Up to `size` actors that each keep a copy of `function`, and so its caches.
+
+        It returns once one of them has a CPU.
+        """
         actor = _connected(self._ray).remote(
             num_cpus=1, max_restarts=-1, max_task_retries=-1, scheduling_strategy="SPREAD"
         )(_Actor)
-        actors = [actor.remote(function) for _ in range(min(size, self.cpus))]
+        pickled = self._ray.cloudpickle.dumps(function)
+        actors = [actor.remote(pickled) for _ in range(min(size, self.cpus) or size)]
         self._actors += actors
+        _first_done(self._ray, [each.ready.remote() for each in actors], needs_cpu=True)
         return ActorPool(self._ray, actors)
 
     def close(self) -> None:
@@ -149,6 +164,8 @@ class ActorPool(Generic[J, R]):
     def __init__(self, ray: Any, actors: Sequence[Any]) -> None:
         self._ray = ray
         self._actors = actors
+        self._unanswered: dict[Any, Any] = {}
+        """The call to `ready` of each actor that has had no CPU since an earlier `map`."""
 
     def map(self, jobs: Sequence[J]) -> list[R]:
         """Run the jobs on actors that report ready, since one on a lost node may never restart."""
@@ -156,10 +173,12 @@ class ActorPool(Generic[J, R]):
         results: dict[int, R] = {}
         idle: list[Any] = []
         busy: dict[Any, tuple[Any, int | None]] = {
-            actor.ready.remote(): (actor, None) for actor in self._actors
+            self._unanswered.get(actor) or actor.ready.remote(): (actor, None)
+            for actor in self._actors
         }
         while len(results) < len(jobs):
-            (done,), _ = ray.wait(list(busy), fetch_local=False)
+            is_stalled = all(place is None for _, place in busy.values())
+            done = _first_done(ray, list(busy), needs_cpu=is_stalled)
             actor, place = busy.pop(done)
             try:
                 result = _result(ray, done)
@@ -177,12 +196,18 @@ class ActorPool(Generic[J, R]):
                 actor, place = idle.pop(), waiting.popleft()
                 call = actor.run.options(max_task_retries=0).remote(__version__, jobs[place])
                 busy[call] = actor, place
+        self._unanswered = {actor: call for call, (actor, _) in busy.items()}
         return [results[place] for place in range(len(jobs))]
 
 
 class _Actor:
-    def __init__(self, function: Callable[[Any], Any]) -> None:
-        self._function = function
+    def __init__(self, pickled: bytes) -> None:
+        self._pickled = pickled
+
+    @cached_property
+    def _function(self) -> Any:
+        """Loading it may import torch, which must not pass for a wait for a CPU."""
+        return pickle.loads(self._pickled)
 
     def ready(self) -> None:
         """Returns once the actor has a CPU and has started."""
@@ -195,6 +220,26 @@ def _run(version: str, function: Callable[[J], R], job: J) -> R:
     if version != __version__:
         raise ClusterError(f"{socket.gethostname()} has anachrony {__version__}, not {version}")
     return function(job)
+
+
+def _first_done(ray: Any, references: list[Any], needs_cpu: bool) -> Any:
+    """With `needs_cpu`, they all end as soon as they have one. A long wait for one is reported."""
+    is_reported = False
+    while True:
+        done, _ = _connected(ray).wait(references, timeout=PATIENCE_SECONDS, fetch_local=False)
+        if done:
+            return done[0]
+        cpus = ray.cluster_resources().get("CPU", 0)
+        free = ray.available_resources().get("CPU", 0)
+        if not is_reported and (not cpus or (needs_cpu and free < 1)):
+            why = f"all {cpus:g} are in use" if cpus else "it has none until a node with some joins"
+            logging.getLogger(__name__).warning("Waiting for a CPU of the Ray cluster: %s.", why)
+            is_reported = True
+
+
+def _next_result(ray: Any, running: deque[Any]) -> Any:
+    _first_done(ray, [running[0]], needs_cpu=False)
+    return _result(ray, running.popleft())
 
 
 def _result(ray: Any, reference: Any) -> Any:

@@ -63,7 +63,7 @@ def on_threads(referee: Referee, groups: Iterable[Group], keep: Keep, threads: i
 
 def on_ray(referee: Referee, groups: Sequence[Group], keep: Keep, address: str) -> None:
     with cluster.connect(address) as workers:
-        size = min(max(sum(map(len, groups)) // (8 * workers.cpus), 1), MAX_JOB)
+        size = min(max(sum(map(len, groups)) // (8 * max(workers.cpus, 1)), 1), MAX_JOB)
         with closing(workers.map(referee.play_all, _jobs(groups, size))) as jobs:
             for ended, error in jobs:
                 for played in ended:

@@ -1,6 +1,8 @@
 import os
 import signal
 import socket
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 
 import numpy as np
@@ -47,6 +49,37 @@ def test_an_actor_pool_goes_on_without_a_node_that_is_gone(ray_cluster):
         assert pool.map(range(-9, 0)) == list(range(9, 0, -1))
 
 
+WAYS = {
+    "map": lambda cluster: list(cluster.map(abs, [-1, -2])),
+    "actors": lambda cluster: cluster.actor_pool(abs, 2).map([-1, -2]),
+}
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_wait_for_a_cpu_is_reported_once(ray_address, way, monkeypatch, caplog):
+    from ray.util import placement_group, remove_placement_group
+
+    monkeypatch.setattr("agents.cluster.PATIENCE_SECONDS", 0.05)
+    with connect(ray_address) as cluster, ThreadPoolExecutor() as threads:
+        taken = placement_group([{"CPU": 1}] * 2)
+        assert taken.wait(60)
+        results = threads.submit(WAYS[way], cluster)
+        while not caplog.messages and not results.done():
+            time.sleep(0.01)
+        remove_placement_group(taken)
+        assert results.result() == [1, 2]
+    assert caplog.messages == ["Waiting for a CPU of the Ray cluster: all 2 are in use."]
+
+
+def test_a_long_job_is_not_taken_for_a_wait(ray_address, monkeypatch, caplog):
+    with connect(ray_address) as cluster:
+        pool = cluster.actor_pool(time.sleep, 2)
+        pool.map([0.1] * 4)
+        monkeypatch.setattr("agents.cluster.PATIENCE_SECONDS", 0.5)
+        pool.map([0.7, 0.7])
+    assert not caplog.messages
+
+
 def test_workers_that_share_a_disk_compile_once(ray_address, tmp_path):
     def load(_):
         from unittest.mock import patch
@@ -70,7 +103,8 @@ def test_ppo_learns_the_same_on_ray_though_an_actor_dies(ray_address, tmp_path, 
         return usual(self, dying_once(function, tmp_path / "died"), size)
 
     monkeypatch.setattr(Cluster, "actor_pool", actor_pool)
-    settings, runs = Settings(hidden=[64], device="cpu", num_games=24, games_per_batch=8), []
+    settings = Settings(hidden=[64], device="cpu", num_games=24, games_per_batch=8, rollout=32)
+    runs = []
     for address in (None, ray_address):
         with closing(create(settings, Setup((an.GameConfig(2),), 10**4, ray=address))) as ppo:
             runs.append(
@@ -91,6 +125,7 @@ def test_a_users_network_reward_and_positions_give_the_same_on_ray(ray_address, 
         observation="features",
         device="cpu",
         num_games=8,
+        rollout=32,
     )
     runs = []
     for address in (None, ray_address):

@@ -15,6 +15,7 @@ def ray(monkeypatch):
     ray = mock.MagicMock()
     ray.is_initialized.side_effect = lambda: ray.init.called and not ray.shutdown.called
     ray.cluster_resources.return_value = {"CPU": 1}
+    ray.wait.side_effect = lambda references, **_: (references[:1], references[1:])
     ray.exceptions.RayError = ray.exceptions.RayTaskError = type("RayError", (Exception,), {})
     monkeypatch.setitem(sys.modules, "ray", ray)
     monkeypatch.setattr(socket, "create_connection", mock.Mock())
@@ -59,6 +60,22 @@ def test_a_closed_connection_makes_no_call_that_would_start_one(ray, monkeypatch
         with pytest.raises(ClusterError, match="closed"):
             use()
     assert {call[0] for call in ray.mock_calls[before:]} == {"is_initialized"}
+
+
+@pytest.mark.parametrize("uses_actors", [False, True])
+def test_a_cluster_without_cpus_is_asked_for_them(ray, uses_actors, caplog):
+    ray.cluster_resources.return_value = ray.available_resources.return_value = {}
+    waits = iter(range(99))
+    ray.wait.side_effect = lambda references, **_: (references[: next(waits) > 2], [])
+    with connect("127.0.0.1:1") as cluster:
+        if uses_actors:
+            cluster.actor_pool(abs, 5)
+            assert ray.remote.return_value.return_value.remote.call_count == 5
+        else:
+            assert len(list(cluster.map(abs, range(5)))) == 5
+    assert caplog.messages == [
+        "Waiting for a CPU of the Ray cluster: it has none until a node with some joins."
+    ]
 
 
 def test_joining_keeps_the_programs_handler_of_sigterm(ray):
