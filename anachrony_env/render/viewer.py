@@ -1,12 +1,11 @@
 """The `human` render mode: the picture in a notebook or a window, or else the text."""
 
-import io
 import os
 import sys
 
 from anachrony_env.errors import AnachronyError
 from anachrony_env.game import Game
-from anachrony_env.render.picture.pixels import library, table_png
+from anachrony_env.render.picture.pixels import checked_pygame, library, table_surface
 from anachrony_env.render.picture.table import table_svg
 from anachrony_env.render.text import table_text
 
@@ -34,8 +33,7 @@ def _has_screen() -> bool:
     if sys.platform == "linux" and not any(map(os.environ.get, desktop)):
         return False
     try:
-        pygame, *_ = map(library, ("pygame", "resvg_py", "font_roboto"))
-        pygame.display.init()
+        checked_pygame().display.init()
     except (AnachronyError, RuntimeError):
         return False
     return True
@@ -43,7 +41,7 @@ def _has_screen() -> bool:
 
 def _draw_in_window(game: Game, seat: int | None) -> None:
     pygame = library("pygame")
-    image = pygame.image.load(io.BytesIO(table_png(game, seat)), "table.png")
+    image = table_surface(game, seat)
     if pygame.display.get_surface() is None:
         fit = image.get_rect().fit((0, 0), pygame.display.get_desktop_sizes()[0]).scale_by(0.9)
         pygame.display.set_mode(min(fit.size, image.get_size()), pygame.RESIZABLE)

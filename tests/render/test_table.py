@@ -1,12 +1,11 @@
 import re
 from xml.etree import ElementTree
 
-import numpy as np
 import pytest
 
 import anachrony_env as an
 from anachrony_env.native.record import clear
-from anachrony_env.render import table_pixels, table_svg, table_text, words
+from anachrony_env.render import table_svg, table_text, words
 from anachrony_env.render.log import describe, entries
 from anachrony_env.render.picture import icons
 from anachrony_env.rules.names import Asset
@@ -127,14 +126,6 @@ def test_huge_holdings_are_drawn():
 def test_a_wrong_seat_or_list_of_names_is_refused(render, options):
     with pytest.raises(an.AnachronyError, match=next(iter(options))):
         render(an.Game(seed=0), **options)
-
-
-def test_the_pixels_show_text_without_the_systems_fonts():
-    game = an.Game(an.GameConfig(players=1), seed=0)
-    plain, named = table_pixels(game), table_pixels(game, players=["Somebody"])
-    assert plain.dtype == np.uint8
-    assert plain.shape[1:] == (1440, 3)
-    assert (plain != named).any()
 
 
 def test_a_notebook_shows_the_spectators_picture():

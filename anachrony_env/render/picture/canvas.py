@@ -15,6 +15,7 @@ GAP = 8
 SMALL, NORMAL, LARGE = 11.5, 12.5, 14
 _SQUEEZE = 1.15
 """Text up to this much too wide is narrowed, and anything wider is cut."""
+_ANCHORS = {"start": 0, "middle": 0.5, "end": 1}
 
 # The widths of Roboto's letters, in ems. Any other letter is taken as 0.55, or 1 beyond Latin.
 _LETTERS = {
@@ -104,10 +105,41 @@ def _wrapped(text: str, width: float, size: float, most: int) -> tuple[tuple[str
     return tuple(tuple(filter(None, line.split("\1"))) for line in joined)
 
 
+class Mark(NamedTuple):
+    """One SVG element. Apart from its place, it is a `pattern` with a `%s` for x and one for y."""
+
+    element: str
+    pattern: str
+    x: float
+    y: float
+    reach: Rect
+    """A box around all that it paints, measured from its place."""
+
+
+def _mark(pattern: str, x: float, y: float, reach: Rect) -> Mark:
+    return Mark(pattern % (_n(x), _n(y)), pattern, round(x, 1), round(y, 1), reach)
+
+
+@lru_cache(2048)
+def _rect(box: Rect, fill: str, stroke: str, weight: float, dashed: bool) -> Mark:
+    size = f'width="{_n(box.width)}" height="{_n(box.height)}"'
+    style = f'fill="{fill}" stroke="{stroke}"' + f' stroke-width="{weight}"' * (weight != 1)
+    style += ' stroke-dasharray="4 3"' * dashed
+    reach = Rect(-weight, -weight, box.width + 2 * weight, box.height + 2 * weight)
+    return _mark(f'<rect x="%s" y="%s" {size} rx="5" {style}/>', box.x, box.y, reach)
+
+
+@lru_cache(8192)
+def _scaled(opening: str, style: str, x: float, y: float, size: float) -> Mark:
+    """An element that is drawn in about a square of side 20, scaled to `size`."""
+    pattern = f'<{opening} transform="translate(%s %s) scale({size / 20:g})"{style}/>'
+    return _mark(pattern, x, y, Rect(-size, -size, 2 * size, 2 * size))
+
+
 @lru_cache(8192)
 def _text(
     text: str, x: float, y: float, size: float, colour: str, bold: bool, anchor: str, width: float
-) -> tuple[str, float]:
+) -> tuple[Mark, float]:
     letters = list(iter_graphemes(text))[:300]
     while letters and text != letters[0] and text_width(text, size, bold) > _SQUEEZE * width:
         letters.pop()
@@ -117,15 +149,22 @@ def _text(
     style = f' textLength="{_n(length)}" lengthAdjust="spacingAndGlyphs"' * (len(text) > 1)
     style += f' fill="{colour}"' * (colour != INK) + ' font-weight="700"' * bold
     style += f' text-anchor="{anchor}"' * (anchor != "start")
-    place = f'x="{_n(x)}" y="{_n(y + size * 0.35)}" font-size="{_n(size)}"'
-    return f"<text {place}{style}>{escape(text)}</text>", length
+    shown = escape(text).replace("%", "%%")
+    pattern = f'<text x="%s" y="%s" font-size="{_n(size)}"{style}>{shown}</text>'
+    reach = Rect(-_ANCHORS[anchor] * length - size, -1.5 * size, length + 2 * size, 2 * size)
+    return _mark(pattern, x, y + size * 0.35, reach), length
 
 
 class Canvas:
-    """Collects SVG elements, one a line, so that two pictures can share their equal lines."""
+    """Collects `marks`, and their SVG as `lines`, of which two pictures share the equal ones."""
 
     def __init__(self) -> None:
+        self.marks: list[Mark] = []
         self.lines: list[str] = []
+
+    def _draw(self, mark: Mark) -> None:
+        self.marks.append(mark)
+        self.lines.append(mark.element)
 
     @contextmanager
     def hover(self, text: str) -> Iterator[None]:
@@ -145,25 +184,17 @@ class Canvas:
         weight: float = 1,
         dashed: bool = False,
     ) -> None:
-        place = f'x="{_n(box.x)}" y="{_n(box.y)}" width="{_n(box.width)}" height="{_n(box.height)}"'
-        style = f'fill="{fill}" stroke="{stroke}"' + f' stroke-width="{weight}"' * (weight != 1)
-        self.lines.append(
-            f'<rect {place} rx="5" {style}' + ' stroke-dasharray="4 3"' * dashed + "/>"
-        )
+        self._draw(_rect(box, fill, stroke, weight, dashed))
 
     def shape(
         self, path: str, x: float, y: float, size: float, fill: str, stroke: str = INK
     ) -> None:
         """A path that is drawn in a square of side 20, scaled to `size`."""
-        place = f'transform="translate({_n(x)} {_n(y)}) scale({size / 20:g})"'
-        style = f'fill="{fill}" stroke="{stroke}" stroke-width="{24 / size:.2f}"'
-        self.lines.append(f'<path d="{path}" {place} {style} stroke-linejoin="round"/>')
+        style = f' fill="{fill}" stroke="{stroke}" stroke-width="{24 / size:.2f}"'
+        self._draw(_scaled(f'path d="{path}"', f'{style} stroke-linejoin="round"', x, y, size))
 
     def symbol(self, name: str, x: float, y: float, size: float = 18, faded: bool = False) -> None:
-        place = f'transform="translate({_n(x)} {_n(y)}) scale({size / 20:g})"'
-        self.lines.append(
-            f'<use href="#{symbol_id(name)}" {place}' + ' opacity=".25"' * faded + "/>"
-        )
+        self._draw(_scaled(f'use href="#{symbol_id(name)}"', ' opacity=".25"' * faded, x, y, size))
 
     def text(
         self,
@@ -178,9 +209,9 @@ class Canvas:
         width: float = 9999,
     ) -> float:
         """One line, centred on `y` and cut to `width`. Returns how wide it is."""
-        element, length = _text(text, x, y, size, colour, bold, anchor, width)
+        mark, length = _text(text, x, y, size, colour, bold, anchor, width)
         if text:
-            self.lines.append(element)
+            self._draw(mark)
         return length
 
     def flow(

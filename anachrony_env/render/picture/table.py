@@ -36,6 +36,29 @@ def table_svg(game: Game, seat: int | None = None, players: Sequence[str] | None
         seat: Whose secrets it shows. None is a spectator, who sees nobody's.
         players: One name a player, to write on the boards.
     """
+    pen, height = painted(game, seat, players)
+    summary = f"Anachrony. {facts.heading(game.state)}. {facts.prompt(game)}"
+    return "\n".join(
+        [
+            svg_tag(WIDTH, height),
+            f"<desc>{escape(summary)}</desc>",
+            f'{icons.definitions()}<rect width="{WIDTH}" height="{height}" fill="{TABLE}"/>',
+            *pen.lines,
+            "</svg>\n",
+        ]
+    )
+
+
+def svg_tag(width: int, height: int) -> str:
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}"'
+        f' width="{width}" height="{height}" font-family="{FONTS}" fill="{INK}"'
+        ' style="max-width:100%;height:auto">'
+    )
+
+
+def painted(game: Game, seat: int | None, players: Sequence[str] | None) -> tuple[Painter, int]:
+    """A canvas with all that lies on the table, and its height."""
     pen, state = Painter(game, facts.checked_viewer(game, seat)), game.state
     names = facts.checked_names(game, players)
     y: float = _MARGIN
@@ -58,19 +81,7 @@ def table_svg(game: Game, seat: int | None = None, players: Sequence[str] | None
         elif facts.is_laid_out(state, owner):
             draw_player(pen, owner, box)
     _legend(pen, band(16))
-
-    height = round(y / 2) * 2  # Video encoders need an even size.
-    size = f'width="{WIDTH}" height="{height}"'
-    return "\n".join(
-        [
-            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height}" {size}'
-            f' font-family="{FONTS}" fill="{INK}" style="max-width:100%;height:auto">',
-            f"<desc>{escape(f'Anachrony. {facts.heading(state)}. {facts.prompt(game)}')}</desc>",
-            f'{icons.definitions()}<rect {size} fill="{TABLE}"/>',
-            *pen.lines,
-            "</svg>\n",
-        ]
-    )
+    return pen, round(y / 2) * 2  # Video encoders need an even size.
 
 
 def _header(pen: Painter, box: Rect) -> None:
