@@ -1,28 +1,30 @@
 """Importing this registers the OpenSpiel game `anachrony`."""
 
 from collections.abc import Callable, Mapping
-from hashlib import blake2b
+from functools import cached_property, lru_cache
 from math import prod
 from typing import Any
 
 import numpy as np
 import pyspiel
 
+from anachrony_env.adapters.recall import Backlog, Memories, digest
 from anachrony_env.adapters.scaling import UnitScale
-from anachrony_env.adapters.secret_moves import has_secrets, move_towards, sole_witness
+from anachrony_env.adapters.secret_moves import has_secrets, move_towards
 from anachrony_env.arguments import whole_number
 from anachrony_env.config import GameConfig
 from anachrony_env.encoding.actions import action_name
 from anachrony_env.encoding.observation import checked_observation, layout
 from anachrony_env.errors import AnachronyError, IllegalActionError
 from anachrony_env.game import Game
-from anachrony_env.native.record import NONE
+from anachrony_env.native.record import Int8s
 from anachrony_env.rules.moves import ACTION_COUNT, moves_of
-from anachrony_env.rules.names import MAX_SEATS
+from anachrony_env.rules.names import CHANCE, MAX_SEATS, NOBODY
 
 MAX_MOVES_A_SEAT = 5000
 """OpenSpiel wants a bound. The rules state none, and games are far shorter than this."""
 
+_PLAYER_IDS = {CHANCE: int(pyspiel.PlayerId.CHANCE), NOBODY: int(pyspiel.PlayerId.TERMINAL)}
 _LISTS = ("paths", "leaders", "evacuations", "modules", "variants", "challenges", "action_tiles")
 _DEFAULTS = {
     "players": 4,
@@ -88,6 +90,10 @@ class AnachronyGame(pyspiel.Game):  # type: ignore[misc]
         self.observation = checked_observation(params.get("observation", "raw"))
         self.opening = Game(config, 0, params.get("backend", "auto"), manual_chance=True)
 
+    @cached_property
+    def tensors(self) -> "_Tensors":
+        return _tensors(self.config, self.observation)
+
     def new_initial_state(self) -> "AnachronyState":
         return AnachronyState(self)
 
@@ -111,23 +117,51 @@ class AnachronyGame(pyspiel.Game):  # type: ignore[misc]
 
 
 class AnachronyState(pyspiel.State):  # type: ignore[misc]
-    """`game` is the `Game` inside. Chance outcomes are its ids less `ACTION_COUNT`."""
+    """`game` is the `Game` inside. Chance outcomes are its ids less `ACTION_COUNT`.
+
+    OpenSpiel answers `is_chance_node`, `legal_actions`, `legal_actions_mask` and
+    `observation_tensor` by calling back into Python several times. So their usual cases are
+    answered here, and the rest, with their errors, are left to it.
+    """
 
     def __init__(self, spiel_game: AnachronyGame) -> None:
         super().__init__(spiel_game)
         self.game = spiel_game.opening.clone()
-        self._memories = (b"",) * spiel_game.config.players
+        self._memories: Memories | Backlog = (b"",) * spiel_game.config.players
 
     def current_player(self) -> int:
-        if self.game.is_over:
-            return int(pyspiel.PlayerId.TERMINAL)
-        return int(pyspiel.PlayerId.CHANCE) if self.game.is_chance else self.game.seat
+        seat = self.game.seat
+        return seat if seat >= 0 else _PLAYER_IDS[seat]
 
     def is_terminal(self) -> bool:
         return self.game.is_over
 
+    def is_chance_node(self) -> bool:
+        return self.game.seat == CHANCE
+
+    def legal_actions(self, *player: int) -> list[int]:
+        seat = self.game.seat
+        if seat >= 0 and player in ((), (seat,)):
+            return self.game.legal_actions()
+        if seat == CHANCE and not player:
+            return [move - ACTION_COUNT for move in self.game.legal_actions()]
+        return super().legal_actions(*player)  # type: ignore[no-any-return]
+
     def _legal_actions(self, player: int) -> list[int]:
         return self.game.legal_actions()
+
+    def legal_actions_mask(self, *player: int) -> list[int]:
+        seat = self.game.seat
+        if seat >= 0 and player in ((), (seat,)):
+            return list(self.game.action_mask(seat).tobytes())
+        return super().legal_actions_mask(*player)  # type: ignore[no-any-return]
+
+    def observation_tensor(self, *player: int) -> list[float]:
+        (seat,) = player or (self.game.seat,)
+        if 0 <= seat < self.game.config.players:
+            tensors: _Tensors = self.get_game().tensors
+            return tensors.observe(self.game, seat)
+        return super().observation_tensor(*player)  # type: ignore[no-any-return]
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
         return [(move - ACTION_COUNT, odds) for move, odds in self.game.chance_outcomes()]
@@ -136,32 +170,35 @@ class AnachronyState(pyspiel.State):  # type: ignore[misc]
         return ACTION_COUNT if self.game.is_chance else 0
 
     def _apply_action(self, action: int) -> None:
-        game, move = self.game, action + self._first_id()
-        if game.is_chance and move not in game.legal_actions():
-            raise IllegalActionError(f"chance outcome {action} is not among {self.legal_actions()}")
-        mover, witness, memories = game.seat, sole_witness(game), list(self._memories)
-        if mover >= 0:
-            memories[mover] += game.observe(mover).tobytes()
-        game.step(move)
-        self._memories = tuple(
-            _digest(memory + (b"%d" % move if witness in (NONE, seat) else b"?"))
-            for seat, memory in enumerate(memories)
-        )
+        game, backlog = self.game, self._memories
+        if isinstance(backlog, tuple):
+            backlog = self._memories = Backlog(game, backlog)
+        is_chance = game.seat == CHANCE
+        move = action + ACTION_COUNT * is_chance
+        try:
+            game.step(move)
+        except IllegalActionError:
+            if not is_chance:
+                raise
+            problem = f"chance outcome {action} is not among {self.legal_actions()}"
+            raise IllegalActionError(problem) from None
+        backlog.moves.append(move)
 
     def _action_to_string(self, player: int, action: int) -> str:
         return AnachronyGame.action_to_string(player, action)
 
     def returns(self) -> list[float]:
-        return self.game.rewards() if self.game.is_over else [0.0] * len(self._memories)
+        return self.game.rewards() if self.game.is_over else [0.0] * self.game.config.players
 
     def recall(self, seat: int) -> str:
         """A digest of every move that the seat has seen, and of what it knew at its own."""
         known = self.game.observe(seat).tobytes()
-        return f"seat {seat}: {_digest(self._memories[seat] + known).hex()}"
+        past = self._memories if isinstance(self._memories, tuple) else self._memories.memories()
+        return f"seat {seat}: {digest(past[seat] + known).hex()}"
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> Any:
         """A state that looks the same to `player`, with a history that leads to it."""
-        whole_number("player", player, 0, len(self._memories) - 1)
+        whole_number("player", player, 0, self.game.config.players - 1)
         if not has_secrets(self.game):
             return self.clone()
         seed = int(sampler() * 2**53)
@@ -186,8 +223,37 @@ class AnachronyState(pyspiel.State):  # type: ignore[misc]
         return "\n".join(self._action_to_string(move.player, move.action) for move in moves)
 
 
-def _digest(data: bytes) -> bytes:
-    return blake2b(data, digest_size=16).digest()
+class _Tensors:
+    """Observations as the lists that OpenSpiel's users expect.
+
+    Making some 2,000 floats takes far longer than a move. So a seat's last list is kept, and
+    only the values that differ are looked up.
+    """
+
+    def __init__(self, config: GameConfig, observation: str) -> None:
+        self._scale = UnitScale(config, observation)
+        bounds = layout(config, observation)
+        every_byte = np.arange(256).astype(np.int8)[:, None]
+        scaled = self._scale(np.maximum(every_byte, bounds.low))
+        spans = list(zip(bounds.low.tolist(), bounds.high.tolist(), strict=True))
+        floats = {span: scaled[:, spans.index(span)].tolist() for span in set(spans)}
+        self._floats_by_byte = [floats[span] for span in spans]
+        self._last: dict[int, tuple[Int8s, list[float]]] = {}
+
+    def observe(self, game: Game, seat: int) -> list[float]:
+        values = game.observe(seat, self._scale.observation)
+        # Taken out while it changes, so that no other thread meets it.
+        before, tensor = self._last.pop(seat, None) or (values, self._scale(values).tolist())
+        floats, raw = self._floats_by_byte, values.tobytes()
+        for place in (values != before).nonzero()[0].tolist():
+            tensor[place] = floats[place][raw[place]]
+        shown = tensor.copy()
+        self._last[seat] = values, tensor
+        return shown
+
+
+_tensors = lru_cache(8)(_Tensors)
+"""Equal games share theirs, since each unpickled state brings its own game."""
 
 
 class Observer:

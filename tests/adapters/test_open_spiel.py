@@ -1,3 +1,5 @@
+import copy
+import gc
 import pickle
 import subprocess
 import sys
@@ -171,3 +173,40 @@ def test_the_observation_parameter_gives_the_features():
     shown = np.square(state.observation_tensor(1)) * (layout.high.astype(int) - layout.low)
     assert (shown.round() + layout.low == state.game.observe(1, "features")).all()
     assert "table.era=1" in state.observation_string(1)
+
+
+@pytest.mark.parametrize(("players", "params"), [(1, {"observation": "features"}), (4, FULL)])
+def test_the_states_own_answers_are_those_that_open_spiel_works_out(players, params):
+    for number, state in enumerate(random_states(load(players, **params), 0)):
+        assert state.is_chance_node() == pyspiel.State.is_chance_node(state)
+        for seat in [(), (number % players,)]:
+            assert state.legal_actions(*seat) == pyspiel.State.legal_actions(state, *seat)
+            assert state.legal_actions_mask(*seat) == pyspiel.State.legal_actions_mask(state, *seat)
+            if seat or state.current_player() >= 0:
+                tensor = state.observation_tensor(*seat)
+                assert tensor == pyspiel.State.observation_tensor(state, *seat)
+                tensor.clear()
+    with pytest.raises(pyspiel.SpielError):
+        state.observation_tensor(players)
+
+
+def test_a_state_has_its_tensor_after_its_game_is_dropped():
+    state = load(2).new_initial_state()
+    gc.collect()
+    assert state.observation_tensor(0) == pickle.loads(pickle.dumps(state)).observation_tensor(0)
+
+
+def test_an_information_state_is_the_same_whenever_it_is_asked_for():
+    game = load(3, **FULL)
+    seldom, copies = game.new_initial_state(), [pyspiel.State.clone, copy.deepcopy]
+    for number, often in enumerate(random_states(game, 0)):
+        wanted = [often.information_state_string(seat) for seat in range(3)]
+        if number:
+            with pytest.raises(an.IllegalActionError):
+                seldom.apply_action(9999)
+            seldom.apply_action(often.history()[-1])
+        if number % 50 == 49:
+            copied = copies[number // 50 % 2](seldom)
+            assert [copied.information_state_string(seat) for seat in range(3)] == wanted
+    stored = pickle.loads(pickle.dumps(seldom))
+    assert [stored.information_state_string(seat) for seat in range(3)] == wanted
