@@ -33,6 +33,19 @@ def test_each_path_plays_the_seeds_in_each_seat_in_turn():
         assert (row.wins, row.score, row.opponent_score) == (tuple(wins), own, other)
 
 
+def test_a_bot_that_plays_one_move_at_a_time_is_made_anew_for_each_game():
+    class Remembers:
+        era = 0
+
+        def act(self, game):
+            assert game.era >= self.era, "it has seen another game"
+            self.era = game.era
+            return game.legal_actions()[0]
+
+    rows = evaluate("random", Remembers, [TWO], None, 5, 0)
+    assert [row.games for row in rows] == [5] * 4
+
+
 @pytest.mark.parametrize("opponent", [bots.FailsAsProgress, bots.Illegal])
 def test_an_opponents_error_is_raised_and_wins_the_learner_nothing(opponent):
     game = an.GameConfig(2, ["harmony", "progress"])
