@@ -193,8 +193,9 @@ def test_on_features_one_network_learns_any_mix_and_plays_any_game_without_torch
         ppo.advance()
     ppo.checkpoint().save(tmp_path / "weights.safetensors")
     everything = an.GameConfig(2, modules=MODULES, variants=VARIANTS)
+    game = an.Game(everything, 0)
     with pytest.warns(UnfamiliarGameWarning):
-        assert agents.load(tmp_path).act(an.Game(everything, 0)) >= 0
+        assert agents.load(tmp_path).act(game) in game.legal_actions()
     code = (
         "import sys; sys.modules['torch'] = None\n"
         "import agents, anachrony_env as an\n"
