@@ -34,6 +34,8 @@ class Trial(NamedTuple):
     """Where they differ from `SETTINGS`."""
     players: int = 4
     ray_nodes: int = 0
+    tables: tuple[dict[str, Any], ...] = ({},)
+    """The games, as keywords of `GameConfig` besides `players`."""
     checkout: Path = HERE
 
 
@@ -42,6 +44,8 @@ class Round(NamedTuple):
     seconds: float
     collecting: float
     """The seconds of it that were spent playing."""
+    cpu_seconds: float
+    """Those of the learner's own process."""
 
 
 def rate(rounds: Sequence[Round]) -> float:
@@ -81,13 +85,14 @@ def serve() -> None:
     with ExitStack() as stack:
         for line in sys.stdin:
             if line not in learners:
-                threads, settings, players, nodes = json.loads(line)
+                threads, settings, players, nodes, tables = json.loads(line)
                 address = None
                 if nodes:
                     # By its path, because `benchmarks` may be the other checkout's package.
                     start = runpy.run_path(str(HERE / "benchmarks" / "local_cluster.py"))
                     address = stack.enter_context(start["local_cluster"](nodes)).address
-                setup = Setup((GameConfig(players),), steps=10**9, threads=threads, ray=address)
+                games = tuple(GameConfig(players, **table) for table in tables)
+                setup = Setup(games, steps=10**9, threads=threads, ray=address)
                 learner = create(Settings(**SETTINGS | settings), setup)
                 learners[line] = stack.enter_context(closing(learner))
                 for _ in range(WARM_UP_ROUNDS):
@@ -95,6 +100,12 @@ def serve() -> None:
             learner = learners[line]
             before = learner.steps
             began = time.perf_counter()
+            used = time.process_time()
             collecting = learner.advance()["time/collecting"]
-            timed = Round(learner.steps - before, time.perf_counter() - began, collecting)
+            timed = Round(
+                decisions=learner.steps - before,
+                seconds=time.perf_counter() - began,
+                collecting=collecting,
+                cpu_seconds=time.process_time() - used,
+            )
             print(json.dumps(timed), file=answers, flush=True)

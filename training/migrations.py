@@ -74,9 +74,12 @@ def from_version_1(learner: Snapshot) -> Snapshot:
 
 
 def from_version_2(learner: Snapshot) -> Snapshot:
-    """PPO trained with BatchNorm's first statistics, and others would spoil those weights."""
+    """PPO trained with BatchNorm's first statistics, and others would spoil those weights.
+
+    Its games in progress are in batches of one table each.
+    """
     is_ppo = isinstance(learner, dict) and learner.keys() == _PPO_KEYS
-    return learner | {"updates_statistics": False} if is_ppo else learner
+    return learner | {"updates_statistics": False, "mixes_tables": False} if is_ppo else learner
 
 
 def _games(in_progress: Snapshot) -> Snapshot:

@@ -5,8 +5,9 @@ import pytest
 
 import anachrony_env as an
 from training.collecting.trajectories import Decisions, Trajectories
+from training.ppo.batches import BatchArguments
 from training.ppo.progress import GamesInProgress
-from training.ppo.rollout import BatchArguments, RolloutJob, RolloutWorker, new_network
+from training.ppo.rollout import RolloutJob, RolloutWorker, new_network
 from training.ppo.settings import PPOSettings
 from training.ppo.targets import VP_UNIT
 
@@ -81,7 +82,7 @@ def test_each_decision_of_a_real_game_returns_its_own_seats_final_result(players
     weights = network.arrays()
     batch = an.BatchEnv(config, 1, seed=5, auto_reset=False)
     game, collect = batch.game(0), RolloutWorker([config], settings, None)
-    arguments = BatchArguments(config, 1, seed=5)
+    arguments = BatchArguments((config,), 1, seed=5)
     first = collect(RolloutJob(arguments, 0, None, weights, weights))
     start = GamesInProgress.of(batch, first.in_progress.pending.rows(np.arange(0)))
     played = collect(RolloutJob(arguments, 0, start, weights, weights))

@@ -13,18 +13,18 @@ from agents.checkpoint import Checkpoint
 from agents.cluster import connect
 from agents.evaluator import DENSE
 from agents.policy import PolicyAgent
-from anachrony_env import AnachronyError, ConfigError, Game, GameConfig
+from anachrony_env import AnachronyError, ConfigError, Game
 from anachrony_env.native.record import Floats
 from training.collecting.opponents import load_opponent
 from training.collecting.trajectories import Decisions
 from training.learner import Setup, Snapshot
 from training.policy.optimiser import Optimiser
 from training.policy.threads import use_one_torch_thread
+from training.ppo.batches import may_mix_tables, plan_batches
 from training.ppo.progress import GamesInProgress
 from training.ppo.rollout import (
     FIRST_SCRIPTED,
     PAST_SELF,
-    BatchArguments,
     Experience,
     RolloutJob,
     RolloutWorker,
@@ -57,15 +57,16 @@ class PPO:
         self.optimiser = Optimiser(self.network.trainable, settings.max_gradient_norm)
         self.steps = self.rounds = 0
         self.pool = deque([self.network.arrays()], settings.pool_size)
-        self.batches = _batches(setup, settings)
+        self.mixes_tables = may_mix_tables(settings)
+        self.batches = plan_batches(setup, settings, self.mixes_tables)
         self.in_progress: list[GamesInProgress | None] = [None] * len(self.batches)
 
         names = settings.scripted if settings.scripted_share else []
         scripted = [load_opponent(name, self.games) for name in names]
         self.worker = RolloutWorker(self.games, settings, setup.path, positions, scripted)
         # Positions or a reward function that cannot be used are refused before the run starts.
-        trial = self.worker.new_batch(self.batches[-1]._replace(num_games=2))
-        self.worker.targets.earned(trial, np.arange(2), trial.seats)
+        trial = self.worker.new_batch(self.batches[-1]._replace(games_each=2))
+        self.worker.targets.earned(trial, np.arange(trial.num_games), trial.seats)
         self.actors = None
         if setup.ray is not None:
             cluster = held.enter_context(connect(setup.ray))
@@ -137,6 +138,7 @@ class PPO:
             "updates_statistics": self.network.updates_statistics,
             "optimiser": self.optimiser.snapshot(),
             "pool": list(self.pool),
+            "mixes_tables": self.mixes_tables,
             "in_progress": [
                 games and games.snapshot(self.worker.new_batch(batch), self.network.packing)
                 for games, batch in zip(self.in_progress, self.batches, strict=True)
@@ -150,6 +152,8 @@ class PPO:
         self.network.updates_statistics = snapshot["updates_statistics"]
         self.optimiser.restore(snapshot["optimiser"])
         self.pool = deque(snapshot["pool"], self.settings.pool_size)
+        self.mixes_tables = snapshot["mixes_tables"]
+        self.batches = plan_batches(self.setup, self.settings, self.mixes_tables)
         self.in_progress = [
             saved
             and GamesInProgress.from_snapshot(
@@ -174,23 +178,6 @@ def _start_positions(settings: PPOSettings) -> list[Game]:
             if positions[-1].seat < 0:
                 raise ConfigError(f"ppo.positions: no player is to move in {file}")
     return positions
-
-
-def _batches(setup: Setup, settings: PPOSettings) -> list[BatchArguments]:
-    """The start positions get their share of `num_games`, and the games split the rest equally.
-
-    A batch has at most `games_per_batch`.
-    """
-    placed = math.ceil(settings.num_games * settings.position_share) if settings.positions else 0
-    dealt = math.ceil((settings.num_games - placed) / len(setup.games))
-    batches: list[BatchArguments] = []
-    shares: list[tuple[GameConfig | None, int]] = [(game, dealt) for game in setup.games]
-    for game, share in [*shares, (None, placed)]:
-        count = math.ceil(share / settings.games_per_batch)
-        for _ in range(count):
-            seed = int(np.random.default_rng([setup.seed, len(batches), 1]).integers(2**62))
-            batches.append(BatchArguments(game, math.ceil(share / count), seed))
-    return batches
 
 
 def _game_numbers(finished: Floats) -> dict[str, float]:

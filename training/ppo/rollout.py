@@ -7,7 +7,6 @@ gives the same result here, on a Ray actor, or a second time after that actor ha
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -26,6 +25,7 @@ from training.collecting.trajectories import Decisions, owners_of
 from training.collecting.turns import ITSELF
 from training.policy.network import ActorCritic, BuiltInNetwork, find_device
 from training.policy.user_network import UserNetwork
+from training.ppo.batches import BatchArguments
 from training.ppo.progress import GamesInProgress
 from training.ppo.settings import PPOSettings
 from training.ppo.targets import Targets, target_count
@@ -47,13 +47,6 @@ def new_network(games: Sequence[GameConfig], settings: PPOSettings, seed: int = 
     if settings.network is None:
         return BuiltInNetwork(packing, settings.hidden, target_count(settings), seed).to(device)
     return UserNetwork(settings.network, packing, settings.hidden, seed).to(device)
-
-
-class BatchArguments(NamedTuple):
-    game: GameConfig | None
-    """None for a batch whose games begin at the start positions."""
-    num_games: int
-    seed: int
 
 
 @dataclass(frozen=True)
@@ -101,9 +94,13 @@ class RolloutWorker:
         return Targets(self.settings)
 
     def new_batch(self, arguments: BatchArguments) -> BatchEnv:
+        tables, games_each, seed = arguments
+        rows = [table for table in tables for _ in range(games_each)]
         return BatchEnv(
-            *arguments,
-            position=self.positions if arguments.game is None else None,
+            config=rows if len(tables) > 1 else next(iter(tables), None),
+            num_games=len(rows) or games_each,
+            seed=seed,
+            position=None if tables else self.positions,
             keep_finished=True,
             observation=self.settings.observation,
         )
@@ -139,7 +136,7 @@ class RolloutWorker:
             )
             if job.in_progress is not None:
                 job.in_progress.copy_into(batch)
-            elif job.batch.game is None:
+            elif not job.batch.tables:
                 batch.reset()
             else:
                 games.stagger()
@@ -154,20 +151,25 @@ class RolloutWorker:
 
     def _pairings(self, batch: BatchEnv, job: RolloutJob) -> Int64s:
         """The kind of opponent that the learner meets in each game of the batch."""
-        slots = batch.num_games
+        tables = job.batch.tables or [max(batch.configs, key=lambda config: config.players)]
+        lucks = np.random.default_rng(job.batch.seed).random(len(tables))
+        pairings = np.full((len(tables), job.batch.games_each), ITSELF)
+        for table, opponents, luck in zip(tables, pairings, lucks.tolist(), strict=True):
+            if table.players > 1:
+                self._pair(opponents, luck, job.seed)
+        return pairings.ravel()
+
+    def _pair(self, opponents: Int64s, luck: float, seed: int) -> None:
+        """Give the pool and the scripted agents their shares of one table's games."""
+        slots = len(opponents)
         kinds = len(self.scripted)
-        opponents = np.full(slots, ITSELF)
-        if all(config.players == 1 for config in batch.configs):
-            return opponents
-        # Where a share comes to less than one game, that share of the batches have such a game.
-        luck = np.random.default_rng(job.batch.seed).random()
+        # Where a share comes to less than one game, that share of the tables have such a game.
         past_games = slots * self.settings.pool_share
         scripted_games = slots * self.settings.scripted_share
         past = int(past_games) or int(luck < past_games)
         scripted = int(scripted_games) or int(1 - luck < scripted_games)
         opponents[:past] = PAST_SELF
         # More agents than games take turns, from round to round.
-        first = job.seed if scripted < kinds else 0
+        first = seed if scripted < kinds else 0
         for slot in range(scripted):
             opponents[past + slot] = FIRST_SCRIPTED + (first + slot * kinds // scripted) % kinds
-        return opponents
