@@ -28,6 +28,8 @@ from anachrony_env.rules.stacks import secondary_top
 from anachrony_env.rules.state import Player, State
 
 BASE_SIZE = size_of(BaseView)
+SPOT_BITS = 16
+"""Room in an integer for one seat's spots."""
 # The base block shows only what encoding 1 had.
 OPTIONS, TILES, DECISIONS, NOUNS = map(
     len, (first.OPTIONS, first.TILES, first.DECISIONS, first.GOODS)
@@ -43,8 +45,16 @@ def observe(game: State, box: Box, seat: int, buffer: Int8s, offset: int) -> Non
     """Write what `seat` knows into `buffer`, from `offset` on."""
     view = overlay(BaseView, buffer, offset)
     clear(view)
+    built = 0
     for other in range(game.seat_count):
-        observe_seat(game, other, view.seats[relative(game, seat, other)])
+        theirs = view.seats[relative(game, seat, other)]
+        observe_seat(game, other, theirs)
+        built |= observe_spots(game.players[other], theirs) << other * SPOT_BITS
+    # One loop for all seats, because the processor cannot predict where such a loop ends.
+    for place in places_of(built):
+        other, spot = place // SPOT_BITS, place % SPOT_BITS
+        observe_tile(game.players[other], spot, view.seats[relative(game, seat, other)])
+    observe_roles(game, seat, view)
     observe_table(game, seat, view.table)
     observe_decision(game, seat, view.decision)
     if game.options != 0:
@@ -60,12 +70,16 @@ def write_mask(game: State, seat: int, buffer: Int8s, offset: int, size: int) ->
             buffer[offset + game.legal[index]] = 1
 
 
+def observe_roles(game: State, seat: int, view: BaseView) -> None:
+    mover, on_turn = max(game.task.seat, 0), max(game.turn_seat, 0)
+    view.seats[relative(game, seat, mover)].to_move = is_to_move(game, mover)
+    view.seats[relative(game, seat, on_turn)].on_turn = game.turn_seat != NONE
+    view.seats[relative(game, seat, game.first_player)].first_player = True
+
+
 def observe_seat(game: State, seat: int, view: SeatView) -> None:
     me = game.players[seat]
     view.present = True
-    view.to_move = is_to_move(game, seat)
-    view.on_turn = game.turn_seat == seat
-    view.first_player = game.first_player == seat
     view.passed = me.passed
     if me.path != NONE:
         view.path[me.path] = True
@@ -94,10 +108,10 @@ def observe_seat(game: State, seat: int, view: SeatView) -> None:
     copy(view.breakthroughs, me.breakthroughs)
     view.used_supply = me.used[SUPPLY]
     view.used_force_workers = me.used[FORCE_WORKERS]
-    observe_spots(me, view)
 
 
-def observe_spots(me: Player, view: SeatView) -> None:
+def observe_spots(me: Player, view: SeatView) -> int:
+    """Return one bit for each spot with a tile to show."""
     for row in range(len(Row)):
         next_spot = me.holdings.next_spot[row]
         view.next_spot[row] = COLUMNS if next_spot == NONE else next_spot - row * COLUMNS
@@ -105,14 +119,17 @@ def observe_spots(me: Player, view: SeatView) -> None:
     tiles = vector(column(me.spots, "tile"))
     is_built = tiles != NONE
     if bits_of(is_built) == 0:
-        return
+        return 0
     is_shown = is_built & (tiles < TILES)
     store(view.spot_tile, is_shown * (tiles + 1))
     store(view.spot_worker, is_built * (vector(column(me.spots, "worker")) + 1))
-    for index in places_of(is_shown):
-        if holds_tile(me, index):
-            spot = me.spots[index]
-            view.tiles[spot.tile] = 2 - int(spot.anomaly | me.used[spot.tile])
+    return bits_of(is_shown)
+
+
+def observe_tile(me: Player, index: int, view: SeatView) -> None:
+    if holds_tile(me, index):
+        spot = me.spots[index]
+        view.tiles[spot.tile] = 2 - int(spot.anomaly | me.used[spot.tile])
 
 
 def observe_table(game: State, seat: int, view: TableView) -> None:

@@ -61,7 +61,8 @@ def is_building(tile: int) -> bool:
 def holds_tile(me: Player, spot: int) -> bool:
     """Whether a tile starts on this spot. A Superproject starts on the left of its two."""
     tile = me.spots[spot].tile
-    return tile != NONE and (spot % COLUMNS == 0 or me.spots[spot - 1].tile != tile)
+    is_new = me.spots[max(spot - 1, 0)].tile != tile
+    return (tile != NONE) & (is_new | (spot % COLUMNS == 0))
 
 
 def spot_of(me: Player, tile: int) -> int:
