@@ -85,15 +85,16 @@ class SeatVectorEnv(VectorEnv[Floats, ArrayLike, NDArray[Any]]):
         self, actions: ArrayLike
     ) -> tuple[Floats, NDArray[Any], NDArray[Any], NDArray[Any], Info]:
         games, ended = self._games, self._games.waiting.copy()
-        if self.autoreset_mode is AutoresetMode.DISABLED and ended.any():
+        has_ended = np.count_nonzero(ended)
+        if has_ended and self.autoreset_mode is AutoresetMode.DISABLED:
             raise ResetNeeded(
                 f"game {ended.argmax()} has ended, and autoreset is disabled; "
                 "call reset(options={'reset_mask': terminated | truncated})"
             )
         observations, rewards, dones, endings = games.step(actions)
-        if ended.any():
+        if has_ended:
             observations = games.restart(ended)
-        info, truncated = self._info(), np.zeros_like(dones)
+        info, truncated = self._info(), np.zeros(self.num_envs, np.bool_)
         for row, ending in endings.items():
             truncated[row] = ending.truncated
             final = {"final_obs": ending.observation, "final_info": ending.info}

@@ -16,6 +16,7 @@ from anachrony_env.adapters.scaling import UnitScale
 from anachrony_env.adapters.seating import Opponent, Opponents
 from anachrony_env.arguments import checked_seed, reward_kind
 from anachrony_env.batch import BatchEnv
+from anachrony_env.batch.memory import require_memory
 from anachrony_env.config import GameConfig, checked_config
 from anachrony_env.encoding.observation import layout
 from anachrony_env.episodes.episode import (
@@ -32,6 +33,7 @@ from anachrony_env.episodes.game_log import GameLog, log_receiver
 from anachrony_env.errors import ConfigError, IllegalActionError
 from anachrony_env.native.record import Floats, Int8s
 from anachrony_env.pickles import opens_older_pickles
+from anachrony_env.rules.names import NOBODY
 
 Flags = NDArray[np.bool_]
 Configs: TypeAlias = GameConfig | Sequence[GameConfig | None] | None
@@ -106,6 +108,8 @@ class SeatBatch:
         self._adopt(batch)
         self.num_envs = self.batch.num_games
         self.scale = UnitScale(configs[0], observation)
+        # The floats of one step and of the step before, and the two bounds of the space.
+        require_memory(self.num_envs, 4 * 4 * batch.observation_size, "envs' observations")
         self.seats = np.full(self.num_envs, self._fixed_seat or 0, np.int64)
         self.waiting = np.zeros(self.num_envs, np.bool_)
         self._rows = np.arange(self.num_envs)
@@ -237,18 +241,20 @@ class SeatBatch:
             raise seating.with_mask_advice(error) from None
         self._ready = False
         self._steps += playing
-        rewards = np.zeros_like(self._owed)
+        rewards = np.zeros(self.num_envs, np.float32)
         endings: dict[int, Ending] = {}
         self._owed[forfeited] -= self._penalty
         self._settle(self._out.dones | forfeited, rewards, endings)
         self._play_opponents(rewards, endings)
-        if (cut := (self._steps >= self._limit) & ~self.waiting).any():
+        if np.count_nonzero(cut := (self._steps >= self._limit) & ~self.waiting):
             self._end(cut, rewards, endings, truncated=True)
             self._play_opponents(rewards, endings)
         dones = np.zeros(self.num_envs, np.bool_)
-        dones[list(endings)] = True
+        for row in endings:
+            dones[row] = True
         # What a new game pays before the learner's first move waits for that move's step.
-        rewards[~dones], self._owed[~dones] = self._owed[~dones], 0
+        going = ~dones
+        rewards[going], self._owed[going] = self._owed[going], 0
         return self._observations(), rewards, dones, endings
 
     def _play(self, actions: ArrayLike, only: Flags) -> None:
@@ -304,7 +310,7 @@ class SeatBatch:
     def _settle(self, over: Flags, rewards: Floats, endings: dict[int, Ending]) -> None:
         """Book the latest moves' rewards, and end the episodes that are `over`."""
         self._owed += self._out.rewards[self._rows, self.seats]
-        if over.any():
+        if np.count_nonzero(over):
             self._end(over, rewards, endings, truncated=False)
 
     def _end(
@@ -319,21 +325,42 @@ class SeatBatch:
         if self.restarts_at_once:
             self.batch.restart(over)
             self._begin(over)
-            self._out = self.batch.observe()
+            # A step of no game shows only those that have changed.
+            self.batch.play(self.seats, self._out, only=np.zeros(self.num_envs, np.bool_))
         else:
             self.waiting |= over
             self._endings |= endings
 
     def _play_opponents(self, rewards: Floats, endings: dict[int, Ending]) -> None:
         self._ready = False
-        while (places := (self._out.seats - self.seats) % self._players * ~self.waiting).any():
+        if all(opponent is None for opponent in self._lineup):
+            self._play_at_random(rewards, endings)
+        else:
+            self._play_in_rounds(rewards, endings)
+        self._ready = True
+
+    def _play_at_random(self, rewards: Floats, endings: dict[int, Ending]) -> None:
+        """Play the same games as `_play_in_rounds` would, without a call for each round."""
+        moves = np.zeros(self.num_envs, np.int64)
+        while True:
+            playing = ~self.waiting
+            self.batch.play_at_random_until(self.seats, playing, moves, self._owed, self._out)
+            if not np.count_nonzero(over := (self._out.seats == NOBODY) & playing):
+                break
+            # The next games' seats are drawn in the order in which these ended.
+            self._end(over & (moves == moves[over].min()), rewards, endings, truncated=False)
+        self.batch.count_draws(int(moves.max()))
+
+    def _play_in_rounds(self, rewards: Floats, endings: dict[int, Ending]) -> None:
+        while np.count_nonzero(
+            places := (self._out.seats - self.seats) % self._players * ~self.waiting
+        ):
             place, turn = self._busiest(places)
             try:
                 self._play(self._moves(place, turn), turn)
             except IllegalActionError as error:
                 raise seating.opponent_error(self._playing[place], error) from None
             self._settle(self._out.dones, rewards, endings)
-        self._ready = True
 
     def _busiest(self, places: NDArray[np.int64]) -> tuple[int, Flags]:
         """The place of the opponent that most games wait for, and its games in all its seats."""

@@ -32,6 +32,7 @@ ENGINE = Unit(
         batch_loops.count_illegal,
         batch_loops.random_actions,
         batch_loops.step_games,
+        batch_loops.play_at_random,
         batch_loops.write_sheets,
         batch_loops.write_rewards,
         write_features,

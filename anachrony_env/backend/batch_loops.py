@@ -6,11 +6,14 @@ from anachrony_env.encoding.features import Bounds, FeatureCache, switch_box, wr
 from anachrony_env.encoding.observe import observe, write_mask
 from anachrony_env.native.record import (
     NONE,
+    Array,
     Floats,
     Int8s,
     Int32s,
     Int64s,
     Record,
+    array,
+    bytes_of,
     copy,
     flag,
     number,
@@ -22,6 +25,7 @@ from anachrony_env.native.record import (
     scratch,
     size_of,
 )
+from anachrony_env.native.vectors import bits_of, lowest_place, vector
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.engine import advance, is_legal, play, refresh
 from anachrony_env.rules.names import MAX_SEATS, NOBODY, Phase, Score
@@ -32,6 +36,7 @@ from anachrony_env.rules.streams import WORD, hash_below, mix, reseed_streams
 
 STATE_SIZE = size_of(State)
 LEGAL_START, PLAYERS_START = offset_of(State, "legal_count"), offset_of(State, "players")
+LEGAL_IDS_START = offset_of(State, "legal")
 USUAL_TABLE_BYTES, USUAL_LEGAL_BYTES = offset_of(State, "stack") + 6 * size_of(Task), 64
 PLAYERS_BYTES = offset_of(State, "streams") - PLAYERS_START
 ROWS_AHEAD = 8
@@ -214,24 +219,43 @@ def show_result(
         paths[row * options.seats + seat] = game.players[seat].path
 
 
+class UsualMoves(Record):
+    """The start of a game's legal moves."""
+
+    ids: Array[int] = array(USUAL_LEGAL_BYTES // 2, number(0, 9999))
+
+
+def is_usual(game: State, move: int) -> bool:
+    """Whether it is among the first legal moves. This takes a fraction of the time of a search."""
+    ids = vector(overlay(UsualMoves, bytes_of(game), LEGAL_IDS_START).ids)
+    return (lowest_place(bits_of(ids == move)) < min(game.legal_count, 64)) & (move >> 16 == 0)
+
+
 def count_illegal(states: Int8s, actions: Int64s, chosen: Int8s, first: int, stop: int) -> int:
     count = 0
     for row in range(first, stop):
         prefetch_legal(states, row + ROWS_AHEAD)
         game = game_at(states, row)
-        if chosen[row] != 0 and not is_legal(game, actions[row]) and game.phase != Phase.OVER:
-            count += 1
+        if chosen[row] != 0 and not is_usual(game, actions[row]):
+            count += not is_legal(game, actions[row]) and game.phase != Phase.OVER
     return count
+
+
+def key_of_call(seed: int, call: int) -> int:
+    return mix(seed + mix(call))
+
+
+def random_action(game: State, row: int, seed: int, key: int) -> int:
+    return game.legal[hash_below(key, (seed >> 32) & WORD, row, game.legal_count)]
 
 
 def random_actions(
     states: Int8s, seed: int, call: int, actions: Int64s, first: int, stop: int
 ) -> None:
-    key = mix(seed + mix(call))
+    key = key_of_call(seed, call)
     for row in range(first, stop):
         prefetch_legal(states, row + ROWS_AHEAD)
-        game = game_at(states, row)
-        actions[row] = game.legal[hash_below(key, (seed >> 32) & WORD, row, game.legal_count)]
+        actions[row] = random_action(game_at(states, row), row, seed, key)
 
 
 def pay(
@@ -306,6 +330,48 @@ def step_games(
                 cache, upcoming = cache_at(caches, row), cache_at(caches, min(row + 1, stop - 1))
                 switch_box(cache, origins[row])
             show_game(options, box, cache, upcoming, game, row, NONE, observations, masks, seats)
+
+
+def play_at_random(
+    options: BatchOptions,
+    starts: Int8s,
+    boxes: Int8s,
+    origins: Int32s,
+    states: Int8s,
+    paid: Int32s,
+    caches: Int8s,
+    chosen: Int8s,
+    until: Int64s,
+    calls: int,
+    moves: Int64s,
+    earned: Floats,
+    observations: Int8s,
+    masks: Int8s,
+    seats: Int64s,
+    rewards: Floats,
+    first: int,
+    stop: int,
+) -> None:
+    """Play each chosen game until the seat `until` is to move. Only the last position is shown."""
+    cache = scratch(FeatureCache)
+    for row in range(first, stop):
+        if chosen[row] == 0 or seats[row] == until[row]:
+            continue
+        game, box = game_at(states, row), box_at(starts, boxes, origins[row])
+        while game.phase != Phase.OVER and game.task.seat != until[row]:
+            moves[row] += 1
+            key = key_of_call(options.seed, calls + moves[row])
+            play(game, box, random_action(game, row, options.seed, key))
+            advance(game, box)
+            if game.phase == Phase.OVER or options.reward == Reward.SCORE_DELTA:
+                result = scratch(Result)
+                tally(game, box, result)
+                pay(options, game, row, result, paid, rewards)
+                earned[row] += rewards[row * options.players + until[row]]
+        if len(caches) > 0:
+            cache = cache_at(caches, row)
+            switch_box(cache, origins[row])
+        show_game(options, box, cache, cache, game, row, NONE, observations, masks, seats)
 
 
 def write_sheets(

@@ -1,5 +1,6 @@
 """The compiled loops that search needs: redrawn secrets, children, afterstates and keys."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from anachrony_env.backend.batch_loops import (
     game_seed,
 )
 from anachrony_env.backend.keys import hash_of_copy, position_key
+from anachrony_env.batch.memory import SMALL_BYTES, TooLargeError, free_bytes, require_memory
 from anachrony_env.native.atomics import atomic_add, atomic_load
 from anachrony_env.native.record import (
     Array,
@@ -37,18 +39,22 @@ from anachrony_env.rules.names import Phase
 from anachrony_env.rules.secrets import determinize
 from anachrony_env.rules.state import MAX_OPTIONS, State
 from anachrony_env.rules.vocabulary import Do
+from anachrony_env.storage.columns import field_of
 
+compiled = cache(Unit.compiled)
 WARP_NOTHING = WARP_SETS.index("nothing")
 MAX_BREADTH = 1024
 USUAL_AFTERSTATES = 128
+MAX_AFTERSTATES = 350_000
+"""About 1 GB."""
 
 
 def redraw_seeds(seed: Seeds, games: int) -> Int64s:
     """One for each game. None is that of a game which a batch with this seed deals or starts."""
-    if isinstance(seed, list | tuple | np.ndarray) and np.ndim(seed):
+    if isinstance(seed, (list, tuple, np.ndarray)) and np.ndim(seed):
         return checked_seeds(seed, games)
     seeds = np.empty(games, np.int64)
-    BRANCHING.compiled(derive_seeds)(checked_seed(seed), seeds)
+    compiled(BRANCHING, derive_seeds)(checked_seed(seed), seeds)
     return seeds
 
 
@@ -249,27 +255,37 @@ BRANCHING = Unit(
 
 
 def afterstates(
-    batch: LoopArguments, legal_counts: Int64s, threads: int, seeds: Int64s, breadth: int
+    batch: LoopArguments, threads: int, seeds: Int64s, breadth: int, most: int
 ) -> tuple[Int8s, Int64s, Int64s]:
     """The states, parents and first actions."""
-    games, find = len(legal_counts), BRANCHING.compiled(find_afterstates)
+    games, find = len(seeds), compiled(BRANCHING, find_afterstates)
     waiting, used, count = np.ones(games, np.int8), np.zeros(1, np.int64), 0
     leaves, parents, actions = np.empty((0, STATE_SIZE), np.int8), *np.empty((2, 0), np.int64)
     # Each thread may begin one more game just below the limit.
-    spare = min(threads, usable_cores(), games) * int(legal_counts.max(initial=0)) * breadth
+    most_actions = int(field_of(batch[-1], "legal_count").max(initial=0))
+    threads = 1 if threads == 1 else min(threads, usable_cores(), games)
+    spare = threads * most_actions * breadth
     while left := int(np.count_nonzero(waiting)):
         # Their number is not known beforehand. Room that is never written takes no memory.
-        limit = count + left * USUAL_AFTERSTATES
+        limit = min(count + left * USUAL_AFTERSTATES, most)
+        if count == 0 and limit * STATE_SIZE >= SMALL_BYTES:  # a guess is no reason to refuse
+            limit = max(0, min(limit, int(0.9 * free_bytes()) // STATE_SIZE - spare))
+        require_memory(limit + spare, STATE_SIZE, "places for afterstates")
         leaves, parents, actions = (
             _with_room(found, count, limit + spare) for found in (leaves, parents, actions)
         )
         arguments = seeds, breadth, waiting, used, limit, leaves, parents, actions
         spread(find, games, threads, *batch, *arguments)
-        count = int(used[0])
+        if (count := int(used[0])) > most:
+            raise TooLargeError(
+                f"these {games:,} games have more than {most:,} afterstates, which take "
+                f"{most * STATE_SIZE / 1e9:,.2f} GB; take fewer games at a time, as "
+                "afterstates_in_pieces does, or raise max_positions"
+            )
     # The threads' afterstates are mixed, but those of each game are in order.
     order = np.argsort(parents[:count], kind="stable")
     parents, actions = parents[order], actions[order]
-    BRANCHING.compiled(reorder)(leaves, order)
+    compiled(BRANCHING, reorder)(leaves, order)
     return leaves[:count], parents, actions
 
 

@@ -1,7 +1,7 @@
 """A batch's rows, and the running of compiled loops over them."""
 
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,17 +9,18 @@ from numpy.typing import ArrayLike, NDArray
 
 from anachrony_env.arguments import MAX_THREADS, checked_mask, whole_number
 from anachrony_env.backend import ENGINE, batch_loops
-from anachrony_env.backend.batch_loops import CACHE_SIZE, BatchOptions, LoopArguments
+from anachrony_env.backend.batch_loops import CACHE_SIZE, STATE_SIZE, BatchOptions, LoopArguments
 from anachrony_env.batch import branching
-from anachrony_env.batch.branching import BRANCHING
+from anachrony_env.batch.branching import BRANCHING, compiled
 from anachrony_env.batch.draws import Draws, seed_from
+from anachrony_env.batch.memory import require_memory
 from anachrony_env.batch.starts import Starts
-from anachrony_env.batch.step import INT8, Step, blank_step, cleared
+from anachrony_env.batch.step import INT8, Step, blank_step, cleared, step_bytes
 from anachrony_env.encoding.actions import move_id
 from anachrony_env.errors import IllegalActionError
 from anachrony_env.game import Game
 from anachrony_env.native.fork_safe import ForkSafe
-from anachrony_env.native.record import Int8s, Int32s, Int64s
+from anachrony_env.native.record import Floats, Int8s, Int32s, Int64s
 from anachrony_env.native.threads import spread
 from anachrony_env.native.unit import Unit
 from anachrony_env.rules.names import MAX_SEATS
@@ -29,7 +30,21 @@ MIN_GAMES_PER_THREAD = 160
 """Below this, waking a thread costs more than it saves."""
 LEAST_PIECE = 4
 """How many games a thread takes at a time, at least."""
-compiled = cache(Unit.compiled)
+ROW_BYTES = STATE_SIZE + 64
+"""A game with its counters."""
+_NO_STATES, _NO_ORIGINS = np.empty((0, STATE_SIZE), np.int8), np.empty(0, np.int32)
+
+
+@lru_cache(maxsize=16)
+def _all_of(games: int) -> Int8s:
+    """Batches of one size share it, so nothing may write to it."""
+    return np.ones(games, np.int8)
+
+
+def bytes_to_play(options: BatchOptions) -> int:
+    """What a game takes in a batch that steps, with one `Step`."""
+    extras = options.keeps_finished * STATE_SIZE + options.features * CACHE_SIZE
+    return ROW_BYTES + extras + step_bytes(options.observation_size, options.action_count)
 
 
 class BatchCore:
@@ -45,11 +60,12 @@ class BatchCore:
         # Each row has the start that its game came from, and the one that its next will.
         self.states, self._origins, self._homes = states, origins, origins.copy()
         self._options, self._starts, self._guard = options, starts, ForkSafe()
-        kept = games if options.keeps_finished else 0
-        self._finished, self._finished_origins = states[:kept].copy(), origins[:kept].copy()
+        self._finished, self._finished_origins = _NO_STATES, _NO_ORIGINS
+        if options.keeps_finished:
+            self._finished, self._finished_origins = states.copy(), origins.copy()
         self._episodes = np.zeros(games, np.int64)
         self._paid = np.zeros((games, MAX_SEATS), np.int32)
-        self._everyone = np.ones(games, np.int8)
+        self._everyone = _all_of(games)
         self._draws = Draws()
         self._is_given = False  # by `from_games`, so that its starts are its first games
         self._shapes = (  # of a Step's arrays
@@ -62,13 +78,15 @@ class BatchCore:
             (games, options.seats),
         )
         # The rows that have changed since the Step with this stamp was filled.
-        self._outdated = np.ones(games, np.int8)
+        self._outdated = self._everyone.copy()
         self._stamp = object()
 
     @cached_property
     def _caches(self) -> Int8s:
         """What each game's features reuse. Batches that never step, as in a search, need none."""
-        return np.zeros((self.num_games if self._options.features else 0, CACHE_SIZE), np.int8)
+        games = self.num_games if self._options.features else 0
+        require_memory(games, CACHE_SIZE, "games' features")
+        return np.zeros((games, CACHE_SIZE), np.int8)
 
     def _forget_finished(self) -> None:
         kept = len(self._finished)
@@ -93,9 +111,9 @@ class BatchCore:
 
     def _run(self, loop: Callable[..., None], *arguments: Any, unit: Unit = ENGINE) -> None:
         with self._guard.lock:
-            self._spread(compiled(unit, loop), *self.loop_arguments(), *arguments)
+            self._spread(compiled(unit, loop), self.loop_arguments() + arguments)
 
-    def _spread(self, loop: Callable[..., Any], *arguments: Any) -> int:
+    def _spread(self, loop: Callable[..., Any], arguments: tuple[Any, ...]) -> int:
         games = self.num_games
         if self.threads == 1 or games < 2 * MIN_GAMES_PER_THREAD:
             return loop(*arguments, 0, games) or 0
@@ -118,21 +136,46 @@ class BatchCore:
 
     def play(self, actions: ArrayLike, out: Step | None, only: ArrayLike | None) -> Step:
         """A step that uses up no draw, for the vector envs."""
-        chosen = self._chosen(only)
+        chosen = self._everyone if only is None else self._chosen(only)
         with self._guard.lock:
             checked = self._checked(actions, chosen)
-            out = blank_step(self._shapes) if out is None else cleared(out, self._shapes)
-            is_ours = getattr(out, "_stamp", None) is self._stamp
-            outdated = self._outdated if is_ours else self._everyone
-            self._spread(
-                compiled(ENGINE, batch_loops.step_games),
-                *self.loop_arguments(),
+            outdated = self._everyone
+            if out is None:
+                out = blank_step(self._shapes)
+            else:
+                out = cleared(out, self._shapes)
+                if getattr(out, "_stamp", None) is self._stamp:
+                    outdated = self._outdated
+            arguments = self.loop_arguments() + (  # noqa: RUF005  # unpacking is slower
                 self._homes, self._episodes, self._paid, self._finished, self._finished_origins,
                 self._caches, checked, chosen, outdated, out.observations, out.masks, out.seats,
                 out.rewards, out.dones.view(INT8), out.scores, out.paths,
             )  # fmt: skip
+            self._spread(compiled(ENGINE, batch_loops.step_games), arguments)
             self._mark_shown(out)
         return out
+
+    def play_at_random_until(
+        self, seats: Int64s, only: NDArray[np.bool_], moves: Int64s, earned: Floats, out: Step
+    ) -> None:
+        """In a batch that dealt its games, play on until a given seat is to move, or the end.
+
+        Args:
+            seats: The seat of each game.
+            only: The games to play.
+            moves: Each game's moves since `count_draws`, which it adds to. Move `n` is what the
+                `n`th call of `random_actions` would give.
+            earned: What that seat earns is added to it.
+            out: It must show the games as they stand, and is kept so.
+        """
+        self._run(
+            batch_loops.play_at_random,
+            self._paid, self._caches, only.view(INT8), seats, self._draws.random_calls, moves,
+            earned, out.observations, out.masks, out.seats, out.rewards,
+        )  # fmt: skip
+
+    def count_draws(self, calls: int) -> None:
+        self._draws.random_calls += calls
 
     def _checked(self, actions: ArrayLike, chosen: Int8s) -> Int64s:
         try:
@@ -150,7 +193,7 @@ class BatchCore:
             checked = np.array([move_id(action) for action in given], np.int64)
         count = compiled(ENGINE, batch_loops.count_illegal)
         arguments = self.states, checked, chosen
-        if self._spread(count, *arguments):
+        if self._spread(count, arguments):
             row = next(row for row in range(self.num_games) if count(*arguments, row, row + 1))
             refusal = self._game(row).refusal(given[row : row + 1].tolist()[0])
             raise IllegalActionError(f"game {row}: {refusal}")
@@ -162,7 +205,7 @@ class BatchCore:
 
     def determinize_into(self, copies: "BatchCore", only: NDArray[np.bool_], seed: int) -> None:
         """Redraw some rows into a batch that was made from the same list."""
-        chosen = only.view(np.int8)
+        chosen = only.view(INT8)
         seeds = branching.redraw_seeds(seed, self.num_games)
         self._run(branching.determinize_games, chosen, seeds, copies.states, unit=BRANCHING)
         np.copyto(copies._origins, self._origins, where=only)

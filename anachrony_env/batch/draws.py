@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from hashlib import blake2b
 
-from anachrony_env.native.record import NONE
-
 
 def seed_from(*parts: int | bytes) -> int:
     """A seed that has nothing in common with that of any other parts."""
@@ -23,11 +21,7 @@ class Draws:
     """Whether `random_actions` was called since the last step."""
     derived_batches: int = 0
     salt: int = 0
-    """It joins the seed. Unless a batch dealt its games, its first draw hashes their positions."""
-
-    @classmethod
-    def of_given_games(cls) -> "Draws":
-        return cls(salt=NONE)
+    """It joins the seed. It is NONE in a batch of given games, whose first draw hashes them."""
 
     def next_call(self) -> int:
         self.random_calls += 1

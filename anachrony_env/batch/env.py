@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from anachrony_env.arguments import Seeds, checked_seed, reward_kind, row_indices, whole_number
 from anachrony_env.backend import ENGINE, batch_loops
-from anachrony_env.backend.batch_loops import STATE_SIZE, BatchOptions
+from anachrony_env.backend.batch_loops import START_SIZE, STATE_SIZE, BatchOptions
 from anachrony_env.batch import branching, snapshots
 from anachrony_env.batch.arguments import (
     batch_options,
@@ -18,9 +18,10 @@ from anachrony_env.batch.arguments import (
     set_observation,
     starts_of,
 )
-from anachrony_env.batch.branching import BRANCHING
-from anachrony_env.batch.core import BatchCore, compiled
-from anachrony_env.batch.draws import Draws, seed_from
+from anachrony_env.batch.branching import BRANCHING, MAX_AFTERSTATES, MAX_BREADTH, compiled
+from anachrony_env.batch.core import ROW_BYTES, BatchCore, bytes_to_play
+from anachrony_env.batch.draws import seed_from
+from anachrony_env.batch.memory import require_memory
 from anachrony_env.batch.starts import Starts, rows_of, without_paths
 from anachrony_env.batch.step import Step, blank_step
 from anachrony_env.config import GameConfig
@@ -34,6 +35,9 @@ from anachrony_env.rules.rewards import Reward
 from anachrony_env.storage.columns import Columns, field_of, from_columns, to_columns
 
 MAX_GAMES = 10_000_000
+_ANY_COUNT = 2**40
+_SEATS = np.array([*range(MAX_SEATS), NOBODY], np.int64)
+"""By the seat of a game's task, which is -1 once it is over."""
 _ALL_OVER = (
     "every game of this batch was over before this step. `dones` marks only the step that ends a "
     "game; to play them all out, loop until `out.finished.all()`"
@@ -88,6 +92,7 @@ class BatchEnv(BatchCore):
         games = whole_number("num_games", num_games, 1, MAX_GAMES)
         starts = starts_of(config, position)
         options = batch_options(starts, seed, reward, auto_reset, observation, keep_finished)
+        require_memory(games, bytes_to_play(options))
         options.in_turn = position is None and len(starts.configs) > games
         if options.in_turn or position is not None:
             options.pool_size = len(starts.configs)
@@ -115,6 +120,7 @@ class BatchEnv(BatchCore):
         for row, game in enumerate(given):
             if game.is_chance:
                 raise AnachronyError(f"game {row} waits for a chance outcome; play that first")
+        require_memory(len(given), ROW_BYTES + START_SIZE)
         states = rows_of(game.state for game in given)
         starts = Starts([game.config for game in given], states)
         options = batch_options(starts, seed, reward, auto_reset, observation, keep_finished=False)
@@ -130,7 +136,7 @@ class BatchEnv(BatchCore):
     ) -> Self:
         batch = cls.__new__(cls)
         batch._adopt(options, starts, threads, states, origins)
-        batch._draws = Draws.of_given_games()
+        batch._draws.salt = NONE
         batch._count_as_paid()
         return batch
 
@@ -187,8 +193,7 @@ class BatchEnv(BatchCore):
     @property
     def seats(self) -> Int64s:
         """The seat to move in each game, or `NOBODY` where it is over. Shape `(games,)`."""
-        seats = field_of(self.states, "task.seat").astype(np.int64)
-        return np.where(seats == NONE, NOBODY, seats)
+        return _SEATS.take(field_of(self.states, "task.seat"))
 
     @property
     def seat_counts(self) -> Int64s:
@@ -224,7 +229,8 @@ class BatchEnv(BatchCore):
         """The games as the seat to move sees them, or `seat`: one number, or shape `(games,)`."""
         out = blank_step(self._shapes)
         with self._guard.lock:
-            observers = np.full(self.num_games, self._observers(seat), np.int64)
+            observers = np.empty(self.num_games, np.int64)
+            observers[:] = self._observers(seat)
             self._run(batch_loops.show_games, observers, out.observations, out.masks, out.seats)
             if seat is None:
                 self._mark_shown(out)
@@ -268,7 +274,7 @@ class BatchEnv(BatchCore):
             if draws.salt == NONE:
                 draws.salt = seed_from(self.keys().tobytes())
             seed = self._options.seed ^ draws.salt
-            self._spread(draw, self.states, seed, draws.next_call(), actions)
+            self._spread(draw, (self.states, seed, draws.next_call(), actions))
         return actions
 
     def game(self, index: int) -> Game:
@@ -300,6 +306,7 @@ class BatchEnv(BatchCore):
         """The last game that ended in each row. Until one has, the row holds its first deal."""
         if not self._options.keeps_finished:
             raise AnachronyError("only a batch made with keep_finished=True has them")
+        require_memory(self.num_games, ROW_BYTES)
         with self._guard.lock:
             return self._sibling(self._finished.copy(), self._finished_origins.copy())
 
@@ -311,11 +318,11 @@ class BatchEnv(BatchCore):
             observation: The new batch's, by default the same.
         """
         rows = row_indices(indices, self.num_games)
+        require_memory(len(rows), ROW_BYTES)
         with self._guard.lock:
-            part = self._sibling(
-                self.states[rows], self._origins[rows], observation, rows.tobytes()
-            )
-            part._episodes, part._paid = self._episodes[rows], self._paid[rows]
+            states = self.states.take(rows, axis=0)
+            part = self._sibling(states, self._origins[rows], observation, rows.tobytes())
+            part._episodes, part._paid = self._episodes[rows], self._paid.take(rows, axis=0)
         return part
 
     def put(self, indices: ArrayLike, part: "BatchEnv") -> None:
@@ -353,6 +360,7 @@ class BatchEnv(BatchCore):
             seed: One number, or shape `(games,)`. Games with equal seeds there meet the same luck.
         """
         seeds = branching.redraw_seeds(seed, self.num_games)
+        require_memory(self.num_games, ROW_BYTES)
         copies = np.empty_like(self.states)
         with self._guard.lock:
             self._run(branching.determinize_games, self._everyone, seeds, copies, unit=BRANCHING)
@@ -371,26 +379,55 @@ class BatchEnv(BatchCore):
         with self._guard.lock:
             counts = field_of(self.states, "legal_count").astype(np.int64)
             parents = np.repeat(np.arange(self.num_games), counts)
+            require_memory(len(parents), ROW_BYTES, "children")
             states = np.empty((len(parents), STATE_SIZE), np.int8)
             actions, firsts = np.empty_like(parents), np.cumsum(counts) - counts
             self._run(branching.expand_games, firsts, states, actions, unit=BRANCHING)
             return Branches(self._sibling(states, self._origins[parents]), parents, actions)
 
-    def afterstates(self, seed: Seeds = 0, breadth: int = 64) -> Branches:
+    def afterstates(
+        self, seed: Seeds = 0, breadth: int = 64, max_positions: int = MAX_AFTERSTATES
+    ) -> Branches:
         """The positions after each way to finish the move that is under way, in each game.
 
         Args:
             seed: It draws the secrets and the luck, as in `determinize`.
             breadth: The most positions that one action leads to.
+            max_positions: It refuses to make more than this. The default is about 1 GB of them.
         """
-        breadth = whole_number("breadth", breadth, 1, branching.MAX_BREADTH)
+        breadth = whole_number("breadth", breadth, 1, MAX_BREADTH)
+        most = whole_number("max_positions", max_positions, 1, _ANY_COUNT)
         seeds = branching.redraw_seeds(seed, self.num_games)
         with self._guard.lock:
-            counts = field_of(self.states, "legal_count")
             states, parents, actions = branching.afterstates(
-                self.loop_arguments(), counts, self.threads, seeds, breadth
+                self.loop_arguments(), self.threads, seeds, breadth, most
             )
             return Branches(self._redrawn(states, self._origins[parents], seeds), parents, actions)
+
+    def afterstates_in_pieces(
+        self,
+        seed: Seeds = 0,
+        breadth: int = 64,
+        max_positions: int = MAX_AFTERSTATES,
+        games_per_piece: int = 256,
+    ) -> Iterator[Branches]:
+        """The rows of `afterstates` for the games as they now stand, for a few games at a time.
+
+        `parents` are rows of this batch, and `max_positions` limits each piece.
+        """
+        size = whole_number("games_per_piece", games_per_piece, 1, _ANY_COUNT)
+        seeds = branching.redraw_seeds(seed, self.num_games)
+        require_memory(self.num_games, ROW_BYTES)
+        with self._guard.lock:
+            states, origins, starts = self.states.copy(), self._origins.copy(), self._starts
+
+        def piece(first: int) -> Branches:
+            rows, options = slice(first, first + size), self._options_for(seed=0)
+            games = self._of_states(options, starts, self.threads, states[rows], origins[rows])
+            found = games.afterstates(seeds[rows], breadth, max_positions)
+            return found._replace(parents=found.parents + first)
+
+        return (piece(first) for first in range(0, self.num_games, size))
 
     def snapshot(self) -> Columns:
         """The games in progress and the counters that later ones follow from, as named arrays."""
@@ -467,6 +504,7 @@ class BatchEnv(BatchCore):
         )
         options.pool_size = state["pool_size"]
         options.in_turn = state["in_turn"]
+        require_memory(len(state["homes"]), 2 * ROW_BYTES)  # `restore` holds a second copy
         homes = state["homes"].copy()  # Ray's buffers are read-only
         states = np.empty((len(homes), STATE_SIZE), np.int8)
         self._adopt(options, starts, state["threads"], states, homes)
@@ -477,4 +515,6 @@ class BatchEnv(BatchCore):
 
 
 def _waited_for_nothing(out: Step) -> bool:
+    if len(out.seats) and out.seats.item(0) != NOBODY:  # the usual case, and a quick test
+        return False
     return bool(out.seats.max(initial=NOBODY) == NOBODY and not out.dones.any())

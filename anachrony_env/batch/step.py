@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from anachrony_env.batch.memory import require_memory
 from anachrony_env.errors import AnachronyError
 from anachrony_env.native.record import Floats, Int8s, Int32s, Int64s
-from anachrony_env.rules.names import NOBODY
+from anachrony_env.rules.names import MAX_SEATS, NOBODY
 
 _BOOL, INT8, _INT32, _INT64, _FLOAT32 = map(np.dtype, ("?", "i1", "i4", "i8", "f4"))
 
@@ -50,8 +51,15 @@ class Step(_Stamped):
         return np.asarray(self.dones | (self.seats == NOBODY))
 
 
+def step_bytes(observation_size: int, action_count: int) -> int:
+    """For one game, at most."""
+    return observation_size + action_count + 9 + 9 * MAX_SEATS
+
+
 def blank_step(shapes: Shapes) -> Step:
     observations, masks, seats, rewards, dones, scores, paths = shapes
+    if (games := seats[0]) > 1000:
+        require_memory(games, step_bytes(observations[1], masks[1]), "games' observations")
     return Step(
         np.empty(observations, INT8),
         np.empty(masks, INT8),
