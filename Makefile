@@ -6,7 +6,7 @@ REQUIREMENTS := pyproject.toml constraints.txt
 pinned = $(shell grep '^$(1)==' constraints.txt)
 
 .PHONY: train test test-core test-wheel test-integrations $(LIBRARIES:%=test-%)
-.PHONY: lint golden docs install
+.PHONY: lint golden docs peers install
 
 train: install
 	$(BIN)/anachrony train $(CONFIG)
@@ -38,6 +38,14 @@ $(LIBRARIES:%=test-%): test-%: .venvs/%/installed
 $(LIBRARIES:%=.venvs/%/installed): .venvs/%/installed: $(REQUIREMENTS)
 	$(PYTHON) -m venv .venvs/$*
 	.venvs/$*/bin/pip install --editable '.[$*]' $(call pinned,torch) $(PINS) pytest pytest-timeout
+	touch $@
+
+peers: install .venvs/peers/installed
+	$(BIN)/python -m benchmarks.peers
+
+.venvs/peers/installed:
+	$(PYTHON) -m venv .venvs/peers
+	.venvs/peers/bin/pip install envpool==1.2.5 pgx==2.6.0 jax==0.10.2
 	touch $@
 
 lint: install
