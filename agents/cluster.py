@@ -12,6 +12,7 @@ import socket
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import AbstractContextManager, chdir, nullcontext
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -166,10 +167,19 @@ class ActorPool(Generic[J, R]):
         self._actors = actors
         self._unanswered: dict[Any, Any] = {}
         """The call to `ready` of each actor that has had no CPU since an earlier `map`."""
+        self._kept: dict[tuple[Any, int], Any] = {}
+        """What each actor carried out of the job at each place of the last `map`."""
 
-    def map(self, jobs: Sequence[J]) -> list[R]:
-        """Run the jobs on actors that report ready, since one on a lost node may never restart."""
-        ray, waiting, losses = _connected(self._ray), deque(range(len(jobs))), [0] * len(jobs)
+    def map(self, jobs: Sequence[J], carried: str | None = None) -> list[R]:
+        """Run the jobs on actors that report ready, since one on a lost node may never restart.
+
+        `carried` names a field that a job takes over from the last `map`'s result at its place.
+        The actor that made it keeps it, so it is sent only to any other.
+        """
+        ray = _connected(self._ray)
+        kept, self._kept = self._kept, {}
+        waiting = [*range(len(jobs))]
+        losses = [0] * len(jobs)
         results: dict[int, R] = {}
         idle: list[Any] = []
         busy: dict[Any, tuple[Any, int | None]] = {
@@ -191,18 +201,30 @@ class ActorPool(Generic[J, R]):
             else:
                 if place is not None:
                     results[place] = result
+                    if carried:
+                        self._kept[actor, place] = getattr(result, carried)
                 idle.append(actor)
             while waiting and idle:
-                actor, place = idle.pop(), waiting.popleft()
-                call = actor.run.options(max_task_retries=0).remote(__version__, jobs[place])
-                busy[call] = actor, place
+                actor = idle.pop()
+                place = next((own for own in waiting if (actor, own) in kept), waiting[0])
+                waiting.remove(place)
+                job: Any = jobs[place]
+                if carried and kept.pop((actor, place), _Kept) is getattr(job, carried):
+                    job = replace(job, **{carried: _Kept})
+                run = actor.run.options(max_task_retries=0)
+                busy[run.remote(__version__, job, place, carried)] = actor, place
         self._unanswered = {actor: call for call, (actor, _) in busy.items()}
         return [results[place] for place in range(len(jobs))]
+
+
+class _Kept:
+    """Stands in a job for what its actor has kept."""
 
 
 class _Actor:
     def __init__(self, pickled: bytes) -> None:
         self._pickled = pickled
+        self._kept: dict[int, Any] = {}
 
     @cached_property
     def _function(self) -> Any:
@@ -212,8 +234,15 @@ class _Actor:
     def ready(self) -> None:
         """Returns once the actor has a CPU and has started."""
 
-    def run(self, version: str, job: Any) -> Any:
-        return _run(version, self._function, job)
+    def run(self, version: str, job: Any, place: int, carried: str | None) -> Any:
+        if carried and getattr(job, carried) is _Kept:
+            if place not in self._kept:
+                raise _LostError("a Ray actor has restarted")
+            job = replace(job, **{carried: self._kept[place]})
+        result = _run(version, self._function, job)
+        if carried:
+            self._kept[place] = getattr(result, carried)
+        return result
 
 
 def _run(version: str, function: Callable[[J], R], job: J) -> R:

@@ -6,10 +6,12 @@ import sys
 import time
 import warnings
 from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
+
+import psutil  # type: ignore[import-untyped]
 
 HERE = Path(__file__).parent.parent
 WARM_UP_ROUNDS = 2
@@ -24,6 +26,16 @@ SETTINGS: dict[str, Any] = {
     "pool_share": 0.1,
 }
 """Stated, since the defaults differ between checkouts. The rounds are short, for many turns."""
+DEFAULTS: dict[str, Any] = {
+    "observation": "features",
+    "centre_inputs": True,
+    "num_games": 256,
+    "games_per_batch": 128,
+    "rollout": 512,
+    "minibatch": 4096,
+    "pool_share": 0.0,
+}
+"""PPO's defaults in this checkout."""
 
 
 class Trial(NamedTuple):
@@ -45,7 +57,7 @@ class Round(NamedTuple):
     collecting: float
     """The seconds of it that were spent playing."""
     cpu_seconds: float
-    """Those of the learner's own process."""
+    """Those of the learner's process and of all that it started, such as Ray's."""
 
 
 def rate(rounds: Sequence[Round]) -> float:
@@ -70,6 +82,15 @@ def timed_rounds(trials: Sequence[Trial], rounds: int) -> list[list[Round]]:
 
         turns = [[*map(one_round, trials)] for _ in range(rounds)]
     return [list(each) for each in zip(*turns, strict=True)]
+
+
+def cpu_seconds() -> float:
+    children = psutil.Process().children(recursive=True)
+    total = time.process_time()
+    for child in children:
+        with suppress(psutil.NoSuchProcess):
+            total += sum(child.cpu_times()[:2])
+    return total
 
 
 def serve() -> None:
@@ -99,13 +120,13 @@ def serve() -> None:
                     learner.advance()
             learner = learners[line]
             before = learner.steps
+            used = cpu_seconds()
             began = time.perf_counter()
-            used = time.process_time()
             collecting = learner.advance()["time/collecting"]
             timed = Round(
                 decisions=learner.steps - before,
                 seconds=time.perf_counter() - began,
                 collecting=collecting,
-                cpu_seconds=time.process_time() - used,
+                cpu_seconds=cpu_seconds() - used,
             )
             print(json.dumps(timed), file=answers, flush=True)

@@ -10,19 +10,10 @@ from statistics import median
 import typer
 
 from anachrony_env.config import MODULES, PATHS
-from benchmarks.ppo_rate import HERE, Trial, rate, ratio, timed_rounds
+from benchmarks.ppo_rate import DEFAULTS, HERE, Trial, rate, ratio, timed_rounds
 
 TABLES = 64
-SETTINGS = {
-    "observation": "features",
-    "centre_inputs": True,
-    "num_games": 256,
-    "games_per_batch": 128,
-    "rollout": 128,
-    "minibatch": 4096,
-    "pool_share": 0.0,
-}
-"""Today's defaults, with a shorter round."""
+SETTINGS = DEFAULTS | {"rollout": 128}
 
 
 def main(rounds: int = 9, threads: int = 1, against: Path | None = None) -> None:

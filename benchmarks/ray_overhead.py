@@ -1,17 +1,18 @@
-"""What Ray costs: PPO on two threads, in turns with PPO on two local nodes with a CPU each.
+"""What Ray costs: PPO on two threads, beside PPO on two local nodes with a CPU each.
 
-python -m benchmarks.ray_overhead [--against FOLDER]
+python -m benchmarks.ray_overhead [--against FOLDER] [--long-rounds]
 """
 
 import time
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 import typer
 
 from agents.cluster import connect
 from benchmarks.local_cluster import local_cluster
-from benchmarks.ppo_rate import HERE, Trial, rate, ratio, timed_rounds
+from benchmarks.ppo_rate import DEFAULTS, HERE, Trial, rate, timed_rounds
 
 NODES = 2
 EMPTY_JOBS = 500
@@ -25,27 +26,31 @@ def milliseconds_a_job() -> float:
         return 1000 * (time.perf_counter() - began) / EMPTY_JOBS
 
 
-def report(checkout: Path, rounds: int) -> None:
-    local = Trial(NODES, {}, checkout=checkout)
-    (alone,) = timed_rounds([local], rounds)
-    threads, actors = timed_rounds([local, local._replace(ray_nodes=NODES)], rounds)
-    rows = {"Two threads, no Ray": alone, "Two threads, Ray idle": threads, "Two actors": actors}
+def report(checkout: Path, settings: dict[str, Any], rounds: int) -> None:
+    local = Trial(NODES, settings, checkout=checkout)
+    # The machine's speed drifts, so the rounds without Ray come both before and after.
+    (before,) = timed_rounds([local], rounds // 2)
+    (actors,) = timed_rounds([local._replace(ray_nodes=NODES)], rounds)
+    (after,) = timed_rounds([local], rounds // 2)
+    threads = before + after
+    rows = {"Two threads, before Ray": before, "Two actors": actors, "Two threads, after": after}
     print(f"{checkout}\n{'':24}{'Decisions/s':>12}{'Playing, ms':>14}{'Updating, ms':>14}")
     for name, timed in rows.items():
         playing = 1000 * median(each.collecting for each in timed)
         updating = 1000 * median(each.seconds - each.collecting for each in timed)
         print(f"{name:24}{rate(timed):12,.0f}{playing:14.0f}{updating:14.0f}")
+    cpu = [median(each.cpu_seconds for each in timed) for timed in (threads, actors)]
     print(
-        f"Extra time for a round: {ratio(threads, actors) - 1:.0%} in turns, and "
-        f"{rate(alone) / rate(actors) - 1:.0%} beside the rounds before Ray started",
+        f"Extra time for a round: {rate(threads) / rate(actors) - 1:.0%}, "
+        f"and {cpu[1] / cpu[0] - 1:.0%} of CPU time in all processes",
         flush=True,
     )
 
 
-def main(rounds: int = 15, against: Path | None = None) -> None:
-    """`against` is a checkout of another commit."""
+def main(rounds: int = 40, against: Path | None = None, long_rounds: bool = False) -> None:
+    """`against` is a checkout of another commit. `long_rounds` takes PPO's present defaults."""
     for checkout in filter(None, (HERE, against)):
-        report(checkout, rounds)
+        report(checkout, DEFAULTS if long_rounds else {}, rounds)
     print(f"An empty job: {milliseconds_a_job():.1f} ms")
 
 

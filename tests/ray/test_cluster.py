@@ -4,6 +4,7 @@ import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
@@ -47,6 +48,36 @@ def test_an_actor_pool_goes_on_without_a_node_that_is_gone(ray_cluster):
         assert pool.map([-1, -2, -3]) == [1, 2, 3]
         ray_cluster.remove_node(node)
         assert pool.map(range(-9, 0)) == list(range(9, 0, -1))
+
+
+def test_an_actor_is_not_sent_what_it_carries_unless_it_has_restarted(ray_address, tmp_path):
+    class Count:
+        def __init__(self, number):
+            self.number = number
+
+        def __getstate__(self):
+            with (tmp_path / str(os.getpid())).open("a") as sent:
+                sent.write("x")
+            return vars(self)
+
+    @dataclass
+    class Job:
+        count: Count
+        process: int = 0
+
+    def numbers(job):
+        (result,) = pool.map([job], carried="count")
+        return result, (result.count.number, len((tmp_path / str(os.getpid())).read_text()))
+
+    with connect(ray_address) as cluster:
+        pool = cluster.actor_pool(lambda job: Job(Count(job.count.number + 1), os.getpid()), 1)
+        first, seen = numbers(Job(Count(0)))
+        assert seen == (1, 1)
+        assert numbers(first)[1] == (2, 1)
+        again, seen = numbers(first)
+        assert seen == (2, 2)
+        os.kill(again.process, signal.SIGKILL)
+        assert numbers(again)[1] == (3, 3)
 
 
 WAYS = {

@@ -110,10 +110,11 @@ class PPO:
         weights = self.network.arrays()
         jobs = []
         for batch, in_progress in zip(self.batches, self.in_progress, strict=True):
-            past = self.pool[rng.integers(len(self.pool))]
+            drawn = self.pool[rng.integers(len(self.pool))]
+            past = drawn if self.settings.pool_share else None
             jobs.append(RolloutJob(batch, int(rng.integers(2**62)), in_progress, weights, past))
         if self.actors:
-            return self.actors.map(jobs)
+            return self.actors.map(jobs, carried="in_progress")
         # A user's network draws from torch's one generator as it is built, so none may run then.
         for batch in self.batches:
             self.worker.prepare(batch)

@@ -56,7 +56,8 @@ class RolloutJob:
     """The seed of this round's random choices."""
     in_progress: GamesInProgress | None
     weights: Arrays
-    past_weights: Arrays
+    past_weights: Arrays | None
+    """None if no game is played against a past self."""
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,8 @@ class RolloutWorker:
         rng = np.random.default_rng(job.seed)
         batch, own, past = self.prepare(job.batch)
         own.load_arrays(job.weights)
-        past.load_arrays(job.past_weights)
+        if job.past_weights is not None:
+            past.load_arrays(job.past_weights)
         scripted = [SeatedAgent(agent, int(rng.integers(2**62))) for agent in self.scripted]
         pending = job.in_progress.pending if job.in_progress else None
         owners = batch.num_games * MAX_SEATS
