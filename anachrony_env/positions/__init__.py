@@ -1,6 +1,7 @@
 """Positions: a whole game at one moment, as JSON that a person can read and edit."""
 
 import json
+from functools import lru_cache
 from typing import Any
 
 from anachrony_env.config import GameConfig, embedded_config
@@ -18,6 +19,7 @@ __all__ = ["dump", "load"]
 
 FORMAT = Format("anachrony-position", [name_the_subjects, allow_redraws])
 MAX_CHARACTERS = 2**20
+_MAX_KEPT_CHARACTERS = 2**14
 _WIDTH = 100
 
 
@@ -32,6 +34,12 @@ def load(text: str | bytes, source: str = "position") -> tuple[GameConfig, State
 
     A position that cannot occur raises `PositionError`, which names `source` and the key.
     """
+    is_short = isinstance(text, str) and len(text) <= _MAX_KEPT_CHARACTERS
+    config, state = (_kept if is_short else _checked)(text, source)
+    return config, State.from_buffer_copy(state)
+
+
+def _checked(text: str | bytes, source: str) -> tuple[GameConfig, State]:
     try:
         text = decode(text, source) if isinstance(text, bytes) else text
         data = parse_json(text, source, MAX_CHARACTERS, whole_numbers=True)
@@ -45,6 +53,10 @@ def load(text: str | bytes, source: str = "position") -> tuple[GameConfig, State
     except AnachronyError as error:
         raise PositionError(f"{source}: {error}") from None
     return config, state
+
+
+_kept = lru_cache(1024)(_checked)
+"""Checking a position takes longer than playing it out, and many episodes start from each."""
 
 
 def _config(data: dict[str, Any]) -> GameConfig:

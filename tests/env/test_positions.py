@@ -230,3 +230,10 @@ def test_the_sample_of_format_1_opens():
     assert (game.config.modules, game.state.era, game.seat) == (EVERYTHING["modules"], 3, 0)
     assert game.scores() == [6, 12]
     assert legal(game) == {f"lose active {w}" for w in ("scientist", "engineer", "administrator")}
+
+
+def test_games_from_one_text_are_independent():
+    text = an.Game(seed=0).to_json()
+    first = an.Game.from_json(text)
+    first.step(first.legal_actions()[0])
+    assert an.Game.from_json(text).to_json() == text != first.to_json()
