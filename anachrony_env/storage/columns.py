@@ -108,12 +108,15 @@ def _write(
 ) -> None:
     if values and column.values:
         # NONE is -1, which picks the last entry.
-        stored = np.array([*map(column.values.index, values), NONE])[stored]
+        stored = np.array([*map(column.values.index, values), NONE]).take(stored)
     places = [
-        list(map(now.index, then)) if then and now else range(length)
+        list(map(now.index, then)) if then and now else list(range(length))
         for then, now, length in zip(keys, column.keys, stored.shape[1:], strict=True)
     ]
-    column.of(states)[np.ix_(range(len(states)), *places)] = stored
+    if places == [list(range(length)) for length in column.shape]:
+        column.of(states)[:] = stored.reshape(len(states), *column.shape)
+    else:
+        column.of(states)[np.ix_(range(len(states)), *places)] = stored
 
 
 def _layout(described: Mapping[str, Any]) -> dict[str, Column]:
