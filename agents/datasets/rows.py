@@ -84,9 +84,16 @@ class ShuffledRows(IterableDataset[Arrays]):
         chunks = [self.dataset.read(piece.chunk, self.names) for piece in pieces]
         owners = np.repeat(np.arange(len(pieces)), [len(piece.rows) for piece in pieces])
         rows = np.concatenate([np.arange(piece.rows.start, piece.rows.stop) for piece in pieces])
-        for place in rng.permutation(len(rows)):
+        order = rng.permutation(len(rows))
+        columns = [
+            [(name, array, array.ndim > 1) for name, array in chunk.items()] for chunk in chunks
+        ]
+        for owner, row in zip(owners[order].tolist(), rows[order].tolist(), strict=True):
             # A view would keep its whole chunk in memory.
-            yield {name: array[rows[place]].copy() for name, array in chunks[owners[place]].items()}
+            yield {
+                name: array[row].copy() if is_view else array[row]
+                for name, array, is_view in columns[owner]
+            }
 
 
 def _cut(pieces: Iterable[_Piece], start: int, stop: int) -> list[_Piece]:
