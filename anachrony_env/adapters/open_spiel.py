@@ -157,10 +157,11 @@ class AnachronyState(pyspiel.State):  # type: ignore[misc]
         return super().legal_actions_mask(*player)  # type: ignore[no-any-return]
 
     def observation_tensor(self, *player: int) -> list[float]:
-        (seat,) = player or (self.game.seat,)
-        if 0 <= seat < self.game.config.players:
+        game = self.game
+        (seat,) = player or (game.seat,)
+        if 0 <= seat < game.config.players:
             tensors: _Tensors = self.get_game().tensors
-            return tensors.observe(self.game, seat)
+            return tensors.observe(game, seat)
         return super().observation_tensor(*player)  # type: ignore[no-any-return]
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
