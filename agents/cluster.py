@@ -170,9 +170,12 @@ class ActorPool(Generic[J, R]):
         self._kept: dict[tuple[Any, int], Any] = {}
         """What each actor carried out of the job at each place of the last `map`."""
 
-    def map(self, jobs: Sequence[J], carried: str | None = None) -> list[R]:
+    def map(
+        self, jobs: Sequence[J], shared: Sequence[str] = (), carried: str | None = None
+    ) -> list[R]:
         """Run the jobs on actors that report ready, since one on a lost node may never restart.
 
+        `shared` names fields in which many jobs hold the same object, which goes to a node once.
         `carried` names a field that a job takes over from the last `map`'s result at its place.
         The actor that made it keeps it, so it is sent only to any other.
         """
@@ -186,6 +189,8 @@ class ActorPool(Generic[J, R]):
             self._unanswered.get(actor) or actor.ready.remote(): (actor, None)
             for actor in self._actors
         }
+        objects = {id(getattr(job, name)): getattr(job, name) for job in jobs for name in shared}
+        stored = {key: each if each is None else ray.put(each) for key, each in objects.items()}
         while len(results) < len(jobs):
             is_stalled = all(place is None for _, place in busy.values())
             done = _first_done(ray, list(busy), needs_cpu=is_stalled)
@@ -209,16 +214,15 @@ class ActorPool(Generic[J, R]):
                 place = next((own for own in waiting if (actor, own) in kept), waiting[0])
                 waiting.remove(place)
                 job: Any = jobs[place]
-                if carried and kept.pop((actor, place), _Kept) is getattr(job, carried):
-                    job = replace(job, **{carried: _Kept})
+                apart = {name: stored[id(getattr(job, name))] for name in shared}
+                held = kept.pop((actor, place), None)
+                if carried and held is not None and held is getattr(job, carried):
+                    apart[carried] = None
+                rest = replace(job, **dict.fromkeys(apart)) if apart else job
                 run = actor.run.options(max_task_retries=0)
-                busy[run.remote(__version__, job, place, carried)] = actor, place
+                busy[run.remote(__version__, rest, place, carried, **apart)] = actor, place
         self._unanswered = {actor: call for call, (actor, _) in busy.items()}
         return [results[place] for place in range(len(jobs))]
-
-
-class _Kept:
-    """Stands in a job for what its actor has kept."""
 
 
 class _Actor:
@@ -234,12 +238,13 @@ class _Actor:
     def ready(self) -> None:
         """Returns once the actor has a CPU and has started."""
 
-    def run(self, version: str, job: Any, place: int, carried: str | None) -> Any:
-        if carried and getattr(job, carried) is _Kept:
+    def run(self, version: str, job: Any, place: int, carried: str | None, **apart: Any) -> Any:
+        """`apart` has the job's fields that have travelled by themselves, or not at all."""
+        if carried in apart:
             if place not in self._kept:
                 raise _LostError("a Ray actor has restarted")
-            job = replace(job, **{carried: self._kept[place]})
-        result = _run(version, self._function, job)
+            apart[carried] = self._kept[place]
+        result = _run(version, self._function, replace(job, **apart) if apart else job)
         if carried:
             self._kept[place] = getattr(result, carried)
         return result

@@ -44,12 +44,12 @@ def one_piece(settings: Settings) -> tuple[ActorCritic, Packed]:
     """A network, and as many decisions of its second round as a thread takes at a time."""
     with closing(PPO(settings, Setup((GameConfig(),), steps=10**9))) as learner:
         learner.advance()
-        decisions = learner.collect(np.random.default_rng(0))[0].decisions
-    rows = np.arange(len(decisions.slots))[-2 * DECISIONS_PER_THREAD :]
+        decisions = learner.collect(np.random.default_rng(0))[0].samples
+    rows = np.arange(len(decisions.firsts))[-2 * DECISIONS_PER_THREAD :]
     rows = rows[decisions.firsts[rows].argmax() :][:DECISIONS_PER_THREAD]
     piece = decisions.rows(rows)
     network = learner.network
-    return network, network.packing.packed(piece.changes, piece.firsts, piece.legal)
+    return network, piece.packed(network.packing)
 
 
 def limits(settings: Settings) -> Limits:

@@ -144,7 +144,7 @@ def test_moves_and_rounds_without_a_decision_of_the_learner_pass(mine, network):
 
 def test_a_reward_function_replaces_the_outcome(mine):
     with learner(TWO, reward=f"{mine}:nothing", gae_lambda=1.0, rollout=400, num_games=1) as ppo:
-        (played,) = ppo.collect(np.random.default_rng(0))
+        played = ppo.worker.play(*ppo.jobs(np.random.default_rng(0)))
     assert len(played.finished)
     assert played.returns[0, 0] == 0 != played.returns[0, 1:].sum()
 
@@ -158,7 +158,7 @@ def test_games_start_from_the_given_positions_and_resume(tmp_path):
     options = {"positions": [tmp_path], "position_share": 0.5, "rollout": 150}
     with learner(TWO, observation="features", **options) as ppo:
         played = ppo.collect(np.random.default_rng(0))
-        seen = [batch.decisions.packed(ppo.network.packing).arrays()[0] for batch in played]
+        seen = [batch.samples.packed(ppo.network.packing).arrays()[0] for batch in played]
         eras = [ppo.network.layout.view(observations, "table.era") for observations in seen]
         assert [era.min() for era in eras] == [1, 6]
         assert len(played[1].finished)
@@ -229,6 +229,8 @@ def test_more_games_and_opponents_than_rows_are_all_met():
     shares = {"pool_share": 0.4, "scripted_share": 0.4, "scripted": ["random"] * 3}
     with learner(*games, num_games=2, rollout=400, **shares) as ppo:
         rounds = [ppo.collect(np.random.default_rng(seed)) for seed in range(3)]
-    assert [each.steps > 0 for each in rounds[0]] == [True] * len(games)
+        (first,) = map(ppo.worker.play, ppo.jobs(np.random.default_rng(0)))
+        batch = ppo.worker.new_batch(*ppo.batches)
+    assert {batch.game(slot).config for slot in set(first.decisions.slots.tolist())} == set(games)
     met = {opponent for played in rounds for each in played for opponent in each.finished[:, 0]}
     assert met >= {PAST_SELF, *range(FIRST_SCRIPTED, FIRST_SCRIPTED + 3)}

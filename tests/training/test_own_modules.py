@@ -246,7 +246,7 @@ def test_batch_normalisation_follows_what_it_is_given(file):
         (played,) = ppo.collect(np.random.default_rng([ppo.setup.seed, 0]))  # the first round
         ppo.advance()
     module = ppo.network.module
-    observations, _ = played.decisions.packed(ppo.network.packing).arrays()
+    observations, _ = played.samples.packed(ppo.network.packing).arrays()
     given = module.first(torch.tensor(observations) / 4).detach()
     error = module.middle[1].running_mean - given.mean(0)
     assert error.norm() < 0.3 * given.mean(0).norm()
@@ -254,7 +254,8 @@ def test_batch_normalisation_follows_what_it_is_given(file):
 
 def test_a_run_that_began_with_frozen_statistics_keeps_them(file, tmp_path, monkeypatch):
     with learner(file, "Normalised") as ppo:
-        stored = {key: value for key, value in ppo.snapshot().items() if "statistics" not in key}
+        stored = ppo.snapshot()
+        del stored["updates_statistics"], stored["mixes_tables"]
         with monkeypatch.context() as patch:
             version_2 = type(snapshots.FORMAT)(snapshots.FORMAT.name, [dict])
             patch.setattr(snapshots, "FORMAT", version_2)

@@ -62,7 +62,7 @@ def test_results_do_not_depend_on_the_number_of_threads():
 def test_centred_steps_leave_the_mean_sums_to_the_bias(centre_inputs):
     settings = {"observation": "features", "minibatch": 10**6, "centre_inputs": centre_inputs}
     with learner(FOUR, settings=settings) as ppo:
-        made = ppo.collect(np.random.default_rng([0, 0]))[0].decisions
+        made = ppo.collect(np.random.default_rng([0, 0]))[0].samples
         seen = made.packed(ppo.network.packing).arrays()[0][made.firsts == 1]
         mean, first = ppo.network.inputs(torch.tensor(seen)).mean(0), ppo.network.hidden[0]
         before = mean @ first.weight + first.bias
@@ -88,11 +88,11 @@ def test_every_decision_is_learned_from_once_and_no_opponents_is():
     settings, learned, made = {"pool_share": 0.5, "scripted_share": 0.5}, 0, 0
     with learner(FOUR, settings=settings) as ppo:
         for round_ in range(30):
+            decisions = ppo.worker.play(*ppo.jobs(np.random.default_rng(round_))).decisions
             (played,) = ppo.collect(np.random.default_rng(round_))
             ppo.in_progress = [played.in_progress]
-            decisions = played.decisions
             assert (decisions.seats == decisions.slots % 4).all()
-            learned, made = learned + len(decisions.slots), made + played.steps
+            learned, made = learned + len(played.samples.actions), made + played.steps
             assert (played.finished[:, 0] >= PAST_SELF).all()
     assert learned + len(played.in_progress.pending.slots) == made > 0
 
@@ -100,7 +100,7 @@ def test_every_decision_is_learned_from_once_and_no_opponents_is():
 def test_only_the_chosen_paths_decisions_are_learned_from():
     with learner(FOUR, path="progress") as ppo:
         (played,) = ppo.collect(np.random.default_rng(0))
-    observations, _ = played.decisions.packed(ppo.network.packing).arrays()
+    observations, _ = played.samples.packed(ppo.network.packing).arrays()
     paths = an.layout(FOUR).view(observations, "seats.0.path")
     assert len(paths) > 0
     assert (paths == [0, 0, 1, 0]).all()

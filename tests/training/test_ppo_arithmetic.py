@@ -15,6 +15,7 @@ from training.policy.optimiser import Optimiser
 from training.ppo import Settings, create
 from training.ppo.loss import LossSettings, LossTerms, loss_gradients
 from training.ppo.rollout import new_network
+from training.ppo.samples import Samples
 
 GAME = an.GameConfig(3)
 OBSERVATIONS = pytest.mark.parametrize("observation", ["raw", "features"])
@@ -59,8 +60,11 @@ def test_the_sparse_layers_equal_dense_ones_with_their_gradients(observation, mo
 def test_an_update_sees_the_odds_and_values_that_the_decisions_had(observation):
     with learner(observation=observation, rollout=120, learning_rate=0.01) as ppo:
         ppo.advance()
-        (played,), made = ppo.collect(np.random.default_rng(0)), ppo.in_progress[0].pending
-    decisions, legal = played.decisions, played.decisions.legal
+        (played,), made = (
+            ppo.collect(np.random.default_rng(0)),
+            ppo.in_progress[0].pending,
+        )
+    decisions, legal = played.samples, played.samples.legal
     assert len(played.finished)
     assert 1 / 16 < decisions.firsts.mean() < 1 / 8
     with torch.no_grad():
@@ -68,9 +72,12 @@ def test_an_update_sees_the_odds_and_values_that_the_decisions_had(observation):
         logits, values = ppo.network(packed)
     logs = torch.cat([row.log_softmax(0) for row in logits.split(np.diff(legal.starts).tolist())])
     logs = logs[legal.entries == decisions.actions[legal.rows]].numpy()
-    is_same = np.isclose(logs, decisions.log_probabilities, atol=1e-4) & np.isclose(
-        values.numpy() + decisions.earned, decisions.values, atol=1e-4
-    ).all(1)
+    errors = decisions.future_returns - values.numpy()
+    is_same = np.isclose(
+        [logs, errors[:, OUTCOME], errors[:, SCORES].sum(1)],
+        [decisions.log_probabilities, decisions.outcome_advantages, decisions.score_advantages],
+        atol=1e-4,
+    ).all(0)
     # Only the pending decisions, which each start a segment, were made with other weights.
     assert (~is_same).sum() <= len(made.slots)
     assert decisions.firsts[~is_same].all()
@@ -79,13 +86,13 @@ def test_an_update_sees_the_odds_and_values_that_the_decisions_had(observation):
 @OBSERVATIONS
 def test_the_loss_and_its_gradients_are_those_of_ppo(observation):
     with learner(observation=observation) as ppo:
-        (played,) = ppo.collect(np.random.default_rng(0))
+        played = ppo.worker.play(*ppo.jobs(np.random.default_rng(0)))
     decisions, legal, rng = played.decisions, played.decisions.legal, np.random.default_rng(0)
     shapes = len(legal.entries), played.returns.shape, len(legal)
     logits, values, advantages = (rng.standard_normal(shape, np.float32) / 3 for shape in shapes)
     settings = LossSettings(clip=0.2, value_weight=0.7, category_weight=1.3, entropy_weight=0.1)
     terms, *gradients = loss_gradients(
-        logits, values, decisions, played.returns, advantages, settings
+        logits, values, Samples.of(decisions, played.returns), advantages, settings
     )
 
     outputs = [torch.tensor(array, requires_grad=True) for array in (logits, values)]
@@ -158,9 +165,10 @@ def test_an_epoch_reads_each_decision_once_in_minibatches_of_many_whole_segments
         arrays = np.concatenate([seen.arrays()[0] for seen in parts])
         return sorted(row.tobytes() for row in arrays)
 
-    count = len(played.returns) // 512
+    samples = played.samples
+    count = len(samples.actions) // 512
     assert len(steps) == 2 * count > 2
     assert all(seen.firsts[0] and seen.firsts.sum() >= 128 for seen in steps)
-    every = contents([played.decisions.packed(ppo.network.packing)])
+    every = contents([samples.packed(ppo.network.packing)])
     assert contents(steps[:count]) == contents(steps[count:]) == every
     assert contents(steps[:1]) != contents(steps[count : count + 1])

@@ -32,6 +32,7 @@ def test_tables_share_batches_and_have_equal_shares_of_the_games():
     assert Counter(first + second) == dict.fromkeys(TABLES, 4)
 
 
+@pytest.mark.filterwarnings("ignore::anachrony_env.StandInWarning")
 def test_tables_with_different_raw_observations_stay_apart():
     pioneers = TWO.replace(modules=["pioneers"])
     with learner(TWO, pioneers, FOUR) as ppo:
@@ -42,7 +43,7 @@ def test_tables_with_different_raw_observations_stay_apart():
 def test_the_pool_has_its_share_of_every_table_with_several_players():
     settings = SETTINGS | {"games_per_batch": 20, "rollout": 512}
     with learner(*TABLES, settings=settings) as ppo:
-        (played,) = ppo.collect(np.random.default_rng(0))
+        played = ppo.worker.play(*ppo.jobs(np.random.default_rng(0)))
     made = played.decisions
     learning_seats = [len(set(made.seats[made.slots == slot])) for slot in range(20)]
     assert learning_seats == [1, 1, 1, 1] + [1, 2, 2, 2] * 2 + [1, 3, 3, 3] + [1, 4, 4, 4]

@@ -85,7 +85,7 @@ def test_each_decision_of_a_real_game_returns_its_own_seats_final_result(players
     arguments = BatchArguments((config,), 1, seed=5)
     first = collect(RolloutJob(arguments, 0, None, weights, weights))
     start = GamesInProgress.of(batch, first.in_progress.pending.rows(np.arange(0)))
-    played = collect(RolloutJob(arguments, 0, start, weights, weights))
+    played = collect.play(RolloutJob(arguments, 0, start, weights, weights))
 
     decisions, seats, rows = played.decisions, [], []
     observations, _ = decisions.packed(network.packing).arrays()

@@ -1,7 +1,6 @@
 """Decisions, each linked to the same seat's next one or to that seat's final result."""
 
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -36,9 +35,8 @@ class Decisions(NamedTuple):
         return packing.packed(self.changes, self.firsts, self.legal, owners)
 
     @staticmethod
-    def joined(parts: "list[Decisions]", each: Callable[..., Iterable[Any]] = map) -> "Decisions":
-        """`each` is the `map` that goes over the columns."""
-        return Decisions._make(each(joined_rows, zip(*parts, strict=True)))
+    def joined(parts: "list[Decisions]") -> "Decisions":
+        return Decisions._make(map(joined_rows, zip(*parts, strict=True)))
 
 
 def owners_of(slots: Int64s, seats: Int64s) -> Int64s:

@@ -16,7 +16,6 @@ from agents.policy import PolicyAgent
 from anachrony_env import AnachronyError, ConfigError, Game
 from anachrony_env.native.record import Floats
 from training.collecting.opponents import load_opponent
-from training.collecting.trajectories import Decisions
 from training.learner import Setup, Snapshot
 from training.policy.optimiser import Optimiser
 from training.policy.threads import use_one_torch_thread
@@ -30,6 +29,7 @@ from training.ppo.rollout import (
     RolloutWorker,
     new_network,
 )
+from training.ppo.samples import Samples
 from training.ppo.settings import PPOSettings
 from training.ppo.update import Schedule, update
 
@@ -81,15 +81,13 @@ class PPO:
         began = time.perf_counter()
         played = self.collect(rng)
         timing = {"time/collecting": time.perf_counter() - began}
-        decisions = Decisions.joined([each.decisions for each in played], self.threads.map)
-        returns = np.concatenate([each.returns for each in played])
+        samples = Samples.joined([each.samples for each in played], self.threads.map)
         numbers = schedule._asdict()
-        if len(returns):
+        if len(samples.actions):
             numbers |= update(
                 self.network,
                 self.optimiser,
-                decisions,
-                returns,
+                samples,
                 self.settings,
                 schedule,
                 rng,
@@ -106,15 +104,19 @@ class PPO:
         named = {f"ppo/{name}": value for name, value in numbers.items()}
         return named | _game_numbers(finished) | timing
 
-    def collect(self, rng: np.random.Generator) -> list[Experience]:
+    def jobs(self, rng: np.random.Generator) -> list[RolloutJob]:
         weights = self.network.arrays()
         jobs = []
         for batch, in_progress in zip(self.batches, self.in_progress, strict=True):
             drawn = self.pool[rng.integers(len(self.pool))]
             past = drawn if self.settings.pool_share else None
             jobs.append(RolloutJob(batch, int(rng.integers(2**62)), in_progress, weights, past))
+        return jobs
+
+    def collect(self, rng: np.random.Generator) -> list[Experience]:
+        jobs = self.jobs(rng)
         if self.actors:
-            return self.actors.map(jobs, carried="in_progress")
+            return self.actors.map(jobs, shared=["weights", "past_weights"], carried="in_progress")
         # A user's network draws from torch's one generator as it is built, so none may run then.
         for batch in self.batches:
             self.worker.prepare(batch)

@@ -16,7 +16,7 @@ from anachrony_env.native.record import Floats, Int32s, Int64s, Record, real
 from anachrony_env.native.unit import Unit
 from anachrony_env.rules.names import MAX_SEATS
 from training.collecting.sampling import log_sum_exp
-from training.collecting.trajectories import Decisions
+from training.ppo.samples import Samples
 
 LAST_SCORE = SCORES.stop - 1
 
@@ -40,8 +40,7 @@ class LossTerms(Record):
 def loss_gradients(
     logits: Floats,
     future_values: Floats,
-    decisions: Decisions,
-    returns: Floats,
+    samples: Samples,
     advantages: Floats,
     settings: LossSettings,
 ) -> tuple[LossTerms, Floats, Floats]:
@@ -50,16 +49,16 @@ def loss_gradients(
     by_logits = np.empty_like(logits)
     LOSS.compiled(policy_terms)(
         logits,
-        decisions.legal.starts,
-        decisions.legal.entries,
-        decisions.actions,
-        decisions.log_probabilities,
+        samples.legal.starts,
+        samples.legal.entries,
+        samples.actions,
+        samples.log_probabilities,
         advantages,
         settings,
         terms,
         by_logits,
     )
-    errors = np.ascontiguousarray(future_values - (returns - decisions.earned))
+    errors = np.ascontiguousarray(future_values - samples.future_returns)
     LOSS.compiled(critic_terms)(errors, len(errors), settings, terms)
     return terms, by_logits, errors
 

@@ -20,13 +20,14 @@ from anachrony_env.native.record import NONE, Floats, Int64s
 from anachrony_env.rules.names import MAX_SEATS
 from training.collecting.opponents import SeatedAgent
 from training.collecting.packing import packing_for
-from training.collecting.self_play import LONGEST_SEGMENT, SelfPlay
-from training.collecting.trajectories import Decisions, owners_of
+from training.collecting.self_play import LONGEST_SEGMENT, Played, SelfPlay
+from training.collecting.trajectories import owners_of
 from training.collecting.turns import ITSELF
 from training.policy.network import ActorCritic, BuiltInNetwork, find_device
 from training.policy.user_network import UserNetwork
 from training.ppo.batches import BatchArguments
 from training.ppo.progress import GamesInProgress
+from training.ppo.samples import Samples
 from training.ppo.settings import PPOSettings
 from training.ppo.targets import Targets, target_count
 
@@ -64,9 +65,8 @@ class RolloutJob:
 class Experience:
     """As `Played`, with the games that go on."""
 
-    decisions: Decisions
-    """Those that are not pending, one segment after another."""
-    returns: Floats
+    samples: Samples
+    """The decisions that are not pending."""
     steps: int
     finished: Floats
     in_progress: GamesInProgress
@@ -114,6 +114,19 @@ class RolloutWorker:
         return self._cache[arguments]
 
     def __call__(self, job: RolloutJob) -> Experience:
+        played = self.play(job)
+        made = played.decisions
+        rows = played.complete
+        rows = rows[np.argsort(owners_of(made.slots, made.seats)[rows], kind="stable")]
+        batch, *_ = self.prepare(job.batch)
+        return Experience(
+            samples=Samples.of(made, played.returns).rows(rows),
+            steps=played.steps,
+            finished=played.finished,
+            in_progress=GamesInProgress.of(batch, played.pending),
+        )
+
+    def play(self, job: RolloutJob) -> Played:
         settings = self.settings
         rng = np.random.default_rng(job.seed)
         batch, own, past = self.prepare(job.batch)
@@ -142,26 +155,19 @@ class RolloutWorker:
                 batch.reset()
             else:
                 games.stagger()
-            played = games.play(settings.rollout, pending, settings.discount, settings.gae_lambda)
-        made = played.decisions
-        rows = played.complete
-        rows = rows[np.argsort(owners_of(made.slots, made.seats)[rows], kind="stable")]
-        in_progress = GamesInProgress.of(batch, played.pending)
-        return Experience(
-            made.rows(rows), played.returns[rows], played.steps, played.finished, in_progress
-        )
+            return games.play(settings.rollout, pending, settings.discount, settings.gae_lambda)
 
     def _pairings(self, batch: BatchEnv, job: RolloutJob) -> Int64s:
         """The kind of opponent that the learner meets in each game of the batch."""
         tables = job.batch.tables or [max(batch.configs, key=lambda config: config.players)]
         lucks = np.random.default_rng(job.batch.seed).random(len(tables))
         pairings = np.full((len(tables), job.batch.games_each), ITSELF)
-        for table, opponents, luck in zip(tables, pairings, lucks.tolist(), strict=True):
+        for number, table in enumerate(tables):
             if table.players > 1:
-                self._pair(opponents, luck, job.seed)
+                self._pair(pairings[number], lucks[number], turn=job.seed + number)
         return pairings.ravel()
 
-    def _pair(self, opponents: Int64s, luck: float, seed: int) -> None:
+    def _pair(self, opponents: Int64s, luck: float, turn: int) -> None:
         """Give the pool and the scripted agents their shares of one table's games."""
         slots = len(opponents)
         kinds = len(self.scripted)
@@ -171,7 +177,7 @@ class RolloutWorker:
         past = int(past_games) or int(luck < past_games)
         scripted = int(scripted_games) or int(1 - luck < scripted_games)
         opponents[:past] = PAST_SELF
-        # More agents than games take turns, from round to round.
-        first = seed if scripted < kinds else 0
+        # More agents than games take turns, from table to table and from round to round.
+        first = turn if scripted < kinds else 0
         for slot in range(scripted):
             opponents[past + slot] = FIRST_SCRIPTED + (first + slot * kinds // scripted) % kinds
