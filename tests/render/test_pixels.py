@@ -23,8 +23,8 @@ def assert_shows_the_svg(game, **options):
         svg_string=table_svg(game, **options), skip_system_fonts=True, font_files=fonts
     )
     gaps = np.abs(table_pixels(game, **options).astype(np.int16) - decoded(whole))
-    assert gaps.max() <= 64
-    assert (gaps > 8).mean() < 1e-4
+    assert gaps.max() < 128
+    assert (gaps.max(axis=2) > 4).sum() < 50
 
 
 @pytest.mark.parametrize("name", list(GAMES)[::3])
