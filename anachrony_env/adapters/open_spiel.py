@@ -141,7 +141,7 @@ class AnachronyState(pyspiel.State):  # type: ignore[misc]
 
     def legal_actions(self, *player: int) -> list[int]:
         seat = self.game.seat
-        if seat >= 0 and player in ((), (seat,)):
+        if seat >= 0 and (not player or player == (seat,)):
             return self.game.legal_actions()
         if seat == CHANCE and not player:
             return [move - ACTION_COUNT for move in self.game.legal_actions()]
@@ -152,7 +152,7 @@ class AnachronyState(pyspiel.State):  # type: ignore[misc]
 
     def legal_actions_mask(self, *player: int) -> list[int]:
         seat = self.game.seat
-        if seat >= 0 and player in ((), (seat,)):
+        if seat >= 0 and (not player or player == (seat,)):
             return list(self.game.action_mask(seat).tobytes())
         return super().legal_actions_mask(*player)  # type: ignore[no-any-return]
 
