@@ -149,6 +149,7 @@ class Cluster(AbstractContextManager["Cluster"]):
         return ActorPool(self._ray, actors)
 
     def close(self) -> None:
+        """End its actors, and leave the cluster unless Ray was connected before `connect`."""
         while self._actors and self._ray.is_initialized():
             self._ray.kill(self._actors.pop())
         if self._joined:

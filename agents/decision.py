@@ -29,7 +29,7 @@ class Decision(NamedTuple):
         )
 
     def values_in(self, row: int) -> dict[int, float]:
-        """The values of one game's actions, by id."""
+        """The values of the actions of the game in `row`, by id."""
         values = self.action_values[row]
         (actions,) = np.nonzero(~np.isnan(values))
         return dict(zip(actions.tolist(), values[actions].tolist(), strict=True))

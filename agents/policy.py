@@ -122,7 +122,10 @@ class PolicyAgent(EvaluatorAgent):
         self.checkpoint = checkpoint
 
     def evaluate(self, observations: Int8s, masks: Int8s) -> tuple[Floats, Floats]:
-        """The logits, and each seat's expected outcome. Without a critic, those are 0."""
+        """The logits in the shape `(games, actions)`, and the values in the shape `(games, 4)`.
+
+        The arguments are those of `Evaluator.evaluate`. Without a critic, the values are 0.
+        """
         return self.evaluator.evaluate(observations, masks)
 
     def _logits(self, observations: Int8s, masks: Int8s) -> Floats:

@@ -136,7 +136,11 @@ class AnachronyEnv(AECEnv):  # type: ignore[misc]
             self.render()
 
     def observe(self, agent: str) -> Observation:
-        """An int8 `"observation"` of shape `(size,)`, and an `"action_mask"` of `(actions,)`."""
+        """An int8 `"observation"` of shape `(size,)`, and an `"action_mask"` of `(actions,)`.
+
+        Args:
+            agent: Such as `"player_0"`. Its mask is all zeros unless it is to move.
+        """
         seat = self._seats.get(agent)
         if seat is None:
             raise AnachronyError(unknown("agent", agent, self._seats))

@@ -158,7 +158,12 @@ class Game:
         return whole_number("seat", seat, 0, self.state.seat_count - 1)
 
     def observe(self, seat: int, observation: str = "raw") -> Int8s:
-        """What a seat knows, as `"raw"` or `"features"`: int8 of shape `(layout.size,)`."""
+        """What a seat knows, as int8 of shape `(layout.size,)`.
+
+        Args:
+            seat: Any seat, whether or not it is to move.
+            observation: `"raw"` or `"features"`.
+        """
         if observation == "raw" or checked_observation(observation) == "raw":
             values = np.empty(self._layout.size, np.int8)
             self._backend.observe(self.state, self.box, self._checked_seat(seat), values, 0)

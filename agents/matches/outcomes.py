@@ -39,10 +39,13 @@ class SeatResult:
 
     seat: Seat
     agent: Text
+    """The name of its agent, or of the solo opponent."""
     win: Annotated[float, Field(ge=0, le=1)]
     """A shared win counts as its share."""
     score: Points
+    """Its final VP."""
     categories: dict[Annotated[str, _one_of("category", CATEGORIES)], Points]
+    """Those VP by the lines of its score sheet."""
     path: Annotated[str, _one_of("Path", PATHS)] | None = None
     leader: Annotated[str, _one_of("Leader", names.LEADERS)] | None = None
     evacuation: Annotated[str, _one_of("Evacuation", names.EVACUATIONS)] | None = None
@@ -66,14 +69,19 @@ class GameResult:
     number: Count
     """Its place in the schedule."""
     seed: Seed
+    """The seed that dealt it."""
     setup: Annotated[int, Field(ge=0, lt=MAX_SETUPS)]
     """Which of the results' `setups` it used. A comparison has two, and a ladder one a rung."""
     difficulty: Annotated[str, _one_of("difficulty", DIFFICULTIES)] | None
+    """The configuration's `difficulty`. None unless it is a solo game."""
     eras: Annotated[int, Field(ge=1, le=names.ERAS)]
+    """The Era in which it ended."""
     moves: Count
+    """How many moves the agents made in all."""
     revealed: Tiles
     """The buildings and Superprojects that came into view."""
     seats: Annotated[tuple[SeatResult, ...], Field(min_length=2, max_length=names.MAX_SEATS)]
+    """In seat order. A solo opponent has the second."""
     opponent_actions: Count | None = None
     """How many Actions the solo opponent of a finished game took."""
     forfeited: bool = False
@@ -88,11 +96,17 @@ class Failure:
     """
 
     number: Count
+    """The game's place in the schedule."""
     seed: Seed
+    """The seed that dealt the game."""
     agent: Text
+    """The name of the agent that failed."""
     seat: Seat
+    """That agent's seat."""
     error: Text
+    """What went wrong, in words."""
     config: dict[str, Any]
+    """The game's configuration, as `GameConfig.to_dict` writes it."""
     actions: tuple[Text, ...]
     """Played in `Game(GameConfig.from_dict(config), seed)`, these lead to the position."""
     forfeit: GameResult | None = None

@@ -47,22 +47,29 @@ class Results:
     """
 
     kind: Measurement
+    """`"solo"`, `"ladder"`, `"arena"` or `"study"`."""
     version: Text
     """The release of anachrony that played the games."""
     suite_version: Count | None
     """Of the opponent's suite, or of the ladder."""
     agents: Annotated[tuple[Text, ...], Field(min_length=1, max_length=MAX_AGENTS)]
+    """The agents' names."""
     setups: Annotated[tuple[RecordedSetup, ...], Field(min_length=1, max_length=MAX_SETUPS)]
+    """Each has a `config`, and the `fingerprint` and `stand_ins` of its component values."""
     seeds: tuple[Seed, Seed]
     """The lowest and the highest that were played."""
     planned: Count
+    """How many games the run was to play."""
     games: tuple[GameResult, ...] = field(repr=False)
+    """The finished games."""
     failures: tuple[Failure, ...] = field(repr=False)
+    """The games in which an agent failed."""
     seconds: dict[Text, Annotated[float, Field(ge=0, le=1e12)]] = field(compare=False)
     """The CPU time of each agent's moves in the finished games."""
     rungs: tuple[Rung, ...] = ()
     """Of a ladder: the rung that each setup is."""
     time_limit: Annotated[float, Field(gt=0)] | None = None
+    """The seconds that were allowed for one move."""
     built_in: dict[Text, Text] = field(default_factory=dict)
     """For each agent that is an unchanged built-in one, its lasting name."""
     only: Seed | None = None

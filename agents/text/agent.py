@@ -23,13 +23,17 @@ LONGEST_WAIT = 60
 
 
 class TextAgent(Agent):
-    """`ask` maps a prompt to a reply. Each prompt is complete, so `ask` needs no memory.
+    """Plays the moves that a language model names.
 
-    It asks up to `tries` times for a move. After the last try it plays a random legal move, or
-    with `fallback="raise"` raises an error. The prompt shows the last `log_lines` of the log.
-
-    If `ask` raises, it is called again up to `retries` times, after 1, 2, 4 and so on seconds.
-    Then the agent raises `AgentUnavailableError`.
+    Args:
+        ask: It maps a prompt to a reply. Each prompt is complete, so it needs no memory.
+        seed: The seed for its random moves.
+        tries: The most times that it asks for one move.
+        fallback: After the last try, `"random"` plays a random legal move, and `"raise"` raises
+            an error.
+        log_lines: How many of the log's last lines the prompt shows.
+        retries: If `ask` raises, it is called again up to this many times, after 1, 2, 4 and so
+            on seconds. Then the agent raises `AgentUnavailableError`.
     """
 
     name = "text"
@@ -77,7 +81,7 @@ class TextAgent(Agent):
         return other
 
     def receive_log(self, lines: Sequence["LogLine"]) -> None:
-        """Take the log for the next move, as the seat to move saw it."""
+        """Take the log's `lines` for the next move, as the seat to move saw it."""
         self._received = lines
 
     def act(self, game: Game) -> int:

@@ -40,14 +40,21 @@ Info = dict[str, Any]
 class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
     """One seat of a game. A step plays its action, then the opponents' up to its next choice.
 
-    Observations are float32 from 0 to 1. The other arguments are those of `anachrony_env.raw_env`.
+    Observations are float32 from 0 to 1.
 
     Args:
+        config: The game. By default, the base game for four.
         opponents: One agent for all the other seats, or one each, clockwise from the learner.
             None plays at random.
         seat: The learner's. With None, each game draws it.
+        render_mode: `"ansi"`, `"rgb_array"` or `"human"`.
+        backend: As for a `Game`.
+        reward: `"win"`, `"rank"` or `"margin"` at the end, or `"score_delta"` at every step.
+        illegal: `"raise"` refuses an illegal action, and `"forfeit"` ends the game.
         max_episode_steps: Truncates an episode after this many of the learner's steps.
         max_cycles: The same.
+        observation: `"raw"` or `"features"`.
+        **options: Fields of `GameConfig`, such as `players=2`, which override those of `config`.
     """
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
@@ -98,7 +105,13 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, Info]:
-        """Start a game. The options are those of the PettingZoo environment's `reset`."""
+        """Start a game.
+
+        Args:
+            seed: It decides the game's luck, a drawn seat and the opponents' seeds. The game is
+                not the one that `Game` deals for this seed.
+            options: Those of `anachrony_env.raw_env`'s `reset`.
+        """
         seed = None if seed is None else checked_seed(seed)
         config = config_in(options, self._episode.config, self._scale.observation)
         lineup = self._lineup if config is self._episode.config else self._lineup_for(config)
@@ -188,7 +201,12 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
 
 
 class SoloEnv(SeatEnv):
-    """A game against a solo opponent."""
+    """A game against a solo opponent.
+
+    Args:
+        config: A game of one player. By default, against the original Chronobot.
+        **options: Those of `SeatEnv`, such as `opponent="chronossus"`.
+    """
 
     def __init__(self, config: GameConfig | None = None, **options: Any) -> None:
         super().__init__(solo_config(config, options.get("players", 1)), **options)

@@ -66,9 +66,12 @@ class SeatVectorEnv(VectorEnv[Floats, ArrayLike, NDArray[Any]]):
     def reset(
         self, *, seed: Seeds = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, Info]:
-        """Start new games everywhere, or where `options["reset_mask"]` is set.
+        """Start new games.
 
-        Those rows play `options["config"]` from now on. A list of seeds has one for each row.
+        Args:
+            seed: One number, or a list with a number or None for each row.
+            options: `"reset_mask"`, bools of shape `(num_envs,)`, restarts only those rows.
+                The rows that restart play `"config"` from now on.
         """
         options = options or {}
         refuse_reset_options(options, "position")
@@ -110,7 +113,7 @@ class SeatVectorEnv(VectorEnv[Floats, ArrayLike, NDArray[Any]]):
         return self._games.action_masks()
 
     def set_opponents(self, opponents: Opponents) -> None:
-        """Play against these from the next move on."""
+        """Play against `opponents`, given as for `SeatEnv`, from the next move on."""
         self._games.set_opponents(opponents)
 
     def render(self) -> tuple[Any, ...] | None:
@@ -122,7 +125,14 @@ class SeatVectorEnv(VectorEnv[Floats, ArrayLike, NDArray[Any]]):
 
 
 class SoloVectorEnv(SeatVectorEnv):
-    """Many games against a solo opponent."""
+    """Many games against a solo opponent.
+
+    Args:
+        num_envs: How many.
+        config: A game of one player, or a list of them that the rows take in turn. By default,
+            against the original Chronobot.
+        **options: Those of `SeatVectorEnv`, such as `opponent="chronossus"`.
+    """
 
     def __init__(self, num_envs: int = 1, config: Configs = None, **options: Any) -> None:
         configs = [solo_config(each, options.get("players", 1)) for each in each_config(config)]

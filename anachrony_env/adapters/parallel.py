@@ -20,8 +20,11 @@ Infos = dict[str, dict[str, Any]]
 class AnachronyParallelEnv(ParallelEnv):  # type: ignore[misc]
     """Every agent observes every step, but only the action of the one to move is played.
 
-    The others have an all-zero mask, and their actions may be anything or missing. It takes what
-    `anachrony_env.env` takes, and a cycle of `max_cycles` is one step.
+    The others have an all-zero mask, and their actions may be anything or missing.
+
+    Args:
+        config: The game. By default, the base game for four.
+        **options: Those of `anachrony_env.raw_env`. A cycle of `max_cycles` is one step.
     """
 
     metadata = AnachronyEnv.metadata
@@ -52,6 +55,7 @@ class AnachronyParallelEnv(ParallelEnv):  # type: ignore[misc]
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Observation], Infos]:
+        """Start a game. `seed` and `options` are as in `anachrony_env.raw_env`'s `reset`."""
         self._turns.reset(seed, options)
         self.config = self._turns.config
         self.agents = list(self.possible_agents)

@@ -73,7 +73,7 @@ class AnachronyVecEnv(VecEnv):
         return self._games.action_masks()
 
     def set_opponents(self, opponents: Opponents) -> None:
-        """Play against these from the next move on."""
+        """Play against `opponents`, given as for `SeatEnv`, from the next move on."""
         self._games.set_opponents(opponents)
 
     def get_images(self) -> Sequence[NDArray[Any] | None]:
@@ -111,7 +111,14 @@ class AnachronyVecEnv(VecEnv):
 
 
 class LevelsExtractor(BaseFeaturesExtractor):
-    """`Levels` as a policy's `features_extractor_class`, for `observation="features"`."""
+    """`Levels` as a policy's `features_extractor_class`, for `observation="features"`.
+
+    It turns observations of shape `(games, size)` into levels of shape `(games, features_dim)`.
+
+    Args:
+        observation_space: The environment's, which Stable-Baselines3 passes.
+        most: The most levels for one count, as in `Levels`.
+    """
 
     low: torch.Tensor
     span: torch.Tensor

@@ -278,7 +278,7 @@ class BatchEnv(BatchCore):
         return actions
 
     def game(self, index: int) -> Game:
-        """A copy of one game."""
+        """A copy of the game in the row `index`."""
         with self._guard.lock:
             return self._game(whole_number("game index", index, 0, self.num_games - 1))
 
@@ -326,7 +326,12 @@ class BatchEnv(BatchCore):
         return part
 
     def put(self, indices: ArrayLike, part: "BatchEnv") -> None:
-        """Replace the games of these rows, given as for `take`, with copies of those of `part`."""
+        """Replace the games of some rows with copies of other games.
+
+        Args:
+            indices: The rows' numbers, each at most once, or bools of shape `(games,)`.
+            part: A batch with one game for each of those rows, in their order.
+        """
         rows = row_indices(indices, self.num_games)
         if not isinstance(part, BatchEnv) or part.num_games != len(rows):
             raise AnachronyError(f"put needs a BatchEnv with one game for each of {len(rows)} rows")
@@ -413,7 +418,8 @@ class BatchEnv(BatchCore):
     ) -> Iterator[Branches]:
         """The rows of `afterstates` for the games as they now stand, for a few games at a time.
 
-        `parents` are rows of this batch, and `max_positions` limits each piece.
+        Each piece comes from up to `games_per_piece` games, and its `parents` are rows of this
+        batch. `seed` and `breadth` are as in `afterstates`, and `max_positions` limits each piece.
         """
         size = whole_number("games_per_piece", games_per_piece, 1, _ANY_COUNT)
         seeds = branching.redraw_seeds(seed, self.num_games)

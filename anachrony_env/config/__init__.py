@@ -58,6 +58,7 @@ class GameConfig:
         challenges: The last two's harder options by name, or `"all"` for the hardest mix.
         action_tiles: The Chronossus's tiles for slots I to III, or `"random"`.
         handicap: VP that the opponent starts with. This option is the project's own.
+        **misspelt: Any other keyword is refused, with the name of the option that it resembles.
     """
 
     players: int

@@ -53,6 +53,7 @@ class Layout:
     """The fields of an observation, such as `seats.0.stock`. `anachrony_env.layout` gives one.
 
     Attributes:
+        kind: `"raw"` or `"features"`.
         size: The length of an observation.
         action_count: The length of an action mask.
         low: Shape `(size,)`. The least that each value can be.

@@ -40,7 +40,12 @@ def _features(action_count: int) -> Layout:
 
 
 def layout(config: GameConfig, observation: str = "raw") -> Layout:
-    """The layout of this game's `"raw"` observation, or of `"features"`, which all games share."""
+    """The fields of an observation, with their places and bounds.
+
+    Args:
+        config: The game.
+        observation: `"raw"`, whose fields depend on the game, or `"features"`, whose do not.
+    """
     if observation not in OBSERVATIONS:
         observation = checked_observation(observation)
     return layout_for(config.option_bits, observation)

@@ -98,7 +98,11 @@ def _meaning(act: Act, arg: int) -> dict[str, int]:
 
 
 def action_table(config: GameConfig | None = None) -> NamedTable:
-    """One row for each action id: its kind, and the space, Worker, card and so on that it names."""
+    """One row for each action id: its kind, and the space, Worker, card and so on that it names.
+
+    Args:
+        config: The game, which decides the number of action ids. By default, the base game.
+    """
     return _action_table(layout(checked_config(config)).action_count)
 
 
@@ -175,7 +179,11 @@ def _card(box: Box, card: int) -> Iterator[tuple[str, int]]:
 
 
 def card_table(config: GameConfig | None = None) -> NamedTable:
-    """One row for each card, from the component values in play. `action_table` uses this order."""
+    """One row for each card, from the component values in play. `action_table` uses this order.
+
+    Args:
+        config: The game whose cards and values it lists. By default, the base game.
+    """
     config = checked_config(config)
     named = int(action_table(config)["card"].max()) + 1
     rows = _CARDS[: max(named, len(first_encoding.CARDS))]

@@ -30,7 +30,7 @@ class GameLog:
 
     @classmethod
     def for_agents(cls, agents: Iterable[object]) -> Self | None:
-        """A new log, or None if none of them asks for one."""
+        """A new log, or None if none of `agents` has the method `receive_log`."""
         return cls() if any(map(log_receiver, agents)) else None
 
     @classmethod

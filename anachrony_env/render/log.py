@@ -39,7 +39,12 @@ def entries(record: GameRecord, viewer: int | None = None) -> list[Entry]:
 
 
 def log_text(record: GameRecord, viewer: int | None = None) -> str:
-    """A record's `entries` as text, numbered as in the file, and the score sheet."""
+    """A record's `entries` as text, numbered as in the file, and the score sheet.
+
+    Args:
+        record: A game, finished or not.
+        viewer: A seat, from which the other seats' secrets are hidden. None shows them all.
+    """
     end = record.last_position()
     text, heading = [options_text(end.config), *solo_notes(end.config)], ""
     for seat, name in enumerate(record.players):

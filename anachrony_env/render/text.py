@@ -29,7 +29,7 @@ _LABEL = 17
 
 
 def table_text(game: Game, seat: int | None = None, players: Sequence[str] | None = None) -> str:
-    """What `table_svg` shows, as text."""
+    """What `table_svg` shows for the same arguments, as text."""
     viewer, state = facts.checked_viewer(game, seat), game.state
     sections: dict[str, Rows] = {
         "Timeline": _timeline(game),

@@ -33,7 +33,7 @@ _Seed: TypeAlias = tuple[float, int]
 
 
 class Estimate(NamedTuple):
-    """A value with its 95% interval. A mean has none if all its seeds agree.
+    """A value with its 95% interval, from `low` to `high`. A mean has none if all its seeds agree.
 
     The rating of an agent that won or lost every game has only one end.
     """
