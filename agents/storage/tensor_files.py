@@ -56,19 +56,16 @@ def read_tensors(path: Path, stored: Format) -> tuple[Arrays, dict[str, Any]]:
     header = parse_json(text, path)
     if not isinstance(header, dict) or header.get("format") != stored.name:
         raise CheckpointError(f"{path}: a safetensors file, but not of the format {stored.name}")
-    readable = {
-        "format_version": range(1, stored.version + 1),
-        "encoding_version": (ENCODING_VERSION,),
-    }
-    for key, known in readable.items():
-        if header.get(key) not in known:
-            raise CheckpointError(
-                f"{path}: its {key} is {header.get(key)!r:.40}, "
-                f"but this release reads {' and '.join(map(str, known))}"
-            )
-    if header.get("checksum") != checksum_of(arrays):
-        raise CheckpointError(f"{path}: damaged: its arrays do not match their checksum")
     try:
+        # This comes first, since a later version may work out its checksum in another way.
+        stored.version_in(header)
+        if (encoding := header.get("encoding_version")) != ENCODING_VERSION:
+            raise AnachronyError(
+                f"its encoding_version is {encoding!r:.40}, "
+                f"but this release reads {ENCODING_VERSION}"
+            )
+        if header.get("checksum") != checksum_of(arrays):
+            raise AnachronyError("damaged: its arrays do not match their checksum")
         contents = stored.read(header | {"arrays": arrays})
     except AnachronyError as error:
         raise CheckpointError(f"{path}: {error}") from None

@@ -40,13 +40,14 @@ class Format:
         wanted = {letters(key) for key in _HEADER_KEYS}
         written = {key: value for key, value in data.items() if letters(str(key)) in wanted}
         header: dict[str, Any] = {} if header_required else self.header | {"format_version": 1}
-        version = self._version_in(header | normalise_keys(written, _HEADER_KEYS))
+        version = self.version_in(header | normalise_keys(written, _HEADER_KEYS))
         contents = {key: value for key, value in data.items() if key not in written}
         for migrate in self.migrations[version - 1 :]:
             contents = migrate(contents)
         return contents
 
-    def _version_in(self, header: Mapping[str, Any]) -> int:
+    def version_in(self, header: Mapping[str, Any]) -> int:
+        """The version of a file with this header, if this release can read it."""
         name, version = header.get("format"), plain(header.get("format_version"))
         if not isinstance(name, str) or letters(name) != letters(self.name):
             raise AnachronyError(f"format: expected {self.name!r}, not {name!r:.60}")
@@ -56,6 +57,7 @@ class Format:
             )
         if version > self.version:
             raise AnachronyError(
-                f"format_version: this release reads up to {self.version}; upgrade it"
+                f"format_version: this release reads up to {self.version}, "
+                "and the file is from a later one; upgrade anachrony"
             )
         return version

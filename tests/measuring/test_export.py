@@ -114,7 +114,7 @@ def test_the_first_format_still_opens(tmp_path):
     assert chunk["masks"][np.arange(len(chunk["actions"])), chunk["actions"]].all()
     newer = json.loads((folder / "dataset.json").read_text()) | {"format_version": 5}
     (tmp_path / "dataset.json").write_text(json.dumps(newer))
-    with pytest.raises(an.AnachronyError, match="format_version"):
+    with pytest.raises(an.AnachronyError, match=r"dataset\.json: .*this release reads up to 4"):
         Dataset(tmp_path)
 
 

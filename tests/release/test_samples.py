@@ -114,6 +114,13 @@ def test_a_data_set_keeps_its_rows(name):
     assert samples.dataset(LATER / name) == PINNED[SECOND]["datasets"][name]
 
 
+@pytest.mark.parametrize("folder", [samples.SAMPLES / "dataset-v1", LATER / "dataset"], ids=name_of)
+def test_a_data_set_claims_nothing_that_its_release_did_not_record(folder):
+    manifest = Dataset(folder).manifest
+    assert manifest.checksums is None
+    assert (manifest.caveats, manifest.fallbacks, manifest.own_shares) == ((), (), {})
+
+
 def test_resuming_an_unfinished_data_set_loses_no_row(tmp_path):
     folder = shutil.copytree(LATER / "dataset-unfinished", tmp_path / "data")
     options = {"config": make_config("solo-normal-A"), "games": 5, "progress": False}

@@ -71,7 +71,7 @@ def test_a_cut_or_changed_file_is_refused_or_means_the_same(sample, tmp_path):
     ("change", "message"),
     [
         ({"format": "other"}, "not of the format anachrony-checkpoint"),
-        ({"format_version": 4}, "format_version is 4, but this release reads 1 and 2 and 3"),
+        ({"format_version": 4, "checksum": "new"}, "x: .*reads up to 3, .* upgrade anachrony"),
         ({"format_version": 3, "architecture": "../os"}, "knows no architecture"),
         ({"encoding_version": 0}, "encoding_version is 0"),
         ({"kind": "oracle"}, "kind: expected 'policy' or 'value'"),

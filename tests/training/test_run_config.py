@@ -51,7 +51,7 @@ def test_files_are_named_relative_to_the_configuration(tmp_path):
         ("Steps = 1", "steps: given twice"),
         ("seed = -1", "seed: .* not -1"),
         ("seed = true", "seed: .* not True"),
-        ("format_version = 3", "format_version"),
+        ("format_version = 3", "format_version: this release reads up to 2"),
         ('learner = "pop"', "did you mean 'ppo'"),
         ("ppo = 3", "ppo: expected a table"),
         ("[td]", r"\[td\] has no effect"),

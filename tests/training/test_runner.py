@@ -237,7 +237,7 @@ def test_a_file_from_a_later_release_is_refused_and_left_alone(
     before = contents(folder)
     status, _, error = command(capsys, tiny, "--out", folder, "--resume")
     assert status == 1
-    assert re.search(f"{name}: .*format_version.* this release reads", error)
+    assert re.search(f"{name}: .*reads up to {version}, .* upgrade anachrony", error)
     assert contents(folder) == before
 
 
