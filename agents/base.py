@@ -25,7 +25,8 @@ class AgentUnavailableError(AnachronyError):
 class Bot(Protocol):
     """The one method that a user's own class needs."""
 
-    def act(self, game: Game) -> int: ...
+    def act(self, game: Game) -> int:
+        """The id of a legal action for the seat to move."""
 
 
 class Network(Protocol):
@@ -54,6 +55,14 @@ class Autoplay(Protocol):
 
         They are those of `act`, if move `n` is chosen in `game.determinize(seat, redraw + n)`.
         """
+
+
+def checked_batch(batch: BatchEnv) -> BatchEnv:
+    if not isinstance(batch, BatchEnv):
+        raise AnachronyError(
+            f"a BatchEnv is needed, not a {type(batch).__name__}; BatchEnv.from_games makes one"
+        )
+    return batch
 
 
 def games_to_play(batch: BatchEnv, only: ArrayLike | None) -> Int64s:

@@ -199,7 +199,8 @@ class BotAgent(Agent):
             self.bot.check(config)
 
     def caveats(self, config: GameConfig) -> tuple[str, ...]:
-        return self.bot.caveats(config) if isinstance(self.bot, Agent) else ()
+        held = (caveat for each in _agents_in(self.bot) for caveat in each.caveats(config))
+        return tuple(dict.fromkeys(held))
 
     @property
     def checksum(self) -> str | None:
@@ -276,7 +277,8 @@ class ClassAgent(BotAgent):
         if not any(_has_method(kind, name) for name in (*WAYS, "evaluate", "values")):
             raise AnachronyError(
                 f"{self.name}: the class needs a method act(self, game), act_batch(self, batch), "
-                "decide(self, batch) or evaluate(self, observations, masks)"
+                "decide(self, batch) or evaluate(self, observations, masks). A torch module plays "
+                f"with its weights, as in RUN,network={self.name}"
             )
         seeded = {"seed": seed} if "seed" in inspect.signature(kind).parameters else {}
         try:

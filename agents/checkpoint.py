@@ -65,6 +65,7 @@ class Checkpoint:
     weights: Arrays = field(repr=False)
     """NumPy arrays by name."""
     games: tuple[TrainedOn, ...]
+    """The kinds of game that it has learned."""
     extras: Mapping[str, Any] = field(default_factory=dict)
     """Anything that JSON can hold."""
     source: str = "the checkpoint"
@@ -98,13 +99,14 @@ class Checkpoint:
         observation: str = "raw",
         **extras: Any,
     ) -> Self:
+        """A checkpoint of these weights, which have learned the configurations `games`."""
         return cls(architecture, weights, _trained_on(games), extras, observation=observation)
 
     @classmethod
     def of_module(
         cls,
         module: Any,
-        games: Iterable[GameConfig],
+        games: GameConfig | Iterable[GameConfig],
         observation: str,
         name: str | None = None,
         reward: str | None = None,
@@ -117,15 +119,17 @@ class Checkpoint:
             observation: What it reads: `"features"` or `"raw"`.
             name: What messages call its class, followed by any further arguments that it was made
                 with, as in `nets.py:Net,width=64`.
-            reward: The kind of final reward that its values estimate, or `"dense"`.
+            reward: The kind of final reward that its values estimate, or `"dense"`. By default it
+                is the module's own attribute `reward`, if it has one.
         """
-        configs = list(games)
+        configs = [games] if isinstance(games, GameConfig) else list(games)
         kind = class_of(module)
+        reward = reward or getattr(module, "reward", None)
         blank = cls(
             architecture="module",
             weights={},
             games=_trained_on(configs),
-            extras=extras_of(module) | ({"reward": reward} if reward else {}),
+            extras=extras_of(module) | ({"reward": reward} if isinstance(reward, str) else {}),
             observation=checked_observation(observation),
             network=name or f"{kind.__module__}:{kind.__name__}",
         )

@@ -13,7 +13,8 @@ from agents.baselines import RandomAgent, greedy, has_frozen_weights, heuristic
 from agents.bots import ClassAgent, adapted
 from agents.checkpoint import Checkpoint
 from agents.evaluator import Evaluator, ValueNetwork
-from agents.policy import PolicyAgent
+from agents.policy import EvaluatorAgent, PolicyAgent
+from agents.search.base import Search
 from agents.search.lookahead.agent import LookaheadAgent
 from agents.search.rollout import RolloutSearch
 from agents.search.tree import TreeSearch
@@ -69,7 +70,9 @@ class DecidingBot(Protocol):
     def decide(self, batch: BatchEnv) -> Any: ...
 
 
-AgentLike: TypeAlias = FilePath | Bot | BatchBot | DecidingBot | Evaluator | ValueNetwork | type
+AgentLike: TypeAlias = (
+    FilePath | Checkpoint | Bot | BatchBot | DecidingBot | Evaluator | ValueNetwork | type
+)
 """Whatever `load` takes."""
 
 
@@ -86,6 +89,8 @@ def load(spec: AgentLike, seed: int | None = 0, **options: Any) -> Agent:
     """
     if isinstance(spec, type):
         return ClassAgent(spec, seed, **options)
+    if isinstance(spec, Checkpoint):
+        return _without_options(_player(spec, seed, options), options)
     if not isinstance(spec, str | os.PathLike):
         return _without_options(adapted(spec, seed), options)
     if not isinstance(spec, str) or not (parsed := AgentSpec.parse(spec)).written:
@@ -195,11 +200,16 @@ def _stored(path: Path, seed: int | None, options: dict[str, Any]) -> Agent:
 def _under_search(
     name: str, spec: str, simulations: int, seed: int | None, options: dict[str, Any]
 ) -> Agent:
-    """The lookahead's agents get rollouts, and any other network a tree."""
+    """The lookahead's agents get rollouts, any other network a tree, and a search the budget."""
     settings = _taken(options, (*TREE_OPTIONS, *ROLLOUT_OPTIONS))
-    network = _load(spec, seed, options)
+    network = _load(spec, seed, dict(options))
     agent: Agent
-    if isinstance(network, RolloutSearch | LookaheadAgent):
+    if isinstance(network, ClassAgent) and isinstance(network.bot, Search):
+        agent = ClassAgent(spec, seed, simulations=simulations, **options, **settings)
+        settings.clear()
+    elif isinstance(network, EvaluatorAgent) and network.temperature:
+        raise AnachronyError(f"{name} takes no temperature; gumbel_scale=1 makes a search explore")
+    elif isinstance(network, RolloutSearch | LookaheadAgent):
         agent = RolloutSearch(network, simulations, seed, **_taken(settings, ROLLOUT_OPTIONS))
     else:
         chosen: dict[str, Any] = {"gumbel_scale": 0} | _taken(settings, TREE_OPTIONS)

@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 
 from agents import networks
-from agents.base import BatchAgent, games_to_play
+from agents.base import BatchAgent, checked_batch, games_to_play
 from agents.checkpoint import Checkpoint
 from agents.decision import Decision, ValueKind
 from agents.evaluator import Evaluator, check_game, checked_evaluator, evaluated, name_of
@@ -140,7 +140,7 @@ class PolicyAgent(EvaluatorAgent):
         if not self.evaluator.predicts_scores:
             raise AnachronyError(f"{self.name} has not learned to predict scores")
         # Another seat's observation shows its secrets, so those are redrawn, and always alike.
-        batch = batch.determinize([FIXED_SEED] * batch.num_games)
+        batch = checked_batch(batch).determinize([FIXED_SEED] * batch.num_games)
         values = present_scores(batch)
         live = games_to_play(batch, None)
         players = batch.player_counts[live]

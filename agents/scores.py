@@ -26,7 +26,7 @@ def clockwise_values(scores: Floats, batch: BatchEnv, reward: str) -> Floats:
     """Final scores in seat order as four values of this reward, clockwise from the mover."""
     if reward not in IN_VP:
         raise AnachronyError(
-            f"reward: expected scores give 'margin' or 'score_delta', not {reward!r}"
+            f"reward: expected scores do not give {reward!r}; use 'margin' or 'score_delta'"
         )
     seats = batch.seat_counts[:, None]
     is_seated = seats > _SEATS

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from agents.base import checked_batch
 from agents.checkpoint import Checkpoint, FitCheck
 from agents.decision import VP_PER_LOGIT, ValueKind
 from agents.networks.value.weights import ValueWeights
@@ -29,7 +30,13 @@ SHARPNESS_A_SEAT = 0.15
 
 
 class ValueAgent(LookaheadAgent):
-    """Plays the move after which a value network expects the largest final lead."""
+    """Plays the move after which a value network expects the largest final lead.
+
+    Args:
+        checkpoint: That of a value network.
+        seed: The seed of the secrets and the luck that it draws.
+        name: What tables and files call it.
+    """
 
     value_kind = ValueKind.LEAD
     reward = "margin"
@@ -60,7 +67,7 @@ class ValueAgent(LookaheadAgent):
         The network judges the end of the mover's best turn. A finished game has its real scores,
         and a seat that a game lacks has 0.
         """
-        return self._predict(batch, np.empty(0, np.float32))
+        return self._predict(checked_batch(batch), np.empty(0, np.float32))
 
     def _predict(self, batch: BatchEnv, action_values: Floats) -> Floats:
         rows = self.checked_games(batch, None)

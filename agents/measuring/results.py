@@ -30,6 +30,7 @@ from anachrony_env.io.paths import FilePath, as_path, numbered
 from anachrony_env.io.spelling import lookup
 from anachrony_env.io.writing import write_atomically
 
+SHOWN_FAILURES = 20
 MAX_BYTES = 2**29
 
 Measurement: TypeAlias = Literal["solo", "ladder", "arena", "study"]
@@ -331,7 +332,18 @@ class Results:
 
     def save_html(self, path: FilePath) -> Path:
         """Write one page with plots and every game to `path`, as `save` writes."""
-        return self._write(path, page.to_html(self))
+        html = page.to_html(
+            self.tables.values(),
+            self.setups[0],
+            kind=self.kind,
+            agents=self.agents,
+            notes=self.notes(),
+            warnings=[*self.caveats(), *self.failures[1:SHOWN_FAILURES]],
+            games=self.counted_games,
+            compared=self.is_comparison,
+            setups=self.setup_names,
+        )
+        return self._write(path, html)
 
 
 def _known(figure: Estimate | None) -> Estimate:

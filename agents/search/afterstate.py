@@ -39,7 +39,7 @@ class AfterstateAgent(Search):
         reward: str | None = None,
     ) -> None:
         super().__init__(evaluator, seed)
-        self.name = f"{self.name} by afterstates"
+        self.name = f"{self.player.name} by afterstates"
         self.samples = whole_number("samples", samples, 1, 10_000)
         self.breadth = whole_number("breadth", breadth, 1, MAX_BREADTH)
         self.reward = self.reward_for(reward)
@@ -58,10 +58,11 @@ class AfterstateAgent(Search):
 
     def _best_values(self, batch: BatchEnv, seeds: Int64s) -> Floats:
         """For each action the value of its best afterstate, or -inf if it is illegal."""
-        leaves, parents, actions = batch.afterstates(seeds, self.breadth)
-        values = self.values_for(batch.seats[parents], leaves, self.reward)
         best = np.full((batch.num_games, batch.action_count), -np.inf, np.float32)
-        np.maximum.at(best, (parents, actions), values)
+        pieces = batch.afterstates_in_pieces(seeds, self.breadth, games_per_piece=64)
+        for leaves, parents, actions in pieces:
+            values = self.values_for(batch.seats[parents], leaves, self.reward)
+            np.maximum.at(best, (parents, actions), values)
         return best
 
     def prepare(self) -> None:

@@ -9,6 +9,7 @@ from agents.base import ROWS_PER_CALL, Agent, BatchAgent, Network
 from agents.evaluator import DENSE, Evaluator, ValueNetwork, name_of
 from agents.policy import EvaluatorAgent
 from agents.scores import clockwise_values
+from agents.user.torch_modules import acting
 from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig
 from anachrony_env.arguments import reward_kind
 from anachrony_env.native.record import Floats, Int64s
@@ -32,7 +33,7 @@ class Search(BatchAgent):
     def __init__(self, network: AnyNetwork, seed: int | None = 0) -> None:
         super().__init__(seed)
         self.player = _player_of(network)
-        self.name = self.player.name
+        self.name = type(self).__name__
         self.observation = (self.as_network() or self.player).observation
 
     def shown(self, batch: BatchEnv, rows: Int64s, seeds: Int64s) -> BatchEnv:
@@ -127,11 +128,13 @@ class _UsersValues(Agent):
         return self.reward
 
     def judge(self, batch: BatchEnv, reward: str) -> tuple[Floats, Floats]:
-        scores = np.asarray(self._network.values(batch), np.float32)
+        with acting(self._network):
+            answer = self._network.values(batch)
+        scores = np.asarray(answer.detach().cpu() if hasattr(answer, "cpu") else answer, np.float32)
         if scores.shape != (batch.num_games, MAX_SEATS) or not np.isfinite(scores).all():
             raise AnachronyError(
                 f"{self.name}.values must return finite numbers in the shape "
-                f"{(batch.num_games, MAX_SEATS)}, not {scores!r:.60} in the shape {scores.shape}"
+                f"{(batch.num_games, MAX_SEATS)}, and its shape is {scores.shape}"
             )
         logits = np.zeros((batch.num_games, batch.action_count), np.float32)
         return logits, clockwise_values(scores, batch, reward)
@@ -150,5 +153,6 @@ def _player_of(network: AnyNetwork) -> Agent:
     raise AnachronyError(
         "a search needs a network from agents.load, an object with `values(batch)`, or an "
         "evaluator, which is an object with the attribute `observation` and the method "
-        f"`evaluate(observations, masks)`; {network!r:.60} is none of these"
+        f"`evaluate(observations, masks)`; {name_of(network)} is none of these. "
+        "ModuleEvaluator makes an evaluator of a torch module"
     )

@@ -70,7 +70,7 @@ class RolloutSearch(Search):
         super().__init__(network, seed)
         if isinstance(self.player, LookaheadAgent):
             if reward is not None:
-                raise AnachronyError(f"reward: {self.name} always searches in VP")
+                raise AnachronyError(f"reward: {self.player.name} always searches in VP")
             self.budget = self.player.rollout_budget()
             self.value_kind = self.player.value_kind
             self.prefers_batches = False
@@ -87,7 +87,7 @@ class RolloutSearch(Search):
         if turns is not None:
             self.budget.turns = whole_number("turns", turns, 1, 99)
         self.rows_per_call = max(1, ROLLOUTS_PER_CALL // self.simulations)
-        self.name = f"{self.name}@{self.simulations}"
+        self.name = f"{self.player.name}@{self.simulations}"
 
     def _reward_in(self, is_solo: bool, wanted: str | None) -> str:
         network = self.as_network()

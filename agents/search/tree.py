@@ -86,7 +86,7 @@ class TreeSearch(Search):
         self.gumbel_scale = real_number("gumbel_scale", gumbel_scale, 0, 1000)
         self.value_scale = real_number("value_scale", value_scale, 0, 1000)
         self.reward = self.reward_for(reward)
-        self.name = f"{self.name}@{self.simulations}"
+        self.name = f"{self.player.name}@{self.simulations}"
         trees = MAX_TREE_BYTES // tree_nodes.tree_size(self.simulations)
         self.rows_per_call = min(max(1, trees), ROWS_PER_CALL)
 

@@ -155,13 +155,23 @@ def extras_of(module: "nn.Module") -> dict[str, str]:
 
 
 class ModuleEvaluator:
-    """An `Evaluator` that calls a torch module in evaluation mode, with its present weights."""
+    """An `Evaluator` that calls a torch module in evaluation mode, with its present weights.
 
-    def __init__(self, module: "nn.Module", observation: str) -> None:
-        self.module, self.observation = module, checked_observation(observation)
+    Args:
+        module: Its `forward(observations, masks)` returns the logits and the values.
+        observation: What it reads: `"features"` or `"raw"`.
+        reward: The kind of reward that its values estimate. By default it is the module's own
+            attribute `reward`, if it has one.
+    """
+
+    def __init__(self, module: "nn.Module", observation: str, reward: str | None = None) -> None:
+        self.module = module
+        self.observation = checked_observation(observation)
+        self.reward = reward or getattr(module, "reward", None)
         self.name = class_of(module).__name__
 
     def evaluate(self, observations: Int8s, masks: Int8s) -> tuple[Floats, Floats]:
+        """As for an `Evaluator`."""
         import torch
 
         with torch.no_grad(), evaluation_mode(self.module):

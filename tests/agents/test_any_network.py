@@ -132,3 +132,67 @@ def test_a_tree_s_values_are_on_the_scale_of_its_reward(reward, limit):
 def test_an_agent_without_a_network_is_refused(search):
     with pytest.raises(an.AnachronyError, match="which heuristic is not"):
         search(agents.load("heuristic"))
+
+
+class FirstMove(agents.Search):
+    def __init__(self, simulations=1):
+        super().__init__(agents.load("champion"))
+        self.simulations = simulations
+
+    def decide_live(self, batch, seeds):
+        decision = agents.Decision.blank(batch)
+        decision.actions[:] = batch.observe().masks.argmax(axis=1)
+        return decision
+
+
+def test_a_budget_after_a_users_search_goes_to_that_search(batch):
+    agent = agents.load(f"{__name__}:FirstMove@7")
+    assert agent.bot.simulations == 7
+    assert (agent.act_batch(batch) == FirstMove().act_batch(batch)).all()
+
+
+def test_a_users_search_does_not_pass_for_its_network():
+    assert FirstMove().name == "FirstMove"
+
+
+def test_a_temperature_that_a_search_would_ignore_is_refused():
+    with pytest.raises(an.AnachronyError, match="takes no temperature"):
+        agents.load("champion-policy@4,temperature=1")
+
+
+def test_a_bot_has_the_caveats_of_the_network_that_it_holds():
+    class Holder:
+        network = None
+
+        def act(self, game):
+            return self.network.act(game)
+
+    bot = Holder()
+    bot.network = agents.load("champion-v1")
+    config = an.GameConfig(players=1, opponent="chronossus")
+    assert agents.load(bot).caveats(config) == bot.network.caveats(config) != ()
+
+
+def test_a_checkpoint_in_memory_plays_as_its_file_does(batch):
+    champion = agents.load("champion")
+    assert (agents.load(champion.checkpoint).act_batch(batch) == champion.act_batch(batch)).all()
+
+
+@pytest.mark.parametrize("name", ["champion", "champion-policy"])
+def test_values_of_one_game_say_how_to_make_a_batch(name):
+    with pytest.raises(an.AnachronyError, match="from_games"):
+        agents.load(name).values(an.Game(TWO))
+
+
+def test_a_torch_module_keeps_its_reward_and_may_answer_in_tensors(batch):
+    torch = pytest.importorskip("torch")
+
+    class Scores(torch.nn.Linear):
+        reward = "margin"
+
+        def values(self, batch):
+            return self(torch.as_tensor(PresentScores().values(batch), dtype=torch.float32))
+
+    module = Scores(4, 4)
+    assert agents.TreeSearch(agents.ModuleEvaluator(module, "features")).reward == "margin"
+    assert np.isfinite(agents.AfterstateAgent(module).decide(batch).action_values).any()

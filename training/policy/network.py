@@ -182,4 +182,8 @@ def find_device(name: str, table: str) -> torch.device:
     device = torch.device(name)
     if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
         raise ConfigError(f"{table}.device: torch finds no such device as {name}; use auto or cpu")
+    if device.type == "cuda":
+        # Autograd's thread gets its CUDA context from a plain kernel; cuBLAS would warn instead.
+        with torch.enable_grad():
+            torch.ones(1, device=device, requires_grad=True).square().backward()
     return device

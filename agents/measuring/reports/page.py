@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from math import ceil, floor, log10
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import jinja2
 
@@ -17,11 +17,7 @@ from anachrony_env.render.words import card_text
 from anachrony_env.render.words.terms import titles
 from anachrony_env.rules.names import TILES
 
-if TYPE_CHECKING:
-    from agents.measuring.results import Results
-
 TEMPLATE = Path(__file__).with_name("page.html")
-SHOWN_FAILURES = 20
 COMPARED_SIDE_BY_SIDE = 2
 
 
@@ -69,19 +65,14 @@ def _template() -> jinja2.Template:
     return pages.from_string(TEMPLATE.read_text(encoding="utf-8"))
 
 
-def to_html(results: "Results") -> str:
+def to_html(tables: Iterable[ResultTable], setup: RecordedSetup, **fields: Any) -> str:
+    """The page for these tables, with the cards of `setup`. The template names the `fields`."""
     return _template().render(
-        kind=results.kind,
-        agents=results.agents,
-        notes=results.notes(),
-        warnings=[*results.caveats(), *results.failures[1:SHOWN_FAILURES]],
-        games=results.counted_games,
-        compared=results.is_comparison,
-        sections=[_section(table) for table in results.tables.values()],
-        cards=_card_texts(results.setups[0]),
+        sections=[_section(table) for table in tables],
+        cards=_card_texts(setup),
         stands_out=_stands_out,
         titles=titles,
-        setups=results.setup_names,
+        **fields,
     )
 
 
