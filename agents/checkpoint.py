@@ -1,11 +1,12 @@
 """A network's weights, with the games that it was trained on."""
 
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias, TypeVar
+from weakref import WeakValueDictionary
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -31,6 +32,8 @@ __all__ = ["Arrays", "Checkpoint", "CheckpointError", "FitCheck", "UnfamiliarGam
 
 Kind: TypeAlias = Literal["policy", "value"]
 WEIGHTS_FILE = "weights.safetensors"
+_T = TypeVar("_T")
+_SHARED = WeakValueDictionary[tuple[str, ...], Any]()
 _SEATING = {
     "players": "with other numbers of players",
     "opponent": "against another opponent",
@@ -171,6 +174,15 @@ class Checkpoint:
         fields = {key: getattr(self, key) for key in _Header.model_fields}
         header = validated(_Header, fields, CheckpointError, f"{self.source}: ")
         write_tensors(path, FORMAT, self.weights, header.model_dump(exclude_defaults=True))
+
+    def shared(self, make: Callable[[], _T]) -> _T:
+        """What `make` derives from the weights, made once for all agents with equal weights.
+
+        A bot that loads a network is made anew for each game, and need not pay for that again.
+        """
+        key = self.architecture, self.observation, checksum_of(self.weights)
+        made: _T = _SHARED.get(key) or _SHARED.setdefault(key, make())
+        return made
 
     def array(self, name: str, *shape: int | None) -> np.ndarray[Any, np.dtype[np.float32]]:
         """The named weights as float32, if they have this shape. None is any length but 0."""

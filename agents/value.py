@@ -44,7 +44,7 @@ class ValueAgent(LookaheadAgent):
     def __init__(self, checkpoint: Checkpoint, seed: int | None = 0, name: str = "value") -> None:
         super().__init__(name, LeafValue.NETWORK, seed)
         self.checkpoint = checkpoint
-        self.network = ValueWeights.of(checkpoint).for_play()
+        self.network = checkpoint.shared(lambda: ValueWeights.of(checkpoint).for_play())
         self._spread = checkpoint.array("spread", ERAS)
         self._check_fit = FitCheck(checkpoint)
 

@@ -328,7 +328,19 @@ class Results:
 
     def save_csv(self, path: FilePath) -> Path:
         """Write one row for each game that counts to `path`, as `save` writes."""
-        return self._write(path, spreadsheet.to_csv(self))
+        errors = {failure.number: failure.error for failure in self.failures}
+        names = self.setup_names
+        rows = [
+            spreadsheet.row_of(
+                game,
+                self.version,
+                names[game.setup],
+                self.setups[game.setup],
+                errors.get(game.number),
+            )
+            for game in self.counted_games
+        ]
+        return self._write(path, spreadsheet.to_csv(rows, self.caveats()))
 
     def save_html(self, path: FilePath) -> Path:
         """Write one page with plots and every game to `path`, as `save` writes."""

@@ -44,7 +44,9 @@ class MLP(StoredPolicy):
         super().__init__(checkpoint)
         first, *self._hidden_layers, self._policy = policy_layers(checkpoint)
         levels = _levels(checkpoint)
-        self._first = first if levels is None else _by_counts(first, levels, checkpoint.layout)
+        self._first: Linear | SparseLayer = first
+        if levels is not None:
+            self._first = checkpoint.shared(lambda: _by_counts(first, levels, checkpoint.layout))
         self._critic = _critic(checkpoint, self._policy.weight.shape[1])
         has_learned = checkpoint.extras.get("predicts_scores", True)
         self.predicts_scores = self._critic is not None and has_learned

@@ -1,23 +1,19 @@
 """The per-game CSV."""
 
 import csv
+from collections.abc import Sequence
 from io import StringIO
-from typing import TYPE_CHECKING
 
 from agents.matches.outcomes import GameResult
-
-if TYPE_CHECKING:
-    from agents.measuring.results import Results
+from agents.matches.stored import RecordedSetup
 
 _GAME = "game seed version setup fingerprint stand_ins difficulty eras moves"
 _SEAT = ("agent", "path", "leader", "evacuation", "win", "score", "own_moves")
 _FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
 
 
-def to_csv(results: "Results") -> str:
-    errors = {failure.number: failure.error for failure in results.failures}
-    rows = [_row(results, game, errors.get(game.number)) for game in results.counted_games]
-    if caveats := results.caveats():  # in every row, so that they outlast sorting and filtering
+def to_csv(rows: list[dict[str, object]], caveats: Sequence[str]) -> str:
+    if caveats:  # in every row, so that they outlast sorting and filtering
         rows = [row | {"caveats": _as_text(". ".join(caveats))} for row in rows]
     text = StringIO()
     columns = dict.fromkeys([*_GAME.split(), *(key for row in rows for key in row)])
@@ -28,10 +24,11 @@ def to_csv(results: "Results") -> str:
     return text.getvalue()
 
 
-def _row(results: "Results", game: GameResult, error: str | None) -> dict[str, object]:
-    setup = results.setups[game.setup]
-    name = results.setup_names[game.setup]
-    origin = results.version, name, setup.fingerprint, len(setup.stand_ins)
+def row_of(
+    game: GameResult, version: str, name: str, setup: RecordedSetup, error: str | None
+) -> dict[str, object]:
+    """The cells of a game that this `version` played in the setup called `name`."""
+    origin = version, name, setup.fingerprint, len(setup.stand_ins)
     values = game.number, game.seed, *origin, game.difficulty, game.eras, game.moves
     row: dict[str, object] = dict(zip(_GAME.split(), values, strict=True))
     for seat in game.seats:

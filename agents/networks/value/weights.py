@@ -47,9 +47,14 @@ def _blank_network(kind: InputKind, width: int, weight_size: int) -> Int8s:
 
 
 @cache
-def _first_rows(kind: InputKind) -> Int64s:
+def _rows_by_count(kind: InputKind) -> list[Int64s]:
+    """Each count's rows and then the bias, in one table for each number of rows."""
     shape = network_shape(kind, BLOCK)
-    return np.array([scale.first_row for scale in islice(shape.scales, shape.counts)])
+    firsts = np.array(
+        [*(each.first_row for each in islice(shape.scales, shape.counts)), shape.rows]
+    )
+    lengths = np.diff(firsts, append=shape.rows + 1)
+    return [firsts[lengths == length, None] + np.arange(length) for length in np.unique(lengths)]
 
 
 class ValueWeights:
@@ -68,14 +73,19 @@ class ValueWeights:
         """A copy with a 16-bit first layer, in which no inputs can make a sum overflow."""
         first, later = np.split(self.floats, [(self.shape.rows + 1) * self.width])
         rows = first.reshape(-1, self.width)
-        counts = np.append(_first_rows(self.kind), self.shape.rows)  # the bias is one more
-        highest = np.maximum.reduceat(rows, counts).sum(axis=0)
-        lowest = np.minimum.reduceat(rows, counts).sum(axis=0)
-        reach = np.maximum(np.maximum(highest, -lowest), np.abs(rows).max(axis=0))
-        steps = np.maximum(reach, 1e-3) / np.float32(LARGEST_SUM - len(counts))
+        highest = np.zeros(self.width, np.float32)
+        lowest = np.zeros(self.width, np.float32)
+        for places in _rows_by_count(self.kind):
+            alike = rows[places]
+            highest += alike.max(axis=1).sum(axis=0)
+            lowest += alike.min(axis=1).sum(axis=0)
+        reach = np.max([highest, -lowest, rows.max(axis=0), -rows.min(axis=0)], axis=0)
+        # Each count's row, and the bias, may be rounded up.
+        steps = np.maximum(reach, 1e-3) / np.float32(LARGEST_SUM - self.shape.counts - 1)
         network = _blank_network(self.kind, self.width, WEIGHT_SIZE)
         second = head_start(shape_of(network), 1)
-        network[SHAPE_SIZE:second].view(np.int16)[:] = np.rint(rows / steps).ravel()
+        rounded = network[SHAPE_SIZE:second].view(np.int16).reshape(rows.shape)
+        np.rint(rows / steps, out=rounded, casting="unsafe")
         heads = network[second:].view(np.float32).reshape(ERAS, -1, SECOND_WIDTH)
         heads[:] = later.reshape(heads.shape)
         heads[:, : self.width] *= steps[:, None]
