@@ -185,7 +185,7 @@ class Checkpoint:
         return made
 
     def array(self, name: str, *shape: int | None) -> np.ndarray[Any, np.dtype[np.float32]]:
-        """The named weights as float32, if they have this shape. None is any length but 0."""
+        """The weights `name` as float32, if they have this shape. None is any length but 0."""
         if name not in self.weights:
             raise CheckpointError(f"{self.source}: the weights {name!r} are missing")
         found = self.weights[name]

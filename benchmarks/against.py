@@ -12,6 +12,7 @@ import sys
 import warnings
 from collections.abc import Callable
 from functools import cache
+from itertools import count
 from pathlib import Path
 from statistics import median
 from types import SimpleNamespace
@@ -20,22 +21,33 @@ import anachrony_env as an
 
 # By its path, because `benchmarks` is the other checkout's package in that one's process.
 workloads = SimpleNamespace(**runpy.run_path(str(Path(__file__).with_name("workloads.py"))))
+GAMES = 16
+"""How many deals an agent plays in turn."""
 
 
-def _champion() -> Callable[[], int]:
+def _moves(name: str, players: int = 4) -> Callable[[], int]:
     import agents
 
-    # The first release has only the plain name.
-    name = "champion-v1" if "champion-v1" in agents.NAMES else "champion"
+    player = agents.load(name)
+    seeds = count()
 
     def play() -> int:
-        game, player, moves = an.Game(seed=0, backend="numba"), agents.load(name), 0
+        game = an.Game(an.GameConfig(players), next(seeds) % GAMES, backend="numba")
+        moves = 0
         while not game.is_over:
             game.step(player.act(game))
             moves += 1
         return moves
 
     return play
+
+
+def _batched_moves(name: str) -> Callable[[], int]:
+    import agents
+
+    player = agents.load(name)
+    batch = an.BatchEnv(num_games=256, observation="features", threads=1)
+    return lambda: len(batch.step(player.act_batch(batch)).seats)
 
 
 def _learners_defaults() -> str:
@@ -73,7 +85,12 @@ MEASURES: dict[str, Callable[[], Callable[[], int]]] = {
     "solo": lambda: workloads.batch_steps(an.GameConfig(players=1)),
     "env": lambda: workloads.aec_steps(an.env(backend="numba")),
     "clone": lambda: workloads.clones(an.Game(seed=0, backend="numba")),
-    "champion": _champion,
+    "champion-v1": lambda: _moves("champion-v1"),
+    "champion-v2": lambda: _moves("champion-v2"),
+    "rollouts": lambda: _moves("champion-search-v2", players=2),
+    "mcts": lambda: _moves("mcts", players=2),
+    "heuristic": lambda: _moves("heuristic"),
+    "policy": lambda: _batched_moves("champion-policy"),
     "ppo": lambda: _training("ppo"),
     "td": lambda: _training("td"),
     "td-threads": lambda: _training("td", threads=2),

@@ -19,10 +19,10 @@ class Canned:
 
     observation = "features"
 
-    def __init__(self) -> None:
+    def __init__(self, games: int) -> None:
         rng = np.random.default_rng(0)
-        self.logits = rng.normal(size=(GAMES, len(an.ACTION_NAMES))).astype(np.float32)
-        self.values = rng.uniform(-1, 1, (GAMES, 4)).astype(np.float32)
+        self.logits = rng.normal(size=(games, len(an.ACTION_NAMES))).astype(np.float32)
+        self.values = rng.uniform(-1, 1, (games, 4)).astype(np.float32)
 
     def evaluate(self, observations: Int8s, masks: Int8s) -> tuple[Floats, Floats]:
         return self.logits[: len(masks)], self.values[: len(masks)]
@@ -78,6 +78,11 @@ def loop_over_children(games: list[an.Game]) -> int:
     return min(len(np.stack(observations)), len(np.stack(masks)))
 
 
+def simulations(batch: an.BatchEnv, count: int) -> Work:
+    search = agents.TreeSearch(Canned(batch.num_games), count)
+    return lambda: int(search.search(batch).visits.sum())
+
+
 def rate(work: Work) -> float:
     done, start = 0, time.perf_counter()
     while time.perf_counter() - start < SECONDS:
@@ -86,7 +91,7 @@ def rate(work: Work) -> float:
 
 
 def main() -> None:
-    batch, search = positions(), agents.TreeSearch(Canned(), SIMULATIONS)
+    batch = positions()
     games = [batch.game(row) for row in range(GAMES)]
     works: dict[str, Work] = {
         "decisions, raw": steps("raw"),
@@ -95,7 +100,9 @@ def main() -> None:
         "children by clone and step": lambda: loop_over_children(games),
         "children by expand": lambda: len(batch.expand().batch.observe().seats),
         "afterstates": lambda: len(batch.afterstates().batch.observe().seats),
-        "simulations": lambda: int(search.search(batch).visits.sum()),
+        "simulations": simulations(batch, SIMULATIONS),
+        "ten times the simulations": simulations(batch, 10 * SIMULATIONS),
+        "ten times the games": simulations(batch.take(list(range(GAMES)) * 10), SIMULATIONS),
     }
     for work in works.values():
         work()

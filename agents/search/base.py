@@ -51,7 +51,13 @@ class Search(BatchAgent):
         return self._network().judge(batch, reward)
 
     def values_for(self, seats: Int64s, batch: BatchEnv, reward: str) -> Floats:
-        """What each game is worth to the seat that is given for it, in the shape `(games,)`."""
+        """What each game is worth to the seat that is given for it, in the shape `(games,)`.
+
+        Args:
+            seats: Shape `(games,)`.
+            batch: The games, which may be over.
+            reward: The kind of reward that the values are in.
+        """
         values = np.empty(batch.num_games, np.float32)
         movers = batch.seats
         if len(over := np.flatnonzero(movers < 0)):

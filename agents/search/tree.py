@@ -41,6 +41,7 @@ class SearchResult(NamedTuple):
 
     @classmethod
     def blank(cls, batch: BatchEnv) -> Self:
+        """The result for a batch in which no game was searched."""
         shape = (batch.num_games, batch.action_count)
         return cls(
             actions=np.zeros(batch.num_games, np.int64),

@@ -185,5 +185,6 @@ def find_device(name: str, table: str) -> torch.device:
     if device.type == "cuda":
         # Autograd's thread gets its CUDA context from a plain kernel; cuBLAS would warn instead.
         with torch.enable_grad():
-            torch.ones(1, device=device, requires_grad=True).square().backward()
+            one = torch.ones(1, device=device, requires_grad=True)
+            torch.autograd.grad(one.square(), one)
     return device
