@@ -1,5 +1,6 @@
 from collections import Counter
 from contextlib import closing
+from functools import partial
 
 import numpy as np
 import pytest
@@ -96,12 +97,14 @@ def test_every_demonstration_comes_up_equally_often(taught, reuse):
     "settings", [SMALL, TAUGHT, taught_by("heuristic")], ids=["learning", "fixed", "any"]
 )
 def test_threads_and_a_restored_snapshot_change_nothing(settings, tmp_path):
-    with closing(trained(2, settings, threads=2)) as half, closing(trained(0, settings)) as resumed:
+    run = partial(trained, settings=settings, steps=16)  # the fourth round is the last
+    with closing(run(2, threads=2)) as half, closing(run(0)) as resumed:
         save_snapshot(tmp_path / "state", half.snapshot())
         resumed.restore(load_snapshot(tmp_path / "state"))
         resumed.advance()
         resumed.advance()
-    with closing(trained(4, settings)) as unbroken:
+    with closing(run(4)) as unbroken:
+        assert unbroken.steps == 16
         np.testing.assert_equal(resumed.snapshot(), unbroken.snapshot())
 
 
@@ -208,3 +211,25 @@ def test_a_teacher_must_have_action_values():
 def test_a_student_whose_critic_skips_the_scores_says_so():
     with closing(trained(0, taught_by(None, category_weight=0.0))) as learner:
         assert learner.checkpoint().extras["predicts_scores"] is False
+
+
+def test_the_last_round_is_learned_from_too():
+    def weights(rounds, teacher):
+        with closing(trained(rounds, taught_by(teacher), (an.GameConfig(2),), steps=1)) as learner:
+            return learner.checkpoint().weights["policy.weight"]
+
+    assert not np.array_equal(weights(1, "greedy"), weights(0, "greedy"))
+    assert not np.array_equal(weights(1, "greedy"), weights(1, "champion-v1"))
+
+
+def test_by_the_end_of_a_run_every_decision_has_come_up_equally_often(monkeypatch):
+    seen = []
+
+    def counted(logits, values, batch, settings):
+        seen.append(len(batch.firsts))
+        return distillation_loss(logits, values, batch, settings)
+
+    monkeypatch.setattr("training.distillation.student.distillation_loss", counted)
+    settings = taught_by("greedy", student_memory=32, student_reuse=2.0, seats_per_round=2)
+    with closing(trained(3, settings, (an.GameConfig(2),), steps=3)) as learner:
+        assert sum(seen) == 2 * sum(len(shown.firsts) for shown in learner.student.memory)

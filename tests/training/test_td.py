@@ -249,3 +249,10 @@ def test_a_run_folder_loads_as_an_agent(tmp_path):
 @pytest.mark.parametrize("preset", ["champion", "champion-v1", "best-response", "td-modules"])
 def test_the_presets_load(preset):
     assert training.load_config(preset).run.learner == "td"
+
+
+def test_a_run_of_one_round_learns_from_its_games():
+    with closing(create(Settings(**SMALL_TD), Setup((an.GameConfig(2),), steps=1))) as learner:
+        before = learner.checkpoint().weights["third"]
+        assert learner.advance()["td/error"] > 0
+        assert np.abs(learner.checkpoint().weights["third"] - before).max() > 1e-4

@@ -61,9 +61,11 @@ class Distillation:
         learning = self.games.threads.submit(self.student.learn, learning_rate, rng)
         numbers, games = self._demonstrate()
         numbers |= learning.result()
+        self.student.remember([game.packed for game in games], rng)
+        if self.games.ends_run(games):
+            numbers |= self.student.finish(learning_rate, rng)
         if not all(map(math.isfinite, numbers.values())):
             raise AnachronyError("training has diverged; lower the learning rates")
-        self.student.remember([game.packed for game in games], rng)
         return numbers
 
     def _demonstrate(self) -> tuple[dict[str, float], list[SelfPlayGame]]:

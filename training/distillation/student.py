@@ -41,21 +41,37 @@ class Student:
         (shuffled,) = shuffled_pieces(joined.firsts, 1, rng)
         self.memory.appendleft(joined.rows(shuffled))
 
-    def replay(self) -> Demonstrations:
-        """The next slice of each round in the memory, so that all come up equally often."""
+    def replay(self, later: int = 0) -> Demonstrations:
+        """The next slice of each round in the memory, so that all come up equally often.
+
+        With `later`, it is what would be left for a turn so many rounds from now.
+        """
         share = self.settings.student_reuse / self.settings.student_memory
         slices = [
             _segments(demonstrations, start=age * share, stop=(age + 1) * share)
-            for age, demonstrations in enumerate(self.memory)
+            for age, demonstrations in enumerate(self.memory, later)
+            if age < self.settings.student_memory
         ]
         return Demonstrations.joined(slices)
 
     def learn(self, learning_rate: float, rng: np.random.Generator) -> dict[str, float]:
         """Take one round's gradient steps, and return the mean of each logged number."""
-        if not self.memory:
-            return {}
+        return _means(self._steps(self.replay(), learning_rate, rng)) if self.memory else {}
+
+    def finish(self, learning_rate: float, rng: np.random.Generator) -> dict[str, float]:
+        """Learn from every slice whose turn has not come yet, at a rate that falls to 0."""
+        rounds = self.settings.student_memory
+        logged = []
+        for later in range(rounds):
+            logged += self._steps(self.replay(later), learning_rate * (1 - later / rounds), rng)
+        return _means(logged)
+
+    def _steps(
+        self, replayed: Demonstrations, learning_rate: float, rng: np.random.Generator
+    ) -> list[dict[str, float]]:
+        if not len(replayed.firsts):
+            return []
         network = self.network
-        replayed = self.replay()
         mean = network.mean_inputs(replayed.changes, replayed.firsts)
         batches = max(round(len(replayed.firsts) / self.settings.student_batch_size), 1)
         logged = []
@@ -68,7 +84,7 @@ class Student:
             gradients = torch.autograd.grad(loss, network.trainable)
             self.optimiser.step([gradients], learning_rate, mean)
             logged.append(numbers)
-        return {f"student/{name}": fmean(each[name] for each in logged) for name in logged[0]}
+        return logged
 
     def snapshot(self) -> Snapshot:
         return {
@@ -82,6 +98,10 @@ class Student:
         self.optimiser.restore(snapshot["optimiser"])
         self.memory.clear()
         self.memory.extend(map(Demonstrations.from_snapshot, snapshot["memory"]))
+
+
+def _means(logged: Sequence[dict[str, float]]) -> dict[str, float]:
+    return {f"student/{name}": fmean(each[name] for each in logged) for name in logged[0]}
 
 
 def _segments(demonstrations: Demonstrations, start: float, stop: float) -> Demonstrations:

@@ -63,6 +63,8 @@ class TDLearner(Rounds):
         numbers, games = self.play(NetworkPlayer(self.average.for_play(), pack))
         numbers["td/error"] = fitting.result()
         self.remember([game.examples for game in games])
+        if self.ends_run(games):
+            numbers["td/error"] = self.fit(rate, self.draws())
         # Early on, the weights change too fast for a long average.
         kept = min(self.settings.averaging, self.rounds / (self.rounds + 20))
         self.average.floats *= kept

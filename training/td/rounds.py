@@ -57,6 +57,10 @@ class Rounds:
         self.rounds += 1
         return self._numbers(played), list(chain.from_iterable(played))
 
+    def ends_run(self, games: list[SelfPlayGame]) -> bool:
+        """Whether these, the latest round's games, spent the budget. No later round learns them."""
+        return self.steps - len(games) < self.setup.steps <= self.steps
+
     def _numbers(self, played: list[list[SelfPlayGame]]) -> dict[str, float]:
         numbers = {}
         totals = defaultdict[str, list[SelfPlayTotals]](list)  # several tables may hold one game
