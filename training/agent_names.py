@@ -3,12 +3,14 @@
 import os
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ValidationInfo
 
-from agents.loading import built_in_name, network_name
+from agents.checkpoint import Checkpoint, CheckpointError
+from agents.loading import LATEST, NETWORKS, built_in_name, network_name
 from agents.specs import AgentSpec, file_of
 from agents.user.code import CLASS_SPEC, NamedCode
 from anachrony_env.io.paths import as_path
@@ -70,6 +72,42 @@ def start_name(name: str, folder: Path) -> str:
     """The whole path of the weights to fine-tune, or the name of a built-in network."""
     file = folder / as_path(name)
     return network_name(name) or str(file.resolve())
+
+
+def start_checkpoint(name: str, learner: str) -> Checkpoint:
+    """The weights of a built-in network or at a whole path, if this learner can fine-tune them."""
+    if name not in NETWORKS and not _exists(name):
+        _refuse_an_agent(AgentSpec.parse(name))
+    start = replace(Checkpoint.load(NETWORKS.get(name, name)), source=name)
+    if start.kind == "policy" and learner == "td":
+        raise CheckpointError(
+            f"{name}: holds a policy, not a value network; to start from it, "
+            'set learner = "ppo" or "distillation"'
+        )
+    if start.kind == "value" and learner in ("ppo", "distillation"):
+        raise CheckpointError(
+            f"{name}: holds a value network, not a policy; to start from it, "
+            'set learner = "td", or have it teach a policy as distillation.teacher'
+        )
+    return start
+
+
+def _refuse_an_agent(spec: AgentSpec) -> None:
+    """An agent's name may say more than which weights it has."""
+    if spec.written:
+        advice = "; name the class in ppo.network" if "network" in spec.written else ""
+        raise CheckpointError(
+            f"start_from: an agent's options do not apply to weights, so leave out "
+            f"{', '.join(spec.written)}{advice}"
+        )
+    name = Path(spec.name).name
+    base, _, budget = name.partition("@")
+    if budget.isdecimal() or (built_in_name(base) and not network_name(base)):
+        networks = ", ".join(filter(network_name, LATEST))
+        raise CheckpointError(
+            f"start_from: the agent {name} has no weights of its own; "
+            f"name a checkpoint, a run folder or a built-in network ({networks})"
+        )
 
 
 def with_options_of(trained: str, name: str) -> str:

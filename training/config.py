@@ -1,8 +1,9 @@
 """A run's configuration: a TOML file, or one of the presets in `configs/`."""
 
 import os
+import re
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
@@ -34,7 +35,7 @@ from training.agent_names import (
 from training.changes import with_changes
 from training.games import seatings
 from training.learner import LEARNERS, OWN_TABLE, Table, is_users_own, learner_module, table_name
-from training.migrations import config_from_version_1, folder_of_names
+from training.migrations import config_from_version_1, folder_of_names, is_written_out
 
 T = TypeVar("T", bound=Table)
 _PACKAGED = Path(__file__).with_name("presets")
@@ -87,6 +88,8 @@ class RunConfig:
     """The values in `settings` that follow the budget, `start_from` or another key."""
     assumed: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
     """By dotted key, the values that a default or a preset chose, and not the user."""
+    idle: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """A refusal for each key that the user changed to no effect. Only a new run is refused."""
 
     @property
     def threads(self) -> int:
@@ -161,8 +164,11 @@ def _preset(name: str) -> str:
 def load_config(source: FilePath, **changes: Any) -> RunConfig:
     """Read a file or a preset, with these changes.
 
-    A key may be dotted, as `ppo.learning_rate` is. A dict changes only the keys that it has. Inside
-    a table, None restores the default; at the top, as in `seed=None`, it changes nothing.
+    Args:
+        source: A TOML file, or the name of a preset.
+        **changes: New values. A key may be dotted, as `ppo.learning_rate` is. A dict changes only
+            the keys that it has. Inside a table, None restores the default; at the top, as in
+            `seed=None`, it changes nothing.
     """
     if not isinstance(changes.get("start_from"), str | None):  # a path never means a built-in
         changes["start_from"] = os.fspath(as_path(changes["start_from"]).absolute())
@@ -178,14 +184,29 @@ def changed_config(source: FilePath, changes: Mapping[str, Any]) -> RunConfig:
         name = _preset(name)
         file = presets()[name]
     tables = read_toml(file)
+    has_old_defaults = is_written_out(tables) and not FORMAT.header.items() <= tables.items()
     try:
         tables = _without_derived(FORMAT.read(tables, header_required=False))
         tables = with_changes(_with_presets_games(tables), as_given(plain(changes)))
         config = _parsed(file, _with_presets_games(tables)).with_derived_defaults()
     except AnachronyError as error:
         raise ConfigError(f"{source}: {error}") from None
-    chosen = _dotted(with_changes({}, changes) if is_preset else tables)
-    return replace(config, name=name, assumed=_others(config.by_dotted_key(), chosen))
+    values = config.by_dotted_key()
+    unchanged = _others(values, _dotted(changes))
+    assumed = unchanged if is_preset else _others(values, _dotted(tables))
+    idle = _idle(config, excused=unchanged if has_old_defaults else assumed)
+    return replace(config, name=name, assumed=assumed, idle=idle)
+
+
+def _idle(config: RunConfig, excused: Container[str]) -> tuple[str, ...]:
+    settings = config.settings
+    causes = settings.idle_keys(is_solo=all(game.players == 1 for game in config.games))
+    return tuple(
+        f"{dotted} has no effect {causes[key]}; change that, or leave it out"
+        for key, default in settings.plain_defaults(*causes).items()
+        if (dotted := f"{table_name(config.run.learner)}.{key}") not in excused
+        and getattr(settings, key) != default
+    )
 
 
 def stored_config(file: Path, learner: str) -> RunConfig:
@@ -233,14 +254,18 @@ def _dotted(tables: Mapping[str, Any]) -> dict[str, Any]:
     return flat
 
 
-def _others(values: Mapping[str, Any], chosen: Iterable[str]) -> dict[str, Any]:
+def _others(values: Mapping[str, Any], chosen: Mapping[str, Any]) -> dict[str, Any]:
     """The values whose keys are not among those chosen, however these are spelt."""
 
     def spelt(key: str) -> list[str]:
         return ["games" if part == "game" else part for part in map(letters, key.split("."))]
 
-    taken = [*map(spelt, chosen)]
-    return {key: value for key, value in values.items() if spelt(key) not in taken}
+    taken = [spelt(key) for key, value in chosen.items() if value is not None]
+
+    def is_chosen(parts: list[str]) -> bool:
+        return any(each[: len(parts)] == parts for each in taken)
+
+    return {key: value for key, value in values.items() if not is_chosen(spelt(key))}
 
 
 def _parsed(file: Path, tables: Mapping[str, Any]) -> RunConfig:
@@ -285,10 +310,7 @@ def _top_table(tables: Mapping[str, Any], own: str, model: type[Table]) -> dict[
     dotted = [*keys, *(f"{table}.{key}" for table in inner for key in inner[table])]
     for key in tables:
         if letters(key) not in map(letters, keys):
-            ends = [name.rpartition(".")[2] for name in dotted]
-            (nearest,) = get_close_matches(normalise(key[:80]), ends, n=1, cutoff=0)
-            meant = [repr(name) for name, end in zip(dotted, ends, strict=True) if end == nearest]
-            raise ConfigError(f"unknown key {key[:80]!r}; did you mean {' or '.join(meant)}?")
+            raise _unknown("key", key, dotted)
     top = _normalised("", tables, keys)
     for other in top.keys() & set(learner_tables) - {own}:
         raise ConfigError(f"[{other}] has no effect, because the learner's table is [{own}]")
@@ -300,7 +322,22 @@ def _normalised(prefix: str, table: object, keys: tuple[str, ...]) -> dict[str, 
     if not isinstance(table, Mapping):
         raise ConfigError(f"{prefix.rstrip('.')}: expected a table, not {table!r:.60}")
     kind = f"[{prefix.rstrip('.')}] key" if prefix else "key"
+    for key in map(str, table):
+        if letters(key) not in map(letters, keys):
+            raise _unknown(kind, key, keys)
     return normalise_keys(table, keys, kind, ConfigError, prefix)
+
+
+def _unknown(kind: str, key: str, known: Sequence[str]) -> ConfigError:
+    """It suggests only a key that is spelt much alike, or that has these initials."""
+    ends = {name: name.rpartition(".")[2] for name in known}
+    wanted = normalise(key[:80])
+    initialled = [end for end in ends.values() if re.sub("([^_])[^_]*_?", r"\1", end) == wanted]
+    nearest = get_close_matches(wanted, ends.values(), n=1, cutoff=0.65) or initialled[:1]
+    if meant := [repr(name) for name, end in ends.items() if end in nearest]:
+        return ConfigError(f"unknown {kind} {key[:80]!r}; did you mean {' or '.join(meant)}?")
+    keys = ", ".join(name for name in known if "." not in name) or "none"
+    return ConfigError(f"unknown {kind} {key[:80]!r}; the keys are {keys}")
 
 
 def _table(prefix: str, table: object, model: type[T], folder: Path) -> T:

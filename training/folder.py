@@ -11,7 +11,7 @@ from typing import Any
 import tomli_w
 
 from agents.loading import LATEST
-from anachrony_env import AnachronyError
+from anachrony_env import AnachronyError, ConfigError
 from anachrony_env.io.formats import Format
 from anachrony_env.io.locking import exclusive
 from anachrony_env.io.writing import write_atomically
@@ -41,6 +41,8 @@ def default_folder(name: str, resume: bool) -> Path:
 
 def check_folder(folder: Path, config: RunConfig, resume: bool) -> None:
     if not resume:
+        for refusal in config.idle:
+            raise ConfigError(refusal)
         if folder.exists() and (not folder.is_dir() or {*folder.iterdir()} - {folder / _LOCK}):
             raise AnachronyError(
                 f"{folder} already exists; continue that run with --resume, or choose another --out"

@@ -33,6 +33,13 @@ class Table(BaseModel):
         """
         return {}
 
+    def idle_keys(self, is_solo: bool) -> dict[str, str]:
+        """The keys that can have no effect in this run, each with the cause.
+
+        A new run is refused if the user changed one. `is_solo` says that all its games are.
+        """
+        return {}
+
     @classmethod
     def plain_defaults(cls, *keys: str) -> dict[str, Any]:
         """The defaults that these keys are declared with."""
@@ -41,22 +48,33 @@ class Table(BaseModel):
 
 @dataclass(frozen=True)
 class Setup:
-    """The part of a run's configuration that every learner needs."""
+    """The part of a run's configuration that every learner needs.
+
+    Attributes:
+        games: The games to train on.
+        steps: The whole budget, for schedules.
+        seed: The seed that all the learner's random choices follow from.
+        threads: How many threads it may use.
+        path: The one Path to learn. Each of `games` then has it in some seat.
+        start: The weights to fine-tune.
+        ray: The address of a cluster to collect games on.
+    """
 
     games: tuple[GameConfig, ...]
     steps: int
-    """The whole budget, for schedules."""
     seed: int = 0
     threads: int = 1
     path: str | None = None
-    """The one Path to learn. Each of `games` then has it in some seat."""
     start: Checkpoint | None = None
-    """The weights to fine-tune."""
     ray: str | None = None
-    """The address of a cluster to collect games on."""
 
 
 class Learner(Protocol):
+    """What `train` drives: it asks for rounds until the budget is spent, and evaluates and saves.
+
+    A learner is made from its table of settings and a `Setup`.
+    """
+
     @property
     def steps(self) -> int:
         """How much of the budget is spent, in the learner's own unit."""

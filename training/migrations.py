@@ -27,18 +27,24 @@ _UNWRITTEN_TD = {
 }
 
 
+def is_written_out(tables: dict[str, Any]) -> bool:
+    """Whether a run wrote this configuration, with all its defaults."""
+    games = tables.get("games")
+    evaluation = tables.get("evaluation")
+    if not (isinstance(games, list) and isinstance(evaluation, dict) and "save_seconds" in tables):
+        return False
+    return all(isinstance(game, dict) and game.keys() >= _KEYS_OF_A_WRITTEN_GAME for game in games)
+
+
 def config_from_version_1(tables: dict[str, Any]) -> dict[str, Any]:
     """A run's own config.toml left some of its settings unsaid, and wrote its games out twice.
 
     A user's file stays as it is, so it gets today's defaults.
     """
-    games = tables.get("games")
-    evaluation = tables.get("evaluation")
-    if not (isinstance(games, list) and isinstance(evaluation, dict) and "save_seconds" in tables):
+    if not is_written_out(tables):
         return tables
-    if not all(isinstance(game, dict) and game.keys() >= _KEYS_OF_A_WRITTEN_GAME for game in games):
-        return tables
-    if evaluation.get("games") == games:
+    evaluation = tables["evaluation"]
+    if evaluation.get("games") == tables["games"]:
         evaluation = {key: value for key, value in evaluation.items() if key != "games"}
     changed = {"evaluation": evaluation}
     for name in ("ppo", "td", "distillation"):

@@ -51,8 +51,9 @@ def resumed(file: Path, config: RunConfig) -> RunConfig:
 
 
 def _refusal(file: Path, key: str) -> AnachronyError:
+    longer = f"to train for longer, begin a new run with --start-from {file.parent}; "
     return AnachronyError(
-        f"{file.parent} was started with another value of {key}; "
+        f"{file.parent} was started with another value of {key}; {longer if key == 'steps' else ''}"
         f"to resume it, give {file} as the configuration"
     )
 

@@ -18,12 +18,12 @@ from rich.console import Console
 import agents
 from agents.base import Agent
 from agents.checkpoint import WEIGHTS_FILE, Checkpoint
-from agents.loading import NETWORKS
 from agents.storage.tensor_files import CheckpointError
 from agents.user.edits import unchanging_code
 from anachrony_env import AnachronyError, GameConfig
 from anachrony_env.io.paths import FilePath, as_path
 from training import folder as files
+from training.agent_names import start_checkpoint
 from training.config import RunConfig
 from training.evaluation import (
     FINAL_SEEDS,
@@ -47,17 +47,23 @@ EVALUATIONS = 10
 
 @dataclass(frozen=True)
 class TrainingResult:
-    """How a finished run plays. Printing it gives the final tables."""
+    """How a finished run plays. Printing it gives the final tables.
+
+    Attributes:
+        folder: The run's folder, which `agents.load` takes.
+        steps: The steps that it took, which can be a little more than its budget.
+        seconds: Spent in the learner's rounds, including those before the run was resumed.
+        paths: The final evaluation against its `opponent`, with a row for each game and Path.
+        further: As `paths`, against the evaluation's `further_opponents`.
+        caveats: Those of `paths`, each with the name of its game.
+    """
 
     folder: Path
     steps: int
     seconds: float
-    """Spent in the learner's rounds, including those before the run was resumed."""
     paths: list[PathResult]
     further: list[PathResult] = field(default_factory=list)
-    """As `paths`, against the evaluation's `further_opponents`."""
     caveats: tuple[str, ...] = ()
-    """Those of `paths`, each with the name of its game."""
 
     @property
     def win_rate(self) -> float:
@@ -98,7 +104,9 @@ def train(
     begun = files.as_begun(folder, config)
     run = begun.run
     continuing = resume and (folder / files.STATE).exists()
-    start = _start(run.start_from) if run.start_from and not continuing else None
+    start = None
+    if run.start_from and not continuing:
+        start = start_checkpoint(run.start_from, run.learner)
     setup = Setup(begun.training_games, run.steps, run.seed, begun.threads, run.path, start, ray)
     with closing(learner_module(run.learner).create(begun.settings, setup)) as learner:
         # Whatever can be refused is refused before the folder is made.
@@ -111,10 +119,6 @@ def train(
                 trainer.restore()
             trainer.train()
             return trainer.finish()
-
-
-def _start(name: str) -> Checkpoint:
-    return replace(Checkpoint.load(NETWORKS.get(name, name)), source=name)
 
 
 def _caveats_of(rows: Sequence[PathResult]) -> tuple[str, ...]:

@@ -40,15 +40,22 @@ class Spread(NamedTuple):
 
 @dataclass(frozen=True)
 class SeedResults:
+    """The runs of `train_seeds`. Printing it gives each run's tables, and one over all seeds.
+
+    Attributes:
+        runs: Each run's result, by seed.
+    """
+
     runs: dict[int, TrainingResult]
-    """By seed."""
 
     @property
     def win_rate(self) -> Spread:
+        """The `mean`, `deviation`, `lowest` and `highest` of the runs' win rates."""
         return Spread.of([run.win_rate for run in self.runs.values()])
 
     @property
     def score(self) -> Spread:
+        """As `win_rate`, for the runs' mean final VP."""
         return Spread.of([run.score for run in self.runs.values()])
 
     def __str__(self) -> str:
@@ -68,7 +75,16 @@ def train_seeds(
     ray: str | None = None,
     quiet: bool = False,
 ) -> SeedResults:
-    """Train this many seeds in turn, from the configuration's own, each in `out/seed-N`."""
+    """Train this many seeds in turn, from the configuration's own, each in `out/seed-N`.
+
+    Args:
+        config: What `load_config` gives.
+        seeds: How many runs, which is at least 2.
+        out: The folder of the runs' folders. By default it is a new one in `runs/`.
+        resume: Finish the runs that have begun, and start the others with the same settings.
+        ray: The address of a Ray cluster that collects the games.
+        quiet: Print no progress.
+    """
     first, count = config.run.seed, whole_number("seeds", seeds, 2, MAX_SEEDS)
     checked_seed(first + count - 1)
     parent = files.default_folder(config.name, resume) if out is None else as_path(out)

@@ -34,7 +34,7 @@ def train(
         int | None, typer.Option(metavar="N", help="Train N seeds, and report their spread.")
     ] = None,
 ) -> None:
-    """Train a policy by self-play, and print how it does as each Path."""
+    """Train a policy or a value network, and print how it does as each Path."""
     require_ours("agents", "training")
     import training
     from training.changes import parse_change

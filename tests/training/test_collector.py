@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import agents
 import anachrony_env as an
 import training
 from agents.checkpoint import Checkpoint
+from agents.policy import PolicyAgent
 
 LAYOUT = an.layout(an.GameConfig(), "features")
 TWO = an.GameConfig(2)
@@ -146,12 +148,28 @@ def test_a_loaded_network_can_be_given_as_an_object_and_show_any_observation():
 
 
 @pytest.mark.parametrize(
-    ("name", "reward"), [("heuristic", "win"), ("champion", "rank"), ("champion-policy", "margin")]
+    ("name", "reward", "learned"),
+    [
+        ("champion", "rank", "'margin' or 'score_delta' or 'win'"),
+        ("champion@2", lambda batch: batch.scores(), "'margin' or 'score_delta' or 'win'"),
+        ("champion-policy", "margin", "'score_delta' or 'win'"),
+    ],
 )
-def test_an_agent_that_has_not_learned_the_reward_gives_values_of_zero(name, reward):
-    with pytest.warns(UserWarning, match="its values are 0"):
-        collector = training.Collector(name, an.GameConfig(1), 2, reward=reward)
-    rollout = collector.collect(8)
+def test_a_network_that_has_not_learned_the_reward_is_refused(name, reward, learned):
+    with pytest.raises(an.ConfigError, match=f"{name} has not learned .* give {learned}$"):
+        training.Collector(name, an.GameConfig(1), 2, reward=reward)
+
+
+def test_ppos_outcome_counts_as_the_win_reward_and_no_other():
+    trained = replace(agents.load("champion-policy").checkpoint, extras={"learner": "ppo"})
+    assert training.Collector(PolicyAgent(trained), TWO, 2).collect(8).values.any()
+    with pytest.raises(an.ConfigError, match="has not learned this reward"):
+        training.Collector(PolicyAgent(trained), TWO, 2, reward=lambda batch: batch.scores())
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_agent_without_a_network_gives_values_of_zero():
+    rollout = training.Collector("heuristic", an.GameConfig(1), 2).collect(8)
     assert len(rollout.actions) == 14
     assert not rollout.values.any()
 

@@ -23,7 +23,7 @@ evaluation = { opponent = "random", games_per_path = 1, final_games_per_path = 1
 SMALL = {
     "ppo": "ppo = { num_games = 4, rollout = 16 }",
     "td": "td = { seats_per_round = 2, memory = 500 }",
-    "distillation": "distillation = { seats_per_round = 2, memory = 500 }",
+    "distillation": "distillation = { seats_per_round = 2 }",
 }
 SIZED = """
 from torch import nn
@@ -93,7 +93,7 @@ def test_a_presets_name_stands_for_its_games():
     ],
 )
 def test_fine_tuning_takes_its_shape_from_the_checkpoint_and_moves_it_little(learner, start):
-    folder = train(config(learner, SMALL[learner], start_from=start, steps=3))
+    folder = train(config(learner, SMALL[learner], start_from=start))
     before, after = Checkpoint.load(NETWORKS[start]), Checkpoint.load(folder)
     name = "first_bias" if learner == "td" else "policy.weight"
     assert 0 < abs(after.weights[name] - before.weights[name]).max() < 1e-3

@@ -7,7 +7,7 @@ import anachrony_env as an
 from agents.specs import AgentSpec
 from anachrony_app.commands.options import per_player
 from tests.release.samples import unpack_run
-from training import load_config
+from training import load_config, train
 from training.changes import parse_change
 from training.config import changed_config, presets
 
@@ -266,3 +266,90 @@ def test_a_change_does_to_a_stored_configuration_what_it_does_to_its_source(
 def test_the_evaluation_of_a_released_run_follows_its_games(tmp_path):
     config = typed(unpack_run("ppo", tmp_path) / "config.toml", "games.1.board_side=B")
     assert [game.board_side for game in config.evaluation_games] == ["B", "B"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("learner = 'td'\ntd.opponent = 'nosuchagent'", "td.opponent_share is above 0"),
+        ("learner = 'distillation'\ndistillation.opponent = 'greedy'", "distillation.opponent_sh"),
+        ("ppo.scripted = ['champion']", "ppo.scripted_share is above 0"),
+        ("ppo = { scripted = ['greedy'], scripted_share = 1.0 }\ngame.players = 1", "solo games"),
+        ("ppo.pool_size = 2", "ppo.pool_share is above 0"),
+        ("ppo.position_share = 0.5", "without ppo.positions"),
+        ("ppo = { reward = 'win', margin_scale = 5.0 }", 'ppo.reward is "outcome"'),
+        (
+            "learner = 'distillation'\ndistillation = { teacher = 'mcts', learning_rate = 0.1 }",
+            "distillation.student_learning_rate",
+        ),
+    ],
+)
+def test_a_new_run_refuses_a_key_that_can_have_no_effect(tmp_path, text, cause):
+    (tmp_path / "run.toml").write_text(f"steps = 5\n{text}")
+    with pytest.raises(an.ConfigError, match=f"has no effect .*{cause}"):
+        train(load_config(tmp_path / "run.toml"), tmp_path / "run", quiet=True)
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_run_that_began_with_an_idle_key_resumes(tmp_path):
+    evaluation = {"games_per_path": 1, "final_games_per_path": 1, "opponent": "random"}
+    td = {"opponent_share": 0.0, "seats_per_round": 1, "memory": 500}
+    config = load_config("best-response-2p", steps=1, td=td, evaluation=evaluation)
+    first = train(config, tmp_path, quiet=True)  # the opponent is the preset's, not the user's
+    assert train(load_config(tmp_path / "config.toml"), tmp_path, True, quiet=True) == first
+
+
+@pytest.mark.parametrize("name", ["champion-policy", "quick", "self-play"])
+@pytest.mark.filterwarnings("ignore::anachrony_env.config.StandInWarning")
+def test_a_written_out_default_is_no_idle_key(tmp_path, name):
+    (tmp_path / "config.toml").write_text(tomli_w.dumps(load_config(name, steps=9).to_dict()))
+    assert not load_config(tmp_path / "config.toml").idle
+
+
+@pytest.mark.parametrize("text", ["", "[game]\nplayers = 4", "[[Games]]\nplayers = 4"])
+@pytest.mark.parametrize(
+    "change",
+    ["game.board_side=B", "games.0.board_side=B", "game={board_side=B}", "games=[{board_side=B}]"],
+)
+def test_one_game_is_changed_in_either_form(tmp_path, text, change):
+    (tmp_path / "run.toml").write_text(f"steps = 5\n{text}")
+    assert typed(tmp_path / "run.toml", change).games == (an.GameConfig(4, board_side="B"),)
+
+
+def test_a_change_to_a_game_keeps_its_other_keys():
+    expected = (an.GameConfig(2, board_side="B"),)
+    assert typed("best-response-2p", "games.0.board_side=B").games == expected
+    changes = "evaluation.game.players=2", "evaluation.games.0.board_side=B"
+    assert typed("quick", *changes).evaluation_games == expected
+
+
+@pytest.mark.parametrize(
+    ("preset", "change", "message"),
+    [
+        ("champion-v1", "game.players=2", "say which, as in games.0"),
+        ("quick", "games.1.players=2", "a list of 1 has no entry '1'"),
+        ("champion-v1", "td.lr=0.1", "did you mean 'learning_rate'"),
+        ("quick", "lr=0.1", "did you mean 'ppo.learning_rate'"),
+        ("self-play", "distillation.network=a:B", "'network'; the keys are observation, .* hidden"),
+        ("quick", "ppo.scripted=[champion-policy,temperature=1,greedy]", "quote a name"),
+    ],
+)
+def test_a_wrong_change_is_answered_with_its_fix(preset, change, message):
+    with pytest.raises(an.ConfigError, match=message):
+        typed(preset, change)
+
+
+@pytest.mark.parametrize(
+    ("start", "message"),
+    [
+        ("champion", 'set learner = "td"'),
+        ("champion-search", "the agent champion-search has no weights of its own"),
+        ("heuristic", "the agent heuristic has no weights of its own"),
+        ("champion@8", "the agent champion@8 has no weights of its own"),
+        ("champion-policy,temperature=1", "options do not apply to weights, .* temperature$"),
+        ("runs/own,network=nets.py:Net", "name the class in ppo.network"),
+    ],
+)
+def test_a_start_that_is_not_this_learners_weights_names_the_fix(tmp_path, start, message):
+    with pytest.raises(an.AnachronyError, match=message):
+        train(load_config("quick", start_from=start), tmp_path)

@@ -158,8 +158,8 @@ def test_a_built_in_network_is_fine_tuned_by_name_and_a_folder_by_its_path(tmp_p
     config = training.load_config("champion-v1", start_from="Champion V1", **changes)
     assert config.run.start_from == "champion-v1"
     folder = training.train(config, "champion-v1", quiet=True).folder
-    # The first round only plays.
-    np.testing.assert_equal(*(agents.load(each).network.buffer for each in (folder, "champion_v1")))
+    tuned, shipped = (agents.load(each).checkpoint.weights for each in (folder, "champion_v1"))
+    assert 0 < np.abs(tuned["third"] - shipped["third"]).max() < 0.02
     assert (
         training.load_config("champion-v1", start_from="champion-v1").run.start_from
         == "champion-v1"
@@ -199,6 +199,7 @@ def test_one_path_can_be_fine_tuned(tiny, unbroken, tmp_path):
     ("arguments", "message"),
     [
         ([], "already exists"),
+        (["--resume", "--steps", "9999"], "begin a new run with --start-from"),
         (["--resume", "--seed", "1"], "another value of seed"),
         (["--resume", "--path", "harmony"], "another value of path"),
     ],

@@ -1,13 +1,13 @@
 """A loaded network or a search as the policy that a collector samples from."""
 
-import warnings
+from typing import cast
 
 import numpy as np
 
 from agents.base import Agent, Network
 from agents.decision import VP_PER_LOGIT
 from agents.evaluator import DENSE
-from agents.policy import EvaluatorAgent
+from agents.policy import EvaluatorAgent, PolicyAgent
 from agents.scores import IN_VP
 from agents.value import ValueAgent
 from anachrony_env import BatchEnv, ConfigError, GameConfig
@@ -30,6 +30,12 @@ def can_judge(network: Network | None, reward: str, game: GameConfig) -> bool:
     return reward == network.reward or (knows_scores and reward in in_vp)
 
 
+def _learned_reward(network: Network) -> str | None:
+    """PPO's outcome has no name, and counts as `win` here as in a search."""
+    is_ppos = isinstance(network, PolicyAgent) and network.checkpoint.extras.get("learner") == "ppo"
+    return network.reward or ("win" if is_ppos else None)
+
+
 def require_action_values(agent: Agent, role: str) -> None:
     if not agent.has_action_values:
         raise ConfigError(
@@ -39,7 +45,7 @@ def require_action_values(agent: Agent, role: str) -> None:
 
 
 class AgentPolicy(SeatedAgent):
-    """A `Policy` for the games of one batch."""
+    """A `Policy` for the games of one batch. An agent without a network gives values of 0."""
 
     def __init__(
         self, agent: Agent, batch: BatchEnv, reward: str | RewardFunction, seed: int
@@ -50,22 +56,25 @@ class AgentPolicy(SeatedAgent):
             agent.check(game)
         self._batch = batch
         self._network = network = agent.as_network()
-        self._is_search = not isinstance(agent, EvaluatorAgent | ValueAgent)
+        self._is_search = cast(object, network) is not agent
         self._reward = DENSE
         if isinstance(reward, str) and ":" not in reward:
             self._reward = reward_kind(reward).name.lower()
-        if all(can_judge(network, self._reward, game) for game in batch.configs):
+        if network is None or self._can_judge(self._reward):
             return
-        alike = (None, DENSE) if self._reward == "score_delta" else (None,)
-        if network is not None and network.reward in alike:
-            # Nothing says that its critic learned another reward, so that is taken at its word.
-            self._reward = DENSE
-        else:
-            self._network = None
-            warnings.warn(
-                f"{agent.name} has not learned this reward in these games, so its values are 0",
-                stacklevel=3,
+        own = _learned_reward(network)
+        if own not in (None, self._reward) and (own, self._reward) != (DENSE, "score_delta"):
+            known = dict.fromkeys([own, *filter(self._can_judge, ("win", *IN_VP))])
+            kinds = sorted(repr(kind) for kind in known if kind != DENSE)
+            raise ConfigError(
+                f"{agent.name} has not learned this reward in these games, so the advantages "
+                f"would be wrong; as reward, give {' or '.join(kinds) or 'the one that it learned'}"
             )
+        # Nothing says that its critic learned another reward, so that is taken at its word.
+        self._reward = DENSE
+
+    def _can_judge(self, reward: str) -> bool:
+        return all(can_judge(self._network, reward, game) for game in self._batch.configs)
 
     def __call__(self, packed: Packed) -> tuple[Floats, Floats]:
         slots, seats = np.divmod(packed.owners, MAX_SEATS)

@@ -13,6 +13,21 @@ from training.td.settings import TDSettings
 FINE_TUNING_DEFAULTS = {"teacher": "champion", "student_learning_rate": 3e-5}
 """A teacher that began from nothing would first undo what the student knows."""
 TRAINED_TEACHER_DEFAULTS = {"observation": None, "width": None, "breadth": 16, "head_starts": 0.03}
+_OF_A_TEACHER_THAT_LEARNS = (
+    "trace_decay",
+    "own_returns",
+    "final_learning_rate",
+    "momentum",
+    "weight_decay",
+    "centre_inputs",
+    "rival_weight",
+    "averaging",
+    "reuse",
+    "even_draws",
+    "learning_rate",
+    "batch_size",
+    "memory",
+)
 
 
 class DistillationSettings(TDSettings):
@@ -41,3 +56,11 @@ class DistillationSettings(TDSettings):
         if self.teacher or found["teacher"]:
             found |= TRAINED_TEACHER_DEFAULTS
         return found
+
+    def idle_keys(self, is_solo: bool) -> dict[str, str]:
+        idle = super().idle_keys(is_solo)
+        for key in _OF_A_TEACHER_THAT_LEARNS if self.teacher else ():
+            idle[key] = "with a trained teacher, which does not learn"
+            if f"student_{key}" in type(self).model_fields:
+                idle[key] += f" (the student's is {self.TABLE}.student_{key})"
+        return idle

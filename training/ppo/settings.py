@@ -36,6 +36,12 @@ FINE_TUNING_DEFAULTS = {
     "final_entropy": 0.0,
 }
 """Shaping and an entropy bonus would pull a trained policy away from what it has learned."""
+_NEED_A_SHARE = {
+    "scripted_share": ("scripted",),
+    "pool_share": ("pool_size", "pool_every"),
+    "position_share": ("positions",),
+    "margin_share": ("margin_scale",),
+}
 
 
 class PPOSettings(Table):
@@ -120,6 +126,19 @@ class PPOSettings(Table):
         if reward is None and start.extras.get("learner") == "ppo":
             return found | self._as_a_run_ends()
         return found | FINE_TUNING_DEFAULTS | {"reward": None if reward == DENSE else reward}
+
+    def idle_keys(self, is_solo: bool) -> dict[str, str]:
+        idle: dict[str, str] = {}
+        for share, keys in _NEED_A_SHARE.items():
+            if not getattr(self, share):
+                idle |= dict.fromkeys(keys, f"unless ppo.{share} is above 0")
+        if not self.positions:
+            idle["position_share"] = "without ppo.positions"
+            if is_solo:
+                idle["scripted"] = "in solo games, which name their own in game.opponent"
+        if self.reward:
+            idle["margin_share"] = idle["margin_scale"] = f'unless ppo.reward is "{OUTCOME}"'
+        return idle
 
     def _as_a_run_ends(self) -> dict[str, Any]:
         """A policy that PPO trained on the outcome goes on from the end of its schedules."""

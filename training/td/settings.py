@@ -68,3 +68,10 @@ class TDSettings(Table):
         if steps < LONG_RUN:
             found["learning_rate"] = SHORT_FINE_TUNING_RATE
         return found
+
+    def idle_keys(self, is_solo: bool) -> dict[str, str]:
+        if is_solo:
+            return {"opponent": "in solo games, which name their own in game.opponent"}
+        if not self.opponent_share:
+            return {"opponent": f"unless {self.TABLE}.opponent_share is above 0"}
+        return {}
