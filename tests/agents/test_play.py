@@ -223,3 +223,19 @@ def test_a_network_warns_once_for_each_unfamiliar_game():
             for config in configs * 2:
                 agent.with_seed(1).check(config)
         assert sum("component values" in str(warning.message) for warning in given) == 2
+
+
+@pytest.mark.parametrize("players", [1, 2, 4])
+def test_the_choices_that_the_champion_skips_cost_it_little(players):
+    """In VP a game, by its own values."""
+    pruning, thorough = agents.load("champion"), agents.load("champion")
+    thorough.settings.is_exhaustive = True
+    opponent = {"opponent": "chronossus"} if players == 1 else {}
+    batch = an.BatchEnv(an.GameConfig(players, **opponent), 48 // players, auto_reset=False)
+    lost = 0.0
+    while len(rows := np.flatnonzero(batch.seats >= 0)):
+        values = thorough.decide(batch).action_values[rows]
+        actions = pruning.act_batch(batch)
+        lost += np.nansum(np.nanmax(values, axis=1) - values[np.arange(len(rows)), actions[rows]])
+        batch.step(actions, only=batch.seats >= 0)
+    assert lost / 48 < 0.2

@@ -25,12 +25,12 @@ from anachrony_env.rules.streams import WORD, hash_below, mix, redraw_streams
 WORST = -1e9
 LUCK_SAMPLES = 12
 """A move that leads straight to a roll or a draw gets the mean of this many."""
-MARGIN = 0.3
+MARGIN = 1.5
 """In VP: a choice is followed if it might come this close to the best leaf so far."""
-TRUST = 0.5
+TRUST = 0.6
 """The share of a choice's last gap that is expected again."""
-LUCK_MARGIN = 4.0
-"""In VP: about two standard deviations of one roll's worth."""
+LUCK_MARGIN = 2.0
+"""In VP: about one standard deviation of one roll's worth."""
 
 
 class MoveValues(Record):
