@@ -12,7 +12,7 @@ import typer
 
 from agents.cluster import connect
 from benchmarks.local_cluster import local_cluster
-from benchmarks.ppo_rate import DEFAULTS, HERE, Trial, rate, timed_rounds
+from benchmarks.ppo_rate import DEFAULTS, HERE, Trial, rate, ratio, timed_rounds
 
 NODES = 2
 EMPTY_JOBS = 500
@@ -30,24 +30,29 @@ def report(checkout: Path, settings: dict[str, Any], rounds: int) -> None:
     local = Trial(NODES, settings, checkout=checkout)
     # The machine's speed drifts, so the rounds without Ray come both before and after.
     (before,) = timed_rounds([local], rounds // 2)
-    (actors,) = timed_rounds([local._replace(ray_nodes=NODES)], rounds)
+    idle, actors = timed_rounds([local, local._replace(ray_nodes=NODES)], rounds)
     (after,) = timed_rounds([local], rounds // 2)
-    threads = before + after
-    rows = {"Two threads, before Ray": before, "Two actors": actors, "Two threads, after": after}
+    rows = {
+        "Two threads, before Ray": before,
+        "Two threads, Ray idle": idle,
+        "Two actors": actors,
+        "Two threads, after Ray": after,
+    }
     print(f"{checkout}\n{'':24}{'Decisions/s':>12}{'Playing, ms':>14}{'Updating, ms':>14}")
     for name, timed in rows.items():
         playing = 1000 * median(each.collecting for each in timed)
         updating = 1000 * median(each.seconds - each.collecting for each in timed)
         print(f"{name:24}{rate(timed):12,.0f}{playing:14.0f}{updating:14.0f}")
-    cpu = [median(each.cpu_seconds for each in timed) for timed in (threads, actors)]
+    cpu = median(b.cpu_seconds / a.cpu_seconds for a, b in zip(idle, actors, strict=True))
     print(
-        f"Extra time for a round: {rate(threads) / rate(actors) - 1:.0%}, "
-        f"and {cpu[1] / cpu[0] - 1:.0%} of CPU time in all processes",
+        f"Extra time for a round: {rate(before + after) / rate(actors) - 1:.0%} beside the rounds "
+        f"without Ray, and {ratio(idle, actors) - 1:.0%} in turns. "
+        f"Extra CPU time of all processes, in turns: {cpu - 1:.0%}",
         flush=True,
     )
 
 
-def main(rounds: int = 40, against: Path | None = None, long_rounds: bool = False) -> None:
+def main(rounds: int = 30, against: Path | None = None, long_rounds: bool = False) -> None:
     """`against` is a checkout of another commit. `long_rounds` takes PPO's present defaults."""
     for checkout in filter(None, (HERE, against)):
         report(checkout, DEFAULTS if long_rounds else {}, rounds)
