@@ -47,7 +47,11 @@ def test_a_checkpoint_values_moves_as_it_did(release, name, tmp_path):
     folder = samples.unpack_run(name, tmp_path, release)
     config = make_config(samples.RUNS[release][name])
     pinned = digests.pinned("samples", release)["networks"][name]
-    opinions.assert_same_values(samples.trained_agent(name, folder), config, pinned, tolerance=2e-4)
+    agent, tolerance = samples.trained_agent(name, folder), 2e-4
+    if name.startswith("td"):
+        agent.settings.is_exhaustive = True
+        tolerance = 4e-3  # the first layer plays in 16 bits
+    opinions.assert_same_values(agent, config, pinned, tolerance)
     samples.trained_agent(name, folder / "best.safetensors").check(config)
 
 
