@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from itertools import chain
 
 import numpy as np
@@ -36,10 +37,15 @@ class Rounds:
             self.opponent = load_opponent(settings.opponent, setup.games)
         self.labels = _labels(setup)
         self.steps = self.rounds = 0
-        self.threads = ThreadPoolExecutor(setup.threads, thread_name_prefix="td")
         TD.load()
-        self.cluster = None if setup.ray is None else connect(setup.ray)
-        self.actors = self.cluster.actor_pool(play_all, len(setup.games)) if self.cluster else None
+        self.actors = None
+        with ExitStack() as held:
+            self.threads = ThreadPoolExecutor(setup.threads, thread_name_prefix="td")
+            if setup.ray is not None:
+                cluster = held.enter_context(connect(setup.ray))
+                self.actors = cluster.actor_pool(play_all, len(setup.games))
+            held.callback(self.threads.shutdown, cancel_futures=True)
+            self._held = held.pop_all()
 
     def scheduled(self, first: float, last: float) -> float:
         return first + (last - first) * min(self.steps / self.setup.steps, 1.0)
@@ -105,9 +111,7 @@ class Rounds:
         self.rounds = snapshot["rounds"]
 
     def close(self) -> None:
-        self.threads.shutdown(cancel_futures=True)
-        if self.cluster is not None:
-            self.cluster.close()
+        self._held.close()
 
 
 def _labels(setup: Setup) -> list[str]:
