@@ -64,20 +64,22 @@ def check_game(evaluator: Evaluator, config: GameConfig) -> None:
 
 def evaluated(evaluator: Evaluator, observations: Int8s, masks: Int8s) -> tuple[Floats, Floats]:
     """Its answer as float32 arrays. Compiled code relies on their shapes."""
-    name = name_of(evaluator)
     with acting(evaluator):
         answer = evaluator.evaluate(observations, masks)
     try:
-        logits, values = (np.ascontiguousarray(part, np.float32) for part in answer)
+        logits, values = answer
+        logits = np.ascontiguousarray(logits, np.float32)
+        values = np.ascontiguousarray(values, np.float32)
     except (TypeError, ValueError, RuntimeError) as error:
         raise AnachronyError(
-            f"{name}.evaluate must return two arrays of numbers, logits and values ({error})"
+            f"{name_of(evaluator)}.evaluate must return two arrays of numbers, logits and values "
+            f"({error})"
         ) from None
     if logits.shape != masks.shape or values.shape != (len(masks), MAX_SEATS):
         raise AnachronyError(
-            f"{name}.evaluate must return the shapes {masks.shape} and {(len(masks), MAX_SEATS)}, "
-            f"not {logits.shape} and {values.shape}"
+            f"{name_of(evaluator)}.evaluate must return the shapes {masks.shape} and "
+            f"{(len(masks), MAX_SEATS)}, not {logits.shape} and {values.shape}"
         )
-    if not np.isfinite(values).all():
-        raise AnachronyError(f"{name}.evaluate returned a value that is not finite")
+    if np.count_nonzero(np.isfinite(values)) < values.size:  # twice as fast as `all` on one row
+        raise AnachronyError(f"{name_of(evaluator)}.evaluate returned a value that is not finite")
     return logits, values

@@ -43,12 +43,12 @@ class EvaluatorAgent(BatchAgent):
         self.temperature = real_number("temperature", temperature, 0, 1000)
 
     def decide_live(self, batch: BatchEnv, seeds: Int64s) -> Decision:
-        out = batch.observe()
-        logits = self._logits(out.observations, out.masks)
+        observations, masks = batch.network_inputs()
+        logits = self._logits(observations, masks)
         decision = Decision.blank(batch)
         as_probabilities = self.value_kind is ValueKind.PROBABILITY
         if not PICKING.compiled(pick)(
-            logits, out.masks, seeds, self.temperature, as_probabilities, *decision
+            logits, masks, seeds, self.temperature, as_probabilities, *decision
         ):
             raise AnachronyError(f"{self.name} gave a legal action a logit that is not a number")
         return decision
@@ -84,8 +84,7 @@ class EvaluatorAgent(BatchAgent):
         return self.reward if self.reward in IN_VP else None
 
     def judge(self, batch: BatchEnv, reward: str) -> tuple[Floats, Floats]:
-        out = batch.observe()
-        return evaluated(self.evaluator, out.observations, out.masks)
+        return evaluated(self.evaluator, *batch.network_inputs())
 
 
 class PolicyAgent(EvaluatorAgent):
@@ -159,8 +158,7 @@ class PolicyAgent(EvaluatorAgent):
         return "score_delta" if is_solo else "margin"
 
     def judge(self, batch: BatchEnv, reward: str) -> tuple[Floats, Floats]:
-        out = batch.observe()
-        logits, values = evaluated(self, out.observations, out.masks)
+        logits, values = evaluated(self, *batch.network_inputs())
         if reward == self.reward or reward not in IN_VP or not self.evaluator.predicts_scores:
             return logits, values
         scores = self.values(batch)

@@ -9,6 +9,7 @@ from agents.base import ROWS_PER_CALL, Agent, BatchAgent, Network
 from agents.evaluator import DENSE, Evaluator, ValueNetwork, name_of
 from agents.policy import EvaluatorAgent
 from agents.scores import clockwise_values
+from agents.storage.tensor_files import array_of
 from agents.user.torch_modules import acting
 from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig
 from anachrony_env.arguments import reward_kind
@@ -136,7 +137,7 @@ class _UsersValues(Agent):
     def judge(self, batch: BatchEnv, reward: str) -> tuple[Floats, Floats]:
         with acting(self._network):
             answer = self._network.values(batch)
-        scores = np.asarray(answer.detach().cpu() if hasattr(answer, "cpu") else answer, np.float32)
+        scores = np.asarray(array_of(answer) if hasattr(answer, "cpu") else answer, np.float32)
         if scores.shape != (batch.num_games, MAX_SEATS) or not np.isfinite(scores).all():
             raise AnachronyError(
                 f"{self.name}.values must return finite numbers in the shape "

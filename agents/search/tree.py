@@ -122,27 +122,15 @@ class TreeSearch(Search):
         children = np.zeros(3 * batch.num_games * self.simulations, np.int64)
         space = np.empty(STATE_SIZE, np.int8)
         schedule = _schedule(self.considered, self.simulations)
-        rows = np.arange(batch.num_games)
-        leaves = batch.take(rows)
+        leaves = batch.take(np.arange(batch.num_games))
+        arguments = (*batch.loop_arguments(), forest, memory, children, schedule, seeds)
         select = TREE.compiled(tree_nodes.select)
         expand_and_back_up = TREE.compiled(tree_nodes.expand_and_back_up)
+        judge = self._network().judge
         for simulation in range(self.simulations + 1):
-            count = select(
-                *batch.loop_arguments(),
-                forest,
-                memory,
-                children,
-                schedule,
-                seeds,
-                simulation,
-                space,
-                rows,
-                leaves.states,
-            )
-            if count == 0:
+            if not select(*arguments, simulation, space, leaves.states):
                 continue
-            logits, values = self.judge(self.rows_of(leaves, rows[:count]), self.reward)
-            if not expand_and_back_up(memory, rows[:count], logits, values):
+            if not expand_and_back_up(memory, *judge(leaves, self.reward)):
                 raise AnachronyError(
                     f"{self.name} gave a legal action a logit that is not a number"
                 )

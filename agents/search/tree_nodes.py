@@ -25,6 +25,7 @@ from anachrony_env.native.record import (
     number,
     one_of,
     overlay,
+    prefetch_bytes,
     real,
     scratch,
     size_of,
@@ -35,7 +36,7 @@ from anachrony_env.rules.engine import step
 from anachrony_env.rules.names import MAX_SEATS, Phase
 from anachrony_env.rules.rewards import Result, Reward, final_reward, tally
 from anachrony_env.rules.secrets import determinize
-from anachrony_env.rules.state import MAX_OPTIONS, State
+from anachrony_env.rules.state import MAX_OPTIONS, State, Streams
 from anachrony_env.rules.streams import mix, redraw_streams
 
 INDEX = number(NONE, 2**31 - 1)
@@ -44,6 +45,10 @@ PLACE = number(NONE, 2**62)
 LOWEST_LOGIT = -1e4
 LEAST_RANGE = 1e-4  # a smaller one would magnify the rounding of equal values
 VISIT_OFFSET = 50.0  # the paper's c_visit
+VISITS_TO_KEEP = 4
+"""Most nodes get fewer, and replaying their move costs less than fresh memory for a state."""
+ROWS_AHEAD = 2
+USUAL_EDGES = 24
 
 
 class Forest(Record):
@@ -63,9 +68,7 @@ class SeatValues(Record):
 
 class Tree(Record):
     root: int = PLACE
-    newest: int = PLACE
-    free: int = PLACE  # in the piece of memory that it took last
-    end: int = PLACE
+    newest: int = PLACE  # the node that waits for the network, if one does
     seat_count: int = number(2, MAX_SEATS)
     totals: SeatValues  # of every simulation, and of the root's own value
     gumbel: Array[float] = array(MAX_OPTIONS, real())
@@ -77,7 +80,7 @@ class Node(Record):
     key: int = number(0, 2**63 - 1)
     parent: int = PLACE
     parent_edge: int = PLACE
-    state: int = PLACE  # kept once a simulation goes on from here, if no luck led here
+    state: int = PLACE  # kept after a few visits, if no luck led here
     edge_count: int = number(0, MAX_OPTIONS)
     tried: int = number(0, MAX_OPTIONS)
     seat: int = number(0, MAX_SEATS - 1)
@@ -85,7 +88,7 @@ class Node(Record):
 
 
 class Edge(Record):
-    child: int = PLACE  # where no luck has a part, once that node has its state
+    child: int = PLACE  # where no luck has a part
     move: int = INDEX
     visits: int = INDEX
     logit: float = real()
@@ -103,14 +106,9 @@ NODE_SIZE = size_of(Node)
 EDGE_SIZE = size_of(Edge)
 
 
-PIECE = 2**15
-"""A tree takes memory in pieces of this size, so that its nodes lie close together."""
-
-
 def tree_size(simulations: int) -> int:
-    """The most bytes that one game's search can take. It seldom touches a third of them."""
-    most = NODE_SIZE + MAX_OPTIONS * EDGE_SIZE + STATE_SIZE
-    return TREE_SIZE + PIECE * (simulations // (PIECE // most) + 2)
+    """The most bytes that one game's search can take. It seldom touches a tenth of them."""
+    return TREE_SIZE + (simulations + 1) * (NODE_SIZE + MAX_OPTIONS * EDGE_SIZE + STATE_SIZE)
 
 
 def tree_at(memory: Int8s, row: int) -> Tree:
@@ -129,12 +127,9 @@ def edge_at(memory: Int8s, node: int, index: int) -> Edge:
     return overlay(Edge, memory, edge_place(node, index))
 
 
-def allocate(forest: Forest, tree: Tree, size: int) -> int:
-    if tree.free + size > tree.end:
-        tree.free = forest.used
-        forest.used = tree.end = tree.free + PIECE
-    tree.free += size
-    return tree.free - size
+def allocate(forest: Forest, size: int) -> int:
+    forest.used += size
+    return forest.used - size
 
 
 def slot_of(memory: Int8s, children: Int64s, by: int, key: int) -> int:
@@ -244,10 +239,15 @@ def choose_below(forest: Forest, memory: Int8s, at: int) -> int:
     return best
 
 
-def add_node(forest: Forest, memory: Int8s, tree: Tree, game: State) -> Node:
-    tree.newest = allocate(forest, tree, NODE_SIZE + game.legal_count * EDGE_SIZE)
+def add_node(
+    forest: Forest, memory: Int8s, tree: Tree, game: State, parent: int, by: int, key: int
+) -> int:
+    tree.newest = allocate(forest, NODE_SIZE + game.legal_count * EDGE_SIZE)
     node = node_at(memory, tree.newest)
-    node.parent = node.parent_edge = node.state = NONE
+    node.key = key
+    node.parent = parent
+    node.parent_edge = by
+    node.state = NONE
     node.edge_count = game.legal_count
     node.tried = 0
     node.seat = game.task.seat
@@ -256,7 +256,7 @@ def add_node(forest: Forest, memory: Int8s, tree: Tree, game: State) -> Node:
         clear(edge)
         edge.move = game.legal[index]
         edge.child = NONE
-    return node
+    return tree.newest
 
 
 def back_up(memory: Int8s, tree: Tree, at: int, by: int, values: SeatValues) -> None:
@@ -293,6 +293,14 @@ def play(game: State, box: Box, move: int, space: Int8s) -> int:
     return 0
 
 
+def jump_to(game: State, kept: State) -> None:
+    """No luck lay on the way there, so the game keeps the luck that it has."""
+    streams = scratch(Streams)
+    copy(streams, game.streams)
+    copy(game, kept)
+    copy(game.streams, streams)
+
+
 def descend(
     forest: Forest,
     memory: Int8s,
@@ -301,35 +309,35 @@ def descend(
     game: State,
     box: Box,
     index: int,
-    seed: int,
     space: Int8s,
-) -> bool:
-    """Play down from one of the root's edges. Return whether that added a node to be valued."""
+) -> None:
+    """Play down from one of the root's edges, to a new node or to the end of the game."""
     at = played_to = tree.root
     while True:
         edge = edge_at(memory, at, index)
         by = edge_place(at, index)
-        if (child := edge.child) == NONE:
+        child = edge.child
+        if child != NONE:
+            prefetch_bytes(memory, child, NODE_SIZE + 4 * EDGE_SIZE)
+        if child == NONE or node_at(memory, child).state == NONE:
             if played_to != at:
-                copy(game, overlay(State, memory, node_at(memory, at).state))
-                redraw_streams(game, seed := game_seed(seed, 0, 0))
+                jump_to(game, overlay(State, memory, node_at(memory, at).state))
             key = play(game, box, edge.move, space)
             if game.phase == Phase.OVER:
                 back_up_result(forest, memory, tree, at, by, game, box)
-                return False
-            slot = slot_of(memory, children, by, key)
-            if children[slot] == 0:
-                node = add_node(forest, memory, tree, game)
-                node.key = key
-                node.parent = at
-                node.parent_edge = by
-                children[slot] = tree.newest
-                return True
-            played_to = child = children[slot]
-            if key == 0:
-                edge.child = child
-                node_at(memory, child).state = allocate(forest, tree, STATE_SIZE)
+                return
+            if key != 0:
+                slot = slot_of(memory, children, by, key)
+                if (child := children[slot]) == 0:
+                    children[slot] = add_node(forest, memory, tree, game, at, by, key)
+                    return
+            elif child == NONE:
+                edge.child = add_node(forest, memory, tree, game, at, by, key)
+                return
+            elif edge.visits >= VISITS_TO_KEEP:
+                node_at(memory, child).state = allocate(forest, STATE_SIZE)
                 copy(overlay(State, memory, node_at(memory, child).state), game)
+            played_to = child
         at = child
         index = choose_below(forest, memory, at)
 
@@ -337,11 +345,16 @@ def descend(
 def make_root(forest: Forest, memory: Int8s, tree: Tree, game: State, seed: int) -> None:
     clear(tree)
     tree.seat_count = game.seat_count
-    add_node(forest, memory, tree, game)
-    tree.root = tree.newest
+    tree.root = add_node(forest, memory, tree, game, NONE, NONE, 0)
     for index in range(game.legal_count):
         # Even with no noise, equal logits must not favour the moves that are listed first.
         tree.gumbel[index] = max(forest.gumbel_scale, 1e-4) * gumbel(seed, index)
+
+
+def prefetch_tree(memory: Int8s, states: Int8s, leaves: Int8s, row: int) -> None:
+    """A large batch does not fit the cache."""
+    prefetch_bytes(memory, (row + ROWS_AHEAD) * TREE_SIZE, TREE_SIZE // 4)
+    prefetch_bytes(memory, tree_at(memory, row).root, NODE_SIZE + USUAL_EDGES * EDGE_SIZE)
 
 
 def select(
@@ -357,15 +370,14 @@ def select(
     seeds: Int64s,
     simulation: int,
     space: Int8s,
-    rows: Int64s,
     leaves: Int8s,
-) -> int:
+) -> bool:
     """Run a simulation of each game up to its new node, or with simulation 0 make the roots.
 
-    Return how many nodes wait for the network. `rows` lists their games, and those rows of
-    `leaves` hold their positions.
+    Return whether any node waits for the network. `leaves` then holds their positions, and the
+    root of each game whose simulation reached the end.
     """
-    count = 0
+    is_waiting = False
     for row in range(len(origins)):
         tree = tree_at(memory, row)
         box = box_at(starts, boxes, origins[row])
@@ -375,6 +387,7 @@ def select(
         if simulation == 0:
             make_root(forest, memory, tree, game, seed)
         else:
+            prefetch_tree(memory, states, leaves, min(row + ROWS_AHEAD, len(origins) - 1))
             if has_secret_choices(game):
                 determinize(game, box, game.task.seat, seed)
             else:
@@ -382,23 +395,28 @@ def select(
             considered = min(forest.considered, game.legal_count)
             visits = schedule[considered * forest.simulations + simulation - 1]
             index = choose_at_root(forest, memory, tree, visits)
-            if not descend(forest, memory, children, tree, game, box, index, seed, space):
-                continue
-        rows[count] = row
-        count += 1
-    return count
+            tree.newest = NONE
+            descend(forest, memory, children, tree, game, box, index, space)
+        if tree.newest == NONE:
+            copy(game, game_at(states, row))
+        else:
+            is_waiting = True
+    return is_waiting
 
 
-def expand_and_back_up(memory: Int8s, rows: Int64s, logits: Floats, estimates: Floats) -> bool:
+def expand_and_back_up(memory: Int8s, logits: Floats, estimates: Floats) -> bool:
     """Give each game's newest node what the network said. Return false at a NaN logit."""
-    actions = len(logits) // len(rows)
+    games = len(estimates) // MAX_SEATS
+    actions = len(logits) // games
     priors = scratch(Scores)
-    for place, row in enumerate(rows):
+    for row in range(games):
         tree = tree_at(memory, row)
+        if tree.newest == NONE:
+            continue
         node = node_at(memory, tree.newest)
         for index in range(node.edge_count):
             edge = edge_at(memory, tree.newest, index)
-            logit = logits[place * actions + edge.move]
+            logit = logits[row * actions + edge.move]
             if not logit < math.inf:
                 return False
             priors.of[index] = edge.logit = max(logit, LOWEST_LOGIT)
@@ -408,7 +426,7 @@ def expand_and_back_up(memory: Int8s, rows: Int64s, logits: Floats, estimates: F
         values = scratch(SeatValues)
         for distance in range(tree.seat_count):
             seat = (node.seat + distance) % tree.seat_count
-            values.of[seat] = estimates[place * MAX_SEATS + distance]
+            values.of[seat] = estimates[row * MAX_SEATS + distance]
         node.value = values.of[node.seat]
         back_up(memory, tree, node.parent, node.parent_edge, values)
     return True

@@ -20,7 +20,7 @@ from anachrony_env.encoding.actions import move_id
 from anachrony_env.errors import IllegalActionError
 from anachrony_env.game import Game
 from anachrony_env.native.fork_safe import ForkSafe
-from anachrony_env.native.record import Floats, Int8s, Int32s, Int64s
+from anachrony_env.native.record import NONE, Floats, Int8s, Int32s, Int64s
 from anachrony_env.native.threads import spread
 from anachrony_env.native.unit import Unit
 from anachrony_env.rules.names import MAX_SEATS
@@ -39,6 +39,12 @@ _NO_STATES, _NO_ORIGINS = np.empty((0, STATE_SIZE), np.int8), np.empty(0, np.int
 def _all_of(games: int) -> Int8s:
     """Batches of one size share it, so nothing may write to it."""
     return np.ones(games, np.int8)
+
+
+@lru_cache(maxsize=16)
+def _movers(games: int) -> Int64s:
+    """The observers that stand for each game's seat to move. Nothing may write to it."""
+    return np.full(games, NONE, np.int64)
 
 
 def bytes_to_play(options: BatchOptions) -> int:
@@ -119,6 +125,14 @@ class BatchCore:
             return loop(*arguments, 0, games) or 0
         threads = min(self.threads, games // MIN_GAMES_PER_THREAD)
         return spread(loop, games, threads, *arguments, least_piece=LEAST_PIECE)
+
+    def network_inputs(self) -> tuple[Int8s, Int8s]:
+        """The observations and masks of `observe()`, at half its cost in a small batch."""
+        observations = np.empty(self._shapes[0], INT8)
+        masks = np.empty(self._shapes[1], INT8)
+        seats = np.empty(self.num_games, np.int64)
+        self._run(batch_loops.show_games, _movers(self.num_games), observations, masks, seats)
+        return observations, masks
 
     def _chosen(self, only: ArrayLike | None) -> Int8s:
         return self._everyone if only is None else checked_mask(only, self.num_games).view(np.int8)
