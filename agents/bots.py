@@ -35,9 +35,7 @@ WAYS = ("act_batch", "act", "decide")
 
 
 def adapted(bot: Any, seed: int | None = 0) -> Agent:
-    """The agent for a user's object or class. One of our own agents is left as it is."""
-    if isinstance(bot, type):
-        return ClassAgent(bot, seed)
+    """The agent for a user's object. One of our own agents is left as it is."""
     return BotAgent(bot, seed) if way_of(bot) else _plain_agent(bot, seed)
 
 

@@ -19,10 +19,8 @@ from training.collecting.packing import Packed
 from training.collecting.rewards import RewardFunction, clockwise_totals
 
 
-def can_judge(network: Network | None, reward: str, game: GameConfig) -> bool:
+def can_judge(network: Network, reward: str, game: GameConfig) -> bool:
     """Whether its values can estimate this kind of reward, for the whole of such a game."""
-    if network is None:
-        return False
     if not isinstance(network, EvaluatorAgent):
         return reward in IN_VP or (reward == "win" and isinstance(network, ValueAgent))
     in_vp = ("score_delta", network.reward_in_vp(is_solo=game.players == 1))
@@ -60,11 +58,12 @@ class AgentPolicy(SeatedAgent):
         self._reward = DENSE
         if isinstance(reward, str) and ":" not in reward:
             self._reward = reward_kind(reward).name.lower()
-        if network is None or self._can_judge(self._reward):
+        if network is None or self._can_judge(network, self._reward):
             return
         own = _learned_reward(network)
         if own not in (None, self._reward) and (own, self._reward) != (DENSE, "score_delta"):
-            known = dict.fromkeys([own, *filter(self._can_judge, ("win", *IN_VP))])
+            others = [kind for kind in ("win", *IN_VP) if self._can_judge(network, kind)]
+            known = dict.fromkeys([own, *others])
             kinds = sorted(repr(kind) for kind in known if kind != DENSE)
             raise ConfigError(
                 f"{agent.name} has not learned this reward in these games, so the advantages "
@@ -73,8 +72,8 @@ class AgentPolicy(SeatedAgent):
         # Nothing says that its critic learned another reward, so that is taken at its word.
         self._reward = DENSE
 
-    def _can_judge(self, reward: str) -> bool:
-        return all(can_judge(self._network, reward, game) for game in self._batch.configs)
+    def _can_judge(self, network: Network, reward: str) -> bool:
+        return all(can_judge(network, reward, game) for game in self._batch.configs)
 
     def __call__(self, packed: Packed) -> tuple[Floats, Floats]:
         slots, seats = np.divmod(packed.owners, MAX_SEATS)
