@@ -12,7 +12,8 @@ from agents.decision import Decision, ValueKind
 from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig
 from anachrony_env.arguments import checked_mask, checked_seed
 from anachrony_env.encoding.observation import OBSERVATIONS
-from anachrony_env.native.record import Floats, Int64s
+from anachrony_env.native.record import NONE, Floats, Int64s
+from anachrony_env.rules.names import MAX_SEATS
 
 ROWS_PER_CALL = 4096
 """This bounds the memory of a large batch, and how long Ctrl-C waits for a matrix product."""
@@ -188,7 +189,10 @@ class Agent:
         return None
 
     def autoplay(self, players: Mapping[int, Self], most_moves: int) -> Autoplay | None:
-        """A compiled way to play these seats of one game, each by its copy of this agent."""
+        """A compiled way to play these seats, each by its copy of this agent.
+
+        It makes up to `most_moves` moves in all, in one game or in several.
+        """
         return None
 
     def prepare(self) -> None:
@@ -271,3 +275,26 @@ class BatchAgent(Agent):
         for config in part.configs:
             self.check(config)
         return part
+
+
+class CompiledSeats:
+    """An `Autoplay`, which also keeps a measurement's threads from queueing for the GIL."""
+
+    def __init__(self, players: Mapping[int, Agent], most: int) -> None:
+        self._seeds = np.concatenate([player.next_seeds(most) for player in players.values()])
+        self._next_seeds = np.full(MAX_SEATS, NONE, np.int64)
+        """Each seat's place in `_seeds`, or NONE if another agent has the seat."""
+        for place, seat in enumerate(players):
+            self._next_seeds[seat] = most * place
+        self._seats = np.empty(most, np.int64)
+        self._actions = np.empty(most, np.int64)
+
+    def play(self, game: Game, redraw: int, made: int) -> Iterable[tuple[int, int]]:
+        seats = self._seats[made:]
+        actions = self._actions[made:]
+        count = self._fill(game, redraw + made, seats, actions)
+        return zip(seats[:count].tolist(), actions[:count].tolist(), strict=True)
+
+    def _fill(self, game: Game, redraw: int, seats: Int64s, actions: Int64s) -> int:
+        """Make moves, write down their `seats` and `actions`, and return how many."""
+        raise NotImplementedError

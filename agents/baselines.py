@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.base import Agent
+from agents.base import Agent, CompiledSeats
 from agents.decision import Decision
 from agents.search.lookahead.agent import LookaheadAgent
 from agents.search.lookahead.heuristic import HeuristicWeights, WeightSet
@@ -17,8 +17,14 @@ from agents.search.lookahead.leaves import LeafValue
 from anachrony_env import BatchEnv, Game
 from anachrony_env.arguments import checked_mask
 from anachrony_env.backend import ENGINE, batch_loops
+from anachrony_env.batch.branching import Moves, compiled, sort_moves
 from anachrony_env.io.reading import read_toml
-from anachrony_env.native.record import Floats, Int64s, Repeated
+from anachrony_env.native.record import NONE, Floats, Int64s, Repeated, scratch
+from anachrony_env.native.unit import Unit
+from anachrony_env.rules.box import Box
+from anachrony_env.rules.engine import step
+from anachrony_env.rules.names import Phase
+from anachrony_env.rules.state import State
 
 _DATA = Path(__file__).with_name("data")
 WEIGHT_FILES = {
@@ -35,6 +41,32 @@ WEIGHT_NAMES = tuple(
     for name, spec in HeuristicWeights.SPECS.items()
     for key in (spec.keys or () if isinstance(spec, Repeated) else [None])
 )
+
+
+class RandomSeats(CompiledSeats):
+    def _fill(self, game: Game, redraw: int, seats: Int64s, actions: Int64s) -> int:
+        play = compiled(RANDOM_PLAY, play_random_seats)
+        made: int = play(game.state, game.box, self._seeds, self._next_seeds, seats, actions)
+        return made
+
+
+def play_random_seats(
+    game: State, box: Box, seeds: Int64s, next_seeds: Int64s, seats: Int64s, actions: Int64s
+) -> int:
+    legal = scratch(Moves)
+    for count in range(len(actions)):
+        seat = game.task.seat
+        if game.phase == Phase.OVER or next_seeds[seat] == NONE:
+            return count
+        sort_moves(game, legal)
+        seats[count] = seat
+        actions[count] = legal.ids[seeds[next_seeds[seat]] % game.legal_count]
+        next_seeds[seat] += 1
+        step(game, box, actions[count])
+    return len(actions)
+
+
+RANDOM_PLAY = Unit("random-play", [play_random_seats], uses=[ENGINE])
 
 
 class RandomAgent(Agent):
@@ -58,6 +90,12 @@ class RandomAgent(Agent):
         draw = ENGINE.compiled(batch_loops.random_actions)
         draw(batch.states, self.next_seed(), 0, actions, 0, batch.num_games)
         return actions if only is None else actions * checked_mask(only, batch.num_games)
+
+    def autoplay(self, players: Mapping[int, Self], most_moves: int) -> RandomSeats:
+        return RandomSeats(players, most_moves)
+
+    def prepare(self) -> None:
+        RANDOM_PLAY.load()
 
 
 def greedy(seed: int | None = 0) -> LookaheadAgent:

@@ -50,7 +50,7 @@ class Referee:
         batch_size: The most games in a batch.
         records: Whether each game gets its record.
         action_values: Whether the agents' values of the actions are kept.
-        for_training: Also batch every agent that remembers nothing, and raise agents' errors.
+        for_training: Whether agents' errors are raised, and a batch comes without a redraw.
     """
 
     def __init__(
@@ -78,7 +78,7 @@ class Referee:
         # A log and a count of fallbacks belong to one seat of one game.
         if self.batch_size == 1 or log_receiver(agent) or agent.fallbacks is not None:
             return False
-        if agent.prefers_batches or (self._terms.for_training and not agent.has_memory):
+        if agent.prefers_batches:
             return True
         # Values come from `decide`, which is slow on one game. But to batch for their sake would
         # change the batches of the other agents, and so perhaps their moves.
