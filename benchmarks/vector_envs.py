@@ -48,11 +48,11 @@ def vector_steps(env: Any) -> Work:
     return work
 
 
-def main(games: int = 8, rounds: int = 15, seconds: float = 0.1) -> None:
+def main(games: int = 8, rounds: int = 11, seconds: float = 0.1) -> None:
     with warnings.catch_warnings(action="ignore"):
         config = an.GameConfig(players=4, modules=MODULES)
     works, pairs = {}, []
-    for name in (None, "random", "greedy", "heuristic"):
+    for name in (None, "random", "greedy", "heuristic", "champion", "champion-policy"):
         options: dict[str, Any] = {"config": config, "opponents": name and agents.load(name)}
         single = f"Single env, opponents={name}"
         works[single] = single_steps(**options)

@@ -173,18 +173,9 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
     def _play_opponents(self) -> float:
         game, earned = self.game, 0.0
         while not self._episode.is_over and game.seat != self.seat:
-            earned += self._earned(self._opponents_move(game))
+            opponent = self._playing[(game.seat - self.seat) % self.config.players - 1]
+            earned += self._earned(seating.next_move(opponent, game, self._log, self.np_random))
         return earned
-
-    def _opponents_move(self, game: Game) -> int:
-        opponent = self._playing[(game.seat - self.seat) % self.config.players - 1]
-        seed = seating.draw_seed(self.np_random)
-        if opponent is None:
-            legal = game.legal_actions()
-            return legal[seed % len(legal)]
-        if self._log:
-            self._log.tell(opponent, game.seat)
-        return seating.move_of(opponent, game, game.determinize(game.seat, seed))
 
     def _shown(self) -> tuple[Floats, Info]:
         if self.render_mode == "human":

@@ -11,6 +11,7 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import ArrayLike, NDArray
 
 from anachrony_env.adapters import seating
+from anachrony_env.adapters.game_by_game import GameByGame, takes_batches
 from anachrony_env.adapters.gym_env import SeatEnv
 from anachrony_env.adapters.scaling import UnitScale
 from anachrony_env.adapters.seating import Opponent, Opponents
@@ -340,7 +341,7 @@ class SeatBatch:
         self._ready = True
 
     def _play_at_random(self, rewards: Floats, endings: dict[int, Ending]) -> None:
-        """Play the same games as `_play_in_rounds` would, without a call for each round."""
+        """Play as rounds of `random_actions` would, without a call for each round."""
         moves = np.zeros(self.num_envs, np.int64)
         while True:
             playing = ~self.waiting
@@ -352,15 +353,27 @@ class SeatBatch:
         self.batch.count_draws(int(moves.max()))
 
     def _play_in_rounds(self, rewards: Floats, endings: dict[int, Ending]) -> None:
+        twins = {place: each for place, each in enumerate(self._playing) if not takes_batches(each)}
+        is_alone = np.array([place in twins for place in range(-1, len(self._playing))])
         while np.count_nonzero(
             places := (self._out.seats - self.seats) % self._players * ~self.waiting
         ):
-            place, turn = self._busiest(places)
-            try:
-                self._play(self._moves(place, turn), turn)
-            except IllegalActionError as error:
-                raise seating.opponent_error(self._playing[place], error) from None
+            if twins and np.count_nonzero(turn := is_alone[places]):
+                self._play_game_by_game(twins, turn)
+            else:
+                self._play_round(*self._busiest(places))
             self._settle(self._out.dones, rewards, endings)
+
+    def _play_game_by_game(self, twins: dict[int, Opponent | None], turn: Flags) -> None:
+        has_logs = any(map(log_receiver, self._lineup))
+        tables: dict[tuple[int, int], GameByGame] = {}
+        seats, players = self.seats.tolist(), self._players.tolist()
+        for row in turn.nonzero()[0].tolist():
+            if (table := (seats[row], players[row])) not in tables:
+                lineup = self._lineup[: players[row] - 1]
+                tables[table] = GameByGame(lineup, twins, seats[row], self._rng)
+            tables[table].play_on(self.batch.live_game(row), self._logs[row] if has_logs else None)
+        self.batch.catch_up(turn, self._out)
 
     def _busiest(self, places: NDArray[np.int64]) -> tuple[int, Flags]:
         """The place of the opponent that most games wait for, and its games in all its seats."""
@@ -368,20 +381,15 @@ class SeatBatch:
         same = [False, *(other is self._lineup[place] for other in self._lineup)]
         return place, np.array(same)[places]
 
-    def _moves(self, place: int, turn: Flags) -> Any:
-        if (opponent := self._playing[place]) is None:
-            return self.batch.random_actions()
+    def _play_round(self, place: int, turn: Flags) -> None:
+        opponent: Any = self._playing[place]
         # Only the rows of its turn are copied, since the others would show another seat's secrets.
         determinized = self._copies_for(self._lineup[place])
         self.batch.determinize_into(determinized, turn, seating.draw_seed(self._rng))
-        if hasattr(opponent, "act_batch") and not log_receiver(opponent):
-            return opponent.act_batch(determinized, turn.copy())
-        actions = np.zeros(self.num_envs, np.int64)
-        for row in np.flatnonzero(turn).tolist():
-            game = self.batch.game(row)
-            self._logs[row].tell(opponent, game.seat)
-            actions[row] = seating.move_of(opponent, game, determinized.game(row))
-        return actions
+        try:
+            self._play(opponent.act_batch(determinized, turn.copy()), turn)
+        except IllegalActionError as error:
+            raise seating.opponent_error(opponent, error) from None
 
     def _copies_for(self, opponent: Opponent | None) -> BatchEnv:
         place = next(place for place, other in enumerate(self._lineup) if other is opponent)

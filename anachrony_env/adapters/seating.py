@@ -8,6 +8,7 @@ import numpy as np
 from anachrony_env.arguments import whole_number
 from anachrony_env.config import GameConfig
 from anachrony_env.encoding.actions import move_id
+from anachrony_env.episodes.game_log import GameLog
 from anachrony_env.errors import AnachronyError, ConfigError, IllegalActionError
 from anachrony_env.game import Game
 
@@ -78,9 +79,17 @@ def seeded(lineup: Sequence[Opponent | None], rng: np.random.Generator) -> list[
     return twins
 
 
-def move_of(opponent: Opponent, game: Game, shown: Game) -> int:
-    """The opponent's move in `game`, of which it sees only the determinized copy `shown`."""
-    action = opponent.act(shown)
+def next_move(
+    opponent: Opponent | None, game: Game, log: GameLog | None, rng: np.random.Generator
+) -> int:
+    """The opponent's move in `game`, of which it sees only a determinized copy."""
+    seed = draw_seed(rng)
+    if opponent is None:
+        legal = game.legal_actions()
+        return legal[seed % len(legal)]
+    if log:
+        log.tell(opponent, game.seat)
+    action = opponent.act(game.determinize(game.seat, seed))
     # Checked here, so that a broken opponent is never mistaken for one that forfeits.
     if (move := move_id(action)) not in game.legal_actions():
         raise opponent_error(opponent, game.refusal(action))

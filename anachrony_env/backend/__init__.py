@@ -33,6 +33,7 @@ ENGINE = Unit(
         batch_loops.random_actions,
         batch_loops.step_games,
         batch_loops.play_at_random,
+        batch_loops.catch_up_games,
         batch_loops.write_sheets,
         batch_loops.write_rewards,
         write_features,

@@ -268,6 +268,17 @@ def pay(
         paid[row * MAX_SEATS + seat] = result.scores[seat]
 
 
+def pay_if_due(
+    options: BatchOptions, box: Box, game: State, row: int, paid: Int32s, rewards: Floats
+) -> bool:
+    if game.phase != Phase.OVER and options.reward != Reward.SCORE_DELTA:
+        return False
+    result = scratch(Result)
+    tally(game, box, result)
+    pay(options, game, row, result, paid, rewards)
+    return True
+
+
 def step_games(
     options: BatchOptions,
     starts: Int8s,
@@ -321,10 +332,8 @@ def step_games(
             if options.auto_reset and chosen[row] != 0:
                 restart(options, starts, boxes, origins, game, row, homes, episodes, paid)
                 box, is_playing = box_at(starts, boxes, origins[row]), True
-        elif is_playing and options.reward == Reward.SCORE_DELTA:
-            result = scratch(Result)
-            tally(game, box, result)
-            pay(options, game, row, result, paid, rewards)
+        elif is_playing:
+            pay_if_due(options, box, game, row, paid, rewards)
         if is_playing or outdated[row] != 0:
             if len(caches) > 0:
                 cache, upcoming = cache_at(caches, row), cache_at(caches, min(row + 1, stop - 1))
@@ -363,15 +372,44 @@ def play_at_random(
             key = key_of_call(options.seed, calls + moves[row])
             play(game, box, random_action(game, row, options.seed, key))
             advance(game, box)
-            if game.phase == Phase.OVER or options.reward == Reward.SCORE_DELTA:
-                result = scratch(Result)
-                tally(game, box, result)
-                pay(options, game, row, result, paid, rewards)
+            if pay_if_due(options, box, game, row, paid, rewards):
                 earned[row] += rewards[row * options.players + until[row]]
         if len(caches) > 0:
             cache = cache_at(caches, row)
             switch_box(cache, origins[row])
         show_game(options, box, cache, cache, game, row, NONE, observations, masks, seats)
+
+
+def catch_up_games(
+    options: BatchOptions,
+    starts: Int8s,
+    boxes: Int8s,
+    origins: Int32s,
+    states: Int8s,
+    paid: Int32s,
+    caches: Int8s,
+    moved: Int8s,
+    observations: Int8s,
+    masks: Int8s,
+    seats: Int64s,
+    rewards: Floats,
+    dones: Int8s,
+    first: int,
+    stop: int,
+) -> None:
+    """Pay and show the games in which moves were made from outside."""
+    cache = scratch(FeatureCache)
+    for row in range(first, stop):
+        game, box = game_at(states, row), box_at(starts, boxes, origins[row])
+        dones[row] = moved[row] != 0 and game.phase == Phase.OVER
+        for seat in range(options.players):
+            rewards[row * options.players + seat] = 0
+        if moved[row] != 0:
+            pay_if_due(options, box, game, row, paid, rewards)
+            if len(caches) > 0:
+                cache = cache_at(caches, row)
+                switch_box(cache, origins[row])
+            show_game(options, box, cache, cache, game, row, NONE, observations, masks, seats)
 
 
 def write_sheets(

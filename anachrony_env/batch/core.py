@@ -188,6 +188,30 @@ class BatchCore:
             earned, out.observations, out.masks, out.seats, out.rewards,
         )  # fmt: skip
 
+    def live_game(self, row: int) -> Game:
+        """A game that shares the row's bytes. `catch_up` must follow the moves made in it."""
+        config = self._starts.configs[self._origins.item(row)]
+        game = self._live_games.get(row)
+        if game is None or game.config is not config:
+            state = State.from_buffer(self.states[row])
+            game = self._live_games[row] = Game.from_state(config, state, "numba")
+        return game
+
+    @cached_property
+    def _live_games(self) -> dict[int, Game]:
+        return {}
+
+    def catch_up(self, moved: NDArray[np.bool_], out: Step) -> None:
+        """Fill `out`, which showed these games before they moved, as for one step.
+
+        Its `scores` and `paths` are left as they are.
+        """
+        self._run(
+            batch_loops.catch_up_games,
+            self._paid, self._caches, moved.view(INT8),
+            out.observations, out.masks, out.seats, out.rewards, out.dones.view(INT8),
+        )  # fmt: skip
+
     def count_draws(self, calls: int) -> None:
         self._draws.random_calls += calls
 

@@ -68,6 +68,8 @@ class Starts:
 
     def used_by(self, *origins: NDArray[np.integer]) -> tuple[GameConfig, ...]:
         """The configurations of these starts, each once."""
+        if len(self.distinct) == 1:
+            return self.distinct if any(map(len, origins)) else ()
         return tuple(self.distinct[n] for n in np.unique(self.kinds[np.concatenate(origins)]))
 
 

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from gymnasium.error import ResetNeeded
@@ -16,12 +18,21 @@ def play(env, steps, seed=0):
     return [env.step(any_legal(env.unwrapped.action_masks(), rng)) for _ in range(steps)]
 
 
-@pytest.mark.parametrize("config", [SOLO, FULL])
-def test_each_return_is_the_learners_score(config):
-    env = vector_env(config, reward="score_delta")
+LINEUPS = {
+    "default": lambda: None,
+    "compiled": lambda: agents.load("random"),
+    "two agents": lambda: [agents.load("greedy"), agents.load("random")],
+    "a bot and the default": lambda: [Spy(), None],
+    "an agent and a batch": lambda: [agents.load("random"), BatchSpy()],
+}
+
+
+@pytest.mark.parametrize(("config", "lineup"), [(SOLO, "default"), *((FULL, n) for n in LINEUPS)])
+def test_each_return_is_the_learners_score(config, lineup):
+    env = vector_env(config, reward="score_delta", opponents=LINEUPS[lineup]())
     assert env.metadata["autoreset_mode"] is AutoresetMode.SAME_STEP
     returns, ended = np.zeros(4), 0
-    for observations, rewards, over, cut, info in play(env, 250):
+    for observations, rewards, over, cut, info in play(env, 300):
         assert observations in env.observation_space
         assert info["action_mask"].any(1).all()
         assert not cut.any()
@@ -34,24 +45,31 @@ def test_each_return_is_the_learners_score(config):
     assert ended >= 8
 
 
-def test_a_win_is_paid_to_the_learners_seat():
+@pytest.mark.parametrize("lineup", ["default", "compiled"])
+def test_a_win_is_paid_to_the_learners_seat(lineup):
+    env = vector_env(count=16, opponents=LINEUPS[lineup]())
     results = [
         (rewards[row], info["final_info"]["is_success"][row])
-        for _, rewards, over, _, info in play(vector_env(count=16), 150)
+        for _, rewards, over, _, info in play(env, 150)
         for row in np.flatnonzero(over)
     ]
     assert {(1, True), (-1, False)} <= set(results) <= {(1, True), (0, True), (-1, False)}
 
 
-def test_the_learner_sees_its_own_seat_and_is_always_to_move():
-    games, rng = SeatBatch(6, FULL), np.random.default_rng(0)
+@pytest.mark.parametrize(
+    ("configs", "lineup", "observation"),
+    [*((FULL, name, "raw") for name in LINEUPS), ([FULL, DUEL, SOLO] * 3, "compiled", "features")],
+)
+def test_the_learner_sees_its_own_seat_and_is_always_to_move(configs, lineup, observation):
+    games = SeatBatch(5, configs, opponents=LINEUPS[lineup](), observation=observation)
+    rng = np.random.default_rng(0)
     games.reset(0)
-    for _ in range(30):
+    for _ in range(150):
         observations, *_ = games.step(any_legal(games.action_masks(), rng))
         for row, seat in enumerate(games.seats):
             game = games.batch.game(row)
             assert game.seat == seat
-            assert np.array_equal(observations[row], games.scale(game.observe(seat)))
+            assert np.array_equal(observations[row], games.scale.observe(game, seat))
             assert np.array_equal(games.action_masks()[row], game.action_mask())
     assert len(set(games.seats)) > 1
 
@@ -85,6 +103,32 @@ def test_opponents_sit_clockwise_and_see_only_redrawn_copies(kind):
 def test_a_compiled_opponent_beats_random_play():
     steps = play(vector_env(opponents=agents.load("greedy"), reward="margin"), 100)
     assert sum(step[1].sum() for step in steps) < -40
+
+
+def test_a_compiled_opponent_plays_only_its_own_seat_and_a_replaced_act_is_asked():
+    spy, replaced = Spy(), agents.load("greedy")
+    replaced.act = spy.act
+    play(vector_env(FULL, opponents=[agents.load("greedy"), replaced], seat=0), 20)
+    assert {game.seat for game in spy.shown} == {2}
+
+
+def test_a_bot_with_its_own_autoplay_never_gets_the_live_game():
+    class Bot(Spy):
+        def autoplay(self, *arguments):
+            raise AssertionError
+
+    bot = Bot()
+    play(vector_env(opponents=bot), 5)
+    assert bot.shown
+
+
+def test_a_pickled_env_plays_on_alike_against_compiled_opponents():
+    env = vector_env(count=64, opponents=agents.load("heuristic"))
+    play(env, 3)
+    copy = pickle.loads(pickle.dumps(env))
+    for _ in range(10):
+        actions = env.action_masks().argmax(1)
+        assert np.array_equal(env.step(actions)[0], copy.step(actions)[0])
 
 
 def test_an_illegal_action_changes_no_game():
