@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from types import MappingProxyType
 
 import numpy as np
 from numpy.typing import NDArray
 
+from anachrony_env.components import Components
 from anachrony_env.components.fingerprint import effects_of
 from anachrony_env.config import GameConfig, checked_config
 from anachrony_env.encoding.observation import layout
@@ -186,7 +187,12 @@ def card_table(config: GameConfig | None = None) -> NamedTable:
     """
     config = checked_config(config)
     named = int(action_table(config)["card"].max()) + 1
-    rows = _CARDS[: max(named, len(first_encoding.CARDS))]
-    cards = [dict(_card(config.printed.box, names.CARDS.index(card))) for card in rows]
+    return _card_table(config.printed, max(named, len(first_encoding.CARDS)))
+
+
+@lru_cache(maxsize=16)
+def _card_table(components: Components, count: int) -> NamedTable:
+    rows = _CARDS[:count]
+    cards = [dict(_card(components.box, names.CARDS.index(card))) for card in rows]
     values = np.array([list(card.values()) for card in cards], np.int64)
     return NamedTable(rows, tuple(cards[0]), values, MappingProxyType({}))

@@ -7,7 +7,7 @@ names of its values travel with it, so they are matched by name and not by place
 import json
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -69,12 +69,21 @@ def field_of(states: Int8s, name: str) -> NDArray[Any]:
     return _PRESENT[name].of(states)
 
 
+def _names(layout: Mapping[str, Column], version: int) -> bytes:
+    labels = {name: {"keys": c.keys, "values": c.values} for name, c in layout.items()}
+    return json.dumps(FORMAT.header | {"format_version": version, "columns": labels}).encode()
+
+
+@cache
+def _present_names() -> bytes:
+    return _names(_PRESENT, FORMAT.version)
+
+
 def _read(states: Int8s, layout: Mapping[str, Column], version: int) -> Columns:
     states = np.ascontiguousarray(states)
-    labels = {name: {"keys": c.keys, "values": c.values} for name, c in layout.items()}
-    names = json.dumps(FORMAT.header | {"format_version": version, "columns": labels})
+    names = _present_names() if layout is _PRESENT else _names(layout, version)
     columns = {name: column.of(states).copy() for name, column in layout.items()}
-    return columns | {_NAMES: np.frombuffer(names.encode(), np.uint8)}
+    return columns | {_NAMES: np.frombuffer(names, np.uint8)}
 
 
 def to_columns(states: Int8s) -> Columns:
@@ -86,7 +95,11 @@ def from_columns(columns: Mapping[str, NDArray[Any]]) -> Int8s:
     """The states that `to_columns` gave, in any release. A newer field gets its default."""
     try:
         states = np.tile(np.frombuffer(bytes(State.blank()), np.int8), (len(columns["era"]), 1))
-        header = json.loads(columns[_NAMES].tobytes())
+        if (names := columns[_NAMES].tobytes()) == _present_names():
+            for name, own in _PRESENT.items():
+                _write(states, own, columns[name], own.keys, own.values)
+            return states
+        header = json.loads(names)
         stored = {
             name: own | {"array": columns[name]} for name, own in header.pop("columns").items()
         }
@@ -99,6 +112,12 @@ def from_columns(columns: Mapping[str, NDArray[Any]]) -> Int8s:
     return states
 
 
+@lru_cache(maxsize=256)
+def _renumbering(then: tuple[str, ...], now: tuple[str, ...]) -> NDArray[Any]:
+    # NONE is -1, which picks the last entry.
+    return np.array([*map(now.index, then), NONE])
+
+
 def _write(
     states: Int8s,
     column: Column,
@@ -107,16 +126,19 @@ def _write(
     values: Sequence[str] | None,
 ) -> None:
     if values and column.values:
-        # NONE is -1, which picks the last entry.
-        stored = np.array([*map(column.values.index, values), NONE]).take(stored)
+        stored = _renumbering(tuple(values), tuple(column.values)).take(stored)
+    target = column.of(states)
+    if keys == column.keys and stored.shape == target.shape:
+        target[:] = stored
+        return
     places = [
         list(map(now.index, then)) if then and now else list(range(length))
         for then, now, length in zip(keys, column.keys, stored.shape[1:], strict=True)
     ]
     if places == [list(range(length)) for length in column.shape]:
-        column.of(states)[:] = stored.reshape(len(states), *column.shape)
+        target[:] = stored.reshape(target.shape)
     else:
-        column.of(states)[np.ix_(range(len(states)), *places)] = stored
+        target[np.ix_(range(len(states)), *places)] = stored
 
 
 def _layout(described: Mapping[str, Any]) -> dict[str, Column]:
