@@ -12,8 +12,8 @@ from anachrony_env.render import words
 from anachrony_env.render.picture.icons import symbol_id
 from anachrony_env.render.words import terms
 from anachrony_env.render.words.ending import turning_point
-from anachrony_env.render.words.moves import move_name, move_preview, space_note
-from anachrony_env.render.words.preview import MOTIVATED, SWAPS
+from anachrony_env.render.words.moves import move_name, space_note, text_and_preview
+from anachrony_env.render.words.preview import MOTIVATED, SWAPS, Preview
 from anachrony_env.rules.moves import (
     ACT_OF,
     ACTOR_OF,
@@ -37,6 +37,7 @@ class Button:
     name: str
     text: str
     help: str
+    preview: Preview
     symbol: str = ""
     """The piece that a small button shows in place of its text."""
     column: int = 0
@@ -58,11 +59,13 @@ class MoveGroup:
 
 
 def button(game: Game, move: int) -> Button:
+    text, preview = text_and_preview(game, move)
     return Button(
         move,
         name=game.action_name(move),
-        text=words.move_text(game, move),
+        text=text,
         help=words.move_help(game, move),
+        preview=preview,
         turning_point=turning_point(game, move),
     )
 
@@ -89,10 +92,13 @@ def _goes_by_card_name(game: Game, plain: Button) -> bool:
     return is_own_action and not plain.turning_point
 
 
-def _placement_label(game: Game, move: int, news: str) -> str:
+def _placement_label(game: Game, plain: Button) -> str:
     """Such as "middle, -1 Water". What goes without saying is left to the button's full text."""
-    result = move_preview(game, move, move_name(game, move))
-    parts = [news, space_note(game, SPACE_OF[ARG_OF[move]]).removesuffix(" hex")]
+    result = plain.preview
+    parts = [
+        plain.turning_point,
+        space_note(game, SPACE_OF[ARG_OF[plain.move]]).removesuffix(" hex"),
+    ]
     parts += [f"\N{MINUS SIGN}{_short(amount)}" for _, amount in result.costs]
     parts += [f"+{_short(amount)}" for amount in result.gains]
     parts += [text for text in result.deeds + result.choices if text not in _UNSAID]
@@ -111,7 +117,7 @@ def _shared_row(game: Game, plain: Button) -> tuple[str, str, int] | None:
     act, arg = ACT_OF[move], ARG_OF[move]
     if act == Act.PLACE:
         actor = ACTOR_OF[arg]
-        return _placement_label(game, move, plain.turning_point), terms.ACTORS[actor], actor
+        return _placement_label(game, plain), terms.ACTORS[actor], actor
     # A Warp that brings more than its tiles needs a whole line to say so.
     if act == Act.WARP and WARP_SECOND[arg] != NONE and plain.text == move_name(game, move):
         first, second = WARP_FIRST[arg], WARP_SECOND[arg]

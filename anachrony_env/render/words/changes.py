@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from anachrony_env.game import Game
+from anachrony_env.native.record import differs
 from anachrony_env.render.pieces import anomalies_of, tiles_of
 from anachrony_env.render.steps import TaskStep
 from anachrony_env.render.words import terms
@@ -63,13 +64,13 @@ def _is_untouched(step: TaskStep, seat: int) -> bool:
 
 def _possessions(game: Game, seat: int) -> dict[str, int]:
     state, me = game.state, game.state.players[seat]
-    workers = [count_workers(me, worker) for worker in names.Worker]
+    workers = [count_workers(me, worker) for worker in range(len(terms.WORKERS))]
     has_upgrades = is_on(state, Option.PIONEERS) and seat < state.player_count
     return {
         **dict(zip(terms.ASSETS, me.stock, strict=True)),
         **dict(zip(terms.WORKERS, workers, strict=True)),
         **dict(zip(terms.BREAKTHROUGHS, me.breakthroughs, strict=True)),
-        **{POWERED[suit]: me.powered[suit] + me.deployed[suit] for suit in Suit},
+        **{name: me.powered[suit] + me.deployed[suit] for suit, name in enumerate(POWERED)},
         "VP": me.vp + me.evacuation_vp,
         "Morale": me.morale,
         "Paradox": me.paradoxes,
@@ -100,10 +101,12 @@ def deeds(step: TaskStep, seat: int) -> Iterator[Deed]:
     old, new = before.players[seat], after.players[seat]
     if step.task.kind == Do.ACTIVATE_WORKERS:
         yield Deed(f"make {counted(sum(old.tired), 'Tired Worker')} Active")
-    had, has = tiles_of(before, seat), tiles_of(after, seat)
-    yield from (Deed(f"build {card_name(t)}", card_name(t)) for t in has if t not in had)
-    yield from (Deed(f"give up {card_name(t)}", card_name(t)) for t in had if t not in has)
-    yield from _warps(step, seat)
+    if seat >= before.player_count or differs(old.spots, new.spots):
+        had, has = tiles_of(before, seat), tiles_of(after, seat)
+        yield from (Deed(f"build {card_name(t)}", card_name(t)) for t in has if t not in had)
+        yield from (Deed(f"give up {card_name(t)}", card_name(t)) for t in had if t not in has)
+    if differs(old.warps, new.warps):
+        yield from _warps(step, seat)
     if _hits_paradox_limit(step, seat):
         yield Deed("hit the Paradox limit", is_grave=True)
     if new.evacuated and not old.evacuated:

@@ -111,13 +111,23 @@ def move_text(game: Game, move: int) -> str:
 
     Such as "Build Life Support 301 for 2 Titanium (gain 3 Water)".
     """
-    name, act = move_name(game, move), ACT_OF[move]
+    return text_and_preview(game, move)[0]
+
+
+def text_and_preview(game: Game, move: int) -> tuple[str, Preview]:
+    """`move_text`, with the `move_preview` that it was made from."""
+    name = move_name(game, move)
     if game.is_chance:
-        return name
+        return name, Preview()
     if _is_named_by_result(game, move):
         name, result = sentence(str(preview(game, move))) or name, Preview()
     else:
         result = move_preview(game, move, name)
+    return _with_result(game, move, name, result), result
+
+
+def _with_result(game: Game, move: int, name: str, result: Preview) -> str:
+    act = ACT_OF[move]
     if act in _BOUGHT:
         name += f" for {listing((amount for _, amount in result.costs), 'free')}"
         result = replace(result, costs=())
