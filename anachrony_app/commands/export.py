@@ -49,7 +49,9 @@ def export(
 ) -> None:
     """Write observations, masks, actions and returns, in chunks."""
     require_ours("agents")
-    from agents.measuring import FailureWarning, export
+    # Not from `agents.measuring`, whose statistics are slow to import.
+    from agents.datasets.exporting import export
+    from agents.matches.outcomes import FailureWarning
 
     config = measuring.config_for(agents, players, game)
     with warnings.catch_warnings(action="ignore", category=FailureWarning):
