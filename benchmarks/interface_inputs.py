@@ -17,6 +17,7 @@ from anachrony_env.records import GameRecord
 MODULES = ("doomsday", "pioneers", "guardians")
 _IMPORTS = {
     "an": "anachrony_env",
+    "evaluation": "training.evaluation",
     "log": "anachrony_env.render.log",
     "open_spiel": "anachrony_env.adapters.open_spiel",
     "records": "anachrony_env.records",
@@ -164,6 +165,44 @@ class Inputs:
             "random", out=out, config=self.config, games=self.games, progress=False
         )
         return import_module("agents.measuring").Dataset(out)
+
+    @cached_property
+    def collector(self) -> Any:
+        return self["training"].Collector(self.agent("champion-policy"), self.config, self.size)
+
+    @cached_property
+    def checkpoint(self) -> Any:
+        return self.agent("champion-policy" if self.size > 8 else "champion-v1").checkpoint
+
+    @cached_property
+    def checkpoint_file(self) -> Path:
+        self.checkpoint.save(path := self.fresh())
+        return path
+
+    @cached_property
+    def table(self) -> Any:
+        """The browser table at `game`, where a person is to move among `heuristic` players."""
+        made = [game.key() for game, _ in self._played(0)].index(self.game.key())
+        players = ["heuristic"] * self.config.players
+        players[self.game.seat] = "human"
+        record = GameRecord.from_actions(self.config, 0, self.actions[:made], players)
+        record.save(path := self.fresh())
+        available = import_module("anachrony_app.table.players").AvailableAgents()
+        table = import_module("anachrony_app.table.controller").GameController(available, path)
+        table.resume()
+        return table
+
+    @cached_property
+    def _client(self) -> Any:
+        return import_module("anachrony_app.table.server").create_app(self.table).test_client()
+
+    def page(self, address: str, form: dict[str, str] | None = None) -> None:
+        """Get a page of the table, or post a form and get the page that follows."""
+        fields = None if form is None else form | {"ticket": self.table.ticket}
+        method = "GET" if form is None else "POST"
+        answer = self._client.open(address, method=method, data=fields, follow_redirects=True)
+        if answer.status_code != 200:
+            raise RuntimeError(f"{address}: {answer.status}")
 
     @staticmethod
     def repickled(value: object) -> object:

@@ -106,10 +106,14 @@ AGENTS = """
     agent("champion").win_chances(game)
     agent("heuristic").act_batch(batch)
     agent("champion-policy").act_batch(batch)
+    agents.RolloutSearch(agent("champion"), simulations=8).act_batch(batch)
+    agents.TreeSearch(agent("champion-policy"), simulations=8).act_batch(batch)
+    agents.AfterstateAgent(agent("champion")).act_batch(batch)
     agents.TextAgent(lambda prompt: game.action_name(move)).act(game)
     agents.arena("random", "greedy", config=config, games=games)
     agents.study("random", config=config, games=games)
     agents.solo("random", games=games)
+    agents.ladder("random", games=games // 4)
     agents.export("random", out=fresh(), config=config, games=games, progress=False)
     list(dataset)
     sum(1 for _ in rows.ShuffledRows(dataset))
@@ -121,7 +125,21 @@ AGENTS = """
     type(results).load(results_file)
     results.save_csv(fresh().with_suffix(".csv"))
     results.save_html(fresh().with_suffix(".html"))
+"""
+TRAINING = """
     training.load_config("quick")
+    training.Collector(agent("champion-policy"), config, size)
+    collector.collect(moves=8)
+    evaluation.evaluate(agent("heuristic"), agent("random"), [config], None, games // 4, 0)
+    checkpoint.save(checkpoint_file)
+    type(checkpoint).load(checkpoint_file)
+"""
+TABLE = """
+    table.resume()
+    page("/")
+    page("/new")
+    page("/hint", {})
+    page("/move", {"move": an.action_name(move)}), page("/undo", {})
 """
 COMMANDS = """
     anachrony --version
@@ -141,6 +159,8 @@ GROUPS = {
     "game": GAME,
     "environments": ENVIRONMENTS,
     "agents": AGENTS,
+    "training": TRAINING,
+    "table": TABLE,
     "commands": COMMANDS,
 }
 TURNS = {FRAME: (5, 0.8), SPIEL_STEP: (11, 0.05)}
