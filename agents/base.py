@@ -17,6 +17,8 @@ from anachrony_env.rules.names import MAX_SEATS
 
 ROWS_PER_CALL = 4096
 """This bounds the memory of a large batch, and how long Ctrl-C waits for a matrix product."""
+SEEDS_AHEAD = 256
+"""How many moves' seeds a compiled way of playing draws at a time, for each seat."""
 
 
 class AgentUnavailableError(AnachronyError):
@@ -55,6 +57,7 @@ class Autoplay(Protocol):
         """Play on after `made` moves until another agent is to move. Give each seat and action.
 
         They are those of `act`, if move `n` is chosen in `game.determinize(seat, redraw + n)`.
+        It may stop sooner, and is then called again.
         """
 
 
@@ -281,20 +284,35 @@ class CompiledSeats:
     """An `Autoplay`, which also keeps a measurement's threads from queueing for the GIL."""
 
     def __init__(self, players: Mapping[int, Agent], most: int) -> None:
-        self._seeds = np.concatenate([player.next_seeds(most) for player in players.values()])
+        self._players = players
+        self._most = most
+        self._left = size = min(most, SEEDS_AHEAD)
+        """How many more moves the seeds are sure to last for."""
+        self._seeds = np.concatenate([player.next_seeds(size) for player in players.values()])
         self._next_seeds = np.full(MAX_SEATS, NONE, np.int64)
         """Each seat's place in `_seeds`, or NONE if another agent has the seat."""
         for place, seat in enumerate(players):
-            self._next_seeds[seat] = most * place
-        self._seats = np.empty(most, np.int64)
-        self._actions = np.empty(most, np.int64)
+            self._next_seeds[seat] = size * place
+        self._seats = np.empty(size, np.int64)
+        self._actions = np.empty(size, np.int64)
 
     def play(self, game: Game, redraw: int, made: int) -> Iterable[tuple[int, int]]:
-        seats = self._seats[made:]
-        actions = self._actions[made:]
-        count = self._fill(game, redraw + made, seats, actions)
-        return zip(seats[:count].tolist(), actions[:count].tolist(), strict=True)
+        if not self._left:
+            self._draw_seeds()
+        room = min(self._left, self._most - made)
+        count = self._fill(game, redraw + made, self._seats, self._actions[:room])
+        self._left -= count
+        return zip(self._seats[:count].tolist(), self._actions[:count].tolist(), strict=True)
+
+    def _draw_seeds(self) -> None:
+        self._left = size = len(self._actions)
+        for place, (seat, player) in enumerate(self._players.items()):
+            first = size * place
+            unused = self._seeds[self._next_seeds[seat] : first + size]
+            fresh = player.next_seeds(size - len(unused))
+            self._seeds[first : first + size] = np.concatenate([unused, fresh])
+            self._next_seeds[seat] = first
 
     def _fill(self, game: Game, redraw: int, seats: Int64s, actions: Int64s) -> int:
-        """Make moves, write down their `seats` and `actions`, and return how many."""
+        """Make at most as many moves as `actions` holds, write them down, and return how many."""
         raise NotImplementedError

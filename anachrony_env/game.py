@@ -16,7 +16,7 @@ from anachrony_env.errors import AnachronyError, IllegalActionError, unknown
 from anachrony_env.io.paths import FilePath
 from anachrony_env.io.reading import read_text
 from anachrony_env.io.writing import write_atomically
-from anachrony_env.native.record import NONE, Int8s, size_of
+from anachrony_env.native.record import NONE, Int8s, labels, size_of
 from anachrony_env.rules import engine
 from anachrony_env.rules.moves import MOVE_NAMES
 from anachrony_env.rules.names import CHANCE, NOBODY, Phase, Score
@@ -28,6 +28,7 @@ from anachrony_env.storage.columns import state_fields, upgraded
 
 _OVER = int(Phase.OVER)
 _MOVES = len(MOVE_NAMES)
+_LINES = labels(Score)
 
 
 class Game:
@@ -203,7 +204,7 @@ class Game:
         """Each seat's `scores`, by the lines of `SCORE_LINES`."""
         score = self._backend.score
         return [
-            {line.name.lower(): score(self.state, self.box, seat, line) for line in Score}
+            {name: score(self.state, self.box, seat, line) for line, name in enumerate(_LINES)}
             for seat in range(self.state.seat_count)
         ]
 

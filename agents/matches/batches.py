@@ -8,11 +8,10 @@ from time import thread_time
 import numpy as np
 
 from agents.base import Agent, observation_of
-from agents.matches.live import LiveGame, Terms, describe
+from agents.matches.live import MOVES, LiveGame, Terms, describe
 from agents.matches.schedules import private_seed
 from agents.matches.threads import check_wanted
 from anachrony_env import BatchEnv, IllegalActionError
-from anachrony_env.encoding.actions import MOVE_IDS
 from anachrony_env.native.record import Int64s
 from anachrony_env.rules.names import MAX_SEATS
 from anachrony_env.rules.state import State
@@ -20,8 +19,6 @@ from anachrony_env.rules.state import State
 _ALONE = -1
 """In place of a mover: the game has its own copy of that seat's agent."""
 _ENDED = -2
-_MOVES = [[(seat, action) for action in range(len(MOVE_IDS))] for seat in range(MAX_SEATS)]
-"""All games share these pairs, since new ones would keep the garbage collector busy."""
 
 
 class LiveGroup:
@@ -136,7 +133,7 @@ class LiveGroup:
             self._batch.play(spread, self._out, chosen)
             moves = zip(rows.tolist(), seats.tolist(), actions.tolist(), strict=True)
             for row, seat, action in moves:
-                self._games[row].moves.append(_MOVES[seat][action])
+                self._games[row].moves.append(MOVES[seat][action])
             return True
         return False
 

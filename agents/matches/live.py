@@ -13,13 +13,17 @@ from agents.base import Agent, AgentUnavailableError, Autoplay
 from agents.matches.schedules import ScheduledGame, private_seed
 from agents.matches.threads import check_wanted
 from anachrony_env import AnachronyError, Game, GameLog, IllegalActionError
+from anachrony_env.encoding.actions import MOVE_IDS
 from anachrony_env.io.spelling import printable
 from anachrony_env.records import MAX_NAME
+from anachrony_env.rules.names import MAX_SEATS
 
 MAX_MOVES = 5_000
 """Several times the longest real game, so that an agent that goes round in circles is stopped."""
 SETUP_SECONDS = 60
 """Under a time limit, making a game's agent may take this much longer than a move."""
+MOVES = [[(seat, action) for action in range(len(MOVE_IDS))] for seat in range(MAX_SEATS)]
+"""All games share these pairs, since new ones would keep the garbage collector busy."""
 
 
 class Terms(NamedTuple):
@@ -113,7 +117,8 @@ class LiveGame:
             check_wanted()
             if seat in self._autoplay and (made := len(self.moves)) < MAX_MOVES:
                 self._turn = Turn(seat, made)
-                self.moves += self._autoplay[seat].play(self.game, self.redraw, made)
+                for mover, action in self._autoplay[seat].play(self.game, self.redraw, made):
+                    self.moves.append(MOVES[mover][action])
             else:
                 self.start_turn(seat)
                 self.ask(self.players[seat])

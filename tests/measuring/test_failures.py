@@ -9,6 +9,7 @@ import pytest
 
 import agents
 import anachrony_env as an
+from agents.base import SEEDS_AHEAD
 from agents.matches import live
 from agents.matches.threads import GameThread
 from agents.measuring import FailureWarning, Interrupted, Results, UnfinishedError
@@ -140,6 +141,15 @@ def test_moves_made_in_one_compiled_call_are_those_of_act(rival):
     limited = agents.arena(rival, "heuristic", time_limit=500, **options)
     assert not limited.failures
     assert limited.games == agents.arena(rival, "heuristic", **options).games
+
+
+def test_a_long_game_of_random_in_compiled_calls_is_the_game_of_act():
+    config = an.GameConfig(4)
+    fast, slow = (
+        agents.arena("random", config=config, games=2, time_limit=limit) for limit in (None, 500)
+    )
+    assert max(game.moves for game in fast.games) > SEEDS_AHEAD
+    assert fast.games == slow.games
 
 
 def test_a_built_in_agent_with_a_replaced_method_is_asked_for_its_moves():
