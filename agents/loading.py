@@ -10,7 +10,7 @@ from typing import Any, Protocol, TypeAlias
 
 from agents.base import Agent, Bot
 from agents.baselines import RandomAgent, greedy, has_frozen_weights, heuristic
-from agents.bots import ClassAgent, adapted
+from agents.bots import WAYS, ClassAgent, adapted
 from agents.checkpoint import Checkpoint
 from agents.evaluator import Evaluator, ValueNetwork
 from agents.policy import EvaluatorAgent, PolicyAgent
@@ -19,7 +19,7 @@ from agents.search.lookahead.agent import LookaheadAgent
 from agents.search.rollout import RolloutSearch
 from agents.search.tree import TreeSearch
 from agents.specs import AgentSpec
-from agents.user.code import CLASS_SPEC
+from agents.user.code import CLASS_SPEC, NamedCode
 from agents.value import ValueAgent
 from anachrony_env import AnachronyError, BatchEnv
 from anachrony_env.errors import unknown
@@ -56,8 +56,9 @@ SEARCHES = {
     "champion-search-v2": ("champion-v2", 32),
 }
 """Each search's network, and its simulations a move."""
-ROLLOUT_OPTIONS = ("candidates", "turns", "reward")
-TREE_OPTIONS = ("considered", "gumbel_scale", "value_scale", "reward")
+ROLLOUT_OPTIONS = ("candidates", "turns", "reward", "seconds", "threads")
+ONLY_TREE_OPTIONS = ("considered", "gumbel_scale", "value_scale")
+TREE_OPTIONS = (*ONLY_TREE_OPTIONS, "reward", "seconds")
 
 _SPELLINGS = {normalise(name): name for name in NAMES}
 
@@ -82,7 +83,8 @@ def load(spec: AgentLike, seed: int | None = 0, **options: Any) -> Agent:
     Args:
         spec: One of `NAMES`, a checkpoint, a run folder, a Stable-Baselines3 `.zip`,
             `module:Class`, `file.py:Class`, or your own class or object. `NAME@200` puts a network
-            under a search of 200 simulations. Options may follow a name, as in
+            under a search of 200 simulations, and `NAME,seconds=2` under one that takes up to two
+            seconds a move. Options may follow a name, as in
             `bot.py:Bot,depth=2,label=Deep`, where `label` becomes the agent's `name`.
         seed: The seed of its random choices, or None for a fresh one.
         **options: The options of that kind of agent. Your own class gets them as arguments.
@@ -126,20 +128,33 @@ def _load(spec: FilePath, seed: int | None, options: dict[str, Any]) -> Agent:
     is_name = isinstance(spec, str)
     budgeted = re.fullmatch(r"(.+)@(-?\d{1,12})", text)
     if is_name and (name := built_in_name(text)):
+        if "seconds" in options and LATEST.get(name, name) not in SEARCHES:
+            return _under_search(name, None, seed, options)
         return _built_in(name, seed, options)
     if text.endswith((".py", ".py:")) and not os.path.isdir(as_path(text)):  # noqa: PTH112
         raise AnachronyError(f"{text}: name the class too, as in {text.rstrip(':')}:MyBot")
     is_built_in = is_name and budgeted and built_in_name(budgeted[1])
     if text and not is_built_in and os.path.exists(as_path(text)):  # noqa: PTH110  # for long names
+        if "seconds" in options:
+            return _under_search(as_path(text), None, seed, options)
         return _stored(as_path(text), seed, options)
     if budgeted:
-        return _under_search(text, budgeted[1], int(budgeted[2]), seed, options)
+        agent = _under_search(budgeted[1], int(budgeted[2]), seed, options)
+        agent.name = text
+        return agent
     if CLASS_SPEC.fullmatch(text):
+        if "seconds" in options and _is_only_a_network(NamedCode(text).found_class):
+            return _under_search(text, None, seed, options)
         return ClassAgent(text, seed, **options)
     if re.search(r"[./\\]", text):
         advice = "; a class is module:Class or file.py:Class" if re.search(r":\w*$", text) else ""
         raise AnachronyError(f"{text}: there is no such checkpoint or run folder{advice}")
     raise AnachronyError(unknown("agent", text, NAMES))
+
+
+def _is_only_a_network(kind: type) -> bool:
+    """Such a class chooses no moves, so a time for a move is meant for a search over it."""
+    return not any(hasattr(kind, way) for way in WAYS)
 
 
 def _without_options(agent: Agent, options: dict[str, Any]) -> Agent:
@@ -154,11 +169,13 @@ def _taken(options: dict[str, Any], keys: tuple[str, ...]) -> dict[str, Any]:
 
 def _built_in(name: str, seed: int | None, options: dict[str, Any]) -> Agent:
     frozen = LATEST.get(name, name)
-    is_standard = not options
+    is_standard = options.keys() <= {"threads"}
     agent: Agent
     if frozen in SEARCHES:
         default, simulations = SEARCHES[frozen]
         network = load(options.pop("evaluator", default), seed)
+        if "simulations" in options:
+            _refuse_seconds(name, options)
         simulations = options.pop("simulations", simulations)
         agent = RolloutSearch(network, simulations, seed, **_taken(options, ROLLOUT_OPTIONS))
         is_standard = is_standard and network.built_in is not None
@@ -197,22 +214,30 @@ def _stored(path: Path, seed: int | None, options: dict[str, Any]) -> Agent:
     return _without_options(agent, options)
 
 
+def _refuse_seconds(name: FilePath, options: dict[str, Any]) -> None:
+    if "seconds" in options:
+        raise AnachronyError(f"{name}: give a number of simulations or seconds, not both")
+
+
 def _under_search(
-    name: str, spec: str, simulations: int, seed: int | None, options: dict[str, Any]
+    spec: FilePath, simulations: int | None, seed: int | None, options: dict[str, Any]
 ) -> Agent:
-    """The lookahead's agents get rollouts, any other network a tree, and a search the budget."""
+    """A network gets rollouts, unless an option asks for a tree. A search gets the budget."""
     settings = _taken(options, (*TREE_OPTIONS, *ROLLOUT_OPTIONS))
+    budget: dict[str, Any] = {} if simulations is None else {"simulations": simulations}
     network = _load(spec, seed, dict(options))
-    agent: Agent
     if isinstance(network, ClassAgent) and isinstance(network.bot, Search):
-        agent = ClassAgent(spec, seed, simulations=simulations, **options, **settings)
-        settings.clear()
-    elif isinstance(network, EvaluatorAgent) and network.temperature:
-        raise AnachronyError(f"{name} takes no temperature; gumbel_scale=1 makes a search explore")
-    elif isinstance(network, RolloutSearch | LookaheadAgent):
-        agent = RolloutSearch(network, simulations, seed, **_taken(settings, ROLLOUT_OPTIONS))
+        return ClassAgent(os.fspath(spec), seed, **budget, **options, **settings)
+    if budget:
+        _refuse_seconds(spec, settings)
+    if isinstance(network, EvaluatorAgent) and network.temperature:
+        raise AnachronyError(
+            f"{spec} takes no temperature under a search; gumbel_scale=1 makes a search explore"
+        )
+    is_compiled = isinstance(network, RolloutSearch | LookaheadAgent)
+    agent: Agent
+    if settings.keys() & ONLY_TREE_OPTIONS and not is_compiled:
+        agent = TreeSearch(network, seed=seed, **budget, **_taken(settings, TREE_OPTIONS))
     else:
-        chosen: dict[str, Any] = {"gumbel_scale": 0} | _taken(settings, TREE_OPTIONS)
-        agent = TreeSearch(network, simulations, seed, **chosen)
-    agent.name = name
+        agent = RolloutSearch(network, seed=seed, **budget, **_taken(settings, ROLLOUT_OPTIONS))
     return _without_options(agent, settings)

@@ -45,10 +45,35 @@ class EvaluatorAgent(BatchAgent):
     def decide_live(self, batch: BatchEnv, seeds: Int64s) -> Decision:
         observations, masks = batch.network_inputs()
         logits = self._logits(observations, masks)
+        return self._pick(batch, logits, masks, seeds, self.temperature, self.value_kind)
+
+    def decide_and_judge(
+        self, batch: BatchEnv, seeds: Int64s, reward: str
+    ) -> tuple[Decision, Floats]:
+        """In one pass: the likeliest moves with the logits, and each game's value for its mover."""
+        observations, masks = batch.network_inputs()
+        logits, values = self._judge_for_movers(batch, observations, masks, reward)
+        return self._pick(batch, logits, masks, seeds, 0.0, ValueKind.RATING), values
+
+    def _judge_for_movers(
+        self, batch: BatchEnv, observations: Int8s, masks: Int8s, reward: str
+    ) -> tuple[Floats, Floats]:
+        logits, values = evaluated(self.evaluator, observations, masks)
+        return logits, values[:, 0]
+
+    def _pick(
+        self,
+        batch: BatchEnv,
+        logits: Floats,
+        masks: Int8s,
+        seeds: Int64s,
+        temperature: float,
+        kind: ValueKind,
+    ) -> Decision:
         decision = Decision.blank(batch)
-        as_probabilities = self.value_kind is ValueKind.PROBABILITY
+        as_probabilities = kind is ValueKind.PROBABILITY
         if not PICKING.compiled(pick)(
-            logits, masks, seeds, self.temperature, as_probabilities, *decision
+            logits, masks, seeds, temperature, as_probabilities, *decision
         ):
             raise AnachronyError(f"{self.name} gave a legal action a logit that is not a number")
         return decision
@@ -148,7 +173,7 @@ class PolicyAgent(EvaluatorAgent):
             for first in range(0, len(seated), self.rows_per_call):
                 rows = seated[first : first + self.rows_per_call]
                 observations = self.checked_rows(batch, rows).observe(seat).observations
-                values[rows, seat] += self.evaluator.vp_to_come(observations)
+                values[rows, seat] += self.evaluator.logits_and_vp(observations)[1]
         values[live[players == 1], 1] = np.nan
         return values
 
@@ -159,7 +184,7 @@ class PolicyAgent(EvaluatorAgent):
 
     def judge(self, batch: BatchEnv, reward: str) -> tuple[Floats, Floats]:
         logits, values = evaluated(self, *batch.network_inputs())
-        if reward == self.reward or reward not in IN_VP or not self.evaluator.predicts_scores:
+        if not self._judges_by_scores(reward):
             return logits, values
         scores = self.values(batch)
         if reward == "margin" and np.isnan(scores).any():
@@ -167,3 +192,18 @@ class PolicyAgent(EvaluatorAgent):
                 f"{self.name} has not learned a solo opponent's score; use reward='score_delta'"
             )
         return logits, clockwise_values(np.nan_to_num(scores), batch, reward)
+
+    def _judges_by_scores(self, reward: str) -> bool:
+        return reward != self.reward and reward in IN_VP and self.evaluator.predicts_scores
+
+    def _judge_for_movers(
+        self, batch: BatchEnv, observations: Int8s, masks: Int8s, reward: str
+    ) -> tuple[Floats, Floats]:
+        if not self._judges_by_scores(reward):
+            return super()._judge_for_movers(batch, observations, masks, reward)
+        if reward == "margin":
+            logits, values = self.judge(batch, reward)
+            return logits, values[:, 0]
+        logits, to_come = self.evaluator.logits_and_vp(observations)
+        scores = present_scores(batch)[np.arange(batch.num_games), batch.seats]
+        return np.ascontiguousarray(logits[:, : masks.shape[1]]), scores + to_come

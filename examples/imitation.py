@@ -27,6 +27,7 @@ class Student(nn.Module):
     """A residual network, and with `observation` and `evaluate` an `agents.Evaluator`."""
 
     observation = "features"
+    reward = "margin"  # what its values estimate, which a search needs to know
 
     def __init__(self, used: Tensor) -> None:
         """`used` lists the levels that it reads."""

@@ -11,6 +11,7 @@ from agents.base import Agent, observation_of
 from agents.matches.live import MOVES, LiveGame, Terms, describe
 from agents.matches.schedules import private_seed
 from agents.matches.threads import check_wanted
+from agents.search.cores import one_core
 from anachrony_env import BatchEnv, IllegalActionError
 from anachrony_env.native.record import Int64s
 from anachrony_env.rules.names import MAX_SEATS
@@ -85,6 +86,7 @@ class LiveGroup:
         if self._games[row].failure:
             self._movers[row] = _ENDED
 
+    @one_core()
     def _move(self, mover: int, rows: Int64s, seats: Int64s, has_logs: bool) -> None:
         """If the batch raises an error, each game is asked alone, so only those at fault fail."""
         clock = thread_time()

@@ -12,6 +12,7 @@ from agents.asking import chosen_id
 from agents.base import Agent, AgentUnavailableError, Autoplay
 from agents.matches.schedules import ScheduledGame, private_seed
 from agents.matches.threads import check_wanted
+from agents.search.cores import one_core
 from anachrony_env import AnachronyError, Game, GameLog, IllegalActionError
 from anachrony_env.encoding.actions import MOVE_IDS
 from anachrony_env.io.spelling import printable
@@ -109,6 +110,7 @@ class LiveGame:
         self.seat_players(agents)
         self.play_on()
 
+    @one_core()
     def play_on(self) -> None:
         """Play for as long as one of its own `players` is to move."""
         seat = self.game.seat

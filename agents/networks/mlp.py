@@ -73,10 +73,11 @@ class MLP(StoredPolicy):
             values[:, 1:] = outputs[:, OTHER_OUTCOMES] * present[:, 1:]
         return self._policy(hidden)[:, : masks.shape[1]], values
 
-    def vp_to_come(self, observations: Int8s) -> Floats:
+    def logits_and_vp(self, observations: Int8s) -> tuple[Floats, Floats]:
         assert self._critic is not None
-        by_line = self._critic(self._hidden(observations))[:, SCORES]
-        return np.asarray(by_line.sum(axis=1) * VP_UNIT, np.float32)
+        hidden = self._hidden(observations)
+        by_line = self._critic(hidden)[:, SCORES]
+        return self._policy(hidden), np.asarray(by_line.sum(axis=1) * VP_UNIT, np.float32)
 
 
 def read(checkpoint: Checkpoint, **options: Any) -> MLP:

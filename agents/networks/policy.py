@@ -13,7 +13,7 @@ class PolicyNetwork:
     name = "policy"
     observation = "raw"
     predicts_scores = False
-    """Whether it has `vp_to_come`."""
+    """Whether it has `logits_and_vp`."""
 
     def evaluate(self, observations: Int8s, masks: Int8s) -> tuple[Floats, Floats]:
         raise NotImplementedError
@@ -22,8 +22,8 @@ class PolicyNetwork:
         """The first half of `evaluate`, which a subclass may work out faster."""
         return self.evaluate(observations, masks)[0]
 
-    def vp_to_come(self, observations: Int8s) -> Floats:
-        """For each observation, how many VP its observer is expected to gain yet."""
+    def logits_and_vp(self, observations: Int8s) -> tuple[Floats, Floats]:
+        """For each observation: the logits, and how many VP its observer should gain yet."""
         raise NotImplementedError
 
 

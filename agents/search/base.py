@@ -8,7 +8,7 @@ import numpy as np
 from agents.base import ROWS_PER_CALL, Agent, BatchAgent, Network
 from agents.evaluator import DENSE, Evaluator, ValueNetwork, name_of
 from agents.policy import EvaluatorAgent
-from agents.scores import clockwise_values
+from agents.scores import IN_VP, clockwise_values
 from agents.storage.tensor_files import array_of
 from agents.user.torch_modules import acting
 from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig
@@ -18,6 +18,14 @@ from anachrony_env.rules.names import MAX_SEATS
 
 AnyNetwork: TypeAlias = Agent | Evaluator | ValueNetwork
 """A loaded value network or policy, or a user's own `Evaluator` or `ValueNetwork`."""
+VP_PER_WIN = 16.0
+"""About how many VP a `win` or `rank` reward of 1 is worth in an open game."""
+VP_FOR_WINNING = 100.0
+"""What it is worth as the game ends, so that the lead only breaks ties."""
+
+
+def vp_per_unit(reward: str) -> float:
+    return 1.0 if reward in IN_VP else VP_PER_WIN
 
 
 class Search(BatchAgent):

@@ -11,7 +11,7 @@ from anachrony_env.rules.state import MAX_OPTIONS
 
 class Budget(Record):
     simulations: int = number(1, 1_000_000)  # for one move
-    candidates: int = number(2, MAX_OPTIONS)
+    candidates: int = number(1, MAX_OPTIONS)
     window: float = real()  # moves that look this much worse than the best are not searched
     turns: int = number(1, 99)  # a rollout ends after this many own turns, or with the Era
     breadth: int = number(1, 10_000)  # of the lookaheads inside a rollout

@@ -10,9 +10,12 @@ from numpy.typing import NDArray
 
 from agents.base import ROWS_PER_CALL, games_to_play
 from agents.decision import Decision, ValueKind
-from agents.search import tree_nodes
-from agents.search.base import AnyNetwork, Search
-from agents.search.tree_nodes import TREE, TREE_SIZE, Forest
+from agents.search import tree_loops
+from agents.search.base import AnyNetwork, vp_per_unit
+from agents.search.budgeted import BudgetedSearch, check_time
+from agents.search.tree_loops import TREE
+from agents.search.tree_nodes import TREE_SIZE, Forest, tree_size
+from agents.search.tree_policy import LEAST_NOISE
 from anachrony_env import AnachronyError, BatchEnv, Game
 from anachrony_env.arguments import real_number, reward_kind, whole_number
 from anachrony_env.backend.batch_loops import STATE_SIZE
@@ -20,7 +23,6 @@ from anachrony_env.native.record import Floats, Int32s, Int64s
 from anachrony_env.rules.names import MAX_SEATS
 from anachrony_env.rules.state import MAX_OPTIONS
 
-MAX_SIMULATIONS = 100_000
 MAX_TREE_BYTES = 2**32
 """Most of this room is never touched. More games than fit it are searched in several groups."""
 
@@ -52,7 +54,7 @@ class SearchResult(NamedTuple):
         )
 
 
-class TreeSearch(Search):
+class TreeSearch(BudgetedSearch[SearchResult]):
     """Monte Carlo tree search with Gumbel selection, which asks a network once a simulation.
 
     Its action values are the improved policy.
@@ -63,12 +65,15 @@ class TreeSearch(Search):
         seed: The seed of the secrets, the luck and the noise that it draws.
         considered: How many of the best actions share the simulations, by sequential halving.
         gumbel_scale: With 0 it plays its best move, and with 1 it explores as self-play needs.
-        value_scale: A lower one trusts the network's values less, and its policy more.
+        value_scale: By default, values outweigh the logits only as far as they prove steady. A
+            number gives the paper's rule, which suits a network that learns from nothing.
         reward: The kind of reward that the values estimate, and that a finished game is worth.
             By default it is the network's own, or else `"win"`.
+        seconds: The most time for a move, in place of `simulations`. A clear choice takes less.
     """
 
     value_kind = ValueKind.PROBABILITY
+    most_simulations = 100_000
 
     def __init__(
         self,
@@ -77,24 +82,25 @@ class TreeSearch(Search):
         seed: int | None = 0,
         *,
         considered: int = 16,
-        gumbel_scale: float = 1.0,
-        value_scale: float = 0.1,
+        gumbel_scale: float = 0.0,
+        value_scale: float | None = None,
         reward: str | None = None,
+        seconds: float | None = None,
     ) -> None:
-        super().__init__(evaluator, seed)
-        self.simulations = whole_number("simulations", simulations, 1, MAX_SIMULATIONS)
+        super().__init__(evaluator, simulations, seed, seconds)
         self.considered = whole_number("considered", considered, 1, MAX_OPTIONS)
         self.gumbel_scale = real_number("gumbel_scale", gumbel_scale, 0, 1000)
-        self.value_scale = real_number("value_scale", value_scale, 0, 1000)
+        if value_scale is not None:
+            value_scale = real_number("value_scale", value_scale, 0, 1000)
+        self.value_scale = value_scale
         self.reward = self.reward_for(reward)
-        self.name = f"{self.player.name}@{self.simulations}"
-        trees = MAX_TREE_BYTES // tree_nodes.tree_size(self.simulations)
-        self.rows_per_call = min(max(1, trees), ROWS_PER_CALL)
 
-    def decide_live(self, batch: BatchEnv, seeds: Int64s) -> Decision:
-        result = self._search(batch, seeds)
+    def _games_at_once(self, simulations: int) -> int:
+        return min(max(1, MAX_TREE_BYTES // tree_size(simulations)), ROWS_PER_CALL)
+
+    def _decision(self, batch: BatchEnv, found: SearchResult) -> Decision:
         is_legal = batch.observe().masks != 0
-        return Decision(result.actions, np.where(is_legal, result.policy, np.float32(np.nan)))
+        return Decision(found.actions, np.where(is_legal, found.policy, np.float32(np.nan)))
 
     def search(
         self, games: BatchEnv | Sequence[Game], only: NDArray[np.bool_] | None = None
@@ -107,7 +113,7 @@ class TreeSearch(Search):
         whole = SearchResult.blank(games)
         for first in range(0, len(rows), self.rows_per_call):
             part = slice(first, first + self.rows_per_call)
-            result = self._search(self.shown(games, rows[part], seeds[part]), seeds[part])
+            result = self._spend_budget(self.shown(games, rows[part], seeds[part]), seeds[part])
             for target, found in zip(whole, result, strict=True):
                 target[rows[part]] = found  # type: ignore[index]
         return whole
@@ -116,35 +122,40 @@ class TreeSearch(Search):
         super().prepare()
         TREE.load()
 
-    def _search(self, batch: BatchEnv, seeds: Int64s) -> SearchResult:
-        forest = self._forest(batch.num_games)
-        memory = np.empty(batch.num_games * tree_nodes.tree_size(self.simulations), np.int8)
-        children = np.zeros(3 * batch.num_games * self.simulations, np.int64)
+    def _search(
+        self, batch: BatchEnv, seeds: Int64s, simulations: int, deadline: float
+    ) -> SearchResult:
+        forest = self._forest(batch.num_games, simulations)
+        memory = np.empty(batch.num_games * tree_size(simulations), np.int8)
+        children = np.zeros(3 * batch.num_games * simulations, np.int64)
         space = np.empty(STATE_SIZE, np.int8)
-        schedule = _schedule(self.considered, self.simulations)
+        schedule = _schedule(self.considered, simulations)
         leaves = batch.take(np.arange(batch.num_games))
         arguments = (*batch.loop_arguments(), forest, memory, children, schedule, seeds)
-        select = TREE.compiled(tree_nodes.select)
-        expand_and_back_up = TREE.compiled(tree_nodes.expand_and_back_up)
+        select = TREE.compiled(tree_loops.select)
+        expand_and_back_up = TREE.compiled(tree_loops.expand_and_back_up)
         judge = self._network().judge
-        for simulation in range(self.simulations + 1):
+        for simulation in range(simulations + 1):
+            check_time(deadline)
             if not select(*arguments, simulation, space, leaves.states):
                 continue
-            if not expand_and_back_up(memory, *judge(leaves, self.reward)):
+            if not expand_and_back_up(forest, memory, *judge(leaves, self.reward)):
                 raise AnachronyError(
                     f"{self.name} gave a legal action a logit that is not a number"
                 )
         result = SearchResult.blank(batch)
-        TREE.compiled(tree_nodes.conclude)(forest, memory, *result)
+        TREE.compiled(tree_loops.conclude)(forest, memory, *result)
         return result
 
-    def _forest(self, games: int) -> Forest:
+    def _forest(self, games: int, simulations: int) -> Forest:
         forest = Forest()
         forest.reward = reward_kind(self.reward)
-        forest.simulations = self.simulations
+        forest.simulations = simulations
         forest.considered = self.considered
         forest.gumbel_scale = self.gumbel_scale
-        forest.value_scale = self.value_scale
+        forest.is_cautious = self.value_scale is None
+        forest.value_scale = self.value_scale or 0.0
+        forest.least_noise = LEAST_NOISE / vp_per_unit(self.reward)
         forest.used = games * TREE_SIZE
         return forest
 

@@ -33,7 +33,7 @@ NETWORKS = {
 }
 SEARCHES = {
     "rollouts": lambda network: agents.RolloutSearch(network, 4, turns=1),
-    "tree": lambda network: agents.TreeSearch(network, 4, gumbel_scale=0),
+    "tree": lambda network: agents.TreeSearch(network, 4),
     "afterstates": lambda network: agents.AfterstateAgent(network, breadth=1),
 }
 

@@ -170,10 +170,11 @@ def test_a_folder_whose_name_looks_like_options_is_still_a_folder(bots, tmp_path
     assert agents.load(f"{folder.name}/my_bots.py:Seeded,mood=wild").bot.mood == "wild"
 
 
-def test_a_policy_with_a_budget_is_a_tree_search():
+def test_a_policy_with_a_budget_gets_rollouts_unless_an_option_asks_for_a_tree():
     sample = Path(__file__).parents[1] / "samples" / "checkpoint-v1.safetensors"
+    assert isinstance(agents.load(f"{sample}@6"), agents.RolloutSearch)
     search = pickle.loads(pickle.dumps(agents.load(f"{sample}@6,considered=3", seed=2)))
-    by_hand = agents.TreeSearch(agents.load(sample), 6, 2, considered=3, gumbel_scale=0)
+    by_hand = agents.TreeSearch(agents.load(sample), 6, 2, considered=3)
     game = an.Game(an.GameConfig(players=2), seed=0)
     assert search.action_values(game) == by_hand.action_values(game)
     with pytest.raises(an.AnachronyError, match="does not fit"):

@@ -110,7 +110,7 @@ def last_turn():
 
 def test_the_tree_finds_a_win_that_lies_several_moves_deep():
     game, knows_nothing = last_turn(), Answers(lambda n: (np.zeros((n, 568)), np.zeros((n, 4))))
-    search = agents.TreeSearch(knows_nothing, 3000, considered=32, gumbel_scale=0)
+    search = agents.TreeSearch(knows_nothing, 3000, considered=32)
     result = search.search([game])
     assert an.action_name(result.actions[0]).startswith("mine")
     assert result.values[0, 0] == pytest.approx(-result.values[0, 1])

@@ -48,6 +48,8 @@ NEEDS = {
 }
 REMOVED = {"Agent.choose"}
 """Each has its upgrade step in CHANGELOG.md."""
+NEW_DEFAULTS = {("TreeSearch", "gumbel_scale"): "0.0", ("TreeSearch", "value_scale"): "None"}
+"""So has each of these."""
 POSITIONAL = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD", "VAR_POSITIONAL")
 OPTIONS = {
     "players": 2,
@@ -106,6 +108,7 @@ def assert_binds_alike(name, now, then):
     for old, kind, default in then:
         if kind == "KEYWORD_ONLY":
             assert old in by_name, f"{name}: {old} is gone"
+            default = NEW_DEFAULTS.get((name, old), default)
             assert default in (None, by_name[old][2]), f"{name}: {old} has another default"
     for new, kind, default in now:
         is_optional = default is not None or kind.startswith("VAR")

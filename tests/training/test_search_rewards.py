@@ -21,7 +21,7 @@ def stored(folder, reward):
 @pytest.mark.parametrize(("reward", "kind"), [(None, "win"), ("margin", "margin")])
 def test_the_runs_reward_is_the_default(tmp_path, reward, kind):
     folder = stored(tmp_path, reward)
-    assert agents.load(f"{folder}@4").reward == kind
+    assert agents.TreeSearch(agents.load(folder)).reward == kind
     assert agents.AfterstateAgent(agents.load(folder)).reward == kind
     assert agents.load(f"{folder}@4,reward=rank").reward == "rank"
 
