@@ -99,9 +99,8 @@ def main(
     layout = an.layout(CONFIG, "features")
     network = Network(layout, layout.action_count)
     evaluator = agents.ModuleEvaluator(network, "features")
-    # The noise explores, and the paper's scale lets the values lead a policy that knows nothing.
     search = agents.TreeSearch(
-        evaluator, simulations=8, considered=4, gumbel_scale=1, value_scale=0.1, reward=REWARD
+        evaluator, simulations=8, considered=4, gumbel_scale=1, reward=REWARD
     )
     optimiser = torch.optim.AdamW(network.parameters(), 2e-3, fused=True)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.02, total_iters=rounds)
@@ -121,7 +120,8 @@ def main(
     for simulations in sorted({min(n, most_simulations) for n in (0, 8, 32, 128)}):
         player: agents.Agent = agents.EvaluatorAgent(evaluator)
         if simulations:
-            player = agents.TreeSearch(evaluator, simulations, reward=REWARD)
+            # This network's values are better than its logits, so they keep their weight.
+            player = agents.TreeSearch(evaluator, simulations, value_scale=0.1, reward=REWARD)
         results = agents.arena(player, "heuristic", config=CONFIG, games=test_games, threads=1)
         print(results.tables["by_agent"])
 

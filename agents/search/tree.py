@@ -23,6 +23,7 @@ from anachrony_env.native.record import Floats, Int32s, Int64s
 from anachrony_env.rules.names import MAX_SEATS
 from anachrony_env.rules.state import MAX_OPTIONS
 
+PAPERS_VALUE_SCALE = 0.1
 MAX_TREE_BYTES = 2**32
 """Most of this room is never touched. More games than fit it are searched in several groups."""
 
@@ -65,8 +66,8 @@ class TreeSearch(BudgetedSearch[SearchResult]):
         seed: The seed of the secrets, the luck and the noise that it draws.
         considered: How many of the best actions share the simulations, by sequential halving.
         gumbel_scale: With 0 it plays its best move, and with 1 it explores as self-play needs.
-        value_scale: By default, values outweigh the logits only as far as they prove steady. A
-            number gives the paper's rule, which suits a network that learns from nothing.
+        value_scale: The paper's c_scale, by default 0.1 in a search that explores. In any other,
+            values by default outweigh the logits only as far as they prove steady.
         reward: The kind of reward that the values estimate, and that a finished game is worth.
             By default it is the network's own, or else `"win"`.
         seconds: The most time for a move, in place of `simulations`. A clear choice takes less.
@@ -90,9 +91,9 @@ class TreeSearch(BudgetedSearch[SearchResult]):
         super().__init__(evaluator, simulations, seed, seconds)
         self.considered = whole_number("considered", considered, 1, MAX_OPTIONS)
         self.gumbel_scale = real_number("gumbel_scale", gumbel_scale, 0, 1000)
+        self.value_scale = PAPERS_VALUE_SCALE if self.gumbel_scale else None
         if value_scale is not None:
-            value_scale = real_number("value_scale", value_scale, 0, 1000)
-        self.value_scale = value_scale
+            self.value_scale = real_number("value_scale", value_scale, 0, 1000)
         self.reward = self.reward_for(reward)
 
     def _games_at_once(self, simulations: int) -> int:

@@ -169,7 +169,7 @@ def make_root(forest: Forest, memory: Int8s, tree: Tree, game: State, seed: int)
         tree.gumbel[index] = max(forest.gumbel_scale, 1e-4) * gumbel(seed, index)
 
 
-def prefetch_tree(memory: Int8s, states: Int8s, leaves: Int8s, row: int) -> None:
+def prefetch_tree(memory: Int8s, row: int) -> None:
     """A large batch does not fit the cache."""
     prefetch_bytes(memory, (row + ROWS_AHEAD) * TREE_SIZE, TREE_SIZE // 4)
     prefetch_bytes(memory, tree_at(memory, row).root, NODE_SIZE + USUAL_EDGES * EDGE_SIZE)
@@ -204,7 +204,7 @@ def select(
         if simulation == 0:
             make_root(forest, memory, tree, game, game_seed(seeds[row], 0, 0))
         else:
-            prefetch_tree(memory, states, leaves, min(row + ROWS_AHEAD, len(origins) - 1))
+            prefetch_tree(memory, min(row + ROWS_AHEAD, len(origins) - 1))
             if simulation == 1:
                 tree.considered = count_considered(forest, memory, tree)
             visits = schedule[tree.considered * forest.simulations + simulation - 1]

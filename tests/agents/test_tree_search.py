@@ -90,6 +90,14 @@ def test_the_improved_policy_is_that_of_mctx(batch, scale):
     assert widened > 3
 
 
+def test_a_search_that_explores_follows_the_paper(batch):
+    plain, papers = (
+        agents.TreeSearch(Leads(), 8, gumbel_scale=1, reward="margin", **scale).search(batch)
+        for scale in ({}, {"value_scale": 0.1})
+    )
+    np.testing.assert_equal(plain, papers)
+
+
 @pytest.mark.parametrize("option", ["gumbel_scale", "value_scale"])
 @pytest.mark.parametrize("wrong", ["-1", "nan", "high"])
 def test_a_wrong_scale_is_named(option, wrong):
