@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 
 import numpy as np
 
@@ -10,7 +11,8 @@ import agents
 import anachrony_env as an
 from anachrony_env.native.record import Floats, Int8s
 
-TURNS, SECONDS, GAMES, SIMULATIONS, REPLAYED = 5, 0.5, 256, 32, 60
+TURNS, SECONDS, GAMES, SIMULATIONS, REPLAYED = 5, 0.3, 256, 32, 60
+COMPILED_SEARCHES = ("champion-search-v2", "champion-v2@256,turns=6")
 Work = Callable[[], int]
 
 
@@ -78,9 +80,22 @@ def loop_over_children(games: list[an.Game]) -> int:
     return min(len(np.stack(observations)), len(np.stack(masks)))
 
 
-def simulations(batch: an.BatchEnv, count: int) -> Work:
-    search = agents.TreeSearch(Canned(batch.num_games), count)
-    return lambda: int(search.search(batch).visits.sum())
+def trees(batch: an.BatchEnv, kind: str, gumbel_scale: float) -> dict[str, Work]:
+    def simulations(games: an.BatchEnv, count: int) -> Work:
+        search = agents.TreeSearch(Canned(games.num_games), count, gumbel_scale=gumbel_scale)
+        return lambda: int(search.search(games).visits.sum())
+
+    return {
+        f"{kind} simulations": simulations(batch, SIMULATIONS),
+        f"{kind}, ten times the simulations": simulations(batch, 10 * SIMULATIONS),
+        f"{kind}, ten times the games": simulations(batch.take([*range(GAMES)] * 10), SIMULATIONS),
+        f"{kind}, one game": simulations(batch.take([0]), SIMULATIONS),
+    }
+
+
+def decisions(name: str, games: list[an.Game], threads: int) -> Work:
+    search = agents.load(name, threads=threads)
+    return lambda: len([search.act(game) for game in games])
 
 
 def rate(work: Work) -> float:
@@ -93,22 +108,34 @@ def rate(work: Work) -> float:
 def main() -> None:
     batch = positions()
     games = [batch.game(row) for row in range(GAMES)]
+    live = [game for game in games if not game.is_over]
     works: dict[str, Work] = {
         "decisions, raw": steps("raw"),
         "decisions, features": steps("features"),
-        **replays([game for game in games if not game.is_over]),
+        **replays(live),
         "children by clone and step": lambda: loop_over_children(games),
         "children by expand": lambda: len(batch.expand().batch.observe().seats),
         "afterstates": lambda: len(batch.afterstates().batch.observe().seats),
-        "simulations": simulations(batch, SIMULATIONS),
-        "ten times the simulations": simulations(batch, 10 * SIMULATIONS),
-        "ten times the games": simulations(batch.take(list(range(GAMES)) * 10), SIMULATIONS),
+        **trees(batch, "playing", gumbel_scale=0),
+        **trees(batch, "exploring", gumbel_scale=1),
+        **{
+            f"{name}, threads={threads}": decisions(name, live[:16], threads)
+            for name in COMPILED_SEARCHES
+            for threads in (1, 2)
+        },
     }
     for work in works.values():
         work()
     turns = [[rate(work) for work in works.values()] for _ in range(TURNS)]
-    for name, best in zip(works, np.max(turns, axis=0), strict=True):
-        print(f"{name:32}{best:12,.0f} a second")
+    rates = dict(zip(works, np.max(turns, axis=0), strict=True))
+    for name, best in rates.items():
+        print(f"{name:40}{best:12,.0f} a second")
+    for kind, size in product(("playing", "exploring"), ("simulations", "games")):
+        name = f"{kind}, ten times the {size}"
+        print(f"{name:40}{10 * rates[f'{kind} simulations'] / rates[name]:12.1f} times the time")
+    for name in COMPILED_SEARCHES:
+        speedup = rates[f"{name}, threads=2"] / rates[f"{name}, threads=1"]
+        print(f"{name:40}{speedup:12.2f} times as fast on two threads")
 
 
 if __name__ == "__main__":

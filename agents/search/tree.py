@@ -111,6 +111,8 @@ class TreeSearch(BudgetedSearch[SearchResult]):
             games = BatchEnv.from_games(games, observation=self.observation or "features")
         rows = games_to_play(games, only)
         seeds = self.game_seeds(len(rows))
+        if 0 < len(rows) == games.num_games <= self.rows_per_call:
+            return self._spend_budget(self.shown(games, rows, seeds), seeds)
         whole = SearchResult.blank(games)
         for first in range(0, len(rows), self.rows_per_call):
             part = slice(first, first + self.rows_per_call)
