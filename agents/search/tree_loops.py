@@ -61,6 +61,8 @@ SHARPNESS = 8.0
 VISITS_PER_WORLD = 64
 """Values tell a policy something new only far ahead. So a cautious search sharpens the logits below
 the root, and keeps to one draw of the luck for a while, which gives it a few long lines."""
+SURE_PRIOR = 0.6
+"""While a line has so likely a move, it goes on from its tip, which saves the way down."""
 VISITS_TO_KEEP = 4
 """Most nodes get fewer, and replaying their move costs less than fresh memory for a state."""
 ROWS_AHEAD = 2
@@ -93,7 +95,7 @@ def back_up_result(
     worth = final_reward(result, game.seat_count, mover, Reward.MARGIN)
     worth += VP_FOR_WINNING * final_reward(result, game.seat_count, mover, Reward.WIN)
     add_ending(tree.endings, worth)
-    add_ending(tree.endings_by_edge[tree.root_edge], worth)
+    add_ending(tree.lines[tree.root_edge].endings, worth)
 
 
 def add_ending(endings: Endings, worth: float) -> None:
@@ -126,11 +128,12 @@ def descend(
     tree: Tree,
     game: State,
     box: Box,
+    at: int,
+    index: int,
     space: Int8s,
 ) -> None:
-    """Play down from one of the root's edges, to a new node or to the end of the game."""
-    at = played_to = tree.root
-    index = tree.root_edge
+    """Play down from an edge of the node that `game` is at, to a new node or to the game's end."""
+    played_to = at
     while True:
         edge = edge_at(memory, at, index)
         by = edge_place(at, index)
@@ -169,6 +172,44 @@ def make_root(forest: Forest, memory: Int8s, tree: Tree, game: State, seed: int)
         tree.gumbel[index] = max(forest.gumbel_scale, 1e-4) * gumbel(seed, index)
 
 
+def simulate(
+    forest: Forest,
+    memory: Int8s,
+    children: Int64s,
+    tree: Tree,
+    root: State,
+    game: State,
+    box: Box,
+    seed: int,
+    space: Int8s,
+) -> None:
+    """Play after the tree's `root_edge`, in `game`."""
+    at = tree.root
+    index = tree.root_edge
+    visits = edge_at(memory, at, index).visits
+    line = tree.lines[index]
+    if line.tip != 0 and visits % VISITS_PER_WORLD != 0:
+        at = line.tip
+        index = choose_below(forest, memory, tree, at)
+        copy(game, overlay(State, memory, line.state))
+    else:
+        # The nth simulation of every action meets the same luck.
+        luck = game_seed(seed, 1, visits // VISITS_PER_WORLD if forest.is_cautious else visits)
+        copy(game, root)
+        if has_secret_choices(game):
+            determinize(game, box, game.task.seat, luck)
+        else:
+            redraw_streams(game, luck)
+    tree.newest = NONE
+    line.tip = 0
+    descend(forest, memory, children, tree, game, box, at, index, space)
+    if forest.is_cautious and tree.newest != NONE and visits >= VISITS_TO_KEEP:
+        if line.state == 0:
+            line.state = allocate(forest, STATE_SIZE)
+        line.tip = tree.newest
+        copy(overlay(State, memory, line.state), game)
+
+
 def prefetch_tree(memory: Int8s, row: int) -> None:
     """A large batch does not fit the cache."""
     prefetch_bytes(memory, (row + ROWS_AHEAD) * TREE_SIZE, TREE_SIZE // 4)
@@ -200,8 +241,9 @@ def select(
         tree = tree_at(memory, row)
         box = box_at(starts, boxes, origins[row])
         game = game_at(leaves, row)
-        copy(game, game_at(states, row))
+        root = game_at(states, row)
         if simulation == 0:
+            copy(game, root)
             make_root(forest, memory, tree, game, game_seed(seeds[row], 0, 0))
         else:
             prefetch_tree(memory, min(row + ROWS_AHEAD, len(origins) - 1))
@@ -209,17 +251,9 @@ def select(
                 tree.considered = count_considered(forest, memory, tree)
             visits = schedule[tree.considered * forest.simulations + simulation - 1]
             tree.root_edge = choose_at_root(forest, memory, tree, visits)
-            # The nth simulation of every action meets the same luck.
-            world = visits // VISITS_PER_WORLD if forest.is_cautious else visits
-            seed = game_seed(seeds[row], 1, world)
-            if has_secret_choices(game):
-                determinize(game, box, game.task.seat, seed)
-            else:
-                redraw_streams(game, seed)
-            tree.newest = NONE
-            descend(forest, memory, children, tree, game, box, space)
+            simulate(forest, memory, children, tree, root, game, box, seeds[row], space)
         if tree.newest == NONE:
-            copy(game, game_at(states, row))
+            copy(game, root)
         else:
             is_waiting = True
     return is_waiting
@@ -243,8 +277,12 @@ def expand_and_back_up(forest: Forest, memory: Int8s, logits: Floats, estimates:
                 return False
             priors.of[index] = edge.logit = sharpness * max(logit, LOWEST_LOGIT)
         softmax(priors, node.edge_count)
+        highest = 0.0
         for index in range(node.edge_count):
             edge_at(memory, tree.newest, index).prior = max(priors.of[index], 1e-30)
+            highest = max(highest, priors.of[index])
+        if highest < SURE_PRIOR:
+            tree.lines[tree.root_edge].tip = 0
         values = scratch(SeatValues)
         for distance in range(tree.seat_count):
             seat = (node.seat + distance) % tree.seat_count

@@ -53,6 +53,14 @@ class Endings(Record):
     total: float = real()  # in VP for the root's mover, with the worth of the result
 
 
+class Line(Record):
+    """The latest line of play after one of the root's edges. It starts zeroed."""
+
+    tip: int = PLACE  # its last node, or 0 if the next simulation starts from the root
+    state: int = PLACE  # that node's, with the luck that is to come
+    endings: Endings
+
+
 class Tree(Record):
     root: int = PLACE
     root_edge: int = INDEX  # that of the simulation under way
@@ -64,7 +72,7 @@ class Tree(Record):
     totals: SeatValues  # of every simulation, and of the root's own value
     endings: Endings
     gumbel: Array[float] = array(MAX_OPTIONS, real())
-    endings_by_edge: Array[Endings] = array(MAX_OPTIONS, Endings)  # of the root
+    lines: Array[Line] = array(MAX_OPTIONS, Line)
 
 
 class Node(Record):
@@ -101,7 +109,7 @@ EDGE_SIZE = size_of(Edge)
 
 def tree_size(simulations: int) -> int:
     """The most bytes that one game's search can take. It seldom touches a tenth of them."""
-    return TREE_SIZE + (simulations + 1) * (NODE_SIZE + MAX_OPTIONS * EDGE_SIZE + STATE_SIZE)
+    return TREE_SIZE + (simulations + 1) * (NODE_SIZE + MAX_OPTIONS * EDGE_SIZE + 2 * STATE_SIZE)
 
 
 def tree_at(memory: Int8s, row: int) -> Tree:

@@ -48,7 +48,7 @@ def weigh_evidence(
             scores.of[index] += LOGITS_PER_ERROR * lead * math.sqrt(edge.visits / variance)
     # Results are exact, and are compared only with each other.
     for index in range(count if at == tree.root and tree.endings.count > 0 else 0):
-        endings = tree.endings_by_edge[index]
+        endings = tree.lines[index].endings
         if endings.count > 0:
             lead = endings.total / endings.count - tree.endings.total / tree.endings.count
             scores.of[index] += LOGITS_PER_VP * lead
