@@ -12,7 +12,7 @@ import anachrony_env as an
 from anachrony_env.native.record import Floats, Int8s
 
 TURNS, SECONDS, GAMES, SIMULATIONS, REPLAYED = 5, 0.3, 256, 32, 60
-COMPILED_SEARCHES = ("champion-search-v2", "champion-v2@256,turns=6")
+COMPILED_SEARCHES = ("champion-v2@128", "champion-v2@256,turns=6")
 Work = Callable[[], int]
 
 
@@ -119,7 +119,7 @@ def main() -> None:
         **trees(batch, "playing", gumbel_scale=0),
         **trees(batch, "exploring", gumbel_scale=1),
         **{
-            f"{name}, threads={threads}": decisions(name, live[:16], threads)
+            f"{name}, threads={threads}": decisions(name, live[:8], threads)
             for name in COMPILED_SEARCHES
             for threads in (1, 2)
         },

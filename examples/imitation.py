@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import torch
 import typer
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, mse_loss
 from torch.utils.data import DataLoader
@@ -51,6 +51,15 @@ class Student(nn.Module):
     @torch.inference_mode()
     def evaluate(self, observations: np.ndarray, masks: np.ndarray) -> tuple[Tensor, Tensor]:
         return self.forward(torch.from_numpy(observations), torch.from_numpy(masks))
+
+
+class Trained(Student):
+    """What `main` saved. As an agent its name is `examples/imitation.py:Trained`."""
+
+    def __init__(self, out: str = "runs/imitation") -> None:
+        weights = load_file(Path(out) / "student.safetensors")
+        super().__init__(weights["used"])
+        self.load_state_dict(weights)
 
 
 def train(student: Student, dataset: Dataset, epochs: int) -> None:

@@ -25,6 +25,9 @@ from anachrony_env.native.record import NONE, Int64s
 from anachrony_env.native.threads import spread
 from anachrony_env.rules.state import MAX_OPTIONS
 
+SIMULATIONS_FOR_THREADS = 128
+"""A smaller search takes about a millisecond, in which waking a thread gains nothing."""
+
 
 class _ThreadsLanes(threading.local):
     """Like a lookahead's leaves, lanes serve one network and one set of component values."""
@@ -57,7 +60,7 @@ class RolloutSearch(BudgetedSearch[Decision]):
             default they are in VP if it has learned the scores, and otherwise its own kind.
         seconds: The most time for a move, in place of `simulations`. A clear choice takes less.
         threads: For a compiled search, how many share one move's rollouts. No move depends on it.
-            By default a single game gets every core, unless it is part of a measurement.
+            By default a long search of a single game gets every core, except in a measurement.
     """
 
     most_simulations = 1_000_000
@@ -138,7 +141,8 @@ class RolloutSearch(BudgetedSearch[Decision]):
         search_on = LOOKAHEAD.compiled(search)
         budget = copy(self.budget)
         budget.simulations = simulations
-        threads = self.threads or (free_cores() if batch.num_games == 1 else 1)
+        wants_cores = batch.num_games == 1 and simulations >= SIMULATIONS_FOR_THREADS
+        threads = self.threads or (free_cores() if wants_cores else 1)
         net = player.network.buffer
         for row, seed in enumerate(seeds.tolist()):
             game = batch.game(row)

@@ -97,14 +97,15 @@ def test_no_value_depends_on_the_threads(name):
     np.testing.assert_equal(one, three)
 
 
-def test_a_single_game_gets_every_core_but_not_in_a_measurement(monkeypatch):
+def test_a_long_search_of_one_game_gets_every_core_but_not_in_a_measurement(monkeypatch):
     asked = []
     monkeypatch.setattr("anachrony_env.arguments.usable_cores", lambda: 4)
     monkeypatch.setattr(rollout, "spread", lambda loop, rows, threads, *_: asked.append(threads))
-    search = agents.load("mcts@4")
+    search = agents.load("champion@128,turns=1")
     for threads in (1, 2):
         agents.arena(search, "random", games=2, threads=threads)
     search.act_batch(an.BatchEnv(TWO, 2))
+    agents.load("mcts").act(an.Game(TWO, seed=0))
     assert not asked
-    search.act(an.Game(TWO, seed=0))
+    agents.load("mcts@128").act(an.Game(TWO, seed=0))
     assert set(asked) == {4}

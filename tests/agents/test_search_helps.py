@@ -74,7 +74,7 @@ def test_a_critic_that_is_all_noise_only_changes_close_choices(search, noise, ea
 
 
 def test_rollouts_gain_on_the_policy_at_the_end_of_the_game():
-    start, policy = games_after(games=16, moves=305), agents.load("champion-policy")
+    start, policy = games_after(games=16, moves=315), agents.load("champion-policy")
 
     def leads(player):
         batch = start.take(np.arange(start.num_games))
