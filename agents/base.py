@@ -50,41 +50,6 @@ class Network(Protocol):
         """For games that are not over: the logits, and four values clockwise from the mover."""
 
 
-class Autoplay(Protocol):
-    """Makes an agent's moves in a real game without coming back to Python for each."""
-
-    def play(self, game: Game, redraw: int, made: int) -> Iterable[tuple[int, int]]:
-        """Play on after `made` moves until another agent is to move. Give each seat and action.
-
-        They are those of `act`, if move `n` is chosen in `game.determinize(seat, redraw + n)`.
-        It may stop sooner, and is then called again.
-        """
-
-
-def checked_batch(batch: BatchEnv) -> BatchEnv:
-    if not isinstance(batch, BatchEnv):
-        raise AnachronyError(
-            f"a BatchEnv is needed, not a {type(batch).__name__}; BatchEnv.from_games makes one"
-        )
-    return batch
-
-
-def games_to_play(batch: BatchEnv, only: ArrayLike | None) -> Int64s:
-    """The rows that are not over, among those of the mask `only`."""
-    is_live = batch.seats >= 0
-    return np.flatnonzero(is_live if only is None else is_live & checked_mask(only, len(is_live)))
-
-
-def observation_of(bot: object) -> str:
-    """What the batches that a bot is handed show. It may say so as an `Evaluator` does."""
-    wanted = getattr(bot, "observation", None)
-    return wanted if isinstance(wanted, str) and wanted in OBSERVATIONS else "raw"
-
-
-def seed_from(rng: np.random.Generator) -> int:
-    return int(rng.bit_generator.random_raw()) >> 2
-
-
 class Agent:
     """A player. Its moves depend on its own seed and on what its seat can see, never on secrets.
 
@@ -191,7 +156,7 @@ class Agent:
         """The network that it plays by, for a search or a learner, if it has one."""
         return None
 
-    def autoplay(self, players: Mapping[int, Self], most_moves: int) -> Autoplay | None:
+    def autoplay(self, players: Mapping[int, Self], most_moves: int) -> "CompiledSeats | None":
         """A compiled way to play these seats, each by its copy of this agent.
 
         It makes up to `most_moves` moves in all, in one game or in several.
@@ -281,7 +246,7 @@ class BatchAgent(Agent):
 
 
 class CompiledSeats:
-    """An `Autoplay`, which also keeps a measurement's threads from queueing for the GIL."""
+    """Plays some seats in compiled code, so a measurement's threads do not queue for the GIL."""
 
     def __init__(self, players: Mapping[int, Agent], most: int) -> None:
         self._players = players
@@ -297,6 +262,35 @@ class CompiledSeats:
         self._actions = np.empty(size, np.int64)
 
     def play(self, game: Game, redraw: int, made: int) -> Iterable[tuple[int, int]]:
+        """Play on after `made` moves until another agent is to move. Give each seat and action.
+
+        They are those of `act`, if move `n` is chosen in `game.determinize(seat, redraw + n)`.
+        It may stop sooner, and is then called again.
+        """
+
+
+def checked_batch(batch: BatchEnv) -> BatchEnv:
+    if not isinstance(batch, BatchEnv):
+        raise AnachronyError(
+            f"a BatchEnv is needed, not a {type(batch).__name__}; BatchEnv.from_games makes one"
+        )
+    return batch
+
+
+def games_to_play(batch: BatchEnv, only: ArrayLike | None) -> Int64s:
+    """The rows that are not over, among those of the mask `only`."""
+    is_live = batch.seats >= 0
+    return np.flatnonzero(is_live if only is None else is_live & checked_mask(only, len(is_live)))
+
+
+def observation_of(bot: object) -> str:
+    """What the batches that a bot is handed show. It may say so as an `Evaluator` does."""
+    wanted = getattr(bot, "observation", None)
+    return wanted if isinstance(wanted, str) and wanted in OBSERVATIONS else "raw"
+
+
+def seed_from(rng: np.random.Generator) -> int:
+    return int(rng.bit_generator.random_raw()) >> 2
         if not self._left:
             self._draw_seeds()
         room = min(self._left, self._most - made)

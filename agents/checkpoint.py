@@ -180,7 +180,7 @@ class Checkpoint:
 
         A bot that loads a network is made anew for each game, and need not pay for that again.
         """
-        key = self.architecture, self.observation, checksum_of(self.weights)
+        key = self.architecture, self.observation, repr(self.extras), checksum_of(self.weights)
         made: _T = _SHARED.get(key) or _SHARED.setdefault(key, make())
         return made
 

@@ -10,6 +10,8 @@ from anachrony_env.native.record import Floats, Int64s
 
 VP_PER_LOGIT = 0.25
 """A move that is this many VP better is taken to be e times as likely."""
+VP_FOR_WINNING = 100.0
+"""What a `win` reward of 1 is worth as the game ends, so that the lead only breaks ties."""
 
 
 class Decision(NamedTuple):

@@ -50,12 +50,12 @@ NETWORKS = {
     name: Path(__file__).with_name("data") / f"{name}.safetensors"
     for name in ("champion-v1", "champion-v2", "champion-policy-v1")
 }
-SEARCHES = {
-    "mcts": ("heuristic", 24),
-    "champion-search-v1": ("champion-v1", 16),
-    "champion-search-v2": ("champion-v2", 32),
+SEARCHES: dict[str, tuple[str, int, dict[str, int]]] = {
+    "mcts": ("heuristic", 24, {}),
+    "champion-search-v1": ("champion-v1", 16, {"turns": 2}),
+    "champion-search-v2": ("champion-v2", 32, {"turns": 2}),
 }
-"""Each search's network, and its simulations a move."""
+"""Each search's network, its simulations a move, and its further options."""
 ROLLOUT_OPTIONS = ("candidates", "turns", "reward", "seconds", "threads")
 ONLY_TREE_OPTIONS = ("considered", "gumbel_scale", "value_scale")
 TREE_OPTIONS = (*ONLY_TREE_OPTIONS, "reward", "seconds")
@@ -172,7 +172,8 @@ def _built_in(name: str, seed: int | None, options: dict[str, Any]) -> Agent:
     is_standard = options.keys() <= {"threads"}
     agent: Agent
     if frozen in SEARCHES:
-        default, simulations = SEARCHES[frozen]
+        default, simulations, further = SEARCHES[frozen]
+        options = options if "evaluator" in options else further | options
         network = load(options.pop("evaluator", default), seed)
         if "simulations" in options:
             _refuse_seconds(name, options)

@@ -59,7 +59,8 @@ def _lookahead(old: Stored) -> Agent:
         is_heuristic = old["settings" if "settings" in old else "style"][0]
         agent = heuristic() if is_heuristic else greedy()
     simulations = int.from_bytes(bytes(old["budget"])[:4], sys.byteorder)
-    return RolloutSearch(agent, simulations) if simulations else agent
+    turns = 2 if isinstance(agent, ValueAgent) else None
+    return RolloutSearch(agent, simulations, turns=turns) if simulations else agent
 
 
 def _policy(old: Stored) -> Agent:

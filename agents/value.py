@@ -9,20 +9,22 @@ import numpy as np
 from agents.base import checked_batch
 from agents.checkpoint import Checkpoint, FitCheck
 from agents.decision import VP_PER_LOGIT, ValueKind
-from agents.networks.value.weights import ValueWeights
+from agents.networks.value.families import family_of, nearest_family, networks_in
+from agents.networks.value.weights import Architecture, PlayingNetwork, ValueWeights
 from agents.scores import chances_of, clockwise_values, present_scores
-from agents.search.halving import Budget, make_budget
+from agents.search.halving import Budget, eras_for, make_budget
 from agents.search.lookahead import unit
 from agents.search.lookahead.agent import LookaheadAgent
 from agents.search.lookahead.forecast import forecast
 from agents.search.lookahead.leaves import LeafValue
 from agents.search.lookahead.move_values import next_seed
-from agents.search.lookahead.unit import LOOKAHEAD, LOOKAHEADS_PER_CALL
+from agents.search.lookahead.unit import LOOKAHEAD
 from anachrony_env import BatchEnv, Game, GameConfig
 from anachrony_env.native.record import Floats
 from anachrony_env.rules.names import ERAS, MAX_SEATS
 from anachrony_env.storage.columns import field_of
 
+MOST_CANDIDATES = 12
 FORECASTS = 16
 FORECAST_BREADTH = 8
 SHARPNESS_A_SEAT = 0.15
@@ -44,12 +46,36 @@ class ValueAgent(LookaheadAgent):
     def __init__(self, checkpoint: Checkpoint, seed: int | None = 0, name: str = "value") -> None:
         super().__init__(name, LeafValue.NETWORK, seed)
         self.checkpoint = checkpoint
-        self.network = checkpoint.shared(lambda: ValueWeights.of(checkpoint).for_play())
-        self._spread = checkpoint.array("spread", ERAS)
+        Architecture.of(checkpoint)
+        self._members = networks_in(checkpoint)
+        self._networks: dict[str, PlayingNetwork] = {}
         self._check_fit = FitCheck(checkpoint)
+        if len(self._members) == 1:
+            self._network_of(next(iter(self._members)))
+        self._spreads = {name: each.array("spread", ERAS) for name, each in self._members.items()}
 
-    def rollout_budget(self) -> Budget:
-        return make_budget(candidates=4, window=1.0, turns=2, breadth=4, prior=2.0)
+    def network_for(self, config: GameConfig) -> PlayingNetwork:
+        family = family_of(config)
+        if family not in self._networks:
+            self._networks[family] = self._network_of(nearest_family(config, self._members))
+        return self._networks[family]
+
+    def _network_of(self, family: str) -> PlayingNetwork:
+        if family not in self._networks:
+            member = self._members[family]
+            self._networks[family] = member.shared(lambda: ValueWeights.of(member).for_play())
+        return self._networks[family]
+
+    def _spread_for(self, config: GameConfig) -> Floats:
+        return self._spreads[nearest_family(config, self._spreads)]
+
+    def rollout_budget(self, simulations: int, turns: int | None) -> Budget:
+        if turns is not None:
+            return make_budget(simulations, candidates=4, window=1, turns=turns, breadth=4, prior=2)
+        eras = eras_for(simulations)
+        rollouts = simulations // eras
+        candidates = min(max(2, rollouts // 2), MOST_CANDIDATES)
+        return make_budget(rollouts, candidates=candidates, window=2, eras=eras, breadth=4, prior=3)
 
     def check(self, config: GameConfig) -> None:
         self._check_fit(config)
@@ -70,16 +96,10 @@ class ValueAgent(LookaheadAgent):
         return self._predict(checked_batch(batch), np.empty(0, np.float32))
 
     def _predict(self, batch: BatchEnv, action_values: Floats) -> Floats:
-        rows = self.checked_games(batch, None)
         scores = present_scores(batch)
-        for first in range(0, len(rows), LOOKAHEADS_PER_CALL):
+        for net, rows in self.pieces(batch, None):
             LOOKAHEAD.compiled(unit.predict_rows)(
-                *batch.loop_arguments(),
-                self.settings,
-                self.network.buffer,
-                rows[first : first + LOOKAHEADS_PER_CALL],
-                action_values,
-                scores,
+                *batch.loop_arguments(), self.settings, net, rows, action_values, scores
             )
         return scores
 
@@ -98,7 +118,10 @@ class ValueAgent(LookaheadAgent):
         seats = batch.seat_counts[:, None]
         is_seated = np.arange(MAX_SEATS) < seats
         scores = np.where(is_seated, clockwise_values(scores, batch, "score_delta"), -np.inf)
-        chances = chances_of(scores, self._spread[field_of(batch.states, "era") - 1, None])
+        spreads = np.empty((batch.num_games, 1), np.float32)
+        for config, rows in batch.by_config():
+            spreads[rows, 0] = self._spread_for(config)[field_of(batch.states, "era")[rows] - 1]
+        chances = chances_of(scores, spreads)
         return logits, np.asarray((chances * seats - 1) / (seats - 1) * is_seated, np.float32)
 
     def win_chances(self, game: Game) -> list[float] | None:
@@ -113,12 +136,14 @@ class ValueAgent(LookaheadAgent):
         settings.breadth = FORECAST_BREADTH
         scores = np.zeros(game.state.seat_count, np.float32)
         sharpness = 1 + SHARPNESS_A_SEAT * (len(scores) - 2)
+        net = self.network_for(game.config).buffer
+        spread = self._spread_for(game.config)
         chances = []
         for world in range(FORECASTS):
             seed = next_seed(0, world)
-            is_over = play_on(settings, self.network.buffer, game.state, game.box, seed, scores)
+            is_over = play_on(settings, net, game.state, game.box, seed, scores)
             if is_over:
                 chances.append(scores.astype(np.float64))
             else:
-                chances.append(chances_of(scores, self._spread[game.era] / sharpness))
+                chances.append(chances_of(scores, spread[game.era] / sharpness))
         return [fmean(seat) for seat in zip(*chances, strict=True)]

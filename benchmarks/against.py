@@ -53,11 +53,11 @@ def _batched_moves(name: str) -> Callable[[], int]:
 def _learners_defaults() -> str:
     """Both checkouts train with this one's defaults, so that they do the same work."""
     from training import ppo, td
-    from training.td.settings import OBSERVATION, WIDTH
+    from training.td.settings import ARCHITECTURE
 
     tables = {
         "ppo": dict(ppo.Settings(device="cpu")),
-        "td": dict(td.Settings(observation=OBSERVATION, width=WIDTH)),
+        "td": dict(td.Settings(**ARCHITECTURE._asdict())),
     }
     return json.dumps(tables)
 
@@ -67,7 +67,8 @@ def _training(name: str, threads: int = 1) -> Callable[[], int]:
 
     module, setup = learner_module(name), Setup((an.GameConfig(),), steps=10**9, threads=threads)
     settings = json.loads(os.environ["LEARNER_SETTINGS"])[name]
-    learner = module.create(module.Settings(**settings), setup)
+    known = {key: settings[key] for key in settings.keys() & module.Settings.model_fields.keys()}
+    learner = module.create(module.Settings(**known), setup)
 
     def train() -> int:
         before = learner.steps

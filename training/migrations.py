@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from agents.storage.migrations import SUMMARY_VERSIONS
 from anachrony_env import AnachronyError
 from anachrony_env.storage.columns import columns_of_release_bytes
 from training.learner import Snapshot
@@ -16,8 +17,11 @@ _PPO_KEYS = {"steps", "rounds", "network", "optimiser", "pool", "in_progress"}
 _TD_KEYS = {"counters", "weights", "squares", "memory", "variances"}
 _KEYS_OF_A_WRITTEN_GAME = {"players", "board_side", "modules", "variants", "difficulty"}
 _UNWRITTEN_PPO = {"observation": "raw", "centre_inputs": False, "reward": "outcome"}
+_FIRST_VALUE_NETWORK = {"observation": "summary", "width": 128, "activation": "relu"}
 _UNWRITTEN_TD = {
     "own_returns": False,
+    "remove_luck": False,
+    "whims": 0.0,
     "momentum": 0.0,
     "weight_decay": 0.0,
     "centre_inputs": False,
@@ -52,7 +56,7 @@ def config_from_version_1(tables: dict[str, Any]) -> dict[str, Any]:
             unwritten = _UNWRITTEN_PPO if name == "ppo" else _UNWRITTEN_TD
             has_given_network = "start_from" in tables if name == "td" else "teacher" in table
             if name != "ppo" and not has_given_network:
-                unwritten = unwritten | {"observation": "summary", "width": 128}
+                unwritten = unwritten | _FIRST_VALUE_NETWORK
             changed[name] = unwritten | table
     return tables | changed
 
@@ -82,10 +86,29 @@ def from_version_1(learner: Snapshot) -> Snapshot:
 def from_version_2(learner: Snapshot) -> Snapshot:
     """PPO trained with BatchNorm's first statistics, and others would spoil those weights.
 
-    Its games in progress are in batches of one table each.
+    Its games in progress are in batches of one table each. TD had one network, of one kind.
     """
-    is_ppo = isinstance(learner, dict) and learner.keys() == _PPO_KEYS
-    return learner | {"updates_statistics": False, "mixes_tables": False} if is_ppo else learner
+    if not isinstance(learner, dict):
+        return learner
+    if learner.keys() == _PPO_KEYS:
+        return learner | {"updates_statistics": False, "mixes_tables": False}
+    if learner.keys() == {"teacher", "student"}:
+        return learner | {"teacher": from_version_2(learner["teacher"])}
+    if not learner.keys() >= {"summary_version", "variances"}:
+        return learner
+    trainee = dict(learner)
+    return {
+        "steps": trainee.pop("steps"),
+        "rounds": trainee.pop("rounds"),
+        "architecture": {
+            "observation": SUMMARY_VERSIONS[trainee.pop("summary_version")],
+            "width": trainee.pop("width"),
+            "second_width": 32,
+            "activation": "relu",
+        },
+        "trainees": {"": trainee},
+        "untouched": {},
+    }
 
 
 def _games(in_progress: Snapshot) -> Snapshot:

@@ -9,7 +9,7 @@ from time import monotonic, thread_time
 from typing import NamedTuple
 
 from agents.asking import chosen_id
-from agents.base import Agent, AgentUnavailableError, Autoplay
+from agents.base import Agent, AgentUnavailableError, CompiledSeats
 from agents.matches.schedules import ScheduledGame, private_seed
 from agents.matches.threads import check_wanted
 from agents.search.cores import one_core
@@ -80,7 +80,7 @@ class LiveGame:
         self._terms = terms
         self._turn = Turn(0, 0)
         self._valuers: dict[int, Agent] = {}
-        self._autoplay: dict[int, Autoplay] = {}
+        self._autoplay: dict[int, CompiledSeats] = {}
 
     def attempt(self, work: Callable[..., None], *arguments: object) -> None:
         """An error fails this game, and counts against the seat whose turn it is."""

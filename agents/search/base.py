@@ -20,8 +20,6 @@ AnyNetwork: TypeAlias = Agent | Evaluator | ValueNetwork
 """A loaded value network or policy, or a user's own `Evaluator` or `ValueNetwork`."""
 VP_PER_WIN = 16.0
 """About how many VP a `win` or `rank` reward of 1 is worth in an open game."""
-VP_FOR_WINNING = 100.0
-"""What it is worth as the game ends, so that the lead only breaks ties."""
 
 
 def vp_per_unit(reward: str) -> float:

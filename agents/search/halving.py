@@ -4,6 +4,8 @@ Each round tries its candidates in the same redrawn games, or *worlds*, so that 
 between them, and then drops the worse half. These functions run both compiled and as they are.
 """
 
+import math
+
 from agents.search.lookahead.move_values import WORST, MoveValues
 from anachrony_env.native.record import Record, number, real
 from anachrony_env.rules.state import MAX_OPTIONS
@@ -14,6 +16,7 @@ class Budget(Record):
     candidates: int = number(1, MAX_OPTIONS)
     window: float = real()  # moves that look this much worse than the best are not searched
     turns: int = number(1, 99)  # a rollout ends after this many own turns, or with the Era
+    eras: int = number(0, 99)  # if not 0, it ends instead at the mover's first turn so many Eras on
     breadth: int = number(1, 10_000)  # of the lookaheads inside a rollout
     prior: float = real()  # a move's value before the search counts as this many rollouts
 
@@ -30,14 +33,17 @@ class Halving(Record):
     worlds_left: int = number(0, 1_000_000)  # in this round
 
 
-def make_budget(candidates: int, window: float, turns: int, breadth: int, prior: float) -> Budget:
+def make_budget(simulations: int, **fields: float) -> Budget:
     budget = Budget()
-    budget.candidates = candidates
-    budget.window = window
-    budget.turns = turns
-    budget.breadth = breadth
-    budget.prior = prior
+    budget.simulations = simulations
+    for name, value in fields.items():
+        setattr(budget, name, value)
     return budget
+
+
+def eras_for(simulations: int) -> int:
+    """Longer rollouts help more than more rollouts. One of two Eras counts as two simulations."""
+    return max(1, int(math.log2(simulations) - 1) // 2)
 
 
 def keep_best(halving: Halving, most: int, window: float) -> None:

@@ -13,13 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agents.base import Agent, Network
-from agents.decision import VP_PER_LOGIT, Decision, ValueKind, regrets
+from agents.decision import VP_FOR_WINNING, VP_PER_LOGIT, Decision, ValueKind, regrets
 from agents.policy import EvaluatorAgent
 from agents.scores import present_scores
 from agents.search.afterstate import AfterstateAgent
-from agents.search.base import VP_FOR_WINNING, vp_per_unit
+from agents.search.base import vp_per_unit
 from agents.search.budgeted import check_time
-from agents.search.halving import Budget, Halving, pick_candidates, start_round
+from agents.search.halving import Halving, eras_for, make_budget, pick_candidates, start_round
 from agents.search.lookahead.move_values import next_seed
 from anachrony_env import BatchEnv
 from anachrony_env.native.record import Floats, Int64s
@@ -78,8 +78,7 @@ class PolicyRollouts:
     def search(
         self, batch: BatchEnv, seeds: Int64s, simulations: int, deadline: float
     ) -> Sequence[Halving]:
-        # Longer rollouts help more than more rollouts. One of two Eras counts as two simulations.
-        eras = 1 if self._turns else max(1, int(math.log2(simulations) - 1) // 2)
+        eras = 1 if self._turns else eras_for(simulations)
         eras_left = ERAS + 1 - field_of(batch.states, "era")
         decision, _, kind = self._ask(batch, seeds)
         values = self._network.judge(batch, self._reward)[1]
@@ -220,10 +219,8 @@ class Contest:
     def __init__(self, priors: Floats, seed: int, rollouts: int, candidates: int | None) -> None:
         self._priors = priors
         self._seed = seed
-        self._budget = Budget()
-        self._budget.simulations = rollouts
-        self._budget.candidates = candidates or min(max(2, rollouts // 2), MOST_CANDIDATES)
-        self._budget.window = WINDOW
+        candidates = candidates or min(max(2, rollouts // 2), MOST_CANDIDATES)
+        self._budget = make_budget(rollouts, candidates=candidates, window=WINDOW)
         self._outcomes: dict[int, Floats] = {}
         self.halving = halving = Halving()
         # The moves are shuffled, so that equal priors favour none of them.

@@ -1,7 +1,6 @@
 """Monte Carlo search by rollouts on shared luck, with any network."""
 
 import threading
-from copy import copy
 from functools import lru_cache
 
 import numpy as np
@@ -15,7 +14,7 @@ from agents.search.cores import free_cores
 from agents.search.halving import Halving
 from agents.search.lookahead.agent import LookaheadAgent
 from agents.search.lookahead.move_values import best_choice
-from agents.search.lookahead.rollouts import LANE_SIZE, SearchProgress, rehearse, search
+from agents.search.lookahead.rollouts import LANE_SIZE, SearchProgress, play_lanes, search
 from agents.search.lookahead.unit import LOOKAHEAD
 from agents.search.policy_rollouts import ROLLOUTS_PER_CALL, PolicyRollouts
 from anachrony_env import AnachronyError, BatchEnv
@@ -25,22 +24,17 @@ from anachrony_env.native.record import NONE, Int64s
 from anachrony_env.native.threads import spread
 from anachrony_env.rules.state import MAX_OPTIONS
 
-SIMULATIONS_FOR_THREADS = 128
-"""A smaller search takes about a millisecond, in which waking a thread gains nothing."""
-
 
 class _ThreadsLanes(threading.local):
     """Like a lookahead's leaves, lanes serve one network and one set of component values."""
 
     def __init__(self) -> None:
-        self.get = lru_cache(maxsize=4)(
+        self.get = lru_cache(maxsize=8)(
             lambda network, components, lanes: np.zeros(lanes * LANE_SIZE, np.int8)
         )
 
 
 _LANES = _ThreadsLanes()
-_IDLE_LANE = np.zeros(LANE_SIZE, np.int8)
-"""Nothing is ever rehearsed in it."""
 
 
 class RolloutSearch(BudgetedSearch[Decision]):
@@ -78,17 +72,17 @@ class RolloutSearch(BudgetedSearch[Decision]):
         threads: int | None = None,
     ) -> None:
         super().__init__(network, simulations, seed, seconds)
+        if isinstance(network, RolloutSearch):
+            candidates = network.candidates if candidates is None else candidates
+            turns = network.turns if turns is None else turns
         if candidates is not None:
             candidates = whole_number("candidates", candidates, 2, MAX_OPTIONS)
-        if turns is not None:
-            turns = whole_number("turns", turns, 1, 99)
+        self.candidates: int | None = candidates
+        self.turns: int | None = None if turns is None else whole_number("turns", turns, 1, 99)
         self.threads = None if threads is None else thread_count(threads)
         if isinstance(self.player, LookaheadAgent):
             if reward is not None:
                 raise AnachronyError(f"reward: {self.player.name} always searches in VP")
-            self.budget = self.player.rollout_budget()
-            self.budget.candidates = candidates or self.budget.candidates
-            self.budget.turns = turns or self.budget.turns
             self.value_kind = self.player.value_kind
             self.prefers_batches = False
             self.releases_gil = True
@@ -104,7 +98,7 @@ class RolloutSearch(BudgetedSearch[Decision]):
         is_in_vp = reward is None or self.reward_for(reward) == judge.reward_in_vp(is_solo=False)
         self.reward = self.reward_for(in_vp if is_in_vp else reward)
         self.value_kind = ValueKind.LEAD if self.reward == "margin" else ValueKind.VP
-        self._rollouts = PolicyRollouts(self.player, judge, self.reward, candidates, turns)
+        self._rollouts = PolicyRollouts(self.player, judge, self.reward, candidates, self.turns)
 
     def prepare(self) -> None:
         super().prepare()
@@ -138,25 +132,18 @@ class RolloutSearch(BudgetedSearch[Decision]):
         deadline: float,
         decision: Decision,
     ) -> None:
-        search_on = LOOKAHEAD.compiled(search)
-        budget = copy(self.budget)
-        budget.simulations = simulations
-        wants_cores = batch.num_games == 1 and simulations >= SIMULATIONS_FOR_THREADS
-        threads = self.threads or (free_cores() if wants_cores else 1)
-        net = player.network.buffer
+        budget = player.rollout_budget(simulations, self.turns)
+        budget.candidates = self.candidates or budget.candidates
+        threads = self.threads or (free_cores() if batch.num_games == 1 else 1)
         for row, seed in enumerate(seeds.tolist()):
             game = batch.game(row)
-            leaves = player.seat_leaves(game.config)
-            lanes = _IDLE_LANE
-            if threads > 1:
-                lanes = _LANES.get(player.network, game.config.printed, budget.candidates)
+            network = player.network_for(game.config)
+            lanes = _LANES.get(network, game.config.printed, threads)
             progress = SearchProgress()
-            arguments = player.settings, budget, net, game.state, game.box, seed, progress, lanes
-            while (move := search_on(leaves, *arguments)) == NONE:
+            shared = player.settings, budget, network.buffer, game.state, game.box, seed, progress
+            while (move := LOOKAHEAD.compiled(search)(*shared, lanes)) == NONE:
                 check_time(deadline)
-                if threads > 1:
-                    candidates = progress.halving.ranked.count
-                    spread(LOOKAHEAD.compiled(rehearse), candidates, threads, *arguments)
+                spread(LOOKAHEAD.compiled(play_lanes), threads, threads, *shared, lanes)
             _write(decision, row, move, progress.halving)
 
 

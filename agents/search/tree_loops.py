@@ -5,8 +5,8 @@ Each simulation plays from a copy of the root whose secrets and luck are redrawn
 
 import math
 
+from agents.decision import VP_FOR_WINNING
 from agents.picking import gumbel
-from agents.search.base import VP_FOR_WINNING
 from agents.search.tree_nodes import (
     EDGE_SIZE,
     NODE_SIZE,

@@ -97,7 +97,7 @@ def test_no_value_depends_on_the_threads(name):
     np.testing.assert_equal(one, three)
 
 
-def test_a_long_search_of_one_game_gets_every_core_but_not_in_a_measurement(monkeypatch):
+def test_a_search_of_one_game_gets_every_core_but_not_in_a_measurement(monkeypatch):
     asked = []
     monkeypatch.setattr("anachrony_env.arguments.usable_cores", lambda: 4)
     monkeypatch.setattr(rollout, "spread", lambda loop, rows, threads, *_: asked.append(threads))
@@ -105,7 +105,7 @@ def test_a_long_search_of_one_game_gets_every_core_but_not_in_a_measurement(monk
     for threads in (1, 2):
         agents.arena(search, "random", games=2, threads=threads)
     search.act_batch(an.BatchEnv(TWO, 2))
+    assert set(asked) == {1}
+    asked.clear()
     agents.load("mcts").act(an.Game(TWO, seed=0))
-    assert not asked
-    agents.load("mcts@128").act(an.Game(TWO, seed=0))
     assert set(asked) == {4}

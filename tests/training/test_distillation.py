@@ -110,7 +110,7 @@ def test_threads_and_a_restored_snapshot_change_nothing(settings, tmp_path):
 
 def test_a_given_teacher_stays_as_it_is():
     with closing(trained(3, TAUGHT)) as learner:
-        weights = learner.games.average.floats
+        weights = learner.games.trainees[""].average.floats
     assert np.array_equal(weights, ValueWeights.of(agents.load("champion-v1").checkpoint).floats)
 
 

@@ -9,21 +9,26 @@ import training
 from agents.checkpoint import UnfamiliarGameWarning
 from agents.networks.value.layers import LEAK, VP_UNIT
 from agents.networks.value.summary import Summary
-from agents.networks.value.weights import ValueWeights
+from agents.networks.value.weights import Architecture, ValueWeights
 from anachrony_env.native.record import size_of
 from tests.games import EVERYTHING, quiet_config
 from tests.training.conftest import SMALL_TD
 from training.learner import Setup
 from training.snapshots import load_snapshot, save_snapshot
 from training.td import Settings, create
+from training.td.crossing import crossed
 from training.td.examples import INPUTS_START, Example
-from training.td.gradient import Workspace, add_gradients
+from training.td.gradient import Backpropagation
+from training.td.optimiser import whitening
 from training.td.selfplay import SeatReturns, write_target
 
 GAMES = (an.GameConfig(1), an.GameConfig(3, board_side="B"))
 SMALL = Settings(
     **SMALL_TD,
     observation="summary",
+    activation="relu",
+    whims=0.0,
+    remove_luck=False,
     centre_inputs=False,
     momentum=0.0,
     weight_decay=0.0,
@@ -36,6 +41,7 @@ SMALL = Settings(
 ON_FEATURES = SMALL.model_copy(
     update={"observation": "features", "width": 192, "centre_inputs": True, "momentum": 0.9}
     | {"weight_decay": 0.1, "averaging": 0.5, "own_returns": True, "even_draws": True}
+    | {"activation": "squared", "second_width": 64, "whims": 0.3, "remove_luck": True}
 )
 either_input = pytest.mark.parametrize(
     "settings", [SMALL, ON_FEATURES], ids=["summary", "features"]
@@ -49,13 +55,20 @@ def trained(rounds, settings=SMALL, games=GAMES, **setup):
     return learner
 
 
+def only(learner):
+    (trainee,) = learner.trainees.values()
+    return trainee
+
+
 def example_in(row):
     return Example.from_buffer_copy(row.tobytes().ljust(size_of(Example)))
 
 
 def first_sums(weights, row):
-    arrays, counts = weights.arrays, weights.shape.counts
-    first, top, low, shift = np.frombuffer(weights.shape.scales, np.int16).reshape(-1, 4)[:counts].T
+    arrays, counts = weights.arrays, weights.inputs.counts
+    first, top, low, shift = (
+        np.frombuffer(weights.inputs.scales, np.int16).reshape(-1, 4)[:counts].T
+    )
     levels = np.clip((row[INPUTS_START:][:counts] - low) >> shift, 0, top)
     return arrays["first"][first + levels].sum(0, np.float64) + arrays["first_bias"]
 
@@ -64,6 +77,8 @@ def outputs(weights, row):
     """The network in plain NumPy, for a row of the learner's memory."""
     arrays, head = weights.arrays, example_in(row).era - 1
     wide = np.maximum(first_sums(weights, row), 0)
+    if weights.architecture.activation == "squared":
+        wide **= 2
     narrow = wide @ arrays["second"][head] + arrays["second_bias"][head]
     return arrays["third"][head] @ np.maximum(narrow, LEAK * narrow) + arrays["third_bias"][head]
 
@@ -96,10 +111,12 @@ def test_a_seat_that_learns_gives_its_own_return_to_the_others():
 @either_input
 def test_swapping_rows_gives_what_the_whole_network_gives(settings):
     with closing(trained(1, settings)) as learner:
-        for row in learner.memory[: learner.examples_seen : 7]:
+        for row in only(learner).memory[: only(learner).examples_seen : 7]:
             example = example_in(row)
             seats = example.seat_count
-            expected = example.settled[:seats] + VP_UNIT * outputs(learner.average, row)[:seats]
+            expected = (
+                example.settled[:seats] + VP_UNIT * outputs(only(learner).average, row)[:seats]
+            )
             assert example.predicted[:seats] == pytest.approx(expected, abs=0.1)  # in 16 bits
 
 
@@ -117,14 +134,15 @@ def test_what_earlier_moves_left_behind_changes_no_value(settings, config):
 @either_input
 def test_the_gradient_is_the_slope_of_the_loss(settings):
     with closing(trained(1, settings)) as learner:
-        weights, gradient = learner.weights, learner.weights.zeros()
-        row = learner.memory[: learner.examples_seen][-1]
-    examples, order = learner.examples, np.array([min(learner.examples_seen, settings.memory) - 1])
-    add_gradients(weights.network, gradient.network, 0.5, Workspace(), examples, order, 0, 1)
+        trainee = only(learner)
+    weights, place = trainee.weights, min(trainee.examples_seen, settings.memory) - 1
+    backward = Backpropagation(weights, batch_size=1, rival_weight=0.5)
+    backward.add_batch(trainee.examples, np.array([place]))
+    gradient, row = backward.gradient, trainee.memory[place]
     example = example_in(row)
 
     def loss(shift):
-        shifted = ValueWeights(weights.kind, weights.width, weights.floats + shift)
+        shifted = ValueWeights(weights.architecture, weights.floats + shift)
         errors = outputs(shifted, row) - example.targets[:]
         return (errors[0] ** 2 + 0.5 * np.mean(errors[1 : example.seat_count] ** 2)) / 2
 
@@ -135,14 +153,14 @@ def test_the_gradient_is_the_slope_of_the_loss(settings):
 @either_input
 def test_threads_and_a_restored_snapshot_change_nothing(settings, tmp_path):
     # A run that began from a checkpoint has its network's shape only in the snapshot.
-    unshaped = settings.model_copy(update={"observation": None, "width": None})
+    unshaped = settings.model_copy(update=dict.fromkeys(Architecture._fields))
     with closing(trained(2, settings, threads=2)) as half, closing(trained(0, unshaped)) as resumed:
         save_snapshot(tmp_path / "state", half.snapshot())
         resumed.restore(load_snapshot(tmp_path / "state"))
         resumed.advance()
         resumed.advance()
     with closing(trained(4, settings)) as unbroken:
-        assert np.array_equal(resumed.weights.floats, unbroken.weights.floats)
+        assert np.array_equal(only(resumed).weights.floats, only(unbroken).weights.floats)
 
 
 @pytest.mark.parametrize("observation", ["summary", "features"])
@@ -156,7 +174,6 @@ def test_it_learns_with_every_module_on(observation):
 
 
 def test_centred_steps_leave_the_mean_sums_to_the_bias():
-    # The first step moves every weight by the learning rate.
     def moved(centre_inputs):
         settings = Settings(
             seats_per_round=6,
@@ -167,32 +184,43 @@ def test_centred_steps_leave_the_mean_sums_to_the_bias():
             memory=100,
         )
         with closing(trained(1, settings)) as learner:
-            before = np.mean([first_sums(learner.weights, row) for row in learner.memory], 0)
-            learner.fit(1e-3, np.arange(100))
-            after = np.mean([first_sums(learner.weights, row) for row in learner.memory], 0)
+            before = np.mean(
+                [first_sums(only(learner).weights, row) for row in only(learner).memory], 0
+            )
+            only(learner).optimiser.fit(only(learner).examples, np.arange(100), 1e-2)
+            after = np.mean(
+                [first_sums(only(learner).weights, row) for row in only(learner).memory], 0
+            )
         return np.abs(after - before).max()
 
-    assert moved(True) == pytest.approx(1e-3, rel=0.05)
-    assert moved(False) > 0.05
+    assert moved(True) < moved(False) / 10
+
+
+def test_a_step_is_about_as_long_in_every_direction():
+    rng = np.random.default_rng(0)
+    slopes = (rng.normal(size=(2, 500, 64)) * np.geomspace(0.03, 1, 64)).astype(np.float32)
+    lengths = np.linalg.svd(slopes @ whitening(slopes), compute_uv=False)
+    assert 0.6 < lengths.min() <= lengths.max() < 1.3
+    assert not (np.zeros_like(slopes) @ whitening(np.zeros_like(slopes))).any()
 
 
 def test_even_draws_take_every_example_before_any_twice():
     settings = Settings(seats_per_round=6, batch_size=50, memory=100, reuse=5.0, even_draws=True)
     with closing(trained(2, settings)) as learner:
-        assert sorted(learner.draws()[:100]) == list(range(100))
+        assert sorted(only(learner).draws([0])[:100]) == list(range(100))
 
 
 def test_the_games_are_played_by_the_average_of_the_weights():
     with closing(trained(3, SMALL.model_copy(update={"averaging": 0.1}))) as learner:
-        before = learner.average.floats.copy()
+        before = only(learner).average.floats.copy()
         learner.advance()
-        expected = 0.1 * before + 0.9 * learner.weights.floats
+        expected = 0.1 * before + 0.9 * only(learner).weights.floats
         assert ValueWeights.of(learner.checkpoint()).floats == pytest.approx(expected, abs=1e-6)
 
 
 def test_one_path_is_learned_from_that_path_alone():
     with closing(trained(1, games=(an.GameConfig(4),), path="progress")) as learner:
-        rows = learner.memory[: learner.examples_seen]
+        rows = only(learner).memory[: only(learner).examples_seen]
     paths = {tuple(Summary.from_buffer_copy(row, INPUTS_START).setting.path) for row in rows}
     assert paths == {(0, 0, 1, 0)}
 
@@ -206,7 +234,7 @@ def test_a_network_on_the_features_plays_any_game_and_can_be_fine_tuned(tmp_path
     while not game.is_over:
         game.step(agent.act(game))
     with closing(trained(0, Settings(memory=500), start=agent.checkpoint)) as tuned:
-        assert np.array_equal(tuned.weights.floats, learner.average.floats)
+        assert np.array_equal(only(tuned).weights.floats, only(learner).average.floats)
     with pytest.raises(an.ConfigError, match=r"td\.width is 64, but that of .* is 192"):
         trained(0, Settings(width=64), start=agent.checkpoint)
 
@@ -256,3 +284,48 @@ def test_a_run_of_one_round_learns_from_its_games():
         before = learner.checkpoint().weights["third"]
         assert learner.advance()["td/error"] > 0
         assert np.abs(learner.checkpoint().weights["third"] - before).max() > 1e-4
+
+
+def test_each_family_learns_apart_and_fine_tuning_leaves_the_others(tmp_path):
+    split = ON_FEATURES.model_copy(update={"families": True, "opponent_share": 0.0})
+    with closing(trained(2, split)) as learner:
+        learner.checkpoint().save(tmp_path / "value.safetensors")
+    start = agents.load(tmp_path / "value.safetensors").checkpoint
+    assert {name.partition("/")[0] for name in start.weights} == {"chronobots", "more_players"}
+    tuning = Settings(**SMALL_TD | {"width": None})
+    with closing(trained(2, tuning, GAMES[:1], start=start)) as half:
+        save_snapshot(tmp_path / "state", half.snapshot())
+    with closing(trained(0, tuning, GAMES[:1])) as resumed:
+        resumed.restore(load_snapshot(tmp_path / "state"))
+        resumed.advance()
+    batch = an.BatchEnv(list(GAMES), 2, observation="features")
+    before, after = (agents.load(each).values(batch) for each in (start, resumed.checkpoint()))
+    assert [np.array_equal(*pair) for pair in zip(before, after, strict=True)] == [False, True]
+    for row, scores in enumerate(before):
+        assert np.array_equal(agents.load(start).values(batch.take([row]))[0], scores)
+
+
+def test_crossed_games_have_each_option_without_the_others_and_no_further_ones():
+    plain = an.GameConfig(1, opponent="chronossus")
+    tables = [plain, plain.replace(challenges="all"), an.GameConfig(2, board_side="B")]
+    rng = np.random.default_rng(0)
+    games = [crossed(plain, tables, rng) for _ in range(200)]
+    assert {game.replace(challenges=()) for game in games} == {plain}
+    assert {name for game in games for name in game.challenges} == set(tables[1].challenges)
+    assert {1, 2, 3} <= {len(game.challenges) for game in games}
+
+
+def test_taking_out_the_luck_leaves_the_games_and_steadies_the_targets():
+    def surprises(remove_luck):
+        settings = Settings(seats_per_round=100, memory=20_000, remove_luck=remove_luck)
+        start = agents.load("champion-v2").checkpoint
+        with closing(trained(1, settings, (an.GameConfig(2),), start=start)) as learner:
+            rows = map(example_in, only(learner).memory[: only(learner).examples_seen])
+        return np.array(
+            [each.settled[0] + VP_UNIT * each.targets[0] - each.predicted[0] for each in rows]
+        )
+
+    plain, steadied = surprises(False), surprises(True)
+    assert len(plain) == len(steadied)
+    assert steadied.var() < plain.var()
+    assert steadied.mean() == pytest.approx(plain.mean(), abs=0.15)

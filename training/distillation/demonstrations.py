@@ -1,7 +1,6 @@
 """The teacher's decisions, packed as the student reads them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -88,27 +87,22 @@ class Demonstrations(NamedTuple):
         return cls._make(Lists(**each) if isinstance(each, dict) else each for each in columns)
 
 
-@dataclass(frozen=True)
-class RecordPacker:
-    """Packs the `Demonstration` records of one game that a value network played."""
-
-    packing: Packing
-    spread: Floats
-    """The network's, for each Era."""
-
-    def __call__(self, game: GameConfig, records: NDArray[np.void]) -> Demonstrations:
-        counts = records["legal_count"]
-        starts = np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
-        is_legal = np.arange(MAX_OPTIONS) < counts[:, None]
-        values = records["values"][is_legal]
-        seats = max(game.players, 2)
-        chances = chances_of(records["predicted"][:, :seats], self.spread[records["era"] - 1, None])
-        return Demonstrations.of_game(
-            self.packing,
-            observations=np.ascontiguousarray(records["observation"]["of"]),
-            seats=records["seat"].astype(np.int64),
-            legal=Lists(starts, records["legal"][is_legal].astype(np.int32)),
-            regrets=np.repeat(np.maximum.reduceat(values, starts[:-1]), counts) - values,
-            rewards=np.asarray((chances * seats - 1) / (seats - 1), np.float32),
-            gains=records["gains"],
-        )
+def packed_records(
+    packing: Packing, game: GameConfig, records: NDArray[np.void], spread: Floats
+) -> Demonstrations:
+    """From the `Demonstration` records of one game, and its value network's spread by Era."""
+    counts = records["legal_count"]
+    starts = np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
+    is_legal = np.arange(MAX_OPTIONS) < counts[:, None]
+    values = records["values"][is_legal]
+    seats = max(game.players, 2)
+    chances = chances_of(records["predicted"][:, :seats], spread[records["era"] - 1, None])
+    return Demonstrations.of_game(
+        packing,
+        observations=np.ascontiguousarray(records["observation"]["of"]),
+        seats=records["seat"].astype(np.int64),
+        legal=Lists(starts, records["legal"][is_legal].astype(np.int32)),
+        regrets=np.repeat(np.maximum.reduceat(values, starts[:-1]), counts) - values,
+        rewards=np.asarray((chances * seats - 1) / (seats - 1), np.float32),
+        gains=records["gains"],
+    )

@@ -3,6 +3,7 @@
 import math
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -12,13 +13,13 @@ from agents.value import ValueAgent
 from anachrony_env import AnachronyError
 from training.collecting.agent_policy import require_action_values
 from training.collecting.opponents import load_player
-from training.distillation.demonstrations import RecordPacker
+from training.distillation.demonstrations import packed_records
 from training.distillation.settings import DistillationSettings
 from training.distillation.student import Student
 from training.distillation.teacher import AgentTeacher
 from training.learner import Setup, Snapshot
 from training.policy.threads import use_one_torch_thread
-from training.td.jobs import NetworkPlayer, SelfPlayGame
+from training.td.jobs import SelfPlayGame
 from training.td.learner import TDLearner
 from training.td.rounds import Rounds
 
@@ -72,11 +73,10 @@ class Distillation:
         packing = self.student.network.packing
         if not isinstance(self.games, TDLearner):
             assert self.teacher is not None
-            return self.games.play(AgentTeacher(self.teacher, packing))
-        pack = RecordPacker(packing, self.games.spread)
-        if self.teacher is None:
-            return self.games.learn(pack)
-        return self.games.play(NetworkPlayer(self.games.average.for_play(), pack))
+            teacher = AgentTeacher(self.teacher, packing)
+            return self.games.play(lambda game: teacher)
+        pack = partial(packed_records, packing)
+        return self.games.learn(pack) if self.teacher is None else self.games.play_networks(pack)
 
     def checkpoint(self) -> Checkpoint:
         predicts_scores = self.settings.category_weight > 0

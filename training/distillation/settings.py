@@ -6,16 +6,22 @@ from pydantic import Field
 
 from agents.checkpoint import Checkpoint
 from agents.networks.mlp import policy_layers
+from agents.networks.value.weights import Architecture
 from training.agent_names import AgentName
 from training.policy.settings import Device, Layers, Weight
 from training.td.settings import TDSettings
 
 FINE_TUNING_DEFAULTS = {"teacher": "champion", "student_learning_rate": 3e-5}
 """A teacher that began from nothing would first undo what the student knows."""
-TRAINED_TEACHER_DEFAULTS = {"observation": None, "width": None, "breadth": 16, "head_starts": 0.03}
+TRAINED_TEACHER_DEFAULTS = dict.fromkeys(Architecture._fields) | {
+    "breadth": 16,
+    "head_starts": 0.03,
+}
 _OF_A_TEACHER_THAT_LEARNS = (
     "trace_decay",
     "own_returns",
+    "remove_luck",
+    "families",
     "final_learning_rate",
     "momentum",
     "weight_decay",

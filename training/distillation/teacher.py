@@ -98,4 +98,4 @@ class AgentTeacher:
         totals.seats = len(own)
         totals.scores = batch.scores()[slot, own].sum()
         totals.wins = win_shares(batch)[slot, own].sum()
-        return SelfPlayGame(np.empty(0, np.int8), totals, demonstrations)
+        return SelfPlayGame(batch.config, np.empty(0, np.int8), totals, demonstrations)

@@ -1,4 +1,4 @@
-"""TD(λ) self-play for a value network, wholly in compiled code. It needs no torch."""
+"""TD(λ) self-play for a value network. It needs no torch."""
 
 from training.td.learner import TDLearner
 from training.td.settings import TDSettings

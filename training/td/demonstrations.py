@@ -1,6 +1,7 @@
 """A game's decisions as a policy would see them, with what the lookahead made of each."""
 
 from agents.networks.mlp import SCORES
+from agents.networks.value.layers import shape_of
 from agents.search.lookahead.move_values import MoveValues, value_in
 from anachrony_env.encoding.features.writing import Bounds, FeatureBytes, write_features
 from anachrony_env.native.record import (
@@ -93,7 +94,7 @@ def finish_demonstrations(
         shown = demonstration_at(demonstrations, index)
         while example_count > shown.examples_before:
             example_count -= 1
-            example = example_at(net, examples, example_count)
+            example = example_at(shape_of(net), examples, example_count)
             copy(outlooks.predicted[example.seat], example.predicted)
         copy(shown.predicted, outlooks.predicted[shown.seat])
         for line in range(SCORE_COUNT):

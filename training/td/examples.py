@@ -1,6 +1,11 @@
 """What a value network learns from."""
 
-from agents.networks.value.layers import LeafInputs, shape_of
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agents.networks.value.layers import LeafInputs, NetworkShape
 from anachrony_env.native.record import (
     Array,
     Int8s,
@@ -22,19 +27,27 @@ class Example(Record):
     seat_count: int = number(2, MAX_SEATS)
     settled: Array[float] = array(MAX_SEATS, real())
     predicted: Array[float] = array(MAX_SEATS, real())
-    regret: float = real()  # what exploring has cost the seat since its last example
+    regret: float = real()  # what exploring and bad luck have cost the seat since its last example
     targets: Array[float] = array(MAX_SEATS, real())
     inputs: LeafInputs  # in a buffer, the next example lies over those that the network lacks
 
 
 INPUTS_START = offset_of(Example, "inputs")
+_FIELDS: Any = np.dtype(Example)
 SPARE_EXAMPLES = 3
 """A buffer ends with so many unused places, for its last record to reach into."""
 
 
-def example_size(net: Int8s) -> int:
-    return INPUTS_START + (shape_of(net).counts + 3) // 4 * 4
+def example_size(shape: NetworkShape) -> int:
+    return INPUTS_START + (shape.counts + 3) // 4 * 4
 
 
-def example_at(net: Int8s, examples: Int8s, index: int) -> Example:
-    return overlay(Example, examples, index * example_size(net))
+def example_at(shape: NetworkShape, examples: Int8s, index: int) -> Example:
+    return overlay(Example, examples, index * example_size(shape))
+
+
+def column_of(examples: Int8s, name: str) -> NDArray[Any]:
+    """A view of one field, of an array with a row for each example."""
+    kind = _FIELDS[name]
+    column = examples[:, offset_of(Example, name) :][:, : kind.itemsize].view(kind.base)
+    return column if kind.shape else column[:, 0]

@@ -9,30 +9,31 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agents.base import Agent
+from agents.networks.value.layers import shape_of
 from agents.networks.value.weights import NO_NETWORK, PlayingNetwork
 from agents.search.lookahead.agent import LookaheadAgent
 from agents.search.lookahead.unit import LOOKAHEAD
 from anachrony_env import BatchEnv, GameConfig
 from anachrony_env.backend.batch_loops import game_at
 from anachrony_env.batch.starts import rows_of
-from anachrony_env.native.record import Int8s, Int64s
+from anachrony_env.native.record import Floats, Int8s, Int64s
 from anachrony_env.native.unit import Unit
 from anachrony_env.rules.names import Phase
 from anachrony_env.rules.state import State
 from training.collecting.opponents import SeatedAgent
 from training.td.demonstrations import Demonstration
 from training.td.examples import SPARE_EXAMPLES, example_size
-from training.td.fit import fit
 from training.td.selfplay import Progress, SelfPlayOptions, SelfPlayTotals, deal, play_on
 
-TD = Unit("td", [deal, play_on, fit], uses=[LOOKAHEAD])
+TD = Unit("td", [deal, play_on], uses=[LOOKAHEAD])
 MOST_DECISIONS_PER_SEAT = 400
 DEMONSTRATION = np.dtype(Demonstration)
-Pack: TypeAlias = Callable[[GameConfig, NDArray[np.void]], Any]
-"""Makes something small of a game's demonstrations, where the game was played."""
+Pack: TypeAlias = Callable[[GameConfig, NDArray[np.void], Floats], Any]
+"""Makes something small of a game's demonstrations and the network's spread, where it is played."""
 
 
 class SelfPlayGame(NamedTuple):
+    config: GameConfig
     examples: Int8s
     totals: SelfPlayTotals
     packed: Any
@@ -97,6 +98,7 @@ class NetworkPlayer:
     """A value network with its lookahead, in compiled code."""
 
     network: PlayingNetwork
+    spread: Floats
     pack: Pack | None
     """Without it, no demonstrations are written."""
     prefers_batches = False
@@ -104,9 +106,12 @@ class NetworkPlayer:
     def __call__(self, job: SelfPlayJob) -> list[SelfPlayGame]:
         games = DealtGames(job)
         net = self.network.buffer
-        rival = job.opponent.network if isinstance(job.opponent, LookaheadAgent) else NO_NETWORK
+        rival = NO_NETWORK
+        if isinstance(job.opponent, LookaheadAgent):
+            rival = job.opponent.network_for(job.game)
         room = job.game.players * MOST_DECISIONS_PER_SEAT
-        examples = np.empty((len(job.seeds), room + SPARE_EXAMPLES, example_size(net)), np.int8)
+        size = example_size(shape_of(net))
+        examples = np.empty((len(job.seeds), room + SPARE_EXAMPLES, size), np.int8)
         shown = np.empty((len(job.seeds), room if self.pack else 0), DEMONSTRATION)
         waiting = list(range(len(job.seeds)))
         while waiting:
@@ -126,6 +131,8 @@ class NetworkPlayer:
         played = []
         for row, progress in enumerate(games.progress):
             totals = progress.totals
-            packed = self.pack and self.pack(job.game, shown[row, : totals.demonstration_count])
-            played.append(SelfPlayGame(examples[row, : totals.example_count], totals, packed))
+            records = shown[row, : totals.demonstration_count]
+            packed = self.pack and self.pack(job.game, records, self.spread)
+            own = examples[row, : totals.example_count].copy()
+            played.append(SelfPlayGame(job.game, own, totals, packed))
         return played

@@ -1,6 +1,7 @@
 """Rounds of whole games, on threads or on Ray. The results do not depend on which, or how many."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from itertools import chain
@@ -10,6 +11,7 @@ import numpy as np
 from agents.cluster import connect
 from agents.search.lookahead.agent import LookaheadAgent
 from agents.search.lookahead.leaves import LeafValue
+from anachrony_env import GameConfig
 from anachrony_env.backend.batch_loops import game_seed
 from anachrony_env.backend.opening import opening_state
 from anachrony_env.config import PATHS
@@ -18,6 +20,7 @@ from anachrony_env.native.record import NONE
 from training.collecting.opponents import load_opponent
 from training.games import game_labels
 from training.learner import Setup, Snapshot
+from training.td.crossing import crossed
 from training.td.jobs import TD, JobPlayer, SelfPlayGame, SelfPlayJob, play_all
 from training.td.selfplay import SelfPlayOptions, SelfPlayTotals
 from training.td.settings import TDSettings
@@ -50,9 +53,11 @@ class Rounds:
     def scheduled(self, first: float, last: float) -> float:
         return first + (last - first) * min(self.steps / self.setup.steps, 1.0)
 
-    def play(self, player: JobPlayer) -> tuple[dict[str, float], list[SelfPlayGame]]:
+    def play(
+        self, player_for: Callable[[GameConfig], JobPlayer]
+    ) -> tuple[dict[str, float], list[SelfPlayGame]]:
         """One round: the numbers to log, and the games."""
-        jobs = [self._jobs(table, player) for table in range(len(self.setup.games))]
+        jobs = [self._jobs(table, player_for(game)) for table, game in enumerate(self.setup.games)]
         started = (
             self.actors.map(jobs)
             if self.actors
@@ -81,12 +86,17 @@ class Rounds:
     def _jobs(self, table: int, player: JobPlayer) -> list[SelfPlayJob]:
         settings = self.settings
         game = self.setup.games[table]
+        rng = np.random.default_rng([self.setup.seed, self.rounds, table])
+        if rng.random() < settings.crossing:
+            game = crossed(game, self.setup.games, rng)
         options = SelfPlayOptions()
         options.opening = opening_state(game)
         options.bounds = BOUNDS
         options.opponent_share = settings.opponent_share
         options.path = NONE if self.setup.path is None else PATHS.index(self.setup.path)
         options.temperature = self.scheduled(settings.temperature, settings.final_temperature)
+        options.whims = self.scheduled(settings.whims, 0)
+        options.remove_luck = settings.remove_luck
         options.trace_decay = settings.trace_decay
         options.head_starts = settings.head_starts
         options.own_returns = settings.own_returns

@@ -2,7 +2,7 @@
 
 import math
 
-from agents.networks.value.layers import VP_UNIT
+from agents.networks.value.layers import VP_UNIT, shape_of
 from agents.search.lookahead.afterstates import follow, is_leaf, prepare_root
 from agents.search.lookahead.leaves import (
     Leaves,
@@ -37,6 +37,7 @@ from anachrony_env.native.record import (
 )
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.engine import refresh, start, step
+from anachrony_env.rules.moves import ACT_OF, ARG_OF, SPACE_OF, Act
 from anachrony_env.rules.names import ERAS, MAX_SEATS, Path, Phase
 from anachrony_env.rules.rewards import Result, tally
 from anachrony_env.rules.state import State
@@ -78,7 +79,9 @@ class SelfPlayOptions(Record):
     opponent_share: float = real()
     path: int = one_of(Path, optional=True)  # the only Path to learn from
     temperature: float = real()
+    whims: float = real()
     trace_decay: float = real()
+    remove_luck: bool = flag()
     head_starts: float = real()
     own_returns: bool = flag()
 
@@ -100,6 +103,8 @@ class SeatReturns(Record):
 
     learns: Array[int] = array(MAX_SEATS, number(0, 1))
     regret: Array[float] = array(MAX_SEATS, real())
+    expected: Array[float] = array(MAX_SEATS, real())  # of a roll under way, or 0
+    whim_seeds: Array[int] = array(MAX_SEATS, number(0, 2**63 - 1))
     returns: Array[Array[float]] = array(MAX_SEATS, array(MAX_SEATS, real()))
 
 
@@ -116,12 +121,24 @@ def uniform(seed: int, salt: int) -> float:
     return ((next_seed(seed, salt) & WORD) + 0.5) / (WORD + 1)
 
 
-def explore(choices: MoveValues, temperature: float, seed: int) -> int:
-    """Sample an index from the softmax of the values, by adding Gumbel noise."""
+def whim_for(move: int, seed: int) -> float:
+    """A logistic draw, which is the same for every Worker on one space."""
+    share = uniform(seed, -1 - SPACE_OF[ARG_OF[move]] if ACT_OF[move] == Act.PLACE else move)
+    return math.log(share / (1 - share))
+
+
+def explore(
+    choices: MoveValues, temperature: float, seed: int, whims: float, whim_seed: int
+) -> int:
+    """Sample an index from the softmax of the values, by adding Gumbel noise.
+
+    A seat's whims last for the whole game, so they can lead it through all the steps of a plan.
+    """
     best = 0
     highest = WORST
     for index in range(choices.count):
         value = choices.values[index] - temperature * math.log(-math.log(uniform(seed, index)))
+        value += whims * whim_for(choices.moves[index], whim_seed)
         if value > highest:
             best = index
             highest = value
@@ -148,6 +165,7 @@ def deal(options: SelfPlayOptions, game: State, box: Box, seed: int, progress: P
     progress.has_opponent = uniform(seed, 0) < options.opponent_share
     learning_seat = int(uniform(seed, 1) * game.player_count)
     for seat in range(game.player_count):
+        seats.whim_seeds[seat] = next_seed(seed, 10 + seat)
         if options.path == NONE:
             seats.learns[seat] = not progress.has_opponent or seat == learning_seat
         else:
@@ -186,17 +204,26 @@ def take_decision(
         shown.examples_before = totals.example_count
         totals.demonstration_count += 1
     temperature = ANY_LEADER if game.task.kind == Do.PICK_LEADER else options.temperature
-    chosen = explore(choices, temperature, seed)
+    chosen = explore(choices, temperature, seed, options.whims, seats.whim_seeds[seat])
+    best = choices.values[best_choice(choices, seed)]
     if game.task.kind != Do.PICK_LEADER:
-        seats.regret[seat] += choices.values[best_choice(choices, seed)] - choices.values[chosen]
+        seats.regret[seat] += best - choices.values[chosen]
+    if seats.expected[seat] != 0 and game.task.kind != Do.TURN:
+        seats.regret[seat] += seats.expected[seat] - best
+    # The move is chosen, so its leaf may follow the game's true luck.
+    copy(root.streams, game.streams)
     step(game, box, choices.moves[chosen])
-    if follow(root, box, choices.moves[chosen]) or not is_leaf(root) or not seats.learns[seat]:
+    is_lucky = follow(root, box, choices.moves[chosen]) and options.remove_luck
+    seats.expected[seat] = choices.values[chosen] if is_lucky and not is_leaf(root) else 0.0
+    if not is_leaf(root) or not seats.learns[seat]:
         return
-    if totals.example_count == len(examples) // example_size(net) - SPARE_EXAMPLES:
+    if totals.example_count == len(examples) // example_size(shape_of(net)) - SPARE_EXAMPLES:
         return
     prediction = scratch(Prediction)
-    example = example_at(net, examples, totals.example_count)
-    predict(leaves, net, root, box, prediction)
+    example = example_at(shape_of(net), examples, totals.example_count)
+    lead = predict(leaves, net, root, box, prediction)
+    if is_lucky:
+        seats.regret[seat] += choices.values[chosen] - lead
     clear(example)
     copy(example.inputs, leaves.leaf)
     copy(example.settled, prediction.settled)
@@ -214,7 +241,7 @@ def write_target(
 ) -> None:
     """Set the example's targets to the returns, then work out the previous example's returns.
 
-    Adding the regret makes it the return of the best moves, and not of the explored ones.
+    Adding the regret makes it the return of the best moves with mean luck in the seat's own rolls.
     """
     returns = seats.returns[example.seat]
     for distance in range(example.seat_count):
@@ -280,7 +307,7 @@ def play_on(
     tally(game, box, result)
     finish_game(game, result, seats, totals)
     for index in range(totals.example_count - 1, -1, -1):
-        example = example_at(net, examples, index)
+        example = example_at(shape_of(net), examples, index)
         write_target(example, seats, options.trace_decay, options.own_returns)
         add_error(example, result, totals)
     finish_demonstrations(

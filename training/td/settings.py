@@ -1,16 +1,16 @@
 """The `[td]` table. docs/training-settings.md explains each key."""
 
-from typing import Any, ClassVar, Final, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
 from agents.checkpoint import Checkpoint
-from agents.networks.value.layers import BLOCK, MAX_WIDTH
+from agents.networks.value.layers import BLOCK, MAX_WIDTH, SECOND_BLOCK
+from agents.networks.value.weights import Activation, Architecture
 from training.agent_names import AgentName
 from training.learner import Table
 
-OBSERVATION: Final = "features"
-WIDTH = 192
+ARCHITECTURE = Architecture("features", width=192, second_width=32, activation="squared")
 LONG_RUN = 100_000
 SHORT_RUN_DEFAULTS = {
     "width": 128,
@@ -20,9 +20,7 @@ SHORT_RUN_DEFAULTS = {
     "learning_rate": 2e-3,
     "weight_decay": 0.0,
     "averaging": 0.0,
-    "batch_size": 512,
     "memory": 60_000,
-    "reuse": 2.0,
 }
 """Below `LONG_RUN` games, a network improves so fast that old examples and weights hold it back."""
 FINE_TUNING_DEFAULTS = {"head_starts": 0.03, "temperature": 0.15, "learning_rate": 3e-4}
@@ -35,15 +33,23 @@ class TDSettings(Table):
 
     observation: Literal["features", "summary"] | None = None
     width: int | None = Field(default=None, ge=BLOCK, le=MAX_WIDTH, multiple_of=BLOCK)
-    """Where these two are None, they are those of the network that the run is given."""
+    second_width: int | None = Field(
+        default=None, ge=SECOND_BLOCK, le=MAX_WIDTH, multiple_of=SECOND_BLOCK
+    )
+    activation: Activation | None = None
+    """Where these four are None, they are those of the network that the run is given."""
+    families: bool = False
     seats_per_round: int = Field(default=256, ge=1, le=100_000)
     breadth: int = Field(default=8, ge=1, le=10_000)
-    trace_decay: float = Field(default=0.8, ge=0, le=1)
+    trace_decay: float = Field(default=0.6, ge=0, le=1)
     own_returns: bool = True
+    remove_luck: bool = True
     temperature: float = Field(default=0.2, ge=0)
     final_temperature: float = Field(default=0.05, ge=0)
+    whims: float = Field(default=0.2, ge=0)
+    crossing: float = Field(default=0.0, ge=0, le=1)
     head_starts: float = Field(default=0.1, ge=0, le=1)
-    learning_rate: float = Field(default=1.5e-3, gt=0, le=1)
+    learning_rate: float = Field(default=1e-3, gt=0, le=1)
     final_learning_rate: float = Field(default=1e-5, ge=0, le=1)
     momentum: float = Field(default=0.9, ge=0, lt=1)
     weight_decay: float = Field(default=0.02, ge=0, le=1)
@@ -52,19 +58,17 @@ class TDSettings(Table):
     averaging: float = Field(default=0.8, ge=0, lt=1)
     batch_size: int = Field(default=1024, ge=1, le=100_000)
     memory: int = Field(default=250_000, ge=1, le=10_000_000)
-    reuse: float = Field(default=1.5, gt=0, le=100)
+    reuse: float = Field(default=2.0, gt=0, le=100)
     even_draws: bool = True
     opponent: AgentName = "heuristic"
     opponent_share: float = Field(default=0.0, ge=0, le=1)
 
     def derived_defaults(self, steps: int, start: Checkpoint | None) -> dict[str, Any]:
-        found = self.plain_defaults("observation", *SHORT_RUN_DEFAULTS, *FINE_TUNING_DEFAULTS)
+        found = self.plain_defaults(*SHORT_RUN_DEFAULTS, *FINE_TUNING_DEFAULTS)
         if start is None or start.kind != "value":
-            found |= {"observation": OBSERVATION, "width": WIDTH}
+            found |= ARCHITECTURE._asdict()
             return found | SHORT_RUN_DEFAULTS if steps < LONG_RUN else found
-        found |= FINE_TUNING_DEFAULTS
-        found["observation"] = start.observation
-        found["width"] = len(start.array("first_bias", None))
+        found |= FINE_TUNING_DEFAULTS | Architecture.of(start)._asdict()
         if steps < LONG_RUN:
             found["learning_rate"] = SHORT_FINE_TUNING_RATE
         return found

@@ -1,5 +1,7 @@
 """What a value network reads of a leaf: the `features` observation, or the older `Summary`."""
 
+from functools import cache
+
 import numpy as np
 
 from agents.networks.value.layers import InputKind, LeafInputs, NetworkShape
@@ -40,7 +42,9 @@ class Timeline(Record):
     eras: Array[EraFeatures] = array(ERAS, EraFeatures)
 
 
-def network_shape(kind: InputKind, width: int) -> NetworkShape:
+@cache
+def input_shape(kind: InputKind) -> NetworkShape:
+    """It is shared, and has none of the layers' widths."""
     layout = Layout(tuple(fields_of(Features if kind == InputKind.FEATURES else Summary)), 0)
     spans, shifts = layout.high.astype(int) - layout.low, np.zeros(layout.size, int)
     if kind == InputKind.FEATURES:
@@ -49,7 +53,8 @@ def network_shape(kind: InputKind, width: int) -> NetworkShape:
         for name, shift in SHIFTS.items():
             layout.view(shifts, name)[...] = shift
     shape = NetworkShape()
-    shape.kind, shape.width, shape.counts = kind, width, layout.size
+    shape.kind = kind
+    shape.counts = layout.size
     for scale, low, span, shift in zip(shape.scales, layout.low, spans, shifts, strict=False):
         scale.first_row, scale.top_level = shape.rows, span >> shift
         scale.low, scale.shift = low, shift

@@ -3,8 +3,8 @@
 The first layer has one row of weights for each level of each count, so it is a sum of rows. Each
 Era has its own second and third layer.
 
-A network is one buffer: its shape, the first layer's rows and bias, and then each Era's layers.
-The rows are floats while it learns, and 16-bit integers while it plays (see `sums.py`).
+A network that plays is one buffer: its shape, the first layer's rows and bias as 16-bit integers,
+and then each Era's later layers, a block of the second layer at a time.
 """
 
 from enum import auto
@@ -16,7 +16,9 @@ from anachrony_env.native.record import (
     Record,
     array,
     bytes_of,
+    clear,
     copy,
+    flag,
     number,
     one_of,
     overlay,
@@ -27,11 +29,11 @@ from anachrony_env.native.record import (
 from anachrony_env.native.vectors import places_of, vector
 from anachrony_env.rules.names import MAX_SEATS, Index
 
-BLOCK = 64
-"""The first layer's width is a multiple of this, which fits the processor's registers."""
+BLOCK, SECOND_BLOCK = 64, 32
+"""The widths of the first two layers are multiples of these, which fit a processor's registers."""
 MAX_WIDTH = 512
-SECOND_WIDTH = 32
 MAX_COUNTS, RUN = 1792, 64
+LARGEST_SUM = 2**15 - 1
 LEAK = 0.1
 """The slope below zero in the second layer, which has no units to spare."""
 VP_UNIT = 16.0
@@ -65,10 +67,11 @@ class InputRuns(Record):
 
 class NetworkShape(Record):
     kind: int = one_of(InputKind)
-    width: int = INDEX
+    is_squared: bool = flag()  # whether the first layer's activations are
+    blocks: int = INDEX
+    second_blocks: int = INDEX
     counts: int = INDEX
     rows: int = INDEX
-    row_size: int = INDEX  # in bytes
     padding: Array[int] = array(27, INDEX)  # the weights start on a cache line
     scales: Array[Scale] = array(MAX_COUNTS, Scale)
     top_of_level_0: InputRuns
@@ -81,22 +84,26 @@ class RowList(Record):
     of: Array[int] = array(MAX_COUNTS + 1, INDEX)  # the bias is one of them
 
 
-class FirstBlock(Record):
+class SumBlock(Record):
+    of: Array[int] = array(BLOCK, number(-LARGEST_SUM - 1, LARGEST_SUM))
+
+
+class FirstSums(Record):
+    blocks: Array[SumBlock] = array(MAX_WIDTH // BLOCK, SumBlock)
+
+
+class Strengths(Record):
     of: Array[float] = array(BLOCK, real())
 
 
-class FirstUnits(Record):
-    of: Array[float] = array(MAX_WIDTH, real())
-
-
-class FirstBits(Record):
-    """`FirstUnits` read as integers, which are above zero where the floats are."""
-
-    of: Array[Array[int]] = array(MAX_WIDTH // BLOCK, array(BLOCK, number(-(2**31), 2**31 - 1)))
-
-
 class SecondUnits(Record):
-    of: Array[float] = array(SECOND_WIDTH, real())
+    of: Array[float] = array(SECOND_BLOCK, real())
+
+
+class SecondWeights(Record):
+    """From one block of the first layer to one of the second."""
+
+    of: Array[SecondUnits] = array(BLOCK, SecondUnits)
 
 
 class SeatOutputs(Record):
@@ -104,51 +111,33 @@ class SeatOutputs(Record):
 
 
 class LastLayers(Record):
-    """What follows an Era's second layer."""
+    """What follows a block of the second layer."""
 
     second_bias: SecondUnits
     third: Array[SecondUnits] = array(MAX_SEATS, SecondUnits)
     third_bias: SecondUnits  # one for each seat, then padding
 
 
-class Activations(Record):
-    """One pass through the network."""
-
-    sums: FirstUnits
-    narrow: SecondUnits
-    outputs: SeatOutputs
-    active: int = INDEX
-    units: Array[int] = array(MAX_WIDTH, INDEX)  # the first `active` are above zero
-
-
-SHAPE_SIZE, BLOCK_SIZE, SECOND_SIZE = (
-    size_of(NetworkShape),
-    size_of(FirstBlock),
-    size_of(SecondUnits),
-)
-LAST_LAYERS_SIZE, FLOAT_SIZE = size_of(LastLayers), size_of(FirstBlock) // BLOCK
+SHAPE_SIZE = size_of(NetworkShape)
+BLOCK_SIZE = size_of(SumBlock)
+SECOND_SIZE = size_of(SecondWeights)
+LAST_LAYERS_SIZE = size_of(LastLayers)
 
 
 def shape_of(net: Int8s) -> NetworkShape:
     return overlay(NetworkShape, net, 0)
 
 
-def row_start(width: int, row: int) -> int:
-    """In a network of floats. The bias is the row after the last."""
-    return SHAPE_SIZE + row * width * FLOAT_SIZE
+def row_start(shape: NetworkShape, row: int) -> int:
+    """The bias is the row after the last."""
+    return SHAPE_SIZE + row * shape.blocks * BLOCK_SIZE
 
 
-def head_start(shape: NetworkShape, era: int) -> int:
-    head_size = shape.width * SECOND_SIZE + LAST_LAYERS_SIZE
-    return SHAPE_SIZE + (shape.rows + 1) * shape.row_size + (era - 1) * head_size
-
-
-def last_layers(net: Int8s, era: int) -> LastLayers:
-    return overlay(LastLayers, net, head_start(shape_of(net), era + 1) - LAST_LAYERS_SIZE)
-
-
-def block_of(sums: FirstUnits, block: int) -> FirstBlock:
-    return overlay(FirstBlock, bytes_of(sums), block * BLOCK_SIZE)
+def head_start(shape: NetworkShape, era: int, second_block: int) -> int:
+    size = shape.blocks * SECOND_SIZE + LAST_LAYERS_SIZE
+    return (
+        row_start(shape, shape.rows + 1) + ((era - 1) * shape.second_blocks + second_block) * size
+    )
 
 
 def row_of(scale: Scale, value: int) -> int:
@@ -166,50 +155,40 @@ def list_rows(shape: NetworkShape, inputs: LeafInputs, rows: RowList) -> None:
 
 
 @fast_math
-def sum_rows(net: Int8s, rows: RowList, block: int, sums: FirstUnits) -> None:
-    width, total = shape_of(net).width, scratch(FirstBlock)
-    for index in range(rows.count):
-        row = overlay(FirstBlock, net, row_start(width, rows.of[index]) + block * BLOCK_SIZE)
-        for unit in range(BLOCK):
-            total.of[unit] += row.of[unit]
-    copy(block_of(sums, block), total)
-
-
-@fast_math
-def forward(net: Int8s, era: int, activations: Activations) -> None:
-    """From the first layer's sums to the outputs."""
+def forward(net: Int8s, era: int, sums: FirstSums, outputs: SeatOutputs) -> None:
+    """The second layer's weights allow for the scale of each sum."""
     shape = shape_of(net)
-    last = last_layers(net, era)
-    second = head_start(shape, era)
-    bits = overlay(FirstBits, bytes_of(activations.sums), 0)
+    strengths = scratch(Strengths)
     # Two sums take turns, so that neither waits for its own last addition.
     total = scratch(SecondUnits)
     other = scratch(SecondUnits)
-    copy(total, last.second_bias)
-    active = 0
-    for block in range(shape.width // BLOCK):
-        for place in places_of(vector(bits.of[block]) > 0):
-            activations.units[active] = unit = block * BLOCK + place
-            active += 1
-            strength = activations.sums.of[unit]
-            weights = overlay(SecondUnits, net, second + unit * SECOND_SIZE)
-            for target in range(SECOND_WIDTH):
-                added = total.of[target] + strength * weights.of[target]
-                total.of[target] = other.of[target]
-                other.of[target] = added
-    for target in range(SECOND_WIDTH):
-        both = total.of[target] + other.of[target]
-        total.of[target] = max(both, LEAK * both)
-    copy(activations.narrow, total)
-    activations.active = active
-    third_layer(last, activations.narrow, activations.outputs)
+    clear(outputs)
+    for second_block in range(shape.second_blocks):
+        start = head_start(shape, era, second_block)
+        last = overlay(LastLayers, net, start + shape.blocks * SECOND_SIZE)
+        copy(total, last.second_bias)
+        clear(other)
+        for block in range(shape.blocks):
+            weights = overlay(SecondWeights, net, start + block * SECOND_SIZE)
+            for unit in range(BLOCK):
+                strength = float(sums.blocks[block].of[unit])
+                strengths.of[unit] = strength * strength if shape.is_squared else strength
+            for unit in places_of(vector(sums.blocks[block].of) > 0):
+                for target in range(SECOND_BLOCK):
+                    added = total.of[target] + strengths.of[unit] * weights.of[unit].of[target]
+                    total.of[target] = other.of[target]
+                    other.of[target] = added
+        for target in range(SECOND_BLOCK):
+            both = total.of[target] + other.of[target]
+            total.of[target] = max(both, LEAK * both)
+        add_third_layer(last, total, outputs)
 
 
 @unrolled
 @fast_math
-def third_layer(last: LastLayers, narrow: SecondUnits, outputs: SeatOutputs) -> None:
+def add_third_layer(last: LastLayers, narrow: SecondUnits, outputs: SeatOutputs) -> None:
     for seat in range(MAX_SEATS):
         total = last.third_bias.of[seat]
-        for place in range(SECOND_WIDTH):
+        for place in range(SECOND_BLOCK):
             total += narrow.of[place] * last.third[seat].of[place]
-        outputs.of[seat] = total
+        outputs.of[seat] += total

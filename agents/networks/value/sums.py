@@ -6,23 +6,21 @@ exact, so they do not depend on which leaves came before.
 
 from agents.networks.value.layers import (
     BLOCK,
+    BLOCK_SIZE,
     INDEX,
     MAX_COUNTS,
-    MAX_WIDTH,
     RUN,
-    SHAPE_SIZE,
-    Activations,
-    FirstBlock,
+    FirstSums,
     InputRuns,
     LeafInputs,
     NetworkShape,
     RowList,
-    block_of,
+    SumBlock,
     list_rows,
     row_of,
+    row_start,
     shape_of,
 )
-from anachrony_env.native.hints import fast_math
 from anachrony_env.native.record import (
     Array,
     Int8s,
@@ -37,20 +35,14 @@ from anachrony_env.native.record import (
 )
 from anachrony_env.native.vectors import bits_of, lowest_place, vector
 
-LARGEST_SUM = 2**15 - 1
-WEIGHT_SIZE = 2
 KEY_BITS = 2**63 - 1
 RUNS = MAX_COUNTS // RUN
-
-
-class SumBlock(Record):
-    of: Array[int] = array(BLOCK, number(-LARGEST_SUM - 1, LARGEST_SUM))
 
 
 class Sums(Record):
     """The first layer's sums for some inputs. They start zeroed, and serve one network."""
 
-    blocks: Array[SumBlock] = array(MAX_WIDTH // BLOCK, SumBlock)
+    first: FirstSums
     inputs: LeafInputs
     key: int = number(0, KEY_BITS)  # a hash of the rows in the sums
 
@@ -70,21 +62,20 @@ def key_of(row: int) -> int:
 
 
 def block_in(net: Int8s, row: int, block: int) -> SumBlock:
-    place = SHAPE_SIZE + row * shape_of(net).row_size + block * BLOCK * WEIGHT_SIZE
-    return overlay(SumBlock, net, place)
+    return overlay(SumBlock, net, row_start(shape_of(net), row) + block * BLOCK_SIZE)
 
 
 def start_sums(net: Int8s, inputs: LeafInputs, sums: Sums) -> None:
     rows = scratch(RowList)
     total = scratch(SumBlock)
     list_rows(shape_of(net), inputs, rows)
-    for block in range(shape_of(net).width // BLOCK):
+    for block in range(shape_of(net).blocks):
         clear(total)
         for index in range(rows.count):
             weights = block_in(net, rows.of[index], block)
             for unit in range(BLOCK):
                 total.of[unit] += weights.of[unit]
-        copy(sums.blocks[block], total)
+        copy(sums.first.blocks[block], total)
     copy(sums.inputs, inputs)
     sums.key = key_of(rows.of[0])
 
@@ -116,20 +107,14 @@ def list_swaps(shape: NetworkShape, sums: Sums, inputs: LeafInputs, swaps: Swaps
 
 def swap_rows(net: Int8s, swaps: Swaps, sums: Sums) -> None:
     total = scratch(SumBlock)
+    blocks = shape_of(net).blocks
     for index in range(swaps.count):
-        for block in range(shape_of(net).width // BLOCK):
-            coming = block_in(net, swaps.coming[index], block)
-            leaving = block_in(net, swaps.leaving[index], block)
+        # A row is shorter than this record, which saves checking the place of each block.
+        coming = overlay(FirstSums, net, row_start(shape_of(net), swaps.coming[index]))
+        leaving = overlay(FirstSums, net, row_start(shape_of(net), swaps.leaving[index]))
+        for block in range(blocks):
+            before = sums.first.blocks[block]
             for unit in range(BLOCK):
-                total.of[unit] = sums.blocks[block].of[unit] + coming.of[unit] - leaving.of[unit]
-            copy(sums.blocks[block], total)
-
-
-@fast_math
-def pass_on(net: Int8s, sums: Sums, activations: Activations) -> None:
-    """The second layer's weights allow for the scale of each sum."""
-    floats = scratch(FirstBlock)
-    for block in range(shape_of(net).width // BLOCK):
-        for unit in range(BLOCK):
-            floats.of[unit] = float(sums.blocks[block].of[unit])
-        copy(block_of(activations.sums, block), floats)
+                change = coming.blocks[block].of[unit] - leaving.blocks[block].of[unit]
+                total.of[unit] = before.of[unit] + change
+            copy(before, total)

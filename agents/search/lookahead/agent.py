@@ -1,7 +1,7 @@
 """The agents that look to the end of their turn: `greedy`, `heuristic` and the value networks."""
 
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
 from hashlib import sha256
 from typing import Self
@@ -9,16 +9,15 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.base import Agent, games_to_play
+from agents.base import Agent, CompiledSeats, games_to_play
 from agents.decision import Decision, ValueKind
-from agents.networks.value.weights import NO_NETWORK
+from agents.networks.value.weights import NO_NETWORK, PlayingNetwork
 from agents.search.halving import Budget, make_budget
 from agents.search.lookahead import unit
 from agents.search.lookahead.leaves import LeafValue, LookaheadSettings, SeatLeaves
 from agents.search.lookahead.unit import LOOKAHEAD, LOOKAHEADS_PER_CALL
 from anachrony_env import BatchEnv, Game, GameConfig
-from anachrony_env.native.record import NONE, Floats, Int64s
-from anachrony_env.rules.names import MAX_SEATS
+from anachrony_env.native.record import Floats, Int8s, Int64s
 
 BREADTH = 64
 _NO_VALUES = np.empty(0, np.float32)
@@ -52,7 +51,6 @@ class LookaheadAgent(Agent):
     def __init__(self, name: str, kind: LeafValue, seed: int | None = 0) -> None:
         super().__init__(seed)
         self.name = name
-        self.network = NO_NETWORK
         self.settings = LookaheadSettings()
         self.settings.kind = kind
         self.settings.breadth = BREADTH
@@ -61,10 +59,13 @@ class LookaheadAgent(Agent):
     def checksum(self) -> str | None:
         return sha256(bytes(self.settings)).hexdigest()
 
-    def rollout_budget(self) -> Budget:
+    def network_for(self, config: GameConfig) -> PlayingNetwork:
+        return NO_NETWORK
+
+    def rollout_budget(self, simulations: int, turns: int | None) -> Budget:
         # Neither the score nor the heuristic allows for the turns that a seat has left, so a
         # rollout plays on until the seat passes.
-        return make_budget(candidates=8, window=99.0, turns=99, breadth=2, prior=0.0)
+        return make_budget(simulations, candidates=8, window=99.0, turns=turns or 99, breadth=2)
 
     def decide(self, batch: BatchEnv) -> Decision:
         decision = Decision.blank(batch)
@@ -79,34 +80,34 @@ class LookaheadAgent(Agent):
     def _decide(
         self, batch: BatchEnv, only: NDArray[np.bool_] | None, actions: Int64s, values: Floats
     ) -> None:
-        rows = self.checked_games(batch, only)
         seeds = self.game_seeds(batch.num_games)
-        for first in range(0, len(rows), LOOKAHEADS_PER_CALL):
+        for net, rows in self.pieces(batch, only):
             LOOKAHEAD.compiled(unit.decide_rows)(
-                *batch.loop_arguments(),
-                self.settings,
-                self.network.buffer,
-                rows[first : first + LOOKAHEADS_PER_CALL],
-                seeds,
-                actions,
-                values,
+                *batch.loop_arguments(), self.settings, net, rows, seeds, actions, values
             )
 
-    def checked_games(self, batch: BatchEnv, only: NDArray[np.bool_] | None) -> Int64s:
+    def pieces(
+        self, batch: BatchEnv, only: NDArray[np.bool_] | None
+    ) -> Iterator[tuple[Int8s, Int64s]]:
+        """The unfinished games, as the network and the rows of each compiled call."""
         for config in batch.configs:
             self.check(config)
-        return games_to_play(batch, only)
+        rows = games_to_play(batch, only)
+        for config, is_own in batch.by_config():
+            own = rows[is_own[rows]]
+            for first in range(0, len(own), LOOKAHEADS_PER_CALL):
+                yield self.network_for(config).buffer, own[first : first + LOOKAHEADS_PER_CALL]
 
     def act(self, game: Game) -> int:
         self.require_move(game)
         self.check(game.config)
-        net = self.network.buffer
-        leaves = self.seat_leaves(game.config)
+        leaves, net = self.leaves_and_net(game.config)
         return _choose()(leaves, self.settings, net, game.state, game.box, self.next_seed())
 
-    def seat_leaves(self, config: GameConfig) -> SeatLeaves:
-        """The present thread's, for games with these component values."""
-        return _LEAVES.get(self.network, config.printed)
+    def leaves_and_net(self, config: GameConfig) -> tuple[SeatLeaves, Int8s]:
+        """The leaves are the present thread's, for this network and these component values."""
+        network = self.network_for(config)
+        return _LEAVES.get(network, config.printed), network.buffer
 
     def autoplay(self, players: Mapping[int, Self], most_moves: int) -> "LookaheadSeats":
         return LookaheadSeats(self, players, most_moves)
@@ -115,30 +116,22 @@ class LookaheadAgent(Agent):
         LOOKAHEAD.load()
 
 
-class LookaheadSeats:
-    """An `Autoplay`, which also keeps a measurement's threads from queueing for the GIL."""
-
+class LookaheadSeats(CompiledSeats):
     def __init__(self, agent: LookaheadAgent, players: Mapping[int, Agent], most: int) -> None:
+        super().__init__(players, most)
         self._agent = agent
-        self._seeds = np.concatenate([player.next_seeds(most) for player in players.values()])
-        self._next_seeds = np.full(MAX_SEATS, NONE, np.int64)
-        self._next_seeds[list(players)] = most * np.arange(len(players))
-        self._seats, self._actions = np.empty((2, most), np.int64)
-        self._play_seats = LOOKAHEAD.compiled(unit.play_seats)
 
-    def play(self, game: Game, redraw: int, made: int) -> Iterable[tuple[int, int]]:
-        seats = self._seats[made:]
-        actions = self._actions[made:]
-        count = self._play_seats(
-            self._agent.seat_leaves(game.config),
+    def _fill(self, game: Game, redraw: int, seats: Int64s, actions: Int64s) -> int:
+        leaves, net = self._agent.leaves_and_net(game.config)
+        return LOOKAHEAD.compiled(unit.play_seats)(
+            leaves,
             self._agent.settings,
-            self._agent.network.buffer,
+            net,
             game.state,
             game.box,
-            redraw + made,
+            redraw,
             self._seeds,
             self._next_seeds,
             seats,
             actions,
         )
-        return zip(seats[:count].tolist(), actions[:count].tolist(), strict=True)

@@ -5,7 +5,6 @@ from enum import auto
 from agents.networks.value.inputs import write_leaf, write_root
 from agents.networks.value.layers import (
     VP_UNIT,
-    Activations,
     InputKind,
     LeafInputs,
     SeatOutputs,
@@ -18,7 +17,6 @@ from agents.networks.value.sums import (
     Sums,
     Swaps,
     list_swaps,
-    pass_on,
     start_sums,
     swap_rows,
 )
@@ -86,7 +84,6 @@ class Leaves(Record):
     """What all the leaves of one decision share, and the room to work on one."""
 
     sums: Sums
-    activations: Activations
     memos: Array[Memo] = array(1 << MEMO_BITS, Memo)
     features: FeatureCache
     leaf: LeafInputs  # the latest one
@@ -136,9 +133,7 @@ def outputs_for_leaf(leaves: Leaves, net: Int8s, era: int) -> SeatOutputs:
         swap_rows(net, leaves.swaps, leaves.sums)
         copy(leaves.sums.inputs, leaves.leaf)
         leaves.sums.key = memo.key = key
-        pass_on(net, leaves.sums, leaves.activations)
-        forward(net, era, leaves.activations)
-        copy(memo.outputs, leaves.activations.outputs)
+        forward(net, era, leaves.sums.first, memo.outputs)
     return memo.outputs
 
 

@@ -1,10 +1,10 @@
 """`RolloutSearch` in compiled code, where the lookahead plays every seat.
 
-Rollouts reuse each other's moves, so their order matters. To use several cores and yet give the
-same values, each candidate's next rollouts are first rehearsed in a lane of its own. The search
-then plays them in order, and finds nearly all of its lookaheads already done.
+A lookahead's luck follows from the search's seed and the position. So a rollout comes out the same
+in whichever lane it is played, and each thread can have a lane.
 """
 
+from agents.decision import VP_FOR_WINNING
 from agents.search.halving import (
     Budget,
     Halving,
@@ -16,7 +16,6 @@ from agents.search.halving import (
 from agents.search.lookahead.afterstates import has_cheaper_hex, prepare_root
 from agents.search.lookahead.leaves import Leaves, LookaheadSettings, SeatLeaves, prepare_leaves
 from agents.search.lookahead.move_values import (
-    WORST,
     MoveValues,
     best_choice,
     evaluate_moves,
@@ -33,6 +32,7 @@ from anachrony_env.native.record import (
     Record,
     array,
     bytes_of,
+    clear,
     copy,
     flag,
     number,
@@ -45,13 +45,13 @@ from anachrony_env.rules.box import Box
 from anachrony_env.rules.engine import step
 from anachrony_env.rules.moves import ACT_OF, Act
 from anachrony_env.rules.names import Phase
+from anachrony_env.rules.rewards import Result, Reward, final_reward, tally
 from anachrony_env.rules.secrets import determinize
-from anachrony_env.rules.state import State
+from anachrony_env.rules.state import MAX_OPTIONS, State
 from anachrony_env.rules.vocabulary import Do
 
 KNOWN_MOVES = 1024
-REHEARSED_MOVES = 2048
-ROLLOUTS_PER_CALL = 64
+ROLLOUTS_PER_CALL = 32
 """A longer search takes several calls, since Python can act on Ctrl-C only between them."""
 
 
@@ -59,13 +59,19 @@ class KnownMove(Record):
     """What the lookahead chose in one position. Until luck parts them, rollouts go the same way."""
 
     key: int = number(0, 2**63 - 1)
-    seed: int = number(0, 2**63 - 1)
     move: int = number(0, 9999)
     value: float = real()
 
 
-class KnownMoves(Record):
-    of: Array[KnownMove] = array(KNOWN_MOVES, KnownMove)
+class Lane(Record):
+    seat_leaves: SeatLeaves
+    known: Array[KnownMove] = array(KNOWN_MOVES, KnownMove)
+
+
+class Outcome(Record):
+    value: float = real()  # of the mover's last decision, or its final lead
+    is_last_era: bool = flag()  # the game has ended in the Era of the search
+    reward: float = real()  # if so, the mover's `win` reward
 
 
 class SearchProgress(Record):
@@ -74,102 +80,119 @@ class SearchProgress(Record):
     started: bool = flag()
     halving: Halving
     priors: MoveValues
-    known: KnownMoves
-    worlds_due: int = number(0, ROLLOUTS_PER_CALL)  # those of the next call
-
-
-class Rehearsal(Record):
-    """The lookaheads of one candidate's rollouts, in their order."""
-
-    is_under_way: bool = flag()
-    count: int = number(0, REHEARSED_MOVES)
-    reused: int = number(0, REHEARSED_MOVES)
-    moves: Array[KnownMove] = array(REHEARSED_MOVES, KnownMove)
-
-
-class Lane(Record):
-    seat_leaves: SeatLeaves
-    known: KnownMoves
-    rehearsal: Rehearsal
+    worlds_due: int = number(0, ROLLOUTS_PER_CALL)  # those that the lanes play next
+    outcomes: Array[Outcome] = array(MAX_OPTIONS, Outcome)  # by candidate, and then by world
 
 
 LANE_SIZE = size_of(Lane)
 
 
-def lane_at(lanes: Int8s, place: int) -> Lane:
-    return overlay(Lane, lanes, place * LANE_SIZE % len(lanes))
-
-
-def recall(rehearsal: Rehearsal, best: KnownMove) -> bool:
-    """Fill in the move for the key and the seed of `best`, if the rehearsal came that way."""
-    for index in range(rehearsal.reused, 0 if rehearsal.is_under_way else rehearsal.count):
-        if rehearsal.moves[index].key == best.key and rehearsal.moves[index].seed == best.seed:
-            copy(best, rehearsal.moves[index])
-            rehearsal.reused = index + 1
-            return True
-    return False
-
-
 def look_ahead(
-    seat_leaves: SeatLeaves,
-    rehearsal: Rehearsal,
-    settings: LookaheadSettings,
-    net: Int8s,
-    world: State,
-    box: Box,
-    best: KnownMove,
-) -> None:
-    choices = scratch(MoveValues)
-    evaluate_moves(seat_leaves.of[world.task.seat], settings, net, world, box, best.seed, choices)
-    index = best_choice(choices, best.seed)
-    best.move = choices.moves[index]
-    best.value = choices.values[index]
-    if rehearsal.is_under_way and rehearsal.count < REHEARSED_MOVES:
-        copy(rehearsal.moves[rehearsal.count], best)
-        rehearsal.count += 1
+    lane: Lane, settings: LookaheadSettings, net: Int8s, world: State, box: Box, seed: int
+) -> KnownMove:
+    key = position_key(world, box, world.task.seat, bytes_of(scratch(State)))
+    best = lane.known[key % KNOWN_MOVES]
+    if best.key != key:
+        choices = scratch(MoveValues)
+        seed = next_seed(seed ^ key, 0)
+        evaluate_moves(
+            lane.seat_leaves.of[world.task.seat], settings, net, world, box, seed, choices
+        )
+        index = best_choice(choices, seed)
+        best.key = key
+        best.move = choices.moves[index]
+        best.value = choices.values[index]
+    return best
 
 
 def roll_out(
-    seat_leaves: SeatLeaves,
-    known: KnownMoves,
-    rehearsal: Rehearsal,
+    lane: Lane,
+    settings: LookaheadSettings,
+    budget: Budget,
+    net: Int8s,
+    world: State,
+    box: Box,
+    move: int,
+    seed: int,
+    outcome: Outcome,
+) -> None:
+    """Play on in `world`. If the mover has no further decision, the value stays as it is."""
+    seat = world.task.seat
+    era = world.era
+    turns = budget.turns
+    step(world, box, move)
+    while world.phase != Phase.OVER:
+        if budget.eras == 0 and (world.era != era or world.players[seat].passed):
+            return
+        best = look_ahead(lane, settings, net, world, box, seed)
+        if world.task.seat == seat:
+            outcome.value = best.value
+            is_turn = world.task.kind == Do.TURN
+            turns -= is_turn
+            if budget.eras == 0 and (turns == 0 or ACT_OF[best.move] == Act.PASS):
+                return
+            if budget.eras > 0 and is_turn and world.era >= era + budget.eras:
+                return
+        step(world, box, best.move)
+    if budget.eras > 0:
+        result = scratch(Result)
+        tally(world, box, result)
+        outcome.value = final_reward(result, world.seat_count, seat, Reward.MARGIN)
+        outcome.reward = final_reward(result, world.seat_count, seat, Reward.WIN)
+        outcome.is_last_era = world.era == era
+
+
+def play_lanes(
     settings: LookaheadSettings,
     budget: Budget,
     net: Int8s,
     game: State,
     box: Box,
-    move: int,
     seed: int,
-) -> float:
-    """Play on in the world of `seed`. Return the value of the mover's last decision, or WORST."""
+    progress: SearchProgress,
+    lanes: Int8s,
+    first: int,
+    stop: int,
+) -> None:
+    """Play these lanes' shares of the rollouts that are due."""
     quick = scratch(LookaheadSettings)
     copy(quick, settings)
     quick.breadth = budget.breadth
-    seat = game.task.seat
-    turns = budget.turns
     world = scratch(State)
-    copy(world, game)
-    world.manual_chance = False
-    determinize(world, box, seat, seed)
-    space = bytes_of(scratch(State))
-    value = WORST
-    step(world, box, move)
-    while world.phase != Phase.OVER and world.era == game.era and not world.players[seat].passed:
-        seed = next_seed(seed, 0)
-        key = position_key(world, box, world.task.seat, space)
-        best = known.of[key % KNOWN_MOVES]
-        if best.key != key:
-            best.key = key
-            best.seed = seed
-            if not recall(rehearsal, best):
-                look_ahead(seat_leaves, rehearsal, quick, net, world, box, best)
-        if world.task.seat == seat:
-            value = best.value
-            turns -= world.task.kind == Do.TURN
-            if turns == 0 or ACT_OF[best.move] == Act.PASS:
-                break
-        step(world, box, best.move)
-    return value
+    halving = progress.halving
+    due = progress.worlds_due * halving.ranked.count
+    lane_count = len(lanes) // LANE_SIZE
+    for index in range(first, stop):
+        lane = overlay(Lane, lanes, index * LANE_SIZE)
+        if halving.worlds == 0:
+            clear(lane.known)
+        for rollout in range(due * index // lane_count, due * (index + 1) // lane_count):
+            move = halving.ranked.moves[rollout // progress.worlds_due]
+            luck = next_seed(seed, halving.worlds + 1 + rollout % progress.worlds_due)
+            copy(world, game)
+            world.manual_chance = False
+            determinize(world, box, game.task.seat, luck)
+            outcome = progress.outcomes[rollout]
+            clear(outcome)
+            outcome.value = value_in(progress.priors, move)
+            roll_out(lane, quick, budget, net, world, box, move, seed, outcome)
+
+
+def add_outcomes(budget: Budget, progress: SearchProgress) -> None:
+    """In a world where every candidate's game ends with this Era, the win counts most."""
+    halving = progress.halving
+    for world in range(progress.worlds_due):
+        start_world(halving)
+        is_last_era = True
+        best_reward = -1.0
+        for place in range(halving.ranked.count):
+            outcome = progress.outcomes[place * progress.worlds_due + world]
+            is_last_era &= outcome.is_last_era
+            best_reward = max(best_reward, outcome.reward)
+        for place in range(halving.ranked.count):
+            outcome = progress.outcomes[place * progress.worlds_due + world]
+            lost = VP_FOR_WINNING * (best_reward - outcome.reward) if is_last_era else 0.0
+            add_rollout(budget, halving, place, outcome.value - lost)
 
 
 def start_search(
@@ -201,45 +224,7 @@ def start_search(
     progress.started = True
 
 
-def rehearse(
-    settings: LookaheadSettings,
-    budget: Budget,
-    net: Int8s,
-    game: State,
-    box: Box,
-    seed: int,
-    progress: SearchProgress,
-    lanes: Int8s,
-    first: int,
-    stop: int,
-) -> None:
-    """Play some candidates' rollouts for the next call of `search`, and change only their lanes."""
-    for place in range(first, stop):
-        lane = lane_at(lanes, place)
-        rehearsal = lane.rehearsal
-        move = progress.halving.ranked.moves[place]
-        copy(lane.known, progress.known)
-        rehearsal.count = rehearsal.reused = 0
-        rehearsal.is_under_way = True
-        for world in range(1, progress.worlds_due + 1):
-            luck = next_seed(seed, progress.halving.worlds + world)
-            roll_out(
-                lane.seat_leaves,
-                lane.known,
-                rehearsal,
-                settings,
-                budget,
-                net,
-                game,
-                box,
-                move,
-                luck,
-            )
-        rehearsal.is_under_way = False
-
-
 def search(
-    seat_leaves: SeatLeaves,
     settings: LookaheadSettings,
     budget: Budget,
     net: Int8s,
@@ -249,25 +234,13 @@ def search(
     progress: SearchProgress,
     lanes: Int8s,
 ) -> int:
-    """Search on for a short while. Return the best move, or NONE if that needs another call."""
+    """Return the best move, or NONE if the lanes must first play some more rollouts."""
     if not progress.started:
-        start_search(
-            seat_leaves.of[game.task.seat], settings, budget, net, game, box, seed, progress
-        )
+        leaves = overlay(Lane, lanes, 0).seat_leaves.of[game.task.seat]
+        start_search(leaves, settings, budget, net, game, box, seed, progress)
+    add_outcomes(budget, progress)
     halving = progress.halving
     ranked = halving.ranked
-    for _ in range(progress.worlds_due):
-        start_world(halving)
-        luck = next_seed(seed, halving.worlds)
-        for place in range(ranked.count):
-            move = ranked.moves[place]
-            rehearsal = lane_at(lanes, place).rehearsal
-            value = roll_out(
-                seat_leaves, progress.known, rehearsal, settings, budget, net, game, box, move, luck
-            )
-            if value == WORST:
-                value = value_in(progress.priors, move)
-            add_rollout(budget, halving, place, value)
     if halving.worlds_left == 0 and not start_round(budget, halving):
         return ranked.moves[best_choice(ranked, seed)]
     progress.worlds_due = min(halving.worlds_left, max(1, ROLLOUTS_PER_CALL // ranked.count))

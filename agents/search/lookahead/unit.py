@@ -16,7 +16,7 @@ from agents.search.lookahead.move_values import (
     evaluate_moves,
     evaluate_root_moves,
 )
-from agents.search.lookahead.rollouts import rehearse, search
+from agents.search.lookahead.rollouts import play_lanes, search
 from anachrony_env.backend.batch_loops import BatchOptions, box_at, game_at
 from anachrony_env.native.record import NONE, Floats, Int8s, Int32s, Int64s, copy, scratch
 from anachrony_env.native.unit import Unit
@@ -135,7 +135,7 @@ LOOKAHEAD = Unit(
         predict_rows,
         play_seats,
         search,
-        rehearse,
+        play_lanes,
         forecast,
         # For learners, which play their own games.
         engine.start,

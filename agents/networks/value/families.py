@@ -1,0 +1,39 @@
+"""A checkpoint may hold a value network for each family of games, as `FAMILY/first` and so on."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from agents.checkpoint import Arrays, Checkpoint, CheckpointError
+from anachrony_env import GameConfig
+
+FAMILIES = ("two_players", "more_players", "chronobots", "chronossus")
+GENERAL = ""
+"""The network for every game whose family has none."""
+
+
+def family_of(config: GameConfig) -> str:
+    if config.players == 1:
+        return "chronossus" if config.opponent == "chronossus" else "chronobots"
+    return "two_players" if config.players == 2 else "more_players"
+
+
+def nearest_family(config: GameConfig, families: Collection[str]) -> str:
+    """The one among these whose network plays this game."""
+    return next(each for each in (family_of(config), GENERAL, *FAMILIES) if each in families)
+
+
+def networks_in(checkpoint: Checkpoint) -> dict[str, Checkpoint]:
+    """A checkpoint of one network for each family that has one."""
+    found: dict[str, Arrays] = {}
+    for key, array in checkpoint.weights.items():
+        family, _, name = key.rpartition("/")
+        if family not in (GENERAL, *FAMILIES):
+            raise CheckpointError(f"{checkpoint.source}: unknown family of games {family!r:.40}")
+        found.setdefault(family, {})[name] = array
+    if found.keys() <= {GENERAL}:
+        return {GENERAL: checkpoint}
+    return {family: replace(checkpoint, weights=arrays) for family, arrays in found.items()}
+
+
+def named_for(family: str, arrays: Arrays) -> Arrays:
+    return {f"{family}/{name}" if family else name: array for name, array in arrays.items()}
