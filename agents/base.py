@@ -50,6 +50,30 @@ class Network(Protocol):
         """For games that are not over: the logits, and four values clockwise from the mover."""
 
 
+def checked_batch(batch: BatchEnv) -> BatchEnv:
+    if not isinstance(batch, BatchEnv):
+        raise AnachronyError(
+            f"a BatchEnv is needed, not a {type(batch).__name__}; BatchEnv.from_games makes one"
+        )
+    return batch
+
+
+def games_to_play(batch: BatchEnv, only: ArrayLike | None) -> Int64s:
+    """The rows that are not over, among those of the mask `only`."""
+    is_live = batch.seats >= 0
+    return np.flatnonzero(is_live if only is None else is_live & checked_mask(only, len(is_live)))
+
+
+def observation_of(bot: object) -> str:
+    """What the batches that a bot is handed show. It may say so as an `Evaluator` does."""
+    wanted = getattr(bot, "observation", None)
+    return wanted if isinstance(wanted, str) and wanted in OBSERVATIONS else "raw"
+
+
+def seed_from(rng: np.random.Generator) -> int:
+    return int(rng.bit_generator.random_raw()) >> 2
+
+
 class Agent:
     """A player. Its moves depend on its own seed and on what its seat can see, never on secrets.
 
@@ -267,30 +291,6 @@ class CompiledSeats:
         They are those of `act`, if move `n` is chosen in `game.determinize(seat, redraw + n)`.
         It may stop sooner, and is then called again.
         """
-
-
-def checked_batch(batch: BatchEnv) -> BatchEnv:
-    if not isinstance(batch, BatchEnv):
-        raise AnachronyError(
-            f"a BatchEnv is needed, not a {type(batch).__name__}; BatchEnv.from_games makes one"
-        )
-    return batch
-
-
-def games_to_play(batch: BatchEnv, only: ArrayLike | None) -> Int64s:
-    """The rows that are not over, among those of the mask `only`."""
-    is_live = batch.seats >= 0
-    return np.flatnonzero(is_live if only is None else is_live & checked_mask(only, len(is_live)))
-
-
-def observation_of(bot: object) -> str:
-    """What the batches that a bot is handed show. It may say so as an `Evaluator` does."""
-    wanted = getattr(bot, "observation", None)
-    return wanted if isinstance(wanted, str) and wanted in OBSERVATIONS else "raw"
-
-
-def seed_from(rng: np.random.Generator) -> int:
-    return int(rng.bit_generator.random_raw()) >> 2
         if not self._left:
             self._draw_seeds()
         room = min(self._left, self._most - made)
