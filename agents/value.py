@@ -42,6 +42,7 @@ class ValueAgent(LookaheadAgent):
 
     value_kind = ValueKind.LEAD
     reward = "margin"
+    is_trusted = True
 
     def __init__(self, checkpoint: Checkpoint, seed: int | None = 0, name: str = "value") -> None:
         super().__init__(name, LeafValue.NETWORK, seed)

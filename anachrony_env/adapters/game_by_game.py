@@ -66,8 +66,8 @@ class GameByGame:
         if seat not in self._autoplay:
             player, given = self._players[seat], self._given
             own = {other: self._players[other] for other in given if given[other] is given[seat]}
-            # It gets the live game, and bypasses `act`, so it must be one of our own agents.
-            is_agent = getattr(player, "is_trusted", False) and "act" not in vars(player)
+            # It gets the live game, and bypasses `act`, so even a user's subclass will not do.
+            is_agent = vars(type(player)).get("is_trusted") and "act" not in vars(player)
             autoplay = player.autoplay(own, AUTOPLAY_MOVES) if is_agent else None
             self._autoplay |= dict.fromkeys(own, autoplay)
         return self._autoplay[seat]

@@ -112,6 +112,14 @@ def test_a_compiled_opponent_plays_only_its_own_seat_and_a_replaced_act_is_asked
     assert {game.seat for game in spy.shown} == {2}
 
 
+@pytest.mark.parametrize("name", ["random", "greedy", "champion"])
+def test_a_subclass_of_a_compiled_agent_is_asked_for_its_moves(name):
+    spy, agent = Spy(), agents.load(name)
+    agent.__class__ = type("Mine", (type(agent),), {"act": staticmethod(spy.act)})
+    play(vector_env(opponents=agent), 5)
+    assert spy.shown
+
+
 def test_a_bot_with_its_own_autoplay_never_gets_the_live_game():
     class Bot(Spy):
         def autoplay(self, *arguments):
