@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 from urllib.parse import urlsplit
 
+from agents.search.cores import one_core
 from agents.user.code import would_hide_ours
 from anachrony_env import AnachronyError, __version__
 
@@ -254,7 +255,8 @@ class _Actor:
 def _run(version: str, function: Callable[[J], R], job: J) -> R:
     if version != __version__:
         raise ClusterError(f"{socket.gethostname()} has anachrony {__version__}, not {version}")
-    return function(job)
+    with one_core():
+        return function(job)
 
 
 def _first_done(ray: Any, references: list[Any], needs_cpu: bool) -> Any:

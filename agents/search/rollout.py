@@ -54,7 +54,7 @@ class RolloutSearch(BudgetedSearch[Decision]):
             default they are in VP if it has learned the scores, and otherwise its own kind.
         seconds: The most time for a move, in place of `simulations`. A clear choice takes less.
         threads: For a compiled search, how many share one move's rollouts. No move depends on it.
-            By default a long search of a single game gets every core, except in a measurement.
+            By default a search of one game gets every core, except in a measurement or a worker.
     """
 
     most_simulations = 1_000_000

@@ -11,6 +11,7 @@ import pytest
 
 import anachrony_env as an
 from agents.cluster import Cluster, ClusterError, connect
+from agents.search.cores import free_cores
 from benchmarks.local_cluster import LOOPBACK
 from tests.training.conftest import MINE
 from training import distillation, td
@@ -39,6 +40,11 @@ def test_jobs_come_back_once_and_in_order_though_a_worker_dies(ray_address, tmp_
         assert (tmp_path / "died").exists()
         with pytest.raises(an.ConfigError, match=r"^players: expected"):
             list(cluster.map(an.GameConfig, [9]))
+
+
+def test_a_search_in_a_worker_leaves_the_other_cores_to_the_other_workers(ray_address):
+    with connect(ray_address) as cluster:
+        assert list(cluster.map(lambda _: free_cores(), [0])) == [1]
 
 
 def test_an_actor_pool_goes_on_without_a_node_that_is_gone(ray_cluster):
