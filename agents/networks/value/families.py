@@ -6,7 +6,8 @@ from dataclasses import replace
 from agents.checkpoint import Arrays, Checkpoint, CheckpointError
 from anachrony_env import GameConfig
 
-FAMILIES = ("two_players", "more_players", "chronobots", "chronossus")
+SOLO_FAMILIES = ("chronobots", "chronossus")
+FAMILIES = ("two_players", "more_players", *SOLO_FAMILIES)
 GENERAL = ""
 """The network for every game whose family has none."""
 
@@ -19,7 +20,9 @@ def family_of(config: GameConfig) -> str:
 
 def nearest_family(config: GameConfig, families: Collection[str]) -> str:
     """The one among these whose network plays this game."""
-    return next(each for each in (family_of(config), GENERAL, *FAMILIES) if each in families)
+    alike = SOLO_FAMILIES if config.players == 1 else ()
+    order = family_of(config), GENERAL, *alike, *FAMILIES
+    return next(each for each in order if each in families)
 
 
 def networks_in(checkpoint: Checkpoint) -> dict[str, Checkpoint]:
