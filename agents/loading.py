@@ -15,7 +15,6 @@ from agents.checkpoint import Checkpoint
 from agents.evaluator import Evaluator, ValueNetwork
 from agents.policy import EvaluatorAgent, PolicyAgent
 from agents.search.base import Search
-from agents.search.lookahead.agent import LookaheadAgent
 from agents.search.rollout import RolloutSearch
 from agents.search.tree import TreeSearch
 from agents.specs import AgentSpec
@@ -126,16 +125,17 @@ def network_name(text: str) -> str | None:
 def _load(spec: FilePath, seed: int | None, options: dict[str, Any]) -> Agent:
     text = os.fspath(spec)
     is_name = isinstance(spec, str)
+    is_timed = options.get("seconds") is not None
     budgeted = re.fullmatch(r"(.+)@(-?\d{1,12})", text)
     if is_name and (name := built_in_name(text)):
-        if "seconds" in options and LATEST.get(name, name) not in SEARCHES:
+        if is_timed and LATEST.get(name, name) not in SEARCHES:
             return _under_search(name, None, seed, options)
         return _built_in(name, seed, options)
     if text.endswith((".py", ".py:")) and not os.path.isdir(as_path(text)):  # noqa: PTH112
         raise AnachronyError(f"{text}: name the class too, as in {text.rstrip(':')}:MyBot")
     is_built_in = is_name and budgeted and built_in_name(budgeted[1])
     if text and not is_built_in and os.path.exists(as_path(text)):  # noqa: PTH110  # for long names
-        if "seconds" in options:
+        if is_timed:
             return _under_search(as_path(text), None, seed, options)
         return _stored(as_path(text), seed, options)
     if budgeted:
@@ -143,7 +143,7 @@ def _load(spec: FilePath, seed: int | None, options: dict[str, Any]) -> Agent:
         agent.name = text
         return agent
     if CLASS_SPEC.fullmatch(text):
-        if "seconds" in options and _is_only_a_network(NamedCode(text).found_class):
+        if is_timed and _is_only_a_network(NamedCode(text).found_class):
             return _under_search(text, None, seed, options)
         return ClassAgent(text, seed, **options)
     if re.search(r"[./\\]", text):
@@ -216,7 +216,7 @@ def _stored(path: Path, seed: int | None, options: dict[str, Any]) -> Agent:
 
 
 def _refuse_seconds(name: FilePath, options: dict[str, Any]) -> None:
-    if "seconds" in options:
+    if options.get("seconds") is not None:
         raise AnachronyError(f"{name}: give a number of simulations or seconds, not both")
 
 
@@ -235,9 +235,9 @@ def _under_search(
         raise AnachronyError(
             f"{spec} takes no temperature under a search; gumbel_scale=1 makes a search explore"
         )
-    is_compiled = isinstance(network, RolloutSearch | LookaheadAgent)
+    suits_a_tree = network.as_network() and not isinstance(network, RolloutSearch)
     agent: Agent
-    if settings.keys() & ONLY_TREE_OPTIONS and not is_compiled:
+    if settings.keys() & ONLY_TREE_OPTIONS and suits_a_tree:
         agent = TreeSearch(network, seed=seed, **budget, **_taken(settings, TREE_OPTIONS))
     else:
         agent = RolloutSearch(network, seed=seed, **budget, **_taken(settings, ROLLOUT_OPTIONS))

@@ -11,6 +11,8 @@ from agents.search.base import AnyNetwork, Search
 from anachrony_env import BatchEnv
 from anachrony_env.arguments import real_number, whole_number
 from anachrony_env.native.record import Floats, Int64s
+from anachrony_env.rules.names import ERAS
+from anachrony_env.storage.columns import field_of
 
 Found = TypeVar("Found", bound=tuple)  # type: ignore[type-arg]
 """Arrays with one row for each game."""
@@ -68,10 +70,12 @@ class BudgetedSearch(Search, Generic[Found]):
         simulations = 1
         whole = self._search(batch, seeds, simulations, math.inf)
         rows = np.arange(batch.num_games)
+        clear_gaps = _clear_gaps(batch)
         while True:
             each_took = max(perf_counter() - began, 1e-9) / (len(rows) * simulations)
             values = self._decision(batch, whole).action_values[rows]
-            rows = rows[_gaps(regrets(values, self.value_kind)) < CLEAR_GAP / simulations**0.5]
+            gaps = _gaps(regrets(values, self.value_kind))
+            rows = rows[gaps < clear_gaps[rows] / simulations**0.5]
             began = perf_counter()
             fitting = SAFE_SHARE * (deadline - began) / (each_took * max(len(rows), 1))
             more = min(_next_budget(simulations, fitting), self.most_simulations)
@@ -94,6 +98,12 @@ def _next_budget(simulations: int, fitting: float) -> int:
     if simulations == 1:  # its time says little about that of a real search
         return int(min(more, fitting))
     return more if fitting > (1 + GROWTH) * more else int(fitting)
+
+
+def _clear_gaps(batch: BatchEnv) -> Floats:
+    """Where this Era may be the last, one lucky win makes a huge gap, so none is clear."""
+    may_end = (field_of(batch.states, "impacted") != 0) | (field_of(batch.states, "era") == ERAS)
+    return np.where(may_end, np.inf, CLEAR_GAP)
 
 
 def _gaps(behind: Floats) -> Floats:

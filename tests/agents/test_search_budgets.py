@@ -40,6 +40,16 @@ def test_time_is_spent_only_on_a_close_choice(search, lead, seconds, least, most
     assert move in sorted(game.legal_actions())[: 1 if lead else None]
 
 
+@pytest.mark.parametrize("search", [agents.RolloutSearch, agents.TreeSearch])
+def test_no_choice_is_clear_where_one_lucky_win_could_make_it_seem_so(search, monkeypatch):
+    clock, game = Clock(4, monkeypatch), an.Game(TWO, seed=0)
+    while not game.state.impacted or len(game.legal_actions()) < 2:
+        game.step(game.legal_actions()[0])
+    monkeypatch.setattr(budgeted, "CLEAR_GAP", 0.0)
+    search(clock, seconds=1000).act(game)
+    assert 250 <= clock.now <= 1001
+
+
 def test_the_games_of_a_batch_share_their_time(monkeypatch):
     clock, batch = Clock(0, monkeypatch), an.BatchEnv(TWO, 3)
     result = agents.TreeSearch(clock, seconds=100).search(batch)
@@ -63,6 +73,7 @@ def test_a_compiled_search_with_a_time_gives_its_last_whole_search(monkeypatch):
         ("champion", agents.RolloutSearch),
         ("champion-policy", agents.RolloutSearch),
         ("champion-policy,considered=4", agents.TreeSearch),
+        ("champion,considered=4", agents.TreeSearch),
         ("tests.measuring.bots:Leads", agents.RolloutSearch),
         (str(agents.loading.NETWORKS["champion-v1"]), agents.RolloutSearch),
     ],
@@ -71,6 +82,12 @@ def test_a_name_takes_a_time(name, kind):
     agent, game = agents.load(f"{name},seconds=0.001"), an.Game(TWO, seed=0)
     assert (type(agent), agent.seconds, agent.built_in) == (kind, 0.001, None)
     assert set(agent.action_values(game)) == set(game.legal_actions())
+
+
+def test_a_time_of_none_is_no_time():
+    assert agents.load("champion@8", seconds=None).simulations == 8
+    with pytest.raises(an.AnachronyError, match="no option 'seconds'"):
+        agents.load("champion", seconds=None)
 
 
 @pytest.mark.parametrize(
@@ -82,6 +99,7 @@ def test_a_name_takes_a_time(name, kind):
         ("random,seconds=1", "needs a value network"),
         ("mcts,threads=0", "threads must be"),
         ("champion-policy@8,threads=2", "is not compiled"),
+        ("champion-search@8,considered=2", "no option 'considered'"),
         ("champion-policy@8,considered=2,turns=2", "no option 'turns'"),
     ],
 )
