@@ -186,6 +186,10 @@ class Checkpoint:
 
     def array(self, name: str, *shape: int | None) -> np.ndarray[Any, np.dtype[np.float32]]:
         """The weights `name` as float32, if they have this shape. None is any length but 0."""
+        return np.ascontiguousarray(self.stored_array(name, *shape), np.float32)
+
+    def stored_array(self, name: str, *shape: int | None) -> np.ndarray[Any, Any]:
+        """As `array`, but they may be float16."""
         if name not in self.weights:
             raise CheckpointError(f"{self.source}: the weights {name!r} are missing")
         found = self.weights[name]
@@ -201,7 +205,7 @@ class Checkpoint:
             raise CheckpointError(
                 f"{self.source}: the weights {name!r} are {found.dtype}, not float16 or float32"
             )
-        return np.ascontiguousarray(found, np.float32)
+        return found
 
     @cached_property
     def checksum(self) -> str:

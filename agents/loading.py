@@ -4,6 +4,7 @@ import os
 import re
 from copy import deepcopy
 from dataclasses import replace
+from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
@@ -15,6 +16,7 @@ from agents.checkpoint import Checkpoint
 from agents.evaluator import Evaluator, ValueNetwork
 from agents.policy import EvaluatorAgent, PolicyAgent
 from agents.search.base import Search
+from agents.search.budgeted import SIMULATIONS
 from agents.search.rollout import RolloutSearch
 from agents.search.tree import TreeSearch
 from agents.specs import AgentSpec
@@ -58,6 +60,7 @@ SEARCHES: dict[str, tuple[str, int, dict[str, int]]] = {
 ROLLOUT_OPTIONS = ("candidates", "turns", "reward", "seconds", "threads")
 ONLY_TREE_OPTIONS = ("considered", "gumbel_scale", "value_scale")
 TREE_OPTIONS = (*ONLY_TREE_OPTIONS, "reward", "seconds")
+SEARCH_OPTIONS = {"simulations", *ROLLOUT_OPTIONS, *TREE_OPTIONS}
 
 _SPELLINGS = {normalise(name): name for name in NAMES}
 
@@ -146,6 +149,10 @@ def _load(spec: FilePath, seed: int | None, options: dict[str, Any]) -> Agent:
         if is_timed and _is_only_a_network(NamedCode(text).found_class):
             return _under_search(text, None, seed, options)
         return ClassAgent(text, seed, **options)
+    if re.fullmatch(r".+@\d*\.\d+", text):
+        raise AnachronyError(
+            f"{text}: the simulations are a whole number; for a time, use seconds="
+        )
     if re.search(r"[./\\]", text):
         advice = "; a class is module:Class or file.py:Class" if re.search(r":\w*$", text) else ""
         raise AnachronyError(f"{text}: there is no such checkpoint or run folder{advice}")
@@ -159,8 +166,18 @@ def _is_only_a_network(kind: type) -> bool:
 
 def _without_options(agent: Agent, options: dict[str, Any]) -> Agent:
     for key in options:
-        raise AnachronyError(f"{agent.name} takes no option {key!r}")
+        raise AnachronyError(f"{agent.name} takes no option {key!r}{_advice(agent, key)}")
     return agent
+
+
+def _advice(agent: Agent, key: str) -> str:
+    if key not in SEARCH_OPTIONS:
+        return "".join(
+            f"; did you mean {near!r}?" for near in get_close_matches(key, SEARCH_OPTIONS, 1)
+        )
+    if isinstance(agent, Search):
+        return ""
+    return "; to search with a network, name it as in champion@32, or use agents.RolloutSearch"
 
 
 def _taken(options: dict[str, Any], keys: tuple[str, ...]) -> dict[str, Any]:
@@ -177,6 +194,8 @@ def _built_in(name: str, seed: int | None, options: dict[str, Any]) -> Agent:
         network = load(options.pop("evaluator", default), seed)
         if "simulations" in options:
             _refuse_seconds(name, options)
+        if options.get("seconds") is not None:
+            simulations = SIMULATIONS
         simulations = options.pop("simulations", simulations)
         agent = RolloutSearch(network, simulations, seed, **_taken(options, ROLLOUT_OPTIONS))
         is_standard = is_standard and network.built_in is not None
@@ -199,7 +218,8 @@ def _player(checkpoint: Checkpoint, seed: int | None, options: dict[str, Any]) -
     """Takes the options that it uses out of `options`."""
     if checkpoint.kind == "value":
         return ValueAgent(checkpoint, seed)
-    return PolicyAgent(checkpoint, seed, **_taken(options, tuple(options)))
+    own = tuple(key for key in options if key not in SEARCH_OPTIONS or checkpoint.network)
+    return PolicyAgent(checkpoint, seed, **_taken(options, own))
 
 
 def _stored(path: Path, seed: int | None, options: dict[str, Any]) -> Agent:
@@ -228,7 +248,9 @@ def _under_search(
     budget: dict[str, Any] = {} if simulations is None else {"simulations": simulations}
     network = _load(spec, seed, dict(options))
     if isinstance(network, ClassAgent) and isinstance(network.bot, Search):
-        return ClassAgent(os.fspath(spec), seed, **budget, **options, **settings)
+        if not _is_only_a_network(NamedCode(os.fspath(spec)).found_class):
+            return ClassAgent(os.fspath(spec), seed, **budget, **options, **settings)
+        network = network.bot
     if budget:
         _refuse_seconds(spec, settings)
     if isinstance(network, EvaluatorAgent) and network.temperature:

@@ -1,6 +1,7 @@
 """The player of a value network, such as `champion`."""
 
 from copy import copy
+from functools import cached_property
 from statistics import fmean
 from typing import Self
 
@@ -10,7 +11,7 @@ from agents.base import checked_batch
 from agents.checkpoint import Checkpoint, FitCheck
 from agents.decision import VP_PER_LOGIT, ValueKind
 from agents.networks.value.families import family_of, nearest_family, networks_in
-from agents.networks.value.weights import Architecture, PlayingNetwork, ValueWeights
+from agents.networks.value.weights import PlayingNetwork, ValueWeights
 from agents.scores import chances_of, clockwise_values, present_scores
 from agents.search.halving import Budget, eras_for, make_budget
 from agents.search.lookahead import unit
@@ -31,6 +32,20 @@ SHARPNESS_A_SEAT = 0.15
 """A checkpoint's spread is a mean over all its games, and scores vary less at a fuller table."""
 
 
+class _Member:
+    """One of a checkpoint's networks."""
+
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        ValueWeights.check(checkpoint)
+        self.checkpoint = checkpoint
+        self.spread = checkpoint.array("spread", ERAS)
+        self.check = FitCheck(checkpoint)
+
+    @cached_property
+    def network(self) -> PlayingNetwork:
+        return self.checkpoint.shared(lambda: ValueWeights.of(self.checkpoint).for_play())
+
+
 class ValueAgent(LookaheadAgent):
     """Plays the move after which a value network expects the largest final lead.
 
@@ -47,28 +62,17 @@ class ValueAgent(LookaheadAgent):
     def __init__(self, checkpoint: Checkpoint, seed: int | None = 0, name: str = "value") -> None:
         super().__init__(name, LeafValue.NETWORK, seed)
         self.checkpoint = checkpoint
-        Architecture.of(checkpoint)
-        self._members = networks_in(checkpoint)
-        self._networks: dict[str, PlayingNetwork] = {}
-        self._check_fit = FitCheck(checkpoint)
-        if len(self._members) == 1:
-            self._network_of(next(iter(self._members)))
-        self._spreads = {name: each.array("spread", ERAS) for name, each in self._members.items()}
+        self._members = {family: _Member(each) for family, each in networks_in(checkpoint).items()}
+        self._by_family: dict[str, _Member] = {}
+
+    def _member(self, config: GameConfig) -> _Member:
+        family = family_of(config)
+        if family not in self._by_family:
+            self._by_family[family] = self._members[nearest_family(config, self._members)]
+        return self._by_family[family]
 
     def network_for(self, config: GameConfig) -> PlayingNetwork:
-        family = family_of(config)
-        if family not in self._networks:
-            self._networks[family] = self._network_of(nearest_family(config, self._members))
-        return self._networks[family]
-
-    def _network_of(self, family: str) -> PlayingNetwork:
-        if family not in self._networks:
-            member = self._members[family]
-            self._networks[family] = member.shared(lambda: ValueWeights.of(member).for_play())
-        return self._networks[family]
-
-    def _spread_for(self, config: GameConfig) -> Floats:
-        return self._spreads[nearest_family(config, self._spreads)]
+        return self._member(config).network
 
     def rollout_budget(self, simulations: int, turns: int | None) -> Budget:
         if turns is not None:
@@ -79,10 +83,10 @@ class ValueAgent(LookaheadAgent):
         return make_budget(rollouts, candidates=candidates, window=2, eras=eras, breadth=4, prior=3)
 
     def check(self, config: GameConfig) -> None:
-        self._check_fit(config)
+        self._member(config).check(config)
 
     def caveats(self, config: GameConfig) -> tuple[str, ...]:
-        return self.checkpoint.caveats(config)
+        return self._member(config).checkpoint.caveats(config)
 
     @property
     def checksum(self) -> str | None:
@@ -121,7 +125,7 @@ class ValueAgent(LookaheadAgent):
         scores = np.where(is_seated, clockwise_values(scores, batch, "score_delta"), -np.inf)
         spreads = np.empty((batch.num_games, 1), np.float32)
         for config, rows in batch.by_config():
-            spreads[rows, 0] = self._spread_for(config)[field_of(batch.states, "era")[rows] - 1]
+            spreads[rows, 0] = self._member(config).spread[field_of(batch.states, "era")[rows] - 1]
         chances = chances_of(scores, spreads)
         return logits, np.asarray((chances * seats - 1) / (seats - 1) * is_seated, np.float32)
 
@@ -138,7 +142,7 @@ class ValueAgent(LookaheadAgent):
         scores = np.zeros(game.state.seat_count, np.float32)
         sharpness = 1 + SHARPNESS_A_SEAT * (len(scores) - 2)
         net = self.network_for(game.config).buffer
-        spread = self._spread_for(game.config)
+        spread = self._member(game.config).spread
         chances = []
         for world in range(FORECASTS):
             seed = next_seed(0, world)

@@ -108,6 +108,7 @@ def from_version_2(learner: Snapshot) -> Snapshot:
         },
         "trainees": {"": trainee},
         "untouched": {},
+        "untouched_games": [],
     }
 
 

@@ -147,7 +147,8 @@ class _UsersValues(Agent):
         if scores.shape != (batch.num_games, MAX_SEATS) or not np.isfinite(scores).all():
             raise AnachronyError(
                 f"{self.name}.values must return finite numbers in the shape "
-                f"{(batch.num_games, MAX_SEATS)}, and its shape is {scores.shape}"
+                f"{(batch.num_games, MAX_SEATS)}, and gave "
+                f"{np.isfinite(scores).sum()} finite ones in the shape {scores.shape}"
             )
         logits = np.zeros((batch.num_games, batch.action_count), np.float32)
         return logits, clockwise_values(scores, batch, reward)

@@ -8,7 +8,7 @@ import numpy as np
 
 from agents.decision import Decision, regrets
 from agents.search.base import AnyNetwork, Search
-from anachrony_env import BatchEnv
+from anachrony_env import AnachronyError, BatchEnv
 from anachrony_env.arguments import real_number, whole_number
 from anachrony_env.native.record import Floats, Int64s
 from anachrony_env.rules.names import ERAS
@@ -17,6 +17,7 @@ from anachrony_env.storage.columns import field_of
 Found = TypeVar("Found", bound=tuple)  # type: ignore[type-arg]
 """Arrays with one row for each game."""
 
+SIMULATIONS = 32
 CLEAR_GAP = 8.0
 """In VP. Divided by the root of the simulations, it is about two standard errors of a gap."""
 GROWTH = 4
@@ -43,6 +44,8 @@ class BudgetedSearch(Search, Generic[Found]):
     ) -> None:
         super().__init__(network, seed)
         self.simulations = whole_number("simulations", simulations, 1, self.most_simulations)
+        if seconds is not None and simulations != SIMULATIONS:
+            raise AnachronyError("give a number of simulations or seconds, not both")
         self.seconds = None if seconds is None else real_number("seconds", seconds, 1e-6, 1e6)
         budget = f"@{self.simulations}" if seconds is None else f",seconds={self.seconds:g}"
         self.name = self.player.name + budget

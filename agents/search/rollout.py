@@ -9,7 +9,7 @@ from agents.base import ROWS_PER_CALL
 from agents.decision import Decision, ValueKind
 from agents.picking import PICKING
 from agents.search.base import AnyNetwork
-from agents.search.budgeted import BudgetedSearch, check_time
+from agents.search.budgeted import SIMULATIONS, BudgetedSearch, check_time
 from agents.search.cores import free_cores
 from agents.search.halving import Halving
 from agents.search.lookahead.agent import LookaheadAgent
@@ -62,7 +62,7 @@ class RolloutSearch(BudgetedSearch[Decision]):
     def __init__(
         self,
         network: AnyNetwork,
-        simulations: int = 32,
+        simulations: int = SIMULATIONS,
         seed: int | None = 0,
         *,
         candidates: int | None = None,

@@ -12,7 +12,7 @@ from agents.base import ROWS_PER_CALL, games_to_play
 from agents.decision import Decision, ValueKind
 from agents.search import tree_loops
 from agents.search.base import AnyNetwork, vp_per_unit
-from agents.search.budgeted import BudgetedSearch, check_time
+from agents.search.budgeted import SIMULATIONS, BudgetedSearch, check_time
 from agents.search.tree_loops import TREE
 from agents.search.tree_nodes import TREE_SIZE, Forest, tree_size
 from agents.search.tree_policy import LEAST_NOISE
@@ -79,7 +79,7 @@ class TreeSearch(BudgetedSearch[SearchResult]):
     def __init__(
         self,
         evaluator: AnyNetwork,
-        simulations: int = 32,
+        simulations: int = SIMULATIONS,
         seed: int | None = 0,
         *,
         considered: int = 16,

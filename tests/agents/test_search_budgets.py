@@ -97,6 +97,10 @@ def test_a_time_of_none_is_no_time():
         ("mcts,simulations=8,seconds=1", "simulations or seconds, not both"),
         ("mcts,seconds=0", "seconds must be from"),
         ("random,seconds=1", "needs a value network"),
+        ("champion,simulations=4", "as in champion@32"),
+        ("champion-policy,gumbel_scale=0", "as in champion@32"),
+        ("champion@4,candidate=3", "did you mean 'candidates'"),
+        ("champion@1.5", "whole number"),
         ("mcts,threads=0", "threads must be"),
         ("champion-policy@8,threads=2", "is not compiled"),
         ("champion-search@8,considered=2", "no option 'considered'"),
@@ -127,3 +131,28 @@ def test_a_search_of_one_game_gets_every_core_but_not_in_a_measurement(monkeypat
     asked.clear()
     agents.load("mcts").act(an.Game(TWO, seed=0))
     assert set(asked) == {4}
+
+
+@pytest.mark.parametrize(
+    ("budget", "kind"),
+    [
+        ("@4", agents.RolloutSearch),
+        (",seconds=0.01", agents.RolloutSearch),
+        ("@4,considered=2", agents.TreeSearch),
+    ],
+)
+def test_a_class_with_values_can_be_searched_by_name(budget, kind, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import numpy as np\nclass Zeros:\n"
+        "    def values(self, batch):\n        return np.zeros((batch.num_games, 4))"
+    )
+    search, game = agents.load(f"{tmp_path / 'mine.py'}:Zeros{budget}"), an.Game(TWO, seed=0)
+    assert type(search) is kind
+    assert search.player.name == "Zeros"
+    assert search.act(game) in game.legal_actions()
+
+
+@pytest.mark.parametrize("search", [agents.RolloutSearch, agents.TreeSearch])
+def test_simulations_and_seconds_are_refused_together(search):
+    with pytest.raises(an.AnachronyError, match="not both"):
+        search(agents.load("champion"), simulations=2, seconds=0.3)

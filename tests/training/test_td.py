@@ -329,3 +329,17 @@ def test_taking_out_the_luck_leaves_the_games_and_steadies_the_targets():
     assert len(plain) == len(steadied)
     assert steadied.var() < plain.var()
     assert steadied.mean() == pytest.approx(plain.mean(), abs=0.15)
+
+
+def test_a_new_family_gets_its_own_network_and_each_has_its_own_caveats():
+    doomsday = quiet_config(players=2, modules=["doomsday"])
+    split = Settings(**SMALL_TD, families=True)
+    with closing(trained(1, split, (an.GameConfig(2), GAMES[0]))) as learner:
+        start = learner.checkpoint()
+    rival = quiet_config(players=1, opponent="chronossus", modules=["doomsday"])
+    with closing(trained(2, Settings(**SMALL_TD), (rival,), start=start)) as learner:
+        tuned = learner.agent()
+    for name, array in start.weights.items():
+        assert np.array_equal(tuned.checkpoint.weights[name], array)
+    games = an.GameConfig(2), GAMES[0], rival, doomsday
+    assert [bool(tuned.caveats(game)) for game in games] == [False, False, False, True]

@@ -10,6 +10,7 @@ from agents.base import Agent, seed_from
 from agents.bots import BotAgent
 from agents.decision import Decision, regrets
 from agents.loading import AgentLike
+from agents.search.cores import one_core
 from anachrony_env import BatchEnv, ConfigError, GameConfig, IllegalActionError
 from anachrony_env.backend.batch_loops import game_at
 from anachrony_env.episodes.game_log import log_receiver
@@ -45,6 +46,7 @@ class SeatedAgent:
         self._copies = defaultdict[int, dict[int, Agent]](dict)
         """By slot and seat. `NONE` stands for all of them."""
 
+    @one_core()
     def moves(self, batch: BatchEnv, slots: Int64s) -> Int64s:
         """Its action in each of these games, which are in rising order."""
         actions = np.zeros(batch.num_games, np.int64)
@@ -57,6 +59,7 @@ class SeatedAgent:
                 self._check(batch, slot, int(actions[slot]))
         return actions[slots]
 
+    @one_core()
     def regrets(self, batch: BatchEnv, slots: Int64s) -> Floats:
         """How many VP worse than the best it finds each action of these games, or infinity."""
         actions, values = Decision.blank(batch)

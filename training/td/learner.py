@@ -1,5 +1,6 @@
 """The rounds of TD(λ) training. Each plays games with one copy of a network and fits another."""
 
+from dataclasses import replace
 from statistics import fmean
 
 import numpy as np
@@ -14,6 +15,7 @@ from agents.networks.value.families import (
     networks_in,
 )
 from agents.networks.value.weights import Architecture, ValueWeights
+from agents.storage.trained_on import TrainedOn
 from agents.value import ValueAgent
 from anachrony_env import ConfigError
 from anachrony_env.rules.names import ERAS
@@ -30,17 +32,20 @@ class TDLearner(Rounds):
     def __init__(self, settings: TDSettings, setup: Setup) -> None:
         self.architecture = _architecture(settings, setup.start)
         starts = networks_in(setup.start) if setup.start else {}
+        has_families = settings.families or not starts.keys() <= {GENERAL}
         self.trainees: dict[str, Trainee] = {}
         for game in setup.games:
-            nearest = nearest_family(game, starts or [GENERAL])
-            family = family_of(game) if settings.families else nearest
+            family = family_of(game) if has_families else GENERAL
             if family not in self.trainees:
-                self.trainees[family] = self._trainee(starts.get(nearest), settings, setup.seed)
+                start = starts[nearest_family(game, starts)] if starts else None
+                self.trainees[family] = self._trainee(start, settings, setup.seed)
         self.untouched: Arrays = {}
-        """The networks of the start that none of this run's games belongs to."""
-        for family in starts.keys() - self.trainees.keys():
-            if family != GENERAL:
-                self.untouched |= named_for(family, starts[family].weights)
+        """The networks of the start's other families."""
+        self.untouched_games: list[TrainedOn] = []
+        for family, start in starts.items():
+            if family not in (GENERAL, *self.trainees):
+                self.untouched |= named_for(family, start.weights)
+                self.untouched_games += start.games
         super().__init__(settings, setup)
         self._held.enter_context(threadpool_limits(1, "blas"))
 
@@ -84,7 +89,8 @@ class TDLearner(Rounds):
         for family, trainee in self.trainees.items():
             arrays |= named_for(family, trainee.arrays())
         observation, _, _, activation = self.architecture
-        return Checkpoint.of("value", arrays, self.setup.games, observation, activation=activation)
+        own = Checkpoint.of("value", arrays, self.setup.games, observation, activation=activation)
+        return replace(own, games=(*own.games, *self.untouched_games))
 
     def agent(self) -> ValueAgent:
         return ValueAgent(self.checkpoint())
@@ -94,6 +100,7 @@ class TDLearner(Rounds):
             "architecture": self.architecture._asdict(),
             "trainees": {family: each.snapshot() for family, each in self.trainees.items()},
             "untouched": self.untouched,
+            "untouched_games": [game.model_dump_json() for game in self.untouched_games],
         }
 
     def restore(self, snapshot: Snapshot) -> None:
@@ -104,6 +111,7 @@ class TDLearner(Rounds):
             for family, saved in snapshot["trainees"].items()
         }
         self.untouched = snapshot["untouched"]
+        self.untouched_games = [*map(TrainedOn.model_validate_json, snapshot["untouched_games"])]
 
 
 def _architecture(settings: TDSettings, start: Checkpoint | None) -> Architecture:

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from agents.checkpoint import Arrays, Checkpoint, CheckpointError
+from agents.storage.trained_on import TrainedOn
 from anachrony_env import GameConfig
 
 SOLO_FAMILIES = ("chronobots", "chronossus")
@@ -12,7 +13,7 @@ GENERAL = ""
 """The network for every game whose family has none."""
 
 
-def family_of(config: GameConfig) -> str:
+def family_of(config: GameConfig | TrainedOn) -> str:
     if config.players == 1:
         return "chronossus" if config.opponent == "chronossus" else "chronobots"
     return "two_players" if config.players == 2 else "more_players"
@@ -35,7 +36,14 @@ def networks_in(checkpoint: Checkpoint) -> dict[str, Checkpoint]:
         found.setdefault(family, {})[name] = array
     if found.keys() <= {GENERAL}:
         return {GENERAL: checkpoint}
-    return {family: replace(checkpoint, weights=arrays) for family, arrays in found.items()}
+    return {
+        family: replace(checkpoint, weights=arrays, games=_games_of(family, checkpoint.games))
+        for family, arrays in found.items()
+    }
+
+
+def _games_of(family: str, games: tuple[TrainedOn, ...]) -> tuple[TrainedOn, ...]:
+    return tuple(game for game in games if family_of(game) == family) or games
 
 
 def named_for(family: str, arrays: Arrays) -> Arrays:

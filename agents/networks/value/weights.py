@@ -109,6 +109,12 @@ class ValueWeights:
         }
 
     @classmethod
+    def check(cls, checkpoint: Checkpoint) -> None:
+        """Refuse what `of` would, without copying the weights."""
+        for name, array in cls(Architecture.of(checkpoint)).arrays.items():
+            checkpoint.stored_array(name, *array.shape)
+
+    @classmethod
     def of(cls, checkpoint: Checkpoint) -> Self:
         """From a checkpoint of one network."""
         weights = cls(Architecture.of(checkpoint))
