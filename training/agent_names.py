@@ -82,7 +82,7 @@ def start_checkpoint(name: str, learner: str) -> Checkpoint:
     if start.kind == "policy" and learner == "td":
         raise CheckpointError(
             f"{name}: holds a policy, not a value network; to start from it, "
-            'set learner = "ppo" or "distillation"'
+            'set learner = "ppo", "distillation" or "expert_iteration"'
         )
     if start.kind == "value" and learner in ("ppo", "distillation"):
         raise CheckpointError(

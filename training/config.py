@@ -139,11 +139,12 @@ class RunConfig:
             with suppress(AnachronyError):
                 start = Checkpoint.load(NETWORKS.get(name, name))
         given = self.settings.model_fields_set - {*self._following}
-        defaults = self.settings.derived_defaults(self.run.steps, start)
+        values = {key: getattr(self.settings, key) for key in given}
+        defaults = self.settings.model_construct(**values).derived_defaults(self.run.steps, start)
         if not defaults:
             return self
         derived = {key: value for key, value in defaults.items() if key not in given}
-        values = {key: getattr(self.settings, key) for key in given} | derived
+        values |= derived
         if start is not None and start.network and values.get("network"):
             values["network"] = with_options_of(start.network, values["network"])
         prefix = f"{table_name(self.run.learner)}."

@@ -12,7 +12,12 @@ from agents.checkpoint import Checkpoint
 from agents.user.code import NamedCode
 from anachrony_env import ConfigError, GameConfig
 
-LEARNERS = {"ppo": "training.ppo", "td": "training.td", "distillation": "training.distillation"}
+LEARNERS = {
+    "ppo": "training.ppo",
+    "td": "training.td",
+    "distillation": "training.distillation",
+    "expert_iteration": "training.expert_iteration",
+}
 """Each module has the names of `LearnerModule`, and is imported only when it is chosen."""
 OWN_TABLE = "settings"
 """The table of a learner that is named as `module:name`."""

@@ -13,7 +13,13 @@ from training.config import RunConfig, stored_config
 from training.learner import Table, table_name
 
 T = TypeVar("T", bound=Table)
-_FREE_TO_CHANGE = {"threads", "save_seconds", "ppo.device", "distillation.device"}
+_FREE_TO_CHANGE = {
+    "threads",
+    "save_seconds",
+    "ppo.device",
+    "distillation.device",
+    "expert_iteration.device",
+}
 _NAMES_CODE = re.compile(r":[^\W\d]")
 
 

@@ -14,7 +14,7 @@ from agents.cluster import Cluster, ClusterError, connect
 from agents.search.cores import free_cores
 from benchmarks.local_cluster import LOOPBACK
 from tests.training.conftest import MINE
-from training import distillation, td
+from training import distillation, expert_iteration, td
 from training.learner import Setup
 from training.ppo import Settings, create
 
@@ -171,13 +171,22 @@ def test_a_users_network_reward_and_positions_give_the_same_on_ray(ray_address, 
     np.testing.assert_equal(*runs)
 
 
-@pytest.mark.parametrize("kind", [td, distillation], ids=["td", "distillation"])
-def test_td_and_distillation_learn_the_same_on_ray(ray_address, kind):
+@pytest.mark.parametrize(
+    ("kind", "keys"),
+    [
+        (td, {}),
+        (distillation, {}),
+        (expert_iteration, {}),
+        (expert_iteration, {"trains": "policy", "hidden": [64], "simulations": 2}),
+    ],
+    ids=["td", "distillation", "expert-value", "expert-policy"],
+)
+def test_the_learners_of_whole_games_learn_the_same_on_ray(ray_address, kind, keys):
     games, runs = (an.GameConfig(1), an.GameConfig(2)), []
     for address in (None, ray_address):
         setup = Setup(games, 100, ray=address)
         with closing(
-            kind.create(kind.Settings(seats_per_round=4, batch_size=64), setup)
+            kind.create(kind.Settings(seats_per_round=4, batch_size=64, **keys), setup)
         ) as learner:
             runs.append(([learner.advance() for _ in range(3)], learner.snapshot()))
     np.testing.assert_equal(*runs)

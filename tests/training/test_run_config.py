@@ -330,7 +330,7 @@ def test_a_change_to_a_game_keeps_its_other_keys():
         ("quick", "games.1.players=2", "a list of 1 has no entry '1'"),
         ("champion-v1", "td.lr=0.1", "did you mean 'learning_rate'"),
         ("quick", "lr=0.1", "did you mean 'ppo.learning_rate'"),
-        ("self-play", "distillation.network=a:B", "'network'; the keys are observation, .* hidden"),
+        ("self-play", "distillation.rollout=8", "'rollout'; the keys are observation, .* hidden"),
         ("quick", "ppo.scripted=[champion-policy,temperature=1,greedy]", "quote a name"),
     ],
 )

@@ -18,6 +18,19 @@ from anachrony_env.rules.rewards import Reward
 
 RewardFunction: TypeAlias = Callable[[BatchEnv], ArrayLike]
 """Each seat's total reward so far, in each game of a batch, shaped like `batch.scores()`."""
+OUTCOME = "outcome"
+"""How a file names the reward of `outcomes`."""
+MARGIN_SCALE = 40.0
+
+
+def outcomes(batch: BatchEnv, share: float = 1.0, scale: float = MARGIN_SCALE) -> Floats:
+    """For finished games: the `win` reward, blended with the lead over the best other seat."""
+    scores = batch.scores()
+    is_seated = np.arange(scores.shape[1]) < batch.seat_counts[:, None]
+    second, first = np.sort(np.where(is_seated, scores, scores.min()))[:, -2:].T[..., None]
+    lead = scores - np.where(scores == first, second, first)
+    margin = np.tanh(lead / scale)
+    return np.asarray((1 - share) * batch.rewards("win") + share * margin, np.float32)
 
 
 def reward_function(reward: str | RewardFunction) -> RewardFunction:

@@ -1,9 +1,11 @@
-"""The rounds of distillation. The student learns on one thread while the others play."""
+"""The rounds of a student. It learns on one thread while the others play its teacher's games."""
 
 import math
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
+from typing import Generic, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -14,7 +16,7 @@ from anachrony_env import AnachronyError
 from training.collecting.agent_policy import require_action_values
 from training.collecting.opponents import load_player
 from training.distillation.demonstrations import packed_records
-from training.distillation.settings import DistillationSettings
+from training.distillation.settings import DistillationSettings, StudentSettings
 from training.distillation.student import Student
 from training.distillation.teacher import AgentTeacher
 from training.learner import Setup, Snapshot
@@ -23,34 +25,38 @@ from training.td.jobs import SelfPlayGame
 from training.td.learner import TDLearner
 from training.td.rounds import Rounds
 
+S = TypeVar("S", bound=StudentSettings)
+Lesson: TypeAlias = Callable[[], tuple[dict[str, float], list[SelfPlayGame]]]
+"""Plays one round, and gives the numbers to log and the games."""
 
-class Distillation:
+
+class StudentLearner(Generic[S]):
     """A step is one game of the teacher's. The result does not depend on the number of threads."""
 
-    def __init__(self, settings: DistillationSettings, setup: Setup) -> None:
+    reward: str | None = "win"
+    """What the critic learns."""
+
+    def __init__(self, settings: S, setup: Setup) -> None:
         self.settings = settings
         self.setup = setup
+        if setup.start is not None and setup.start.kind != "policy":
+            raise CheckpointError(
+                f"start_from is the student, and {setup.start.source} is not a policy; "
+                "a value network goes in distillation.teacher"
+            )
         with ExitStack() as held:
             use_one_torch_thread(held)
-            self._prepare(settings, setup)
+            self.student = Student(settings, setup.games, setup.seed, setup.start)
+            self.games = self._rounds(held)
             held.callback(self.games.close)
             self._held = held.pop_all()
 
-    def _prepare(self, settings: DistillationSettings, setup: Setup) -> None:
-        self.student = Student(settings, setup.games, setup.seed)
-        if setup.start is not None:
-            _check_start(setup.start)
-            self.student.network.start_from(setup.start, settings.TABLE)
-        self.teacher = None
-        if settings.teacher is not None:
-            self.teacher = load_player(settings.teacher, setup.games)
-            require_action_values(self.teacher, "distillation.teacher")
-        self.games: Rounds
-        if self.teacher is None or isinstance(self.teacher, ValueAgent):
-            start = None if self.teacher is None else self.teacher.checkpoint
-            self.games = TDLearner(settings, replace(setup, start=start))
-        else:
-            self.games = Rounds(settings, setup)
+    def _rounds(self, held: ExitStack) -> Rounds:
+        raise NotImplementedError
+
+    def _lesson(self) -> Lesson:
+        """It is called before the student starts on the round's steps."""
+        raise NotImplementedError
 
     @property
     def steps(self) -> int:
@@ -59,8 +65,9 @@ class Distillation:
     def advance(self) -> dict[str, float]:
         rng = np.random.default_rng([self.setup.seed, self.games.rounds])
         learning_rate = self.games.scheduled(self.settings.student_learning_rate, 0)
+        lesson = self._lesson()
         learning = self.games.threads.submit(self.student.learn, learning_rate, rng)
-        numbers, games = self._demonstrate()
+        numbers, games = lesson()
         numbers |= learning.result()
         self.student.remember([game.packed for game in games], rng)
         if self.games.ends_run(games):
@@ -69,21 +76,12 @@ class Distillation:
             raise AnachronyError("training has diverged; lower the learning rates")
         return numbers
 
-    def _demonstrate(self) -> tuple[dict[str, float], list[SelfPlayGame]]:
-        packing = self.student.network.packing
-        if not isinstance(self.games, TDLearner):
-            assert self.teacher is not None
-            teacher = AgentTeacher(self.teacher, packing)
-            return self.games.play(lambda game: teacher)
-        pack = partial(packed_records, packing)
-        return self.games.learn(pack) if self.teacher is None else self.games.play_networks(pack)
-
     def checkpoint(self) -> Checkpoint:
         predicts_scores = self.settings.category_weight > 0
-        return self.student.network.checkpoint(self.setup.games, "win", predicts_scores)
+        return self.student.network.checkpoint(self.setup.games, self.reward, predicts_scores)
 
     def agent(self) -> PolicyAgent:
-        return PolicyAgent(self.checkpoint())
+        return PolicyAgent(self.checkpoint(), network=self.settings.network)
 
     def snapshot(self) -> Snapshot:
         return {"teacher": self.games.snapshot(), "student": self.student.snapshot()}
@@ -96,9 +94,22 @@ class Distillation:
         self._held.close()
 
 
-def _check_start(start: Checkpoint) -> None:
-    if (start.architecture, start.observation) != ("mlp", "features"):
-        raise CheckpointError(
-            f"start_from is the student, and {start.source} is not a built-in policy on the "
-            "features; a value network goes in distillation.teacher"
-        )
+class Distillation(StudentLearner[DistillationSettings]):
+    def _rounds(self, held: ExitStack) -> Rounds:
+        self.teacher = None
+        if self.settings.teacher is not None:
+            self.teacher = load_player(self.settings.teacher, self.setup.games)
+            require_action_values(self.teacher, "distillation.teacher")
+        if self.teacher is None or isinstance(self.teacher, ValueAgent):
+            start = None if self.teacher is None else self.teacher.checkpoint
+            return TDLearner(self.settings, replace(self.setup, start=start))
+        return Rounds(self.settings, self.setup)
+
+    def _lesson(self) -> Lesson:
+        packing = self.student.network.packing
+        if not isinstance(self.games, TDLearner):
+            assert self.teacher is not None
+            teacher = AgentTeacher(self.teacher, packing)
+            return partial(self.games.play, lambda game: teacher)
+        play = self.games.learn if self.teacher is None else self.games.play_networks
+        return partial(play, partial(packed_records, packing))

@@ -1,13 +1,14 @@
 """The `[distillation]` table. docs/training-settings.md explains each key."""
 
-from typing import Any, ClassVar
+from collections.abc import Iterable
+from typing import Any, ClassVar, NamedTuple
 
 from pydantic import Field
 
 from agents.checkpoint import Checkpoint
 from agents.networks.mlp import policy_layers
 from agents.networks.value.weights import Architecture
-from training.agent_names import AgentName
+from training.agent_names import AgentName, CodeName
 from training.policy.settings import Device, Layers, Weight
 from training.td.settings import TDSettings
 
@@ -17,7 +18,7 @@ TRAINED_TEACHER_DEFAULTS = dict.fromkeys(Architecture._fields) | {
     "breadth": 16,
     "head_starts": 0.03,
 }
-_OF_A_TEACHER_THAT_LEARNS = (
+OF_A_TEACHER_THAT_LEARNS = (
     "trace_decay",
     "own_returns",
     "remove_luck",
@@ -36,16 +37,21 @@ _OF_A_TEACHER_THAT_LEARNS = (
 )
 
 
-class DistillationSettings(TDSettings):
-    """The keys of `[td]` are the teacher's."""
+class PolicyLoss(NamedTuple):
+    """The weight of each term. The entropy is a bonus."""
 
-    TABLE: ClassVar[str] = "distillation"
+    cross_entropy: float
+    regret: float
+    entropy: float
 
-    teacher: AgentName | None = None
+
+class StudentSettings(TDSettings):
+    """The keys of a policy that learns from demonstrations, beside those of `[td]`."""
+
+    network: CodeName | None = None
     hidden: Layers = Field(default=[256, 256])
     device: Device = "cpu"
     label_temperature: float = Field(default=0.25, gt=0, le=1000)
-    regret_weight: Weight = 3.0
     value_weight: Weight = 1.0
     category_weight: Weight = 0.1
     student_learning_rate: float = Field(default=2e-3, gt=0, le=1)
@@ -53,20 +59,51 @@ class DistillationSettings(TDSettings):
     student_memory: int = Field(default=32, ge=1, le=10_000)
     student_reuse: float = Field(default=1.5, gt=0, le=100)
 
+    @property
+    def policy_loss(self) -> PolicyLoss:
+        raise NotImplementedError
+
+    def student_defaults(self, start: Checkpoint | None) -> dict[str, Any]:
+        if start is not None and start.architecture == "mlp":
+            return {"hidden": [len(bias) for _, bias in policy_layers(start)[:-1]]}
+        return self.plain_defaults("hidden")
+
+    def idle_keys(self, is_solo: bool) -> dict[str, str]:
+        idle = super().idle_keys(is_solo)
+        if self.network:
+            idle["hidden"] = idle["category_weight"] = f"with your own {self.TABLE}.network"
+        return idle
+
+    def _without_td(self, keys: Iterable[str], cause: str) -> dict[str, str]:
+        idle = dict.fromkeys(keys, cause)
+        for key in idle:
+            if f"student_{key}" in type(self).model_fields:
+                idle[key] += f" (the student's is {self.TABLE}.student_{key})"
+        return idle
+
+
+class DistillationSettings(StudentSettings):
+    """The keys of `[td]` are the teacher's."""
+
+    TABLE: ClassVar[str] = "distillation"
+
+    teacher: AgentName | None = None
+    regret_weight: Weight = 3.0
+
+    @property
+    def policy_loss(self) -> PolicyLoss:
+        return PolicyLoss(cross_entropy=1, regret=self.regret_weight, entropy=0)
+
     def derived_defaults(self, steps: int, start: Checkpoint | None) -> dict[str, Any]:
         found = super().derived_defaults(steps, start=None)
-        found |= self.plain_defaults("hidden", *FINE_TUNING_DEFAULTS)
-        if start is not None and start.architecture == "mlp":
+        found |= self.plain_defaults(*FINE_TUNING_DEFAULTS) | self.student_defaults(start)
+        if start is not None and start.kind == "policy":
             found |= FINE_TUNING_DEFAULTS
-            found["hidden"] = [len(bias) for _, bias in policy_layers(start)[:-1]]
         if self.teacher or found["teacher"]:
             found |= TRAINED_TEACHER_DEFAULTS
         return found
 
     def idle_keys(self, is_solo: bool) -> dict[str, str]:
-        idle = super().idle_keys(is_solo)
-        for key in _OF_A_TEACHER_THAT_LEARNS if self.teacher else ():
-            idle[key] = "with a trained teacher, which does not learn"
-            if f"student_{key}" in type(self).model_fields:
-                idle[key] += f" (the student's is {self.TABLE}.student_{key})"
-        return idle
+        keys = OF_A_TEACHER_THAT_LEARNS if self.teacher else ()
+        cause = "with a trained teacher, which does not learn"
+        return super().idle_keys(is_solo) | self._without_td(keys, cause)

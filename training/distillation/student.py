@@ -9,15 +9,18 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from agents.checkpoint import Checkpoint, CheckpointError
 from agents.networks.mlp import OTHER_OUTCOMES, OUTCOME, SCORES
 from anachrony_env import GameConfig
 from anachrony_env.rules.names import MAX_SEATS
-from training.collecting.packing import packing_for, shuffled_pieces
+from training.collecting.packing import Packed, packing_for, shuffled_pieces
 from training.distillation.demonstrations import Demonstrations
-from training.distillation.settings import DistillationSettings
+from training.distillation.settings import StudentSettings
 from training.learner import Snapshot
-from training.policy.network import BuiltInNetwork, find_device
+from training.policy.network import ActorCritic, BuiltInNetwork, find_device
 from training.policy.optimiser import Optimiser
+from training.policy.settings import BLOCK
+from training.policy.user_network import UserNetwork
 
 MAX_GRADIENT_NORM = 1.0
 LEAST_LOG = -40.0
@@ -26,15 +29,34 @@ LEAST_LOG = -40.0
 
 class Student:
     def __init__(
-        self, settings: DistillationSettings, games: Sequence[GameConfig], seed: int
+        self,
+        settings: StudentSettings,
+        games: Sequence[GameConfig],
+        seed: int,
+        start: Checkpoint | None,
     ) -> None:
         self.settings = settings
         packing = packing_for(tuple(games), "features")
-        self.network = BuiltInNetwork(packing, settings.hidden, OTHER_OUTCOMES.stop, seed)
+        self.network: ActorCritic
+        if settings.network is None:
+            self.network = BuiltInNetwork(packing, settings.hidden, OTHER_OUTCOMES.stop, seed)
+        else:  # nothing reads its critic of the scores, so that is as small as can be
+            self.network = UserNetwork(settings.network, packing, [BLOCK], seed)
         self.network.to(find_device(settings.device, settings.TABLE))
+        self.network.rehearse(games[0])
+        if start is not None:
+            self._start_from(start)
         self.optimiser = Optimiser(self.network.trainable, MAX_GRADIENT_NORM)
         self.memory = deque[Demonstrations](maxlen=settings.student_memory)
         """Each round's demonstrations with their segments shuffled, the latest round first."""
+
+    def _start_from(self, start: Checkpoint) -> None:
+        if start.observation != "features":
+            raise CheckpointError(
+                f"{start.source} reads the {start.observation} observation, and a student reads "
+                'the features; to start from it, set learner = "ppo"'
+            )
+        self.network.start_from(start, self.settings.TABLE)
 
     def remember(self, games: Sequence[Demonstrations], rng: np.random.Generator) -> None:
         joined = Demonstrations.joined(games)
@@ -72,19 +94,26 @@ class Student:
         if not len(replayed.firsts):
             return []
         network = self.network
-        mean = network.mean_inputs(replayed.changes, replayed.firsts)
+        mean = None
+        if self.settings.network is None:
+            mean = network.mean_inputs(replayed.changes, replayed.firsts)
         batches = max(round(len(replayed.firsts) / self.settings.student_batch_size), 1)
         logged = []
-        for rows in filter(len, shuffled_pieces(replayed.firsts, batches, rng)):
-            batch = replayed.rows(rows)
-            logits, values = network(
-                network.packing.packed(batch.changes, batch.firsts, batch.legal)
-            )
-            loss, numbers = distillation_loss(logits, values, batch, self.settings)
-            gradients = torch.autograd.grad(loss, network.trainable)
+        pieces = list(filter(len, shuffled_pieces(replayed.firsts, batches, rng)))
+        for batch in map(replayed.rows, pieces):
+            with network.learning():
+                logits, values = network(self._packed(batch))
+                loss, numbers = distillation_loss(logits, values, batch, self.settings)
+                gradients = network.gradients([loss], [torch.ones_like(loss)])
             self.optimiser.step([gradients], learning_rate, mean)
             logged.append(numbers)
+        if network.updates_statistics:
+            shown = (self._packed(replayed.rows(rows)) for rows in pieces)
+            network.update_statistics(shown, seed=int(rng.integers(2**62)))
         return logged
+
+    def _packed(self, batch: Demonstrations) -> Packed:
+        return self.network.packing.packed(batch.changes, batch.firsts, batch.legal)
 
     def snapshot(self) -> Snapshot:
         return {
@@ -117,7 +146,7 @@ def _segments(demonstrations: Demonstrations, start: float, stop: float) -> Demo
 
 
 def distillation_loss(
-    logits: Tensor, values: Tensor, batch: Demonstrations, settings: DistillationSettings
+    logits: Tensor, values: Tensor, batch: Demonstrations, settings: StudentSettings
 ) -> tuple[Tensor, dict[str, float]]:
     """The mean over the decisions, and the numbers to log. The logits are the legal actions'."""
     rows = torch.as_tensor(batch.legal.rows, device=logits.device)
@@ -135,17 +164,22 @@ def distillation_loss(
     logs = log_softmax(shifted)
     labels = log_softmax(-regrets / settings.label_temperature).clamp(min=LEAST_LOG).exp()
     cross_entropy = -labels.dot(logs) / len(targets)
-    regret = logs.clamp(min=LEAST_LOG).exp().dot(regrets) / len(targets)
+    probabilities = logs.clamp(min=LEAST_LOG).exp()
+    regret = probabilities.dot(regrets) / len(targets)
+    entropy = -probabilities.dot(logs) / len(targets)
     errors = (values - targets).square().mean(0)
     value_loss = errors[OUTCOME] + errors[OTHER_OUTCOMES].sum() / (MAX_SEATS - 1)
+    weights = settings.policy_loss
     loss = (
-        cross_entropy
-        + settings.regret_weight * regret
+        weights.cross_entropy * cross_entropy
+        + weights.regret * regret
+        - weights.entropy * entropy
         + settings.value_weight * value_loss
         + settings.category_weight * errors[SCORES].sum()
     )
     return loss, {
         "cross_entropy": cross_entropy.item(),
+        "entropy": entropy.item(),
         "regret": regrets[shifted == 0].mean().item(),
         "value_loss": errors[OUTCOME].item(),
     }

@@ -18,13 +18,12 @@ from anachrony_env.arguments import reward_kind
 from anachrony_env.encoding.observation import checked_observation
 from anachrony_env.io.spelling import letters
 from training.agent_names import AgentName, CodeName, FileName, code_name
+from training.collecting.rewards import MARGIN_SCALE, OUTCOME
 from training.learner import Table
 from training.policy.settings import Device, Layers, Weight
 
 MAX_DECISIONS_A_ROUND = 2**23
 Share = Annotated[float, Field(ge=0, le=1)]
-OUTCOME = "outcome"
-"""How a file spells the `reward` of None, which TOML lacks."""
 LONG_RUN = 30_000_000
 SHORT_RUN_DEFAULTS = {"num_games": 64, "games_per_batch": 32, "minibatch": 2048}
 """Below `LONG_RUN` steps, smaller rounds leave enough of them."""
@@ -58,10 +57,11 @@ class PPOSettings(Table):
     position_share: Share = 1.0
 
     reward: str | None = None
+    """None is the outcome, which a file spells out, since TOML has no None."""
     discount: Share = 1.0
     gae_lambda: Share = 0.98
     margin_share: Share = 1.0
-    margin_scale: float = Field(default=40.0, ge=0.01)
+    margin_scale: float = Field(default=MARGIN_SCALE, ge=0.01)
     shaping: Weight = 0.4
     final_shaping: Weight = 0.2
 

@@ -12,7 +12,7 @@ from anachrony_env.native.record import Floats, Int8s, Int32s, Int64s
 from anachrony_env.native.unit import Unit
 from anachrony_env.rules.names import Phase
 from anachrony_env.rules.scoring import score
-from training.collecting.rewards import clockwise_totals, reward_function
+from training.collecting.rewards import clockwise_totals, outcomes, reward_function
 from training.ppo.settings import PPOSettings
 
 FIRST_SCORE = SCORES.start
@@ -30,7 +30,8 @@ class Targets:
     def __init__(self, settings: PPOSettings) -> None:
         self._count = target_count(settings)
         self._is_final_only = settings.reward is None
-        self._reward = reward_function(settings.reward or partial(_outcomes, settings))
+        outcome = partial(outcomes, share=settings.margin_share, scale=settings.margin_scale)
+        self._reward = reward_function(settings.reward or outcome)
 
     def earned(self, batch: BatchEnv, slots: Int64s, seats: Int64s) -> Floats:
         """The part of the targets that is known so far, for these seats of these games."""
@@ -64,14 +65,3 @@ def write_scores(
 
 
 SCORING = Unit("ppo-targets", [write_scores], uses=[ENGINE])
-
-
-def _outcomes(settings: PPOSettings, batch: BatchEnv) -> Floats:
-    """For finished games: the `win` reward, blended with the lead over the best other seat."""
-    scores = batch.scores()
-    is_seated = np.arange(scores.shape[1]) < batch.seat_counts[:, None]
-    second, first = np.sort(np.where(is_seated, scores, scores.min()))[:, -2:].T[..., None]
-    lead = scores - np.where(scores == first, second, first)
-    margin = np.tanh(lead / settings.margin_scale)
-    share = settings.margin_share
-    return np.asarray((1 - share) * batch.rewards("win") + share * margin, np.float32)

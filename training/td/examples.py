@@ -6,17 +6,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agents.networks.value.layers import LeafInputs, NetworkShape
+from agents.search.lookahead.leaves import Leaves, Prediction
 from anachrony_env.native.record import (
     Array,
     Int8s,
     Record,
     array,
+    clear,
+    copy,
     number,
     offset_of,
     overlay,
     real,
 )
 from anachrony_env.rules.names import ERAS, MAX_SEATS
+from anachrony_env.rules.state import State
 
 
 class Example(Record):
@@ -44,6 +48,21 @@ def example_size(shape: NetworkShape) -> int:
 
 def example_at(shape: NetworkShape, examples: Int8s, index: int) -> Example:
     return overlay(Example, examples, index * example_size(shape))
+
+
+def room_in(shape: NetworkShape, examples: Int8s) -> int:
+    return len(examples) // example_size(shape) - SPARE_EXAMPLES
+
+
+def write_example(leaves: Leaves, leaf: State, prediction: Prediction, example: Example) -> None:
+    """For the leaf that was predicted last. It has no targets yet."""
+    clear(example)
+    copy(example.inputs, leaves.leaf)
+    copy(example.settled, prediction.settled)
+    copy(example.predicted, prediction.final)
+    example.era = leaf.era
+    example.seat = leaves.seat
+    example.seat_count = leaf.seat_count
 
 
 def column_of(examples: Int8s, name: str) -> NDArray[Any]:

@@ -112,6 +112,8 @@ class NetworkPlayer:
         room = job.game.players * MOST_DECISIONS_PER_SEAT
         size = example_size(shape_of(net))
         examples = np.empty((len(job.seeds), room + SPARE_EXAMPLES, size), np.int8)
+        tried = room * job.options.budget.candidates if job.options.search_share else 0
+        candidates = np.empty((len(job.seeds), tried + SPARE_EXAMPLES, size), np.int8)
         shown = np.empty((len(job.seeds), room if self.pack else 0), DEMONSTRATION)
         waiting = list(range(len(job.seeds)))
         while waiting:
@@ -124,6 +126,7 @@ class NetworkPlayer:
                     games.box,
                     games.progress[row],
                     examples[row],
+                    candidates[row],
                     shown[row].view(np.int8),
                 )
             if waiting := [row for row in waiting if games.states[row].phase != Phase.OVER]:
@@ -133,6 +136,8 @@ class NetworkPlayer:
             totals = progress.totals
             records = shown[row, : totals.demonstration_count]
             packed = self.pack and self.pack(job.game, records, self.spread)
-            own = examples[row, : totals.example_count].copy()
+            own = np.concatenate(
+                [examples[row, : totals.example_count], candidates[row, : totals.candidate_count]]
+            )
             played.append(SelfPlayGame(job.game, own, totals, packed))
         return played

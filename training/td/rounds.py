@@ -83,12 +83,8 @@ class Rounds:
                 numbers[f"win_rate/{label}"] = sum(each.wins for each in totals[label]) / seats
         return numbers
 
-    def _jobs(self, table: int, player: JobPlayer) -> list[SelfPlayJob]:
+    def options_for(self, game: GameConfig) -> SelfPlayOptions:
         settings = self.settings
-        game = self.setup.games[table]
-        rng = np.random.default_rng([self.setup.seed, self.rounds, table])
-        if rng.random() < settings.crossing:
-            game = crossed(game, self.setup.games, rng)
         options = SelfPlayOptions()
         options.opening = opening_state(game)
         options.bounds = BOUNDS
@@ -106,6 +102,15 @@ class Rounds:
             options.has_compiled_opponent = True
             options.opponent_lookahead = self.opponent.settings
             options.opponent_lookahead.breadth = settings.breadth
+        return options
+
+    def _jobs(self, table: int, player: JobPlayer) -> list[SelfPlayJob]:
+        settings = self.settings
+        game = self.setup.games[table]
+        rng = np.random.default_rng([self.setup.seed, self.rounds, table])
+        if rng.random() < settings.crossing:
+            game = crossed(game, self.setup.games, rng)
+        options = self.options_for(game)
         count = max(1, settings.seats_per_round // len(self.setup.games) // game.players)
         first_slot = table * settings.seats_per_round
         seeds = [game_seed(self.setup.seed, first_slot + n, self.rounds) for n in range(count)]

@@ -3,6 +3,7 @@
 import math
 
 from agents.networks.value.layers import VP_UNIT, shape_of
+from agents.search.halving import Budget
 from agents.search.lookahead.afterstates import follow, is_leaf, prepare_root
 from agents.search.lookahead.leaves import (
     Leaves,
@@ -27,7 +28,6 @@ from anachrony_env.native.record import (
     Int8s,
     Record,
     array,
-    clear,
     copy,
     flag,
     number,
@@ -40,7 +40,7 @@ from anachrony_env.rules.engine import refresh, start, step
 from anachrony_env.rules.moves import ACT_OF, ARG_OF, SPACE_OF, Act
 from anachrony_env.rules.names import ERAS, MAX_SEATS, Path, Phase
 from anachrony_env.rules.rewards import Result, tally
-from anachrony_env.rules.state import State
+from anachrony_env.rules.state import MAX_OPTIONS, State
 from anachrony_env.rules.streams import WORD
 from anachrony_env.rules.tasks import pop, put_in_order, queue, queue_again
 from anachrony_env.rules.vocabulary import Build, Do, Good
@@ -50,7 +50,8 @@ from training.td.demonstrations import (
     finish_demonstrations,
     write_demonstration,
 )
-from training.td.examples import SPARE_EXAMPLES, Example, example_at, example_size
+from training.td.examples import Example, example_at, room_in, write_example
+from training.td.searching import search_moves, write_candidates
 
 HEAD_STARTS = (
     (Do.BUILD_FREE, 1, Build.POWER_PLANT),
@@ -84,12 +85,15 @@ class SelfPlayOptions(Record):
     remove_luck: bool = flag()
     head_starts: float = real()
     own_returns: bool = flag()
+    search_share: float = real()
+    budget: Budget
 
 
 class SelfPlayTotals(Record):
     """Sums over the learner's seats in one game. The arrays have an entry for each Era."""
 
     example_count: int = number(0, 2**31 - 1)
+    candidate_count: int = number(0, 2**31 - 1)
     demonstration_count: int = number(0, 2**31 - 1)
     seats: float = real()
     scores: float = real()
@@ -184,6 +188,7 @@ def take_decision(
     seed: int,
     seats: SeatReturns,
     examples: Int8s,
+    candidates: Int8s,
     demonstrations: Int8s,
     totals: SelfPlayTotals,
 ) -> None:
@@ -204,10 +209,19 @@ def take_decision(
         shown.examples_before = totals.example_count
         totals.demonstration_count += 1
     temperature = ANY_LEADER if game.task.kind == Do.PICK_LEADER else options.temperature
-    chosen = explore(choices, temperature, seed, options.whims, seats.whim_seeds[seat])
     best = choices.values[best_choice(choices, seed)]
+    judged = choices
+    if seats.learns[seat] and uniform(seed, MAX_OPTIONS) < options.search_share:
+        judged = scratch(MoveValues)
+        corrections = scratch(MoveValues)
+        copy(judged, choices)
+        search_moves(leaves, options.budget, net, game, box, seed, judged, corrections)
+        totals.candidate_count = write_candidates(
+            leaves, net, root, box, seed, corrections, candidates, totals.candidate_count
+        )
+    chosen = explore(judged, temperature, seed, options.whims, seats.whim_seeds[seat])
     if game.task.kind != Do.PICK_LEADER:
-        seats.regret[seat] += best - choices.values[chosen]
+        seats.regret[seat] += judged.values[best_choice(judged, seed)] - judged.values[chosen]
     if seats.expected[seat] != 0 and game.task.kind != Do.TURN:
         seats.regret[seat] += seats.expected[seat] - best
     # The move is chosen, so its leaf may follow the game's true luck.
@@ -217,20 +231,14 @@ def take_decision(
     seats.expected[seat] = choices.values[chosen] if is_lucky and not is_leaf(root) else 0.0
     if not is_leaf(root) or not seats.learns[seat]:
         return
-    if totals.example_count == len(examples) // example_size(shape_of(net)) - SPARE_EXAMPLES:
+    if totals.example_count == room_in(shape_of(net), examples):
         return
     prediction = scratch(Prediction)
     example = example_at(shape_of(net), examples, totals.example_count)
     lead = predict(leaves, net, root, box, prediction)
     if is_lucky:
         seats.regret[seat] += choices.values[chosen] - lead
-    clear(example)
-    copy(example.inputs, leaves.leaf)
-    copy(example.settled, prediction.settled)
-    copy(example.predicted, prediction.final)
-    example.era = root.era
-    example.seat = seat
-    example.seat_count = game.seat_count
+    write_example(leaves, root, prediction, example)
     example.regret = seats.regret[seat]
     seats.regret[seat] = 0.0
     totals.example_count += 1
@@ -281,11 +289,13 @@ def play_on(
     box: Box,
     progress: Progress,
     examples: Int8s,
+    candidates: Int8s,
     demonstrations: Int8s,
 ) -> None:
     """Play to the end, or to the move of an opponent that is not compiled.
 
-    It writes as many examples and demonstrations as there is room for.
+    It writes as many examples and demonstrations as there is room for. Those of a search go to
+    `candidates`, since they have no part in the λ-returns.
     """
     seats = progress.seats
     totals = progress.totals
@@ -296,7 +306,17 @@ def play_on(
         leaves = seat_leaves.of[game.task.seat]
         if not progress.has_opponent or seats.learns[game.task.seat]:
             take_decision(
-                leaves, options, net, game, box, seed, seats, examples, demonstrations, totals
+                leaves,
+                options,
+                net,
+                game,
+                box,
+                seed,
+                seats,
+                examples,
+                candidates,
+                demonstrations,
+                totals,
             )
         elif options.has_compiled_opponent:
             evaluate_moves(leaves, options.opponent_lookahead, opponent, game, box, seed, choices)

@@ -1,0 +1,88 @@
+"""Expert iteration for a policy: its teacher is a search over itself, made anew in each round."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from agents.base import Agent, Network, seed_from
+from agents.policy import PolicyAgent
+from agents.search.rollout import RolloutSearch
+from agents.search.tree import TreeSearch
+from anachrony_env import BatchEnv, GameConfig
+from anachrony_env.native.record import Floats, Int64s
+from training.collecting.opponents import SeatedAgent
+from training.collecting.rewards import OUTCOME, clockwise_totals, outcomes, reward_function
+from training.distillation.learner import Lesson, StudentLearner
+from training.distillation.teacher import AgentTeacher, Decisions, Mask
+from training.expert_iteration.settings import ExpertIterationSettings
+from training.td.rounds import Rounds
+
+LARGEST_REGRET = 3.0
+"""In VP. In the last Era, a search puts a move that loses the game up to 200 VP behind."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SelfTeacher(AgentTeacher):
+    """The policy plays alone, and a share of its decisions are searched when the games are over.
+
+    The network then gets thousands of positions at once, where a search in play would give it few.
+    """
+
+    search: Agent
+    settings: ExpertIterationSettings
+
+    def _reviewed(
+        self, batch: BatchEnv, made: Decisions, is_learned: Mask, rng: np.random.Generator
+    ) -> Decisions:
+        is_drawn = rng.random(len(is_learned)) < self.settings.search_share
+        if len(rows := np.flatnonzero(is_learned & is_drawn)):
+            positions = batch.take(made.slots[rows])
+            positions.states[:] = made.states[rows]
+            search = SeatedAgent(self.search, seed_from(rng))
+            made.regrets[rows] = search.regrets(positions, np.arange(len(rows)))
+        return made._replace(regrets=np.minimum(made.regrets, LARGEST_REGRET))
+
+    def _expects(self, network: Network, game: GameConfig) -> bool:
+        return True
+
+    def _targets(self, batch: BatchEnv, slot: int, seats: Int64s, expected: Floats) -> Floats:
+        """Each seat's λ-returns, along its own decisions."""
+        kind = self.settings.reward
+        reward = outcomes if kind == OUTCOME else reward_function(kind)
+        every = np.arange(batch.seat_counts[slot])
+        returns = clockwise_totals(reward, batch, np.full_like(every, slot), every)
+        targets = np.empty_like(expected)
+        for row, seat in reversed(list(enumerate(seats))):
+            targets[row] = returns[seat]
+            returns[seat] = expected[row] + self.settings.trace_decay * (
+                returns[seat] - expected[row]
+            )
+        return targets
+
+
+class PolicyIteration(StudentLearner[ExpertIterationSettings]):
+    def _rounds(self, held: ExitStack) -> Rounds:
+        self.reward = None if self.settings.reward == OUTCOME else self.settings.reward
+        held.enter_context(threadpool_limits(1, "blas"))
+        threads = 1 if self.student.network.takes_one_thread else self.setup.threads
+        return Rounds(self.settings, replace(self.setup, threads=threads))
+
+    def _lesson(self) -> Lesson:
+        return partial(self.games.play, partial(self._teacher, self.agent()))
+
+    def _teacher(self, policy: PolicyAgent, game: GameConfig) -> SelfTeacher:
+        settings = self.settings
+        reward = self.reward or "win"
+        search: Agent = TreeSearch(policy, settings.simulations)
+        if settings.search == "rollouts":
+            # The critic of the scores has biases of a VP or two, which the policy would learn. But
+            # against a solo opponent the chance of winning is often too near 0 or 1 to tell much.
+            is_saturated = game.players == 1 and self.reward == "win"
+            search = RolloutSearch(
+                policy, settings.simulations, reward=None if is_saturated else reward
+            )
+        packing = self.student.network.packing
+        return SelfTeacher(policy, packing, reward, search=search, settings=settings)
