@@ -68,5 +68,7 @@ def write_example(leaves: Leaves, leaf: State, prediction: Prediction, example: 
 def column_of(examples: Int8s, name: str) -> NDArray[Any]:
     """A view of one field, of an array with a row for each example."""
     kind = _FIELDS[name]
-    column = examples[:, offset_of(Example, name) :][:, : kind.itemsize].view(kind.base)
+    column: NDArray[Any] = examples[:, offset_of(Example, name) :][:, : kind.itemsize].view(
+        kind.base
+    )
     return column if kind.shape else column[:, 0]
