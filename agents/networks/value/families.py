@@ -8,12 +8,17 @@ from agents.storage.trained_on import TrainedOn
 from anachrony_env import GameConfig
 
 SOLO_FAMILIES = ("chronobots", "chronossus")
-FAMILIES = ("two_players", "more_players", *SOLO_FAMILIES)
+FAMILIES = ("two_players", "more_players", *SOLO_FAMILIES, "pioneers")
 GENERAL = ""
 """The network for every game whose family has none."""
 
 
 def family_of(config: GameConfig | TrainedOn) -> str:
+    """Adventures change the whole economy, so games with Pioneers are alike whoever plays them."""
+    return "pioneers" if "pioneers" in config.modules else _family_by_seats(config)
+
+
+def _family_by_seats(config: GameConfig | TrainedOn) -> str:
     if config.players == 1:
         return "chronossus" if config.opponent == "chronossus" else "chronobots"
     return "two_players" if config.players == 2 else "more_players"
@@ -22,7 +27,7 @@ def family_of(config: GameConfig | TrainedOn) -> str:
 def nearest_family(config: GameConfig, families: Collection[str]) -> str:
     """The one among these whose network plays this game."""
     alike = SOLO_FAMILIES if config.players == 1 else ()
-    order = family_of(config), GENERAL, *alike, *FAMILIES
+    order = family_of(config), GENERAL, _family_by_seats(config), *alike, *FAMILIES
     return next(each for each in order if each in families)
 
 
