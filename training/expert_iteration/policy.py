@@ -8,7 +8,6 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from agents.base import Agent, Network, seed_from
-from agents.policy import PolicyAgent
 from agents.search.rollout import RolloutSearch
 from agents.search.tree import TreeSearch
 from anachrony_env import BatchEnv, GameConfig
@@ -71,18 +70,16 @@ class PolicyIteration(StudentLearner[ExpertIterationSettings]):
         return Rounds(self.settings, replace(self.setup, threads=threads))
 
     def _lesson(self) -> Lesson:
-        return partial(self.games.play, partial(self._teacher, self.agent()))
-
-    def _teacher(self, policy: PolicyAgent, game: GameConfig) -> SelfTeacher:
         settings = self.settings
+        policy = self.agent()
+        # Rollouts would go by the critic of the scores, whose biases the policy would then learn.
         reward = self.reward or "win"
-        search: Agent = TreeSearch(policy, settings.simulations)
-        if settings.search == "rollouts":
-            # The critic of the scores has biases of a VP or two, which the policy would learn. But
-            # against a solo opponent the chance of winning is often too near 0 or 1 to tell much.
-            is_saturated = game.players == 1 and self.reward == "win"
-            search = RolloutSearch(
-                policy, settings.simulations, reward=None if is_saturated else reward
-            )
-        packing = self.student.network.packing
-        return SelfTeacher(policy, packing, reward, search=search, settings=settings)
+        kind = TreeSearch if settings.search == "tree" else RolloutSearch
+        teacher = SelfTeacher(
+            agent=policy,
+            packing=self.student.network.packing,
+            reward=reward,
+            search=kind(policy, settings.simulations, reward=reward),
+            settings=settings,
+        )
+        return partial(self.games.play, lambda game: teacher)
