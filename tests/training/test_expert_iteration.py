@@ -139,8 +139,10 @@ def test_the_critic_learns_returns_between_its_own_values_and_the_result():
 @pytest.mark.parametrize(
     ("start", "name"), [("champion-v2", "first_bias"), ("champion-policy-v1", "policy.weight")]
 )
-def test_fine_tuning_needs_no_settings_and_moves_the_start_little(start, name, tmp_path):
-    run = training.train(config(tmp_path, start_from=start), tmp_path / "run", quiet=True)
+def test_fine_tuning_takes_its_shape_from_the_start_and_moves_it_little(start, name, tmp_path):
+    run = training.train(
+        config(tmp_path, start_from=start, search_share=0.05), tmp_path / "run", quiet=True
+    )
     before, after = agents.load(start).checkpoint, Checkpoint.load(run.folder)
     assert after.extras.get("reward") == before.extras.get("reward")
     assert 0 < abs(after.weights[name] - before.weights[name]).max() < 1e-3
@@ -161,6 +163,21 @@ def test_a_users_network_is_trained_and_fine_tuned(learner, keys, mine, tmp_path
     assert first["body.1.running_mean"].any()
     game = an.Game(TWO, seed=0)
     assert agents.load(folders[-1], network=name).act(game) in game.legal_actions()
+
+
+@pytest.mark.parametrize(
+    ("keys", "search"),
+    [
+        ({}, ("value", "rollouts", 8)),
+        ({"network": "nets:Net"}, ("policy", "bold_tree", 16)),
+        ({"trains": "policy", "search": "rollouts"}, ("policy", "rollouts", 2)),
+        ({"start_from": "champion-policy"}, ("policy", "rollouts", 2)),
+        ({"start_from": "champion-policy", "search": "tree"}, ("policy", "tree", 16)),
+    ],
+)
+def test_the_default_search_suits_what_is_trained(keys, search, tmp_path):
+    settings = config(tmp_path, **keys).settings
+    assert (settings.trains, settings.search, settings.simulations) == search
 
 
 def test_a_configuration_may_be_read_before_its_start_exists(tmp_path):

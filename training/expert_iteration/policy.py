@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from agents.base import Agent, Network, seed_from
 from agents.search.rollout import RolloutSearch
-from agents.search.tree import TreeSearch
+from agents.search.tree import PAPERS_VALUE_SCALE, TreeSearch
 from anachrony_env import BatchEnv, GameConfig
 from anachrony_env.native.record import Floats, Int64s
 from training.collecting.opponents import SeatedAgent
@@ -74,12 +74,15 @@ class PolicyIteration(StudentLearner[ExpertIterationSettings]):
         policy = self.agent()
         # Rollouts would go by the critic of the scores, whose biases the policy would then learn.
         reward = self.reward or "win"
-        kind = TreeSearch if settings.search == "tree" else RolloutSearch
+        search: Agent = RolloutSearch(policy, settings.simulations, reward=reward)
+        if settings.search != "rollouts":
+            scale = PAPERS_VALUE_SCALE if settings.search == "bold_tree" else None
+            search = TreeSearch(policy, settings.simulations, value_scale=scale, reward=reward)
         teacher = SelfTeacher(
             agent=policy,
             packing=self.student.network.packing,
             reward=reward,
-            search=kind(policy, settings.simulations, reward=reward),
+            search=search,
             settings=settings,
         )
         return partial(self.games.play, lambda game: teacher)

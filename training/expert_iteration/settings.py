@@ -11,7 +11,8 @@ from training.distillation.settings import OF_A_TEACHER_THAT_LEARNS, PolicyLoss,
 from training.td.settings import TDSettings
 
 POLICY_DEFAULTS = {
-    "simulations": 2,
+    "search": "bold_tree",
+    "simulations": 16,
     "search_share": 0.5,
     "seats_per_round": 64,
     "trace_decay": 0.9,
@@ -20,7 +21,14 @@ POLICY_DEFAULTS = {
     "head_starts": 0.0,
     "student_memory": 8,
 }
-POLICY_FINE_TUNING_DEFAULTS = {"temperature": 0.1, "student_learning_rate": 1e-4}
+POLICY_FINE_TUNING_DEFAULTS = {
+    "search": "rollouts",
+    "temperature": 0.1,
+    "student_learning_rate": 1e-4,
+}
+"""A bold tree trusts the critic over the policy, which suits only a network that knows little."""
+ROLLOUTS_OF_A_POLICY = 2
+"""Many noisy labels teach more than a few careful ones."""
 _FINAL_REWARDS = ("win", "rank", "margin")
 _OF_A_VALUE_NETWORK = (
     *Architecture._fields,
@@ -34,7 +42,7 @@ class ExpertIterationSettings(StudentSettings):
     TABLE: ClassVar[str] = "expert_iteration"
 
     trains: Literal["value", "policy"] = "value"
-    search: Literal["rollouts", "tree"] = "rollouts"
+    search: Literal["rollouts", "tree", "bold_tree"] = "rollouts"
     simulations: int = Field(default=8, ge=2, le=10_000)
     search_share: float = Field(default=0.01, gt=0, le=1)
     reward: Literal["outcome", "win", "rank", "margin"] = "outcome"
@@ -58,6 +66,8 @@ class ExpertIterationSettings(StudentSettings):
             found |= POLICY_FINE_TUNING_DEFAULTS
             reward = start.extras.get("reward")
             found["reward"] = reward if reward in _FINAL_REWARDS else OUTCOME
+        if (self.search if "search" in self.model_fields_set else found["search"]) == "rollouts":
+            found["simulations"] = ROLLOUTS_OF_A_POLICY
         return found
 
     def idle_keys(self, is_solo: bool) -> dict[str, str]:
