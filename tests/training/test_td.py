@@ -137,7 +137,7 @@ def test_the_gradient_is_the_slope_of_the_loss(settings):
         trainee = only(learner)
     weights, place = trainee.weights, min(trainee.examples_seen, settings.memory) - 1
     backward = Backpropagation(weights, batch_size=1, rival_weight=0.5)
-    backward.add_batch(trainee.examples, np.array([place]))
+    backward.run(trainee.examples, np.array([place]))
     gradient, row = backward.gradient, trainee.memory[place]
     example = example_in(row)
 

@@ -55,6 +55,18 @@ def count_visits(shape: NetworkShape, examples: Int8s, order: Int64s, visits: In
             visits[own.of[entry]] += 1
 
 
+def transpose(starts: Int64s, rows: Int32s, user_starts: Int64s, users: Int32s) -> None:
+    """List for each row the lists that have it. `user_starts` is zeroed."""
+    for entry in range(starts[len(starts) - 1]):
+        user_starts[rows[entry]] += 1
+    for row in range(1, len(user_starts)):
+        user_starts[row] += user_starts[row - 1]
+    for index in range(len(starts) - 2, -1, -1):
+        for entry in range(starts[index], starts[index + 1]):
+            user_starts[rows[entry]] = place = user_starts[rows[entry]] - 1
+            users[place] = index
+
+
 @fast_math
 def sum_rows(starts: Int64s, rows: Int32s, blocks: int, matrix: Int8s, sums: Int8s) -> None:
     """All the lists pass through one block of the matrix before the next, so it stays cached."""
@@ -81,7 +93,7 @@ def add_to_rows(starts: Int64s, rows: Int32s, blocks: int, matrix: Int8s, terms:
                     row.of[unit] += term.of[unit]
 
 
-FIRST_LAYER = Unit("first-layer", [list_inputs, count_visits, sum_rows, add_to_rows])
+FIRST_LAYER = Unit("first-layer", [list_inputs, count_visits, transpose, sum_rows, add_to_rows])
 
 
 class RowLists(NamedTuple):

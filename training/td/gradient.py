@@ -12,7 +12,7 @@ from agents.networks.value.weights import ValueWeights, aligned_floats
 from anachrony_env.native.record import Floats, Int8s, Int64s
 from anachrony_env.rules.names import ERAS, MAX_SEATS
 from training.td.examples import column_of
-from training.td.first_layer import FIRST_LAYER, RowLists, list_inputs
+from training.td.first_layer import FIRST_LAYER, RowLists, list_inputs, transpose
 
 
 class Backpropagation:
@@ -23,6 +23,9 @@ class Backpropagation:
             starts=np.zeros(batch_size + 1, np.int64),
             rows=np.empty(batch_size * (weights.inputs.counts + 1), np.int32),
         )
+        self._users = RowLists(
+            np.zeros(len(weights.rows) + 1, np.int64), np.empty_like(self._inputs.rows)
+        )
         self._sums = aligned_floats(batch_size, weights.architecture.width)
         self._shares = np.zeros((MAX_SEATS + 1, MAX_SEATS), np.float32)
         """By the number of seats: each output's weight in the batch's mean."""
@@ -30,8 +33,8 @@ class Backpropagation:
             self._shares[seats, :seats] = rival_weight / (seats - 1) / batch_size
         self._shares[:, 0] = 1 / batch_size
 
-    def add_batch(self, examples: Int8s, batch: Int64s) -> float:
-        """Add the batch's mean gradient, and return the sum of the mover's squared errors."""
+    def run(self, examples: Int8s, batch: Int64s) -> float:
+        """Find the batch's mean gradient, and return the sum of the mover's squared errors."""
         eras = column_of(examples, "era")[batch]
         batch = batch[np.argsort(eras, kind="stable")]
         FIRST_LAYER.compiled(list_inputs)(self.weights.inputs, examples, batch, *self._inputs)
@@ -43,7 +46,10 @@ class Backpropagation:
             own = slice(first, stop)
             errors = self._through_head(head, sums[own], targets[own], shares[own])
             total += float(errors @ errors)
-        self._inputs.add(self.gradient.rows, sums)
+        # Summing each row's terms is faster than adding each term to its rows.
+        self._users.starts[:] = 0
+        FIRST_LAYER.compiled(transpose)(*self._inputs, *self._users)
+        self._users.sum(sums, self.gradient.rows)
         return total
 
     def _through_head(self, head: int, sums: Floats, targets: Floats, shares: Floats) -> Floats:
@@ -60,10 +66,10 @@ class Backpropagation:
         errors = narrow @ weights["third"][head].T + weights["third_bias"][head] - targets
         by_outputs = errors * shares
         by_narrow = by_outputs @ weights["third"][head] * slopes
-        gradient["third"][head] += by_outputs.T @ narrow
-        gradient["third_bias"][head] += by_outputs.sum(0)
-        gradient["second"][head] += wide.T @ by_narrow
-        gradient["second_bias"][head] += by_narrow.sum(0)
+        gradient["third"][head] = by_outputs.T @ narrow
+        gradient["third_bias"][head] = by_outputs.sum(0)
+        gradient["second"][head] = wide.T @ by_narrow
+        gradient["second_bias"][head] = by_narrow.sum(0)
         if is_squared:
             by_narrow *= 2
         else:

@@ -118,18 +118,15 @@ class Optimiser:
         visits = np.zeros(len(weights.rows), np.int32)
         FIRST_LAYER.compiled(count_visits)(weights.inputs, examples, np.unique(order), visits)
         first_layer = FirstLayerSteps(visits, self.means, self._settings)
-        visited = np.flatnonzero(visits)
         batches = order.reshape(-1, self._settings.batch_size)
         total = 0.0
         for batch in batches:
-            total += self._backward.add_batch(examples, batch)
+            total += self._backward.run(examples, batch)
             self.updates += 1
             rate = learning_rate * min(self.updates / WARM_UP, 1)
             first_layer.take(weights, gradient, rate)
             self._step_second_layer(gradient, rate)
             self._step_small_parts(gradient, rate * SMALL_PARTS_RATE)
-            gradient.rows[visited] = 0
-            gradient.heads[:] = 0
         first_layer.keep_means(self.means)
         self.means.floats[np.abs(self.means.floats) < SMALLEST_MEAN] = 0
         self._decay(visits, 1 - (1 - learning_rate * self._settings.weight_decay) ** len(batches))
