@@ -25,7 +25,7 @@ from training.td.selfplay import ANY_LEADER, SelfPlayTotals
 Mask: TypeAlias = NDArray[np.bool_]
 
 
-class Decisions(NamedTuple):
+class TeachersMoves(NamedTuple):
     slots: Int64s
     seats: Int64s
     states: Int8s
@@ -65,13 +65,13 @@ class AgentTeacher:
             picks_leader = field_of(batch.states, "task.kind")[live, None] == Do.PICK_LEADER
             temperatures = np.where(picks_leader, ANY_LEADER, job.options.temperature)
             games.step(live, np.argmin(regrets - temperatures * rng.gumbel(size=regrets.shape), 1))
-        made = Decisions._make(map(joined_rows, zip(*steps, strict=True)))
+        made = TeachersMoves._make(map(joined_rows, zip(*steps, strict=True)))
         made = self._reviewed(batch, made, learns[made.slots, made.seats], rng)
         return [self._finished(batch, made, slot, own) for slot, own in enumerate(learns)]
 
     def _reviewed(
-        self, batch: BatchEnv, made: Decisions, is_learned: Mask, rng: np.random.Generator
-    ) -> Decisions:
+        self, batch: BatchEnv, made: TeachersMoves, is_learned: Mask, rng: np.random.Generator
+    ) -> TeachersMoves:
         """The decisions of the finished games, as the student is to see them."""
         return made
 
@@ -86,7 +86,7 @@ class AgentTeacher:
         )
         return np.where(np.isnan(expected), real, expected)
 
-    def _decisions(self, batch: BatchEnv, slots: Int64s, regrets: Floats) -> Decisions:
+    def _decisions(self, batch: BatchEnv, slots: Int64s, regrets: Floats) -> TeachersMoves:
         games = batch.take(slots, "features")
         out = games.observe()
         network = self.agent.as_network()
@@ -94,11 +94,13 @@ class AgentTeacher:
         if network is not None and self._expects(network, batch.config):
             _, rewards = network.judge(batch.take(slots, network.observation), self.reward)
         sheets = games.score_sheets()[np.arange(len(slots)), out.seats]
-        return Decisions(
+        return TeachersMoves(
             slots, out.seats, games.states, out.observations, out.masks, regrets, sheets, rewards
         )
 
-    def _finished(self, batch: BatchEnv, made: Decisions, slot: int, learns: Mask) -> SelfPlayGame:
+    def _finished(
+        self, batch: BatchEnv, made: TeachersMoves, slot: int, learns: Mask
+    ) -> SelfPlayGame:
         rows = np.flatnonzero((made.slots == slot) & learns[made.seats])
         seats = made.seats[rows]
         legal = legal_actions(made.masks, rows)

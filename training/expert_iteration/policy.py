@@ -15,7 +15,7 @@ from anachrony_env.native.record import Floats, Int64s
 from training.collecting.opponents import SeatedAgent
 from training.collecting.rewards import OUTCOME, clockwise_totals, outcomes, reward_function
 from training.distillation.learner import Lesson, StudentLearner
-from training.distillation.teacher import AgentTeacher, Decisions, Mask
+from training.distillation.teacher import AgentTeacher, Mask, TeachersMoves
 from training.expert_iteration.settings import ExpertIterationSettings
 from training.td.rounds import Rounds
 
@@ -34,8 +34,8 @@ class SelfTeacher(AgentTeacher):
     settings: ExpertIterationSettings
 
     def _reviewed(
-        self, batch: BatchEnv, made: Decisions, is_learned: Mask, rng: np.random.Generator
-    ) -> Decisions:
+        self, batch: BatchEnv, made: TeachersMoves, is_learned: Mask, rng: np.random.Generator
+    ) -> TeachersMoves:
         is_drawn = rng.random(len(is_learned)) < self.settings.search_share
         if len(rows := np.flatnonzero(is_learned & is_drawn)):
             positions = batch.take(made.slots[rows])

@@ -26,11 +26,11 @@ from anachrony_env.native.unit import Unit
 from training.td.examples import example_at
 
 
-class Block(Record):
+class FloatBlock(Record):
     of: Array[float] = array(BLOCK, real())
 
 
-BLOCK_SIZE = size_of(Block)
+BLOCK_SIZE = size_of(FloatBlock)
 
 
 def list_inputs(
@@ -70,25 +70,25 @@ def transpose(starts: Int64s, rows: Int32s, user_starts: Int64s, users: Int32s) 
 @fast_math
 def sum_rows(starts: Int64s, rows: Int32s, blocks: int, matrix: Int8s, sums: Int8s) -> None:
     """All the lists pass through one block of the matrix before the next, so it stays cached."""
-    total = scratch(Block)
+    total = scratch(FloatBlock)
     for block in range(blocks):
         for index in range(len(starts) - 1):
             clear(total)
             for entry in range(starts[index], starts[index + 1]):
-                row = overlay(Block, matrix, (rows[entry] * blocks + block) * BLOCK_SIZE)
+                row = overlay(FloatBlock, matrix, (rows[entry] * blocks + block) * BLOCK_SIZE)
                 for unit in range(BLOCK):
                     total.of[unit] += row.of[unit]
-            copy(overlay(Block, sums, (index * blocks + block) * BLOCK_SIZE), total)
+            copy(overlay(FloatBlock, sums, (index * blocks + block) * BLOCK_SIZE), total)
 
 
 @fast_math
 def add_to_rows(starts: Int64s, rows: Int32s, blocks: int, matrix: Int8s, terms: Int8s) -> None:
-    term = scratch(Block)
+    term = scratch(FloatBlock)
     for block in range(blocks):
         for index in range(len(starts) - 1):
-            copy(term, overlay(Block, terms, (index * blocks + block) * BLOCK_SIZE))
+            copy(term, overlay(FloatBlock, terms, (index * blocks + block) * BLOCK_SIZE))
             for entry in range(starts[index], starts[index + 1]):
-                row = overlay(Block, matrix, (rows[entry] * blocks + block) * BLOCK_SIZE)
+                row = overlay(FloatBlock, matrix, (rows[entry] * blocks + block) * BLOCK_SIZE)
                 for unit in range(BLOCK):
                     row.of[unit] += term.of[unit]
 

@@ -100,7 +100,7 @@ def look_ahead(slopes: Floats, means: Floats, momentum: float) -> None:
     slopes += means
 
 
-class Optimiser:
+class ValueOptimiser:
     def __init__(self, weights: ValueWeights, settings: TDSettings) -> None:
         self.weights = weights
         self.means = ValueWeights(weights.architecture)

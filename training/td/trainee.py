@@ -11,7 +11,7 @@ from anachrony_env.native.record import Floats, Int64s
 from training.learner import Snapshot
 from training.td.examples import INPUTS_START, SPARE_EXAMPLES, column_of, example_size
 from training.td.jobs import SelfPlayGame
-from training.td.optimiser import Optimiser
+from training.td.optimiser import ValueOptimiser
 from training.td.settings import TDSettings
 
 STRIDE = 2_654_435_761
@@ -24,7 +24,7 @@ class Trainee:
         self.weights = weights
         self.average = ValueWeights(weights.architecture, weights.floats)
         """The running mean of the weights. It plays the games, and a checkpoint holds it."""
-        self.optimiser = Optimiser(weights, settings)
+        self.optimiser = ValueOptimiser(weights, settings)
         size = example_size(weights.inputs)
         self.examples = np.zeros((settings.memory + SPARE_EXAMPLES, size), np.int8)
         self.memory = self.examples[:-SPARE_EXAMPLES]

@@ -68,7 +68,7 @@ class Lane(Record):
     known: Array[KnownMove] = array(KNOWN_MOVES, KnownMove)
 
 
-class Outcome(Record):
+class RolloutEnd(Record):
     value: float = real()  # of the mover's last decision, or its final lead
     is_last_era: bool = flag()  # the game has ended in the Era of the search
     reward: float = real()  # if so, the mover's `win` reward
@@ -81,7 +81,7 @@ class SearchProgress(Record):
     halving: Halving
     priors: MoveValues
     worlds_due: int = number(0, ROLLOUTS_PER_CALL)  # those that the lanes play next
-    outcomes: Array[Outcome] = array(MAX_OPTIONS, Outcome)  # by candidate, and then by world
+    outcomes: Array[RolloutEnd] = array(MAX_OPTIONS, RolloutEnd)  # by candidate, and then by world
 
 
 LANE_SIZE = size_of(Lane)
@@ -114,7 +114,7 @@ def roll_out(
     box: Box,
     move: int,
     seed: int,
-    outcome: Outcome,
+    outcome: RolloutEnd,
 ) -> None:
     """Play on in `world`. If the mover has no further decision, the value stays as it is."""
     seat = world.task.seat
