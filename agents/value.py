@@ -10,7 +10,7 @@ import numpy as np
 from agents.base import checked_batch
 from agents.checkpoint import Checkpoint, FitCheck
 from agents.decision import VP_PER_LOGIT, ValueKind
-from agents.networks.value.families import family_of, nearest_family, networks_in
+from agents.networks.value.families import nearest_family, networks_in
 from agents.networks.value.weights import PlayingNetwork, ValueWeights
 from agents.scores import chances_of, clockwise_values, present_scores
 from agents.search.halving import Budget, eras_for, make_budget
@@ -63,13 +63,9 @@ class ValueAgent(LookaheadAgent):
         super().__init__(name, LeafValue.NETWORK, seed)
         self.checkpoint = checkpoint
         self._members = {family: _Member(each) for family, each in networks_in(checkpoint).items()}
-        self._by_family: dict[str, _Member] = {}
 
     def _member(self, config: GameConfig) -> _Member:
-        family = family_of(config)
-        if family not in self._by_family:
-            self._by_family[family] = self._members[nearest_family(config, self._members)]
-        return self._by_family[family]
+        return self._members[nearest_family(config, self._members)]
 
     def network_for(self, config: GameConfig) -> PlayingNetwork:
         return self._member(config).network

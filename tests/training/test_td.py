@@ -19,6 +19,7 @@ from training.td import Settings, create
 from training.td.crossing import crossed
 from training.td.examples import INPUTS_START, Example
 from training.td.gradient import Backpropagation
+from training.td.jobs import NetworkPlayer
 from training.td.optimiser import whitening
 from training.td.selfplay import SeatReturns, write_target
 
@@ -343,3 +344,12 @@ def test_a_new_family_gets_its_own_network_and_each_has_its_own_caveats():
         assert np.array_equal(tuned.checkpoint.weights[name], array)
     games = an.GameConfig(2), GAMES[0], rival, doomsday
     assert [bool(tuned.caveats(game)) for game in games] == [False, False, False, True]
+
+
+def test_a_crossed_game_is_played_by_the_player_for_that_game():
+    tables = (an.GameConfig(2), quiet_config(players=2, modules=["pioneers"])) * 8
+    with closing(trained(0, Settings(**SMALL_TD, crossing=1.0), tables)) as learner:
+        trainee, asked = only(learner), []
+        player = NetworkPlayer(trainee.average.for_play(), trainee.spread, None)
+        _, games = learner.play(lambda game: asked.append(game) or player)
+    assert asked == [game.config for game in games] != list(tables)

@@ -57,7 +57,7 @@ class Rounds:
         self, player_for: Callable[[GameConfig], JobPlayer]
     ) -> tuple[dict[str, float], list[SelfPlayGame]]:
         """One round: the numbers to log, and the games."""
-        jobs = [self._jobs(table, player_for(game)) for table, game in enumerate(self.setup.games)]
+        jobs = [self._jobs(table, player_for) for table in range(len(self.setup.games))]
         started = (
             self.actors.map(jobs)
             if self.actors
@@ -104,12 +104,13 @@ class Rounds:
             options.opponent_lookahead.breadth = settings.breadth
         return options
 
-    def _jobs(self, table: int, player: JobPlayer) -> list[SelfPlayJob]:
+    def _jobs(self, table: int, player_for: Callable[[GameConfig], JobPlayer]) -> list[SelfPlayJob]:
         settings = self.settings
         game = self.setup.games[table]
         rng = np.random.default_rng([self.setup.seed, self.rounds, table])
         if rng.random() < settings.crossing:
             game = crossed(game, self.setup.games, rng)
+        player = player_for(game)
         options = self.options_for(game)
         count = max(1, settings.seats_per_round // len(self.setup.games) // game.players)
         first_slot = table * settings.seats_per_round

@@ -26,9 +26,11 @@ def _family_by_seats(config: GameConfig | TrainedOn) -> str:
 
 def nearest_family(config: GameConfig, families: Collection[str]) -> str:
     """The one among these whose network plays this game."""
+    for family in family_of(config), GENERAL:
+        if family in families:
+            return family
     alike = SOLO_FAMILIES if config.players == 1 else ()
-    order = family_of(config), GENERAL, _family_by_seats(config), *alike, *FAMILIES
-    return next(each for each in order if each in families)
+    return next(each for each in (_family_by_seats(config), *alike, *FAMILIES) if each in families)
 
 
 def networks_in(checkpoint: Checkpoint) -> dict[str, Checkpoint]:
