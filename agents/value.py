@@ -13,7 +13,7 @@ from agents.decision import VP_PER_LOGIT, ValueKind
 from agents.networks.value.families import nearest_family, networks_in
 from agents.networks.value.weights import PlayingNetwork, ValueWeights
 from agents.scores import chances_of, clockwise_values, present_scores
-from agents.search.halving import Budget, eras_for, make_budget
+from agents.search.halving import Budget, candidates_for, eras_for, make_budget
 from agents.search.lookahead import unit
 from agents.search.lookahead.agent import LookaheadAgent
 from agents.search.lookahead.forecast import forecast
@@ -70,12 +70,13 @@ class ValueAgent(LookaheadAgent):
     def network_for(self, config: GameConfig) -> PlayingNetwork:
         return self._member(config).network
 
-    def rollout_budget(self, simulations: int, turns: int | None) -> Budget:
+    @staticmethod
+    def rollout_budget(simulations: int, turns: int | None) -> Budget:
         if turns is not None:
             return make_budget(simulations, candidates=4, window=1, turns=turns, breadth=4, prior=2)
         eras = eras_for(simulations)
         rollouts = simulations // eras
-        candidates = min(max(2, rollouts // 2), MOST_CANDIDATES)
+        candidates = candidates_for(rollouts, MOST_CANDIDATES)
         return make_budget(rollouts, candidates=candidates, window=2, eras=eras, breadth=4, prior=3)
 
     def check(self, config: GameConfig) -> None:

@@ -46,6 +46,10 @@ def eras_for(simulations: int) -> int:
     return max(1, int(math.log2(simulations) - 1) // 2)
 
 
+def candidates_for(rollouts: int, most: int) -> int:
+    return min(max(2, rollouts // 2), most)
+
+
 def keep_best(halving: Halving, most: int, window: float) -> None:
     """Sort the `most` best candidates to the front, and drop the others and those far behind."""
     ranked = halving.ranked

@@ -19,7 +19,14 @@ from agents.scores import present_scores
 from agents.search.afterstate import AfterstateAgent
 from agents.search.base import vp_per_unit
 from agents.search.budgeted import check_time
-from agents.search.halving import Halving, eras_for, make_budget, pick_candidates, start_round
+from agents.search.halving import (
+    Halving,
+    candidates_for,
+    eras_for,
+    make_budget,
+    pick_candidates,
+    start_round,
+)
 from agents.search.lookahead.move_values import next_seed
 from anachrony_env import BatchEnv
 from anachrony_env.native.record import Floats, Int64s
@@ -219,7 +226,7 @@ class Contest:
     def __init__(self, priors: Floats, seed: int, rollouts: int, candidates: int | None) -> None:
         self._priors = priors
         self._seed = seed
-        candidates = candidates or min(max(2, rollouts // 2), MOST_CANDIDATES)
+        candidates = candidates or candidates_for(rollouts, MOST_CANDIDATES)
         self._budget = make_budget(rollouts, candidates=candidates, window=WINDOW)
         self._outcomes: dict[int, Floats] = {}
         self.halving = halving = Halving()

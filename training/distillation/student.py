@@ -19,8 +19,8 @@ from training.distillation.settings import StudentSettings
 from training.learner import Snapshot
 from training.policy.network import ActorCritic, BuiltInNetwork, find_device
 from training.policy.optimiser import Optimiser
-from training.policy.settings import BLOCK
 from training.policy.user_network import UserNetwork
+from training.row_blocks import BLOCK
 
 MAX_GRADIENT_NORM = 1.0
 LEAST_LOG = -40.0

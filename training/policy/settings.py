@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-BLOCK = 64
-"""Every layer's width is a multiple of this."""
+from training.row_blocks import BLOCK
+
 Weight = Annotated[float, Field(ge=0, le=100)]
 Device = Annotated[str, Field(pattern=r"^(auto|cpu|cuda(:\d{1,2})?)$")]
 Layers = Annotated[

@@ -12,23 +12,17 @@ from torch import Tensor
 
 from anachrony_env.native.hints import fast_math
 from anachrony_env.native.record import (
-    Array,
     Floats,
     Int8s,
     Int32s,
     Int64s,
-    Record,
-    array,
     clear,
     copy,
-    overlay,
-    real,
     scratch,
-    size_of,
 )
 from anachrony_env.native.unit import Unit
 from training.collecting.packing import Lists, Packed
-from training.policy.settings import BLOCK
+from training.row_blocks import BLOCK, BLOCK_BYTES, RowBlock, block_at
 
 
 class Sparse(NamedTuple):
@@ -37,19 +31,6 @@ class Sparse(NamedTuple):
     starts: Int64s
     columns: Int32s
     amounts: Floats
-
-
-class RowBlock(Record):
-    """A piece of a matrix's row, of a fixed length so that its loops vectorise."""
-
-    values: Array[float] = array(BLOCK, real())
-
-
-BLOCK_BYTES = size_of(RowBlock)
-
-
-def block_at(matrix: Int8s, place: int) -> RowBlock:
-    return overlay(RowBlock, matrix, place * BLOCK_BYTES)
 
 
 @fast_math

@@ -4,33 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.networks.value.layers import BLOCK, NetworkShape, RowList, list_rows
+from agents.networks.value.layers import NetworkShape, RowList, list_rows
 from anachrony_env.native.hints import fast_math
 from anachrony_env.native.record import (
-    Array,
     Floats,
     Int8s,
     Int32s,
     Int64s,
-    Record,
-    array,
     clear,
     copy,
-    overlay,
     prefetch,
-    real,
     scratch,
-    size_of,
 )
 from anachrony_env.native.unit import Unit
+from training.row_blocks import BLOCK, RowBlock, block_at
 from training.td.examples import example_at
-
-
-class FloatBlock(Record):
-    of: Array[float] = array(BLOCK, real())
-
-
-BLOCK_SIZE = size_of(FloatBlock)
 
 
 def list_inputs(
@@ -70,27 +58,27 @@ def transpose(starts: Int64s, rows: Int32s, user_starts: Int64s, users: Int32s) 
 @fast_math
 def sum_rows(starts: Int64s, rows: Int32s, blocks: int, matrix: Int8s, sums: Int8s) -> None:
     """All the lists pass through one block of the matrix before the next, so it stays cached."""
-    total = scratch(FloatBlock)
+    total = scratch(RowBlock)
     for block in range(blocks):
         for index in range(len(starts) - 1):
             clear(total)
             for entry in range(starts[index], starts[index + 1]):
-                row = overlay(FloatBlock, matrix, (rows[entry] * blocks + block) * BLOCK_SIZE)
+                row = block_at(matrix, rows[entry] * blocks + block)
                 for unit in range(BLOCK):
-                    total.of[unit] += row.of[unit]
-            copy(overlay(FloatBlock, sums, (index * blocks + block) * BLOCK_SIZE), total)
+                    total.values[unit] += row.values[unit]
+            copy(block_at(sums, index * blocks + block), total)
 
 
 @fast_math
 def add_to_rows(starts: Int64s, rows: Int32s, blocks: int, matrix: Int8s, terms: Int8s) -> None:
-    term = scratch(FloatBlock)
+    term = scratch(RowBlock)
     for block in range(blocks):
         for index in range(len(starts) - 1):
-            copy(term, overlay(FloatBlock, terms, (index * blocks + block) * BLOCK_SIZE))
+            copy(term, block_at(terms, index * blocks + block))
             for entry in range(starts[index], starts[index + 1]):
-                row = overlay(FloatBlock, matrix, (rows[entry] * blocks + block) * BLOCK_SIZE)
+                row = block_at(matrix, rows[entry] * blocks + block)
                 for unit in range(BLOCK):
-                    row.of[unit] += term.of[unit]
+                    row.values[unit] += term.values[unit]
 
 
 FIRST_LAYER = Unit("first-layer", [list_inputs, count_visits, transpose, sum_rows, add_to_rows])

@@ -2,12 +2,11 @@
 
 from agents.networks.value.layers import VP_UNIT, shape_of
 from agents.search.halving import Budget
-from agents.search.lookahead.afterstates import follow, is_leaf
 from agents.search.lookahead.leaves import Leaves, Prediction, predict
 from agents.search.lookahead.move_values import (
     MoveValues,
     best_choice,
-    evaluate_root_moves,
+    follow_best,
     value_in,
 )
 from agents.search.lookahead.rollouts import Lane, SearchProgress, play_lanes, search
@@ -69,15 +68,11 @@ def write_candidates(
 ) -> int:
     """Add an example for each candidate's best leaf to the `count` so far. Return the new count."""
     line = scratch(State)
-    choices = scratch(MoveValues)
     prediction = scratch(Prediction)
     added = min(corrections.count, room_in(shape_of(net), examples) - count)
     for place in range(added):
         copy(line, root)
-        follow(line, box, corrections.moves[place])
-        while not is_leaf(line):
-            evaluate_root_moves(leaves, net, line, box, seed, choices)
-            follow(line, box, choices.moves[best_choice(choices, seed)])
+        follow_best(leaves, net, line, box, corrections.moves[place], seed)
         predict(leaves, net, line, box, prediction)
         example = example_at(shape_of(net), examples, count + place)
         write_example(leaves, line, prediction, example)

@@ -62,7 +62,8 @@ class LookaheadAgent(Agent):
     def network_for(self, config: GameConfig) -> PlayingNetwork:
         return NO_NETWORK
 
-    def rollout_budget(self, simulations: int, turns: int | None) -> Budget:
+    @staticmethod
+    def rollout_budget(simulations: int, turns: int | None) -> Budget:
         # Neither the score nor the heuristic allows for the turns that a seat has left, so a
         # rollout plays on until the seat passes.
         return make_budget(simulations, candidates=8, window=99.0, turns=turns or 99, breadth=2)

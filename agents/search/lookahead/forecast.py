@@ -1,7 +1,7 @@
 """Each seat's final score: at once, or from playing on to the next Era."""
 
 from agents.scores import FIXED_SEED
-from agents.search.lookahead.afterstates import follow, is_leaf, prepare_root
+from agents.search.lookahead.afterstates import prepare_root
 from agents.search.lookahead.leaves import (
     Leaves,
     LookaheadSettings,
@@ -15,6 +15,7 @@ from agents.search.lookahead.move_values import (
     best_choice,
     evaluate_moves,
     evaluate_root_moves,
+    follow_best,
 )
 from anachrony_env.native.record import NONE, Floats, Int8s, copy, scratch
 from anachrony_env.rules.box import Box
@@ -39,15 +40,11 @@ def predict_best(
     """Fill `prediction` for the leaf that the mover's best moves lead to, and return its lead."""
     line = scratch(State)
     leaves = scratch(Leaves)
-    choices = scratch(MoveValues)
     copy(line, game)
     prepare_root(line, box, seed)
     prepare_leaves(leaves, settings, net, line, box)
     evaluate_root_moves(leaves, net, line, box, seed, first_choices)
-    follow(line, box, first_choices.moves[best_choice(first_choices, seed)])
-    while not is_leaf(line):
-        evaluate_root_moves(leaves, net, line, box, seed, choices)
-        follow(line, box, choices.moves[best_choice(choices, seed)])
+    follow_best(leaves, net, line, box, first_choices.moves[best_choice(first_choices, seed)], seed)
     return predict(leaves, net, line, box, prediction)
 
 

@@ -140,6 +140,15 @@ def evaluate_root_moves(
             choices.count += 1
 
 
+def follow_best(leaves: Leaves, net: Int8s, line: State, box: Box, move: int, seed: int) -> None:
+    """Play the move in `line`, and then the mover's best choices up to a leaf."""
+    choices = scratch(MoveValues)
+    follow(line, box, move)
+    while not is_leaf(line):
+        evaluate_root_moves(leaves, net, line, box, seed, choices)
+        follow(line, box, choices.moves[best_choice(choices, seed)])
+
+
 def evaluate_moves(
     leaves: Leaves,
     settings: LookaheadSettings,
