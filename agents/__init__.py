@@ -15,6 +15,8 @@ from agents.search.rollout import RolloutSearch
 from agents.search.tree import SearchResult, TreeSearch
 from agents.text.agent import TextAgent
 from agents.text.counts import ReplyWarning
+from agents.text.env import TextEnv
+from agents.transcripts import Transcript, chat_messages
 from agents.user.torch_modules import ModuleEvaluator
 
 if TYPE_CHECKING:
@@ -35,9 +37,12 @@ __all__ = [
     "Search",
     "SearchResult",
     "TextAgent",
+    "TextEnv",
+    "Transcript",
     "TreeSearch",
     "ValueNetwork",
     "arena",
+    "chat_messages",
     "export",
     "ladder",
     "load",

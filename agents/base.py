@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from agents.asking import ask_act_batch, chosen_id
 from agents.decision import Decision, ValueKind
+from agents.transcripts import Transcript
 from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig
 from anachrony_env.arguments import checked_mask, checked_seed
 from anachrony_env.encoding.observation import OBSERVATIONS
@@ -96,6 +97,8 @@ class Agent:
     """Whether one move can affect the next, so that no copy of it may have two seats of a game."""
     is_remote = False
     """Whether a service makes its moves, so that they cost money and need not repeat."""
+    concurrency: int | None = None
+    """How many moves that service takes at once, if it has a limit."""
     releases_gil = False
     """Whether other threads can run while it chooses a move."""
     fallbacks: int | None = None
@@ -178,6 +181,10 @@ class Agent:
 
     def as_network(self) -> Network | None:
         """The network that it plays by, for a search or a learner, if it has one."""
+        return None
+
+    def start_transcript(self) -> Transcript | None:
+        """A new transcript that gets this copy's calls to a language model, if it makes any."""
         return None
 
     def autoplay(self, players: Mapping[int, Self], most_moves: int) -> "CompiledSeats | None":

@@ -24,6 +24,7 @@ from agents.policy import EvaluatorAgent
 from agents.search.afterstate import AfterstateAgent
 from agents.text.agent import TextAgent
 from agents.text.counts import ReplyCounts
+from agents.transcripts import Transcript
 from agents.user.checksums import checksum_in, source_of
 from agents.user.code import NamedCode
 from anachrony_env import AnachronyError, BatchEnv, Game, GameConfig
@@ -95,6 +96,7 @@ class BotAgent(Agent):
     def _look_at(self, bot: Any) -> None:
         self._way = way_of(bot)
         self.is_remote = self.releases_gil = any(each.is_remote for each in _agents_in(bot))
+        self.concurrency = sum(each.concurrency or 0 for each in _agents_in(bot)) or None
         self._has_act = self._way is None or "act" in _users_names(bot)
         self._has_own_copies = "with_seed" in _users_names(bot) and _has_method(bot, "with_seed")
         self.observation = None if self._way == "act" else observation_of(bot)
@@ -108,7 +110,16 @@ class BotAgent(Agent):
             self.prefers_batches = self._way != "act" and not log_receiver(bot)
 
     def _new_bot(self, seed: int) -> Any:
-        return self.bot if isinstance(self.bot, Agent) else copy.deepcopy(self.bot)
+        if not isinstance(self.bot, Agent):
+            return copy.deepcopy(self.bot)
+        if not self.is_remote:
+            return self.bot
+        # The log, the fallbacks and the transcript of a text agent inside it are those of one game.
+        bot = copy.copy(self.bot)
+        for name, held in vars(self.bot).items():
+            if isinstance(held, Agent) and held.is_remote:
+                setattr(bot, name, held.with_seed(seed))
+        return bot
 
     def with_seed(self, seed: int) -> Self:
         other = super().with_seed(seed)
@@ -220,6 +231,13 @@ class BotAgent(Agent):
         """If the bot is a `TextAgent`, the counts of all the bots that were made for its games."""
         return self.bot.counts if isinstance(self.bot, TextAgent) else None
 
+    def start_transcript(self) -> Transcript | None:
+        askers = _text_agents_in(self.bot) if self.is_remote else []
+        transcript = Transcript() if askers else None
+        for asker in askers:
+            asker.transcript = transcript
+        return transcript
+
     def as_network(self) -> Network | None:
         if isinstance(self.bot, Agent | Evaluator | ValueNetwork):
             return _plain_agent(self.bot, 0).as_network()
@@ -235,6 +253,16 @@ def _agents_in(bot: object) -> list[Agent]:
     return [
         each for each in (bot, *getattr(bot, "__dict__", {}).values()) if isinstance(each, Agent)
     ]
+
+
+def _text_agents_in(bot: object) -> list[TextAgent]:
+    found = []
+    for agent in _agents_in(bot):
+        if isinstance(agent, TextAgent):
+            found.append(agent)
+        elif isinstance(agent, BotAgent):
+            found += _text_agents_in(agent.bot)
+    return found
 
 
 def _values_of(bot: Any, game: Game) -> dict[int, float]:
@@ -287,8 +315,9 @@ class ClassAgent(BotAgent):
 
     def _new_bot(self, seed: int) -> Any:
         bot = self._create(seed)
-        if isinstance(bot, TextAgent) and self.counts:
-            bot.counts = self.counts
+        if self.is_remote:
+            for new, first in zip(_text_agents_in(bot), _text_agents_in(self.bot), strict=False):
+                new.count_with(first)
         return bot
 
     def _description(self) -> str:

@@ -1,4 +1,4 @@
-"""How well a text agent's replies could be read."""
+"""How much a text agent asked, and how well its replies could be read."""
 
 import threading
 from dataclasses import dataclass
@@ -22,6 +22,10 @@ class ReplyCounts:
     """The replies that did not name exactly one legal move."""
     unanswered: int = 0
     """The moves for which every try failed."""
+    calls: int = 0
+    """The calls of `ask`, with those that raised an error."""
+    prompt_characters: int = 0
+    reply_characters: int = 0
 
     def add(self, **amounts: int) -> None:
         with _COUNTING:

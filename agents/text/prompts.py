@@ -1,52 +1,69 @@
-"""The prompt for one move: the rules, the table, the log and the numbered moves."""
+"""The prompt for one move. Its parts come in the order of how seldom they change, for caches."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 from agents.text.primer import primer
+from agents.text.shorthand import shortened
+from agents.text.table import table
+from agents.transcripts import TABLE_HEADING
 from anachrony_env import Game
 from anachrony_env.io.spelling import printable
-from anachrony_env.render import facts, table_text, words
+from anachrony_env.render import facts, words
 from anachrony_env.render.log import LogLine
+from anachrony_env.render.words.moves import move_name, move_place
+from anachrony_env.rules.moves import ACT_OF, POWER_UP_ACTS, Act
 
-HOW_TO_REPLY = (
-    'Choose one move. You may reason first. End with a line of the form "Move: NUMBER", '
-    "with a number from the list and nothing after it."
-)
+HOW_TO_REPLY = 'You may reason first. End with the line "Move: NUMBER".'
 QUOTED_REPLY = 200
 """How many characters of an unreadable reply are shown back."""
+OWN_LINES = 2
+"""By default the log reaches back over this many lines about the seat itself."""
 
-_OWN_MOVES_ONLY = (
-    "Only your own moves are listed, each with what every seat gained and lost up to your next "
-    "choice."
-)
+_OWN_MOVES_ONLY = "Only your own moves, with what each seat gained and lost up to your next choice."
+_EXPLAINED = {Act.PLACE, Act.FINISH_POWER_UP, *POWER_UP_ACTS}
+"""The rules and the table say all that there is to say of these moves."""
 
 
-class Question:
-    """`moves` has the shown text of each legal move, in the order that `text` numbers them."""
+def listed_moves(game: Game) -> dict[int, str]:
+    """The shown text of each legal move, in the order in which a prompt numbers them."""
+    places = words.grouped_moves(game).values()
+    return {move: shortened(_move_text(game, move)) for moves in places for move in moves}
 
-    def __init__(self, game: Game, log: Sequence[LogLine], is_whole_log: bool) -> None:
-        places = words.grouped_moves(game)
-        self.moves = {m: words.move_text(game, m) for moves in places.values() for m in moves}
-        rules, you = primer(game), words.seat_name(game.state, game.seat)
-        sections = {
-            "Rules": rules,
-            "The table": f"You are {you}, in seat {game.seat}.\n\n{table_text(game, game.seat)}",
-            "Recent log": "\n".join(_log_text(log, is_whole_log)),
-        }
-        helps = dict.fromkeys(words.move_help(game, move) for move in self.moves)
-        told = " ".join(" ".join(sections.values()).split())
-        sections["What your moves refer to"] = "\n".join(f"- {h}" for h in helps if h not in told)
-        sections["Your moves"] = "\n".join([facts.prompt(game), *self._listed(game, places)])
-        parts = [f"# {heading}\n\n{body}" for heading, body in sections.items() if body]
-        self.text = "\n\n".join([*parts, HOW_TO_REPLY])
 
-    def _listed(self, game: Game, places: dict[str, list[int]]) -> Iterator[str]:
-        numbers = {move: number for number, move in enumerate(self.moves, 1)}
-        for place, moves in places.items():
-            yield f"\n{place}:"
-            for move in moves:
-                yield f"{numbers[move]}. {self.moves[move]} [{game.action_name(move)}]"
+def _move_text(game: Game, move: int) -> str:
+    """A placement leaves its Worker and its hex to the action name that follows it."""
+    text = words.move_text(game, move)
+    if ACT_OF[move] != Act.PLACE:
+        return text
+    effects = text.removeprefix(move_name(game, move).removesuffix(")"))[2:-1]
+    return move_place(game, move) + f" ({effects})" * bool(effects)
+
+
+def recent(log: Sequence[LogLine], seat: int, count: int | None) -> Sequence[LogLine]:
+    """The last `count` lines, or else the seat's latest, with those of the other seats since."""
+    if count is not None:
+        return log[max(0, len(log) - count) :]
+    lines = [line for line in log if line.seat is not None]
+    own = [place for place, line in enumerate(lines) if line.seat == seat]
+    return lines[min(own[-OWN_LINES:], default=0) :]
+
+
+def prompt_for(
+    game: Game, moves: Mapping[int, str], log: Sequence[LogLine], is_whole_log: bool
+) -> str:
+    rules = primer(game)
+    position = table(game)
+    asked = f"{facts.heading(game.state)}. {facts.prompt(game)}"
+    sections = {
+        "# Rules": rules,
+        TABLE_HEADING: position,
+        "# Recent log": shortened("\n".join(_log_text(log, is_whole_log))),
+        "# What your moves refer to": "\n".join(_helps(game, moves, told=rules + position)),
+        "# Your moves": "\n".join([asked, *_numbered(game, moves)]),
+    }
+    parts = [f"{heading}\n\n{body}" for heading, body in sections.items() if body]
+    return "\n\n".join([*parts, HOW_TO_REPLY])
 
 
 def _log_text(log: Sequence[LogLine], is_whole_log: bool) -> Iterator[str]:
@@ -55,7 +72,18 @@ def _log_text(log: Sequence[LogLine], is_whole_log: bool) -> Iterator[str]:
     for heading, lines in groupby(log, lambda line: line.heading):
         yield heading
         for line in lines:
-            yield f"- {line}" + f" ({'; '.join(line.changes)})" * bool(line.changes)
+            changes = "; ".join(line.changes).removeprefix(f"{line.who} ")
+            yield f"- {line}" + f" ({changes})" * bool(changes)
+
+
+def _helps(game: Game, moves: Mapping[int, str], told: str) -> list[str]:
+    helps = (words.move_help(game, move) for move in moves if ACT_OF[move] not in _EXPLAINED)
+    return [f"- {text}" for text in dict.fromkeys(map(shortened, helps)) if text not in told]
+
+
+def _numbered(game: Game, moves: Mapping[int, str]) -> Iterator[str]:
+    for number, (move, text) in enumerate(moves.items(), 1):
+        yield f"{number}. {text} [{game.action_name(move)}]"
 
 
 def asked_again(prompt: str, reply: str, reason: str) -> str:

@@ -36,7 +36,8 @@ _COMMITS = re.compile(
 )
 _CONDITION = re.compile(r"\b(?:if|unless|maybe|perhaps|might|could|would|example)\b")
 _LOOSE_NUMBER = re.compile(
-    r"(?<!era )(?<![\d+])\d++(?! (?:more )?(?:water|gold|titanium|uranium|neutronium|energy|vp"
+    r"(?<!era )(?<![\d+])\d++(?! ?(?:[tugnw]|ec|vp)\b)"
+    r"(?! (?:more )?(?:water|gold|titanium|uranium|neutronium|energy|vp"
     r"|morale|worker|exosuit|resource|scientist|engineer|administrator|genius|paradox|breakthrough))"
 )
 _SUGGESTED_FROM = 80

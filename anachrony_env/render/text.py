@@ -19,21 +19,41 @@ from anachrony_env.render.words.terms import card_name, counted, listing, seat_n
 from anachrony_env.rules import names
 from anachrony_env.rules.holdings import board_of, holds_tile, leader_card
 from anachrony_env.rules.modules import adventures, upgrades
-from anachrony_env.rules.names import Option, Suit
+from anachrony_env.rules.names import Fate, Option, Phase, Suit
 from anachrony_env.rules.player_board import supply_cost
 from anachrony_env.rules.seats import is_on
 from anachrony_env.rules.stacks import secondary_top
 
 WIDTH = 100
+EMPTY = "-"
 _LABEL = 17
+_FATES = {Fate.TIRED: "", Fate.MOTIVATED: " (Motivated)", Fate.DIES: " (lost at Clean Up)"}
 
 
 def table_text(game: Game, seat: int | None = None, players: Sequence[str] | None = None) -> str:
     """What `table_svg` shows for the same arguments, as text."""
-    viewer, state = facts.checked_viewer(game, seat), game.state
-    sections: dict[str, Rows] = {
+    blocks = [f"{facts.heading(game.state)} ({options_text(game.config)})"]
+    for heading, rows in sections(game, facts.checked_viewer(game, seat), players).items():
+        if lines := [_line(label, text) for label, text in rows]:
+            blocks.append("\n".join([heading, *lines]))
+    if game.is_over:
+        blocks.append(score_sheet_text(game))
+    wrapped = (textwrap.fill(note, WIDTH) for note in [*remarks(game), facts.prompt(game)])
+    return "\n\n".join([*blocks, "\n".join(wrapped)])
+
+
+def sections(
+    game: Game,
+    viewer: int | None,
+    players: Sequence[str] | None = None,
+    *,
+    explain_hexes: bool = False,
+) -> dict[str, Rows]:
+    """Each part of the table by its heading. `explain_hexes` words the collapsing ones in full."""
+    state = game.state
+    parts: dict[str, Rows] = {
         "Timeline": _timeline(game),
-        "Main board": _main_board(game),
+        "Main board": _main_board(game, explain_hexes),
         "Modules": _modules(game),
     }
     for owner, (name, vp) in enumerate(
@@ -43,16 +63,13 @@ def table_text(game: Game, seat: int | None = None, players: Sequence[str] | Non
             marks = listing([f"seat {owner}", *filter(None, [name]), *facts.badges(game, owner)])
             is_player = owner < state.player_count
             rows = _player(game, owner, viewer) if is_player else _opponent(game, owner)
-            sections[f"{seat_name(state, owner)}, {vp} VP ({marks})"] = rows
-    blocks = [f"{facts.heading(state)} ({options_text(game.config)})"]
-    for heading, rows in sections.items():
-        if lines := [_line(label, text) for label, text in rows]:
-            blocks.append("\n".join([heading, *lines]))
-    if game.is_over:
-        blocks.append(score_sheet_text(game))
-    notes = [*ending(game), era_warning(game), *facts.under_way(game), facts.prompt(game)]
-    wrapped = (textwrap.fill(note, WIDTH) for note in notes if note)
-    return "\n\n".join([*blocks, "\n".join(wrapped)])
+            parts[f"{seat_name(state, owner)}, {vp} VP ({marks})"] = rows
+    return parts
+
+
+def remarks(game: Game) -> list[str]:
+    """How the game ended or is about to, and any Action that is under way."""
+    return [note for note in (*ending(game), era_warning(game), *facts.under_way(game)) if note]
 
 
 def score_sheet_text(game: Game) -> str:
@@ -99,17 +116,17 @@ def _timeline(game: Game) -> Rows:
         players = range(state.player_count)
         if focus := [seat_name(state, s) for s in players if state.players[s].focus == era]:
             notes.append(f"Focus: {listing(focus)}")
-        yield from _under(f"Era {era}" + " (now)" * (era == state.era), notes or ["-"])
+        yield from _under(f"Era {era}" + " (now)" * (era == state.era), notes or [EMPTY])
         if era == impact.era:
             yield "Impact", str(impact)
 
 
-def _main_board(game: Game) -> Rows:
+def _main_board(game: Game, explain_hexes: bool) -> Rows:
     state, box = game.state, game.box
     places: dict[str, list[str]] = {}
     for space, spot in enumerate(state.hexes):
         holder = "free" if spot.occupant == NONE else seat_name(state, spot.occupant)
-        notes = listing(hex_notes(game, space, brief=True), "")
+        notes = listing(hex_notes(game, space, brief=not explain_hexes), "")
         shown = "closed" if spot.closed else holder + f" ({notes})" * bool(notes)
         places.setdefault(terms.space_place(space), []).append(f"{terms.hex_name(space)}: {shown}")
     for place, hexes in places.items():
@@ -154,10 +171,15 @@ def _modules(game: Game) -> Rows:
 def _holdings(game: Game, seat: int) -> Rows:
     me = game.state.players[seat]
     yield "Stock", listing(tally((*me.stock, me.vp), (*terms.ASSETS, "VP token")))
-    groups = (("Active", me.active), ("Tired", me.tired), ("Busy", facts.busy_workers(me)))
-    for label, workers in groups:
+    for label, workers in (("Active", me.active), ("Tired", me.tired)):
         if any(workers):
             yield label, listing(tally(workers, terms.WORKERS))
+    if busy := [
+        group + note
+        for fate, note in _FATES.items()
+        for group in tally(me.busy[fate], terms.WORKERS)
+    ]:
+        yield "Busy", listing(busy)
     for suit in Suit:
         if me.suits[suit]:
             counts = f"{me.powered[suit]} powered, {me.deployed[suit]} placed"
@@ -224,5 +246,7 @@ def _opponent(game: Game, seat: int) -> Rows:
     yield from _holdings(game, seat)
     yield "Anomalies", str(anomalies_of(game.state, seat))
     yield "Built", listing(map(card_name, tiles_of(game.state, seat)))
+    if is_on(game.state, Option.CHRONOBOT) and game.state.phase == Phase.ACTION_ROUNDS:
+        yield "Actions", f"{game.state.opponent.actions} in this Era"
     yield from opponent_words(game).rows(game)
     yield from _under("Challenges", solo_notes(game.config))

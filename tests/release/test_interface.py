@@ -48,7 +48,11 @@ NEEDS = {
 }
 REMOVED = {"Agent.choose"}
 """Each has its upgrade step in CHANGELOG.md."""
-NEW_DEFAULTS = {("TreeSearch", "gumbel_scale"): "0.0", ("TreeSearch", "value_scale"): "None"}
+NEW_DEFAULTS = {
+    ("TextAgent", "log_lines"): "None",
+    ("TreeSearch", "gumbel_scale"): "0.0",
+    ("TreeSearch", "value_scale"): "None",
+}
 """So has each of these."""
 POSITIONAL = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD", "VAR_POSITIONAL")
 OPTIONS = {

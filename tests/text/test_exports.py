@@ -24,7 +24,7 @@ class Stutters(agents.TextAgent):
         super().__init__(self.reply, seed, tries=1)
 
     def reply(self, prompt):
-        return "Hmm." if "Era 3: Warp (" in prompt else last_move(prompt)
+        return "Hmm." if "Era 3: Warp. " in prompt else last_move(prompt)
 
 
 @pytest.mark.parametrize("values", [False, True])
@@ -97,7 +97,7 @@ def test_an_outage_stops_the_export_with_nothing_failed_or_lost(tmp_path, thread
 
     def ask(prompt):
         asked.append(prompt)
-        if is_down and "You are Progress" in prompt and "Era 4: Warp (" in prompt:
+        if is_down and "You are Progress" in prompt and "Era 4: Warp. " in prompt:
             raise ConnectionError("503")
         return last_move(prompt)
 

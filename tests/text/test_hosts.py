@@ -30,7 +30,7 @@ def assert_told_as_the_seat_saw_it(prompts):
     """Each log has the rival's moves, and nothing of an earlier game or of the rival's Warp."""
     hidden = 0
     for prompt in prompts:
-        you, era = re.search(r"You are (\w+).*\n\nEra (\d)", prompt).groups()
+        you, era = re.search(r"You are (\w+).*# Your moves\n\nEra (\d)", prompt, re.S).groups()
         log = section(prompt, "Recent log")
         assert "Only your own" not in log
         assert set(re.findall(r"^- (\w+): Warp ", log, re.M)) <= {you}
@@ -71,7 +71,7 @@ def test_the_counts_add_up_over_games_and_threads(make):
         results = agents.solo(agent, games=4, threads=4)
     moves = sum(game.moves for game in results.games)
     assert len(results.games) == 4
-    assert astuple(agent.counts) == (moves, 2 * moves, moves, 0)
+    assert astuple(agent.counts)[:4] == (moves, 2 * moves, moves, 0)
 
 
 def test_the_command_prints_the_counts(tmp_path, monkeypatch, capsys):
@@ -111,7 +111,7 @@ def test_the_vector_env_gives_each_game_its_own_log(prompts):
     assert_told_as_the_seat_saw_it(prompts)
     for prompt in prompts:
         for name in re.findall(r"^- (\w+): ", section(prompt, "Recent log"), re.M):
-            assert re.search(rf"^{name}, -?\d+ VP", prompt, re.M)
+            assert re.search(rf"^## {name}, -?\d+VP", prompt, re.M)
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """A reply is read in the forms that models write, and never guessed at."""
 
+from dataclasses import astuple
 from itertools import permutations
 
 import pytest
@@ -8,7 +9,7 @@ import agents
 import anachrony_env as an
 from agents.base import AgentUnavailableError
 from agents.text.answers import ReplyError
-from agents.text.prompts import Question
+from agents.text.question import Question
 from agents.text.replies import ReplyReader
 from tests.games import sample
 from tests.text.scripts import Script, first_turn, listed, prompt_for
@@ -17,7 +18,7 @@ WANTED = "purify water with scientist"
 
 
 def reader_for(game):
-    return ReplyReader(game, Question(game, (), True).moves)
+    return ReplyReader(game, Question(game, ()).moves)
 
 
 @pytest.fixture(scope="module")
@@ -82,6 +83,7 @@ OTHER_FORMS = [
     "## Decision\n<N>",
     f"Move: <N>\nAction: {WANTED}",
     "Move: <N>\n\nReasoning: I need Water, and this gives 4 Water in Era 1.",
+    "Move: <N>\n\nThis gives 4W, which I need for 2T, 1EC and 3VP.",
     "Move: <N>. This keeps my Engineer free.",
     '{"move": <N>}',
     '{"reason": "3 is bad, and so is pass. Move: 3?", "move": "<N>", "sure": true}',
@@ -162,7 +164,7 @@ TORN = [
     *("Move: 2 or 3", "Move: 4, 1", "Move: 2 and 3", "Move: 2 then 3", "Move: 2 (or 3)"),
     *("Move: 2 or Move: 3", "Move: 2, Move: 3", "Move: 2\nor\nMove: 3", "Move: 2\nOr: Move: 3"),
     *("Move: 2\nAlternative move: 3", "Move: 2\nAlternatively, Move: 3", "Move: 2\nAction: pass"),
-    *("<N>. Pass", "Move: 2 (<TEXT>)", "Move: 2 (Purify Water)", "Move: 4 Water"),
+    *("<N>. Pass", "Move: 2 (<TEXT>)", "Move: 2 (Purify Water)", "Move: 4 Water", "Move: 4W"),
     *("Move: <N> (Purify Water with an Engineer)", f"Either pass or {WANTED}"),
     *("Mine with an Engineer", '{"move": [2, 3]}', f'{{"move": 2, "action": "{WANTED}"}}'),
     *('{"move": 2}\n{"move": 3}', r"\boxed{2} \boxed{3}", "<move>2</move>\n<move>3</move>"),
@@ -239,8 +241,8 @@ def test_every_listed_move_is_read_back_by_its_number_name_text_and_line():
     for game in sample(12, 23):
         if game.is_over:
             continue
-        question = Question(game, (), True)
-        reader, rows = ReplyReader(game, question.moves), listed(question.text)
+        question = Question(game, ())
+        reader, rows = ReplyReader(game, question.moves), listed(question.prompt)
         assert [number for number, _, _ in rows] == list(range(1, len(rows) + 1))
         assert sorted(an.action_id(name) for _, _, name in rows) == game.legal_actions()
         texts = [text for _, text, _ in rows]
@@ -255,9 +257,11 @@ def test_no_two_listed_moves_are_read_as_one():
     for game in sample(4, 23):
         if game.is_over:
             continue
-        question = Question(game, (), True)
+        question = Question(game, ())
         reader = ReplyReader(game, question.moves)
-        for (number, _, name), (other, _, other_name) in permutations(listed(question.text)[:6], 2):
+        for (number, _, name), (other, _, other_name) in permutations(
+            listed(question.prompt)[:6], 2
+        ):
             for answer in (f"{name}, {other}", f"{name}, {other_name}", f"{number} {other_name}"):
                 with pytest.raises(ReplyError):
                     reader.read(f"Move: {answer}")
@@ -271,7 +275,15 @@ def test_it_asks_again_with_the_reason_and_counts():
     assert second.startswith(first)
     assert 'It ended: "2. Pass"\nIt could mean 2 [' in second
     assert "holds no answer" in third
-    assert vars(agent.counts) == {"moves": 1, "replies": 3, "failures": 2, "unanswered": 0}
+    assert vars(agent.counts) == {
+        "moves": 1,
+        "replies": 3,
+        "failures": 2,
+        "unanswered": 0,
+        "calls": 3,
+        "prompt_characters": len(first + second + third),
+        "reply_characters": len("2. Pass" + "pass"),
+    }
     assert agent.failures == 2
 
 
@@ -280,7 +292,7 @@ def test_after_the_last_try_it_plays_at_random_from_its_seed():
     moves = [agent.with_seed(seed).act(game) for seed in (0, 1, 2, 3, 0)]
     assert moves[0] == moves[-1]
     assert {moves[0]} < set(moves) <= set(game.legal_actions())
-    assert vars(agent.counts) == {"moves": 5, "replies": 10, "failures": 10, "unanswered": 5}
+    assert astuple(agent.counts)[:4] == (5, 10, 10, 5)
 
 
 def test_or_raises():
@@ -324,7 +336,7 @@ def test_a_stop_is_not_retried(waits, kind):
 
 
 def test_a_reply_must_be_text():
-    with pytest.raises(an.AnachronyError, match="ask must return text, not dict"):
+    with pytest.raises(an.AnachronyError, match="must be text, not dict"):
         agents.TextAgent(lambda prompt: {"content": "1"}).act(first_turn())
 
 
