@@ -88,14 +88,14 @@ def amounts_and_names(text):
     return Counter(re.findall(r"\d+[A-Z]?|\b[A-Z]\w+", text))
 
 
-SAYS_NOTHING = r"seat \d|\w+ +nothing|\b(Anomalies|Morale|Time Travel) +0.*|  Era \d"
+SAYS_NOTHING = r"seat \d|\w+ +nothing|\b(Anomalies|Experiments|Morale|Time Travel) +0.*|  Era \d"
 SHORTENED = {"Place", "Action", "Worker", "Workers", "Leader", "Warped", "Gain"}
 
 
 def test_the_prompts_table_has_every_amount_and_name_that_people_see():
     for game in sample(12, 23):
         if not game.is_over:
-            for_people = re.sub(SAYS_NOTHING, "", table_text(game, game.seat).partition("\n")[2])
+            for_people = re.sub(SAYS_NOTHING, ".", table_text(game, game.seat).partition("\n")[2])
             prompt = prompt_for(game)
             asked = section(prompt, "Your moves").partition("\n")[0]
             shown = amounts_and_names(f"{section(prompt, 'The table')} {asked}")
