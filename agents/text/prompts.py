@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
+from agents.text.answers import NO_ANSWER
 from agents.text.primer import primer
 from agents.text.shorthand import shortened
 from agents.text.table import table
@@ -14,7 +15,11 @@ from anachrony_env.render.log import LogLine
 from anachrony_env.render.words.moves import move_name, move_place
 from anachrony_env.rules.moves import ACT_OF, POWER_UP_ACTS, Act
 
-HOW_TO_REPLY = 'You may reason first. End with the line "Move: NUMBER".'
+HOW_TO_REPLY = (
+    "Which move do you choose, from 1 to {}? "
+    'You may reason first. End with the line "Move: NUMBER".'
+)
+"""Without a question, a small model copies out the list of moves."""
 QUOTED_REPLY = 200
 """How many characters of an unreadable reply are shown back."""
 OWN_LINES = 2
@@ -63,7 +68,7 @@ def prompt_for(
         "# Your moves": "\n".join([asked, *_numbered(game, moves)]),
     }
     parts = [f"{heading}\n\n{body}" for heading, body in sections.items() if body]
-    return "\n\n".join([*parts, HOW_TO_REPLY])
+    return "\n\n".join([*parts, HOW_TO_REPLY.format(len(moves))])
 
 
 def _log_text(log: Sequence[LogLine], is_whole_log: bool) -> Iterator[str]:
@@ -88,8 +93,8 @@ def _numbered(game: Game, moves: Mapping[int, str]) -> Iterator[str]:
 
 def asked_again(prompt: str, reply: str, reason: str) -> str:
     """The same prompt, with why the last reply to it could not be used."""
-    quoted = printable(reply.strip()[-QUOTED_REPLY:])
-    return (
-        f"{prompt}\n\n# Your last reply could not be used\n\n"
-        f'It ended: "{quoted}"\n{reason}\n\n{HOW_TO_REPLY}'
-    )
+    closing = prompt.rpartition("\n")[2]
+    # A small model repeats what is quoted, so a reply is shown only if it was near an answer.
+    if reason != NO_ANSWER:
+        reason = f'It ended: "{printable(reply.strip()[-QUOTED_REPLY:])}"\n{reason}'
+    return f"{prompt}\n\n# Your last reply could not be used\n\n{reason}\n\n{closing}"

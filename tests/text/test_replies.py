@@ -287,6 +287,15 @@ def test_it_asks_again_with_the_reason_and_counts():
     assert agent.failures == 2
 
 
+def test_a_reply_that_only_copies_the_prompt_is_not_shown_back():
+    script = Script("Era 1: Action rounds\n1. Construct\n2. Construct")
+    agents.TextAgent(script).act(first_turn())
+    first, second = script.prompts
+    closing = first.rpartition("\n")[2]
+    assert f"from 1 to {len(listed(first))}?" in closing
+    assert second.endswith(f"could not be used\n\nIt holds no answer.\n\n{closing}")
+
+
 def test_after_the_last_try_it_plays_at_random_from_its_seed():
     game, agent = first_turn(), agents.TextAgent(lambda prompt: "no idea", tries=2)
     moves = [agent.with_seed(seed).act(game) for seed in (0, 1, 2, 3, 0)]
@@ -342,7 +351,14 @@ def test_a_reply_must_be_text():
 
 @pytest.mark.parametrize(
     "options",
-    [{"ask": "model"}, {"tries": 0}, {"fallback": "pas"}, {"log_lines": -1}, {"retries": -1}],
+    [
+        {"ask": "model"},
+        {"tries": 0},
+        {"fallback": "pas"},
+        {"log_lines": -1},
+        {"retries": -1},
+        {"concurrency": 0},
+    ],
     ids=str,
 )
 def test_a_bad_option_is_named(options):
