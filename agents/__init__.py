@@ -1,5 +1,6 @@
 """Players for Anachrony, and the means to measure them. Nothing here needs torch."""
 
+from importlib import import_module
 from pkgutil import extend_path
 from typing import TYPE_CHECKING
 
@@ -21,6 +22,8 @@ from agents.user.torch_modules import ModuleEvaluator
 
 if TYPE_CHECKING:
     from agents.measuring import arena, export, ladder, solo, study
+    from agents.reviewing.reviews import Review
+    from agents.reviewing.run import review
 
 __all__ = [
     "NAMES",
@@ -33,6 +36,7 @@ __all__ = [
     "EvaluatorAgent",
     "ModuleEvaluator",
     "ReplyWarning",
+    "Review",
     "RolloutSearch",
     "Search",
     "SearchResult",
@@ -46,6 +50,7 @@ __all__ = [
     "export",
     "ladder",
     "load",
+    "review",
     "solo",
     "study",
 ]
@@ -60,9 +65,8 @@ if not TYPE_CHECKING:  # a type checker would take any misspelt name for one of 
         # The statistics libraries are slow to import, so measuring loads when it is first used.
         if name not in __all__:
             raise AttributeError(f"module 'agents' has no attribute {name!r}")
-        from agents import measuring
-
-        return getattr(measuring, name)
+        home = {"review": "reviewing.run", "Review": "reviewing.reviews"}.get(name, "measuring")
+        return getattr(import_module(f"agents.{home}"), name)
 
 
 def __dir__() -> list[str]:

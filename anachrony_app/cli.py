@@ -55,7 +55,18 @@ def overview(
 
 
 app.command("compile")(compile_ahead)
-for _name in ("play", "replay", "train", "solo", "arena", "study", "export", "soak", "components"):
+for _name in (
+    "play",
+    "replay",
+    "review",
+    "train",
+    "solo",
+    "arena",
+    "study",
+    "export",
+    "soak",
+    "components",
+):
     app.command()(getattr(import_module(f"anachrony_app.commands.{_name}"), _name))
 
 

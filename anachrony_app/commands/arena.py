@@ -4,6 +4,7 @@ from functools import partial
 
 from anachrony_app.commands import measuring, options
 from anachrony_app.commands.groups import with_groups
+from anachrony_app.commands.review import ReviewFlag, reviewing
 from anachrony_app.packages import require_ours
 
 
@@ -14,6 +15,7 @@ def arena(
     schedule: measuring.ScheduleFlags,
     game: options.GameOptions,
     run: measuring.RunFlags,
+    review: ReviewFlag = False,
 ) -> None:
     """Play agents against each other on the same seeds, with seats and Paths rotated."""
     require_ours("agents")
@@ -21,4 +23,5 @@ def arena(
 
     config = measuring.config_for(agents, schedule.players, game)
     measure = partial(arena, *agents, config=config, games=schedule.games, seed=schedule.seed)
-    measuring.report(measure, run, [*agents, game.components])
+    with reviewing(run, wanted=review) as run:
+        measuring.report(measure, run, [*agents, game.components])

@@ -8,7 +8,6 @@ import typer
 from anachrony_app.packages import require_ours
 
 if TYPE_CHECKING:
-    from agents import Agent
     from anachrony_env.records import GameRecord
 
 
@@ -20,7 +19,7 @@ def replay(
     ] = None,
     agent: Annotated[
         str | None,
-        typer.Option("--agent", metavar="AGENT", help="Whose chances of winning the page charts."),
+        typer.Option("--agent", metavar="AGENT", help="Whose estimates the page charts."),
     ] = None,
 ) -> None:
     """Verify a game record and print it in the game's words."""
@@ -46,35 +45,14 @@ def _page(record: "GameRecord", spec: str | None) -> str:
     from anachrony_env.errors import AnachronyError
     from anachrony_env.render.replay import replay_html
 
-    name = spec or "champion"
     try:
-        agent = _estimator(record, name)
+        require_ours("agents")
+        from agents.reviewing.judge import JUDGE
+        from agents.reviewing.page import replay_page
+
+        return replay_page(record, agent=JUDGE if spec is None else spec)
     except AnachronyError as error:
         if spec is not None:
             raise
         typer.echo(f"The page charts the score, not the chances of winning: {error}", err=True)
         return replay_html(record, note=f"as no agent estimates this game: {error}")
-    from rich.console import Console
-
-    note = f"as {name} estimates it"
-    is_steady = agent.as_network() is not None
-    with Console(stderr=True).status("Estimating the chances of winning"):
-        return replay_html(
-            record,
-            agent.win_chances,
-            note,
-            smooth=not is_steady,
-            caveats=agent.caveats(record.config),
-        )
-
-
-def _estimator(record: "GameRecord", spec: str) -> "Agent":
-    require_ours("agents")
-    import agents
-    from anachrony_env import AnachronyError, Game
-
-    agent = agents.load(spec)
-    agent.check(record.config)
-    if agent.win_chances(Game(record.config, record.seed)) is None:
-        raise AnachronyError(f"{spec} does not estimate the chances of winning")
-    return agent

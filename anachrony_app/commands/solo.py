@@ -7,6 +7,7 @@ import typer
 
 from anachrony_app.commands import measuring, options
 from anachrony_app.commands.groups import with_groups
+from anachrony_app.commands.review import ReviewFlag, reviewing
 from anachrony_app.packages import require_ours
 
 
@@ -37,6 +38,7 @@ def solo(
     *,
     game: options.GameOptions,
     run: measuring.RunFlags,
+    review: ReviewFlag = False,
 ) -> None:
     """Measure agents against a solo opponent, on a fixed suite of games."""
     require_ours("agents")
@@ -61,7 +63,8 @@ def solo(
     measure = partial(
         suite, *agents, games=games, per_path=per_path, per_cell=per_cell, paths=paths
     )
-    measuring.report(measure, run, [*agents, game.components])
+    with reviewing(run, wanted=review) as run:
+        measuring.report(measure, run, [*agents, game.components])
 
 
 def _rung(text: str) -> int:

@@ -18,8 +18,10 @@ from anachrony_app.table import form
 from anachrony_app.table.controller import GameController, Hint
 from anachrony_app.table.menu import button, menu
 from anachrony_app.table.players import HUMAN
+from anachrony_app.table.reviews import BackgroundReview
 from anachrony_env import AnachronyError, GameConfig
 from anachrony_env.components import Components
+from anachrony_env.records import GameRecord
 from anachrony_env.render import facts, table_svg, words
 from anachrony_env.render.words.ending import ending, era_warning
 from anachrony_env.render.words.slots import exosuit_slots
@@ -48,6 +50,7 @@ class Pages:
         self, controller: GameController, components: Components | None, notice: str
     ) -> None:
         self.controller, self.components, self.notice = controller, components, notice
+        self._review: BackgroundReview | None = None
 
     def table(self, hint: Hint | None = None) -> str:
         if (snapshot := self.controller.snapshot) is None:
@@ -139,11 +142,28 @@ class Pages:
             self.notice = str(error)
 
     def record(self) -> ResponseReturnValue:
+        name = {"Content-Disposition": "attachment; filename=anachrony-game.json"}
+        return Response(self._finished().to_json(), mimetype="application/json", headers=name)
+
+    def review(self) -> ResponseReturnValue:
+        record = self._finished()
+        if self._review is None or self._review.record != record:
+            self._review = BackgroundReview(record)
+        if not self._review.page.done():
+            return render_template("reviewing.html"), 202
+        try:
+            # The page brings its own policy, which allows its one script and no request.
+            return self._review.page.result(), {"Content-Security-Policy": "frame-ancestors 'none'"}
+        except AnachronyError as error:
+            self._review = None
+            self.notice = f"The game cannot be reviewed: {error}"
+            return self.table(), 400
+
+    def _finished(self) -> GameRecord:
         snapshot = self.controller.snapshot
         if snapshot is None or not snapshot.game.is_over:
-            abort(409, "A record holds every seat's secrets, so it waits until the game is over.")
-        name = {"Content-Disposition": "attachment; filename=anachrony-game.json"}
-        return Response(snapshot.record.to_json(), mimetype="application/json", headers=name)
+            abort(409, "This holds every seat's secrets, so it waits until the game is over.")
+        return snapshot.record
 
 
 def create_app(
@@ -162,6 +182,7 @@ def create_app(
         ("GET", "/", pages.table),
         ("GET", "/new", pages.new_game),
         ("GET", "/record", pages.record),
+        ("GET", "/review", pages.review),
         ("POST", "/new", pages.start),
         ("POST", "/move", pages.move),
         ("POST", "/uncover", pages.uncover),
@@ -183,7 +204,9 @@ def create_app(
 
     @app.after_request
     def add_headers(response: Response) -> Response:
-        response.headers.update(_HEADERS)
+        for name, value in _HEADERS.items():
+            if name != "Content-Security-Policy" or name not in response.headers:
+                response.headers[name] = value
         return response
 
     return app

@@ -46,6 +46,7 @@ def run_in_terminal(controller: GameController) -> None:
     if controller.current.game.is_over:
         result = [*ending(controller.current.game), facts.prompt(controller.current.game)]
         typer.echo("\n" + "\n".join(result) + f". The record is in {controller.file}")
+        typer.echo("Give that file to anachrony review, to see your mistakes and your luck.")
     else:
         typer.echo(f"\nSaved in {controller.file}. The same command resumes it.")
 

@@ -8,7 +8,7 @@ from anachrony_env.render import facts
 from anachrony_env.render.narration import LogLine, narrate
 from anachrony_env.render.text import score_sheet_text
 from anachrony_env.render.words.ending import ending
-from anachrony_env.render.words.options import options_text, solo_notes
+from anachrony_env.render.words.options import options_text, solo_notes, stand_in_notes
 from anachrony_env.render.words.terms import seat_name
 
 __all__ = ["Entry", "LogLine", "describe", "entries", "log_text"]
@@ -46,7 +46,8 @@ def log_text(record: GameRecord, viewer: int | None = None) -> str:
         viewer: A seat, from which the other seats' secrets are hidden. None shows them all.
     """
     end = record.last_position()
-    text, heading = [options_text(end.config), *solo_notes(end.config)], ""
+    text = [options_text(end.config), *solo_notes(end.config), *stand_in_notes(end.config)]
+    heading = ""
     for seat, name in enumerate(record.players):
         text.append(f"Seat {seat}: {name}, as {seat_name(end.state, seat)}")
     for number, entry in enumerate(entries(record, viewer), 1):

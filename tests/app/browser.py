@@ -22,3 +22,14 @@ def page():
         page.set_default_timeout(600_000)  # A first hint may have to compile its agent.
         yield page
         browser.close()
+
+
+def sideways_scrolling(page):
+    """The parts of a page that are wider than their room, and so scroll sideways."""
+    return page.evaluate(
+        """[...document.querySelectorAll("*")]
+            .filter((part) => part.scrollWidth > part.clientWidth + 1)
+            .filter((part) => !part.parentNode.tagName
+                || /auto|scroll/.test(getComputedStyle(part).overflowX))
+            .map((part) => `${part.tagName}#${part.id}`)"""
+    )

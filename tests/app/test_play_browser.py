@@ -11,10 +11,12 @@ import pytest
 from anachrony_env import Game, GameConfig, action_name
 from anachrony_env.records import GameRecord
 from anachrony_env.render import facts
+from tests.app.browser import sideways_scrolling
 from tests.app.tables import MARKUP
 
 pytest.importorskip("flask", reason="needs the ui extra")
 pytestmark = pytest.mark.filterwarnings("ignore:this game uses stand-in")
+IDLE = ("pass", "finish powering up", "warp nothing")
 
 
 @contextmanager
@@ -327,3 +329,24 @@ def test_a_heading_stays_clear_of_its_rows(page, tmp_path):
             })""",
         )
     assert heading["right"] + 3 <= row["left"] or heading["bottom"] <= row["top"]
+
+
+def test_a_finished_game_offers_its_review_and_no_page_scrolls_sideways(page, tmp_path):
+    game, actions = Game(GameConfig(1), 1), []
+    while not game.is_over:
+        names = [*map(game.action_name, game.legal_actions())]
+        actions.append(next((name for name in names if name in IDLE), names[0]))
+        game.step(actions[-1])
+    GameRecord.from_actions(game.config, 1, actions, [f"human: {MARKUP}"]).save(tmp_path / "g.json")
+    page.set_viewport_size({"width": 1024, "height": 768})
+    with served(tmp_path / "g.json") as address:
+        for path in ("new", ""):
+            page.goto(address + path)
+            assert not sideways_scrolling(page)
+        with page.expect_popup() as opened:
+            page.click("#review")
+        review = opened.value
+        review.set_default_timeout(600_000)
+        review.click("#remarks button")
+        assert "Better: " in review.text_content("#pointers")
+        assert not review.locator("img").count()

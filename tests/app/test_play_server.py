@@ -38,7 +38,8 @@ def test_a_game_with_every_module_ends_in_a_score_sheet_and_a_record(file):
     variants = ["alternate_timeline", "starting_asset_draft", "endgame_condition_draft"]
     client.start("random", "random", "random", modules=list(MODULES), variants=variants)
     assert "stand-ins" in client.page
-    assert client.http.get("/record").status_code == 409
+    assert client.http.get("/record").status_code == client.http.get("/review").status_code == 409
+    assert 'id="review"' not in client.page
     while client.moves:
         game = client.controller.current.game
         assert sorted(client.moves) == sorted(map(game.action_name, game.legal_actions()))

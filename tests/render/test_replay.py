@@ -12,7 +12,8 @@ from anachrony_env.config import MODULES
 from anachrony_env.records import GameRecord
 from anachrony_env.render import table_svg
 from anachrony_env.render.log import log_text
-from anachrony_env.render.replay import replay_html
+from anachrony_env.render.replay import Commentary, Remark, replay_html
+from tests.app.browser import sideways_scrolling
 from tests.app.tables import BOTS
 from tests.golden.player import playthrough
 from tests.golden.playthroughs import record_of
@@ -65,8 +66,10 @@ def test_the_page_charts_the_champions_estimate(run, tmp_path):
     assert run("game.json", "--html", "game.html")[0] == 0
     page = contents((tmp_path / "game.html").read_text())
     expected = agents.load("champion").win_chances(opening().resume())
-    assert page["frames"][-1]["chances"] == pytest.approx(expected, abs=0.001)
-    assert [*page["curve"].values()][-1] == page["frames"][-1]["chances"]
+    assert page["charts"]["chances"][-1] == pytest.approx(expected, abs=0.001)
+    assert sum(page["charts"]["margins"][-1]) == pytest.approx(0, abs=0.01)
+    assert page["luck"]
+    assert page["mistakes"] is None
 
 
 def test_the_page_shows_the_caveats_of_its_agent(run, page, tmp_path):
@@ -81,12 +84,11 @@ def test_a_champion_that_does_not_fit_leaves_a_chart_of_the_score(run, tmp_path,
 
     misfit = agents.load("random")
     misfit.check = refuse
-    monkeypatch.setattr(agents, "load", lambda name: misfit)
+    monkeypatch.setattr("agents.reviewing.page.load", lambda name: misfit)
     assert run("game.json", "--html", "game.html")[0] == 0
     data = contents((tmp_path / "game.html").read_text())
     assert "it knows no such game" in data["note"]
-    assert data["charted"] == "scores"
-    assert list(data["curve"].values()) == [frame["scores"][-1] for frame in data["frames"]]
+    assert data["charts"] == {"scores": [frame["scores"][-1] for frame in data["frames"]]}
 
 
 @pytest.mark.parametrize(
@@ -100,20 +102,30 @@ def test_a_named_agent_that_cannot_fill_the_chart_is_refused(run, tmp_path, argu
     assert not (tmp_path / "game.html").exists()
 
 
-def test_the_biggest_swing_is_the_move_after_which_the_chances_changed():
-    def chances(game):
-        return [0.1, 0.9] if game.state.players[1].evacuated else [0.5, 0.5]
-
-    data = contents(replay_html(record_of("two_players"), chances))
-    swing = next(swing for swing in data["swings"] if swing["seat"] == 1)
-    assert swing["change"] == 0.4
-    assert data["log"][swing["move"]][0]["text"].startswith("Evacuate")
-
-
-def test_sides_that_only_disagree_make_no_swing_and_no_zigzag():
+def test_sides_that_only_disagree_make_no_zigzag():
     data = contents(replay_html(opening(), lambda game: [[0.9, 0.1], [0.1, 0.9]][game.seat]))
-    assert data["swings"] == []
-    assert list(data["curve"].values())[1:] == [[0.5, 0.5]] * (len(data["curve"]) - 1)
+    assert data["charts"]["chances"][1:] == [[0.5, 0.5]] * (len(data["frames"]) - 1)
+
+
+@pytest.mark.parametrize("name", ["everything", "chronossus_doomsday", "solo"])
+def test_each_frame_is_the_picture_of_its_position(name):
+    record = record_of(name)
+    data = contents(replay_html(record))
+    games = [game for game, _ in record.replay()]
+    for frame in data["frames"][:-1]:
+        game = games[frame["played"]]
+        picture = table_svg(game, game.seat if game.seat >= 0 else None, record.players)
+        assert "\n".join(data["lines"][n] for n in frame["picture"]) == picture
+        assert "Chance:" not in picture
+    assert name != "solo" or any("The Chronobot takes a turn" in line for line in data["lines"])
+
+
+def test_the_log_and_the_page_name_the_stand_in_values():
+    record = GameRecord.from_actions(GameConfig(2, modules=["doomsday"]), 0, [])
+    for text in (log_text(record), *contents(replay_html(record))["caveats"][:1]):
+        assert "stand-in values, not the printed ones: doomsday.trajectory_die" in text
+    assert contents(replay_html(record))["caveats"]
+    assert "stand-in" not in log_text(opening())
 
 
 def test_a_whole_game_makes_a_small_page_that_fetches_nothing():
@@ -125,7 +137,7 @@ def test_a_whole_game_makes_a_small_page_that_fetches_nothing():
         end, None, record.players
     )
     assert last["scores"][-1] == end.scores()
-    assert last["chances"] == [seat in end.winners() for seat in range(2)]
+    assert data["charts"]["chances"][-1] == [seat in end.winners() for seat in range(2)]
     assert len(data["log"]) == len(record.moves)
     assert len(page) < 300_000
     assert not re.search("https?:|src=|href=", page)
@@ -153,12 +165,15 @@ def test_the_largest_table_fits_a_laptop_with_its_chart_score_sheet_and_log(page
     config = GameConfig(4, modules=MODULES, variants=["alternate_timeline"])
     whole = playthrough(config, 0)
     record = GameRecord.from_actions(config, 0, whole.actions[:90])
-    (tmp_path / "game.html").write_text(replay_html(record))
+    remark = Remark(number=len(record.moves), seat=0, vp=1.5)
+    commentary = Commentary(luck=[remark] * 10, summary=["Lucky."])
+    (tmp_path / "game.html").write_text(replay_html(record, commentary=commentary))
     page.goto((tmp_path / "game.html").as_uri())
-    page.click("#swings button")
-    for width, height in ((1366, 650), (1440, 790)):
+    page.click("#remarks button")
+    for width, height in ((1024, 700), (1366, 650), (1440, 790)):
         page.set_viewport_size({"width": width, "height": height})
-        for part in ("#table > svg > rect", "#chart", "#swings", "#scores", "#log"):
+        assert not sideways_scrolling(page)
+        for part in ("#table > svg > rect", "#chart", "#review", "#scores", "#log"):
             box = page.locator(part).first.bounding_box()
             assert 0 <= round(box["y"]) < round(box["y"] + box["height"]) <= height
             assert 0 <= round(box["x"]) < round(box["x"] + box["width"]) <= width

@@ -6,7 +6,7 @@ from anachrony_env.native.record import NONE
 from anachrony_env.render import facts
 from anachrony_env.render.picture.canvas import NORMAL, SMALL, Rect
 from anachrony_env.render.picture.icons import ALARM, FAINT, HEXAGON, LINE, PAPER, SHADE
-from anachrony_env.render.picture.parts import Painter
+from anachrony_env.render.picture.parts import Painter, reads
 from anachrony_env.render.words import cards, terms
 from anachrony_env.render.words.ending import conditions_in_play
 from anachrony_env.render.words.moves import hex_notes
@@ -15,10 +15,17 @@ from anachrony_env.render.words.opponents.base import Objective
 from anachrony_env.rules import names
 from anachrony_env.rules.names import Space
 from anachrony_env.rules.stacks import secondary_top
+from anachrony_env.rules.state import State
 
 ACTIONS_HEIGHT, OFFERS_HEIGHT = 106, 112
 
 
+def _main_board(state: State, *_: object) -> list[object]:
+    pools = [state.recruit_pool, state.mine_pool, state.breakthrough_supply]
+    return [state.hexes, state.impacted, *pools]
+
+
+@reads(_main_board)
 def draw_actions(pen: Painter, box: Rect) -> None:
     *panels, outskirts = box.columns(262, 262, 262, 180, 220, 190)
     places: dict[str, list[int]] = {}
@@ -47,6 +54,7 @@ def _pool(pen: Painter, panel: Rect, amounts: Iterable[int], nouns: Iterable[str
 
 def _hex(pen: Painter, space: int, box: Rect) -> None:
     spot, x, y = pen.state.hexes[space], box.middle, box.y + 20
+    pen.places["space", space] = box
     name = f"{terms.space_place(space)}, {terms.hex_name(space)} hex"
     with pen.hover(
         f"{name}: {'closed' if spot.closed else terms.listing(hex_notes(pen.game, space), 'free')}"
@@ -76,6 +84,7 @@ def _outskirts(pen: Painter, box: Rect) -> None:
         "open" if pen.state.impacted else "after the Impact",
     )
     for space, note, row in zip(spaces, notes, box.rows(3, gap=3), strict=True):
+        pen.places["space", space] = row
         with pen.hover(cards.space_text(pen.values, space)):
             pen.rect(row, SHADE, "none")
             name, y = terms.space_place(space), row.y + row.height / 2
@@ -84,7 +93,11 @@ def _outskirts(pen: Painter, box: Rect) -> None:
 
 
 def draw_offers(pen: Painter, box: Rect) -> None:
-    box = _goals(pen, box)
+    _stacks(pen, _goals(pen, box))
+
+
+@reads(lambda state, _: [state.stacks])
+def _stacks(pen: Painter, box: Rect) -> None:
     for row, stacks, panel in zip(
         terms.ROWS, pen.state.stacks, box.columns(1, 1, 1, 1), strict=True
     ):

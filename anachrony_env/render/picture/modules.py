@@ -4,7 +4,7 @@ from anachrony_env.native.record import NONE
 from anachrony_env.render import facts
 from anachrony_env.render.picture.canvas import NORMAL, SMALL, Rect
 from anachrony_env.render.picture.icons import ALARM, FAINT, NEUTRAL, SEAT_COLOURS, SHADE
-from anachrony_env.render.picture.parts import Painter
+from anachrony_env.render.picture.parts import Painter, reads
 from anachrony_env.render.picture.timeline import draw_experiment
 from anachrony_env.render.words import cards, terms
 from anachrony_env.rules import names
@@ -24,6 +24,7 @@ def draw_modules(pen: Painter, box: Rect) -> None:
     modules = pen.game.config.modules
     for module, panel in zip(modules, box.columns(*[1] * len(modules)), strict=True):
         draw, space = boards[module]
+        pen.places["space", space] = panel
         draw(pen, pen.panel(panel, terms.title(module), cards.space_text(pen.values, space)))
 
 
@@ -68,6 +69,7 @@ def _adventures(pen: Painter, box: Rect) -> None:
     pen.track(lower, powers, state.pioneers.power_slots_taken, NEUTRAL)
 
 
+@reads(lambda state, _: [state.guardians])
 def _guardians(pen: Painter, box: Rect) -> None:
     cells = box.columns(*[1] * names.GUARDIANS, gap=4)
     for slot, (cell, owner) in enumerate(zip(cells, pen.state.guardians.owner, strict=True)):
@@ -83,6 +85,7 @@ def _guardians(pen: Painter, box: Rect) -> None:
             pen.marker(owner, cell.middle, cell.y + 17, 28)
 
 
+@reads(lambda state, seat, _: [state.pioneers, state.players[seat].holdings])
 def draw_upgrades(pen: Painter, seat: int, box: Rect) -> None:
     """A player's Exosuit Upgrade board and completed Adventures."""
     state, board = pen.state, pen.state.pioneers.upgrades[seat]

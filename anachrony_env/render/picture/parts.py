@@ -1,6 +1,8 @@
 """The things that several areas of the picture draw: panels, tiles, seat markers and tracks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
+from functools import wraps
+from typing import Any, TypeAlias, TypeVar, cast
 
 from anachrony_env.game import Game
 from anachrony_env.render.picture.canvas import LARGE, NORMAL, SMALL, Canvas, Rect
@@ -19,20 +21,59 @@ from anachrony_env.render.words import cards
 from anachrony_env.render.words.terms import card_name, seat_name
 from anachrony_env.rules.names import BUILDINGS_PER_ROW, CARDS, FIRST_SUPERPROJECT
 
+Draw = TypeVar("Draw", bound=Callable[..., None])
+DrawnParts: TypeAlias = dict[Hashable, list[str]]
+"""The SVG of the parts that earlier pictures of one game had."""
+
+
+def reads(depends_on: Callable[..., list[Any]]) -> Callable[[Draw], Draw]:
+    """Marks a part that changes only with the fields in `depends_on(state, *arguments)`.
+
+    A move changes few parts, so a replay draws each of them once.
+    """
+
+    def decorate(draw: Draw) -> Draw:
+        @wraps(draw)
+        def reuse(pen: "Painter", *arguments: Any, **keywords: Any) -> None:
+            if pen.drawn is None:
+                draw(pen, *arguments, **keywords)
+                return
+            fields = depends_on(pen.state, *arguments)
+            seen = (field if isinstance(field, int) else bytes(field) for field in fields)
+            key = draw, arguments, *keywords.items(), pen.paths, *seen
+            if key in pen.drawn:
+                pen.lines += pen.drawn[key]
+                return
+            start = len(pen.lines)
+            draw(pen, *arguments, **keywords)
+            pen.drawn[key] = pen.lines[start:]
+
+        return cast(Draw, reuse)
+
+    return decorate
+
 
 class Painter(Canvas):
-    """A canvas that knows the game, and the seat whose secrets it may show."""
+    """A canvas that knows the game, and the seat whose secrets it may show.
 
-    def __init__(self, game: Game, viewer: int | None) -> None:
+    With `drawn`, only its `lines` are complete.
+    """
+
+    def __init__(self, game: Game, viewer: int | None, drawn: DrawnParts | None = None) -> None:
         super().__init__()
         self.game, self.state, self.values, self.viewer = game, game.state, game.box, viewer
         self.score_sheet = game.score_sheet()
+        self.paths = tuple(player.path for player in game.state.players)
+        self.drawn = drawn
+        self.places: dict[tuple[str, int | str], Rect] = {}
+        """Where things lie that a move can concern, such as `("tile", 7)`."""
 
     def colour(self, seat: int) -> str:
         return SEAT_COLOURS.get(seat_name(self.state, seat), NEUTRAL)
 
     def panel(self, box: Rect, heading: str, help_text: str = "") -> Rect:
         """A titled panel. Returns the room under the title."""
+        self.places["panel", heading] = box
         with self.hover(help_text):
             self.rect(box)
             self.text(heading, box.x + 10, box.y + 15, LARGE, bold=True)
@@ -64,8 +105,10 @@ class Painter(Canvas):
         self.symbol("VP", right - 7, y, 13)
         self.text(str(vp), right - 15, y, NORMAL, bold=True, anchor="end")
 
+    @reads(lambda *_: [])
     def tile(self, tile: int, box: Rect, lines: int = 2, reserve: float = 0) -> None:
         """A building or Superproject. `reserve` keeps room in its title for a Worker."""
+        self.places["tile", tile] = box
         name, room = card_name(tile), box.width - 36 - reserve
         if tile < FIRST_SUPERPROJECT and box.width < 128:
             name = CARDS[tile]

@@ -7,7 +7,7 @@ from anachrony_env.render import facts
 from anachrony_env.render.picture.canvas import LARGE, NORMAL, SMALL, Rect, text_width
 from anachrony_env.render.picture.icons import ALARM, FAINT, INK, LINE, PAPER, SHADE
 from anachrony_env.render.picture.modules import UPGRADES_HEIGHT, draw_upgrades
-from anachrony_env.render.picture.parts import Painter
+from anachrony_env.render.picture.parts import Painter, reads
 from anachrony_env.render.words import cards, terms
 from anachrony_env.render.words.effects import perk_texts
 from anachrony_env.render.words.slots import SlotView, exosuit_slots
@@ -23,6 +23,15 @@ GRID_TOP, GRID = 230, 222
 
 def board_height(state: State) -> float:
     return GRID_TOP + GRID + 6 + UPGRADES_HEIGHT * is_on(state, Option.PIONEERS)
+
+
+def _own_board(state: State, seat: int, *_: object) -> list[object]:
+    return [state.players[seat]]
+
+
+def _own_cards(state: State, seat: int, *_: object) -> list[object]:
+    me = state.players[seat]
+    return [me.spots, me.holdings, me.used]
 
 
 def draw_frame(pen: Painter, seat: int, player: str, box: Rect) -> None:
@@ -50,9 +59,11 @@ def draw_frame(pen: Painter, seat: int, player: str, box: Rect) -> None:
         pen.text(player, left, box.y + 15, SMALL, PAPER, width=right - left)
 
 
+@reads(_own_board)
 def draw_holdings(pen: Painter, seat: int, box: Rect, assets: int = len(names.Asset)) -> None:
     """Stock, Workers, Exosuits and Breakthroughs, in four lines. It shows the first `assets`."""
     me = pen.state.players[seat]
+    pen.places["holdings", seat] = box._replace(height=92)
     *cells, last = box.columns(*[1] * 7, 1.1, gap=0)
     stock = [*zip(terms.ASSETS[:assets], me.stock, strict=False), ("VP", me.vp)]
     for cell, (name, count) in zip(cells, stock, strict=False):
@@ -102,16 +113,13 @@ def draw_track(
 
 
 def draw_player(pen: Painter, seat: int, box: Rect) -> None:
-    state, values, me = pen.state, pen.values, pen.state.players[seat]
-    board, inside = board_of(state, values, me), box.inset(7)
+    inside = box.inset(7)
     _leader_and_evacuation(pen, seat, inside.inset(1, 32))
     draw_holdings(pen, seat, inside.inset(0, 72))
-    tracks = inside.inset(0, 165)
-    draw_tracks(
-        pen, seat, tracks, board.morale_vp, board.time_travel_vp, supply_cost(state, values, me)
-    )
+    _tracks(pen, seat, inside.inset(0, 165))
     secrets = facts.secrets_of(pen.game, seat, pen.viewer)
     line = Rect(inside.x, box.y + 206, inside.width, 19)
+    pen.places["board actions", seat] = line
     if secrets.warp:
         pen.rect(line, "#fcf1c2", "none")
         pen.flow(f"Sealed Warp: {secrets.warp}", line.inset(5, 2))
@@ -127,8 +135,16 @@ def draw_player(pen: Painter, seat: int, box: Rect) -> None:
             pen.flow(text, grid.inset(8, 4 + 18 * row), size=NORMAL)
     else:
         _spots(pen, seat, grid)
-    if is_on(state, Option.PIONEERS):
+    if is_on(pen.state, Option.PIONEERS):
         draw_upgrades(pen, seat, Rect(inside.x, grid.bottom + 4, inside.width, UPGRADES_HEIGHT))
+
+
+@reads(_own_board)
+def _tracks(pen: Painter, seat: int, box: Rect) -> None:
+    me = pen.state.players[seat]
+    board = board_of(pen.state, pen.values, me)
+    supply = supply_cost(pen.state, pen.values, me)
+    draw_tracks(pen, seat, box, board.morale_vp, board.time_travel_vp, supply)
 
 
 def _slots(pen: Painter, slots: list[SlotView], box: Rect) -> None:
@@ -142,8 +158,10 @@ def _slots(pen: Painter, slots: list[SlotView], box: Rect) -> None:
             pen.flow(text, cell.inset(0, 2), colour=FAINT if is_lost else INK, centred=True)
 
 
+@reads(_own_board)
 def _leader_and_evacuation(pen: Painter, seat: int, box: Rect) -> None:
     me, values = pen.state.players[seat], pen.values
+    pen.places["leader", seat] = box._replace(height=16)
     if (leader := leader_card(pen.state, me)) != NONE:
         with pen.hover(cards.card_text(values, leader)):
             used = pen.text(terms.card_name(leader), box.x, box.y + 8, SMALL, bold=True) + 6
@@ -160,6 +178,7 @@ def _leader_and_evacuation(pen: Painter, seat: int, box: Rect) -> None:
             pen.flow(text, Rect(box.x + used, box.y + 18, box.width - used - 8, 16))
 
 
+@reads(_own_board)
 def _board_actions(pen: Painter, seat: int, box: Rect) -> None:
     """The Actions that are on no tile, ticked once they are used."""
     me = pen.state.players[seat]
@@ -180,6 +199,7 @@ def _board_actions(pen: Painter, seat: int, box: Rect) -> None:
         pen.text("; ".join(notes), box.x + 1, box.y + 10, SMALL, FAINT, width=box.width)
 
 
+@reads(_own_cards)
 def _spots(pen: Painter, seat: int, box: Rect) -> None:
     me = pen.state.players[seat]
     costs = board_of(pen.state, pen.values, me).spot_costs
@@ -187,6 +207,7 @@ def _spots(pen: Painter, seat: int, box: Rect) -> None:
         cell for row in box.rows(len(names.Row)) for cell in row.columns(*[1] * COLUMNS, gap=4)
     ]
     for index, (spot, cell) in enumerate(zip(me.spots, cells, strict=True)):
+        pen.places[names.SPOTS[index], seat] = cell
         if holds_tile(me, index):
             if not is_building(spot.tile):
                 cell = cell._replace(width=2 * cell.width + 4)

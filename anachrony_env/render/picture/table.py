@@ -17,7 +17,7 @@ from anachrony_env.render.picture.main_board import (
 )
 from anachrony_env.render.picture.modules import MODULES_HEIGHT, draw_modules
 from anachrony_env.render.picture.opponents import draw_opponent
-from anachrony_env.render.picture.parts import Painter
+from anachrony_env.render.picture.parts import DrawnParts, Painter, reads
 from anachrony_env.render.picture.player_board import board_height, draw_frame, draw_player
 from anachrony_env.render.picture.timeline import draw_timeline, timeline_height
 from anachrony_env.render.words.ending import ending, era_warning, tie_break, why_it_ended
@@ -36,17 +36,18 @@ def table_svg(game: Game, seat: int | None = None, players: Sequence[str] | None
         seat: Whose secrets it shows. None is a spectator, who sees nobody's.
         players: One name a player, to write on the boards.
     """
-    pen, height = painted(game, seat, players)
-    summary = f"Anachrony. {facts.heading(game.state)}. {facts.prompt(game)}"
-    return "\n".join(
-        [
-            svg_tag(WIDTH, height),
-            f"<desc>{escape(summary)}</desc>",
-            f'{icons.definitions()}<rect width="{WIDTH}" height="{height}" fill="{TABLE}"/>',
-            *pen.lines,
-            "</svg>\n",
-        ]
-    )
+    return "\n".join(svg_lines(*painted(game, seat, players)))
+
+
+def svg_lines(pen: Painter, height: int) -> list[str]:
+    summary = f"Anachrony. {facts.heading(pen.state)}. {facts.prompt(pen.game)}"
+    return [
+        svg_tag(WIDTH, height),
+        f"<desc>{escape(summary)}</desc>",
+        f'{icons.definitions()}<rect width="{WIDTH}" height="{height}" fill="{TABLE}"/>',
+        *pen.lines,
+        "</svg>\n",
+    ]
 
 
 def svg_tag(width: int, height: int) -> str:
@@ -57,9 +58,11 @@ def svg_tag(width: int, height: int) -> str:
     )
 
 
-def painted(game: Game, seat: int | None, players: Sequence[str] | None) -> tuple[Painter, int]:
+def painted(
+    game: Game, seat: int | None, players: Sequence[str] | None, drawn: DrawnParts | None = None
+) -> tuple[Painter, int]:
     """A canvas with all that lies on the table, and its height."""
-    pen, state = Painter(game, facts.checked_viewer(game, seat)), game.state
+    pen, state = Painter(game, facts.checked_viewer(game, seat), drawn), game.state
     names = facts.checked_names(game, players)
     y: float = _MARGIN
 
@@ -103,6 +106,7 @@ def _header(pen: Painter, box: Rect) -> None:
         )
 
 
+@reads(lambda *_: [])
 def _legend(pen: Painter, box: Rect) -> None:
     x, y = box.x, box.y + 7
     for name in icons.PIECES:

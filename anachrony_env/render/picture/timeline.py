@@ -4,7 +4,7 @@ from anachrony_env.native.record import NONE
 from anachrony_env.render import facts
 from anachrony_env.render.picture.canvas import LARGE, SMALL, Rect
 from anachrony_env.render.picture.icons import ALARM, FAINT, INK, LINE, PAPER, SHADE
-from anachrony_env.render.picture.parts import Painter
+from anachrony_env.render.picture.parts import Painter, reads
 from anachrony_env.render.words import cards, terms
 from anachrony_env.render.words.impact import Impact, impact_of
 from anachrony_env.render.words.opponents import opponent_words
@@ -25,6 +25,14 @@ def timeline_height(state: State) -> float:
     return 34 + _SUPERPROJECT + extras + _WARP_ROW * ((state.seat_count + 1) // 2)
 
 
+def _timeline(state: State, *_: object) -> list[object]:
+    time = [state.era, state.phase, state.impacted, state.impact_after]
+    tiles = [state.superprojects, state.doomsday, state.alternate_timeline]
+    markers = [field for player in state.players for field in (player.warps, player.focus)]
+    return [*time, *tiles, *markers, state.chronossus.markers]
+
+
+@reads(_timeline)
 def draw_timeline(pen: Painter, box: Rect) -> None:
     impact = impact_of(pen.game)
     shares = [1.0] * names.ERAS
@@ -50,6 +58,7 @@ def _impact(pen: Painter, impact: Impact, box: Rect) -> None:
 
 def _era(pen: Painter, era: int, box: Rect) -> None:
     state, now = pen.state, era == pen.state.era
+    pen.places["era", era] = box
     pen.rect(box, PAPER if era <= state.era else SHADE, INK if now else LINE, 2.5 if now else 1)
     pen.text(f"Era {era}" + " (now)" * now, box.x + 9, box.y + 14, LARGE, bold=True)
     focused = [seat for seat in range(state.player_count) if state.players[seat].focus == era]

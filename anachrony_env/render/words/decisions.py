@@ -6,9 +6,11 @@ from anachrony_env.render.words.effects import effect_text
 from anachrony_env.render.words.terms import card_name, seat_name, sentence
 from anachrony_env.rules.box import Effect
 from anachrony_env.rules.holdings import leader_card
+from anachrony_env.rules.moves import ACT_OF, Act
 from anachrony_env.rules.state import Player
 from anachrony_env.rules.vocabulary import FIRST_CHANCE, Do, Menu
 
+OPPONENT_TURNS = (Do.CHRONOBOT_TURN, Do.REVISED_CHRONOBOT_TURN, Do.CHRONOSSUS_TURN)
 # {left} is how many picks remain, when that is more than one.
 _ASKS = {
     Do.PICK_RESOURCE: "take a Titanium, Uranium or Gold{left}",
@@ -66,9 +68,11 @@ def decision_text(game: Game) -> str:
     if game.is_over:
         winners = [seat_name(state, seat) for seat in game.winners()]
         return " and ".join(winners) + (" wins" if len(winners) == 1 else " share the win")
-    verb = Do(task.kind)
-    if verb >= FIRST_CHANCE:
-        return f"Chance: {verb.name.lower().replace('_', ' ')}"
+    if task.kind in OPPONENT_TURNS:
+        return f"The {seat_name(state, task.seat)} takes a turn"
+    if task.kind >= FIRST_CHANCE:
+        is_roll = Act(ACT_OF[state.legal[0]]).name.endswith("_DIE")
+        return "A die is rolled" if is_roll else "A card or a piece is drawn"
     text = f"you may {ask_text(game)}" if task.optional else ask_text(game)
     return sentence(text) + source_text(game)
 

@@ -1,5 +1,6 @@
 """Each legal move in the game's words, with its place on the table and the card that it names."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from anachrony_env.arguments import as_integer
@@ -190,6 +191,16 @@ def move_name(game: Game, move: int) -> str:
     return template.format(nouns[arg])
 
 
+def line_text(game: Game, moves: Iterable[int]) -> str:
+    """Some moves in a row, such as "Mine with an Engineer (upper hex) > Take 1 Gold"."""
+    game = game.clone()
+    told = []
+    for move in moves:
+        told.append(move_name(game, move))
+        game.step(move)
+    return " > ".join(told)
+
+
 def warp_text(game: Game, choice: int) -> str:
     """One of the sets of Warp tiles."""
     tiles = tiles_in(choice)
@@ -222,14 +233,19 @@ def _experiment_in_focus(game: Game) -> int:
     return game.state.doomsday.experiments[game.state.players[game.seat].focus - 1]
 
 
+def is_free_action(game: Game, move: int) -> bool:
+    me = game.state.players[game.seat]
+    is_use = ACT_OF[move] == Act.USE
+    return is_use and action_of(game.state, game.box, me, ARG_OF[move]).use == Use.FREE
+
+
 def move_place(game: Game, move: int) -> str:
     """Where on the table a legal move happens, such as "Mine". Menus group their moves by it."""
     act, arg = _parts(game, move)
     if act == Act.PLACE:
         return terms.space_place(SPACE_OF[arg])
     if act == Act.USE:
-        action = action_of(game.state, game.box, game.state.players[game.seat], arg)
-        return "Free Actions" if action.use == Use.FREE else "Player board"
+        return "Free Actions" if is_free_action(game, move) else "Player board"
     if act == Act.BUILD:
         row = arg // names.BUILDINGS_PER_ROW
         return terms.ROWS[row] if arg < FIRST_SUPERPROJECT else "Superproject"

@@ -1,6 +1,6 @@
 """What each module, variant and solo option does, and a game's options in a line."""
 
-from anachrony_env.config import GameConfig
+from anachrony_env.config import GameConfig, stand_in_message
 from anachrony_env.render.words.opponents import OPPONENTS
 from anachrony_env.render.words.terms import listing, titles
 
@@ -33,6 +33,11 @@ def options_text(config: GameConfig) -> str:
     parts += [f"side {config.board_side}", *titles(config.modules + config.variants)]
     parts += ["changed component values"] if config.components else []
     return listing(filter(None, parts))
+
+
+def stand_in_notes(config: GameConfig) -> list[str]:
+    """A sentence that names the made-up values of this game, if it has any."""
+    return [stand_in_message("This game uses", config.stand_ins)] if config.stand_ins else []
 
 
 def solo_notes(config: GameConfig) -> list[str]:

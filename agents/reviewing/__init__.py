@@ -1,0 +1,1 @@
+"""Reviews of recorded games: what each decision cost, and what the luck gave."""

@@ -1,0 +1,165 @@
+"""`agents.review`: finding the records, and reviewing them here or on a cluster."""
+
+import os
+import random
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, nullcontext
+from functools import partial
+from pathlib import Path
+from typing import TypeAlias
+
+from agents import cluster
+from agents.loading import AgentLike, load
+from agents.matches.workers import progress_bar
+from agents.reviewing.games import ReviewedGame
+from agents.reviewing.judge import JUDGE, Judge
+from agents.reviewing.losses import ReviewJob, review_game
+from agents.reviewing.reviews import Review
+from agents.search.cores import one_core
+from anachrony_env import AnachronyError, __version__
+from anachrony_env.arguments import checked_seed, thread_count, whole_number
+from anachrony_env.errors import unknown
+from anachrony_env.io.paths import FilePath, as_path
+from anachrony_env.records import GameRecord
+from anachrony_env.render.words.options import stand_in_notes
+
+ROLLOUTS = 16
+_OTHER_FORMAT = re.compile(rb'"format": *"anachrony-(?!record)')
+
+Records: TypeAlias = GameRecord | FilePath | Iterable[GameRecord | FilePath]
+
+
+def review(
+    records: Records,
+    agent: AgentLike = JUDGE,
+    *,
+    players: str | Iterable[str] | None = None,
+    games: int | None = None,
+    rollouts: int = ROLLOUTS,
+    seed: int = 0,
+    threads: int | None = None,
+    ray: str | None = None,
+    progress: bool = True,
+) -> Review:
+    """Find what each decision of some recorded games cost, and what their luck gave.
+
+    Ctrl-C or an error that stops it has the games that were done by then as its `review`.
+
+    Args:
+        records: A `GameRecord`, a file, a folder of them, or a list of any of these.
+        agent: The judge: a value network, or a search over one, as `agents.load` takes it.
+        players: Review only the players with these names.
+        games: Review only a random sample, with about so many games of each player.
+        rollouts: How often both moves of a decision are played out. Suspects get five times that.
+        seed: The seed of the rollouts' luck, and of the sample.
+        threads: By default one for each core, up to 8. No result depends on it.
+        ray: The address of a Ray cluster to review on, in place of threads.
+        progress: Show a bar on a terminal.
+    """
+    rollouts = whole_number("rollouts", rollouts, 4, 100_000)
+    seed = checked_seed(seed)
+    threads = thread_count(threads)
+    judge = Judge(load(agent), threads=threads if ray is None else 1)
+    named = list(_named(records))
+    wanted = _wanted_players(players, [record for _, record in named])
+    jobs = [
+        ReviewJob(record, name, seats, rollouts, seed)
+        for name, record in named
+        if (seats := tuple(seat for seat, own in enumerate(record.players) if own in wanted))
+    ]
+    if games is not None:
+        jobs = _sample(jobs, whole_number("games", games, 1, 2**40), seed)
+    caveats = []
+    for config in {job.record.config: None for job in jobs}:
+        judge.agent.check(config)
+        caveats += [*judge.agent.caveats(config), *stand_in_notes(config)]
+    done: list[ReviewedGame] = []
+
+    def so_far() -> Review:
+        return Review(
+            version=__version__,
+            judge=judge.agent.name,
+            checksum=judge.agent.checksum,
+            rollouts=rollouts,
+            seed=seed,
+            records=len(named),
+            caveats=tuple(dict.fromkeys(caveats)),
+            games=tuple(done),
+        )
+
+    try:
+        with progress_bar("review", len(jobs), progress) as advance:
+            for game in _reviewed(judge, jobs, ray):
+                done.append(game)
+                advance()
+    except BaseException as stop:
+        vars(stop)["review"] = so_far() if done else None
+        raise
+    return so_far()
+
+
+def _reviewed(judge: Judge, jobs: Sequence[ReviewJob], ray: str | None) -> Iterator[ReviewedGame]:
+    work = partial(review_game, judge)
+    if ray is None:
+        with one_core() if judge.threads == 1 else nullcontext():
+            yield from map(work, jobs)
+    else:
+        with cluster.connect(ray) as workers, closing(workers.map(work, jobs)) as games:
+            yield from games
+
+
+def _named(records: Records) -> Iterator[tuple[str, GameRecord]]:
+    is_list = isinstance(records, Iterable) and not isinstance(records, str | bytes)
+    given = list(records) if isinstance(records, Iterable) and is_list else [records]
+    if not given:
+        raise AnachronyError("records: the list is empty")
+    for number, item in enumerate(given, 1):
+        if isinstance(item, GameRecord):
+            yield f"game {number}", item
+        elif not isinstance(item, str | os.PathLike):
+            raise AnachronyError(
+                f"records: expected a GameRecord, a file or a folder, not {item!r:.60}"
+            )
+        else:
+            yield from ((str(file), GameRecord.load(file)) for file in files_in(item))
+
+
+def files_in(path: FilePath) -> list[Path]:
+    """The file itself, or a folder's records. Results and reviews may lie beside them."""
+    if not os.path.isdir(folder := as_path(path)):  # noqa: PTH112  # Path's raises on a long name
+        return [folder]
+    files = sorted(filter(_may_be_a_record, folder.glob("[!.]*.[jJ][sS][oO][nN]")))
+    if not files:
+        raise AnachronyError(
+            f"{path}: holds no game record; solo and arena write them with --records"
+        )
+    return files
+
+
+def _may_be_a_record(file: Path) -> bool:
+    if not file.is_file():
+        return False
+    with file.open("rb") as stream:
+        return not _OTHER_FORMAT.search(stream.read(100))
+
+
+def _wanted_players(players: str | Iterable[str] | None, records: list[GameRecord]) -> set[str]:
+    names = {name for record in records for name in record.players}
+    wanted = {players} if isinstance(players, str) else set(players or names)
+    for name in wanted - names:
+        raise AnachronyError(unknown("player", name, sorted(names)))
+    return wanted
+
+
+def _sample(jobs: list[ReviewJob], most: int, seed: int) -> list[ReviewJob]:
+    counts: Counter[str] = Counter()
+    chosen = []
+    for place in random.Random(seed).sample(range(len(jobs)), len(jobs)):
+        job = jobs[place]
+        names = {job.record.players[seat] for seat in job.seats}
+        if any(counts[name] < most for name in names):
+            counts.update(names)
+            chosen.append(place)
+    return [jobs[place] for place in sorted(chosen)]

@@ -1,0 +1,3 @@
+from tests.measuring.conftest import page, run
+
+__all__ = ["page", "run"]
