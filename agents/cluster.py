@@ -149,6 +149,15 @@ class Cluster(AbstractContextManager["Cluster"]):
         _first_done(self._ray, [each.ready.remote() for each in actors], needs_cpu=True)
         return ActorPool(self._ray, actors)
 
+    def queue(self) -> Any:
+        """A `ray.util.queue.Queue`, through which jobs can tell the caller how they are doing."""
+        _connected(self._ray)
+        from ray.util.queue import Queue
+
+        queue = Queue(actor_options={"num_cpus": 0, "max_restarts": -1})
+        self._actors.append(queue.actor)
+        return queue
+
     def close(self) -> None:
         """End its actors, and leave the cluster unless Ray was connected before `connect`."""
         while self._actors and self._ray.is_initialized():

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
 from time import thread_time
 
 import numpy as np
@@ -44,7 +44,7 @@ class LiveGroup:
         self._batch = BatchEnv.from_games(live.game for live in games)
         self._out = self._batch.observe()
         self._redraws = np.array([live.redraw for live in games])
-        self._seconds = np.zeros((len(games), MAX_SEATS))
+        self._seconds = np.array([live.seconds for live in games])
         self._players: dict[int, Agent] = {}
         self._seeds: list[dict[int, Iterator[int]]] = [{} for _ in games]
         self._movers = np.full((len(games), MAX_SEATS), _ALONE)
@@ -52,11 +52,13 @@ class LiveGroup:
         for row, live in enumerate(games):
             # The game and the batch share their bytes, so either can make a move.
             live.game.state = State.from_buffer(self._batch.states[row])
+            live.seconds = self._seconds[row]
             for seat, name in enumerate(lineup := live.scheduled.lineup):
                 if name in batched:
                     copy = lineup[:seat].count(name) if agents[name].has_memory else 0
                     self._movers[row, seat] = movers.setdefault((name, copy), len(movers))
-                    self._seeds[row][seat] = _move_seeds(private_seed(live.scheduled.seed, seat))
+                    seeds = _move_seeds(private_seed(live.scheduled.seed, seat))
+                    self._seeds[row][seat] = islice(seeds, live.moves_by(seat), None)
         self._names = [name for name, _ in movers]
 
     def play(self) -> Iterator[LiveGame]:
@@ -75,10 +77,7 @@ class LiveGroup:
                 continue
             for row in rows[due == _ALONE].tolist():
                 self._attempt(row, self._games[row].play_on)
-            for row in rows[due == _ENDED].tolist():
-                live = self._games[row]
-                live.seconds = (self._seconds[row, : len(live.seconds)] + live.seconds).tolist()
-                yield live
+            yield from (self._games[row] for row in rows[due == _ENDED].tolist())
             rows = rows[due != _ENDED]
 
     def _attempt(self, row: int, work: Callable[..., None], *arguments: object) -> None:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import count
 
 from agents.base import Agent
@@ -39,3 +40,12 @@ def caveats_of(agents: Mapping[str, Agent], config: GameConfig) -> Iterator[tupl
 
 def built_in_names(agents: Mapping[str, Agent]) -> dict[str, str]:
     return {name: agent.built_in for name, agent in agents.items() if agent.built_in}
+
+
+def checksums_of(agents: Mapping[str, Agent]) -> dict[str, str | None]:
+    checksums: dict[str, str | None] = dict.fromkeys(agents)
+    for name, agent in agents.items():
+        # A user's bot may hold anything, such as a torch layer that has no weights yet.
+        with suppress(Exception):
+            checksums[name] = agent.checksum
+    return checksums

@@ -13,19 +13,25 @@ Group: TypeAlias = Sequence[tuple[int, ScheduledGame]]
 
 
 def grouped(
-    schedule: Iterable[tuple[int, ScheduledGame]], size_for: Callable[[frozenset[str]], int]
+    schedule: Iterable[tuple[int, ScheduledGame]],
+    size_for: Callable[[frozenset[str]], int],
+    copies: int = 1,
 ) -> list[Group]:
-    """No group has two games of one seed, since one would show the other's cards and dice."""
+    """No group has two games of one seed, since one would show the other's cards and dice.
+
+    If so many `copies` of the agents take the seeds in turn, a group has the seeds of one.
+    """
     groups: list[Group] = []
     size_for = cache(size_for)
-    alike: dict[tuple[frozenset[str], int, str], dict[int, list[tuple[int, ScheduledGame]]]]
+    alike: dict[tuple[frozenset[str], int, str, int], dict[int, list[tuple[int, ScheduledGame]]]]
     alike = defaultdict(lambda: defaultdict(list))
     for number, game in schedule:
         if size_for(names := frozenset(game.lineup)) == 1:
             groups.append([(number, game)])
         else:
-            alike[names, game.setup, game.config.difficulty][game.seed].append((number, game))
-    for (names, _, _), by_seed in alike.items():
+            kind = names, game.setup, game.config.difficulty, game.seed % copies
+            alike[kind][game.seed].append((number, game))
+    for (names, *_), by_seed in alike.items():
         deals = list(by_seed.values())
         size = ceil(len(deals) / ceil(len(deals) / size_for(names)))
         for first in range(0, len(deals), size):

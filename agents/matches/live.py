@@ -2,17 +2,20 @@
 
 import traceback
 from array import array
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from math import inf
 from pathlib import Path
 from time import monotonic, thread_time
 from typing import NamedTuple
+
+import numpy as np
 
 from agents.asking import chosen_id
 from agents.base import Agent, AgentUnavailableError, CompiledSeats
 from agents.matches.schedules import ScheduledGame, private_seed
 from agents.matches.threads import check_wanted
 from agents.search.cores import one_core
+from agents.transcripts import Transcript
 from anachrony_env import AnachronyError, Game, GameLog, IllegalActionError
 from anachrony_env.encoding.actions import MOVE_IDS
 from anachrony_env.io.spelling import printable
@@ -50,6 +53,13 @@ class Turn(NamedTuple):
     deadline: float = inf
 
 
+class GameSoFar(NamedTuple):
+    """What it takes to play on in a game that another process began."""
+
+    actions: Sequence[int]
+    seconds: Sequence[float]
+
+
 class TimeLimitError(AnachronyError):
     """An agent took too long."""
 
@@ -59,7 +69,7 @@ class TimeLimitError(AnachronyError):
 
 
 class LiveGame:
-    """Another thread may call `check_clock`."""
+    """Another thread may call `check_clock` and `so_far`."""
 
     def __init__(self, number: int, scheduled: ScheduledGame, terms: Terms) -> None:
         self.number = number
@@ -72,15 +82,28 @@ class LiveGame:
         self.action_values = array("f")
         """Three numbers for each value that was given: the move, the action and the value."""
         self.fallback_moves: list[int] = []
-        self.seconds = [0.0] * len(scheduled.lineup)
+        self.seconds = np.zeros(len(scheduled.lineup))
         self.failure: tuple[Turn, str] | None = None
         self.log: GameLog | None = None
+        self.transcripts: dict[int, Transcript] = {}
         self.redraw = private_seed(scheduled.seed, -1)
         """Move `n` is chosen in a copy whose secrets are drawn from this seed plus `n`."""
         self._terms = terms
         self._turn = Turn(0, 0)
         self._valuers: dict[int, Agent] = {}
         self._autoplay: dict[int, CompiledSeats] = {}
+
+    def so_far(self) -> GameSoFar:
+        return GameSoFar([action for _, action in self.moves.copy()], self.seconds.tolist())
+
+    def catch_up(self, earlier: GameSoFar) -> None:
+        for action in earlier.actions:
+            self.start_turn(self.game.seat)
+            self.move(action)
+        self.seconds[:] = earlier.seconds
+
+    def moves_by(self, seat: int) -> int:
+        return sum(mover == seat for mover, _ in self.moves)
 
     def attempt(self, work: Callable[..., None], *arguments: object) -> None:
         """An error fails this game, and counts against the seat whose turn it is."""
@@ -98,7 +121,12 @@ class LiveGame:
         for seat, name in enumerate(lineup):
             if name in agents:
                 self._turn = Turn(seat, 0, monotonic() + self._terms.time_limit + SETUP_SECONDS)
-                self.players[seat] = agents[name].with_seed(private_seed(self.scheduled.seed, seat))
+                player = agents[name].with_seed(private_seed(self.scheduled.seed, seat))
+                self.players[seat] = player
+                if self.moves:  # each move that it caught up with has used one seed
+                    player.next_seeds(self.moves_by(seat))
+                if transcript := player.start_transcript():
+                    self.transcripts[seat] = transcript
         self.log = GameLog.for_agents(self.players.values())
         if self.log is None and self._terms.time_limit == inf and not self._terms.action_values:
             for name in agents.keys() & lineup:
@@ -125,7 +153,7 @@ class LiveGame:
                 self.start_turn(seat)
                 self.ask(self.players[seat])
             # This clock ignores other threads, but is too slow to read at every move.
-            if (following := self.game.seat) != seat:
+            if (following := self.game.seat) != seat or len(self.moves) % 16 == 0:
                 now = thread_time()
                 self.seconds[seat] += now - clock
                 clock = now

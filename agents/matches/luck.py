@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from agents.matches.outcomes import SeatLuck
 from agents.scores import chances_of
 from agents.search.lookahead.chance import CHANCE, MOST_LINES, JudgedLine, judge_events
 from agents.value import ValueAgent
@@ -34,6 +35,11 @@ class GameLuck(NamedTuple):
     """In VP of the lead over the mean of the other seats."""
     wins: NDArray[np.float64]
     """In chance of winning."""
+
+    def by_seat(self) -> tuple[SeatLuck, ...]:
+        """The sums. They are rounded, since a result file has them for every game."""
+        margins = self.margins.sum(axis=0).round(4).tolist()
+        return tuple(map(SeatLuck, margins, self.wins.sum(axis=0).round(6).tolist()))
 
 
 def luck_in(record: GameRecord, judge: ValueAgent) -> GameLuck:

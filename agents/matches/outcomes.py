@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, NamedTuple, TypeAlias
 
 from pydantic import AfterValidator, Field
 
@@ -18,6 +18,7 @@ MAX_AGENTS = 32
 MAX_SETUPS = 64
 CATEGORIES = labels(names.Score)
 DIFFICULTIES = labels(names.Difficulty)
+ON_A_BATCH = "failed on a batch of games, and was asked for each alone"
 
 
 def _one_of(kind: str, choices: Names) -> AfterValidator:
@@ -60,6 +61,15 @@ class SeatResult:
         if "fallbacks" not in self.counts or not (moves := self.counts.get("moves")):
             return None
         return max(moves - self.counts["fallbacks"], 0) / moves
+
+
+class SeatLuck(NamedTuple):
+    """What the rolls and draws of one game gave a seat, beyond what they were expected to."""
+
+    margin: Annotated[float, Field(ge=-(2**20), le=2**20)]
+    """In VP."""
+    win: Annotated[float, Field(ge=-(2**20), le=2**20)]
+    """In wins."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,17 +141,15 @@ class BatchWarning(UserWarning):
 
 
 def batch_remarks(errors: Mapping[str, str]) -> list[str]:
-    return [
-        f"{name} failed on a batch of games, and was asked for each alone: {cause}"
-        for name, cause in errors.items()
-    ]
+    return [f"{name} {ON_A_BATCH}: {cause}" for name, cause in errors.items()]
 
 
 def warn_of(
     failures: Sequence[Failure], games: int, batch_errors: Mapping[str, str], stacklevel: int
 ) -> None:
     if failures:
-        message = f"{len(failures):,} of {games:,} games failed. The first: {failures[0]}"
+        played = f"{games:,} game{'s' * (games != 1)}"
+        message = f"{len(failures):,} of {played} failed. The first: {failures[0]}"
         warnings.warn(message, FailureWarning, stacklevel=stacklevel + 1)
     for remark in batch_remarks(batch_errors):
         warnings.warn(remark, BatchWarning, stacklevel=stacklevel + 1)

@@ -23,6 +23,15 @@ GAMES = 960
 MAX_GAMES = 10_000_000
 CELLS_PER_PATH = 4
 """Two Leaders, each with two Evacuation conditions."""
+MAX_CELLS = CELLS_PER_PATH * len(PATHS) * len(DIFFICULTIES)
+
+
+class GameKey(NamedTuple):
+    """What tells a game from the others, in any run with the same setups."""
+
+    setup: int
+    seed: int
+    lineup: tuple[str, ...]
 
 
 class ScheduledGame(NamedTuple):
@@ -33,6 +42,10 @@ class ScheduledGame(NamedTuple):
     lineup: tuple[str, ...]
     """The name of each seat's agent."""
     setup: int = 0
+
+    @property
+    def key(self) -> GameKey:
+        return GameKey(self.setup, self.seed, self.lineup)
 
 
 def private_seed(seed: int, purpose: int) -> int:
@@ -56,7 +69,7 @@ def difficulties_of(config: GameConfig) -> Sequence[str]:
 
 
 def solo_suite(
-    config: GameConfig, paths: Sequence[str], difficulties: Sequence[str]
+    config: GameConfig, paths: Sequence[str], difficulties: Sequence[str], first_seed: int = 0
 ) -> Iterator[tuple[GameConfig, int]]:
     """An opponent's games, without end. A seed has the same cell whichever cells are chosen."""
     cells = list(product(range(2), range(2), difficulties_of(config), PATHS))
@@ -70,9 +83,9 @@ def solo_suite(
         for place, (leader, evacuation, difficulty, path) in enumerate(cells)
         if path in paths and difficulty in difficulties
     }
-    for first in count(0, len(cells)):
-        for place, cell in chosen.items():
-            yield cell, first + place
+    for seed in count(first_seed):
+        if cell := chosen.get(seed % len(cells)):
+            yield cell, seed
 
 
 class DuplicateSchedule:

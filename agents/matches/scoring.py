@@ -68,9 +68,9 @@ def game_result(
     scheduled: ScheduledGame,
     game: Game,
     moves: Sequence[tuple[int, int]],
-    fallbacks: Mapping[int, int | None],
+    tallies: Mapping[int, Mapping[str, int]],
 ) -> GameResult:
-    """`moves` has each move's seat and action, and `fallbacks` the count of each seat."""
+    """`moves` has each move's seat and action, and `tallies` what each seat's agent counted."""
     config, seed, lineup, setup = scheduled
     state = game.state
     shares = game.win_shares()
@@ -88,8 +88,6 @@ def game_result(
             for topic in ("base", *config.modules)
             for name, count in COUNTS[topic].items()
         }
-        if (fell_back := fallbacks.get(seat)) is not None:
-            counts["fallbacks"] = fell_back
         seats.append(
             SeatResult(
                 seat=seat,
@@ -101,7 +99,7 @@ def game_result(
                 leader=_name(names.LEADERS, me.leader, config.leaders, seat),
                 evacuation=_name(names.EVACUATIONS, me.evacuation, config.evacuations, seat),
                 built=tuple(names.TILES[t] for t in sorted({s.tile for s in me.spots} - {NONE})),
-                counts=counts,
+                counts={**counts, **tallies.get(seat, {})},
             )
         )
     return GameResult(

@@ -2,15 +2,17 @@
 
 import ctypes
 import threading
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from queue import SimpleQueue
 from time import monotonic
 from typing import Any
 
 POLL_SECONDS = 0.05
+REPEAT_SECONDS = 5.0
 GRACE_SECONDS = 0.5
 """How long abandoned threads get to end. One that is in compiled code must leave it before exit."""
 
@@ -103,6 +105,31 @@ def watched(work: Callable[[], object], check: Callable[[], None]) -> None:
     """Do `work` on a thread of its own, which is abandoned as soon as `check` raises an error."""
     with GameExecutor(1) as executor:
         wait_for(executor.submit(work), check)
+
+
+@contextmanager
+def repeating(work: Callable[[], object]) -> Iterator[None]:
+    """Do `work` now and then on a thread, and once more at the end. The games go on if it fails."""
+    is_over = threading.Event()
+
+    def attempt() -> None:
+        try:
+            work()
+        except Exception as error:
+            warnings.warn(f"the run's progress could not be kept: {error}", stacklevel=1)
+
+    def repeat() -> None:
+        while not is_over.wait(REPEAT_SECONDS):
+            attempt()
+
+    thread = threading.Thread(target=repeat, name="anachrony", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        is_over.set()
+        thread.join()
+        attempt()
 
 
 def check_wanted() -> None:

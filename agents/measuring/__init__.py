@@ -2,11 +2,20 @@
 
 from agents.datasets.dataset import Dataset
 from agents.datasets.exporting import export
-from agents.matches.outcomes import BatchWarning, Failure, FailureWarning, GameResult, SeatResult
+from agents.matches.outcomes import (
+    BatchWarning,
+    Failure,
+    FailureWarning,
+    GameResult,
+    SeatLuck,
+    SeatResult,
+)
 from agents.measuring.measurements import arena, ladder, solo, study
+from agents.measuring.options import RunOptions
 from agents.measuring.results import Results
-from agents.measuring.run import Interrupted, RunOptions, UnfinishedError
+from agents.measuring.run import Interrupted, UnfinishedError
 from agents.measuring.statistics.estimates import Estimate
+from agents.measuring.statistics.sequential import Verdict
 
 __all__ = [
     "BatchWarning",
@@ -18,8 +27,10 @@ __all__ = [
     "Interrupted",
     "Results",
     "RunOptions",
+    "SeatLuck",
     "SeatResult",
     "UnfinishedError",
+    "Verdict",
     "arena",
     "export",
     "ladder",

@@ -12,6 +12,7 @@ from agents.matches.schedules import (
     CELLS_PER_PATH,
     EVALUATION_SEEDS,
     GAMES,
+    MAX_CELLS,
     MAX_GAMES,
     DuplicateSchedule,
     ScheduledGame,
@@ -19,8 +20,10 @@ from agents.matches.schedules import (
     difficulties_of,
     solo_suite,
 )
+from agents.measuring.adaptations import Adapt
+from agents.measuring.options import RunOptions
 from agents.measuring.results import Results
-from agents.measuring.run import RunOptions, measure
+from agents.measuring.run import measure
 from anachrony_env import AnachronyError, ConfigError, GameConfig
 from anachrony_env.arguments import whole_number
 from anachrony_env.config import PATHS, checked_config
@@ -35,6 +38,7 @@ def solo(
     paths: str | Iterable[str] = PATHS,
     difficulties: str | Iterable[str] = DIFFICULTIES,
     config: GameConfig | None = None,
+    seed: int = 0,
     **options: Unpack[RunOptions],
 ) -> Results:
     """The solo benchmark: every agent plays the same first games of an opponent's fixed suite.
@@ -47,6 +51,7 @@ def solo(
         paths: Play only as these Paths.
         difficulties: Play only at these. No opponent but the original Chronobot has several.
         config: A game of one player, which sets the opponent, the side, the modules and so on.
+        seed: The first seed. Tune on others than the suite's, which start at 0.
         **options: Those of `RunOptions`.
     """
     config = GameConfig(players=1) if config is None else checked_config(config)
@@ -66,7 +71,7 @@ def solo(
     usual = GAMES * rows // (len(PATHS) * len(levels))
     total = _suite_size(rows, usual, games, per_path, per_cell)
     players, _ = enter(agents)
-    suite = islice(solo_suite(config, paths, difficulties), total)
+    suite = islice(solo_suite(config, paths, difficulties, _first_seed(seed, total)), total)
     rounds = [[ScheduledGame(cell, seed, (name,)) for name in players] for cell, seed in suite]
     return measure("solo", players, [config], rounds, options)
 
@@ -79,6 +84,7 @@ def ladder(
     paths: str | Iterable[str] = PATHS,
     rungs: int | Iterable[int] | None = None,
     handicap: int = 0,
+    seed: int = 0,
     **options: Unpack[RunOptions],
 ) -> Results:
     """The ladder of solo opponents. Each rung is played as `solo` would play it.
@@ -91,6 +97,7 @@ def ladder(
         paths: Play only as these Paths.
         rungs: The numbers of the rungs, from 1 to 8. By default it plays all.
         handicap: VP that the opponent of every rung starts with.
+        seed: The first seed, as in `solo`.
         **options: Those of `RunOptions`.
     """
     numbers = range(1, len(LADDER) + 1) if rungs is None else rungs
@@ -102,7 +109,8 @@ def ladder(
     paths = _some("Path", paths, PATHS)
     total = _suite_size(len(paths), GAMES_PER_RUNG, games, per_path, per_cell)
     players, _ = enter(agents)
-    suites = [solo_suite(config, paths, [config.difficulty]) for config in chosen.values()]
+    seed = _first_seed(seed, total)
+    suites = [solo_suite(config, paths, [config.difficulty], seed) for config in chosen.values()]
     # The rungs take turns, so that a run which stops early has played them all alike.
     rounds = [
         [
@@ -145,6 +153,7 @@ def study(
     config: GameConfig | None = None,
     versus: GameConfig | Mapping[str, Any] | None = None,
     deal_leaders: bool = False,
+    adapt: Adapt | None = None,
     games: int = GAMES,
     seed: int = 0,
     **options: Unpack[RunOptions],
@@ -157,6 +166,7 @@ def study(
         versus: A second setup to play the same seeds in: a configuration, or changes to the
             first, such as `{"board_side": "B"}` or `{"buildings.101.vp": 5}`.
         deal_leaders: Deal each Leader by the seed, since an agent may always pick the same one.
+        adapt: A `training.Adapter`, which fine-tunes the agents for each setup first.
         games: How many games to play in each setup, rounded up to finish the last seed.
         seed: The first seed.
         **options: Those of `RunOptions`.
@@ -165,7 +175,10 @@ def study(
     configs = [config] if versus is None else [config, _second_setup(config, versus)]
     players, lineup = enter(agents)
     setups = [DuplicateSchedule(c, lineup, setup, deal_leaders) for setup, c in enumerate(configs)]
-    return measure("study", players, configs, _deal(setups, games, seed), options)
+    rounds = _deal(setups, games, seed)
+    return measure(
+        "study", players, configs, rounds, options, deal_leaders=deal_leaders, adapt=adapt
+    )
 
 
 def _some(kind: str, given: str | Iterable[str], choices: Sequence[str]) -> list[str]:
@@ -189,6 +202,10 @@ def _suite_size(
         raise AnachronyError(f"give only one of {' and '.join(name for name, _, _ in given)}")
     name, number, times = given[0] if given else ("games", usual, 1)
     return whole_number(name, number, 1, MAX_GAMES // times) * times
+
+
+def _first_seed(seed: int, games: int) -> int:
+    return whole_number("seed", seed, 0, EVALUATION_SEEDS - games * MAX_CELLS)
 
 
 def _deal(setups: Sequence[DuplicateSchedule], games: int, seed: int) -> list[list[ScheduledGame]]:

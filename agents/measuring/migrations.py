@@ -20,7 +20,18 @@ def _with_remarks(old: dict[str, Any]) -> dict[str, Any]:
     return old | {"remarks": ["Short games ended first, so these figures may be biased"]}
 
 
-FORMAT = Format("anachrony-results", [without_forfeits, _with_remarks])
+def with_origins(old: dict[str, Any]) -> dict[str, Any]:
+    """Before version 4, only the release was recorded, and not whether a study dealt Leaders."""
+    return old | {
+        "checksums": {},
+        "machines": ({"anachrony": old.get("version")},),
+        "deal_leaders": None if old.get("kind") == "study" else False,
+        "adaptations": {},
+        "luck": {},
+    }
+
+
+FORMAT = Format("anachrony-results", [without_forfeits, _with_remarks, with_origins])
 
 # A pickled `Results` holds its tables, under the names that their modules once had.
 add_moved_modules(

@@ -3,31 +3,47 @@
 import json
 import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Literal, Self, TypeAlias
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import Field, TypeAdapter
 
 from agents.matches.ladder import Rung
-from agents.matches.outcomes import MAX_AGENTS, MAX_SETUPS, Count, Failure, GameResult, Seed, Text
+from agents.matches.outcomes import (
+    MAX_AGENTS,
+    MAX_SETUPS,
+    Count,
+    Failure,
+    GameResult,
+    SeatLuck,
+    Seed,
+    Text,
+)
 from agents.matches.stored import RecordedSetup, read_checked
-from agents.measuring.migrations import FORMAT
+from agents.measuring import merging
+from agents.measuring.adaptations import Adaptation
+from agents.measuring.migrations import FORMAT, with_origins
 from agents.measuring.reports import page, spreadsheet
+from agents.measuring.reports.luck import luck_tables
 from agents.measuring.reports.markup import Markup, paragraphs
 from agents.measuring.reports.summaries import AGENT, TableBuilder, rating_table
 from agents.measuring.reports.tables import SETUPS, ResultTable, TableColumn
+from agents.measuring.reports.usage import usage_table
 from agents.measuring.statistics import samples
 from agents.measuring.statistics.estimates import Estimate
+from agents.measuring.statistics.luck import LuckAdjusted, without_luck
 from agents.measuring.statistics.ratings import REFERENCES, rate_agents, rate_anchored
-from agents.measuring.statistics.samples import ORDERS, PAIRED, SeatInGame, entries_of
+from agents.measuring.statistics.samples import ORDERS, PAIRED, Measure, SeatInGame, entries_of
+from agents.measuring.statistics.sequential import Verdict
+from agents.transcripts import USAGE
 from anachrony_env import AnachronyError
 from anachrony_env.episodes.episode import FORFEIT_VP
 from anachrony_env.errors import unknown
 from anachrony_env.io.paths import FilePath, as_path, numbered
-from anachrony_env.io.spelling import lookup
+from anachrony_env.io.spelling import lookup, normalise
 from anachrony_env.io.writing import write_atomically
 
 SHOWN_FAILURES = 20
@@ -77,6 +93,20 @@ class Results:
     """The one seed of its run that was asked for."""
     remarks: tuple[Text, ...] = ()
     """The caveats that the games do not show, such as a network outside its training."""
+    checksums: dict[Text, Text | None] = field(default_factory=dict, compare=False)
+    """For each agent, the SHA-256 of its weights or its code, or None if it has neither."""
+    machines: tuple[dict[Text, Text], ...] = field(default=(), compare=False)
+    """The `processor`, the `platform` and the packages' versions, wherever games were played."""
+    deal_leaders: bool | None = False
+    """Whether a study dealt the Leaders. Earlier releases did not say."""
+    adaptations: dict[Text, Adaptation | None] = field(default_factory=dict)
+    """In a study whose agents were to adapt, how each was fine-tuned. None if it cannot learn."""
+    judge: Text | None = None
+    """The frozen agent that judged the luck, if the run had `adjust_luck`."""
+    luck: dict[Count, tuple[SeatLuck, ...]] = field(default_factory=dict, repr=False)
+    """By each game's number, the luck of each of its seats."""
+    verdict: Verdict | None = None
+    """What the sequential test found, if the run had `until_decided`."""
 
     def __post_init__(self) -> None:
         rungs = len(self.setups) if self.kind == "ladder" else 0
@@ -84,6 +114,27 @@ class Results:
             raise AnachronyError("a ladder has a setup for each rung, and others have one or two")
         if any(game.setup >= len(self.setups) for game in self.counted_games):
             raise AnachronyError("a game names a setup that is not there")
+        games = self.counted_games if self.judge else ()
+        if any(len(self.luck.get(g.number, ())) <= s.seat for g in games for s in g.seats):
+            raise AnachronyError("luck: it lacks a seat of a game")
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(with_origins(state) | state)
+
+    @classmethod
+    def merged(cls, parts: Iterable["Results"]) -> "Results":
+        """The games of several runs with the same setups, as if one run had played them.
+
+        Args:
+            parts: They may have other agents or other seeds. A game that two have counts once.
+        """
+        parts = list(parts)
+        for part in parts:
+            if not isinstance(part, Results):
+                raise AnachronyError(
+                    f"expected Results, not {part!r:.60}; Results.load reads a file"
+                )
+        return merging.merged(parts)
 
     @cached_property
     def counted_games(self) -> list[GameResult]:
@@ -92,7 +143,8 @@ class Results:
         return sorted([*self.games, *forfeits], key=lambda game: game.number)
 
     @property
-    def _missing(self) -> int:
+    def missing(self) -> int:
+        """How many games a run that stopped did not play."""
         return max(self.planned - len(self.games) - len(self.failures), 0)
 
     @property
@@ -105,30 +157,44 @@ class Results:
         """What the tables call each of `setups`."""
         return names_of_setups(len(self.setups), self.rungs)
 
-    def win_rate(self, agent: str | None = None, **where: str | int) -> Estimate:
+    def win_rate(
+        self, agent: str | None = None, *, adjust_luck: bool = False, **where: str | int
+    ) -> Estimate:
         """The share of its games that one seat wins. A shared win counts as its share.
 
         Args:
             agent: One of `agents`, or None for all of them together.
+            adjust_luck: Take the luck out. The run must have had that option.
             **where: Count only the seats with this `path`, `leader`, `evacuation`, `seat`,
-                `difficulty`, and `setup` (by default `"A"`) or `rung` (by default all).
+                `difficulty`, `opponent` (another agent in the game), and `setup` (by default
+                `"A"`) or `rung` (by default all).
         """
-        return _known(samples.WIN.estimate(self._select(agent, where)))
+        measure = self._measure(samples.WIN, adjust_luck, where)
+        return _known(measure.estimate(self._select(agent, where)))
 
     def mean_score(self, agent: str | None = None, **where: str | int) -> Estimate:
-        """The final VP of one seat. The arguments are those of `win_rate`."""
+        """The final VP of one seat, with the filters of `win_rate`."""
         return _known(samples.SCORE.estimate(self._select(agent, where)))
 
-    def mean_margin(self, agent: str | None = None, **where: str | int) -> Estimate:
+    def mean_margin(
+        self, agent: str | None = None, *, adjust_luck: bool = False, **where: str | int
+    ) -> Estimate:
         """The lead in VP over the mean of the other seats, with the arguments of `win_rate`."""
-        return _known(samples.MARGIN.estimate(self._select(agent, where)))
+        measure = self._measure(samples.MARGIN, adjust_luck, where)
+        return _known(measure.estimate(self._select(agent, where)))
 
     def opponent_actions_per_era(self, agent: str | None = None, **where: str | int) -> Estimate:
-        """The solo opponent's Actions, failed ones included, with the arguments of `win_rate`."""
+        """The solo opponent's Actions, failed ones included, with the filters of `win_rate`."""
         return _known(samples.OPPONENT_ACTIONS.estimate(self._select(agent, where)))
 
     def difference(
-        self, agent: str, other: str, *, measure: str = "win_rate", **where: str | int
+        self,
+        agent: str,
+        other: str,
+        *,
+        measure: str = "win_rate",
+        adjust_luck: bool = False,
+        **where: str | int,
     ) -> Estimate:
         """One agent's figure less another's, paired by seed.
 
@@ -136,15 +202,28 @@ class Results:
             agent: One of `agents`.
             other: Another. Unless the games are solo ones, only those in which the two met count.
             measure: `"win_rate"`, `"score"` or `"margin"`.
+            adjust_luck: Take the luck out of a win rate or a margin.
             **where: The filters of `win_rate`.
         """
-        chosen = PAIRED[lookup("measure", measure, list(PAIRED))]
+        plain = PAIRED[lookup("measure", measure, list(PAIRED))]
+        chosen = self._measure(plain, adjust_luck, where)
         entries = self._select(agent, where) + self._select(other, where)
         return _known(chosen.lead(*samples.compared_seats(entries, agent, other)))
 
-    def _select(self, agent: str | None, where: dict[str, str | int]) -> list[SeatInGame]:
+    def _measure(
+        self, plain: Measure, adjust_luck: bool, where: Iterable[str]
+    ) -> Measure | LuckAdjusted:
+        return without_luck(self, plain, map(normalise, where)) if adjust_luck else plain
+
+    def _require_agent(self, agent: object) -> None:
         if agent is not None and agent not in self.agents:
             raise AnachronyError(unknown("agent", agent, self.agents))
+
+    def _select(self, agent: str | None, where: dict[str, str | int]) -> list[SeatInGame]:
+        where = dict(where)
+        opponent = where.pop("opponent", None)
+        self._require_agent(agent)
+        self._require_agent(opponent)
         by_setup = "rung" if self.rungs else "setup"
         setups = [str(rung.number) for rung in self.rungs] or SETUPS[: len(self.setups)]
         choices = ORDERS | {by_setup: setups}
@@ -157,6 +236,7 @@ class Results:
             for entry in entries_of(self.counted_games)
             if setup in (None, setups[entry.game.setup])
             and agent in (None, entry.seat.agent)
+            and opponent in (None, *(s.agent for s in entry.game.seats if s is not entry.seat))
             and all(entry.label(key) == name for key, name in wanted.items())
         ]
 
@@ -190,6 +270,12 @@ class Results:
             name: 1000 * taken / moves[name] for name, taken in self.seconds.items() if moves[name]
         }
 
+    def usage(self, agent: str | None = None) -> dict[str, int]:
+        """The `calls`, `prompt_characters` and `reply_characters` of a text `agent`, or of all."""
+        self._require_agent(agent)
+        seats = [seat for _, seat in entries_of(self.counted_games) if agent in (None, seat.agent)]
+        return {key: sum(seat.counts.get(key, 0) for seat in seats) for key in USAGE}
+
     @cached_property
     def tables(self) -> dict[str, ResultTable]:
         """Every table that has rows, by the key that it has in a result file's `summary`."""
@@ -204,6 +290,8 @@ class Results:
             speed = AGENT, TableColumn("milliseconds_per_move", "CPU ms a move", "milliseconds")
             rows = [*self.milliseconds_per_move().items()]
             tables.append(ResultTable("speed", "Speed", speed, rows))
+        tables += luck_tables(self) if self.judge else ()
+        tables.append(usage_table(self))
         caveats = self.caveats()
         return {table.key: replace(table, caveats=caveats) for table in tables if table.rows}
 
@@ -223,7 +311,8 @@ class Results:
         limit = f", with {self.time_limit:g} s for a move" if self.time_limit else ""
         head = f"anachrony {self.version} {self.kind}{version * bool(self.suite_version)}"
         setups = [f"{name}: {setup}" for name, setup in self._named_setups()]
-        return [f"{head}: {played}{limit}", *([] if self.rungs else setups)]
+        verdict = [str(self.verdict)] if self.verdict else []
+        return [f"{head}: {played}{limit}", *([] if self.rungs else setups), *verdict]
 
     def caveats(self) -> list[str]:
         """What a reader of the figures must know. Every table and file carries these lines."""
@@ -237,7 +326,7 @@ class Results:
         caveats += self.lapses()
         if self.only is not None:
             caveats.append(f"This is only seed {self.only} of a longer run")
-        if missing := self._missing:
+        if missing := self.missing:
             caveats.append(f"Stopped early: {missing:,} of {self.planned:,} games are missing")
         return [*caveats, *self.remarks]
 
@@ -293,15 +382,20 @@ class Results:
     def __str__(self) -> str:
         return self.to_text()
 
-    def to_json(self) -> str:
-        """A result file, with one game a line. `load` works out `caveats` and `summary` again."""
+    def to_json(self, summary: bool = True) -> str:
+        """A result file, with one game a line. `load` works out `caveats` and `summary` again.
+
+        Args:
+            summary: Whether it has the tables too.
+        """
         data = TypeAdapter(Results).dump_python(self, mode="json")
         games = ",\n".join(json.dumps(game, separators=(",", ":")) for game in data.pop("games"))
         head = {**FORMAT.header, **data, "caveats": self.caveats()}
         lines = [f'"{key}": {json.dumps(value)}' for key, value in head.items()]
-        summary = {key: table.to_data() for key, table in self.tables.items()}
-        lines += [f'"summary": {json.dumps(summary, indent=1)}', f'"games": [\n{games}\n]']
-        return "{\n" + ",\n".join(lines) + "\n}\n"
+        if summary:
+            tables = {key: table.to_data() for key, table in self.tables.items()}
+            lines.append(f'"summary": {json.dumps(tables, indent=1)}')
+        return "{\n" + ",\n".join([*lines, f'"games": [\n{games}\n]']) + "\n}\n"
 
     def save(self, path: FilePath) -> Path:
         """Write the result file, and return where it went.
@@ -313,7 +407,7 @@ class Results:
 
     def _write(self, path: FilePath, text: str) -> Path:
         file = as_path(path)
-        if (self._missing or self.only is not None) and file.is_file():
+        if (self.missing or self.only is not None) and file.is_file():
             names = numbered(file.with_stem(f"{file.stem}-partial"))
             file = next(name for name in names if not name.exists())
             message = f"{path} is kept, and this part of a run goes to {file}"
@@ -338,9 +432,17 @@ class Results:
                 self.setups[game.setup],
                 errors.get(game.number),
             )
+            | self._luck_cells(game.number)
             for game in self.counted_games
         ]
         return self._write(path, spreadsheet.to_csv(rows, self.caveats()))
+
+    def _luck_cells(self, number: int) -> dict[str, float]:
+        return {
+            f"seat{seat}_{key}_luck": value
+            for seat, luck in enumerate(self.luck.get(number, ()))
+            for key, value in luck._asdict().items()
+        }
 
     def save_html(self, path: FilePath) -> Path:
         """Write one page with plots and every game to `path`, as `save` writes."""

@@ -15,6 +15,7 @@ def arena(
     schedule: measuring.ScheduleFlags,
     game: options.GameOptions,
     run: measuring.RunFlags,
+    deciding: measuring.DecidingFlags,
     review: ReviewFlag = False,
 ) -> None:
     """Play agents against each other on the same seeds, with seats and Paths rotated."""
@@ -22,6 +23,8 @@ def arena(
     from agents.measuring import arena
 
     config = measuring.config_for(agents, schedule.players, game)
-    measure = partial(arena, *agents, config=config, games=schedule.games, seed=schedule.seed)
+    measure = partial(
+        arena, *agents, config=config, games=schedule.games, seed=schedule.seed, **vars(deciding)
+    )
     with reviewing(run, wanted=review) as run:
         measuring.report(measure, run, [*agents, game.components])

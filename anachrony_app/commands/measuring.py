@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from anachrony_env import GameConfig
 
 SHOWN_FAILURES = 5
+_TO_REPEAT = "add --only {seed}"
 LONG_TABLES = ("buildings", "superprojects")
 
 
@@ -56,16 +57,9 @@ class ScheduleFlags:
 
 
 @dataclass(frozen=True)
-class RunFlags:
-    """Where the games are played, and where their results go."""
+class OutputFlags:
+    """Where results go."""
 
-    threads: options.Threads = None
-    ray: Annotated[str | None, option("--ray", "Play on this Ray cluster.", "ADDRESS")] = None
-    only: Annotated[
-        int | None, option("--only", "Play just this seed, to repeat a failure.", "SEED")
-    ] = None
-    time_limit: TimeLimit = None
-    batch_size: BatchSize = None
     markup: Annotated[
         Literal["text", "markdown", "latex"],
         typer.Option("--format", help="How tables are printed."),
@@ -75,9 +69,47 @@ class RunFlags:
     ] = False
     save: Annotated[Path | None, option("--save", "Write the result file, as JSON.", "FILE")] = None
     csv: Annotated[Path | None, option("--csv", "Write one row for each game.", "FILE")] = None
+
+
+@dataclass(frozen=True)
+class RunFlags(OutputFlags):
+    """How the games are played. Each of its own fields is one of the `RunOptions`."""
+
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Play only the games that the run for --save lacks.")
+    ] = False
+    adjust_luck: Annotated[
+        bool, typer.Option("--adjust-luck", help="Add margins and win rates with luck taken out.")
+    ] = False
+    threads: options.Threads = None
+    ray: Annotated[str | None, option("--ray", "Play on this Ray cluster.", "ADDRESS")] = None
+    only: Annotated[
+        int | None, option("--only", "Play just this seed, to repeat a failure.", "SEED")
+    ] = None
+    time_limit: TimeLimit = None
+    batch_size: BatchSize = None
     records: Annotated[Path | None, option("--records", "Write a record of each game.", "DIR")] = (
         None
     )
+    transcripts: Annotated[
+        Path | None, option("--transcripts", "Write text agents' prompts and replies.", "DIR")
+    ] = None
+
+
+@dataclass(frozen=True)
+class DecidingFlags:
+    """Each is one of the `RunOptions`."""
+
+    until_decided: Annotated[
+        bool,
+        typer.Option("--until-decided", help="Stop once a test has a verdict on two agents."),
+    ] = False
+    decide_by: Annotated[
+        str | None, option("--decide-by", "margin (solo's default) or win_rate.", "MEASURE")
+    ] = None
+    tolerance: Annotated[
+        float | None, option("--tolerance", "A smaller gap is even: 1 VP, or 0.05 wins.", "GAP")
+    ] = None
 
 
 def config_for(
@@ -90,6 +122,46 @@ def config_for(
     return game.config(usual if players is None else players)
 
 
+class Report:
+    """Prints and writes results. It refuses bad output files before any game is played."""
+
+    def __init__(
+        self, output: OutputFlags, inputs: Iterable[str | Path | None], html: Path | None = None
+    ) -> None:
+        from agents.measuring import Results
+        from anachrony_env import AnachronyError
+
+        writers = (
+            (output.save, Results.save),
+            (output.csv, Results.save_csv),
+            (html, Results.save_html),
+        )
+        self._output = output
+        self._writers = [(path, write) for path, write in writers if path]
+        check_writable([path for path, _ in self._writers], inputs)
+        if output.as_json and output.markup != "text":
+            raise AnachronyError("give only one of --json and --format")
+
+    def show(self, results: "Results", saved: Path | None = None) -> bool:
+        """Whether every file was written. One that fails does not keep the others from it."""
+        from anachrony_env import AnachronyError
+
+        errors = []
+        for path, write in self._writers:
+            try:
+                typer.echo(f"Wrote {path if path == saved else write(results, path)}", err=True)
+            except AnachronyError as error:
+                errors.append(error)
+        markup = self._output.markup
+        if self._output.as_json:
+            typer.echo(results.to_json().rstrip())
+        else:
+            typer.echo(results.written_as(markup, LONG_TABLES if markup == "text" else ()))
+        for unwritten in errors:
+            typer.echo(f"anachrony: error: {unwritten}", err=True)
+        return not errors
+
+
 def report(
     measure: Callable[..., "Results"],
     run: RunFlags,
@@ -97,52 +169,28 @@ def report(
     html: Path | None = None,
 ) -> None:
     """Run a measurement, and print and write what it found, even if it was cut short."""
-    from agents.measuring import FailureWarning, Interrupted, Results, UnfinishedError
-    from anachrony_env import AnachronyError
+    from agents.measuring import FailureWarning, Interrupted, UnfinishedError
 
-    writers = (run.save, Results.save), (run.csv, Results.save_csv), (html, Results.save_html)
-    _check_writable([path for path, _ in writers if path], inputs)
-    if run.as_json and run.markup != "text":
-        raise AnachronyError("give only one of --json and --format")
-    left_out = LONG_TABLES if run.markup == "text" else ()
-
-    def show(results: Results) -> bool:
-        """Whether every file was written. One that fails does not keep the others from it."""
-        errors = []
-        for path, write in writers:
-            try:
-                if path:
-                    typer.echo(f"Wrote {write(results, path)}", err=True)
-            except AnachronyError as error:
-                errors.append(error)
-        if run.as_json:
-            typer.echo(results.to_json().rstrip())
-        else:
-            typer.echo(results.written_as(run.markup, left_out))
-        show_failures(results.failures, "add --only {seed}")
-        for unwritten in errors:
-            typer.echo(f"anachrony: error: {unwritten}", err=True)
-        return not errors
-
+    shown = Report(run, inputs, html)
+    saved = run.save if run.only is None else None  # one seed goes beside the file of its run
+    given = {key: getattr(run, key) for key in RunFlags.__annotations__}
     try:
         # Whatever a user's bot prints must not end up among the results.
         with redirect_stdout(sys.stderr), warnings.catch_warnings():
             warnings.simplefilter("ignore", FailureWarning)
-            results = measure(
-                threads=run.threads,
-                ray=run.ray,
-                only=run.only,
-                records=run.records,
-                time_limit=run.time_limit,
-                batch_size=run.batch_size,
-            )
+            results = measure(save=saved, **given)
     except (Interrupted, UnfinishedError) as stop:
         if stop.results.games or stop.results.failures:
-            show(stop.results)
+            shown.show(stop.results)
+            show_failures(stop.results.failures, _TO_REPEAT)
         else:
             typer.echo("anachrony: no game counts yet, so nothing is reported", err=True)
+        if saved:
+            typer.echo("anachrony: to go on, run the same command with --resume", err=True)
         raise
-    if not show(results) or results.failures:
+    is_written = shown.show(results, saved)
+    show_failures(results.failures, _TO_REPEAT)
+    if not is_written or results.failures:
         raise typer.Exit(1)
 
 
@@ -156,7 +204,7 @@ def show_failures(failures: Sequence["Failure"], advice: str = "") -> None:
         typer.echo(f"anachrony: to repeat the first, {how}", err=True)
 
 
-def _check_writable(paths: Sequence[Path], inputs: Iterable[str | Path | None]) -> None:
+def check_writable(paths: Sequence[Path], inputs: Iterable[str | Path | None]) -> None:
     """Refuse bad output files before any game is played for nothing."""
     from agents.specs import AgentSpec, file_of
     from anachrony_env import AnachronyError

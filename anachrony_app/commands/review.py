@@ -74,7 +74,7 @@ def review(
     files = [file for path in records for file in files_in(path)]
     if html and len(files) > 1:
         raise AnachronyError("--html: a page shows one game, so give one record")
-    measuring._check_writable([path for path in (save, html) if path], [*files, agent])
+    measuring.check_writable([path for path in (save, html) if path], [*files, agent])
     judge = agents.load(JUDGE if agent is None else agent)
 
     def show(found: "Review") -> None:

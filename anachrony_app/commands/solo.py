@@ -24,6 +24,9 @@ def solo(
         int | None,
         typer.Option(help="Or: games for each Leader, Evacuation and difficulty."),
     ] = None,
+    seed: Annotated[
+        int, typer.Option(help="The first seed. Tune on others than the suite's, which start at 0.")
+    ] = 0,
     path: Annotated[options.Names, options.names("--path", "Only these Paths.")] = None,
     difficulty: Annotated[
         options.Names,
@@ -38,6 +41,7 @@ def solo(
     *,
     game: options.GameOptions,
     run: measuring.RunFlags,
+    deciding: measuring.DecidingFlags,
     review: ReviewFlag = False,
 ) -> None:
     """Measure agents against a solo opponent, on a fixed suite of games."""
@@ -61,7 +65,14 @@ def solo(
         suite = partial(measurements.solo, difficulties=difficulties, config=game.config(1))
     paths = options.listed(path) or PATHS
     measure = partial(
-        suite, *agents, games=games, per_path=per_path, per_cell=per_cell, paths=paths
+        suite,
+        *agents,
+        games=games,
+        per_path=per_path,
+        per_cell=per_cell,
+        paths=paths,
+        seed=seed,
+        **vars(deciding),
     )
     with reviewing(run, wanted=review) as run:
         measuring.report(measure, run, [*agents, game.components])

@@ -45,7 +45,7 @@ def test_result_files_and_data_sets_migrate_on_their_own(monkeypatch, tmp_path):
 
     monkeypatch.setattr(result_files, "FORMAT", newer(result_files.FORMAT))
     Results.load(SAMPLE).save(tmp_path / "again.json")
-    assert json.loads((tmp_path / "again.json").read_text())["format_version"] == 4
+    assert json.loads((tmp_path / "again.json").read_text())["format_version"] == 5
     assert Results.load(tmp_path / "again.json").version == "0.1.0 migrated"
     assert Dataset(SAMPLE.with_name("dataset-v1")).manifest.version == "0.1.0"
     monkeypatch.setattr(dataset, "FORMAT", newer(dataset.FORMAT))
@@ -64,7 +64,7 @@ def test_a_saved_file_loads_as_the_same_results(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"format_version": 1', '"format_version": 4', "format_version: this release reads up to"),
+        ('"format_version": 1', '"format_version": 5', "format_version: this release reads up to"),
         ("anachrony-results", "anachrony-record", "format: expected"),
         ('"path":"harmony"', '"path":"harmonie"', "games.0.seats.0.path: .*did you mean 'harmony'"),
         ('"eras":7', '"eras":8', "games.0.eras"),

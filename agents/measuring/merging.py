@@ -1,0 +1,148 @@
+"""Taking results apart into their games, and putting games of several runs together."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+from operator import itemgetter
+from typing import TYPE_CHECKING, NamedTuple
+
+from agents.matches.outcomes import MAX_AGENTS, Failure, GameResult, SeatLuck
+from agents.matches.schedules import GameKey
+from anachrony_env import AnachronyError
+
+if TYPE_CHECKING:
+    from agents.measuring.results import Results
+
+UNEQUAL_SEEDS = "The agents did not all play the same seeds, so compare them by paired differences"
+
+
+class KeptGame(NamedTuple):
+    """All that results hold of one game."""
+
+    result: GameResult | Failure
+    seconds: Sequence[float]
+    """The CPU time of each seat."""
+    luck: tuple[SeatLuck, ...]
+
+    @property
+    def key(self) -> GameKey:
+        game = self.result.forfeit if isinstance(self.result, Failure) else self.result
+        if game is None:
+            raise AnachronyError("a file of version 1 does not say who played its failed games")
+        return GameKey(game.setup, game.seed, tuple(s.agent for s in game.seats if s.path))
+
+    def numbered(self, number: int) -> "KeptGame":
+        result = replace(self.result, number=number)
+        if isinstance(result, Failure) and result.forfeit:
+            result = replace(result, forfeit=replace(result.forfeit, number=number))
+        return self._replace(result=result)
+
+
+def games_in(results: "Results") -> Iterator[KeptGame]:
+    """Each agent's time is shared out by its moves."""
+    pace = results.milliseconds_per_move()
+    ended: list[GameResult | Failure] = [*results.games, *results.failures]
+    for game in sorted(ended, key=lambda game: game.number):
+        seats = game.seats if isinstance(game, GameResult) else ()
+        seconds = [pace.get(seat.agent, 0) * seat.counts.get("moves", 0) / 1000 for seat in seats]
+        yield KeptGame(game, seconds, results.luck.get(game.number, ()))
+
+
+def with_games(plan: "Results", games: Sequence[KeptGame]) -> "Results":
+    """`plan`, with these games in place of its own."""
+    seeds = [game.result.seed for game in games] or plan.seeds
+    seconds = dict.fromkeys(plan.agents, 0.0)
+    for game, by_seat, _ in games:
+        if isinstance(game, GameResult):
+            for seat, taken in zip(game.seats, by_seat, strict=False):
+                if seat.path:
+                    seconds[seat.agent] += taken
+    return replace(
+        plan,
+        seeds=(min(seeds), max(seeds)),
+        games=tuple(game for game, _, _ in games if isinstance(game, GameResult)),
+        failures=tuple(game for game, _, _ in games if isinstance(game, Failure)),
+        seconds=seconds,
+        luck={game.number: luck for game, _, luck in games if luck},
+    )
+
+
+def difference_between(one: "Results", other: "Results") -> str | None:
+    """Why the games of two runs do not belong together, if they do not."""
+    ours = _conditions(one)
+    theirs = _conditions(other)
+    for key in ours | theirs:
+        if ours.get(key) != theirs.get(key):
+            return f"{key} is {ours.get(key)!r:.200}, and then {theirs.get(key)!r:.200}"
+    for name in filter(one.agents.__contains__, other.agents):
+        checksums = {part.checksums[name] for part in (one, other) if name in part.checksums}
+        lasting_names = {part.built_in.get(name) for part in (one, other)}
+        is_adapted_alike = one.adaptations.get(name) == other.adaptations.get(name)
+        if len(checksums) > 1 or len(lasting_names) > 1 or not is_adapted_alike:
+            return f"{name} has other weights or code; if it is another agent, give it a label"
+    return None
+
+
+def _conditions(results: "Results") -> dict[str, object]:
+    """What a user chooses comes before what follows from it."""
+    conditions: dict[str, object] = {
+        "kind": results.kind,
+        "rungs": [rung.title for rung in results.rungs],
+        "time_limit": results.time_limit,
+        "deal_leaders": results.deal_leaders,
+        "the judge of adjust_luck": results.judge,
+    }
+    for name, setup in zip(results.setup_names, results.setups, strict=True):
+        where = f" of setup {name}" * (len(results.setups) > 1)
+        options = {**setup.config, "fingerprint": setup.fingerprint}
+        conditions |= {key + where: value for key, value in options.items() if value}
+    return conditions | {"suite_version": results.suite_version}
+
+
+def machines_of(parts: Iterable["Results"]) -> tuple[dict[str, str], ...]:
+    machines = (machine for part in parts for machine in part.machines)
+    return tuple({str(machine): machine for machine in machines}.values())
+
+
+def merged(parts: Sequence["Results"]) -> "Results":
+    if not parts:
+        raise AnachronyError("name at least one result to merge")
+    games: dict[GameKey, KeptGame] = {}
+    for place, part in enumerate(parts):
+        for earlier in parts[:place]:
+            if difference := difference_between(earlier, part):
+                raise AnachronyError(f"these results cannot be merged: {difference}")
+        for game in games_in(part):
+            if games.setdefault(game.key, game).numbered(0).result != game.numbered(0).result:
+                raise AnachronyError(
+                    f"these results cannot be merged: {' against '.join(game.key.lineup)} "
+                    f"played seed {game.key.seed} differently in two of them"
+                )
+    agents = tuple(dict.fromkeys(name for part in parts for name in part.agents))
+    if len(agents) > MAX_AGENTS:
+        raise AnachronyError(f"results hold up to {MAX_AGENTS} agents, not {len(agents)}")
+    remarks = [remark for part in parts for remark in part.remarks if remark != UNEQUAL_SEEDS]
+    seeds = Counter((key.setup, key.seed) for key in games)
+    if parts[0].kind in ("solo", "ladder") and {*seeds.values()} - {len(agents)}:
+        remarks.append(UNEQUAL_SEEDS)
+    plan = replace(
+        parts[-1],
+        agents=agents,
+        planned=len(games) + sum(part.missing for part in parts),
+        built_in={name: each for part in parts for name, each in part.built_in.items()},
+        checksums={name: each for part in parts for name, each in part.checksums.items()},
+        adaptations={name: each for part in parts for name, each in part.adaptations.items()},
+        machines=machines_of(parts),
+        only=None,
+        verdict=None,
+        remarks=tuple(dict.fromkeys(remarks)),
+    )
+    # As in one run, the setups take turns.
+    turns = {
+        (setup, seed): turn
+        for _, own in groupby(sorted(seeds), key=itemgetter(0))
+        for turn, (setup, seed) in enumerate(own)
+    }
+    in_order = sorted(games, key=lambda key: (turns[key.setup, key.seed], key.setup))
+    return with_games(plan, [games[key].numbered(number) for number, key in enumerate(in_order)])
