@@ -63,6 +63,7 @@ for _name in (
     "solo",
     "arena",
     "study",
+    "merge",
     "export",
     "soak",
     "components",
