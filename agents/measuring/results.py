@@ -26,10 +26,10 @@ from agents.matches.stored import RecordedSetup, read_checked
 from agents.measuring import merging
 from agents.measuring.adaptations import Adaptation
 from agents.measuring.migrations import FORMAT, with_origins
-from agents.measuring.reports import page, spreadsheet
+from agents.measuring.reports import head_to_head, marks, page, spreadsheet, studies
 from agents.measuring.reports.luck import luck_tables
-from agents.measuring.reports.markup import Markup, paragraphs
-from agents.measuring.reports.summaries import AGENT, TableBuilder, rating_table
+from agents.measuring.reports.markup import Markup, paragraphs, plural
+from agents.measuring.reports.summaries import AGENT, TableBuilder, rating_tables
 from agents.measuring.reports.tables import SETUPS, ResultTable, TableColumn
 from agents.measuring.reports.usage import usage_table
 from agents.measuring.statistics import samples
@@ -279,19 +279,22 @@ class Results:
     @cached_property
     def tables(self) -> dict[str, ResultTable]:
         """Every table that has rows, by the key that it has in a result file's `summary`."""
-        builder = TableBuilder(self._paired_games(), self.agents, self.is_comparison, self.rungs)
+        games = self._paired_games()
+        copies = studies.copies_of(self.adaptations)
+        builder = TableBuilder(games, self.agents, self.is_comparison, self.rungs, copies)
         tables = [*builder.tables(self.kind)]
         if self.kind == "arena" and len(self.agents) > 1:
-            title = "Ratings within this run"
-            tables.append(rating_table("ratings", title, self.ratings(), held="set to 0"))
-            title = "Ratings anchored to frozen agents"
-            tables.append(rating_table("anchored_ratings", title, self._anchored, held="frozen"))
+            tables += rating_tables(self.ratings(), self._anchored)
         if self.kind != "ladder":
             speed = AGENT, TableColumn("milliseconds_per_move", "CPU ms a move", "milliseconds")
             rows = [*self.milliseconds_per_move().items()]
             tables.append(ResultTable("speed", "Speed", speed, rows))
         tables += luck_tables(self) if self.judge else ()
         tables.append(usage_table(self))
+        if self.kind == "study":
+            tables = studies.study_tables(tables, self.setups, self.adaptations)
+        else:
+            tables = marks.marked(tables)
         caveats = self.caveats()
         return {table.key: replace(table, caveats=caveats) for table in tables if table.rows}
 
@@ -307,12 +310,15 @@ class Results:
     def notes(self) -> list[str]:
         """The lines that say what was played."""
         version = f", {'suite ' * (not self.rungs)}version {self.suite_version}"
-        played = f"{len(self.counted_games):,} games on seeds {self.seeds[0]} to {self.seeds[1]}"
+        first, last = self.seeds
+        seeds = f"seed {first}" if first == last else f"seeds {first} to {last}"
+        played = f"{plural(len(self.counted_games), 'game')} on {seeds}"
         limit = f", with {self.time_limit:g} s for a move" if self.time_limit else ""
         head = f"anachrony {self.version} {self.kind}{version * bool(self.suite_version)}"
         setups = [f"{name}: {setup}" for name, setup in self._named_setups()]
         verdict = [str(self.verdict)] if self.verdict else []
-        return [f"{head}: {played}{limit}", *([] if self.rungs else setups), *verdict]
+        opening = studies.opening(self.setups, self.adaptations) if self.kind == "study" else []
+        return [*opening, f"{head}: {played}{limit}", *([] if self.rungs else setups), *verdict]
 
     def caveats(self) -> list[str]:
         """What a reader of the figures must know. Every table and file carries these lines."""
@@ -327,7 +333,8 @@ class Results:
         if self.only is not None:
             caveats.append(f"This is only seed {self.only} of a longer run")
         if missing := self.missing:
-            caveats.append(f"Stopped early: {missing:,} of {self.planned:,} games are missing")
+            share = f"{missing:,} of {plural(self.planned, 'game')}"
+            caveats.append(f"Stopped early: {share} {'is' if missing == 1 else 'are'} missing")
         return [*caveats, *self.remarks]
 
     def lapses(self) -> list[str]:
@@ -363,8 +370,10 @@ class Results:
             markup: `"text"`, `"markdown"` or `"latex"`.
             without: The keys of tables to leave out.
         """
-        tables = [t.written_as(markup) for key, t in self.tables.items() if key not in without]
+        shown = [t for t in self.tables.values() if t.key not in without and not t.is_repeat]
         lines = [*self.notes(), *self.caveats(), "Brackets hold 95% intervals."]
+        lines += marks.LEGEND * any(table.findings for table in shown)
+        tables = [table.written_as(markup) for table in shown]
         return "\n\n".join([paragraphs(lines, markup), *tables])
 
     def to_text(self, without: Sequence[str] = ()) -> str:
@@ -458,6 +467,11 @@ class Results:
             setups=self.setup_names,
         )
         return self._write(path, html)
+
+    def save_picture(self, path: FilePath) -> Path:
+        """Write an arena's head-to-head matrix to `path` as SVG, as `save` writes."""
+        head_to_head.check_picture(path, has_matrix=head_to_head.KEY in self.tables)
+        return self._write(path, head_to_head.picture(self.tables[head_to_head.KEY]))
 
 
 def _known(figure: Estimate | None) -> Estimate:

@@ -126,7 +126,11 @@ class Report:
     """Prints and writes results. It refuses bad output files before any game is played."""
 
     def __init__(
-        self, output: OutputFlags, inputs: Iterable[str | Path | None], html: Path | None = None
+        self,
+        output: OutputFlags,
+        inputs: Iterable[str | Path | None],
+        html: Path | None = None,
+        picture: Path | None = None,
     ) -> None:
         from agents.measuring import Results
         from anachrony_env import AnachronyError
@@ -135,6 +139,7 @@ class Report:
             (output.save, Results.save),
             (output.csv, Results.save_csv),
             (html, Results.save_html),
+            (picture, Results.save_picture),
         )
         self._output = output
         self._writers = [(path, write) for path, write in writers if path]
@@ -167,11 +172,12 @@ def report(
     run: RunFlags,
     inputs: Iterable[str | Path | None],
     html: Path | None = None,
+    picture: Path | None = None,
 ) -> None:
     """Run a measurement, and print and write what it found, even if it was cut short."""
     from agents.measuring import FailureWarning, Interrupted, UnfinishedError
 
-    shown = Report(run, inputs, html)
+    shown = Report(run, inputs, html, picture)
     saved = run.save if run.only is None else None  # one seed goes beside the file of its run
     given = {key: getattr(run, key) for key in RunFlags.__annotations__}
     try:

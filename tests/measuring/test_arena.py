@@ -63,7 +63,8 @@ def test_one_agent_against_three_copies_of_another(results):
     assert results.difference("heuristic", "random").low > 0
     assert list(results.ratings()) == ["heuristic", "random"]
     assert set(results.tables) == {
-        *("by_agent", "by_path", "differences", "ratings", "anchored_ratings", "speed")
+        *("by_agent", "by_path", "differences", "ratings", "anchored_ratings", "speed"),
+        "head_to_head",
     }
     assert results.mean_margin("heuristic").value == pytest.approx(
         results.difference("heuristic", "random", measure="score").value

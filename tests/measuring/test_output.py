@@ -31,7 +31,7 @@ def test_markdown_shows_every_table_and_keeps_names_as_text(results):
     inside = [child for token in tokens for child in token.children or ()]
     assert {child.type for child in inside} == {"text", "strong_open", "strong_close"}
     assert NAME in [child.content for child in inside]
-    tables = results.tables.values()
+    tables = [table for table in results.tables.values() if not table.is_repeat]
     assert sum(token.type == "table_open" for token in tokens) == len(tables)
     assert sum(token.type == "tr_open" for token in tokens) == sum(len(t.rows) + 1 for t in tables)
 

@@ -1,4 +1,5 @@
 import csv
+import re
 from collections import Counter
 from html.parser import HTMLParser
 from pathlib import Path
@@ -12,6 +13,7 @@ from anachrony_env.records import GameRecord
 from anachrony_env.rules.names import BUILDINGS, LEADERS
 
 TWO = an.GameConfig(players=2)
+SCROLL_BAR = 15
 
 
 class Page(HTMLParser):
@@ -84,30 +86,25 @@ def test_build_rates_and_builders_win_rates():
             assert row["win_rate"] is None
 
 
-def test_a_row_stands_out_only_against_its_own_agents_rate(tmp_path):
-    solo = agents.study("champion-v1", config=an.GameConfig(1, difficulty="beginner"), games=12)
-    assert solo.win_rate().value == 1
-    solo.save_html(tmp_path / "solo.html")
-    assert 'class="number out"' not in (tmp_path / "solo.html").read_text("utf-8")
-    mixed = agents.study("heuristic", "random", config=an.GameConfig(players=4), games=16)
-    rates = [mixed.win_rate(name).value for name in mixed.agents]
-    assert mixed.tables["by_path"].usual_rates == pytest.approx([rates[0]] * 4 + [rates[1]] * 4)
-    assert mixed.tables["by_agent"].columns_of(0)[3].baseline == 0.25
-    table = mixed.tables["buildings"]
-    for tile, usual in zip(BUILDINGS, table.usual_rates, strict=True):
-        builders = [s.agent for game in mixed.games for s in game.seats if tile in s.built]
-        expected = [rates[mixed.agents.index(name)] for name in builders]
-        assert usual == (pytest.approx(sum(expected) / len(expected)) if builders else None)
-
-
-@pytest.mark.parametrize("versus", [None, {"challenges": "all"}])
-def test_the_report_fits_a_laptop_and_keeps_its_headings_in_view(page, tmp_path, versus):
-    config = an.GameConfig(1, opponent="chronossus")
-    agents.study("greedy", "random", config=config, versus=versus, games=16).save_html(
-        tmp_path / "r.html"
-    )
+@pytest.mark.parametrize(
+    ("config", "versus"),
+    [
+        (an.GameConfig(1), None),
+        (an.GameConfig(1), {"opponent": "chronossus", "side_a.slots": ["1 energy_core"] * 6}),
+        (an.GameConfig(4), {"buildings.101.vp": 5}),
+    ],
+)
+def test_the_report_fits_a_small_screen_and_keeps_its_headings_in_view(
+    page, tmp_path, config, versus
+):
+    entrants = "greedy", f"random,label={'W' * 60}"
+    agents.study(*entrants, config=config, versus=versus, games=16).save_html(tmp_path / "r.html")
     page.goto((tmp_path / "r.html").as_uri())
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    for width in (1366, 1024):
+        page.set_viewport_size({"width": width - SCROLL_BAR, "height": 650})
+        page.locator("#games").scroll_into_view_if_needed()
+        boxes = "[document.documentElement, ...document.querySelectorAll('.scroll')]"
+        assert page.evaluate(f"{boxes}.every((box) => box.scrollWidth <= box.clientWidth)")
     page.evaluate("document.querySelector('#buildings').scrollIntoView(); scrollBy(0, 600)")
     assert page.locator("#buildings h2").bounding_box()["y"] < 0
     assert page.locator("#buildings th").first.bounding_box()["y"] == pytest.approx(0, abs=1)
@@ -184,3 +181,75 @@ def test_an_output_never_replaces_an_input(run, reads):
     status, _, err = run(f"study random --games 1 {reads} mine.toml --save mine.toml")
     assert (status, Path("mine.toml").read_text()) == (1, "buildings.102.vp = 9")
     assert "this run reads it" in err
+
+
+def test_a_comparison_leads_with_what_was_changed_and_its_effect(run):
+    line = "study heuristic --players 2 --games 96 --versus buildings.101.vp=-20 --save r.json"
+    status, out, _ = run(line)
+    assert (status, out.startswith("Not adapted")) == (0, True)
+    _, changed, effect, *_ = out.split("\n\n")
+    assert re.search(r"Power Plant 101, VP +buildings.101.vp +4 +-20$", changed)
+    assert re.search(r"Power Plant 101: Built +[\d.]+% +0.0% +\* -", effect)
+    assert Page("study.html").links[:2] == ["#changes", "#effects"]
+    results = Results.load("r.json")
+    lead = rows(results, "effects", "figure")["Power Plant 101: Built"]
+    table = rows(results, "buildings", "building")
+    assert lead["change"] == table["101"]["build_rate_change"]
+    assert [tile for tile, row in table.items() if row["marked"]] == ["101"]
+
+
+@pytest.mark.parametrize(
+    ("first", "versus", "changed"),
+    [
+        ({}, {"board_side": "B"}, ["Board side", "A", "B"]),
+        ({}, {"handicap": 5}, ["Handicap", "0", "5"]),
+        ({}, {"variants": ["fixed_paradox"]}, ["Variants", "none", '["fixed_paradox"]']),
+        (
+            {"main.purify_water": 5},
+            {"main.purify_water": 2},
+            ["Main, Purify Water", "5", "2"],
+        ),
+        ({"buildings.101.vp": 7}, {"components": None}, ["Power Plant 101, VP", "7", "4"]),
+        (
+            {},
+            {"buildings.101.action.cost": "1 water"},
+            ["Power Plant 101, Action, Cost", "none", "1 water"],
+        ),
+    ],
+)
+def test_a_change_has_its_name_and_both_values(first, versus, changed):
+    config = an.GameConfig(1, components=first or None)
+    (row,) = (
+        agents.study("random", config=config, versus=versus, games=1).tables["changes"].to_data()
+    )
+    assert [row["name"], row["a"], row["b"]] == changed
+
+
+def test_several_agents_keep_their_buildings_apart(tmp_path):
+    results = agents.study("heuristic", "random", config=TWO, games=8)
+    seats = [seat for game in results.games for seat in game.seats]
+    table = results.tables["buildings"].to_data()
+    assert len(table) == 2 * len(BUILDINGS)
+    for row in table:
+        own = [seat for seat in seats if seat.agent == row["agent"]]
+        assert row["built"] == sum(row["building"] in seat.built for seat in own)
+    assert "<h3>random</h3>" in results.save_html(tmp_path / "r.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("options", "opponent"),
+    [
+        ("--players 1", "the Normal Chronobot"),
+        ("--opponent revised_chronobot", "the revised Chronobot"),
+        (
+            "--difficulty expert --versus difficulty=normal --versus opponent=chronossus",
+            "the Expert Chronobot in A and the Chronossus in B",
+        ),
+        ("--players 2 --versus players=1", "the Normal Chronobot in B"),
+    ],
+)
+def test_a_study_names_its_solo_opponent_and_counts_one_game_as_one(run, options, opponent):
+    _, out, _ = run(f"study random --games 1 {options}")
+    for text in (out, Page("study.html").text):
+        assert f"The solo opponent is {opponent}." in text
+        assert not re.search(r"\b1 games", text)

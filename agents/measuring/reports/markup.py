@@ -6,6 +6,8 @@ from typing import Literal, TypeAlias
 
 import tabulate
 
+from anachrony_env.render.words.terms import counted
+
 Markup: TypeAlias = Literal["text", "markdown", "latex"]
 
 _MARKDOWN_MARKS = re.compile(r"[\\`*_\[\]<>|&~$]")
@@ -23,6 +25,11 @@ _LATEX_MARKS = str.maketrans(
     }
 )
 _LAYOUTS = {"text": "simple", "markdown": "pipe", "latex": "latex_raw"}
+
+
+def plural(number: int, noun: str) -> str:
+    """Such as "1 game" and "1,200 games"."""
+    return f"{number:,} {counted(number, noun).partition(' ')[2]}"
 
 
 def escaped(text: str, markup: Markup) -> str:

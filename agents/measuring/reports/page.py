@@ -1,15 +1,15 @@
 """The results as one web page, with a plot beside each figure that has an interval."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
+from dataclasses import replace
+from itertools import groupby
 from math import ceil, floor, log10
-from pathlib import Path
 from typing import Any, NamedTuple
 
-import jinja2
-
 from agents.matches.stored import RecordedSetup
-from agents.measuring.reports.tables import Cell, ResultTable, TableColumn
+from agents.measuring.reports import head_to_head, marks
+from agents.measuring.reports.tables import Cell, ResultTable, ShownCell, TableColumn
+from agents.measuring.reports.templates import render
 from agents.measuring.statistics.estimates import Estimate
 from anachrony_env import AnachronyError
 from anachrony_env.components import Components, load_components
@@ -17,7 +17,6 @@ from anachrony_env.render.words import card_text
 from anachrony_env.render.words.terms import titles
 from anachrony_env.rules.names import TILES
 
-TEMPLATE = Path(__file__).with_name("page.html")
 COMPARED_SIDE_BY_SIDE = 2
 
 
@@ -56,21 +55,13 @@ class Axis(NamedTuple):
         return [(self.place(n * self.step), f"{n * self.step * scale:g}{sign}") for n in steps]
 
 
-@cache
-def _template() -> jinja2.Template:
-    pages = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    pages.tests["estimate"] = lambda cell: isinstance(cell, Estimate)
-    return pages.from_string(TEMPLATE.read_text(encoding="utf-8"))
-
-
 def to_html(tables: Iterable[ResultTable], setup: RecordedSetup, **fields: Any) -> str:
     """The page for these tables, with the cards of `setup`. The template names the `fields`."""
-    return _template().render(
-        sections=[_section(table) for table in tables],
+    return render(
+        "page.html",
+        sections=[_section(table) for table in tables if not table.is_repeat],
         cards=_card_texts(setup),
-        stands_out=_stands_out,
+        meaning_of_marks=marks.MEANING,
         titles=titles,
         **fields,
     )
@@ -86,35 +77,46 @@ def _card_texts(setup: RecordedSetup) -> dict[str, str]:
 
 
 def _section(table: ResultTable) -> dict[str, Any]:
-    """A comparison of many measures is shown in two parts, so that each fits a laptop's screen."""
+    if table.key == head_to_head.KEY:
+        picture = head_to_head.picture(replace(table, caveats=()))  # the page's top has them
+        return {"table": table, "picture": picture, "parts": []}
     places = list(range(len(table.columns)))
-    parts = [places]
-    of_a = [place for place in places if table.columns[place].role == "compared"][::2]
-    if len(of_a) > COMPARED_SIDE_BY_SIDE:
-        labels = [place for place in places if table.columns[place].is_label]
-        cut = of_a[COMPARED_SIDE_BY_SIDE]
-        parts = [places[:cut], labels + places[cut:]]
-    return {"table": table, "parts": [_part(table, part) for part in parts]}
+    by_heading = {"": table.shown_rows}
+    if table.columns[0].key == "agent" and table.columns[1].style == "tile":
+        by_agent = groupby(table.shown_rows, lambda row: str(row[0].cell))
+        by_heading = {agent: list(rows) for agent, rows in by_agent}
+        del places[0]
+    parts = [
+        _part(table, heading, rows, part)
+        for heading, rows in by_heading.items()
+        for part in _side_by_side(table.columns, places)
+    ]
+    return {"table": table, "picture": "", "parts": parts}
 
 
-def _part(table: ResultTable, places: Sequence[int]) -> dict[str, Any]:
-    rows = [(table.columns_of(number), cells) for number, cells in enumerate(table.rows)]
+def _side_by_side(columns: Sequence[TableColumn], places: list[int]) -> list[list[int]]:
+    """A comparison of many measures is shown in two parts, so that each fits a small screen."""
+    of_a = [place for place in places if columns[place].role == "compared"][::2]
+    if len(of_a) <= COMPARED_SIDE_BY_SIDE:
+        return [places]
+    labels = [place for place in places if columns[place].is_label]
+    cut = places.index(of_a[COMPARED_SIDE_BY_SIDE])
+    return [places[:cut], labels + places[cut:]]
+
+
+def _part(
+    table: ResultTable, heading: str, rows: Sequence[Sequence[ShownCell]], places: Sequence[int]
+) -> dict[str, Any]:
     axes = {
         place: Axis.around(
             table.columns[place],
-            [cells[place] for _, cells in rows],
-            [columns[place].baseline for columns, _ in rows],
+            [row[place].cell for row in rows],
+            [row[place].column.baseline for row in rows],
         )
         for place in places
     }
     return {
+        "heading": heading,
         "columns": [(table.columns[place], axes[place]) for place in places],
-        "rows": [[(columns[p], axes[p], cells[p]) for p in places] for columns, cells in rows],
+        "rows": [[(*row[place], axes[place]) for place in places] for row in rows],
     }
-
-
-def _stands_out(column: TableColumn, cell: Estimate) -> bool:
-    """Whether the interval excludes the column's baseline."""
-    if column.baseline is None or cell.low is None or cell.high is None:
-        return False
-    return not cell.low <= column.baseline <= cell.high

@@ -2,16 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import combinations
-from statistics import fmean
-from typing import TypeAlias
+from dataclasses import replace
+from itertools import chain, combinations, groupby
 
 from agents.matches.ladder import Rung
 from agents.matches.outcomes import CATEGORIES, GameResult
 from agents.matches.scoring import COUNTS
-from agents.measuring.reports.tables import Cell, CellStyle, ResultTable, TableColumn, tabulate
+from agents.measuring.reports import head_to_head
+from agents.measuring.reports.tables import Cell, CellStyle, ResultTable, TableColumn
+from agents.measuring.reports.tabulating import Rows, Tabulator, finding_of
 from agents.measuring.statistics import samples
-from agents.measuring.statistics.estimates import Estimate
+from agents.measuring.statistics.estimates import Estimate, Figure
 from agents.measuring.statistics.samples import ORDERS, Point, SeatInGame, entries_of, game_points
 from anachrony_env.rules import names
 
@@ -31,8 +32,6 @@ _STYLES: dict[str, CellStyle] = {
     "superproject": "tile",
 }
 
-Rows: TypeAlias = dict[tuple[str, ...], Sequence[Sequence[Point]]]
-
 
 class TableBuilder:
     """Each public method builds one table, and `tables` picks those of a measurement.
@@ -46,11 +45,13 @@ class TableBuilder:
         agents: Sequence[str],
         compared: bool,
         rungs: Sequence[Rung],
+        copies: int = 1,
     ) -> None:
         self._agents = agents
         self._rungs = rungs
         self._compared = compared
         self._by_agent = ("agent",) if len(agents) > 1 else ()
+        self._counted = games
         self._games = [game for game in games if not game.forfeited]
         self._entries = entries_of(games)
         self._finished = entries_of(self._games)
@@ -58,10 +59,7 @@ class TableBuilder:
         seats = {len(game.seats) for game in games}
         self._even_share = 1 / seats.pop() if len(seats) == 1 and not self._solo else None
         self._opponents = {game.seats[-1].agent for game in games if self._solo}
-        self._usual_rates = {
-            agent: fmean(seat.win for _, seat in entries)
-            for (agent,), entries in self._groups(self._entries, ["agent"]).items()
-        }
+        self._tabulator = Tabulator(compared, copies)
 
     def _label(self, entry: SeatInGame, key: str) -> str:
         if key not in ("rung", "opponent"):
@@ -83,10 +81,6 @@ class TableBuilder:
         ranked = sorted(groups, key=lambda row: [*map(dict.get, places, row, [-1] * len(row))])
         return {row: groups[row] for row in ranked}
 
-    def _usual_rate(self, entries: Sequence[SeatInGame]) -> float | None:
-        """What these seats would win if they did as well as their agents do in all games."""
-        return fmean(self._usual_rates[seat.agent] for _, seat in entries) if entries else None
-
     def _opponent_score(self) -> TableColumn:
         is_original = self._opponents == {"Chronobot"} and not self._rungs
         key = "chronobot_score" if is_original else "opponent_score"
@@ -101,10 +95,11 @@ class TableBuilder:
         measures: Sequence[TableColumn],
         rows: Rows,
         note: str = "",
-        usual_rates: Sequence[float | None] = (),
+        overall: Rows | None = None,
     ) -> ResultTable:
-        columns, cells = tabulate(_label_columns(labels), measures, rows, self._compared)
-        return ResultTable(key, title, columns, cells, note, usual_rates)
+        columns = _label_columns(labels)
+        table = self._tabulator.table(key, title, columns, measures, rows, overall or {})
+        return replace(table, note=note)
 
     def wins(self, title: str, *keys: str, note: str = "") -> ResultTable:
         """Win rates and scores by these keys, and by agent if there are several."""
@@ -127,26 +122,42 @@ class TableBuilder:
         if any(seat.own_moves is not None for _, seat in self._entries):
             own_moves = TableColumn("own_moves", "Own moves", "rate", plotted=False)
             columns[own_moves] = samples.move_points
-        rows: Rows = {row: [points(groups[row]) for points in columns.values()] for row in groups}
+
+        def rows_of(groups: Mapping[tuple[str, ...], Sequence[SeatInGame]]) -> Rows:
+            return {row: [points(groups[row]) for points in columns.values()] for row in groups}
+
         key = "ladder" if self._rungs else f"by_{'_and_'.join(keys or labels)}"
-        usual = [self._usual_rate(entries) for entries in groups.values() if is_breakdown]
-        return self._table(key, title, labels, list(columns), rows, note, usual)
+        overall = rows_of(self._groups(self._entries, self._by_agent)) if is_breakdown else None
+        table = self._table(key, title, labels, list(columns), rows_of(groups), note, overall)
+        # A key with one value splits nothing, so the table without that key has the same figures.
+        values = [{row[labels.index(key)] for row in groups} for key in keys if is_breakdown]
+        return replace(table, is_repeat=any(len(each) == 1 for each in values))
 
     def differences(self) -> ResultTable:
         keys = ["rung", "opponent"] if self._rungs else []
         columns = [AGENT, TableColumn("other", "Less"), *_label_columns(keys), GAMES]
-        for column in (WIN_RATE, _SCORE_ALONE, _MARGIN):
-            columns.append(column._replace(role="change", baseline=0.0))
+        # At one table, the difference of two margins is just a multiple of that of the scores.
+        measures = [WIN_RATE, _SCORE_ALONE, *[_MARGIN] * self._solo]
+        first = len(columns)
+        columns += [column._replace(role="change", baseline=0.0) for column in measures]
         # A comparison has paired differences of its own, so this keeps to its first setup.
         counted = [entry for entry in self._entries if not (self._compared and entry.game.setup)]
         rows: list[list[Cell]] = []
+        findings = []
         for pair in combinations(self._agents, 2):
             for row, entries in self._groups(counted, keys).items():
                 ours, theirs = samples.compared_seats(entries, *pair)
-                leads = [measure.lead(ours, theirs) for measure in samples.PAIRED.values()]
-                rows.append([*pair, *row, len(game_points(ours)), *leads])
+                cells: list[Cell] = [*pair, *row, len(game_points(ours))]
+                for column in columns[first:]:
+                    measure = samples.PAIRED[column.key]
+                    if ours:
+                        lead = Figure.of(measure.sample(ours)) - Figure.of(measure.sample(theirs))
+                        place = len(rows), len(cells)
+                        findings.append(finding_of(place, column, lead, 0, self._tabulator.copies))
+                    cells.append(measure.lead(ours, theirs))
+                rows.append(cells)
         title = "Paired differences in A" if self._compared else "Paired differences"
-        return ResultTable("differences", title, columns, rows)
+        return ResultTable("differences", title, columns, rows, findings=findings)
 
     def categories(self) -> ResultTable:
         measures = [GAMES, TableColumn("score", "VP", "number")]
@@ -193,22 +204,31 @@ class TableBuilder:
             TableColumn("built", "Games built", "count"),
             TableColumn("win_rate", "Builder wins", "rate"),
         ]
-        built: dict[str, list[Point]] = {tile: [] for tile in tiles}
-        builders: dict[str, list[SeatInGame]] = {tile: [] for tile in tiles}
-        for game in self._games:
-            owners = {tile: seat for _, seat in entries_of([game]) for tile in seat.built}
-            for tile in built.keys() & {*game.revealed, *owners}:
-                built[tile].append((game.setup, game.seed, tile in owners))
-                builders[tile] += [SeatInGame(game, owners[tile])] if tile in owners else []
-        rows: Rows = {
-            (tile,): [built[tile]] * 2 + [samples.WIN.points(builders[tile])] * 2 for tile in tiles
-        }
+        rows: Rows = {}
+        overall: Rows = {}
+        for row, entries in self._groups(self._finished, self._by_agent).items():
+            built: dict[str, list[Point]] = {tile: [] for tile in tiles}
+            builders: dict[str, list[SeatInGame]] = {tile: [] for tile in tiles}
+            for _, at_one_table in groupby(entries, lambda entry: entry.game.number):
+                seats = list(at_one_table)
+                game = seats[0].game
+                owners = {tile: entry for entry in seats for tile in entry.seat.built}
+                for tile in built.keys() & {*game.revealed, *owners}:
+                    built[tile].append((game.setup, game.seed, tile in owners))
+                    builders[tile] += [owners[tile]] if tile in owners else []
+            for tile in tiles:
+                wins = samples.WIN.points(builders[tile])
+                rows[*row, tile] = [built[tile], built[tile], wins, wins]
+            overall[row] = [[], [*chain(*built.values())], [], samples.WIN.points(entries)]
+        owner = "one of that agent's boards" if self._by_agent else "a player's board"
         note = (
-            "Built is the share of the games it appeared in that ended with it on a player's "
-            "board. A builder's win rate is a correlation: who is ahead can afford more."
+            f"Built is the share of the games it appeared in that ended with it on {owner}. "
+            "A builder's win rate is a correlation: who is ahead can afford more."
         )
-        usual = [self._usual_rate(builders[tile]) for tile in tiles]
-        return self._table(f"{kind}s", f"{kind.capitalize()}s", [kind], measures, rows, note, usual)
+        title = f"{kind.capitalize()}s"
+        return self._table(
+            f"{kind}s", title, (*self._by_agent, kind), measures, rows, note, overall
+        )
 
     def tables(self, kind: str) -> Iterator[ResultTable]:
         if not self._entries:
@@ -218,6 +238,8 @@ class TableBuilder:
             yield self.differences()
             return
         yield self.wins("By agent")
+        if kind == "arena" and len(self._agents) > 1:
+            yield head_to_head.matrix(self._counted, self._agents)
         if has_difficulties := kind == "solo" and self._opponents == {"Chronobot"}:
             yield self.wins("By difficulty", "difficulty")
         yield self.wins("By Path", "path")
@@ -246,11 +268,26 @@ def _label_columns(labels: Iterable[str]) -> list[TableColumn]:
     return [TableColumn(name, name.capitalize(), _STYLES.get(name, "name")) for name in labels]
 
 
-def rating_table(key: str, title: str, ratings: Mapping[str, Estimate], held: str) -> ResultTable:
+def rating_tables(
+    own: Mapping[str, Estimate], anchored: Mapping[str, Estimate]
+) -> list[ResultTable]:
+    """Only one is shown: the anchored one, if it rates every agent and not only frozen ones."""
+    tells_more = anchored.keys() >= own.keys() and not all(map(_is_held, anchored.values()))
+    first = _rating_table("ratings", "Ratings within this run", own, held="set to 0")
+    title = "Ratings anchored to frozen agents"
+    second = _rating_table("anchored_ratings", title, anchored, held="frozen")
+    return [replace(first, is_repeat=tells_more), replace(second, is_repeat=not tells_more)]
+
+
+def _is_held(rating: Estimate) -> bool:
+    return rating.low is None and rating.high is None
+
+
+def _rating_table(key: str, title: str, ratings: Mapping[str, Estimate], held: str) -> ResultTable:
     """`held` says why a rating has no interval."""
     columns = AGENT, GAMES, TableColumn("rating", "Elo", "count"), TableColumn("basis", "Basis")
     rows = [
-        (name, rating.size, rating, held if rating[1:3] == (None, None) else "these games")
+        (name, rating.size, rating, held if _is_held(rating) else "these games")
         for name, rating in ratings.items()
     ]
     return ResultTable(key, title, columns, rows)

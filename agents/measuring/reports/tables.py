@@ -1,13 +1,13 @@
 """Tables of figures, which a terminal, a web page and a JSON file all show."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from agents.measuring.reports.markup import Markup, paragraphs, titled_table
-from agents.measuring.statistics.estimates import Estimate, change, estimate
-from agents.measuring.statistics.samples import Point
+from agents.measuring.statistics.discoveries import Finding
+from agents.measuring.statistics.estimates import Estimate
 from anachrony_env.render.words.terms import card_name, sentence, title
 from anachrony_env.rules.names import TILES
 
@@ -64,6 +64,13 @@ class TableColumn(NamedTuple):
         return self.style in ("text", "name", "phrase", "tile")
 
 
+class ShownCell(NamedTuple):
+    column: TableColumn
+    """With the baseline and the style that it has in this row."""
+    cell: Cell
+    is_marked: bool
+
+
 @dataclass(frozen=True)
 class ResultTable:
     """One table of figures. Printing it gives its text."""
@@ -73,33 +80,55 @@ class ResultTable:
     columns: Sequence[TableColumn]
     rows: Sequence[Sequence[Cell]]
     note: str = ""
-    usual_rates: Sequence[float | None] = ()
-    """For each row, the win rate that its agents have over all their games."""
     caveats: Sequence[str] = ()
     """Those of its results, which go with it wherever it is shown alone."""
+    findings: Sequence[Finding] = ()
+    styles: Sequence[CellStyle] = ()
+    """Where the rows are of different measures, the style of each one's figures."""
+    is_repeat: bool = False
+    """Whether it only repeats another table of its results, which then do not show it."""
 
-    def columns_of(self, row: int) -> list[TableColumn]:
-        """The columns, with that row's usual win rate as their baseline."""
-        return [
-            column._replace(baseline=self.usual_rates[row])
-            if self.usual_rates and column.key == "win_rate"
-            else column
-            for column in self.columns
-        ]
+    @property
+    def shown_rows(self) -> list[list[ShownCell]]:
+        rows = []
+        for number, cells in enumerate(self.rows):
+            columns = [
+                column._replace(style=self.styles[number])
+                if self.styles and not column.is_label
+                else column
+                for column in self.columns
+            ]
+            rows.append([ShownCell(*pair, False) for pair in zip(columns, cells, strict=True)])
+        for finding in self.findings:
+            column, cell, _ = rows[finding.row][finding.column]
+            column = column._replace(baseline=finding.baseline)
+            rows[finding.row][finding.column] = ShownCell(column, cell, finding.is_marked)
+        return rows
 
     def to_data(self) -> list[dict[str, Any]]:
-        """Its rows, as dictionaries by column. An `Estimate` becomes a dictionary too."""
+        """Its rows, as dictionaries by column. An `Estimate` becomes a dictionary too.
+
+        In a table with tests, each row lists the keys of its marked columns under `marked`.
+        """
         return [
             {
                 column.key: cell._asdict() if isinstance(cell, Estimate) else cell
-                for column, cell in zip(self.columns, row, strict=True)
+                for column, cell, _ in row
             }
-            for row in self.rows
+            | (
+                {"marked": [each.column.key for each in row if each.is_marked]}
+                if self.findings
+                else {}
+            )
+            for row in self.shown_rows
         ]
 
     def written_as(self, markup: Markup) -> str:
         headings = [column.title for column in self.columns]
-        rows = [list(map(_cell_text, self.columns, row)) for row in self.rows]
+        rows = [
+            ["* " * is_marked + _cell_text(column, cell) for column, cell, is_marked in row]
+            for row in self.shown_rows
+        ]
         on_the_left = [column.is_label for column in self.columns]
         return titled_table(self.title, headings, rows, on_the_left, markup)
 
@@ -124,45 +153,3 @@ def _cell_text(column: TableColumn, cell: Cell) -> str:
     wanted = column.role == "change" or (is_main and column.plotted)
     interval = column.interval(cell) if wanted else ""
     return f"{column.text(cell)} ({interval})" if interval else column.text(cell)
-
-
-def tabulate(
-    labels: Sequence[TableColumn],
-    measures: Sequence[TableColumn],
-    rows: Mapping[tuple[str, ...], Sequence[Sequence[Point]]],
-    compared: bool,
-) -> tuple[list[TableColumn], list[list[Cell]]]:
-    """Columns and cells, from each row's labels and its points for each measure.
-
-    A `count` measure is the number of its points. In a comparison it becomes two columns, and any
-    other measure becomes three.
-    """
-    columns = [*labels, *(part for measure in measures for part in _parts(measure, compared))]
-    cells: list[list[Cell]] = []
-    for names, samples in rows.items():
-        cells.append([*names])
-        for measure, points in zip(measures, samples, strict=True):
-            sides = [
-                [(seed, value) for setup, seed, value in points if setup == side or not compared]
-                for side in range(1 + compared)
-            ]
-            if measure.style == "count":
-                cells[-1] += map(len, sides)
-            else:
-                is_rate = measure.style == "rate"
-                cells[-1] += [estimate(side, is_rate) for side in sides]
-                cells[-1] += [change(sides[1], sides[0], is_rate)] if compared else []
-    return columns, cells
-
-
-def _parts(measure: TableColumn, compared: bool) -> Iterable[TableColumn]:
-    if not compared:
-        return [measure]
-    key, name, style = measure[:3]
-    if style == "count":
-        return [measure._replace(title=f"{name} A"), TableColumn(f"{key}_b", f"{name} B", style)]
-    return [
-        TableColumn(f"{key}_a", f"{name} A", style, "compared"),
-        TableColumn(f"{key}_b", f"{name} B", style, "compared"),
-        TableColumn(f"{key}_change", "B - A", style, "change", 0.0, measure.plotted),
-    ]

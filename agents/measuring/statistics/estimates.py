@@ -10,14 +10,15 @@ That is Clopper and Pearson's interval if each seed has one game, and a win neve
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from math import copysign, log, sqrt
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import brentq
-from scipy.special import ndtri, stdtrit
+from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 QUANTILE = 0.975
 _Z = float(ndtri(QUANTILE))
@@ -45,6 +46,93 @@ class Estimate(NamedTuple):
     """How many values it rests on."""
 
 
+@dataclass(frozen=True)
+class Figure:
+    """A mean, or a difference of means, with what each seed adds to its error."""
+
+    value: float
+    residuals: Mapping[int, float]
+    seeds: int
+    """Those of its smallest sample."""
+    fall: float
+    rise: float
+    """If it is of rates, how far one more seed could pull it down, and up."""
+
+    @classmethod
+    def of(cls, sample: Sample) -> Self:
+        centre = _mean(sample)
+        residuals: defaultdict[int, float] = defaultdict(float)
+        for seed, value in sample:
+            residuals[seed] += (value - centre) / len(sample)
+        weight = max(Counter(seed for seed, _ in sample).values()) / len(sample)
+        return cls(centre, dict(residuals), len(residuals), weight * centre, weight * (1 - centre))
+
+    def __sub__(self, other: "Figure") -> "Figure":
+        """Luck that a seed brings to both cancels out."""
+        ours = self.residuals
+        theirs = other.residuals
+        return Figure(
+            value=self.value - other.value,
+            residuals={
+                seed: ours.get(seed, 0.0) - theirs.get(seed, 0.0) for seed in {**ours, **theirs}
+            },
+            seeds=min(self.seeds, other.seeds),
+            fall=self.fall + other.rise,
+            rise=self.rise + other.fall,
+        )
+
+    def interval(self, is_rate: bool) -> Estimate:
+        """For a rate, it is that of a difference."""
+        value = self.value
+        if is_rate:
+            low, high = _gaffke_interval(
+                [(self._as_seed(residual), 1) for residual in self.residuals.values()],
+                worst=(self._as_seed(-self.fall), 1),
+                best=(self._as_seed(self.rise), 1),
+            )
+            low = max(-1.0, min(low, value))
+            return Estimate(value, low, min(max(high, value), 1.0), self.seeds)
+        error, skew = self._error_and_skew()
+        if not error:
+            return Estimate(value, None, None, self.seeds)
+        quantile = float(stdtrit(self.seeds - 1, QUANTILE))
+        half = quantile * error
+        tail = (2 * quantile**2 + 1) * skew
+        return Estimate(value, value - half + min(tail, 0), value + half + max(tail, 0), self.seeds)
+
+    def p_value(self, is_rate: bool) -> float:
+        """For a true value of 0, by the two-sided test that gives the interval."""
+        if abs(self.value) < _ROUNDING:
+            return 1.0
+        sign = copysign(1, self.value)
+        if is_rate:
+            residuals = [*self.residuals.values(), -self.fall if sign > 0 else self.rise]
+            excesses = sign * np.array([self._as_seed(residual) for residual in residuals])
+            evidence = evidence_of_excess(excesses, np.ones(len(excesses))) + _Z
+            return min(2 * float(ndtr(-evidence)), 1.0)
+        # Student's test trusts a few seeds that happen to agree more than their signs allow.
+        all_signs_alike = 0.5 ** (self.seeds - 1)
+        error, skew = self._error_and_skew()
+        if not error:
+            return all_signs_alike
+        skew = max(-sign * skew, 0)
+        gap = max(abs(self.value) - skew, 0)
+        quantile = 2 * gap / (error + sqrt(error**2 + 8 * skew * gap))
+        return max(2 * float(stdtr(self.seeds - 1, -quantile)), all_signs_alike)
+
+    def _as_seed(self, residual: float) -> float:
+        """If all seeds have equally many games, this is the seed's own value."""
+        return self.value + len(self.residuals) * residual
+
+    def _error_and_skew(self) -> tuple[float, float]:
+        """The standard error, and Johnson's term, which lengthens the side of the long tail."""
+        squares = sum(residual**2 for residual in self.residuals.values())
+        if self.seeds < 2 or sqrt(squares) < _ROUNDING:
+            return 0.0, 0.0
+        cubes = sum(residual**3 for residual in self.residuals.values())
+        return sqrt(squares * self.seeds / (self.seeds - 1)), cubes / squares / 6
+
+
 def estimate(sample: Sample, is_rate: bool) -> Estimate | None:
     return (rate if is_rate else mean)(sample) if sample else None
 
@@ -54,14 +142,12 @@ def change(first: Sample, second: Sample, is_rate: bool) -> Estimate | None:
 
 
 def mean(sample: Sample) -> Estimate:
-    value, residuals = _mean_and_residuals(sample)
-    return _student_interval(value, residuals, len(residuals), len(sample))
+    return Figure.of(sample).interval(is_rate=False)._replace(size=len(sample))
 
 
 def difference(first: Sample, second: Sample) -> Estimate:
-    """The first mean less the second. Luck that a seed brings to both cancels out."""
-    value, residuals, seeds = _paired(first, second)
-    return _student_interval(value, residuals, seeds, seeds)
+    """The first mean less the second, paired by seed."""
+    return (Figure.of(first) - Figure.of(second)).interval(is_rate=False)
 
 
 def rate(sample: Sample) -> Estimate:
@@ -78,20 +164,7 @@ def rate(sample: Sample) -> Estimate:
 
 def rate_difference(first: Sample, second: Sample) -> Estimate:
     """As `difference`, for values from 0 to 1."""
-    value, residuals, seeds = _paired(first, second)
-    our_fall, our_rise = _reach(first)
-    their_fall, their_rise = _reach(second)
-
-    def as_seed(residual: float) -> _Seed:
-        """If all seeds have equally many games, this is the seed's own difference."""
-        return value + len(residuals) * residual, 1
-
-    low, high = _gaffke_interval(
-        [as_seed(residual) for residual in residuals.values()],
-        worst=as_seed(-our_fall - their_rise),
-        best=as_seed(our_rise + their_fall),
-    )
-    return Estimate(value, max(-1.0, min(low, value)), min(max(high, value), 1.0), seeds)
+    return (Figure.of(first) - Figure.of(second)).interval(is_rate=True)
 
 
 def evidence_of_excess(excesses: Floats, counts: Floats) -> float:
@@ -131,41 +204,5 @@ def _lower_end(*seeds: tuple[_Seed, int]) -> float:
     return float(brentq(lambda end: evidence_of_excess(sums - end * sizes, counts), least, most))
 
 
-def _reach(sample: Sample) -> tuple[float, float]:
-    """How far one more seed could pull a rate down, and up."""
-    weight = max(Counter(seed for seed, _ in sample).values()) / len(sample)
-    return weight * _mean(sample), weight * (1 - _mean(sample))
-
-
 def _mean(sample: Sample) -> float:
     return sum(value for _, value in sample) / len(sample)
-
-
-def _mean_and_residuals(sample: Sample) -> tuple[float, dict[int, float]]:
-    """The mean, and for each seed the sum of its values' deviations, over the sample's size."""
-    centre = _mean(sample)
-    residuals: defaultdict[int, float] = defaultdict(float)
-    for seed, value in sample:
-        residuals[seed] += (value - centre) / len(sample)
-    return centre, residuals
-
-
-def _paired(first: Sample, second: Sample) -> tuple[float, dict[int, float], int]:
-    """The difference of the means, each seed's residual, and the seeds of the smaller sample."""
-    one, ours = _mean_and_residuals(first)
-    other, theirs = _mean_and_residuals(second)
-    residuals = {seed: ours.get(seed, 0.0) - theirs.get(seed, 0.0) for seed in ours | theirs}
-    return one - other, residuals, min(len(ours), len(theirs))
-
-
-def _student_interval(
-    value: float, residuals: Mapping[int, float], seeds: int, size: int
-) -> Estimate:
-    """Student's interval, which Johnson's term for skew lengthens on the side of the long tail."""
-    squares = sum(residual**2 for residual in residuals.values())
-    if seeds < 2 or sqrt(squares) < _ROUNDING:
-        return Estimate(value, None, None, size)
-    quantile = float(stdtrit(seeds - 1, QUANTILE))
-    half = quantile * sqrt(squares * seeds / (seeds - 1))
-    skew = (2 * quantile**2 + 1) / 6 * sum(r**3 for r in residuals.values()) / squares
-    return Estimate(value, value - half + min(skew, 0), value + half + max(skew, 0), size)

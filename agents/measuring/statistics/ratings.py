@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import permutations
 from math import log
 from statistics import fmean
 
@@ -14,6 +13,7 @@ from scipy.special import expit, log_expit
 
 from agents.matches.outcomes import GameResult
 from agents.measuring.statistics.estimates import Estimate, Floats, evidence_of_excess
+from agents.measuring.statistics.samples import meetings
 
 REFERENCES = {
     "random": 0,
@@ -89,13 +89,9 @@ def rate_anchored(games: Sequence[GameResult], fixed: Mapping[str, float]) -> di
 def _wins_by_seed(games: Iterable[GameResult]) -> tuple[list[str], Floats]:
     """For each seed, the share of their meetings in which one agent finished ahead of another."""
     outcomes: defaultdict[tuple[int, str, str], list[float]] = defaultdict(list)
-    for game in games:
-        for one, other in permutations(game.seats, 2):
-            if one.agent != other.agent:
-                ours = one.win, one.score
-                theirs = other.win, other.score
-                outcome = 0.5 if ours == theirs else float(ours > theirs)
-                outcomes[game.seed, one.agent, other.agent].append(outcome)
+    for (agent, rival), sample in meetings(games).items():
+        for seed, outcome in sample:
+            outcomes[seed, agent, rival].append(outcome)
     agents = sorted({agent for _, agent, _ in outcomes})
     rows = {seed: row for row, seed in enumerate(sorted({seed for seed, _, _ in outcomes}))}
     wins = np.zeros((len(rows), len(agents), len(agents)))
@@ -151,7 +147,7 @@ def _lowest_rating(
         return None
     others = ~is_fixed & (np.arange(len(fitted)) != agent)
     total = wins.sum(axis=0)
-    meetings = wins + wins.transpose(0, 2, 1)
+    met = wins + wins.transpose(0, 2, 1)
 
     def evidence(strength: float) -> float:
         strengths = fitted.copy()
@@ -164,8 +160,8 @@ def _lowest_rating(
         follows[agent] = 1
         worth = np.maximum(follows[:, None] - follows, 0)
         chances = _chances(strengths)
-        excesses = ((wins - meetings * chances) * worth).sum(axis=(1, 2))
-        worst = -(meetings.max(axis=0) * chances * worth).max()  # one more loss, the costliest
+        excesses = ((wins - met * chances) * worth).sum(axis=(1, 2))
+        worst = -(met.max(axis=0) * chances * worth).max()  # one more loss, the costliest
         return evidence_of_excess(np.append(excesses, worst), np.ones(len(wins) + 1))
 
     inside = float(fitted[agent])

@@ -1,12 +1,14 @@
 """What is measured of one seat in one game."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from itertools import permutations
 from statistics import fmean
 from typing import NamedTuple, TypeAlias
 
 from agents.matches.live import MAX_MOVES
 from agents.matches.outcomes import DIFFICULTIES, GameResult, SeatResult
-from agents.measuring.statistics.estimates import Estimate, change, estimate
+from agents.measuring.statistics.estimates import Estimate, Sample, change, estimate
 from anachrony_env.config import PATHS
 from anachrony_env.rules import names
 
@@ -40,12 +42,14 @@ class Measure(NamedTuple):
         values = ((game, self.value(game, seat)) for game, seat in entries)
         return [(game.setup, game.seed, value) for game, value in values if value is not None]
 
+    def sample(self, entries: Iterable[SeatInGame]) -> Sample:
+        return [point[1:] for point in self.points(entries)]
+
     def estimate(self, entries: Iterable[SeatInGame]) -> Estimate | None:
-        return estimate([point[1:] for point in self.points(entries)], is_rate=self is WIN)
+        return estimate(self.sample(entries), is_rate=self is WIN)
 
     def lead(self, ours: Iterable[SeatInGame], theirs: Iterable[SeatInGame]) -> Estimate | None:
-        first, second = ([point[1:] for point in self.points(each)] for each in (ours, theirs))
-        return change(first, second, is_rate=self is WIN)
+        return change(self.sample(ours), self.sample(theirs), is_rate=self is WIN)
 
 
 def _margin(game: GameResult, seat: SeatResult) -> float:
@@ -94,3 +98,16 @@ def compared_seats(entries: Sequence[SeatInGame], *pair: str) -> list[list[SeatI
     ours, theirs = ({(game.setup, game.seed) for game, _ in side} for side in sides)
     shared = ours & theirs
     return [[e for e in side if (e.game.setup, e.game.seed) in shared] for side in sides]
+
+
+def meetings(games: Iterable[GameResult]) -> dict[tuple[str, str], list[tuple[int, float]]]:
+    """For an agent and a rival, a sample with 1 each time that it finished ahead, or 0.5 level."""
+    met = defaultdict(list)
+    for game in games:
+        for one, other in permutations(game.seats, 2):
+            if one.agent != other.agent:
+                ours = one.win, one.score
+                theirs = other.win, other.score
+                outcome = 0.5 if ours == theirs else float(ours > theirs)
+                met[one.agent, other.agent].append((game.seed, outcome))
+    return met
