@@ -2,6 +2,7 @@
 
 from pkgutil import extend_path
 
+from training.adapting import Adapter
 from training.collecting.collector import Collector, Rollout
 from training.config import RunConfig, load_config
 from training.learner import Learner, Setup, Table
@@ -9,6 +10,7 @@ from training.runner import train
 from training.seeds import train_seeds
 
 __all__ = [
+    "Adapter",
     "Collector",
     "Learner",
     "Rollout",

@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -10,10 +10,17 @@ from anachrony_app.commands import measuring, options
 from anachrony_app.commands.groups import with_groups
 from anachrony_app.packages import require_ours
 
+if TYPE_CHECKING:
+    from training import Adapter
+
 _LISTS = ("paths", "leaders", "evacuations", "modules", "variants", "challenges", "action_tiles")
 _VERSUS = (
     "Compare with a second setup: a component file, a value such as buildings.101.vp=5, or an "
     "option such as side=B or challenges=all. May be repeated."
+)
+_ADAPT = (
+    "First fine-tune each learned agent for each setup, with this budget; 0 skips that. By "
+    "default 6,000 where component values differ."
 )
 
 
@@ -24,6 +31,7 @@ def study(
         Path | None, typer.Option(metavar="FILE", help="The report. By default, a new study.html.")
     ] = None,
     versus: Annotated[list[str] | None, typer.Option(metavar="CHANGE", help=_VERSUS)] = None,
+    adapt: Annotated[int | None, options.option("--adapt", _ADAPT, "GAMES")] = None,
     deal_leaders: measuring.DealLeaders = False,
     *,
     schedule: measuring.ScheduleFlags,
@@ -39,16 +47,25 @@ def study(
     if html is None and run.only is None:  # one repeated seed is not worth a report
         html = next(file for file in numbered(Path("study.html")) if not file.exists())
     changes = _changes(versus) if versus else None
+    may_adapt = adapt != 0 and bool(adapt or versus or game.components)
     measure = partial(
         study,
         *agents,
         config=config,
         versus=changes,
         deal_leaders=deal_leaders,
+        adapt=_adapter(adapt, run) if may_adapt else None,
         games=schedule.games,
         seed=schedule.seed,
     )
     measuring.report(measure, run, [*agents, game.components, *(versus or ())], html)
+
+
+def _adapter(games: int | None, run: measuring.RunFlags) -> "Adapter":
+    require_ours("training")
+    from training import Adapter
+
+    return Adapter(games, threads=run.threads, ray=run.ray)
 
 
 def _changes(versus: list[str]) -> dict[str, Any]:
