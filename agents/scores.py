@@ -1,5 +1,7 @@
 """From each seat's expected final score to the values of a kind of reward."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -11,8 +13,10 @@ FIXED_SEED = 0x2F6B1C93A5D4E807
 """A prediction draws secrets and luck from this, so that it depends on the position alone."""
 IN_VP = ("margin", "score_delta")
 """The kinds of reward that follow from the scores alone."""
-LOGISTIC_SCALE = 1.7
-"""Scales standard deviations so that the logistic curve is close to the normal distribution's."""
+LOGISTIC_SCALE = 1.81
+"""The standard deviation of the logistic distribution."""
+LEAST_TO_COME = 2.0
+"""In VP. Scores can still move when they are expected to stay as they are."""
 _SEATS = np.arange(MAX_SEATS)
 
 
@@ -34,6 +38,15 @@ def clockwise_values(scores: Floats, batch: BatchEnv, reward: str) -> Floats:
     if reward == "margin":
         values = (values * seats - values.sum(axis=1, keepdims=True)) / (seats - 1) * is_seated
     return np.ascontiguousarray(values, np.float32)
+
+
+def spread_of(expected: ArrayLike, present: ArrayLike, volatility: ArrayLike) -> NDArray[Any]:
+    """How far a lead will still move, from scores whose last axis is the seats.
+
+    As in a random walk, that grows with the root of the VP to come.
+    """
+    to_come = np.abs(np.subtract(expected, present)).mean(axis=-1)
+    return np.asarray(np.multiply(volatility, np.sqrt(to_come + LEAST_TO_COME)))[..., None]
 
 
 def chances_of(scores: ArrayLike, spread: ArrayLike) -> NDArray[np.float64]:

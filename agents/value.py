@@ -1,8 +1,6 @@
 """The player of a value network, such as `champion`."""
 
-from copy import copy
 from functools import cached_property
-from statistics import fmean
 from typing import Self
 
 import numpy as np
@@ -11,25 +9,22 @@ from agents.base import checked_batch
 from agents.checkpoint import Checkpoint, FitCheck
 from agents.decision import VP_PER_LOGIT, ValueKind
 from agents.networks.value.families import nearest_family, networks_in
-from agents.networks.value.weights import PlayingNetwork, ValueWeights
-from agents.scores import chances_of, clockwise_values, present_scores
+from agents.networks.value.weights import PlayingNetwork, ValueWeights, volatility_of
+from agents.scores import FIXED_SEED, chances_of, clockwise_values, present_scores, spread_of
 from agents.search.halving import Budget, candidates_for, eras_for, make_budget
 from agents.search.lookahead import unit
 from agents.search.lookahead.agent import LookaheadAgent
-from agents.search.lookahead.forecast import forecast
+from agents.search.lookahead.forecast import forecast, play_out
 from agents.search.lookahead.leaves import LeafValue
 from agents.search.lookahead.move_values import next_seed
 from agents.search.lookahead.unit import LOOKAHEAD
 from anachrony_env import BatchEnv, Game, GameConfig
+from anachrony_env.arguments import whole_number
 from anachrony_env.native.record import Floats
-from anachrony_env.rules.names import ERAS, MAX_SEATS
 from anachrony_env.storage.columns import field_of
 
 MOST_CANDIDATES = 12
-FORECASTS = 16
-FORECAST_BREADTH = 8
-SHARPNESS_A_SEAT = 0.15
-"""A checkpoint's spread is a mean over all its games, and scores vary less at a fuller table."""
+MOST_PLAYOUTS = 1_000_000
 
 
 class _Member:
@@ -38,7 +33,7 @@ class _Member:
     def __init__(self, checkpoint: Checkpoint) -> None:
         ValueWeights.check(checkpoint)
         self.checkpoint = checkpoint
-        self.spread = checkpoint.array("spread", ERAS)
+        self.volatility = volatility_of(checkpoint)
         self.check = FitCheck(checkpoint)
 
     @cached_property
@@ -117,35 +112,42 @@ class ValueAgent(LookaheadAgent):
         logits = (leads - leads.max(axis=1, keepdims=True)) / np.float32(VP_PER_LOGIT)
         if reward != "win":
             return logits, clockwise_values(scores, batch, reward)
-        seats = batch.seat_counts[:, None]
-        is_seated = np.arange(MAX_SEATS) < seats
-        scores = np.where(is_seated, clockwise_values(scores, batch, "score_delta"), -np.inf)
-        spreads = np.empty((batch.num_games, 1), np.float32)
+        present = present_scores(batch)
+        eras = field_of(batch.states, "era")
+        chances = np.zeros_like(scores)
         for config, rows in batch.by_config():
-            spreads[rows, 0] = self._member(config).spread[field_of(batch.states, "era")[rows] - 1]
-        chances = chances_of(scores, spreads)
-        return logits, np.asarray((chances * seats - 1) / (seats - 1) * is_seated, np.float32)
+            own = np.s_[rows, : max(config.players, 2)]
+            volatility = self._member(config).volatility[eras[rows] - 1]
+            chances[own] = chances_of(scores[own], spread_of(scores[own], present[own], volatility))
+        seats = batch.seat_counts[:, None]
+        rewards = (chances * seats - 1) / (seats - 1)
+        return logits, clockwise_values(rewards, batch, "score_delta")
 
-    def win_chances(self, game: Game) -> list[float] | None:
-        """The mean over some redrawn games, each played on to the next Era."""
+    def win_chances(self, game: Game, playouts: int = 0) -> list[float] | None:
+        """Each seat's chance of winning, or None while a roll or a draw is pending.
+
+        Args:
+            game: It is left as it is.
+            playouts: With 0, the network is asked once for each player. Otherwise the agent plays
+                so many redrawn games to their ends, in every seat, and counts the winners.
+        """
+        playouts = whole_number("playouts", playouts, 0, MOST_PLAYOUTS)
         if game.is_over:
             return game.win_shares()
         if game.is_chance:
             return None
         self.check(game.config)
-        play_on = LOOKAHEAD.compiled(forecast)
-        settings = copy(self.settings)
-        settings.breadth = FORECAST_BREADTH
-        scores = np.zeros(game.state.seat_count, np.float32)
-        sharpness = 1 + SHARPNESS_A_SEAT * (len(scores) - 2)
-        net = self.network_for(game.config).buffer
-        spread = self._member(game.config).spread
-        chances = []
-        for world in range(FORECASTS):
-            seed = next_seed(0, world)
-            is_over = play_on(settings, net, game.state, game.box, seed, scores)
-            if is_over:
-                chances.append(scores.astype(np.float64))
-            else:
-                chances.append(chances_of(scores, spread[game.era] / sharpness))
-        return [fmean(seat) for seat in zip(*chances, strict=True)]
+        leaves, net = self.leaves_and_net(game.config)
+        position = self.settings, net, game.state, game.box
+        sums = np.zeros(game.state.seat_count, np.float32)
+        if playouts:
+            for world in range(playouts):
+                LOOKAHEAD.compiled(play_out)(leaves, *position, next_seed(FIXED_SEED, world), sums)
+            return [float(share) / playouts for share in sums]
+        later = game.clone()
+        views = LOOKAHEAD.compiled(forecast)(*position, later.state, sums)
+        scores = sums / views
+        if later.is_over and [*later.state.streams.draws] == [*game.state.streams.draws]:
+            return later.win_shares()
+        volatility = self._member(game.config).volatility[game.era - 1]
+        return [*map(float, chances_of(scores, spread_of(scores, game.scores(), volatility)))]

@@ -1,27 +1,38 @@
 """How steady and how true an agent's `win_chances` are: `python -m benchmarks.win_chances`.
 
-The agent plays every seat. Steadiness is the largest change in any seat's chance when the turn
-passes. Calibration compares the stated chances at random moves with how often those seats won.
+The agent, a value network, plays every seat. Steadiness is the largest change in any seat's chance
+when the turn passes, or an Era ends. Calibration compares the stated chances at random moves with
+how often those seats won. Accuracy compares them with play-outs of the same position.
 """
 
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 import typer
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 
 import agents
 import anachrony_env as an
 from agents.measuring.statistics.estimates import Estimate, rate
+from agents.value import ValueAgent
+from anachrony_env.config import MODULES
 
 BINS = 10
 POSITIONS_A_GAME = 3
 FIRST_SEED = 10_000
-"""The softmax's sharpness was fitted on lower seeds."""
+MIDDLE_ERAS = range(2, 5)
+GAMES: dict[str, dict[str, Any]] = {
+    "2 players": {"players": 2},
+    "4 players": {"players": 4},
+    "3 players, every module": {"players": 3, "modules": MODULES},
+    "The hardest Chronossus": {"players": 1, "opponent": "chronossus", "challenges": "all"},
+}
 
 
 def positions(agent: agents.Agent, config: an.GameConfig, seed: int) -> list[an.Game]:
@@ -33,34 +44,41 @@ def positions(agent: agents.Agent, config: an.GameConfig, seed: int) -> list[an.
     return games
 
 
-def chances(agent: agents.Agent, game: an.Game) -> list[float]:
-    if (found := agent.win_chances(game)) is None:
-        raise SystemExit(f"{agent.name} does not estimate the chances of winning")
-    return found
+def chances(agent: ValueAgent, game: an.Game, playouts: int = 0) -> NDArray[np.float64]:
+    return np.array(agent.win_chances(game, playouts))
 
 
-def steadiness(agent: agents.Agent, config: an.GameConfig, seed: int) -> tuple[list[float], float]:
-    """The change at each pass of the turn, and the winners' chance before the last move."""
-    *games, end = positions(agent, config, seed)
-    player, changes = agent.with_seed(seed), []
-    for before, after in pairwise(games):
-        if before.seat != after.seat:
-            change = np.subtract(chances(player, after), chances(player, before))
-            changes.append(float(np.abs(change).max()))
-    last = chances(player, games[-1])
-    return changes, sum(last[seat] for seat in end.winners())
+def changes(agent: ValueAgent, config: an.GameConfig, seed: int) -> list[tuple[str, float]]:
+    """Each change of the chances from one decision to the next, with what lies between them."""
+    games = positions(agent, config, seed)
+    stated = np.array([chances(agent, game) for game in games])
+    return [
+        ("the game" if after.is_over else "an Era" if after.era > before.era else "a turn", change)
+        for (before, after), change in zip(
+            pairwise(games), np.abs(np.diff(stated, axis=0)).max(axis=1), strict=True
+        )
+        if after.era > before.era or after.seat != before.seat
+    ]
 
 
-def stated(agent: agents.Agent, config: an.GameConfig, seed: int) -> list[tuple[int, float, float]]:
+def squared_error(agent: ValueAgent, config: an.GameConfig, playouts: int, seed: int) -> float:
+    """At one move of the middle Eras. The play-outs' own variance is taken off."""
+    middle = [game for game in positions(agent, config, seed) if game.era in MIDDLE_ERAS]
+    game = middle[np.random.default_rng(seed).integers(len(middle))]
+    played = chances(agent, game, playouts)
+    return float(
+        np.mean((chances(agent, game) - played) ** 2 - played * (1 - played) / (playouts - 1))
+    )
+
+
+def stated(agent: ValueAgent, config: an.GameConfig, seed: int) -> list[tuple[int, float, float]]:
     """For each seat at a few moves: the seed, its stated chance, and its share of the win."""
     *games, end = positions(agent, config, seed)
     chosen = np.random.default_rng(seed).choice(len(games), POSITIONS_A_GAME, replace=False)
     return [
         (seed, chance, share)
         for index in chosen
-        for chance, share in zip(
-            chances(agent.with_seed(seed), games[index]), end.win_shares(), strict=True
-        )
+        for chance, share in zip(chances(agent, games[index]), end.win_shares(), strict=True)
     ]
 
 
@@ -76,13 +94,13 @@ def calibration(rows: list[tuple[int, float, float]]) -> list[tuple[float, Estim
     ]
 
 
-def draw(curves: dict[int, list[tuple[float, Estimate]]], out: Path) -> None:
+def draw(curves: dict[str, list[tuple[float, Estimate]]], out: Path) -> None:
     figure = Figure(figsize=(5, 5), layout="constrained")
     axes = figure.add_subplot(xlim=(0, 1), ylim=(0, 1), xlabel="stated chance", ylabel="win rate")
     axes.fill_between([0, 1], [-0.05, 0.95], [0.05, 1.05], color="0.9", label="Within 5 points")
-    for players, points in curves.items():
+    for label, points in curves.items():
         value, low, high = np.array([won[:3] for _, won in points], float).T
-        bars, label = (value - low, high - value), f"{players} players"
+        bars = value - low, high - value
         axes.errorbar([chance for chance, _ in points], value, bars, marker=".", label=label)
     axes.legend()
     figure.savefig(out)
@@ -91,23 +109,33 @@ def draw(curves: dict[int, list[tuple[float, Estimate]]], out: Path) -> None:
 def main(
     agent: str = "champion",
     games: int = 2000,
-    whole_games: int = 12,
+    whole_games: int = 50,
+    played_out: int = 200,
+    playouts: int = 50,
     out: Path = Path("chances.png"),
 ) -> None:
-    """`games` are for the calibration, and `whole_games` for the steadiness."""
-    player, curves = agents.load(agent), {}
+    """`games` are for the calibration, `whole_games` for the steadiness, and `played_out`
+    positions for the accuracy."""
+    player = agents.load(agent)
+    if not isinstance(player, ValueAgent):
+        raise SystemExit(f"{agent} is not a value network")
+    curves = {}
+    seeds = range(FIRST_SEED, FIRST_SEED + max(games, whole_games, played_out))
     with ThreadPoolExecutor(2) as threads:
-        for players in (2, 4):
-            config = an.GameConfig(players)
-            seeds = range(FIRST_SEED, FIRST_SEED + whole_games)
-            whole = [*threads.map(partial(steadiness, player, config), seeds)]
-            change = fmean(change for changes, _ in whole for change in changes)
-            last = fmean(chance for _, chance in whole)
-            print(f"{players} players: {change:.1%} a turn; the winner has {last:.1%} at the end")
-            seeds = range(FIRST_SEED, FIRST_SEED + games)
-            rows = threads.map(partial(stated, player, config), seeds)
-            curves[players] = calibration([row for each in rows for row in each])
-            for chance, won in curves[players]:
+        for name, options in GAMES.items():
+            config = an.GameConfig(**options)
+            print(name)
+            found = [*chain(*threads.map(partial(changes, player, config), seeds[:whole_games]))]
+            for end in sorted({end for end, _ in found}):
+                change = fmean(change for each, change in found if each == end)
+                print(f"  at the end of {end}, a chance changes by {change:.1%}")
+            error = partial(squared_error, player, config, playouts)
+            errors = np.array([*threads.map(error, seeds[:played_out])])
+            bounds = errors.mean() + np.array([0, -1.96, 1.96]) * errors.std() / played_out**0.5
+            print("  off by {:.1%} ({:.1%} to {:.1%})".format(*np.sqrt(bounds.clip(0))))
+            rows = threads.map(partial(stated, player, config), seeds[:games])
+            curves[name] = calibration([*chain(*rows)])
+            for chance, won in curves[name]:
                 print(f"  stated {chance:6.1%}, won {won.value:6.1%} of {won.size:,}", flush=True)
     draw(curves, out)
 

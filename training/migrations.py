@@ -96,7 +96,8 @@ def from_version_2(learner: Snapshot) -> Snapshot:
         return learner | {"teacher": from_version_2(learner["teacher"])}
     if not learner.keys() >= {"summary_version", "variances"}:
         return learner
-    trainee = dict(learner)
+    # Its variances were of the whole lead. They are soon learned again.
+    trainee = learner | {"variances": np.ones_like(learner["variances"])}
     return {
         "steps": trainee.pop("steps"),
         "rounds": trainee.pop("rounds"),

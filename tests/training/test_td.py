@@ -255,11 +255,16 @@ def test_the_chances_of_winning_read_no_secret_and_end_at_the_result():
     while game.state.players[1 - game.seat].sealed_warp < 0:
         game.step(agent.act(game))
     hidden = (game.determinize(game.seat, seed) for seed in range(3))
-    assert len({tuple(agent.win_chances(each)) for each in hidden}) == 1
+    assert len({(*agent.win_chances(each), *agent.win_chances(each, 4)) for each in hidden}) == 1
     while not game.is_over:
         last = game.clone()
         game.step(agent.act(game))
-    assert agent.win_chances(last) == game.win_shares()
+    assert agent.win_chances(last) == agent.win_chances(last, playouts=3) == game.win_shares()
+
+
+def test_a_network_that_errs_more_learns_to_doubt_its_leads():
+    with closing(trained(8, ON_FEATURES, games=(an.GameConfig(2),))) as learner:
+        assert learner.checkpoint().weights["volatility"][0] > 1.1
 
 
 def test_a_run_folder_loads_as_an_agent(tmp_path):
@@ -350,6 +355,6 @@ def test_a_crossed_game_is_played_by_the_player_for_that_game():
     tables = (an.GameConfig(2), quiet_config(players=2, modules=["pioneers"])) * 8
     with closing(trained(0, Settings(**SMALL_TD, crossing=1.0), tables)) as learner:
         trainee, asked = only(learner), []
-        player = NetworkPlayer(trainee.average.for_play(), trainee.spread, None)
+        player = NetworkPlayer(trainee.average.for_play(), trainee.volatility, None)
         _, games = learner.play(lambda game: asked.append(game) or player)
     assert asked == [game.config for game in games] != list(tables)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agents.networks.mlp import OTHER_OUTCOMES, OUTCOME, SCORES, VP_UNIT
-from agents.scores import chances_of
+from agents.scores import chances_of, spread_of
 from anachrony_env import GameConfig
 from anachrony_env.native.record import Floats, Int8s, Int64s
 from anachrony_env.rules.names import MAX_SEATS
@@ -88,15 +88,17 @@ class Demonstrations(NamedTuple):
 
 
 def packed_records(
-    packing: Packing, game: GameConfig, records: NDArray[np.void], spread: Floats
+    packing: Packing, game: GameConfig, records: NDArray[np.void], volatility: Floats
 ) -> Demonstrations:
-    """From the `Demonstration` records of one game, and its value network's spread by Era."""
+    """From the `Demonstration` records of one game, and its value network's volatility."""
     counts = records["legal_count"]
     starts = np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
     is_legal = np.arange(MAX_OPTIONS) < counts[:, None]
     values = records["values"][is_legal]
     seats = max(game.players, 2)
-    chances = chances_of(records["predicted"][:, :seats], spread[records["era"] - 1, None])
+    predicted = records["predicted"][:, :seats]
+    spreads = spread_of(predicted, records["present"][:, :seats], volatility[records["era"] - 1])
+    chances = chances_of(predicted, spreads)
     return Demonstrations.of_game(
         packing,
         observations=np.ascontiguousarray(records["observation"]["of"]),

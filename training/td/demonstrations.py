@@ -36,7 +36,8 @@ class Demonstration(Record):
     legal: Array[int] = array(MAX_OPTIONS, number(0, 9999))
     values: Array[float] = array(MAX_OPTIONS, real())  # WORST for a move that the lookahead skips
     gains: Array[float] = array(SCORE_COUNT, real())  # the VP still to come, by line
-    predicted: Array[float] = array(MAX_SEATS, real())  # final scores, clockwise from the seat
+    present: Array[float] = array(MAX_SEATS, real())  # scores, clockwise from the seat
+    predicted: Array[float] = array(MAX_SEATS, real())  # the final ones
 
 
 DEMONSTRATION_SIZE = size_of(Demonstration)
@@ -71,6 +72,8 @@ def write_demonstration(
         shown.values[index] = value_in(choices, game.legal[index])
     for line in range(SCORE_COUNT):
         shown.gains[line] = -score(game, box, shown.seat, line)
+    for distance in range(game.seat_count):
+        shown.present[distance] = total_score(game, box, (shown.seat + distance) % game.seat_count)
 
 
 def finish_demonstrations(

@@ -31,6 +31,7 @@ class Example(Record):
     seat_count: int = number(2, MAX_SEATS)
     settled: Array[float] = array(MAX_SEATS, real())
     predicted: Array[float] = array(MAX_SEATS, real())
+    to_come: float = real()  # how far the scores are from the predicted ones, as a mean
     regret: float = real()  # what exploring and bad luck have cost the seat since its last example
     targets: Array[float] = array(MAX_SEATS, real())
     inputs: LeafInputs  # in a buffer, the next example lies over those that the network lacks

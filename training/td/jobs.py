@@ -29,7 +29,7 @@ TD = Unit("td", [deal, play_on], uses=[LOOKAHEAD])
 MOST_DECISIONS_PER_SEAT = 400
 DEMONSTRATION = np.dtype(Demonstration)
 Pack: TypeAlias = Callable[[GameConfig, NDArray[np.void], Floats], Any]
-"""Makes something small of a game's demonstrations and the network's spread, where it is played."""
+"""Makes something small of a game's demonstrations and the volatility, where it is played."""
 
 
 class SelfPlayGame(NamedTuple):
@@ -98,7 +98,7 @@ class NetworkPlayer:
     """A value network with its lookahead, in compiled code."""
 
     network: PlayingNetwork
-    spread: Floats
+    volatility: Floats
     pack: Pack | None
     """Without it, no demonstrations are written."""
     prefers_batches = False
@@ -135,7 +135,7 @@ class NetworkPlayer:
         for row, progress in enumerate(games.progress):
             totals = progress.totals
             records = shown[row, : totals.demonstration_count]
-            packed = self.pack and self.pack(job.game, records, self.spread)
+            packed = self.pack and self.pack(job.game, records, self.volatility)
             own = np.concatenate(
                 [examples[row, : totals.example_count], candidates[row, : totals.candidate_count]]
             )

@@ -14,7 +14,7 @@ from agents.networks.value.families import (
     nearest_family,
     networks_in,
 )
-from agents.networks.value.weights import Architecture, ValueWeights
+from agents.networks.value.weights import Architecture, ValueWeights, volatility_of
 from agents.storage.trained_on import TrainedOn
 from agents.value import ValueAgent
 from anachrony_env import ConfigError
@@ -51,16 +51,15 @@ class TDLearner(Rounds):
 
     def _trainee(self, start: Checkpoint | None, settings: TDSettings, seed: int) -> Trainee:
         if start is not None:
-            return Trainee(ValueWeights.of(start), start.array("spread", ERAS), settings)
-        spread = np.full(ERAS, 10, np.float32)
-        return Trainee(random_weights(self.architecture, seed), spread, settings)
+            return Trainee(ValueWeights.of(start), volatility_of(start), settings)
+        return Trainee(random_weights(self.architecture, seed), np.ones(ERAS, np.float32), settings)
 
     def advance(self) -> dict[str, float]:
         return self.learn()[0]
 
     def play_networks(self, pack: Pack | None) -> tuple[dict[str, float], list[SelfPlayGame]]:
         players = {
-            family: NetworkPlayer(trainee.average.for_play(), trainee.spread, pack)
+            family: NetworkPlayer(trainee.average.for_play(), trainee.volatility, pack)
             for family, trainee in self.trainees.items()
         }
         return self.play(lambda game: players[nearest_family(game, players)])

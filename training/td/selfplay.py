@@ -3,6 +3,7 @@
 import math
 
 from agents.networks.value.layers import VP_UNIT, shape_of
+from agents.scores import LEAST_TO_COME
 from agents.search.halving import Budget
 from agents.search.lookahead.afterstates import follow, is_leaf, prepare_root
 from agents.search.lookahead.leaves import (
@@ -40,6 +41,7 @@ from anachrony_env.rules.engine import refresh, start, step
 from anachrony_env.rules.moves import ACT_OF, ARG_OF, SPACE_OF, Act
 from anachrony_env.rules.names import ERAS, MAX_SEATS, Path, Phase
 from anachrony_env.rules.rewards import Result, tally
+from anachrony_env.rules.scoring import total_score
 from anachrony_env.rules.state import MAX_OPTIONS, State
 from anachrony_env.rules.streams import WORD
 from anachrony_env.rules.tasks import pop, put_in_order, queue, queue_again
@@ -99,7 +101,7 @@ class SelfPlayTotals(Record):
     scores: float = real()
     wins: float = real()
     examples: Array[float] = array(ERAS, real())
-    squared_errors: Array[float] = array(ERAS, real())  # of the lead over the next seat
+    squared_errors: Array[float] = array(ERAS, real())  # of the lead, for each VP to come
 
 
 class SeatReturns(Record):
@@ -239,6 +241,9 @@ def take_decision(
     if is_lucky:
         seats.regret[seat] += choices.values[chosen] - lead
     write_example(leaves, root, prediction, example)
+    for distance in range(game.seat_count):
+        present = total_score(root, box, (seat + distance) % game.seat_count)
+        example.to_come += abs(prediction.final[distance] - present) / game.seat_count
     example.regret = seats.regret[seat]
     seats.regret[seat] = 0.0
     totals.example_count += 1
@@ -278,7 +283,7 @@ def add_error(example: Example, result: Result, totals: SelfPlayTotals) -> None:
     lead = result.scores[example.seat] - result.scores[(example.seat + 1) % example.seat_count]
     error = example.predicted[0] - example.predicted[1] - lead
     totals.examples[example.era - 1] += 1
-    totals.squared_errors[example.era - 1] += error * error
+    totals.squared_errors[example.era - 1] += error * error / (example.to_come + LEAST_TO_COME)
 
 
 def play_on(

@@ -19,7 +19,7 @@ STRIDE = 2_654_435_761
 
 
 class Trainee:
-    def __init__(self, weights: ValueWeights, spread: Floats, settings: TDSettings) -> None:
+    def __init__(self, weights: ValueWeights, volatility: Floats, settings: TDSettings) -> None:
         self.settings = settings
         self.weights = weights
         self.average = ValueWeights(weights.architecture, weights.floats)
@@ -29,16 +29,16 @@ class Trainee:
         self.examples = np.zeros((settings.memory + SPARE_EXAMPLES, size), np.int8)
         self.memory = self.examples[:-SPARE_EXAMPLES]
         self.examples_seen = self.new_examples = 0
-        self.variances = np.square(spread, dtype=np.float64)
-        """For each Era, a running mean of the squared error of the predicted lead."""
+        self.variances = np.square(volatility, dtype=np.float64)
+        """For each Era, a running mean of the lead's squared error for each VP to come."""
 
     @property
-    def spread(self) -> Floats:
+    def volatility(self) -> Floats:
         return np.asarray(np.sqrt(self.variances), np.float32)
 
     def arrays(self) -> Arrays:
         copies = {name: array.copy() for name, array in self.average.arrays.items()}
-        return copies | {"spread": self.spread}
+        return copies | {"volatility": self.volatility}
 
     def remember(self, games: Sequence[SelfPlayGame]) -> None:
         for game in games:

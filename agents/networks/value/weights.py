@@ -85,6 +85,13 @@ class Architecture(NamedTuple):
         return cls(checkpoint.observation, width, second_width, activation)
 
 
+def volatility_of(checkpoint: Checkpoint) -> Floats:
+    """For each Era, what `spread_of` takes. It is about 1 for any network that plays well."""
+    if "volatility" in checkpoint.weights:
+        return checkpoint.array("volatility", ERAS)
+    return np.ones(ERAS, np.float32)
+
+
 class ValueWeights:
     """All its arrays are views of `floats`, which start at 0."""
 

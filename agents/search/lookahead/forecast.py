@@ -1,4 +1,4 @@
-"""Each seat's final score: at once, or from playing on to the next Era."""
+"""How a game will end: as the mover sees it, as all seats do, or by playing it out."""
 
 from agents.scores import FIXED_SEED
 from agents.search.lookahead.afterstates import prepare_root
@@ -28,26 +28,6 @@ from anachrony_env.rules.tasks import pop, queue, queue_again
 from anachrony_env.rules.vocabulary import Do
 
 
-def predict_best(
-    settings: LookaheadSettings,
-    net: Int8s,
-    game: State,
-    box: Box,
-    seed: int,
-    first_choices: MoveValues,
-    prediction: Prediction,
-) -> float:
-    """Fill `prediction` for the leaf that the mover's best moves lead to, and return its lead."""
-    line = scratch(State)
-    leaves = scratch(Leaves)
-    copy(line, game)
-    prepare_root(line, box, seed)
-    prepare_leaves(leaves, settings, net, line, box)
-    evaluate_root_moves(leaves, net, line, box, seed, first_choices)
-    follow_best(leaves, net, line, box, first_choices.moves[best_choice(first_choices, seed)], seed)
-    return predict(leaves, net, line, box, prediction)
-
-
 def predict_scores(
     settings: LookaheadSettings,
     net: Int8s,
@@ -57,9 +37,17 @@ def predict_scores(
     prediction: Prediction,
 ) -> None:
     """Fill `choices` with the values of the moves, and `prediction` for the best of them."""
-    lead = predict_best(settings, net, game, box, FIXED_SEED, choices, prediction)
+    line = scratch(State)
+    leaves = scratch(Leaves)
+    copy(line, game)
+    prepare_root(line, box, FIXED_SEED)
+    prepare_leaves(leaves, settings, net, line, box)
+    evaluate_root_moves(leaves, net, line, box, FIXED_SEED, choices)
+    best = best_choice(choices, FIXED_SEED)
+    follow_best(leaves, net, line, box, choices.moves[best], FIXED_SEED)
+    lead = predict(leaves, net, line, box, prediction)
     # That leaf may follow one roll, where the move's value is the mean over many.
-    prediction.final[0] += choices.values[best_choice(choices, FIXED_SEED)] - lead
+    prediction.final[0] += choices.values[best] - lead
 
 
 def redraw(game: State, box: Box, seed: int, world: State) -> None:
@@ -79,32 +67,63 @@ def redraw(game: State, box: Box, seed: int, world: State) -> None:
     refresh(world, box)
 
 
-def forecast(
-    settings: LookaheadSettings, net: Int8s, game: State, box: Box, seed: int, scores: Floats
-) -> bool:
-    """Fill `scores`, by seat, for one redrawn game.
+def add_view(game: State, seat: int, prediction: Prediction, scores: Floats) -> None:
+    for distance in range(game.seat_count):
+        scores[(seat + distance) % game.seat_count] += prediction.final[distance]
 
-    A network knows its own seat best, and only just after that seat has moved. So every seat is
-    asked about itself in the next Era, and the answer does not depend on whose turn it is now.
-    If the game comes to its end, give each seat's share of the win instead, and return true.
+
+def forecast(
+    settings: LookaheadSettings, net: Int8s, game: State, box: Box, world: State, scores: Floats
+) -> int:
+    """Add up in `scores` what the players predict for each seat, and return how many did.
+
+    A network has only learned the ends of its own turns. So `world` plays on until each player has
+    moved or passed, and the sum does not depend on whose turn it is now.
     """
-    world, seat_leaves, choices = scratch(State), scratch(SeatLeaves), scratch(MoveValues)
-    prediction, unasked = scratch(Prediction), (1 << game.player_count) - 1
+    view = scratch(State)
+    choices = scratch(MoveValues)
+    prediction = scratch(Prediction)
+    asked = 0
+    views = 0
+    redraw(game, box, FIXED_SEED, world)
+    while views < game.player_count and world.phase != Phase.OVER:
+        mover = world.task.seat
+        predict_scores(settings, net, world, box, choices, prediction)
+        for distance in range(game.player_count):
+            seat = (mover + distance) % game.player_count
+            has_passed = world.phase == Phase.ACTION_ROUNDS and world.players[seat].passed
+            if asked >> seat & 1 or not (seat == mover or has_passed):
+                continue
+            if seat != mover:
+                leaves = scratch(Leaves)
+                copy(view, world)
+                view.task.seat = seat
+                prepare_leaves(leaves, settings, net, view, box)
+                predict(leaves, net, view, box, prediction)
+            add_view(game, seat, prediction, scores)
+            asked |= 1 << seat
+            views += 1
+        step(world, box, choices.moves[best_choice(choices, FIXED_SEED)])
+    return views
+
+
+def play_out(
+    seat_leaves: SeatLeaves,
+    settings: LookaheadSettings,
+    net: Int8s,
+    game: State,
+    box: Box,
+    seed: int,
+    shares: Floats,
+) -> None:
+    """Play a redrawn game to its end, and add each seat's share of the win to `shares`."""
+    world = scratch(State)
+    choices = scratch(MoveValues)
     redraw(game, box, seed, world)
     while world.phase != Phase.OVER:
-        seat = world.task.seat
-        if world.era > game.era and unasked >> seat & 1:
-            predict_best(settings, net, world, box, seed, choices, prediction)
-            scores[seat] = prediction.final[0]
-            if game.player_count == 1:
-                scores[1] = prediction.final[1]
-            unasked -= 1 << seat
-            if unasked == 0:
-                return False
-        evaluate_moves(seat_leaves.of[seat], settings, net, world, box, seed, choices)
+        evaluate_moves(seat_leaves.of[world.task.seat], settings, net, world, box, seed, choices)
         step(world, box, choices.moves[best_choice(choices, seed)])
     result = scratch(Result)
     tally(world, box, result)
     for seat in range(game.seat_count):
-        scores[seat] = win_share(result, seat)
-    return True
+        shares[seat] += win_share(result, seat)

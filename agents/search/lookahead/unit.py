@@ -1,7 +1,7 @@
 """The compiled entry points of the lookahead."""
 
 from agents.search.lookahead.afterstates import follow, prepare_root
-from agents.search.lookahead.forecast import forecast, predict_scores
+from agents.search.lookahead.forecast import forecast, play_out, predict_scores
 from agents.search.lookahead.leaves import (
     Leaves,
     LookaheadSettings,
@@ -137,6 +137,7 @@ LOOKAHEAD = Unit(
         search,
         play_lanes,
         forecast,
+        play_out,
         # For learners, which play their own games.
         engine.start,
         engine.step,

@@ -1,0 +1,39 @@
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+import agents
+import anachrony_env as an
+from benchmarks.win_chances import positions
+
+CHAMPION = agents.load("champion")
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_a_pass_that_the_network_expects_hardly_moves_the_chances(players):
+    changes = [
+        np.abs(np.subtract(CHAMPION.win_chances(after), CHAMPION.win_chances(before))).max()
+        for seed in range(4)
+        for before, after in pairwise(positions(CHAMPION, an.GameConfig(players), seed))
+        if before.era < 5 and before.seat != after.seat
+    ]
+    assert np.mean(changes) < 0.04
+
+
+def test_play_outs_count_the_winners_of_games_that_go_on_from_the_position():
+    game = next(each for each in positions(CHAMPION, an.GameConfig(2), 1) if each.era == 4)
+    before = game.key()
+    shares = []
+    for seed in range(60):
+        world = game.determinize(game.seat, seed)
+        while not world.is_over:
+            world.step(CHAMPION.act(world))
+        shares.append(world.win_shares())
+    assert CHAMPION.win_chances(game, 200) == pytest.approx(np.mean(shares, axis=0), abs=0.2)
+    assert game.key() == before
+
+
+def test_a_number_of_play_outs_below_0_is_refused():
+    with pytest.raises(an.AnachronyError, match="playouts"):
+        CHAMPION.win_chances(an.Game(an.GameConfig(2), 0), playouts=-1)
