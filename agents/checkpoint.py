@@ -32,6 +32,8 @@ __all__ = ["Arrays", "Checkpoint", "CheckpointError", "FitCheck", "UnfamiliarGam
 
 Kind: TypeAlias = Literal["policy", "value"]
 WEIGHTS_FILE = "weights.safetensors"
+UNITS = ".units"
+"""The ending of the name of the array by which the rows of an int8 matrix are multiplied."""
 _T = TypeVar("_T")
 _SHARED = WeakValueDictionary[tuple[str, ...], Any]()
 _SEATING = {
@@ -186,10 +188,13 @@ class Checkpoint:
 
     def array(self, name: str, *shape: int | None) -> np.ndarray[Any, np.dtype[np.float32]]:
         """The weights `name` as float32, if they have this shape. None is any length but 0."""
-        return np.ascontiguousarray(self.stored_array(name, *shape), np.float32)
+        stored = self.stored_array(name, *shape)
+        if stored.dtype == np.int8:
+            return stored * self.array(name + UNITS, len(stored))[:, None]
+        return np.ascontiguousarray(stored, np.float32)
 
     def stored_array(self, name: str, *shape: int | None) -> np.ndarray[Any, Any]:
-        """As `array`, but they may be float16."""
+        """As `array`, but they may be float16, or int8 with a unit for each row."""
         if name not in self.weights:
             raise CheckpointError(f"{self.source}: the weights {name!r} are missing")
         found = self.weights[name]
@@ -201,7 +206,9 @@ class Checkpoint:
             raise CheckpointError(
                 f"{self.source}: the weights {name!r} have the shape {found.shape}, not {expected}"
             )
-        if found.dtype not in (np.float16, np.float32):
+        if found.dtype == np.int8 and found.ndim == 2 and name + UNITS in self.weights:
+            self.stored_array(name + UNITS, len(found))
+        elif found.dtype not in (np.float16, np.float32):
             raise CheckpointError(
                 f"{self.source}: the weights {name!r} are {found.dtype}, not float16 or float32"
             )

@@ -120,7 +120,7 @@ class ValueAgent(LookaheadAgent):
             volatility = self._member(config).volatility[eras[rows] - 1]
             chances[own] = chances_of(scores[own], spread_of(scores[own], present[own], volatility))
         seats = batch.seat_counts[:, None]
-        rewards = (chances * seats - 1) / (seats - 1)
+        rewards = np.asarray((chances * seats - 1) / (seats - 1), np.float32)
         return logits, clockwise_values(rewards, batch, "score_delta")
 
     def win_chances(self, game: Game, playouts: int = 0) -> list[float] | None:
