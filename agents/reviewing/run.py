@@ -3,9 +3,10 @@
 import os
 import random
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, nullcontext
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TypeAlias
@@ -51,7 +52,7 @@ def review(
         records: A `GameRecord`, a file, a folder of them, or a list of any of these.
         agent: The judge: a value network, or a search over one, as `agents.load` takes it.
         players: Review only the players with these names.
-        games: Review only a random sample, with about so many games of each player.
+        games: Review only a random sample, with up to so many games of each player.
         rollouts: How often both moves of a decision are played out. Suspects get five times that.
         seed: The seed of the rollouts' luck, and of the sample.
         threads: By default one for each core, up to 8. No result depends on it.
@@ -154,12 +155,14 @@ def _wanted_players(players: str | Iterable[str] | None, records: list[GameRecor
 
 
 def _sample(jobs: list[ReviewJob], most: int, seed: int) -> list[ReviewJob]:
+    """A player who fills several seats of a game has as many games in it."""
+    dice = random.Random(seed)
     counts: Counter[str] = Counter()
-    chosen = []
-    for place in random.Random(seed).sample(range(len(jobs)), len(jobs)):
+    chosen: defaultdict[int, list[int]] = defaultdict(list)
+    for place in dice.sample(range(len(jobs)), len(jobs)):
         job = jobs[place]
-        names = {job.record.players[seat] for seat in job.seats}
-        if any(counts[name] < most for name in names):
-            counts.update(names)
-            chosen.append(place)
-    return [jobs[place] for place in sorted(chosen)]
+        for seat in dice.sample(job.seats, len(job.seats)):
+            if counts[name := job.record.players[seat]] < most:
+                counts[name] += 1
+                chosen[place].append(seat)
+    return [replace(jobs[place], seats=tuple(sorted(chosen[place]))) for place in sorted(chosen)]

@@ -108,6 +108,8 @@ def test_a_sample_has_games_of_every_player():
     review = agents.review(records, games=2, rollouts=4)
     assert {name: player.games for name, player in review.players.items()} == {"a": 2, "b": 1}
     assert "3 of 6 games" in str(review)
+    review = agents.review([opening(0, ["a", "b", "b"], moves=0)] * 3, games=2)
+    assert {name: player.games for name, player in review.players.items()} == {"a": 2, "b": 2}
 
 
 def test_a_search_can_judge_and_a_game_without_moves_has_no_loss():
