@@ -168,6 +168,7 @@ def _objective(pen: Painter, objective: Objective, box: Rect) -> None:
         pen.points(objective.vp, box.right - 2, y)
 
 
+@reads(lambda state, _: [state.players, state.conditions, state.phase])
 def _conditions(pen: Painter, box: Rect) -> None:
     for row, (card, leaders) in enumerate(conditions_in_play(pen.game).items()):
         y = box.y + 7 + row * 16

@@ -28,6 +28,7 @@ def draw_modules(pen: Painter, box: Rect) -> None:
         draw(pen, pen.panel(panel, terms.title(module), cards.space_text(pen.values, space)))
 
 
+@reads(lambda state, _: [state.doomsday])
 def _doomsday(pen: Painter, box: Rect) -> None:
     if is_on(pen.state, Option.PLANNED_EXPERIMENTS):
         box, card = box.columns(3, 2)
@@ -47,6 +48,7 @@ def _doomsday(pen: Painter, box: Rect) -> None:
             pen.track(Rect(row.x + 70, row.y, row.width - 70, row.height), spaces, steps, colour)
 
 
+@reads(lambda state, _: [state.pioneers])
 def _adventures(pen: Painter, box: Rect) -> None:
     board, state = pen.values.pioneers, pen.state
     decks, slots = box.columns(1, 1)

@@ -29,6 +29,11 @@ def _own_board(state: State, seat: int, *_: object) -> list[object]:
     return [state.players[seat]]
 
 
+def _own_path(state: State, seat: int, *_: object) -> list[object]:
+    me = state.players[seat]
+    return [me.leader, me.evacuation, me.evacuated, me.evacuation_vp]
+
+
 def _own_cards(state: State, seat: int, *_: object) -> list[object]:
     me = state.players[seat]
     return [me.spots, me.holdings, me.used]
@@ -158,7 +163,7 @@ def _slots(pen: Painter, slots: list[SlotView], box: Rect) -> None:
             pen.flow(text, cell.inset(0, 2), colour=FAINT if is_lost else INK, centred=True)
 
 
-@reads(_own_board)
+@reads(_own_path)
 def _leader_and_evacuation(pen: Painter, seat: int, box: Rect) -> None:
     me, values = pen.state.players[seat], pen.values
     pen.places["leader", seat] = box._replace(height=16)

@@ -1,6 +1,7 @@
 """The names of pieces, places and seats, as a player says them."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from anachrony_env.native.record import NONE, labels
 from anachrony_env.rules import names
@@ -33,6 +34,7 @@ _OPPONENTS = {
 _UNCOUNTED = {"Titanium", "Uranium", "Gold", "Neutronium", "Water", "VP", "Morale", "Power"}
 
 
+@lru_cache(1024)
 def title(name: str) -> str:
     """A name in the code, such as `archive_of_the_eras`, as it is printed."""
     first, *rest = name.lower().split("_")
