@@ -5,15 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from operator import itemgetter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, TypeVar
 
 from agents.matches.outcomes import MAX_AGENTS, Failure, GameResult, SeatLuck
 from agents.matches.schedules import GameKey
+from agents.measuring.contents import ResultContents
 from anachrony_env import AnachronyError
 
-if TYPE_CHECKING:
-    from agents.measuring.results import Results
-
+_Kind = TypeVar("_Kind", bound=ResultContents)
 UNEQUAL_SEEDS = "The agents did not all play the same seeds, so compare them by paired differences"
 
 
@@ -39,7 +38,7 @@ class KeptGame(NamedTuple):
         return self._replace(result=result)
 
 
-def games_in(results: "Results") -> Iterator[KeptGame]:
+def games_in(results: ResultContents) -> Iterator[KeptGame]:
     """Each agent's time is shared out by its moves."""
     pace = results.milliseconds_per_move()
     ended: list[GameResult | Failure] = [*results.games, *results.failures]
@@ -49,7 +48,7 @@ def games_in(results: "Results") -> Iterator[KeptGame]:
         yield KeptGame(game, seconds, results.luck.get(game.number, ()))
 
 
-def with_games(plan: "Results", games: Sequence[KeptGame]) -> "Results":
+def with_games(plan: _Kind, games: Sequence[KeptGame]) -> _Kind:
     """`plan`, with these games in place of its own."""
     seeds = [game.result.seed for game in games] or plan.seeds
     seconds = dict.fromkeys(plan.agents, 0.0)
@@ -68,7 +67,7 @@ def with_games(plan: "Results", games: Sequence[KeptGame]) -> "Results":
     )
 
 
-def difference_between(one: "Results", other: "Results") -> str | None:
+def difference_between(one: ResultContents, other: ResultContents) -> str | None:
     """Why the games of two runs do not belong together, if they do not."""
     ours = _conditions(one)
     theirs = _conditions(other)
@@ -84,7 +83,7 @@ def difference_between(one: "Results", other: "Results") -> str | None:
     return None
 
 
-def _conditions(results: "Results") -> dict[str, object]:
+def _conditions(results: ResultContents) -> dict[str, object]:
     """What a user chooses comes before what follows from it."""
     conditions: dict[str, object] = {
         "kind": results.kind,
@@ -100,12 +99,12 @@ def _conditions(results: "Results") -> dict[str, object]:
     return conditions | {"suite_version": results.suite_version}
 
 
-def machines_of(parts: Iterable["Results"]) -> tuple[dict[str, str], ...]:
+def machines_of(parts: Iterable[ResultContents]) -> tuple[dict[str, str], ...]:
     machines = (machine for part in parts for machine in part.machines)
     return tuple({str(machine): machine for machine in machines}.values())
 
 
-def merged(parts: Sequence["Results"]) -> "Results":
+def merged(parts: Sequence[_Kind]) -> _Kind:
     if not parts:
         raise AnachronyError("name at least one result to merge")
     games: dict[GameKey, KeptGame] = {}

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
-from itertools import starmap
+from itertools import groupby, starmap
 from math import lcm
 from pathlib import Path
 from statistics import fmean
@@ -26,6 +26,7 @@ from anachrony_env.io.spelling import printable
 from anachrony_env.io.writing import write_atomically
 from anachrony_env.records import MAX_NAME
 
+FIRST_STRETCH = 32
 RECORDS = "game-*-seed-*.json"
 TRANSCRIPTS = "game-*-seed-*.jsonl"
 STOPPED_BY_TEST = (
@@ -105,7 +106,10 @@ class RunInPlay:
 
     def _play(self, referee: Referee, games: Group) -> None:
         copies = lcm(*(len(each) for by_setup in referee.copies.values() for each in by_setup))
-        groups = grouped(games, referee.group_size, copies)
+        # A test may soon stop the run, so its batches start small, and then double.
+        first = FIRST_STRETCH if self._test else self._plan.planned
+        stretches = groupby(games, lambda game: (game[0] // first).bit_length())
+        groups = [g for _, part in stretches for g in grouped(part, referee.group_size, copies)]
         ends = GroupEnds(groups)
         note = self._journal.note if self._journal else None
 
@@ -149,10 +153,12 @@ class RunInPlay:
         self.tally.add(games)
         while not self._is_decided and (counted := self.tally.count_round()):
             if self._test:
-                self._test.add(lead_in(with_games(self._plan, counted), self._test.verdict.measure))
+                self._test.add(
+                    _lead_in(with_games(self._plan, counted), self._test.verdict.measure)
+                )
 
 
-def lead_in(results: Results, measure: str) -> float:
+def _lead_in(results: Results, measure: str) -> float:
     """The first agent's lead over the second. Any luck in a margin is taken out whole."""
 
     def value(game: GameResult, seat: SeatResult) -> float:

@@ -4,28 +4,20 @@ import json
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeAlias
+from typing import Self
 
-from pydantic import Field, TypeAdapter
+from pydantic import TypeAdapter
 
-from agents.matches.ladder import Rung
 from agents.matches.outcomes import (
-    MAX_AGENTS,
-    MAX_SETUPS,
-    Count,
-    Failure,
     GameResult,
-    SeatLuck,
-    Seed,
-    Text,
 )
 from agents.matches.stored import RecordedSetup, read_checked
 from agents.measuring import merging
-from agents.measuring.adaptations import Adaptation
-from agents.measuring.migrations import FORMAT, with_origins
+from agents.measuring.contents import ResultContents
+from agents.measuring.migrations import FORMAT
 from agents.measuring.reports import head_to_head, marks, page, spreadsheet, studies
 from agents.measuring.reports.luck import luck_tables
 from agents.measuring.reports.markup import Markup, paragraphs, plural
@@ -37,11 +29,8 @@ from agents.measuring.statistics.estimates import Estimate
 from agents.measuring.statistics.luck import LuckAdjusted, without_luck
 from agents.measuring.statistics.ratings import REFERENCES, rate_agents, rate_anchored
 from agents.measuring.statistics.samples import ORDERS, PAIRED, Measure, SeatInGame, entries_of
-from agents.measuring.statistics.sequential import Verdict
-from agents.transcripts import USAGE
 from anachrony_env import AnachronyError
 from anachrony_env.episodes.episode import FORFEIT_VP
-from anachrony_env.errors import unknown
 from anachrony_env.io.paths import FilePath, as_path, numbered
 from anachrony_env.io.spelling import lookup, normalise
 from anachrony_env.io.writing import write_atomically
@@ -49,80 +38,16 @@ from anachrony_env.io.writing import write_atomically
 SHOWN_FAILURES = 20
 MAX_BYTES = 2**29
 
-Measurement: TypeAlias = Literal["solo", "ladder", "arena", "study"]
-
-
-def names_of_setups(setups: int, rungs: Sequence[Rung]) -> Sequence[str]:
-    return [f"rung {rung.number}" for rung in rungs] or SETUPS[:setups]
-
 
 @dataclass(frozen=True)
-class Results:
+class Results(ResultContents):
     """The games of a measurement, and what they show.
 
     Printing it gives its tables. Runs of the same games are equal, however long they took.
     """
 
-    kind: Measurement
-    """`"solo"`, `"ladder"`, `"arena"` or `"study"`."""
-    version: Text
-    """The release of anachrony that played the games."""
-    suite_version: Count | None
-    """Of the opponent's suite, or of the ladder."""
-    agents: Annotated[tuple[Text, ...], Field(min_length=1, max_length=MAX_AGENTS)]
-    """The agents' names."""
-    setups: Annotated[tuple[RecordedSetup, ...], Field(min_length=1, max_length=MAX_SETUPS)]
-    """Each has a `config`, and the `fingerprint` and `stand_ins` of its component values."""
-    seeds: tuple[Seed, Seed]
-    """The lowest and the highest that were played."""
-    planned: Count
-    """How many games the run was to play."""
-    games: tuple[GameResult, ...] = field(repr=False)
-    """The finished games."""
-    failures: tuple[Failure, ...] = field(repr=False)
-    """The games in which an agent failed."""
-    seconds: dict[Text, Annotated[float, Field(ge=0, le=1e12)]] = field(compare=False)
-    """The CPU time of each agent's moves in the finished games."""
-    rungs: tuple[Rung, ...] = ()
-    """Of a ladder: the rung that each setup is."""
-    time_limit: Annotated[float, Field(gt=0)] | None = None
-    """The seconds that were allowed for one move."""
-    built_in: dict[Text, Text] = field(default_factory=dict)
-    """For each agent that is an unchanged built-in one, its lasting name."""
-    only: Seed | None = None
-    """The one seed of its run that was asked for."""
-    remarks: tuple[Text, ...] = ()
-    """The caveats that the games do not show, such as a network outside its training."""
-    checksums: dict[Text, Text | None] = field(default_factory=dict, compare=False)
-    """For each agent, the SHA-256 of its weights or its code, or None if it has neither."""
-    machines: tuple[dict[Text, Text], ...] = field(default=(), compare=False)
-    """The `processor`, the `platform` and the packages' versions, wherever games were played."""
-    deal_leaders: bool | None = False
-    """Whether a study dealt the Leaders. Earlier releases did not say."""
-    adaptations: dict[Text, Adaptation | None] = field(default_factory=dict)
-    """In a study whose agents were to adapt, how each was fine-tuned. None if it cannot learn."""
-    judge: Text | None = None
-    """The frozen agent that judged the luck, if the run had `adjust_luck`."""
-    luck: dict[Count, tuple[SeatLuck, ...]] = field(default_factory=dict, repr=False)
-    """By each game's number, the luck of each of its seats."""
-    verdict: Verdict | None = None
-    """What the sequential test found, if the run had `until_decided`."""
-
-    def __post_init__(self) -> None:
-        rungs = len(self.setups) if self.kind == "ladder" else 0
-        if len(self.rungs) != rungs or (not rungs and len(self.setups) > len(SETUPS)):
-            raise AnachronyError("a ladder has a setup for each rung, and others have one or two")
-        if any(game.setup >= len(self.setups) for game in self.counted_games):
-            raise AnachronyError("a game names a setup that is not there")
-        games = self.counted_games if self.judge else ()
-        if any(len(self.luck.get(g.number, ())) <= s.seat for g in games for s in g.seats):
-            raise AnachronyError("luck: it lacks a seat of a game")
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(with_origins(state) | state)
-
     @classmethod
-    def merged(cls, parts: Iterable["Results"]) -> "Results":
+    def merged(cls, parts: Iterable[Self]) -> Self:
         """The games of several runs with the same setups, as if one run had played them.
 
         Args:
@@ -135,27 +60,6 @@ class Results:
                     f"expected Results, not {part!r:.60}; Results.load reads a file"
                 )
         return merging.merged(parts)
-
-    @cached_property
-    def counted_games(self) -> list[GameResult]:
-        """The finished games, and the losses that the failed ones count as."""
-        forfeits = [failure.forfeit for failure in self.failures if failure.forfeit]
-        return sorted([*self.games, *forfeits], key=lambda game: game.number)
-
-    @property
-    def missing(self) -> int:
-        """How many games a run that stopped did not play."""
-        return max(self.planned - len(self.games) - len(self.failures), 0)
-
-    @property
-    def is_comparison(self) -> bool:
-        """Whether this is a study of two setups."""
-        return len(self.setups) > 1 and not self.rungs
-
-    @property
-    def setup_names(self) -> Sequence[str]:
-        """What the tables call each of `setups`."""
-        return names_of_setups(len(self.setups), self.rungs)
 
     def win_rate(
         self, agent: str | None = None, *, adjust_luck: bool = False, **where: str | int
@@ -215,10 +119,6 @@ class Results:
     ) -> Measure | LuckAdjusted:
         return without_luck(self, plain, map(normalise, where)) if adjust_luck else plain
 
-    def _require_agent(self, agent: object) -> None:
-        if agent is not None and agent not in self.agents:
-            raise AnachronyError(unknown("agent", agent, self.agents))
-
     def _select(self, agent: str | None, where: dict[str, str | int]) -> list[SeatInGame]:
         where = dict(where)
         opponent = where.pop("opponent", None)
@@ -260,21 +160,6 @@ class Results:
         fixed = {agent: REFERENCES[name] for agent, name in known if name in REFERENCES}
         games = [game for game in self.counted_games if game.setup == 0 and not game.difficulty]
         return rate_anchored(games, fixed)
-
-    def milliseconds_per_move(self) -> dict[str, float]:
-        """Each agent's CPU time for a move, on the thread that played the game."""
-        moves: Counter[str] = Counter()
-        for _, seat in entries_of(self.games):
-            moves[seat.agent] += seat.counts.get("moves", 0)
-        return {
-            name: 1000 * taken / moves[name] for name, taken in self.seconds.items() if moves[name]
-        }
-
-    def usage(self, agent: str | None = None) -> dict[str, int]:
-        """The `calls`, `prompt_characters` and `reply_characters` of a text `agent`, or of all."""
-        self._require_agent(agent)
-        seats = [seat for _, seat in entries_of(self.counted_games) if agent in (None, seat.agent)]
-        return {key: sum(seat.counts.get(key, 0) for seat in seats) for key in USAGE}
 
     @cached_property
     def tables(self) -> dict[str, ResultTable]:
@@ -399,12 +284,14 @@ class Results:
         """
         data = TypeAdapter(Results).dump_python(self, mode="json")
         games = ",\n".join(json.dumps(game, separators=(",", ":")) for game in data.pop("games"))
+        luck = json.dumps(data.pop("luck"), separators=(",", ":"))
         head = {**FORMAT.header, **data, "caveats": self.caveats()}
         lines = [f'"{key}": {json.dumps(value)}' for key, value in head.items()]
         if summary:
             tables = {key: table.to_data() for key, table in self.tables.items()}
             lines.append(f'"summary": {json.dumps(tables, indent=1)}')
-        return "{\n" + ",\n".join([*lines, f'"games": [\n{games}\n]']) + "\n}\n"
+        lines += [f'"luck": {luck}', f'"games": [\n{games}\n]']
+        return "{\n" + ",\n".join(lines) + "\n}\n"
 
     def save(self, path: FilePath) -> Path:
         """Write the result file, and return where it went.

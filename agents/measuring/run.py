@@ -22,11 +22,12 @@ from agents.matches.schedules import SUITE_VERSIONS, ScheduledGame
 from agents.matches.stored import RecordedSetup
 from agents.matches.workers import fresh_folder
 from agents.measuring.adaptations import Adapt
+from agents.measuring.contents import Measurement
 from agents.measuring.journal import open_journal
 from agents.measuring.merging import KeptGame, with_games
 from agents.measuring.options import RunOptions, check_options
 from agents.measuring.playing import RECORDS, TRANSCRIPTS, RunInPlay
-from agents.measuring.results import Measurement, Results
+from agents.measuring.results import Results
 from agents.measuring.resuming import games_to_reuse
 from agents.measuring.statistics.sequential import SequentialTest
 from agents.text.agent import warn_of_replies

@@ -15,11 +15,10 @@ DEPTH = 8
 
 
 def source_of(kind: type) -> str:
-    """The text of a class's file. In a script only the class counts, not the lines that run it."""
+    """A class's name and its file's text. In a script, the lines that run it do not count."""
     try:
-        return inspect.getsource(
-            kind if kind.__module__ == "__main__" else sys.modules[kind.__module__]
-        )
+        holder = kind if kind.__module__ == "__main__" else sys.modules[kind.__module__]
+        return f"{kind.__qualname__}\n{inspect.getsource(holder)}"
     except (OSError, TypeError, KeyError):
         return kind.__qualname__
 

@@ -122,7 +122,7 @@ def config_for(
     return game.config(usual if players is None else players)
 
 
-class Report:
+class Reporter:
     """Prints and writes results. It refuses bad output files before any game is played."""
 
     def __init__(
@@ -177,7 +177,7 @@ def report(
     """Run a measurement, and print and write what it found, even if it was cut short."""
     from agents.measuring import FailureWarning, Interrupted, UnfinishedError
 
-    shown = Report(run, inputs, html, picture)
+    reporter = Reporter(run, inputs, html, picture)
     saved = run.save if run.only is None else None  # one seed goes beside the file of its run
     given = {key: getattr(run, key) for key in RunFlags.__annotations__}
     try:
@@ -187,14 +187,14 @@ def report(
             results = measure(save=saved, **given)
     except (Interrupted, UnfinishedError) as stop:
         if stop.results.games or stop.results.failures:
-            shown.show(stop.results)
+            reporter.show(stop.results)
             show_failures(stop.results.failures, _TO_REPEAT)
         else:
             typer.echo("anachrony: no game counts yet, so nothing is reported", err=True)
         if saved:
             typer.echo("anachrony: to go on, run the same command with --resume", err=True)
         raise
-    is_written = shown.show(results, saved)
+    is_written = reporter.show(results, saved)
     show_failures(results.failures, _TO_REPEAT)
     if not is_written or results.failures:
         raise typer.Exit(1)

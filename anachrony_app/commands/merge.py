@@ -15,6 +15,9 @@ from anachrony_app.packages import require_ours
 def merge(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Result files.")],
     html: Annotated[Path | None, option("--html", "Write a report.", "FILE")] = None,
+    picture: Annotated[
+        Path | None, option("--picture", "Draw an arena's head-to-head matrix.", "FILE.svg")
+    ] = None,
     *,
     output: measuring.OutputFlags,
 ) -> None:
@@ -22,6 +25,6 @@ def merge(
     require_ours("agents")
     from agents.measuring import Results
 
-    report = measuring.Report(output, files, html)
-    if not report.show(Results.merged(map(Results.load, files))):
+    reporter = measuring.Reporter(output, files, html, picture)
+    if not reporter.show(Results.merged(map(Results.load, files))):
         raise typer.Exit(1)

@@ -2,11 +2,16 @@ import os
 import signal
 import tempfile
 from contextlib import suppress
+from functools import partial
+from importlib import import_module
+from time import sleep
 
 import pytest
 
 import agents
 import anachrony_env as an
+from agents.base import AgentUnavailableError
+from agents.matches import threads, workers
 from agents.measuring import Results, UnfinishedError
 from anachrony_env.records import GameRecord
 from tests.app.projects import BOT, SCRIPT, make_project, python
@@ -69,3 +74,44 @@ def test_a_projects_own_classes_play_on_a_cluster(ray_address, tmp_path, more):
     far = Results.load(tmp_path / "far")
     assert far == Results.load(tmp_path / "near")
     assert far.mean_score(specs[0]) == far.mean_score(specs[2]) != far.mean_score(specs[1])
+
+
+def test_luck_and_verdicts_are_the_same_on_a_cluster(ray_address, tmp_path):
+    options = {"adjust_luck": True, "until_decided": True, "games": 200}
+    far = agents.solo("greedy", "heuristic", ray=ray_address, save=tmp_path / "r.json", **options)
+    near = agents.solo("greedy", "heuristic", **options)
+    assert (far, far.machines, far.verdict.better) == (near, near.machines, "heuristic")
+
+
+def test_a_long_batch_on_a_cluster_is_resumed_in_the_middle(ray_address, monkeypatch, tmp_path):
+    in_play = tmp_path / "r.json.unfinished" / "in-play.json"
+    log = tmp_path / "log"
+
+    class Stalls(bots.Last):
+        def __reduce__(self):
+            return hurried, ()
+
+        def act_batch(self, batch, only):
+            with log.open("a") as stream:
+                stream.write("." * batch.num_games)
+            if log.stat().st_size == 20:
+                sleep(1)
+                while not in_play.exists():
+                    sleep(0.02)
+                raise AgentUnavailableError("down")
+            return super().act_batch(batch, only)
+
+    def hurried():
+        import_module("agents.matches.threads").REPEAT_SECONDS = 0.05
+        import_module("agents.matches.workers").LONG_SECONDS = 0.5
+        return Stalls()
+
+    monkeypatch.setattr(threads, "REPEAT_SECONDS", threads.REPEAT_SECONDS)
+    monkeypatch.setattr(workers, "LONG_SECONDS", workers.LONG_SECONDS)
+    options = {"games": 2, "difficulties": "normal"}
+    solo = partial(agents.solo, Stalls(), ray=ray_address, save=tmp_path / "r.json", **options)
+    with pytest.raises(UnfinishedError):
+        solo()
+    resumed = solo(resume=True)
+    assert log.stat().st_size == sum(game.moves for game in resumed.games) + 2
+    assert resumed == agents.solo(Stalls(), **options)

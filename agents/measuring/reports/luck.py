@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
-from typing import TYPE_CHECKING
 
+from agents.measuring.contents import ResultContents
 from agents.measuring.reports.tables import Cell, ResultTable, TableColumn
 from agents.measuring.statistics.estimates import Estimate
 from agents.measuring.statistics.luck import LuckAdjusted, without_luck
@@ -16,9 +16,6 @@ from agents.measuring.statistics.samples import (
 )
 from anachrony_env.config import PATHS
 
-if TYPE_CHECKING:
-    from agents.measuring.results import Results
-
 _AGENT = TableColumn("agent", "Agent")
 _GAMES = TableColumn("games", "Games", "count")
 _FIGURES = TableColumn("win_rate", "Win rate", "rate"), TableColumn("margin", "Margin", "margin")
@@ -30,7 +27,7 @@ _NOTE = (
 )
 
 
-def luck_tables(results: "Results") -> Iterator[ResultTable]:
+def luck_tables(results: ResultContents) -> Iterator[ResultTable]:
     entries = entries_of(results.counted_games)
     measures = [without_luck(results, measure) for measure in (WIN, MARGIN)]
     by_setup = {
@@ -41,7 +38,8 @@ def luck_tables(results: "Results") -> Iterator[ResultTable]:
     setup = TableColumn("setup", "Setup")
     note = _NOTE.format(judge=results.judge)
     # One agent in every seat wins all its games, by no margin.
-    if len(results.agents) > 1 or any(game.difficulty for game, _ in first):
+    has_margins = len(results.agents) > 1 or any(game.difficulty for game, _ in first)
+    if has_margins:
         rows = _rows(results.agents, by_setup, measures)
         columns = [_AGENT, setup, _GAMES, *_FIGURES, _LUCK, _WORTH]
         yield _table("without_luck", "With luck taken out", columns, rows, note, results)
@@ -62,6 +60,14 @@ def luck_tables(results: "Results") -> Iterator[ResultTable]:
     columns = [_AGENT, TableColumn("other", "Less"), setup, _GAMES, *changes]
     title = "Paired differences, with luck taken out"
     yield _table("differences_without_luck", title, columns, rows, "", results)
+    # The interval of a change must allow for the noise of any fine-tuning, and this one does not.
+    if results.is_comparison and has_margins and not any(results.adaptations.values()):
+        rows = []
+        for agent in results.agents:
+            old, new = ([e for e in own if e.seat.agent == agent] for own in by_setup.values())
+            rows.append([agent, _count(new), *(measure.lead(new, old) for measure in measures)])
+        title = "B - A, with luck taken out"
+        yield ResultTable("change_without_luck", title, [_AGENT, _GAMES, *changes], rows)
 
 
 def _rows(
@@ -98,7 +104,7 @@ def _table(
     columns: list[TableColumn],
     rows: list[list[Cell]],
     note: str,
-    results: "Results",
+    results: ResultContents,
 ) -> ResultTable:
     """It leaves out the column of the setups if there is only one."""
     if len(results.setups) == 1 and not results.rungs:

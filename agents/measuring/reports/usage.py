@@ -1,17 +1,13 @@
 """The table of what text agents have asked of their models."""
 
-from typing import TYPE_CHECKING
-
+from agents.measuring.contents import ResultContents
 from agents.measuring.reports.tables import ResultTable, TableColumn
 from agents.transcripts import USAGE
-
-if TYPE_CHECKING:
-    from agents.measuring.results import Results
 
 _TITLES = ("Calls", "Characters sent", "Characters received")
 
 
-def usage_table(results: "Results") -> ResultTable:
+def usage_table(results: ResultContents) -> ResultTable:
     columns = [TableColumn("agent", "Agent")]
     for key, title in zip(USAGE, _TITLES, strict=True):
         columns += TableColumn(key, title, "count"), TableColumn(f"{key}_a_game", "A game", "count")

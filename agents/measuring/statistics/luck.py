@@ -5,18 +5,16 @@ depend on that game. Each seed's is therefore fitted to the other seeds.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from agents.matches.outcomes import SeatLuck
+from agents.measuring.contents import ResultContents
 from agents.measuring.statistics.estimates import Estimate, Floats, Sample, change, estimate
 from agents.measuring.statistics.samples import MARGIN, WIN, Measure, SeatInGame
 from anachrony_env import AnachronyError
-
-if TYPE_CHECKING:
-    from agents.measuring.results import Results
 
 MOST_MULTIPLE = 2
 
@@ -64,7 +62,9 @@ class LuckAdjusted(NamedTuple):
         return list(zip(seeds, values.tolist(), strict=True))
 
 
-def without_luck(results: "Results", plain: Measure, filters: Iterable[str] = ()) -> LuckAdjusted:
+def without_luck(
+    results: ResultContents, plain: Measure, filters: Iterable[str] = ()
+) -> LuckAdjusted:
     has_cells = results.kind in ("solo", "ladder")
     if not results.judge:
         raise AnachronyError("adjust_luck: these games were played without that option")

@@ -33,8 +33,9 @@ from anachrony_env.rules.state import MAX_OPTIONS, State
 from anachrony_env.rules.streams import redraw_streams
 from anachrony_env.rules.vocabulary import Do
 
-LINES = 24
-"""If more luck follows an event with fewer outcomes than this, each is judged several times."""
+FACES = 6
+SAMPLES = 4
+"""How often a die's faces are judged if more luck follows. For a deck, once is as good."""
 RESTS = (Do.POWER_UP_PHASE, Do.WARP_PHASE, Do.WARP, Do.START_TURN, Do.TURN)
 """Where a line is judged. To play on from here costs much, and explains little more."""
 
@@ -50,7 +51,7 @@ class JudgedLine(Record):
 
 
 LINE_SIZE = size_of(JudgedLine)
-MOST_LINES = max(LINES, MAX_OPTIONS)
+MOST_LINES = max(SAMPLES * FACES, MAX_OPTIONS)
 
 
 def is_at_rest(line: State) -> bool:
@@ -113,7 +114,8 @@ def judge_events(
     line = scratch(State)
     count = 0
     for place, move in enumerate(moves):
-        for sample in range(max(1, LINES // game.legal_count) if is_chance(game) else 0):
+        samples = SAMPLES if game.legal_count <= FACES else 1
+        for sample in range(samples * is_chance(game)):
             has_more_luck = False
             for index in range(game.legal_count):
                 # A likelier outcome is listed several times in a row.
@@ -125,7 +127,7 @@ def judge_events(
                     judged.place = place
                     judged.outcome = game.legal[index]
                     copy(line, game)
-                    redraw_streams(line, place * LINES + sample)
+                    redraw_streams(line, place * SAMPLES + sample)
                     judge_line(seat_leaves, settings, net, line, box, judged)
                     has_more_luck |= sum(line.streams.draws) > 1
             if not has_more_luck:
