@@ -31,6 +31,15 @@ def test_the_first_format_still_opens():
     assert "1 more failed, and are in none of the figures" in str(results)
 
 
+def test_the_fourth_format_keeps_its_luck_and_its_origins():
+    file = SAMPLE.with_name("results-v4.json")
+    stored = json.loads(file.read_text())
+    again = json.loads(Results.load(file).to_json())
+    for key in ("checksums", "machines", "judge", "luck", "verdict", "games", "failures"):
+        assert again[key] == stored[key], key
+        assert stored[key]
+
+
 def test_an_earlier_run_that_was_stopped_says_that_it_may_be_biased(tmp_path):
     (tmp_path / "r.json").write_text(json.dumps(json.loads(SAMPLE.read_text()) | {"planned": 9}))
     assert "may be biased" in str(Results.load(tmp_path / "r.json"))
@@ -79,10 +88,11 @@ def test_a_damaged_file_names_the_key(tmp_path, old, new, message):
 
 
 @pytest.mark.filterwarnings("ignore::agents.measuring.FailureWarning")
-@pytest.mark.parametrize("kind", ["released", "ladder", "arena"])
+@pytest.mark.parametrize("kind", ["released", "luck", "ladder", "arena"])
 def test_whatever_loads_can_be_shown(tmp_path, kind):
     sources = {
         "released": SAMPLE.read_text,
+        "luck": SAMPLE.with_name("results-v4.json").read_text,
         "ladder": lambda: agents.ladder(Illegal(), rungs=[1, 8], games=3).to_json(),
         "arena": lambda: agents.arena(Illegal(), "random", games=4).to_json(),
     }
