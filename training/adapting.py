@@ -35,7 +35,7 @@ STUDENTS_SHARE = 4
 SETTINGS: dict[str, dict[str, Any]] = {
     "td": {"learning_rate": 2e-4},
     "distillation": {
-        "student_learning_rate": 6e-4,
+        "student_learning_rate": 1e-3,
         "student_memory": 4,
         "whims": 0.0,
         "head_starts": 0.0,
