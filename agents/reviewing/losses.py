@@ -1,8 +1,8 @@
 """What each decision of one game cost.
 
 Three independent sets of luck pick the best move, screen it against the move played, and measure
-the loss. Only the last counts, and its rollouts go to the game's end. So neither a lucky pick nor
-the network's errors bias a loss, and a game's losses add up to what the judge would have gained.
+the loss. Only the last counts, so a lucky pick never inflates a loss, and a game's losses add up
+to what the judge would have gained.
 """
 
 from dataclasses import dataclass
@@ -17,15 +17,16 @@ from anachrony_env import Game
 from anachrony_env.records import GameRecord
 from anachrony_env.render.words.moves import line_text, move_name
 from anachrony_env.rules.moves import MOVE_NAMES
-from anachrony_env.rules.names import ERAS
 
 SCREENING_ROLLOUTS = 8
 """They end with the next Era's first turn, so they are cheap and steady, but overstate a loss."""
+ERAS_AHEAD = 3
+"""By then the network has forgotten why it picked its move. Going on would mostly add noise."""
 SUSPICIOUS = 0.5
 """In VP, by the screening."""
 PRIME_SUSPECTS = 6
 """So many of a player's moves get more rollouts, by the factor `CLOSER_LOOK`."""
-CLOSER_LOOK = 5
+CLOSER_LOOK = 4
 LEAST_MISTAKE = 1.0
 """In VP."""
 
@@ -97,7 +98,7 @@ def _measured(judge: Judge, job: ReviewJob, decision: _Decision, is_prime: bool)
     if decision.screened.any():
         rollouts = job.rollouts * (CLOSER_LOOK if is_prime else 1)
         gains = judge.gains(
-            game, best, over=played, rollouts=rollouts, eras=ERAS, seed=decision.measure_seed
+            game, best, over=played, rollouts=rollouts, eras=ERAS_AHEAD, seed=decision.measure_seed
         )
     loss = mean(list(enumerate(gains.tolist())))
     low = loss.value if loss.low is None else loss.low

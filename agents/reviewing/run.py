@@ -26,7 +26,7 @@ from anachrony_env.io.paths import FilePath, as_path
 from anachrony_env.records import GameRecord
 from anachrony_env.render.words.options import stand_in_notes
 
-ROLLOUTS = 16
+ROLLOUTS = 24
 _OTHER_FORMAT = re.compile(rb'"format": *"anachrony-(?!record)')
 
 Records: TypeAlias = GameRecord | FilePath | Iterable[GameRecord | FilePath]
@@ -53,7 +53,7 @@ def review(
         agent: The judge: a value network, or a search over one, as `agents.load` takes it.
         players: Review only the players with these names.
         games: Review only a random sample, with up to so many games of each player.
-        rollouts: How often both moves of a decision are played out. Suspects get five times that.
+        rollouts: How often both moves of a decision are played out. Suspects get four times that.
         seed: The seed of the rollouts' luck, and of the sample.
         threads: By default one for each core, up to 8. No result depends on it.
         ray: The address of a Ray cluster to review on, in place of threads.
