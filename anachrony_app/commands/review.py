@@ -135,6 +135,10 @@ def reviewing(run: measuring.RunFlags, wanted: bool) -> Iterator[measuring.RunFl
 def _review_sample(folder: Path, run: measuring.RunFlags) -> None:
     import agents
 
+    if not any(folder.glob("*.json")):
+        advice = "to review all games of a resumed run, give it --records from the start"
+        typer.echo(f"anachrony: no game was played now, so none is reviewed; {advice}", err=True)
+        return
     found = agents.review(
         folder, games=SAMPLED_GAMES, rollouts=SAMPLED_ROLLOUTS, threads=run.threads, ray=run.ray
     )

@@ -22,11 +22,11 @@ def folder(run):
 
 
 @pytest.fixture
-def quick_chances(monkeypatch):
+def one_sided(monkeypatch):
     monkeypatch.setattr(agents.value.ValueAgent, "win_chances", lambda self, game: [0.99, 0.01])
 
 
-@pytest.mark.usefixtures("quick_chances")
+@pytest.mark.usefixtures("one_sided")
 def test_the_report_and_the_page_show_a_mistake_and_the_better_move(run, page):
     record, number = with_a_wasted_era(MARKUP)
     record.save("game.json")
@@ -119,3 +119,9 @@ def test_a_measurement_can_end_with_a_review(run, monkeypatch, line):
     assert "Costliest habits of champion" in (error if "--json" in line else out)
     assert "--json" not in line or json.loads(out)["games"]
     assert not list(Path().iterdir())
+
+
+def test_a_resumed_run_that_plays_no_game_says_that_it_reviews_none(run):
+    assert run("solo random --games 1 --save results.json")[0] == 0
+    status, _, error = run("solo random --games 1 --save results.json --resume --review")
+    assert (status, "none is reviewed" in error) == (0, True)
