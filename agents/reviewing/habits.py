@@ -3,6 +3,8 @@
 A habit follows from the two moves alone, never from their rollouts, so its total is unbiased.
 """
 
+from collections.abc import Sequence
+
 from anachrony_env import Game
 from anachrony_env.render.words.moves import is_free_action, move_place
 from anachrony_env.render.words.terms import ROWS, one
@@ -67,13 +69,14 @@ def kind_of(game: Game) -> str:
     return _KIND_OF.get(game.state.task.kind, _OTHER)[0]
 
 
-def habit_of(game: Game, played: int, best: int) -> str:
+def habit_of(game: Game, played: int, best: int, rest: Sequence[int] = ()) -> str:
+    """`rest` is the rest of the turn after `best`."""
     kind, plain_habit = _KIND_OF.get(game.state.task.kind, _OTHER)
     place = move_place(game, played)
     better_place = move_place(game, best)
     if place == better_place and ACT_OF[played] == ACT_OF[best] == Act.PLACE:
         return f"Choosing the wrong Worker or hex for {place}"
-    if ACT_OF[played] == Act.PASS and is_free_action(game, best):
+    if ACT_OF[played] == Act.PASS and is_free_action(game, best) and played in rest:
         return "Leaving a Free Action unused"
     for move, (too_readily, too_seldom) in _TIMING.items():
         if move in (place, ACT_OF[played]):

@@ -122,7 +122,7 @@ def _measured(judge: Judge, job: ReviewJob, decision: _Decision, is_prime: bool)
         standard_error=round(float(gains.std(ddof=1) / np.sqrt(len(gains))), 3),
         rollouts=rollouts,
         is_mistake=loss.value >= LEAST_MISTAKE and low > least_low,
-        habit=None if best == played else habit_of(game, played, best),
+        habit=None if best == played else habit_of(game, played, best, rest),
         played_text=move_name(game, played),
         best_text=line_text(game, [best, *rest]),
     )

@@ -180,7 +180,8 @@ def test_habits_that_cost_nothing_are_seldom_shown_and_intervals_cover(review):
         ("pass", "evacuate", "Evacuating too late"),
         ("pass", "mine", "Passing too early"),
         ("mine", "pass", "Acting where passing is better"),
-        ("pass", "use force workers", "Leaving a Free Action unused"),
+        ("pass", "use force workers", "Passing too early"),
+        ("pass", "use force workers > pass", "Leaving a Free Action unused"),
         ("mine", "recruit", "Choosing Mine where another Action is better"),
         ("mine upper", "mine lower", "Choosing the wrong Worker or hex for Mine"),
         ("finish powering up", "power up", "Powering up too few Exosuits"),
@@ -195,8 +196,8 @@ def test_a_habit_says_how_the_two_moves_differ(played, best, habit):
         moves = game.legal_actions()
         return next((move for move in moves if game.action_name(move).startswith(start)), None)
 
-    pairs = (
-        (game, first(game, played), first(game, best))
-        for game, _ in record_of("two_players").replay()
-    )
-    assert habit_of(*next(pair for pair in pairs if None not in pair)) == habit
+    starts = [played, *best.split(" > ")]
+    games = (game for game, _ in record_of("two_players").replay())
+    game = next(game for game in games if None not in [first(game, start) for start in starts])
+    move, better, *rest = (first(game, start) for start in starts)
+    assert habit_of(game, move, better, rest) == habit
