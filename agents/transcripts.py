@@ -93,9 +93,12 @@ class Transcript:
         it, so that nobody trains on them by mistake.
         """
         file = as_path(path)
+        refused = file.parent / "refused" / file.name
         self._write(file, answered=True)
         if any(call.error for call in self.calls):
-            self._write(file.parent / "refused" / file.name, answered=False)
+            self._write(refused, answered=False)
+        else:
+            refused.unlink(missing_ok=True)  # it was of the game whose file is now replaced
 
     def _write(self, file: Path, answered: bool) -> None:
         try:

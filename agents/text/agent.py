@@ -41,7 +41,7 @@ class TextAgent(Agent):
         retries: If `ask` raises, it is called again up to this many times, after 1, 2, 4 and so
             on seconds. Then the agent raises `AgentUnavailableError`.
         concurrency: The most calls of `ask` at one time, over all the agent's games. A
-            measurement plays that many games at once, unless it is given `threads`.
+            measurement plays enough games at once to reach it, unless it is given `threads`.
     """
 
     name = "text"

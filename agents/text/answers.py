@@ -48,11 +48,13 @@ _ENCLOSED = re.compile(
     rf"<({_KEY.pattern})>(?P<tagged>[^<]+)</\1>"
     r"|\\boxed\{(?:\\text\w*\{(?P<words>[^{}]+)\}|(?P<boxed>[^{}]+))\}"
 )
+_I_CHOOSE = r"i(?:'ll|'d| will| would)? (?:choose|pick|select|play|go with)\b"
 _MARK = re.compile(
     r"(?:^[^\w\n~\u274c]{0,9}|(?<=[.!?,:;]) +)(?:(?:so|thus|therefore|okay|ok),? )?"
-    rf"(?:(?:(?:my|the) )?(?P<label>(?:(?:final|best|chosen|selected) )?{_NAME})"
-    r" *(?:[:=\n]|- |is\b:?)"
-    r"|i(?:'ll|'d| will| would)? (?:choose|pick|select|play|go with)\b:?)",
+    r"(?:i (?:think|believe) (?:that )?)?"
+    rf"(?:(?:(?:my|the) )?(?P<label>(?:(?:final|best|chosen|selected|correct) )?{_NAME})"
+    rf"(?: (?:that )?(?:{_I_CHOOSE}|i chose))? *(?:[:=\n]|- |is\b:?)"
+    rf"|{_I_CHOOSE}:?)",
     re.MULTILINE,
 )
 _SENTENCE_END = re.compile(r"[.!?]\s|(?<!:)(?<!\bor)\n")

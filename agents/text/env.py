@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class _AnyText(gymnasium.spaces.Text):
-    """A reply may be any text, and the next prompt may quote it."""
+    """It holds every string, and its samples are short."""
 
     def __init__(self) -> None:
         super().__init__(max_length=100, charset=printable)

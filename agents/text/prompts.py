@@ -3,13 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
-from agents.text.answers import NO_ANSWER
 from agents.text.primer import primer
 from agents.text.shorthand import shortened
 from agents.text.table import table
 from agents.transcripts import TABLE_HEADING
 from anachrony_env import Game
-from anachrony_env.io.spelling import printable
 from anachrony_env.render import facts, words
 from anachrony_env.render.log import LogLine
 from anachrony_env.render.words.moves import move_name, move_place
@@ -20,8 +18,6 @@ HOW_TO_REPLY = (
     'You may reason first. End with the line "Move: NUMBER".'
 )
 """Without a question, a small model copies out the list of moves."""
-QUOTED_REPLY = 200
-"""How many characters of an unreadable reply are shown back."""
 OWN_LINES = 2
 """By default the log reaches back over this many lines about the seat itself."""
 
@@ -83,7 +79,8 @@ def _log_text(log: Sequence[LogLine], is_whole_log: bool) -> Iterator[str]:
 
 def _helps(game: Game, moves: Mapping[int, str], told: str) -> list[str]:
     helps = (words.move_help(game, move) for move in moves if ACT_OF[move] not in _EXPLAINED)
-    return [f"- {text}" for text in dict.fromkeys(map(shortened, helps)) if text not in told]
+    texts = dict.fromkeys(shortened(text).removesuffix(".") for text in helps)
+    return [f"- {text}" for text in texts if text not in told]
 
 
 def _numbered(game: Game, moves: Mapping[int, str]) -> Iterator[str]:
@@ -91,10 +88,7 @@ def _numbered(game: Game, moves: Mapping[int, str]) -> Iterator[str]:
         yield f"{number}. {text} [{game.action_name(move)}]"
 
 
-def asked_again(prompt: str, reply: str, reason: str) -> str:
-    """The same prompt, with why the last reply to it could not be used."""
+def asked_again(prompt: str, reason: str) -> str:
+    """The same prompt, with why the last reply failed. A small model would copy a quoted reply."""
     closing = prompt.rpartition("\n")[2]
-    # A small model repeats what is quoted, so a reply is shown only if it was near an answer.
-    if reason != NO_ANSWER:
-        reason = f'It ended: "{printable(reply.strip()[-QUOTED_REPLY:])}"\n{reason}'
     return f"{prompt}\n\n# Your last reply could not be used\n\n{reason}\n\n{closing}"

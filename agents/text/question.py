@@ -30,7 +30,7 @@ class Question:
         except ReplyError as error:
             refused = self.refused(text, str(error))
             self.refusals += 1
-            self.prompt = asked_again(self._first_prompt, text, str(error))
+            self.prompt = asked_again(self._first_prompt, str(error))
             return refused
         game = self._game
         return Call(game.seat, game.era, self.prompt, text, action=game.action_name(move))

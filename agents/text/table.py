@@ -15,7 +15,9 @@ _REPEATS = {
     r" \| \w+: closed": "",
     r"\b(upper|middle|lower|left|right):": r"\1",
     r"(Warped by .*)\nWarped by ": r"\1; ",
-    r"collapsing: |seat \d, to move, | \(seat \d, to move\)": "",
+    r"collapsing: | \(seat \d(?:, to move)?\)|seat \d, (?:to move, )?": "",
+    r"(?<=: )Construct (?=[A-Z].*, then )|(?<=, then )Construct (?=[A-Z])": "",
+    r"\.(?=\n)": "",
 }
 
 

@@ -89,7 +89,7 @@ def amounts_and_names(text):
 
 
 SAYS_NOTHING = r"seat \d|\w+ +nothing|\b(Anomalies|Experiments|Morale|Time Travel) +0.*|  Era \d"
-SHORTENED = {"Place", "Action", "Worker", "Workers", "Leader", "Warped", "Gain"}
+SHORTENED = {"Construct", "Place", "Action", "Worker", "Workers", "Leader", "Warped", "Gain"}
 
 
 def test_the_prompts_table_has_every_amount_and_name_that_people_see():

@@ -79,6 +79,12 @@ OTHER_FORMS = [
     "If I choose 3, I lose a Worker. I choose <N>.",
     "Water is short, so I\u2019ll pick option <N>.",
     "The best move is **<N>**.",
+    "The move I choose is <N>.",
+    "Based on the moves, I think I would choose move <N>.",
+    "I believe that the best move is <N>.",
+    "The move that I would pick is move <N>.",
+    'From the previous round, the correct move is "<N>".',
+    "Based on the moves, I would choose move <N>: Purify Water.",
     "### Answer:\n<TEXT>",
     "## Decision\n<N>",
     f"Move: <N>\nAction: {WANTED}",
@@ -149,6 +155,12 @@ CUT_OFF = [
     "Move: 2\nThis builds.\nMove: 3\nThis recruits.",
 ]
 NEGATED = [
+    "I don't think the best move is 3.",
+    *(
+        "The move I choose is not 3.",
+        "If I had Gold, the correct move is 3.",
+        "The move I avoid is 3",
+    ),
     *("Not 3", "I do not pass", "Move: not 3", "Not Move: 3", "Move: anything but 3"),
     *("I won't choose 3.", "I would never, ever choose to pass.", "Passing? No. Pass is bad."),
     *("Move 3 is a mistake.", "Move: 3 is illegal", "Move: 3 (not really)", "3 is out."),
@@ -273,7 +285,7 @@ def test_it_asks_again_with_the_reason_and_counts():
     assert agent.act(game) == an.action_id("pass")
     first, second, third = script.prompts
     assert second.startswith(first)
-    assert 'It ended: "2. Pass"\nIt could mean 2 [' in second
+    assert "It could mean 2 [" in second
     assert "holds no answer" in third
     assert vars(agent.counts) == {
         "moves": 1,
@@ -287,7 +299,7 @@ def test_it_asks_again_with_the_reason_and_counts():
     assert agent.failures == 2
 
 
-def test_a_reply_that_only_copies_the_prompt_is_not_shown_back():
+def test_a_refused_reply_is_not_shown_back_to_be_copied():
     script = Script("Era 1: Action rounds\n1. Construct\n2. Construct")
     agents.TextAgent(script).act(first_turn())
     first, second = script.prompts
