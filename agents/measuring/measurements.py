@@ -73,7 +73,7 @@ def solo(
     players, _ = enter(agents)
     suite = islice(solo_suite(config, paths, difficulties, _first_seed(seed, total)), total)
     rounds = [[ScheduledGame(cell, seed, (name,)) for name in players] for cell, seed in suite]
-    return measure("solo", players, [config], rounds, options)
+    return measure("solo", players, [config], rounds, options, cycle=rows * CELLS_PER_PATH)
 
 
 def ladder(
@@ -120,7 +120,8 @@ def ladder(
         ]
         for one_of_each in islice(zip(*suites, strict=True), total)
     ]
-    return measure("ladder", players, [*chosen.values()], rounds, options, [*chosen])
+    cells = len(paths) * CELLS_PER_PATH
+    return measure("ladder", players, [*chosen.values()], rounds, options, [*chosen], cycle=cells)
 
 
 def arena(
@@ -144,8 +145,9 @@ def arena(
     if config.players == 1:
         raise ConfigError("players: an arena has 2 to 4; use solo to play a solo opponent")
     players, lineup = enter(agents)
-    rounds = _deal([DuplicateSchedule(config, lineup)], games, seed)
-    return measure("arena", players, [config], rounds, options)
+    duplicates = DuplicateSchedule(config, lineup)
+    rounds = _deal([duplicates], games, seed)
+    return measure("arena", players, [config], rounds, options, cycle=len(duplicates.configs))
 
 
 def study(

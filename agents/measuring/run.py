@@ -64,11 +64,15 @@ def measure(
     rungs: Sequence[Rung] = (),
     deal_leaders: bool = False,
     adapt: Adapt | None = None,
+    cycle: int = 1,
 ) -> Results:
-    """A round is the games that count only together, such as a seed in all its seatings."""
+    """A round is the games that count only together, such as a seed in all its seatings.
+
+    After a `cycle` of rounds, the schedule's Paths, Leaders and so on come round again.
+    """
     check_options(options, kind, list(agents))
     referee = _referee(agents, options)
-    test = _test(kind, list(agents), options)
+    test = _test(kind, list(agents), options, cycle)
     only = options.get("only")
     numbered = list(_numbered(rounds, only))
     schedule = [game for games in numbered for game in games]
@@ -152,12 +156,14 @@ def _referee(agents: Mapping[str, Agent], options: RunOptions) -> Referee:
     return referee
 
 
-def _test(kind: Measurement, pair: Sequence[str], options: RunOptions) -> SequentialTest | None:
+def _test(
+    kind: Measurement, pair: Sequence[str], options: RunOptions, cycle: int
+) -> SequentialTest | None:
     if not options.get("until_decided"):
         return None
     # Strong agents win all their solo games, or none.
     measure = options.get("decide_by") or ("win_rate" if kind == "arena" else "margin")
-    return SequentialTest(pair, measure, options.get("tolerance"))
+    return SequentialTest(pair, measure, options.get("tolerance"), cycle)
 
 
 def _plan(

@@ -27,11 +27,30 @@ def test_it_stops_at_the_same_seed_however_the_games_are_played(options, tmp_pat
     pair = bots.Last(), "greedy"
     results = agents.arena(*pair, until_decided=True, records=tmp_path, **options)
     assert (results.verdict.better, results.verdict.measure) == ("greedy", "win_rate")
-    assert results.planned == len(results.games) == len(list(tmp_path.iterdir())) < 40
+    assert results.planned == len(results.games) == len(list(tmp_path.iterdir())) == 2 * 24
     assert results.games == agents.arena(*pair, games=results.planned, batch_size=1).games
     sooner = agents.arena(*pair, games=results.planned - 2, until_decided=True)
     assert not sooner.verdict.is_decided
     assert "Undecided" in str(sooner)
+
+
+class OneLeader(bots.Last):
+    """It plays well only as the first, or only as the second, of its Path's Leaders."""
+
+    def __init__(self, place):
+        self.place = place
+        self.strong = agents.load("heuristic")
+
+    def act(self, game):
+        suits_it = game.state.players[0].leader % 2 == self.place
+        return (self.strong if suits_it else super()).act(game)
+
+
+def test_agents_that_are_better_in_different_cells_get_no_verdict_from_the_first_cells():
+    pair = [agents.load(OneLeader, place=place) for place in (0, 1)]
+    config = an.GameConfig(players=1, opponent="chronossus")
+    results = agents.solo(*pair, config=config, games=16, until_decided=True, threads=1)
+    assert (results.verdict.is_decided, len(results.games)) == (False, 32)
 
 
 def test_equal_agents_are_found_even(run):
@@ -45,7 +64,7 @@ def test_equal_agents_are_found_even(run):
 
 
 def test_an_undecided_run_goes_on_to_the_verdict_of_a_longer_one(run):
-    line = "solo greedy heuristic --until-decided --adjust-luck"
+    line = "solo greedy heuristic --difficulty normal --until-decided --adjust-luck"
     run(f"{line} --save whole.json")
     assert "Undecided" in run(f"{line} --games 3 --save r.json")[1]
     for _ in range(2):

@@ -1,8 +1,11 @@
-"""A sequential test of two agents, which may be looked at after every seed.
+"""A sequential test of two agents, which may be looked at again and again.
 
 It is a test by betting (Waudby-Smith and Ramdas, 2024). A gambler stakes a share of their wealth on
 each seed's difference. If the bets are fair or worse, the wealth ever grows `1 / p` times with a
 chance of at most `p`, so that much wealth shows that they were not.
+
+A schedule takes its Paths and Leaders in turn, and an agent may be better with only some. Bets that
+are fair over a whole cycle of them are not fair within it, so the wealth counts only at its end.
 """
 
 from collections.abc import Sequence
@@ -52,7 +55,8 @@ class Verdict:
         name = "margin" if by_margin else "win rate"
         gap = f"{self.tolerance:g} VP" if by_margin else f"{100 * self.tolerance:g} points"
         if not self.is_decided:
-            return f"Undecided: these games do not tell the {name}s apart"
+            neither = f"these games show neither a better {name} nor a gap of less than {gap}"
+            return f"Undecided: {neither}. A saved run can be resumed with more games"
         even = f"the {name}s differ by less than {gap}"
         found = even if self.is_even else f"{self.better} has the better {name}"
         return f"Decided: {found}, by a sequential test with an error rate of {ERROR_RATE:.0%}"
@@ -61,12 +65,16 @@ class Verdict:
 class SequentialTest:
     """It bets that the first agent's lead is above 0, below 0, and within each tolerance."""
 
-    def __init__(self, pair: Sequence[str], measure: str, tolerance: float | None = None) -> None:
+    def __init__(
+        self, pair: Sequence[str], measure: str, tolerance: float | None = None, cycle: int = 1
+    ) -> None:
         measure = lookup("measure", measure, list(TOLERANCES))
         tolerance = TOLERANCES[measure] if tolerance is None else tolerance
         tolerance = real_number("tolerance", tolerance, 1e-6, RANGES[measure] / 2)
         self.verdict = Verdict(measure, tolerance)  # type: ignore[arg-type]
         self._pair = pair
+        self._cycle = cycle
+        self._seeds = 0
         self._bounds = np.array([[0], [0], [-tolerance], [tolerance]])
         self._stakes = _SIDES * STAKES / RANGES[measure]
         self._log_wealth = np.zeros(self._stakes.shape)
@@ -78,6 +86,9 @@ class SequentialTest:
             return
         growth = np.maximum(1 + self._stakes * (lead - self._bounds), 1e-300)
         self._log_wealth += np.log(growth)
+        self._seeds += 1
+        if self._seeds % self._cycle:
+            return
         self._has_won |= np.logaddexp.reduce(self._log_wealth, axis=1) >= _NEEDED
         is_ahead, is_behind, *within = self._has_won
         if is_ahead or is_behind:
