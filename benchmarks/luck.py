@@ -14,9 +14,8 @@ import typer
 import agents
 from agents.matches.luck import JUDGE
 from agents.measuring import FailureWarning, GameResult, Results, SeatLuck, run
-from agents.measuring.reports.luck import games_saved
 from agents.measuring.statistics.luck import without_luck
-from agents.measuring.statistics.samples import MARGIN, entries_of
+from agents.measuring.statistics.samples import MARGIN, WIN, entries_of
 from anachrony_env import Game, GameConfig
 
 CHRONOSSUS = GameConfig(players=1, opponent="chronossus")
@@ -78,23 +77,16 @@ class Crashes(Sulks):
 
 
 def savings(player: str, games: int) -> None:
-    """The last two figures leave out the gain from the suite's cells, and count it alone."""
-    print(f"{player}: times fewer games for a win rate, a margin, and of that by luck and by cells")
+    print(f"{player}: times fewer games for a win rate, and for a margin")
     for title, options in SUITES.items():
         begun = process_time()
         results = agents.solo(player, games=games, adjust_luck=True, threads=1, **options)
         taken = process_time() - begun
         playing = sum(results.seconds.values())
         entries = entries_of(results.games)
-        adjusted = without_luck(results, MARGIN)
-        none = dict.fromkeys(results.luck, (SeatLuck(0, 0),))
-        cells = games_saved(results.mean_margin(), adjusted._replace(luck=none).estimate(entries))
-        wins = games_saved(results.win_rate(), results.win_rate(adjust_luck=True))
-        margins = games_saved(results.mean_margin(), results.mean_margin(adjust_luck=True))
-        if not (cells and wins and margins):
-            raise ValueError("too few games for an interval")
+        wins, margins = (without_luck(results, each).worth(entries) for each in (WIN, MARGIN))
         print(
-            f"  {title:20} {wins:5.2f} {margins:5.2f} {margins / cells:5.2f} {cells:5.2f}   "
+            f"  {title:20} {wins:5.2f} {margins:5.2f}   "
             f"wins {results.win_rate().value:.1%}; CPU ms a game: {1000 * playing / games:.1f} "
             f"to play, {1000 * (taken - playing) / games:.1f} for all else"
         )

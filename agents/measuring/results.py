@@ -11,9 +11,7 @@ from typing import Self
 
 from pydantic import TypeAdapter
 
-from agents.matches.outcomes import (
-    GameResult,
-)
+from agents.matches.outcomes import GameResult
 from agents.matches.stored import RecordedSetup, read_checked
 from agents.measuring import merging
 from agents.measuring.contents import ResultContents
@@ -168,13 +166,14 @@ class Results(ResultContents):
         copies = studies.copies_of(self.adaptations)
         builder = TableBuilder(games, self.agents, self.is_comparison, self.rungs, copies)
         tables = [*builder.tables(self.kind)]
+        if self.judge:
+            tables[1:1] = luck_tables(self)  # beside the plain figures, which come first
         if self.kind == "arena" and len(self.agents) > 1:
             tables += rating_tables(self.ratings(), self._anchored)
         if self.kind != "ladder":
             speed = AGENT, TableColumn("milliseconds_per_move", "CPU ms a move", "milliseconds")
             rows = [*self.milliseconds_per_move().items()]
             tables.append(ResultTable("speed", "Speed", speed, rows))
-        tables += luck_tables(self) if self.judge else ()
         tables.append(usage_table(self))
         if self.kind == "study":
             tables = studies.study_tables(tables, self.setups, self.adaptations)

@@ -102,7 +102,28 @@ def test_a_strong_agent_needs_far_fewer_games():
     assert plain.low < adjusted.value < plain.high
     (row,) = results.tables["without_luck"].to_data()
     assert row["margin"] == adjusted._asdict()
-    assert row["worth"] == pytest.approx((width(plain) / width(adjusted)) ** 2)
+    assert row["worth"] > 1.5
+
+
+def without_any_luck(results, scores):
+    """Its games, with these scores for the player."""
+    games = [
+        replace(game, seats=(replace(game.seats[0], score=score), replace(game.seats[1], score=0)))
+        for game, score in zip(results.games, scores, strict=True)
+    ]
+    luck = dict.fromkeys(results.luck, (SeatLuck(0, 0),) * 2)
+    return replace(results, games=tuple(games), luck=luck)
+
+
+def test_the_fixed_cells_narrow_an_interval_that_still_covers_but_add_nothing_to_a_games_worth():
+    whole = agents.solo("random", config=CHRONOSSUS, paths="harmony", per_cell=2, adjust_luck=True)
+    cells = np.array([-90, -30, 30, 90] * 2)
+    rng = np.random.default_rng(0)
+    runs = [without_any_luck(whole, cells + rng.normal(0, 10, 8)) for _ in range(1000)]
+    margins = [run.mean_margin(adjust_luck=True) for run in runs]
+    assert np.mean([each.low < 0 < each.high for each in margins]) > 0.935
+    assert width(margins[0]) < width(runs[0].mean_margin()) / 2
+    assert runs[0].tables["without_luck"].to_data()[0]["worth"] == pytest.approx(1)
 
 
 @pytest.mark.parametrize("score_of", [(-30, 0, 90), (90, 60, -30), (0, 90, 0)])

@@ -8,6 +8,7 @@ from agents.matches.stored import RecordedSetup
 from agents.measuring.adaptations import Adaptation
 from agents.measuring.reports.marks import CellPlace, marked
 from agents.measuring.reports.markup import plural
+from agents.measuring.reports.summaries import AGENT
 from agents.measuring.reports.tables import SETUPS, Cell, ResultTable, TableColumn
 from anachrony_env import GameConfig
 from anachrony_env.components.printed import printed_values
@@ -142,7 +143,7 @@ def _effects_in(tables: Sequence[ResultTable], keys: Iterable[str]) -> Iterator[
 def _effects(tables: Sequence[ResultTable], places: Iterable[CellPlace]) -> ResultTable:
     by_key = {table.key: table for table in tables}
     has_several = "by_agent" in by_key and len(by_key["by_agent"].rows) > 1
-    columns = [TableColumn("agent", "Agent")] * has_several + [
+    columns = [AGENT] * has_several + [
         TableColumn("figure", "Figure"),
         TableColumn("a", "A", "number", "compared"),
         TableColumn("b", "B", "number", "compared"),

@@ -22,7 +22,7 @@ WIN_RATE = TableColumn("win_rate", "Win rate", "rate")
 SCORE = TableColumn("score", "Score", "number")
 _SCORE_ALONE = SCORE._replace(plotted=False)
 """A page has room for two plots side by side."""
-_MARGIN = TableColumn("margin", "Margin", "margin")
+MARGIN = TableColumn("margin", "Margin", "margin")
 _ACTIONS = TableColumn("opponent_actions_per_era", "Its Actions an Era", "number", plotted=False)
 _STYLES: dict[str, CellStyle] = {
     "agent": "text",
@@ -113,7 +113,7 @@ class TableBuilder:
         if self._solo or labels != ("agent",) or self._by_agent:  # one agent wins all its games
             columns[WIN_RATE._replace(baseline=self._even_share)] = samples.WIN.points
         if self._solo:
-            columns[_MARGIN] = samples.MARGIN.points
+            columns[MARGIN] = samples.MARGIN.points
             columns[_SCORE_ALONE] = samples.SCORE.points
             columns[self._opponent_score()] = samples.OPPONENT_SCORE.points
             columns[_ACTIONS] = samples.OPPONENT_ACTIONS.points
@@ -137,7 +137,7 @@ class TableBuilder:
         keys = ["rung", "opponent"] if self._rungs else []
         columns = [AGENT, TableColumn("other", "Less"), *_label_columns(keys), GAMES]
         # At one table, the difference of two margins is just a multiple of that of the scores.
-        measures = [WIN_RATE, _SCORE_ALONE, *[_MARGIN] * self._solo]
+        measures = [WIN_RATE, _SCORE_ALONE, *[MARGIN] * self._solo]
         first = len(columns)
         columns += [column._replace(role="change", baseline=0.0) for column in measures]
         # A comparison has paired differences of its own, so this keeps to its first setup.

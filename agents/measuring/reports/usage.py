@@ -1,6 +1,7 @@
 """The table of what text agents have asked of their models."""
 
 from agents.measuring.contents import ResultContents
+from agents.measuring.reports.summaries import AGENT
 from agents.measuring.reports.tables import ResultTable, TableColumn
 from agents.transcripts import USAGE
 
@@ -8,7 +9,7 @@ _TITLES = ("Calls", "Characters sent", "Characters received")
 
 
 def usage_table(results: ResultContents) -> ResultTable:
-    columns = [TableColumn("agent", "Agent")]
+    columns = [AGENT]
     for key, title in zip(USAGE, _TITLES, strict=True):
         columns += TableColumn(key, title, "count"), TableColumn(f"{key}_a_game", "A game", "count")
     rows = []

@@ -4,17 +4,27 @@ Luck has a mean of 0, so any multiple of it can be subtracted, as long as the mu
 depend on that game. Each seed's is therefore fitted to the other seeds.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import stdtrit
 
 from agents.matches.outcomes import SeatLuck
 from agents.measuring.contents import ResultContents
-from agents.measuring.statistics.estimates import Estimate, Floats, Sample, change, estimate
+from agents.measuring.statistics.estimates import (
+    QUANTILE,
+    Estimate,
+    Floats,
+    Sample,
+    change,
+    estimate,
+)
 from agents.measuring.statistics.samples import MARGIN, WIN, Measure, SeatInGame
 from anachrony_env import AnachronyError
+from anachrony_env.rules.names import MAX_SEATS
 
 MOST_MULTIPLE = 2
 
@@ -44,6 +54,15 @@ class LuckAdjusted(NamedTuple):
 
     def lead(self, ours: Sequence[SeatInGame], theirs: Sequence[SeatInGame]) -> Estimate | None:
         return change(self.sample(ours), self.sample(theirs), is_rate=self.plain is WIN)
+
+    def worth(self, entries: Sequence[SeatInGame]) -> float | None:
+        """How many times the games it would take to be as sure with the luck left in.
+
+        Both intervals allow for the cells, since that gain needs no judge.
+        """
+        plain = self._replace(luck=defaultdict(lambda: [SeatLuck(0, 0)] * MAX_SEATS))
+        before, after = (_width(each.estimate(entries)) for each in (plain, self))
+        return (before / after) ** 2 if before and after else None
 
     def luck_of(self, entries: Sequence[SeatInGame]) -> list[float]:
         lucks = (self.luck[game.number][seat.seat] for game, seat in entries)
@@ -76,6 +95,12 @@ def without_luck(
     return LuckAdjusted(plain, results.luck, has_cells)
 
 
+def _width(figure: Estimate | None) -> float | None:
+    if figure is None or figure.low is None or figure.high is None:
+        return None
+    return figure.high - figure.low
+
+
 def _indices(labels: Sequence[object]) -> list[int]:
     known: dict[object, int] = {}
     return [known.setdefault(label, len(known)) for label in labels]
@@ -99,10 +124,13 @@ def _multiples(values: Floats, luck: Floats, seeds: Sequence[int], prior: _Prior
 def _without_cells(values: Floats, cells: Sequence[int], seeds: Sequence[int]) -> Floats:
     """The same mean, with only the spread within the cells, since their mix is no matter of luck.
 
-    Each cell's own mean has used up one of its seeds, which the scale makes up for.
+    Each cell's own mean has used up one of its seeds, which the scale makes up for, in the variance
+    and in Student's quantile.
     """
-    sizes = np.bincount([cell for cell, _ in set(zip(cells, seeds, strict=True))])[cells]
+    sizes = np.bincount([cell for cell, _ in set(zip(cells, seeds, strict=True))])
     if sizes.min() < 2:
         return values
     means = (np.bincount(cells, values) / np.bincount(cells))[cells]
-    return np.asarray(values.mean() + (values - means) * np.sqrt(sizes / (sizes - 1)))
+    widening = stdtrit((sizes - 1).sum(), QUANTILE) / stdtrit(sizes.sum() - 1, QUANTILE)
+    scales = widening * np.sqrt(sizes / (sizes - 1))
+    return np.asarray(values.mean() + (values - means) * scales[cells])
