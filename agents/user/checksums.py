@@ -1,26 +1,55 @@
 """Telling whether a user's bot is still the one that it was."""
 
+import ast
 import inspect
 import os
 import sys
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from hashlib import sha256
+from pathlib import Path
 
 import numpy as np
 
 from agents.storage.tensor_files import array_of, arrays_of
+from agents.user.edits import is_users
 
 DEPTH = 8
 """How far into a bot its weights are looked for."""
 
 
 def source_of(kind: type) -> str:
-    """A class's name and its file's text. In a script, the lines that run it do not count."""
-    try:
-        holder = kind if kind.__module__ == "__main__" else sys.modules[kind.__module__]
-        return f"{kind.__qualname__}\n{inspect.getsource(holder)}"
-    except (OSError, TypeError, KeyError):
-        return kind.__qualname__
+    """A class's name, its file's text, and that of the user's files which it imports.
+
+    In a script, the lines that run it do not count.
+    """
+    texts = [kind.__qualname__]
+    with suppress(OSError, TypeError, KeyError, SyntaxError):  # a notebook has no file
+        module = sys.modules[kind.__module__]
+        texts.append(inspect.getsource(kind if kind.__module__ == "__main__" else module))
+        files = [Path(inspect.getfile(module))]
+        for file in files:
+            files += [each for each in dict.fromkeys(_imported_by(file)) if each not in files]
+        texts += [file.read_text("utf-8", errors="replace") for file in files[1:]]
+    return "\n".join(texts)
+
+
+def _imported_by(file: Path) -> Iterator[Path]:
+    """By its text, since a constant that was imported does not say where it came from."""
+    for node in ast.walk(ast.parse(file.read_bytes())):
+        if not isinstance(node, ast.Import | ast.ImportFrom):
+            continue
+        names = [alias.name for alias in node.names]
+        folders = [file.parent, *map(Path, sys.path)]
+        if isinstance(node, ast.ImportFrom):
+            names = [f"{node.module or ''}.{name}" for name in ("", *names)]
+            folders = list(file.parents[node.level - 1 : node.level]) if node.level else folders
+        for name in names:
+            stems = (folder.joinpath(*name.split(".")) for folder in folders)
+            places = (each for stem in stems for each in (f"{stem}.py", stem / "__init__.py"))
+            found = next(filter(os.path.isfile, places), None)
+            if found and is_users(name, Path(found).resolve()):
+                yield Path(found).resolve()
 
 
 def checksum_in(bot: object) -> str:

@@ -44,7 +44,7 @@ class _Imports:
             with self._lock:
                 for name in after.keys() - self._modules.keys() if after.keys() - before else ():
                     spec = _spec_of(after[name])
-                    if spec and _is_users(name, spec, folders):
+                    if spec and _is_watched(name, Path(str(spec.origin)), folders):
                         source = None if name in before else _source_of(spec)
                         self._modules[name] = _Imported(spec, source)
 
@@ -117,10 +117,14 @@ def _source_of(spec: ModuleSpec) -> bytes | None:
     return None
 
 
-def _is_users(name: str, spec: ModuleSpec, folders: Sequence[Path]) -> bool:
-    origin, top = str(spec.origin), name.partition(".")[0]
-    if top in sys.stdlib_module_names or any(part in origin for part in LIBRARY_FOLDERS):
+def _is_watched(name: str, file: Path, folders: Sequence[Path]) -> bool:
+    return is_users(name, file) and any(map(file.resolve().is_relative_to, folders))
+
+
+def is_users(name: str, file: Path) -> bool:
+    """Whether the module of this name is neither Python's, nor a library's, nor ours."""
+    top = name.partition(".")[0]
+    if top in sys.stdlib_module_names or not LIBRARY_FOLDERS.isdisjoint(file.parts):
         return False
-    file = Path(origin)
     is_ours = top in _OUR_PACKAGES and file.is_relative_to(Path(__file__).parents[2] / top)
-    return file.suffix == ".py" and not is_ours and any(map(file.resolve().is_relative_to, folders))
+    return file.suffix == ".py" and not is_ours
