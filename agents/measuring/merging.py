@@ -1,9 +1,8 @@
 """Taking results apart into their games, and putting games of several runs together."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, product
 from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
@@ -13,7 +12,10 @@ from agents.measuring.contents import ResultContents
 from anachrony_env import AnachronyError
 
 _Kind = TypeVar("_Kind", bound=ResultContents)
-UNEQUAL_SEEDS = "The agents did not all play the same seeds, so compare them by paired differences"
+UNEQUAL_GAMES = (
+    "The agents did not all play the same seeds and opponents. Only paired differences and ratings "
+    "compare them fairly, and the former need seeds that both played"
+)
 
 
 class KeptGame(NamedTuple):
@@ -71,9 +73,11 @@ def difference_between(one: ResultContents, other: ResultContents) -> str | None
     """Why the games of two runs do not belong together, if they do not."""
     ours = _conditions(one)
     theirs = _conditions(other)
-    for key in ours | theirs:
+    # A fingerprint follows from the options, which say more.
+    for key in sorted(ours | theirs, key=lambda key: key.startswith("fingerprint")):
         if ours.get(key) != theirs.get(key):
-            return f"{key} is {ours.get(key)!r:.200}, and then {theirs.get(key)!r:.200}"
+            old, new = (f"{each.get(key) or 'not set'}"[:200] for each in (ours, theirs))
+            return f"{key} was {old}, and is now {new}"
     for name in filter(one.agents.__contains__, other.agents):
         checksums = {part.checksums[name] for part in (one, other) if name in part.checksums}
         lasting_names = {part.built_in.get(name) for part in (one, other)}
@@ -84,19 +88,19 @@ def difference_between(one: ResultContents, other: ResultContents) -> str | None
 
 
 def _conditions(results: ResultContents) -> dict[str, object]:
-    """What a user chooses comes before what follows from it."""
     conditions: dict[str, object] = {
         "kind": results.kind,
         "rungs": [rung.title for rung in results.rungs],
+        "suite_version": results.suite_version,
         "time_limit": results.time_limit,
-        "deal_leaders": results.deal_leaders,
-        "the judge of adjust_luck": results.judge,
+        "deal_leaders": "unknown" if results.deal_leaders is None else results.deal_leaders,
+        "adjust_luck": results.judge and f"judged by {results.judge}",
     }
     for name, setup in zip(results.setup_names, results.setups, strict=True):
         where = f" of setup {name}" * (len(results.setups) > 1)
         options = {**setup.config, "fingerprint": setup.fingerprint}
         conditions |= {key + where: value for key, value in options.items() if value}
-    return conditions | {"suite_version": results.suite_version}
+    return conditions
 
 
 def machines_of(parts: Iterable[ResultContents]) -> tuple[dict[str, str], ...]:
@@ -104,31 +108,35 @@ def machines_of(parts: Iterable[ResultContents]) -> tuple[dict[str, str], ...]:
     return tuple({str(machine): machine for machine in machines}.values())
 
 
-def merged(parts: Sequence[_Kind]) -> _Kind:
+def merged(parts: Sequence[_Kind], names: Sequence[object]) -> _Kind:
+    """`names` are what an error calls the parts."""
     if not parts:
         raise AnachronyError("name at least one result to merge")
     games: dict[GameKey, KeptGame] = {}
     for place, part in enumerate(parts):
-        for earlier in parts[:place]:
+        refusal = f"{names[place]} cannot be merged with"
+        for name, earlier in zip(names, parts[:place], strict=False):
             if difference := difference_between(earlier, part):
-                raise AnachronyError(f"these results cannot be merged: {difference}")
+                raise AnachronyError(f"{refusal} {name}: {difference}")
         for game in games_in(part):
             if games.setdefault(game.key, game).numbered(0).result != game.numbered(0).result:
+                players = " against ".join(game.key.lineup)
                 raise AnachronyError(
-                    f"these results cannot be merged: {' against '.join(game.key.lineup)} "
-                    f"played seed {game.key.seed} differently in two of them"
+                    f"{refusal} those before it: {players} played seed {game.key.seed} differently"
                 )
     agents = tuple(dict.fromkeys(name for part in parts for name in part.agents))
     if len(agents) > MAX_AGENTS:
         raise AnachronyError(f"results hold up to {MAX_AGENTS} agents, not {len(agents)}")
-    remarks = [remark for part in parts for remark in part.remarks if remark != UNEQUAL_SEEDS]
-    seeds = Counter((key.setup, key.seed) for key in games)
-    if parts[0].kind in ("solo", "ladder") and {*seeds.values()} - {len(agents)}:
-        remarks.append(UNEQUAL_SEEDS)
+    remarks = [remark for part in parts for remark in part.remarks if remark != UNEQUAL_GAMES]
+    seeds = {(key.setup, key.seed) for key in games}
+    met = {(key.setup, key.seed, pair) for key in games for pair in product(key.lineup, repeat=2)}
+    is_solo = all(len(key.lineup) == 1 for key in games)
+    if len(met) < len(seeds) * len(agents) ** (1 if is_solo else 2):
+        remarks.append(UNEQUAL_GAMES)
     plan = replace(
         parts[-1],
         agents=agents,
-        planned=len(games) + sum(part.missing for part in parts),
+        planned=max(len(games), *(part.planned for part in parts)),
         built_in={name: each for part in parts for name, each in part.built_in.items()},
         checksums={name: each for part in parts for name, each in part.checksums.items()},
         adaptations={name: each for part in parts for name, each in part.adaptations.items()},

@@ -45,19 +45,16 @@ class Results(ResultContents):
     """
 
     @classmethod
-    def merged(cls, parts: Iterable[Self]) -> Self:
+    def merged(cls, parts: Iterable[Self | FilePath]) -> Self:
         """The games of several runs with the same setups, as if one run had played them.
 
         Args:
-            parts: They may have other agents or other seeds. A game that two have counts once.
+            parts: Results or their files. They may have other agents or other seeds. A game that
+                two have counts once.
         """
-        parts = list(parts)
-        for part in parts:
-            if not isinstance(part, Results):
-                raise AnachronyError(
-                    f"expected Results, not {part!r:.60}; Results.load reads a file"
-                )
-        return merging.merged(parts)
+        given = list(parts)
+        names = [f"part {n}" if isinstance(x, Results) else x for n, x in enumerate(given, 1)]
+        return merging.merged([x if isinstance(x, Results) else cls.load(x) for x in given], names)
 
     def win_rate(
         self, agent: str | None = None, *, adjust_luck: bool = False, **where: str | int

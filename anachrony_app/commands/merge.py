@@ -26,5 +26,5 @@ def merge(
     from agents.measuring import Results
 
     reporter = measuring.Reporter(output, files, html, picture)
-    if not reporter.show(Results.merged(map(Results.load, files))):
+    if not reporter.show(Results.merged(files)):
         raise typer.Exit(1)

@@ -1,6 +1,7 @@
 import json
 import pickle
 import platform
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -81,13 +82,50 @@ def test_agents_on_unequal_seeds_get_a_caveat():
     assert whole.caveats() == []
 
 
+def test_an_arena_whose_pairs_have_not_all_met_gets_a_caveat():
+    pairs = [("greedy", "random"), ("greedy", bots.Last), ("random", bots.Last)]
+    parts = [agents.arena(*pair, games=2) for pair in pairs]
+    assert "same seeds and opponents" in str(Results.merged(parts[:2]))
+    assert Results.merged(parts).caveats() == []
+
+
+def test_a_stopped_run_and_its_rest_are_a_whole_one():
+    whole = agents.solo("random", games=4)
+    stopped = replace(agents.solo("random", games=1), planned=4)
+    assert Results.merged([stopped]).missing == 3
+    assert Results.merged([stopped, agents.solo("random", games=3, seed=1)]) == whole
+    assert Results.merged([stopped, whole]) == whole
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "edited"),
+    [
+        ("a", "from tuned_a import PLACE", "tuned_a.py"),
+        ("b", "import lib_b.tuned; PLACE = lib_b.tuned.PLACE", "lib_b/tuned.py"),
+        ("c", "from lib_c.outer import PLACE", "lib_c/tuned.py"),
+    ],
+)
+def test_a_bot_is_another_after_an_edit_of_a_file_that_it_imports(run, name, line, edited):
+    Path(f"lib_{name}").mkdir()
+    Path(f"lib_{name}/outer.py").write_text("from . import tuned\nPLACE = tuned.PLACE")
+    act = "def act(self, game): return game.legal_actions()[PLACE]"
+    Path(f"split_{name}.py").write_text(f"{line}\nclass Bot:\n    {act}")
+    for seed, place in enumerate([0, 0, -1]):
+        Path(edited).write_text(f"PLACE = {place}")
+        Path("unrelated.py").write_text(f"SEED = {seed}")
+        run(f"solo split_{name}.py:Bot --games 1 --seed {seed} --save {seed}.json")
+    assert run("merge 0.json 1.json")[0] == 0
+    assert "has other weights or code" in run("merge 0.json 2.json")[2]
+
+
 @pytest.mark.parametrize(
     ("other", "message"),
     [
-        ("solo greedy --games 1 --side B", "board_side is 'A', and then 'B'"),
+        ("solo greedy --games 1 --side B", "b.json cannot be merged with a.json: board_side was A"),
+        ("solo greedy --games 1 --opponent chronossus", "opponent was not set, and is now chronos"),
         ("solo greedy --games 1 --adjust-luck", "adjust_luck"),
         ("solo greedy --games 1 --time-limit 99", "time_limit"),
-        ("arena greedy random --games 1", "kind is 'solo'"),
+        ("arena greedy random --games 1", "kind was solo"),
         ("solo bots:Dice,label=mine --games 1 --seed 5", "mine has other weights or code"),
     ],
 )

@@ -142,7 +142,7 @@ def test_a_bot_with_a_memory_begins_its_game_again(monkeypatch, tmp_path):
     ("change", "message"),
     [
         ("bots:Dice,label=mine --games 4", "mine has other weights or code"),
-        ("bots:Last,label=mine --games 4 --side B", "board_side is 'A', and then 'B'"),
+        ("bots:Last,label=mine --games 4 --side B", "board_side was A, and is now B"),
         ("bots:Last,label=mine --games 4 --seed 1", "no game of mine on seed 0"),
         ("bots:Last,label=mine --games 3", "no game of mine on seed 3"),
         ("random --games 4", "no game of mine"),
