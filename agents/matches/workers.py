@@ -149,5 +149,6 @@ def fresh_folder(folder: FilePath, *patterns: str) -> Path:
         raise AnachronyError(f"{folder}: cannot be made a folder: {cause}") from None
     for pattern in patterns:
         for earlier in path.glob(pattern):
-            raise AnachronyError(f"{folder}: already holds {earlier.name}; choose another folder")
+            advice = "resume the run that wrote it, or choose another folder"
+            raise AnachronyError(f"{folder}: already holds {earlier.name}; {advice}")
     return path

@@ -4,6 +4,7 @@ The folder has the games that have ended, as result files, and the moves of long
 """
 
 import json
+import shutil
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -16,7 +17,7 @@ from agents.matches.live import GameSoFar
 from agents.matches.schedules import GameKey
 from agents.matches.stored import read_checked
 from agents.matches.workers import fresh_folder
-from agents.measuring.merging import KeptGame
+from agents.measuring.merging import KeptGame, difference_between, games_in
 from agents.measuring.results import MAX_BYTES, Results
 from anachrony_env import AnachronyError
 from anachrony_env.io.formats import Format
@@ -73,13 +74,16 @@ class Journal:
 
     def _set_aside(self) -> None:
         """To forget `resume` must not cost an earlier run its games."""
-        other = next(f for f in numbered(self._file) if not (f.exists() or folder_for(f).exists()))
-        aside = fresh_folder(folder_for(other))
+        aside = fresh_folder(folder_for(self._other_file("an unfinished run")))
         for file in self._files():
             file.rename(aside / file.name)
         self._is_needed = False
-        message = f"an unfinished run for {self._file} is kept, and can be resumed as {other}"
-        warnings.warn(message, stacklevel=1)
+
+    def _other_file(self, what: str) -> Path:
+        other = next(f for f in numbered(self._file) if not (f.exists() or folder_for(f).exists()))
+        advice = f"to go on with it, give --save {other} --resume"
+        warnings.warn(f"{what} for {self._file} is kept as {other}; {advice}", stacklevel=1)
+        return other
 
     def add(self, games: Iterable[KeptGame]) -> None:
         with self._lock:
@@ -105,9 +109,19 @@ class Journal:
     def _write_part(self, part: Results) -> None:
         write_atomically(next(self._names), part.to_json(summary=False))
 
-    def finish(self) -> None:
-        """The result file has all the games."""
+    def finish(self, results: Results) -> None:
+        """Write the result file. One whose games `resume` could have kept is set aside."""
+        if self._has_games_beyond(results):
+            shutil.copy(self._file, self._other_file("an earlier run"))
+        results.save(self._file)
         self._is_needed = False
+
+    def _has_games_beyond(self, results: Results) -> bool:
+        with suppress(AnachronyError):  # there may be no file, or one of another kind
+            old = Results.load(self._file)
+            before, now = ({game.key for game in games_in(each)} for each in (old, results))
+            return not before <= now and not difference_between(old, results)
+        return False
 
     def close(self) -> None:
         if not self._is_needed:

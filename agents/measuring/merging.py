@@ -81,8 +81,9 @@ def difference_between(one: ResultContents, other: ResultContents) -> str | None
     for name in filter(one.agents.__contains__, other.agents):
         checksums = {part.checksums[name] for part in (one, other) if name in part.checksums}
         lasting_names = {part.built_in.get(name) for part in (one, other)}
-        is_adapted_alike = one.adaptations.get(name) == other.adaptations.get(name)
-        if len(checksums) > 1 or len(lasting_names) > 1 or not is_adapted_alike:
+        if len(checksums) < 2 and one.adaptations.get(name) != other.adaptations.get(name):
+            return f"{name} was adapted in another way, such as with another budget"
+        if len(checksums) > 1 or len(lasting_names) > 1:
             return f"{name} has other weights or code; if it is another agent, give it a label"
     return None
 

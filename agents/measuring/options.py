@@ -57,4 +57,5 @@ def check_options(options: RunOptions, kind: str, agents: Sequence[str]) -> None
     if "until_decided" in given and kind == "study":
         raise AnachronyError("until_decided: a study plays all its games; use solo or arena")
     if "until_decided" in given and len(agents) != 2:
-        raise AnachronyError(f"until_decided compares two agents, not {len(agents)}")
+        hint = "; a label tells two copies apart" * (len(agents) == 1)
+        raise AnachronyError(f"until_decided compares two agents, not {len(agents)}{hint}")

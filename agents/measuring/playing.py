@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 from itertools import groupby, starmap
 from math import lcm
-from pathlib import Path
 from statistics import fmean
 
 from agents.matches import workers
@@ -14,6 +13,7 @@ from agents.matches.groups import Group, grouped
 from agents.matches.outcomes import ON_A_BATCH, GameResult, SeatResult, batch_remarks
 from agents.matches.referee import PlayedGame, Referee
 from agents.matches.threads import repeating
+from agents.measuring.folders import GameFolders
 from agents.measuring.journal import Journal
 from agents.measuring.merging import KeptGame, machines_of, with_games
 from agents.measuring.options import RunOptions
@@ -21,14 +21,10 @@ from agents.measuring.results import Results
 from agents.measuring.statistics.samples import MARGIN, PAIRED, compared_seats, entries_of
 from agents.measuring.statistics.sequential import SequentialTest
 from agents.measuring.tally import GroupEnds, Tally
-from anachrony_env.io.paths import as_path
 from anachrony_env.io.spelling import printable
-from anachrony_env.io.writing import write_atomically
 from anachrony_env.records import MAX_NAME
 
 FIRST_STRETCH = 32
-RECORDS = "game-*-seed-*.json"
-TRANSCRIPTS = "game-*-seed-*.jsonl"
 STOPPED_BY_TEST = (
     "A sequential test chose when to stop. The intervals do not allow for that, and a gap that "
     "ended the run is likely to be overstated"
@@ -49,6 +45,7 @@ class RunInPlay:
         options: RunOptions,
         test: SequentialTest | None,
         journal: Journal | None,
+        folders: GameFolders,
     ) -> None:
         earlier = journal.earlier if journal else []
         remarks = [remark for part in earlier for remark in part.remarks if ON_A_BATCH in remark]
@@ -59,6 +56,7 @@ class RunInPlay:
         self._options = options
         self._test = test
         self._journal = journal
+        self._folders = folders
 
     @property
     def batch_errors(self) -> dict[str, str]:
@@ -101,8 +99,8 @@ class RunInPlay:
                     self._play(referee, lacking)
         finally:
             if self._is_decided or not journal:  # so these games will never count
-                for game in self.tally.waiting.values() if self._options.get("records") else ():
-                    self._file("records", game, ".json").unlink(missing_ok=True)
+                for game in self.tally.waiting.values():
+                    self._folders.remove_record(game)
 
     def _play(self, referee: Referee, games: Group) -> None:
         copies = lcm(*(len(each) for by_setup in referee.copies.values() for each in by_setup))
@@ -114,8 +112,7 @@ class RunInPlay:
         note = self._journal.note if self._journal else None
 
         def keep(played: PlayedGame) -> None:
-            for seat, transcript in played.transcripts.items():  # at once, since they cost money
-                transcript.save(self._file("transcripts", played, f"-seat-{seat}.jsonl"))
+            self._folders.write_transcripts(played)  # at once, since they cost money
             if group := ends.add(played):
                 self._take(group)
             advance()
@@ -138,16 +135,11 @@ class RunInPlay:
             self._batch_errors[name] = min(self._batch_errors.get(name, error), error)
         self._count(games)
         for played in group:
-            if played.record:
-                write_atomically(self._file("records", played, ".json"), played.record)
+            self._folders.write_record(played)
         if self._journal:
             self._journal.add(games)
         if self._is_decided:
             raise _DecidedError
-
-    def _file(self, option: str, game: PlayedGame | KeptGame, ending: str) -> Path:
-        name = f"game-{game.result.number:06}-seed-{game.result.seed}{ending}"
-        return as_path(self._options[option]) / name  # type: ignore[literal-required]
 
     def _count(self, games: Iterable[KeptGame]) -> None:
         self.tally.add(games)

@@ -29,7 +29,7 @@ from agents.measuring.statistics.ratings import REFERENCES, rate_agents, rate_an
 from agents.measuring.statistics.samples import ORDERS, PAIRED, Measure, SeatInGame, entries_of
 from anachrony_env import AnachronyError
 from anachrony_env.episodes.episode import FORFEIT_VP
-from anachrony_env.io.paths import FilePath, as_path, numbered
+from anachrony_env.io.paths import FilePath, as_path, unused
 from anachrony_env.io.spelling import lookup, normalise
 from anachrony_env.io.writing import write_atomically
 
@@ -300,8 +300,7 @@ class Results(ResultContents):
     def _write(self, path: FilePath, text: str) -> Path:
         file = as_path(path)
         if (self.missing or self.only is not None) and file.is_file():
-            names = numbered(file.with_stem(f"{file.stem}-partial"))
-            file = next(name for name in names if not name.exists())
+            file = unused(file.with_stem(f"{file.stem}-partial"))
             message = f"{path} is kept, and this part of a run goes to {file}"
             warnings.warn(message, stacklevel=3)
         write_atomically(file, text)

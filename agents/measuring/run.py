@@ -20,13 +20,13 @@ from agents.matches.outcomes import warn_of
 from agents.matches.referee import Referee
 from agents.matches.schedules import SUITE_VERSIONS, ScheduledGame
 from agents.matches.stored import RecordedSetup
-from agents.matches.workers import fresh_folder
 from agents.measuring.adaptations import Adapt
 from agents.measuring.contents import Measurement
+from agents.measuring.folders import GameFolders
 from agents.measuring.journal import open_journal
 from agents.measuring.merging import KeptGame, with_games
 from agents.measuring.options import RunOptions, check_options
-from agents.measuring.playing import RECORDS, TRANSCRIPTS, RunInPlay
+from agents.measuring.playing import RunInPlay
 from agents.measuring.results import Results
 from agents.measuring.resuming import games_to_reuse
 from agents.measuring.statistics.sequential import SequentialTest
@@ -89,22 +89,24 @@ def measure(
     file = options.get("save")
     is_kept = file is not None and only is None
     resume = bool(options.get("resume"))
+    folders = GameFolders(options.get("records"), options.get("transcripts"))
     with open_journal(as_path(file or ""), resume) if is_kept else nullcontext() as journal:
         earlier = journal.earlier if journal else []
         if adapt:  # this takes minutes, so the folders are checked first
-            _make_folders(options, plan, earlier)
+            folders.make(plan, earlier)
             plan = _adapted(plan, referee, adapt, configs)
         plan = replace(plan, remarks=_caveats(referee, schedule, plan.setup_names))
         reused = games_to_reuse(file, earlier, plan, referee, schedule)
-        _make_folders(options, plan, earlier)
-        run = RunInPlay(plan, numbered, options, test, journal)
+        folders.make(plan, earlier)
+        folders.check_records(reused)
+        run = RunInPlay(plan, numbered, options, test, journal, folders)
         with _reporting_a_stop(run):
             run.play(referee, schedule, reused)
             results = run.results()
-            if file is not None:
+            if journal:
+                journal.finish(results)
+            elif file is not None:
                 results.save(file)
-        if journal:
-            journal.finish()
     warn_of(results.failures, results.planned, run.batch_errors, stacklevel=3)
     warn_of_replies(agents, stacklevel=3)
     return results
@@ -204,15 +206,6 @@ def _adapted(
         adaptations={name: each.adaptation if each else None for name, each in adapted.items()},
         built_in={name: each for name, each in plan.built_in.items() if name not in referee.copies},
     )
-
-
-def _make_folders(options: RunOptions, plan: Results, earlier: Sequence[Results]) -> None:
-    """They may hold the files of the run that is resumed, if its games keep their numbers."""
-    goes_on = any((part.agents, part.seeds[0]) == (plan.agents, plan.seeds[0]) for part in earlier)
-    folders = {RECORDS: options.get("records"), TRANSCRIPTS: options.get("transcripts")}
-    for files, folder in folders.items():
-        if folder is not None:
-            fresh_folder(folder, *([] if goes_on else [files]))
 
 
 def _numbered(rounds: Sequence[Sequence[ScheduledGame]], only: int | None) -> Iterator[Group]:

@@ -66,6 +66,7 @@ def review(
     from agents.reviewing.page import replay_page
     from agents.reviewing.run import ROLLOUTS, files_in
     from anachrony_env import AnachronyError
+    from anachrony_env.io.paths import as_path, unused
     from anachrony_env.io.writing import write_atomically
     from anachrony_env.records import GameRecord
 
@@ -94,7 +95,7 @@ def review(
     except BaseException as stop:
         if part := getattr(stop, "review", None):
             show(part)
-            _save(part, save and _beside(save))
+            _save(part, save and unused(as_path(save)))  # a part replaces no file
         raise
     show(found)
     _save(found, save)
@@ -107,13 +108,6 @@ def _save(found: "Review", path: Path | None) -> None:
     if path:
         found.save(path)
         typer.echo(f"Wrote {path}", err=True)
-
-
-def _beside(path: Path) -> Path:
-    """A part of a review replaces no file."""
-    from anachrony_env.io.paths import as_path, numbered
-
-    return next(name for name in numbered(as_path(path)) if not name.exists())
 
 
 @contextmanager

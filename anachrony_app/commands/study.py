@@ -41,11 +41,11 @@ def study(
     """Play many games, and write a report on Paths, Leaders, buildings and more."""
     require_ours("agents")
     from agents.measuring import study
-    from anachrony_env.io.paths import numbered
+    from anachrony_env.io.paths import unused
 
     config = measuring.config_for(agents, schedule.players, game)
     if html is None and run.only is None:  # one repeated seed is not worth a report
-        html = next(file for file in numbered(Path("study.html")) if not file.exists())
+        html = unused(Path("study.html"))
     changes = _changes(versus) if versus else None
     may_adapt = adapt != 0 and bool(adapt or versus or game.components)
     measure = partial(

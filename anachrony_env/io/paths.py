@@ -30,6 +30,11 @@ def numbered(path: Path) -> Iterator[Path]:
         yield path.with_stem(f"{path.stem}-{number}")
 
 
+def unused(path: Path) -> Path:
+    """The first of those names that no file has."""
+    return next(name for name in numbered(path) if not name.exists())
+
+
 def require_ordinary(file: Path) -> None:
     """Reading a pipe or a device could wait for ever, and replacing one would destroy it."""
     if file.exists() and not file.is_file():

@@ -165,11 +165,29 @@ def test_a_change_that_no_checksum_covers_is_found_by_a_repeated_game(monkeypatc
 
 
 def test_forgetting_to_resume_loses_nothing(run):
-    assert "with --resume" in run("solo bots:PressesCtrlC --games 4 --save r.json")[2]
-    assert "can be resumed as r-2.json" in run("solo random --games 1 --save r.json")[2]
+    assert "with --resume" in run("solo bots:PressesCtrlC --games 4 --threads 1 --save r.json")[2]
+    assert "--save r-2.json --resume" in run("solo random --games 1 --save r.json")[2]
     assert run("solo bots:PressesCtrlC --games 2 --save r-2.json --resume")[0] == 0
     assert "has no game" not in run("solo random --games 1 --save r.json --resume")[2]
     assert len(Results.load("r-2.json").games) == 2
+
+
+def test_forgetting_to_resume_a_finished_run_keeps_its_games_too(run):
+    for line in ("bots:Last,label=mine --games 3", *["bots:Dice,label=mine --games 2"] * 2):
+        run(f"solo {line} --save r.json")  # an edited bot, or the same games, replace the file
+    before = Results.load("r.json")
+    assert "is kept as r-2.json" in run("solo random --games 1 --save r.json")[2]
+    assert (Results.load("r-2.json"), Results.load("r.json").agents) == (before, ("random",))
+    assert len([*Path().iterdir()]) == 2
+
+
+def test_a_resumed_run_does_not_write_over_another_runs_records(run):
+    run("solo greedy --games 3 --records games")
+    before = {file: file.read_bytes() for file in Path("games").iterdir()}
+    run("solo random --games 1 --save r.json")
+    status, _, errors = run("solo random --games 3 --save r.json --resume --records games")
+    assert (status, "is of another run" in errors) == (1, True)
+    assert {file: file.read_bytes() for file in Path("games").iterdir()} == before
 
 
 def test_what_cannot_be_resumed_is_refused(run):
