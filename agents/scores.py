@@ -54,3 +54,9 @@ def chances_of(scores: ArrayLike, spread: ArrayLike) -> NDArray[np.float64]:
     behind = np.subtract(scores, np.max(scores, axis=-1, keepdims=True), dtype=np.float64)
     odds = np.exp(behind * LOGISTIC_SCALE / np.maximum(spread, 1.0))
     return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
+
+
+def margins_of(scores: NDArray[np.floating]) -> NDArray[np.float64]:
+    """Each seat's lead over the mean of the others, from scores whose last axis is the seats."""
+    seats = scores.shape[-1]
+    return np.asarray((scores * seats - scores.sum(axis=-1, keepdims=True)) / (seats - 1), float)

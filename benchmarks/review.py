@@ -16,8 +16,8 @@ import numpy as np
 import typer
 
 import agents
+from agents.matches.luck import JUDGE
 from agents.measuring.statistics.estimates import Estimate, mean
-from agents.reviewing.judge import JUDGE
 from agents.reviewing.run import ROLLOUTS
 from agents.reviewing.tables import with_interval
 from anachrony_env import BatchEnv, Game, GameConfig

@@ -11,16 +11,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from agents.loading import LATEST
 from agents.matches.outcomes import SeatLuck
-from agents.scores import chances_of
+from agents.scores import chances_of, margins_of
 from agents.search.lookahead.chance import CHANCE, MOST_LINES, JudgedLine, judge_events
 from agents.value import ValueAgent
 from anachrony_env import Game
 from anachrony_env.native.record import Int64s
 from anachrony_env.records import GameRecord
 
-JUDGE = "champion-v2"
-"""The frozen network that judges the luck in measurements."""
+JUDGE = LATEST["champion"]
+"""It judges luck, reviews and replays. Files name it by this lasting name."""
 BREADTH = 4
 SPREADS = np.array([0, 4, 5.5, 7, 8, 9, 9.5, 10])
 """About how far a lead will still move, in VP, by the Eras that are left."""
@@ -64,6 +65,5 @@ def luck_in(record: GameRecord, judge: ValueAgent) -> GameLuck:
         return means(values, came_about) - means(values, lines["odds"])
 
     scores = lines["scores"][:, :seats].astype(np.float64)
-    leads = (scores * seats - scores.sum(axis=1, keepdims=True)) / (seats - 1)
     chances = chances_of(scores, SPREADS[lines["eras_left"], None])
-    return GameLuck(places.astype(np.int64), luck_of(leads), luck_of(chances))
+    return GameLuck(places.astype(np.int64), luck_of(margins_of(scores)), luck_of(chances))

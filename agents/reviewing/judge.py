@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agents.base import Agent
-from agents.matches.luck import luck_in
+from agents.matches.luck import JUDGE, luck_in
 from agents.reviewing.games import LuckyEvent
+from agents.scores import margins_of
 from agents.search.base import Search
 from agents.search.halving import make_budget
 from agents.search.lookahead.move_values import next_seed
@@ -20,8 +21,6 @@ from anachrony_env.render.words.terms import seat_name
 from anachrony_env.rules.moves import MOVE_NAMES
 from anachrony_env.rules.vocabulary import Do
 
-JUDGE = "champion"
-"""The agent that judges reviews and replays, unless the user names another."""
 WORLDS_PER_SEED = 4
 """The lookaheads of one call share a seed, and so a bias, which an interval would not show."""
 
@@ -115,12 +114,6 @@ class Judge:
         scores = self.network.values(BatchEnv.from_games(choices.values()))
         margins = margins_of(scores[:, : games[0].state.seat_count])
         return dict(zip(choices, margins.tolist(), strict=True))
-
-
-def margins_of(scores: NDArray[np.floating]) -> NDArray[np.floating]:
-    """Each seat's lead over the mean of the others. The last axis is the seats."""
-    seats = scores.shape[-1]
-    return np.asarray((scores * seats - scores.sum(axis=-1, keepdims=True)) / (seats - 1))
 
 
 def _outcome_text(game: Game, move: int) -> str:

@@ -12,7 +12,8 @@ import numpy as np
 from agents.measuring.statistics.estimates import mean
 from agents.reviewing.games import ReviewedGame, ReviewedMove
 from agents.reviewing.habits import habit_of, kind_of
-from agents.reviewing.judge import Judge, margins_of
+from agents.reviewing.judge import Judge
+from agents.scores import margins_of
 from anachrony_env import Game
 from anachrony_env.records import GameRecord
 from anachrony_env.render.words.moves import line_text, move_name

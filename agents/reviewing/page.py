@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from agents.loading import AgentLike, load
+from agents.matches.luck import JUDGE
 from agents.reviewing.games import LuckyEvent, ReviewedMove, luck_of, luckiest
-from agents.reviewing.judge import JUDGE, Judge, value_network_of
+from agents.reviewing.judge import Judge, value_network_of
 from anachrony_env import AnachronyError, Game
 from anachrony_env.encoding.actions import move_id
 from anachrony_env.records import GameRecord

@@ -47,7 +47,7 @@ def _page(record: "GameRecord", spec: str | None) -> str:
 
     try:
         require_ours("agents")
-        from agents.reviewing.judge import JUDGE
+        from agents.matches.luck import JUDGE
         from agents.reviewing.page import replay_page
 
         return replay_page(record, agent=JUDGE if spec is None else spec)

@@ -62,7 +62,7 @@ def review(
     """Find the mistakes, the costliest habits and the luck in recorded games."""
     require_ours("agents")
     import agents
-    from agents.reviewing.judge import JUDGE
+    from agents.matches.luck import JUDGE
     from agents.reviewing.page import replay_page
     from agents.reviewing.run import ROLLOUTS, files_in
     from anachrony_env import AnachronyError

@@ -3,7 +3,7 @@
 from functools import cache
 
 import agents
-from agents.reviewing.judge import JUDGE
+from agents.matches.luck import JUDGE
 from anachrony_env import Game, GameConfig
 from anachrony_env.records import GameRecord
 

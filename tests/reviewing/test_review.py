@@ -6,9 +6,9 @@ from statistics import fmean
 import pytest
 
 import agents
+from agents.matches.luck import JUDGE
 from agents.reviewing.games import ReviewedGame
 from agents.reviewing.habits import habit_of, kind_of
-from agents.reviewing.judge import JUDGE
 from anachrony_env import AnachronyError, Game, GameConfig
 from anachrony_env.records import GameRecord, RecordError
 from anachrony_env.render.log import entries
