@@ -88,6 +88,5 @@ def _summary(
             continue
         player = review.of_seat(seat)
         value, low, high, _ = player.loss
-        text += f", and lost {value:z.1f} VP ({low:z.1f} to {high:z.1f}) by choices."
-        habits = (f"{habit.name} cost {habit.loss.value:.1f} VP." for habit in player.habits)
-        yield " ".join([text, *habits])
+        yield f"{text}, and lost {value:z.1f} VP ({low:z.1f} to {high:z.1f}) by choices."
+        yield from (f"• {habit.name} cost {habit.loss.value:.1f} VP." for habit in player.habits)

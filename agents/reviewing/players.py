@@ -3,20 +3,21 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from math import sqrt
+from math import inf, sqrt
 from statistics import NormalDist, fmean, variance
 from typing import Self, TypeVar
+
+from scipy.special import stdtrit
 
 from agents.measuring.statistics.estimates import QUANTILE, Estimate
 from agents.reviewing.games import ReviewedGame, ReviewedMove, luck_of
 
 Key = TypeVar("Key", bound=Hashable)
-_Z = NormalDist().inv_cdf(QUANTILE)
 
 
 @dataclass(frozen=True)
 class Habit:
-    """A way of differing from the judge that costs more than noise can explain."""
+    """A repeated way of differing from the judge that costs more than noise can explain."""
 
     name: str
     loss: Estimate
@@ -74,25 +75,31 @@ def _split(
     return parts
 
 
-def _mean_and_error(games: Sequence[Sequence[ReviewedMove]]) -> tuple[float, float]:
-    """The spread between games includes the rollouts' noise, but a few games may hide it."""
+def _mean_and_error(games: Sequence[Sequence[ReviewedMove]]) -> tuple[float, float, float]:
+    """With the error's degrees of freedom.
+
+    The spread between games includes the rollouts' noise, but a few games may hide it.
+    """
     totals = [sum(move.loss for move in moves) for moves in games]
     noise = fmean(sum(move.standard_error**2 for move in moves) for moves in games)
     spread = variance(totals) if len(games) > 1 else 0
-    return fmean(totals), sqrt(max(noise, spread) / len(games))
+    freedom = len(games) - 1 if spread > noise else inf
+    return fmean(totals), sqrt(max(noise, spread) / len(games)), freedom
 
 
 def _loss(games: Sequence[Sequence[ReviewedMove]]) -> Estimate:
-    value, error = _mean_and_error(games)
-    return Estimate(value, value - _Z * error, value + _Z * error, len(games))
+    value, error, freedom = _mean_and_error(games)
+    half = error * float(stdtrit(freedom, QUANTILE))
+    return Estimate(value, value - half, value + half, len(games))
 
 
 def _habits(games: Sequence[Sequence[ReviewedMove]]) -> Iterable[Habit]:
     candidates = _split(games, lambda move: move.habit)
     for name, own in candidates.items():
-        value, error = _mean_and_error(own)
+        value, error, _ = _mean_and_error(own)
+        moves = [move for game in own for move in game]
         # Bonferroni's bound: one player in twenty whose habits cost nothing is shown any.
-        if name and value > error * NormalDist().inv_cdf(1 - 0.05 / len(candidates)):
-            moves = [move for game in own for move in game]
+        is_real = value > error * NormalDist().inv_cdf(1 - 0.05 / len(candidates))
+        if name and is_real and len(moves) > 1:
             example = max(moves, key=lambda move: move.low)
             yield Habit(name, _loss(own), len(moves) / len(games), example)

@@ -67,19 +67,22 @@ class Review:
             markup: `"text"`, `"markdown"` or `"latex"`.
             every_move: Whether it lists all decisions, in place of the worst mistakes.
         """
+        if not self.moves:
+            return "These records have no decision to review."
         is_one_game = self.records == 1
         extent = "one game" if is_one_game else f"{len(self.games):,} of {self.records:,} games"
         notes = [
             f"Review of {extent}, judged by {self.judge}.",
-            "All figures are VP of the final margin, with 95% intervals.",
+            "Luck and losses are VP of the final margin. Brackets hold 95% intervals.",
             "A loss is how much better the judge's move did than the one played, on the same luck.",
+            "A mistake is a sure loss of at least 1 VP.",
             *self.caveats,
         ]
         parts = [*tables.of_players(self.players, is_one_game)]
         if every_move:
-            parts.append(tables.of_moves("Every decision", self.moves, is_one_game))
+            parts.append(tables.of_moves("Every decision", self.moves, is_one_game, markup))
         else:
-            parts.append(tables.of_mistakes(self.mistakes, is_one_game))
+            parts.append(tables.of_mistakes(self.mistakes, is_one_game, markup))
         if is_one_game:
             parts.append(tables.of_luck(self.games[0]))
         return "\n\n".join(

@@ -2,10 +2,9 @@
 
 import os
 import random
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, nullcontext
+from contextlib import closing, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -24,11 +23,12 @@ from anachrony_env import AnachronyError, __version__
 from anachrony_env.arguments import checked_seed, thread_count, whole_number
 from anachrony_env.errors import unknown
 from anachrony_env.io.paths import FilePath, as_path
-from anachrony_env.records import GameRecord
+from anachrony_env.io.reading import parse_json, read_text
+from anachrony_env.io.spelling import letters
+from anachrony_env.records import MAX_BYTES, GameRecord
 from anachrony_env.render.words.options import stand_in_notes
 
 ROLLOUTS = 24
-_OTHER_FORMAT = re.compile(rb'"format": *"anachrony-(?!record)')
 
 Records: TypeAlias = GameRecord | FilePath | Iterable[GameRecord | FilePath]
 
@@ -64,11 +64,11 @@ def review(
     seed = checked_seed(seed)
     threads = thread_count(threads)
     judge = Judge(load(agent), threads=threads if ray is None else 1)
-    named = list(_named(records))
-    wanted = _wanted_players(players, [record for _, record in named])
+    names = {record: name for name, record in _named(records)}  # a game counts once
+    wanted = _wanted_players(players, names)
     jobs = [
         ReviewJob(record, name, seats, rollouts, seed)
-        for name, record in named
+        for record, name in names.items()
         if (seats := tuple(seat for seat, own in enumerate(record.players) if own in wanted))
     ]
     if games is not None:
@@ -86,7 +86,7 @@ def review(
             checksum=judge.agent.checksum,
             rollouts=rollouts,
             seed=seed,
-            records=len(named),
+            records=len(names),
             caveats=tuple(dict.fromkeys(caveats)),
             games=tuple(done),
         )
@@ -129,25 +129,26 @@ def _named(records: Records) -> Iterator[tuple[str, GameRecord]]:
 
 
 def files_in(path: FilePath) -> list[Path]:
-    """The file itself, or a folder's records. Results and reviews may lie beside them."""
-    if not os.path.isdir(folder := as_path(path)):  # noqa: PTH112  # Path's raises on a long name
-        return [folder]
-    files = sorted(filter(_may_be_a_record, folder.glob("[!.]*.[jJ][sS][oO][nN]")))
-    if not files:
-        raise AnachronyError(
-            f"{path}: holds no game record; solo and arena write them with --records"
-        )
-    return files
+    """The file itself, or a folder's records. Other JSON files may lie beside them."""
+    place = as_path(path)
+    is_folder = os.path.isdir(place)  # noqa: PTH112  # Path's raises on a long name
+    files = filter(Path.is_file, place.glob("[!.]*.[jJ][sS][oO][nN]")) if is_folder else [place]
+    if records := sorted(filter(_may_be_a_record, files)):
+        return records
+    raise AnachronyError(f"{path}: holds no game record; solo and arena write them with --records")
 
 
 def _may_be_a_record(file: Path) -> bool:
-    if not file.is_file():
-        return False
-    with file.open("rb") as stream:
-        return not _OTHER_FORMAT.search(stream.read(100))
+    """A damaged file may be one, and loading it will name the damage."""
+    with suppress(AnachronyError, OSError):
+        if file.stat().st_size > MAX_BYTES:
+            return False
+        data = parse_json(read_text(file, MAX_BYTES), file, MAX_BYTES)
+        return isinstance(data, dict) and "moves" in map(letters, data)
+    return True
 
 
-def _wanted_players(players: str | Iterable[str] | None, records: list[GameRecord]) -> set[str]:
+def _wanted_players(players: str | Iterable[str] | None, records: Iterable[GameRecord]) -> set[str]:
     names = {name for record in records for name in record.players}
     wanted = {players} if isinstance(players, str) else set(players or names)
     for name in wanted - names:

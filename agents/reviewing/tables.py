@@ -36,7 +36,7 @@ def with_interval(loss: Estimate | ReviewedMove) -> str:
 
 
 def of_players(players: Mapping[str, PlayerReview], is_one_game: bool) -> Iterator[ReviewTable]:
-    headings = ["Player", "Games", "Margin", "Luck", "Loss by choices", "Mistakes"]
+    headings = ["Player", "Games", "Margin", "Luck", "Loss by choices", "Number of mistakes"]
     rows = [_overview(name, player) for name, player in players.items()]
     yield ReviewTable("Choices and luck, a game", headings, "<>>>>>", rows)
     for name, player in players.items():
@@ -83,22 +83,31 @@ def _place(move: ReviewedMove, is_one_game: bool) -> str:
     return f"move {move.number}" if is_one_game else f"{Path(move.game).name}, move {move.number}"
 
 
-def of_mistakes(mistakes: Sequence[ReviewedMove], is_one_game: bool) -> ReviewTable:
+def of_mistakes(mistakes: Sequence[ReviewedMove], is_one_game: bool, markup: Markup) -> ReviewTable:
     are_many = len(mistakes) > SHOWN_MISTAKES
     title = f"The worst {SHOWN_MISTAKES} of {len(mistakes):,} mistakes" if are_many else "Mistakes"
-    return of_moves(title, mistakes[:SHOWN_MISTAKES], is_one_game)
+    return of_moves(title, mistakes[:SHOWN_MISTAKES], is_one_game, markup)
 
 
-def of_moves(title: str, moves: Iterable[ReviewedMove], is_one_game: bool) -> ReviewTable:
+def of_moves(
+    title: str, moves: Iterable[ReviewedMove], is_one_game: bool, markup: Markup
+) -> ReviewTable:
+    """A terminal has room for the judge's move only below the one played."""
     rows = []
     for move in moves:
-        loss = "" if move.best == move.played else with_interval(move)
-        rows.append([_place(move, is_one_game), str(move.era), move.player, loss, move.played_text])
-        if loss:
-            best = f"{'better' if move.is_mistake else 'judge'}: {move.best_text}"
-            lines = wrap(best, TEXT_WIDTH, initial_indent="  ", subsequent_indent="    ")
-            rows += [["", "", "", "", line] for line in lines]
-    return ReviewTable(title, ["Where", "Era", "Player", "Loss", "Played"], "<><><", rows)
+        loss = with_interval(move) if move.rollouts else "none"
+        best = move.best_text * bool(move.rollouts)
+        where = _place(move, is_one_game)
+        rows.append([where, str(move.era), str(move.seat), move.player, loss, move.played_text])
+        if markup != "text":
+            rows[-1].append(best)
+        elif best:
+            start = "  better: " if move.is_mistake else "  the judge's: "
+            lines = wrap(best, TEXT_WIDTH, initial_indent=start, subsequent_indent="    ")
+            rows += [[*[""] * 5, line] for line in lines]
+    headings = ["Where", "Era", "Seat", "Player", "Loss", "Played", "The judge's move"]
+    shown = len(headings) - (markup == "text")
+    return ReviewTable(title, headings[:shown], "<>><><<"[:shown], rows)
 
 
 def of_luck(game: ReviewedGame) -> ReviewTable:

@@ -54,7 +54,7 @@ def test_the_report_and_the_page_show_a_mistake_and_the_better_move(run, page):
     most = max(abs(event.luck[0]) for event in review.games[0].events)
     assert f"{most:.1f} VP" in page.inner_text("#remarks button")
     page.click("#lists >> text=Summary")
-    assert "Passing too early cost" in page.inner_text("#remarks")
+    assert f"and lost {review.players[MARKUP].loss.value:.1f} VP" in page.inner_text("#remarks")
     assert not page.locator("img").count()
 
 
@@ -68,7 +68,8 @@ def test_a_folder_gives_json_or_a_line_for_every_decision(run):
     status, out, _ = run("review games --rollouts 4 --json")
     assert (status, json.loads(out)["players"]["me"]["games"]) == (0, 2)
     out = run("review games/0.json --rollouts 4 --every-move --format markdown")[1]
-    assert out.partition("Every decision")[2].partition("**Luck")[0].count("| move ") == 3
+    rows = out.partition("Every decision**")[2].partition("Luckiest")[0].strip("*\n").splitlines()
+    assert [row.startswith("| move ") for row in rows[2:]] == [True] * 3
 
 
 @pytest.mark.usefixtures("folder")

@@ -29,7 +29,9 @@ def test_a_wasted_era_is_the_worst_mistake_and_the_costliest_habit(review):
     assert entries(record)[number - 1].text == worst.played_text == "Pass"
     assert len(review.moves) == len(record.actions)
     me = review.players["me"]
-    assert (me.habits[0].name, me.habits[0].example) == ("Passing too early", worst)
+    assert "Passing too early" not in [habit.name for habit in me.habits]  # it was done once
+    habit = replace(review, games=review.games * 2).players["me"].habits[0]
+    assert (habit.name, habit.example) == ("Passing too early", worst)
     assert max(me.by_era, key=lambda era: me.by_era[era].value) == 5
     assert next(iter(me.by_kind)) == "Action"
     for parts in (me.by_era, me.by_kind):
@@ -108,8 +110,13 @@ def test_a_sample_has_games_of_every_player():
     review = agents.review(records, games=2, rollouts=4)
     assert {name: player.games for name, player in review.players.items()} == {"a": 2, "b": 1}
     assert "3 of 6 games" in str(review)
-    review = agents.review([opening(0, ["a", "b", "b"], moves=0)] * 3, games=2)
+    review = agents.review([opening(n, ["a", "b", "b"], moves=0) for n in range(3)], games=2)
     assert {name: player.games for name, player in review.players.items()} == {"a": 2, "b": 2}
+
+
+def test_a_game_that_is_given_twice_counts_once(tmp_path):
+    opening(0).save(file := tmp_path / "game.json")
+    assert agents.review([tmp_path, file], rollouts=4) == agents.review(file, rollouts=4)
 
 
 def test_a_search_can_judge_and_a_game_without_moves_has_no_loss():
@@ -136,9 +143,11 @@ def test_bad_input_is_refused_by_name(options, cause):
 
 def test_a_folder_may_hold_other_files_but_no_damaged_record(review, tmp_path):
     review.save(tmp_path / "review.json")
+    (tmp_path / "config.json").write_text('{"lr": 1}')
     (tmp_path / "._game.json").write_bytes(b"\0\5")
-    with pytest.raises(AnachronyError, match="holds no game record"):
-        agents.review(tmp_path)
+    for path in tmp_path, tmp_path / "review.json":
+        with pytest.raises(AnachronyError, match="holds no game record"):
+            agents.review(path)
     opening(0, moves=0).save(tmp_path / "GAME.JSON")
     assert len(agents.review(tmp_path).games) == 1
     (tmp_path / "cut.json").write_text(opening(0).to_json()[:200])
@@ -171,6 +180,18 @@ def test_habits_that_cost_nothing_are_seldom_shown_and_intervals_cover(review):
     players = [harmless_player() for _ in range(300)]
     assert fmean(bool(player.habits) for player in players) < 0.08
     assert 0.92 < fmean(player.loss.low < 0 < player.loss.high for player in players) < 0.98
+
+
+def test_the_interval_of_three_games_allows_for_how_little_they_say_of_the_spread(review):
+    dice = random.Random(0)
+
+    def covers():
+        moves = [replace(review.moves[0], loss=dice.gauss(20, 9), standard_error=1) for _ in "abc"]
+        games = [ReviewedGame("game", ("me",), (0,), None, (move,), ()) for move in moves]
+        loss = replace(review, games=tuple(games)).players["me"].loss
+        return loss.low < 20 < loss.high
+
+    assert fmean(covers() for _ in range(400)) > 0.92
 
 
 @pytest.mark.parametrize(

@@ -50,8 +50,10 @@ def _place_of(table: Painter, move: int) -> Rect | None:
         key = "tile", arg
     elif act == Act.LEADER or (act == Act.USE and arg < names.FIRST_ADVENTURE):
         key = "leader", seat
-    elif act in (Act.USE, Act.FINISH_POWER_UP, *POWER_UP_ACTS):
+    elif act == Act.USE:
         key = "board actions", seat
+    elif act in (Act.FINISH_POWER_UP, *POWER_UP_ACTS):
+        key = "slots", seat
     elif act in _SPOT_ACTS:
         key = names.SPOTS[arg], seat
     elif act == Act.WARP:

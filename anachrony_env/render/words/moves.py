@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import groupby
 
 from anachrony_env.arguments import as_integer
 from anachrony_env.game import Game
@@ -198,7 +199,8 @@ def line_text(game: Game, moves: Iterable[int]) -> str:
     for move in moves:
         told.append(move_name(game, move))
         game.step(move)
-    return " > ".join(told)
+    runs = ((text, len([*same])) for text, same in groupby(told))
+    return " > ".join(text + f" ({times} times)" * (times > 1) for text, times in runs)
 
 
 def warp_text(game: Game, choice: int) -> str:
