@@ -1,6 +1,7 @@
 """Fine-tunes a study's agents for each of its setups, since a player would adapt to a change."""
 
 import json
+import sys
 import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import closing
@@ -57,7 +58,7 @@ class Adapter:
         folder: Keeps the copies' weights. A copy that is there is not trained again.
         threads: By default one for each core, up to 8. The weights do not depend on it.
         ray: The address of a Ray cluster that plays the games of training.
-        progress: Show a bar on a terminal.
+        progress: Show a bar on a terminal, and name each file that is written.
     """
 
     games: int | None = None
@@ -151,6 +152,8 @@ class Adapter:
             tuned = run.checkpoint()
         file = folder / f"{stem}-{tuned.checksum[:12]}.safetensors"
         tuned.save(file)
+        if self.progress:
+            sys.stderr.write(f"Wrote {file}\n")
         return file
 
 

@@ -186,6 +186,13 @@ def test_every_command_adds_the_tables_and_plays_the_same_games(run, line, table
     assert float(row["seat0_margin_luck"]) == results.luck[0][0].margin != 0
 
 
+def test_an_adjusted_difference_has_its_plain_figure_beside_it():
+    tables = agents.arena("heuristic", "greedy", games=8, adjust_luck=True).tables
+    (plain,) = tables["differences"].to_data()
+    (adjusted,) = tables["differences_without_luck"].to_data()
+    assert plain["margin"]["low"] < adjusted["margin"]["value"] < plain["margin"]["high"]
+
+
 def test_figures_that_would_be_biased_are_refused():
     results = agents.arena("greedy", "random", games=2, adjust_luck=True)
     seat = results.games[0].seats[0]

@@ -23,7 +23,7 @@ def kept():
 
 
 def test_the_command_adapts_once_and_keeps_the_weights_that_it_names(run):
-    status, out, _ = run(f"{STUDY} --games 6 --adapt 4 --save r.json")
+    status, out, err = run(f"{STUDY} --games 6 --adapt 4 --save r.json")
     first_line = out.splitlines()[0]
     assert (status, first_line.startswith("Adapted: champion was fine-tuned")) == (0, True)
     assert "heuristic has no network that can be fine-tuned" in first_line
@@ -32,13 +32,14 @@ def test_the_command_adapts_once_and_keeps_the_weights_that_it_names(run):
     checksums = {each for setup in results.adaptations["champion"].checksums for each in setup}
     assert len(checksums - {agents.load("champion").checksum}) == 6
     files = kept()
+    assert all(f"Wrote {file}" in err for file in files)
     assert {Checkpoint.load(file).checksum for file in files} == checksums
     assert all(checksum in out for checksum in checksums)
 
     assert run(f"{STUDY} --games 12 --adapt 4 --save r.json --resume")[0] == 0
     assert (Results.load("r.json").adaptations, kept()) == (results.adaptations, files)
     status, _, err = run(f"{STUDY} --games 12 --adapt 0 --save r.json --resume")
-    assert (status, "cannot be resumed" in err) == (1, True)
+    assert (status, "champion was adapted in another way" in err) == (1, True)
 
 
 @pytest.mark.filterwarnings("ignore::agents.checkpoint.UnfamiliarGameWarning")

@@ -17,7 +17,7 @@ from anachrony_env.render.words import card_text
 from anachrony_env.render.words.terms import titles
 from anachrony_env.rules.names import TILES
 
-COMPARED_SIDE_BY_SIDE = 2
+MOST_LABELS = 3
 
 
 class Axis(NamedTuple):
@@ -52,7 +52,11 @@ class Axis(NamedTuple):
     def ticks(self, column: TableColumn) -> list[tuple[str, str]]:
         scale, sign = (100, "%") if column.style == "rate" else (1, "")
         steps = range(round(self.low / self.step), round(self.high / self.step) + 1)
-        return [(self.place(n * self.step), f"{n * self.step * scale:g}{sign}") for n in steps]
+        named = steps if len(steps) <= MOST_LABELS else [n for n in steps if n % 2 == 0]
+        return [
+            (self.place(n * self.step), f"{n * self.step * scale:g}{sign}" * (n in named))
+            for n in steps
+        ]
 
 
 def to_html(tables: Iterable[ResultTable], setup: RecordedSetup, **fields: Any) -> str:
@@ -80,28 +84,16 @@ def _section(table: ResultTable) -> dict[str, Any]:
     if table.key == head_to_head.KEY:
         picture = head_to_head.picture(replace(table, caveats=()))  # the page's top has them
         return {"table": table, "picture": picture, "parts": []}
-    places = list(range(len(table.columns)))
     by_heading = {"": table.shown_rows}
-    if table.columns[0].key == "agent" and table.columns[1].style == "tile":
+    if has_headings := table.columns[0].key == "agent" and table.columns[1].style == "tile":
         by_agent = groupby(table.shown_rows, lambda row: str(row[0].cell))
         by_heading = {agent: list(rows) for agent, rows in by_agent}
-        del places[0]
     parts = [
-        _part(table, heading, rows, part)
+        _part(table, heading, rows, part[has_headings:])
         for heading, rows in by_heading.items()
-        for part in _side_by_side(table.columns, places)
+        for part in table.parts
     ]
     return {"table": table, "picture": "", "parts": parts}
-
-
-def _side_by_side(columns: Sequence[TableColumn], places: list[int]) -> list[list[int]]:
-    """A comparison of many measures is shown in two parts, so that each fits a small screen."""
-    of_a = [place for place in places if columns[place].role == "compared"][::2]
-    if len(of_a) <= COMPARED_SIDE_BY_SIDE:
-        return [places]
-    labels = [place for place in places if columns[place].is_label]
-    cut = places.index(of_a[COMPARED_SIDE_BY_SIDE])
-    return [places[:cut], labels + places[cut:]]
 
 
 def _part(

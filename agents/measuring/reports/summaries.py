@@ -136,8 +136,7 @@ class TableBuilder:
     def differences(self) -> ResultTable:
         keys = ["rung", "opponent"] if self._rungs else []
         columns = [AGENT, TableColumn("other", "Less"), *_label_columns(keys), GAMES]
-        # At one table, the difference of two margins is just a multiple of that of the scores.
-        measures = [WIN_RATE, _SCORE_ALONE, *[MARGIN] * self._solo]
+        measures = WIN_RATE, _SCORE_ALONE, MARGIN
         first = len(columns)
         columns += [column._replace(role="change", baseline=0.0) for column in measures]
         # A comparison has paired differences of its own, so this keeps to its first setup.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from agents.measuring.reports.markup import Markup, paragraphs, titled_table
@@ -16,6 +17,7 @@ CellStyle: TypeAlias = Literal[
     "text", "name", "phrase", "tile", "count", "number", "margin", "fine", "milliseconds", "rate"
 ]
 SETUPS = ("A", "B")
+COMPARED_SIDE_BY_SIDE = 2
 _TERMS = re.compile("travel|upgrades|actions")
 
 
@@ -105,6 +107,15 @@ class ResultTable:
             rows[finding.row][finding.column] = ShownCell(column, cell, finding.is_marked)
         return rows
 
+    @property
+    def parts(self) -> list[list[int]]:
+        """Places of columns. A comparison of many measures is cut up, so that it fits a screen."""
+        places = range(len(self.columns))
+        labels = [place for place in places if self.columns[place].is_label]
+        of_a = [place for place in places if self.columns[place].role == "compared"][::2]
+        cuts = [0, *of_a[COMPARED_SIDE_BY_SIDE::COMPARED_SIDE_BY_SIDE], len(places)]
+        return [sorted({*labels, *places[start:end]}) for start, end in pairwise(cuts)]
+
     def to_data(self) -> list[dict[str, Any]]:
         """Its rows, as dictionaries by column. An `Estimate` becomes a dictionary too.
 
@@ -124,12 +135,13 @@ class ResultTable:
         ]
 
     def written_as(self, markup: Markup) -> str:
-        headings = [column.title for column in self.columns]
-        rows = [
-            ["* " * is_marked + _cell_text(column, cell) for column, cell, is_marked in row]
-            for row in self.shown_rows
-        ]
-        on_the_left = [column.is_label for column in self.columns]
+        parts = self.parts if markup == "text" else [list(range(len(self.columns)))]
+        return "\n\n".join(self._part_as(markup, places) for places in parts)
+
+    def _part_as(self, markup: Markup, places: Sequence[int]) -> str:
+        headings = [self.columns[place].title for place in places]
+        rows = [[_cell_text(*row[place]) for place in places] for row in self.shown_rows]
+        on_the_left = [self.columns[place].is_label for place in places]
         return titled_table(self.title, headings, rows, on_the_left, markup)
 
     def _alone(self, markup: Markup) -> str:
@@ -147,9 +159,9 @@ class ResultTable:
         return self._alone("text")
 
 
-def _cell_text(column: TableColumn, cell: Cell) -> str:
+def _cell_text(column: TableColumn, cell: Cell, is_marked: bool) -> str:
     """A line has room only for the intervals of rates, margins, ratings and differences."""
     is_main = column.style in ("rate", "margin", "count") and column.role == "plain"
     wanted = column.role == "change" or (is_main and column.plotted)
     interval = column.interval(cell) if wanted else ""
-    return f"{column.text(cell)} ({interval})" if interval else column.text(cell)
+    return "* " * is_marked + column.text(cell) + f" ({interval})" * bool(interval)
