@@ -110,8 +110,8 @@ class Search(BatchAgent):
     def checksum(self) -> str | None:
         return self.player.checksum
 
-    def win_chances(self, game: Game) -> list[float] | None:
-        return self.player.win_chances(game)
+    def win_chances(self, game: Game, **options: int) -> list[float] | None:
+        return self.player.win_chances(game, **options)
 
     def prepare(self) -> None:
         self.player.prepare()

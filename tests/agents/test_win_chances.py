@@ -31,6 +31,7 @@ def test_play_outs_count_the_winners_of_games_that_go_on_from_the_position():
             world.step(CHAMPION.act(world))
         shares.append(world.win_shares())
     assert CHAMPION.win_chances(game, 200) == pytest.approx(np.mean(shares, axis=0), abs=0.2)
+    assert agents.load("champion@8").win_chances(game, playouts=4) == CHAMPION.win_chances(game, 4)
     assert game.key() == before
 
 
