@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -10,7 +10,7 @@ from anachrony_env.errors import AnachronyError
 from anachrony_env.io.spelling import printable
 
 T = TypeVar("T")
-_adapter: Callable[[type[T]], TypeAdapter[T]] = lru_cache(maxsize=64)(TypeAdapter)
+_adapter: Callable[[Any], TypeAdapter[Any]] = lru_cache(maxsize=64)(TypeAdapter)
 """Making one takes milliseconds, and a long run is resumed from thousands of files."""
 
 
@@ -23,7 +23,7 @@ def validated(
 ) -> T:
     """`data` as a `kind`. Otherwise raises `error`: `prefix`, the first wrong key and the cause."""
     try:
-        return _adapter(kind).validate_python(data, context=context)
+        return cast(T, _adapter(kind).validate_python(data, context=context))
     except ValidationError as failure:
         first = failure.errors()[0]
         key = prefix + ".".join(f"{part!s:.80}" for part in first["loc"])
