@@ -125,7 +125,7 @@ def draw_player(pen: Painter, seat: int, box: Rect) -> None:
     secrets = facts.secrets_of(pen.game, seat, pen.viewer)
     line = Rect(inside.x, box.y + 206, inside.width, 19)
     pen.places["slots", seat] = line
-    pen.places["board actions", seat] = line.inset(0, -34)  # Supply is named above its track
+    pen.places["board actions", seat] = line.inset(0, -44)  # Supply is named above its track
     if secrets.warp:
         pen.rect(line, "#fcf1c2", "none")
         pen.flow(f"Sealed Warp: {secrets.warp}", line.inset(5, 2))
