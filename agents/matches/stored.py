@@ -31,6 +31,8 @@ class RecordedSetup:
     def __str__(self) -> str:
         options = {**self.config}
         players = options.pop("players", None)
+        if players == 1:  # a configuration leaves the default out
+            options = {"opponent": "chronobot"} | options
         if options.get("difficulty") == "normal":
             del options["difficulty"]
         parts = ["solo" if players == 1 else f"{players} players"]

@@ -45,6 +45,10 @@ def test_per_path_gives_each_path_as_many_games_at_each_difficulty():
     assert Counter(Counter(cell(game)[::3] for game in games).values()) == {3: 12}
 
 
+def test_the_report_names_even_the_default_opponent(results):
+    assert "Setup: solo; opponent chronobot;" in str(results)
+
+
 def test_results_do_not_depend_on_the_threads(results):
     assert agents.solo("heuristic", "random", per_cell=1, threads=3) == results
 
