@@ -190,7 +190,7 @@ class Checkpoint:
         """The weights `name` as float32, if they have this shape. None is any length but 0."""
         stored = self.stored_array(name, *shape)
         if stored.dtype == np.int8:
-            return stored * self.array(name + UNITS, len(stored))[:, None]
+            stored = stored * self.array(name + UNITS, len(stored))[:, None]
         return np.ascontiguousarray(stored, np.float32)
 
     def stored_array(self, name: str, *shape: int | None) -> np.ndarray[Any, Any]:
