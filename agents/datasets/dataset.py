@@ -3,9 +3,10 @@
 import json
 import zipfile
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from io import BytesIO
 from math import prod
 from pathlib import Path
@@ -14,14 +15,17 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from agents.datasets.migrations import FORMAT
+from agents.datasets.columns import seated_as
+from agents.datasets.migrations import ADDED_ARRAYS, FORMAT, THEIR_SOURCES, added_arrays
 from agents.matches.outcomes import Count, Failure, Text
 from agents.matches.stored import RecordedSetup, read_checked
 from agents.storage.tensor_files import Arrays
-from anachrony_env import SCORE_LINES, AnachronyError
+from anachrony_env import SCORE_LINES, AnachronyError, GameConfig
+from anachrony_env.config import embedded_config
 from anachrony_env.errors import unknown
 from anachrony_env.io.paths import FilePath, as_path
 from anachrony_env.io.writing import write_atomically
+from anachrony_env.records import GameRecord
 from anachrony_env.rules.names import MAX_SEATS
 
 MANIFEST = "dataset.json"
@@ -29,6 +33,7 @@ MAX_CHUNK = 2**20
 _MANIFEST_BYTES = 2**28
 _HEADER_BYTES = 2**12
 _DAMAGE = (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
+_OF_A_RECORD = ("games", "seeds", "paths", "leaders", "seats", "agents", "actions")
 
 Width = Annotated[int, Field(ge=1, le=2**13)]
 
@@ -71,6 +76,8 @@ class Manifest:
     games: Count = 0
     chunks: tuple[Annotated[int, Field(ge=1, le=2 * MAX_CHUNK)], ...] = ()
     """The number of rows in each."""
+    old_chunks: Count = 0
+    """So many of the first were written without `rewards`, `paths` and `leaders`."""
     failures: tuple[Failure, ...] = ()
     own_moves: dict[Text, Count] = field(default_factory=dict)
     """The number of rows of each agent that can fall back."""
@@ -90,11 +97,14 @@ class Manifest:
             "masks": (np.int8, (self.action_count,)),
             "actions": (np.int16, ()),
             "returns": (np.float32, ()),
+            "rewards": (np.float32, ()),
             "dones": (np.bool_, ()),
             "seats": (np.int8, ()),
             "agents": (np.int16, ()),
             "games": (np.int64, ()),
             "seeds": (np.int64, ()),
+            "paths": (np.int8, (MAX_SEATS,)),
+            "leaders": (np.int8, (MAX_SEATS,)),
         }
         if self.action_values:
             arrays["action_values"] = np.float32, (self.action_count,)
@@ -171,6 +181,41 @@ class Dataset:
         """
         number = range(len(self))[number]
         names = self.manifest.checked_names(names)
+        if number >= self.manifest.old_chunks or {*names}.isdisjoint(ADDED_ARRAYS):
+            return self._stored(number, names)
+        arrays = self._stored(number, {*names, *THEIR_SOURCES}.difference(ADDED_ARRAYS))
+        arrays |= added_arrays(arrays, self._config, self.manifest.deal_leaders)
+        return {name: arrays[name] for name in names}
+
+    def records(self) -> Iterator[tuple[int, GameRecord]]:
+        """Each game's number and its record, which replays it, in the order of the rows."""
+        fallbacks = defaultdict[int, list[Fallback]](list)
+        for fallback in self.manifest.fallbacks:
+            fallbacks[fallback.game].append(fallback)
+        for place in range(len(self)):
+            chunk = self.read(place, _OF_A_RECORD)
+            for number in dict.fromkeys(chunk["games"].tolist()):
+                rows = {name: array[chunk["games"] == number] for name, array in chunk.items()}
+                try:
+                    yield number, self._record(rows, fallbacks[number])
+                except AnachronyError as error:
+                    raise AnachronyError(f"{self.folder}: game {number}: {error}") from None
+
+    def _record(self, rows: Arrays, fallbacks: Iterable[Fallback]) -> GameRecord:
+        config = seated_as(self._config, rows)
+        actions = rows["actions"].tolist()
+        for fallback in fallbacks:
+            actions.insert(fallback.move, fallback.action)
+        names = dict(enumerate(self.manifest.agents))
+        seated = dict(zip(rows["seats"].tolist(), map(names.get, rows["agents"]), strict=True))
+        players = [seated.get(seat) or "unknown" for seat in range(config.players)]
+        return GameRecord.from_actions(config, int(rows["seeds"][0]), actions, players)
+
+    @cached_property
+    def _config(self) -> GameConfig:
+        return embedded_config(self.manifest.setup.config)
+
+    def _stored(self, number: int, names: Iterable[str]) -> Arrays:
         file = chunk_file(self.folder, number)
         rows = self.manifest.chunks[number]
         try:

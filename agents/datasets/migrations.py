@@ -2,6 +2,12 @@
 
 from typing import Any
 
+import numpy as np
+
+from agents.datasets.columns import seating_of, step_rewards
+from agents.matches.schedules import DuplicateSchedule
+from agents.storage.tensor_files import Arrays
+from anachrony_env import GameConfig
 from anachrony_env.io.formats import Format
 
 _FROZEN = "random greedy heuristic mcts champion-v1 champion-search-v1"
@@ -12,6 +18,9 @@ _LATEST = {
 }
 _BUILT_IN = _LATEST | {name: name for name in (*_FROZEN.split(), *_LATEST.values())}
 """What each built-in agent's name meant at version 3."""
+ADDED_ARRAYS = ("rewards", "paths", "leaders")
+"""A chunk from before version 5 lacks these."""
+THEIR_SOURCES = ("returns", "dones", "seats", "games", "seeds")
 
 
 def without_forfeits(old: dict[str, Any]) -> dict[str, Any]:
@@ -35,4 +44,20 @@ def _with_origins(old: dict[str, Any]) -> dict[str, Any]:
     return old | {"checksums": None, "built_in": built_in, "caveats": []}
 
 
-FORMAT = Format("anachrony-dataset", [without_forfeits, _with_options, _with_origins])
+def _with_old_chunks(old: dict[str, Any]) -> dict[str, Any]:
+    """Chunks are never rewritten, so those from before version 5 are completed as they are read."""
+    return old | {"old_chunks": len(old["chunks"]) if isinstance(old.get("chunks"), list) else 0}
+
+
+def added_arrays(sources: Arrays, config: GameConfig, deal_leaders: bool) -> Arrays:
+    """Those of an old chunk. A game's Paths and Leaders followed from its seed."""
+    schedule = DuplicateSchedule(config, ["anyone"], deal_leaders=deal_leaders)
+    seeds, places = np.unique(sources["seeds"], return_inverse=True)
+    seatings = [seating_of(schedule.matches(seed)[0].config) for seed in seeds.tolist()]
+    seated = {key: np.array([each[key] for each in seatings], np.int8) for key in seatings[0]}
+    return {"rewards": step_rewards(sources)} | {key: each[places] for key, each in seated.items()}
+
+
+FORMAT = Format(
+    "anachrony-dataset", [without_forfeits, _with_options, _with_origins, _with_old_chunks]
+)

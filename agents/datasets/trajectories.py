@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agents.datasets.columns import seating_of, step_rewards
 from agents.datasets.dataset import Fallback, Manifest
 from agents.matches.referee import PlayedGame
 from agents.storage.tensor_files import Arrays
@@ -50,6 +51,7 @@ def trajectory(manifest: Manifest, played: PlayedGame) -> Trajectory:
         "agents": np.take([manifest.agents.index(name) for name in lineup], seats),
         "games": [number] * len(seats),
         "seeds": [game.seed] * len(seats),
+        **{name: [numbers] * len(seats) for name, numbers in seating_of(config).items()},
     }
     if manifest.action_values:
         given = np.reshape(played.action_values, (-1, 3)).T
@@ -61,11 +63,11 @@ def trajectory(manifest: Manifest, played: PlayedGame) -> Trajectory:
         columns["score_sheets"] = _clockwise(ended.score_sheets()[0])[seats]
         columns["final_rewards"] = _clockwise(ended.rewards(reward)[0])[seats]
     rows: Arrays = {
-        name: np.asarray(columns[name], dtype) for name, (dtype, _) in manifest.arrays.items()
+        name: np.asarray(column, manifest.arrays[name][0]) for name, column in columns.items()
     }
     if fallbacks:
         rows = {name: np.delete(array, list(fallbacks), axis=0) for name, array in rows.items()}
-    return Trajectory(rows, list(fallbacks.values()))
+    return Trajectory(rows | {"rewards": step_rewards(rows)}, list(fallbacks.values()))
 
 
 def _clockwise(by_seat: np.ndarray) -> np.ndarray:

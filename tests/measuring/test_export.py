@@ -45,6 +45,58 @@ def test_the_rows_replay_as_the_games_they_came_from(tmp_path, reward):
         assert set(rows[data["dones"][rows]]) == {rows[seats == seat][-1] for seat in (0, 1)}
 
 
+def assert_replays(dataset):
+    """Each record has the positions of its rows, and each row's reward is what its seat gained."""
+    data, manifest = whole(dataset), dataset.manifest
+    records = dict(dataset.records())
+    assert len(records) == manifest.games
+    for number, record in records.items():
+        rows = np.flatnonzero(data["games"] == number)
+        games = [game for game, _ in record.replay() if not game.is_chance]
+        seen = [game.observe(game.seat, manifest.observation) for game in games]
+        assert np.array_equal(seen, data["observations"][rows])
+        end = record.last_position()
+        assert end.is_over
+        for seat, name in enumerate(record.players):
+            own = rows[data["seats"][rows] == seat]
+            assert name == manifest.agents[data["agents"][own[0]]]
+            is_dense = manifest.reward == "score_delta"
+            totals = [game.scores()[seat] * is_dense for game in games if game.seat == seat]
+            gains = np.diff([*totals, end.rewards(manifest.reward)[seat]])
+            np.testing.assert_allclose(data["rewards"][own], gains, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("config", "options"),
+    [
+        (an.GameConfig(3, components={"main.purify_water": 4}), {"reward": "score_delta"}),
+        (an.GameConfig(2, leaders=["zaida", None]), {"deal_leaders": True}),
+        (an.GameConfig(1, leaders=["amena"], opponent="chronossus"), {"reward": "margin"}),
+    ],
+)
+def test_an_export_replays_its_games_and_has_each_steps_reward(tmp_path, config, options):
+    options = options | {"config": config, "games": 5, "chunk_rows": 400}
+    dataset = agents.export("greedy", "random", out=tmp_path, **options)
+    assert_replays(dataset)
+
+    stored = whole(dataset)
+    for file in tmp_path.glob("*.npz"):
+        with np.load(file) as chunk:
+            kept = {name: chunk[name] for name in {*chunk} - {"rewards", "paths", "leaders"}}
+        np.savez(file, **kept)
+    manifest = json.loads((tmp_path / "dataset.json").read_text()) | {"format_version": 4}
+    del manifest["old_chunks"]
+    (tmp_path / "dataset.json").write_text(json.dumps(manifest))
+    np.testing.assert_equal(whole(Dataset(tmp_path)), stored)
+    options["games"] = 6
+    assert_replays(agents.export("greedy", "random", out=tmp_path, resume=True, **options))
+
+
+@pytest.mark.parametrize("name", ["dataset-v1", "46144de/dataset", "46144de/dataset-unfinished"])
+def test_the_data_sets_of_each_release_replay(name):
+    assert_replays(Dataset(Path(__file__).parent.parent / "samples" / name))
+
+
 def test_chunks_and_threads_do_not_change_the_rows(tmp_path):
     options = {"config": SOLO, "games": 9}
     one = agents.export("random", out=tmp_path / "one", threads=1, **options)
@@ -112,9 +164,9 @@ def test_the_first_format_still_opens(tmp_path):
     folder = Path(__file__).parent.parent / "samples" / "dataset-v1"
     (chunk,) = Dataset(folder)
     assert chunk["masks"][np.arange(len(chunk["actions"])), chunk["actions"]].all()
-    newer = json.loads((folder / "dataset.json").read_text()) | {"format_version": 5}
+    newer = json.loads((folder / "dataset.json").read_text()) | {"format_version": 6}
     (tmp_path / "dataset.json").write_text(json.dumps(newer))
-    with pytest.raises(an.AnachronyError, match=r"dataset\.json: .*this release reads up to 4"):
+    with pytest.raises(an.AnachronyError, match=r"dataset\.json: .*this release reads up to 5"):
         Dataset(tmp_path)
 
 
@@ -126,7 +178,7 @@ def test_the_released_arguments_give_the_released_rows(tmp_path):
     np.testing.assert_equal(
         whole(agents.export("random", out=tmp_path, config=SOLO, games=1)), whole(sample)
     )
-    assert (sample.manifest.observation, len(sample[0])) == ("raw", 9)
+    assert (sample.manifest.observation, len(sample[0])) == ("raw", 12)
 
 
 @pytest.mark.parametrize("players", [1, 3])

@@ -160,6 +160,7 @@ def dataset(folder):
             {
                 name: str(Digest().add(np.nan_to_num(array, nan=1e9)))
                 for name, array in chunk.items()
+                if name not in ("rewards", "paths", "leaders")  # no release stored these
             }
             for chunk in loaded
         ],

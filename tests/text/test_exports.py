@@ -48,6 +48,7 @@ def test_fallbacks_have_no_rows_and_the_game_can_still_be_replayed(tmp_path, val
         assert game.is_over
         assert np.array_equal(seen, chunk["observations"][rows])
         assert chunk["dones"][rows].sum() == 2
+        assert dict(Dataset(tmp_path).records())[fallback.game].resume().scores() == game.scores()
 
 
 def test_the_command_shows_the_share_over_all_resumed_runs(tmp_path, capsys):
