@@ -60,6 +60,7 @@ for _name in (
     "replay",
     "review",
     "train",
+    "exploit",
     "solo",
     "arena",
     "study",

@@ -7,6 +7,7 @@ import time
 import warnings
 from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
@@ -95,6 +96,7 @@ def cpu_seconds() -> float:
 
 def serve() -> None:
     """Answer each `Trial` on standard input with its learner's next round."""
+    import training
     from anachrony_env import GameConfig
     from training.learner import Setup
     from training.ppo import Settings, create
@@ -114,7 +116,11 @@ def serve() -> None:
                     address = stack.enter_context(start["local_cluster"](nodes)).address
                 games = tuple(GameConfig(players, **table) for table in tables)
                 setup = Setup(games, steps=10**9, threads=threads, ray=address)
-                learner = create(Settings(**SETTINGS | settings), setup)
+                settings = SETTINGS | settings
+                if hasattr(setup, "pool"):  # the other checkout may have a setting for it
+                    pool = training.Pool(past_share=settings.pop("pool_share"))
+                    setup = replace(setup, pool=pool)
+                learner = create(Settings(**settings), setup)
                 learners[line] = stack.enter_context(closing(learner))
                 for _ in range(WARM_UP_ROUNDS):
                     learner.advance()

@@ -9,6 +9,8 @@ import pytest
 import torch
 from torch.optim.optimizer import register_optimizer_step_post_hook
 
+import agents
+
 ROOT = Path(__file__).parent.parent
 BRIEF_RUNS = {
     "attention_ppo": {"rounds": 2, "games": 8, "test_games": 4},
@@ -31,6 +33,16 @@ def test_an_example_trains_and_plays_heuristic(example, tmp_path, capsys):
     assert weights[-1].isfinite().all()
     assert not torch.equal(weights[0], weights[-1])
     assert re.search(r"heuristic .*\d% \(", capsys.readouterr().out)
+
+
+def test_the_sweep_prunes_trials_and_checks_the_best(tmp_path, capsys, monkeypatch):
+    optuna = pytest.importorskip("optuna")
+    monkeypatch.setattr(optuna.Trial, "should_prune", lambda trial: trial.number == 1)
+    main = runpy.run_path(str(ROOT / "examples" / "optuna_sweep.py"))["main"]
+    main(trials=2, steps=100, test_games=1, out=tmp_path)
+    assert re.search(r"(?s)1 of 2 trials were pruned.*tuned: mean score", capsys.readouterr().out)
+    steps = [agents.load(tmp_path / f"trial-{n}").checkpoint.extras["steps"] for n in range(2)]
+    assert steps[1] < 100 <= steps[0]
 
 
 @pytest.mark.parametrize("example", BRIEF_RUNS)

@@ -5,18 +5,23 @@ from pkgutil import extend_path
 from training.adapting import Adapter
 from training.collecting.collector import Collector, Rollout
 from training.config import RunConfig, load_config
-from training.learner import Learner, Setup, Table
+from training.exploiting import exploit
+from training.learner import Learner, Setup
+from training.pool import Pool
 from training.runner import train
 from training.seeds import train_seeds
+from training.table import Table
 
 __all__ = [
     "Adapter",
     "Collector",
     "Learner",
+    "Pool",
     "Rollout",
     "RunConfig",
     "Setup",
     "Table",
+    "exploit",
     "load_config",
     "train",
     "train_seeds",

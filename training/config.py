@@ -34,8 +34,16 @@ from training.agent_names import (
 )
 from training.changes import with_changes
 from training.games import seatings
-from training.learner import LEARNERS, OWN_TABLE, Table, is_users_own, learner_module, table_name
-from training.migrations import config_from_version_1, folder_of_names, is_written_out
+from training.learner import LEARNERS, OWN_TABLE, is_users_own, learner_module, table_name
+from training.migrations import (
+    config_from_version_1,
+    config_from_version_2,
+    folder_of_names,
+    is_written_out,
+    moves_to_pool,
+)
+from training.pool import PoolTable
+from training.table import Table
 
 T = TypeVar("T", bound=Table)
 _PACKAGED = Path(__file__).with_name("presets")
@@ -50,13 +58,14 @@ _LISTS = (*_PER_PLAYER, "modules", "variants", "challenges", "action_tiles")
 _GAME_KEYS = tuple(GameConfig.__dataclass_fields__)
 
 
-FORMAT = Format("anachrony-training", [config_from_version_1])
+FORMAT = Format("anachrony-training", [config_from_version_1, config_from_version_2])
 
 
 class EvaluationTable(Table):
     opponent: AgentName = "heuristic"
     further_opponents: list[AgentName] = Field([], max_length=16)
     every: int | None = Field(None, ge=1)
+    at_start: bool = False
     games_per_path: int = Field(50, ge=1, le=100_000)
     final_games_per_path: int = Field(250, ge=1, le=100_000)
 
@@ -67,6 +76,7 @@ class RunTable(Table):
     seed: int = Field(0, ge=0, le=MAX_SEED)
     threads: int | None = Field(None, ge=1, le=MAX_THREADS)
     save_seconds: float = Field(60, ge=0)
+    keep_every: int | None = Field(None, ge=1)
     start_from: str | None = None
     path: str | None = None
 
@@ -90,6 +100,9 @@ class RunConfig:
     """By dotted key, the values that a default or a preset chose, and not the user."""
     idle: tuple[str, ...] = field(default=(), compare=False, repr=False)
     """A refusal for each key that the user changed to no effect. Only a new run is refused."""
+    pool: PoolTable = field(default_factory=PoolTable)
+    sets_steps: bool = field(default=False, compare=False, repr=False)
+    """Whether the budget was given as a change, as `--steps` gives it. Only that extends a run."""
 
     @property
     def threads(self) -> int:
@@ -110,14 +123,15 @@ class RunConfig:
         """Tables that `load_config` reads back, with every default written out."""
         evaluation = self.evaluation.model_dump(exclude_none=True)
         if not self.evaluation_follows_games or self.evaluation_games != self.games:
-            evaluation["games"] = [_game_table(game) for game in self.evaluation_games]
+            evaluation["games"] = [game_table(game) for game in self.evaluation_games]
         settings = self.settings.model_dump(exclude_none=True)
         derived = {key: settings[key] for key in self._following if key in settings}
         return {
             **FORMAT.header,
             **self.run.model_dump(exclude_none=True),
-            "games": [_game_table(game) for game in self.games],
+            "games": [game_table(game) for game in self.games],
             table_name(self.run.learner): settings,
+            "pool": self.pool.model_dump(exclude_none=True),
             "evaluation": evaluation,
             **({DERIVED: derived} if derived else {}),
         }
@@ -189,24 +203,31 @@ def changed_config(source: FilePath, changes: Mapping[str, Any]) -> RunConfig:
     try:
         tables = _without_derived(FORMAT.read(tables, header_required=False))
         tables = with_changes(_with_presets_games(tables), as_given(plain(changes)))
+        moved = moves_to_pool(tables)
+        tables = with_changes(tables, moved)
         config = _parsed(file, _with_presets_games(tables)).with_derived_defaults()
     except AnachronyError as error:
         raise ConfigError(f"{source}: {error}") from None
     values = config.by_dotted_key()
-    unchanged = _others(values, _dotted(changes))
+    unchanged = _others(values, _dotted(changes) | moved)
     assumed = unchanged if is_preset else _others(values, _dotted(tables))
     idle = _idle(config, excused=unchanged if has_old_defaults else assumed)
-    return replace(config, name=name, assumed=assumed, idle=idle)
+    return replace(
+        config, name=name, assumed=assumed, idle=idle, sets_steps="steps" not in unchanged
+    )
 
 
 def _idle(config: RunConfig, excused: Container[str]) -> tuple[str, ...]:
-    settings = config.settings
-    causes = settings.idle_keys(is_solo=all(game.players == 1 for game in config.games))
+    has_positions = getattr(config.settings, "positions", None)  # which bring their own games
+    is_solo = not has_positions and all(game.players == 1 for game in config.games)
     return tuple(
-        f"{dotted} has no effect {causes[key]}; change that, or leave it out"
-        for key, default in settings.plain_defaults(*causes).items()
-        if (dotted := f"{table_name(config.run.learner)}.{key}") not in excused
-        and getattr(settings, key) != default
+        f"{name}.{key} has no effect {cause}; change that, or leave it out"
+        for name, table in (
+            (table_name(config.run.learner), config.settings),
+            ("pool", config.pool),
+        )
+        for key, cause in table.idle_keys(is_solo).items()
+        if f"{name}.{key}" not in excused and getattr(table, key) != table.plain_defaults(key)[key]
     )
 
 
@@ -284,6 +305,7 @@ def _parsed(file: Path, tables: Mapping[str, Any]) -> RunConfig:
         "evaluation.", top.pop("evaluation", {}), (*EvaluationTable.model_fields, "game", "games")
     )
     evaluation_games = _games("evaluation.", evaluation_keys, file.parent)
+    pool = _table("pool.", top.pop("pool", {}), PoolTable, folder)
     settings = _table(f"{own}.", top.pop(own, {}), model, folder)
     if isinstance(start := top.get("start_from"), str):
         top["start_from"] = start_name(start, folder_of(start, file.parent))
@@ -295,6 +317,7 @@ def _parsed(file: Path, tables: Mapping[str, Any]) -> RunConfig:
         name=file.stem,
         games=games,
         settings=settings,
+        pool=pool,
         evaluation=_table("evaluation.", evaluation_keys, EvaluationTable, folder),
         evaluation_games=evaluation_games or games,
         evaluation_follows_games=not evaluation_games,
@@ -305,9 +328,14 @@ def _parsed(file: Path, tables: Mapping[str, Any]) -> RunConfig:
 def _top_table(tables: Mapping[str, Any], own: str, model: type[Table]) -> dict[str, Any]:
     """An unknown key here is most often one that belongs in a table, so those are suggested too."""
     learner_tables = (*LEARNERS, OWN_TABLE)
-    keys = (*RunTable.model_fields, *learner_tables, "game", "games", "evaluation")
+    keys = (*RunTable.model_fields, *learner_tables, "game", "games", "pool", "evaluation")
     game = "games.0" if "games" in map(letters, tables) else "game"
-    inner = {own: model.model_fields, "evaluation": EvaluationTable.model_fields, game: _GAME_KEYS}
+    inner = {
+        own: model.model_fields,
+        "pool": PoolTable.model_fields,
+        "evaluation": EvaluationTable.model_fields,
+        game: _GAME_KEYS,
+    }
     dotted = [*keys, *(f"{table}.{key}" for table in inner for key in inner[table])]
     for key in tables:
         if letters(key) not in map(letters, keys):
@@ -379,7 +407,7 @@ def _game(key: str, table: object, folder: Path) -> GameConfig:
         raise ConfigError(f"{key}: {error}") from None
 
 
-def _game_table(game: GameConfig) -> dict[str, Any]:
+def game_table(game: GameConfig) -> dict[str, Any]:
     table = {key: value for key, value in game.to_dict().items() if value is not None}
     if game.challenges:
         table["challenges"] = _grouped_challenges(game)

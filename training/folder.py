@@ -14,15 +14,18 @@ from agents.loading import LATEST
 from anachrony_env import AnachronyError, ConfigError
 from anachrony_env.io.formats import Format
 from anachrony_env.io.locking import exclusive
+from anachrony_env.io.reading import read_toml
 from anachrony_env.io.writing import write_atomically
 from training.agent_names import with_frozen_names
+from training.changes import with_changes
 from training.config import CONFIG, RunConfig
-from training.resuming import resumed
+from training.resuming import LASTING_CHANGES, resumed
 from training.versions import FORMAT, VERSIONS, present_versions, read_versions
 
 RUNS = Path("runs")
 STATE = "state.safetensors"
 BEST = "best.safetensors"
+KEPT = "checkpoints"
 METRICS = "metrics.jsonl"
 CURVE = "curve.png"
 RESULTS = "results.json"
@@ -67,6 +70,7 @@ def as_begun(folder: Path, config: RunConfig) -> RunConfig:
     return replace(
         config,
         settings=with_frozen_names(config.settings, frozen),
+        pool=with_frozen_names(config.pool, frozen),
         evaluation=with_frozen_names(config.evaluation, frozen),
     )
 
@@ -81,9 +85,18 @@ def locked(folder: Path, config: RunConfig, resume: bool) -> Iterator[None]:
             write_atomically(folder / CONFIG, tomli_w.dumps(as_begun(folder, config).to_dict()))
         if not (folder / VERSIONS).exists():
             write_json(folder / VERSIONS, FORMAT, present_versions(config.games, config.threads))
-        for draft in folder.glob(".*.part"):  # left by a process that was killed as it saved
+        # These are left by a process that was killed as it saved.
+        for draft in [*folder.glob(".*.part"), *folder.glob(f"{KEPT}/.*.part")]:
             draft.unlink()
         yield
+
+
+def note_changes(folder: Path, config: RunConfig) -> None:
+    """Put what resuming has changed for good into config.toml. All else stays as it was written."""
+    stored = read_toml(folder / CONFIG)
+    changed = with_changes(stored, {key: getattr(config.run, key) for key in LASTING_CHANGES})
+    if changed != stored:
+        write_atomically(folder / CONFIG, tomli_w.dumps(changed))
 
 
 def write_json(path: Path, stored: Format, data: dict[str, Any]) -> None:

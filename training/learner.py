@@ -1,16 +1,16 @@
 """What the runner asks of a learner."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any, Protocol, TypeAlias, cast
-
-from pydantic import BaseModel, ConfigDict
 
 from agents.base import Agent
 from agents.checkpoint import Checkpoint
 from agents.user.code import NamedCode
 from anachrony_env import ConfigError, GameConfig
+from training.pool import Pool
+from training.table import Table
 
 LEARNERS = {
     "ppo": "training.ppo",
@@ -26,31 +26,6 @@ Snapshot: TypeAlias = dict[str, Any]
 """Arrays, tensors and JSON values, in dicts and lists of any depth."""
 
 
-class Table(BaseModel):
-    """The base of every table of a configuration file."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
-
-    def derived_defaults(self, steps: int, start: Checkpoint | None) -> dict[str, Any]:
-        """The defaults that follow the budget, the weights to fine-tune or the table's other keys.
-
-        A key that can follow one of them is in the result for every run.
-        """
-        return {}
-
-    def idle_keys(self, is_solo: bool) -> dict[str, str]:
-        """The keys that can have no effect in this run, each with the cause.
-
-        A new run is refused if the user changed one. `is_solo` says that all its games are.
-        """
-        return {}
-
-    @classmethod
-    def plain_defaults(cls, *keys: str) -> dict[str, Any]:
-        """The defaults that these keys are declared with."""
-        return {key: cls.model_fields[key].get_default() for key in keys}
-
-
 @dataclass(frozen=True)
 class Setup:
     """The part of a run's configuration that every learner needs.
@@ -63,6 +38,7 @@ class Setup:
         path: The one Path to learn. Each of `games` then has it in some seat.
         start: The weights to fine-tune.
         ray: The address of a cluster to collect games on.
+        pool: The opponents to meet, which a `Collector` takes. The runner saves and logs it.
     """
 
     games: tuple[GameConfig, ...]
@@ -72,6 +48,7 @@ class Setup:
     path: str | None = None
     start: Checkpoint | None = None
     ray: str | None = None
+    pool: Pool = field(default_factory=Pool)
 
 
 class Learner(Protocol):

@@ -3,20 +3,22 @@
 import json
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.compat.proto.summary_pb2 import Summary
+from tensorboard.plugins.hparams.summary_v2 import hparams_pb
 from tensorboard.plugins.text.metadata import create_summary_metadata
 from tensorboard.summary.writer.record_writer import RecordWriter
 from tensorboard.util.tensor_util import make_tensor_proto
 
 from anachrony_env import AnachronyError
 from anachrony_env.io.formats import Format
+from anachrony_env.io.spelling import printable
 from anachrony_env.io.writing import write_atomically
 from training.curves import curves_by_path
 from training.folder import CURVE, METRICS
@@ -25,6 +27,8 @@ from training.outputs import GrowingFile, Outputs
 Row: TypeAlias = dict[str, float]
 FORMAT = Format("anachrony-metrics")
 """The first line is the header. A migration finds the other lines under `rows`."""
+LONGEST_SETTING = 500
+"""In characters. TensorBoard gets a list as text, and that of the games can be very long."""
 
 
 class MetricsLog:
@@ -53,7 +57,16 @@ class MetricsLog:
             )
             self._add_event(steps + 1, summary=Summary(value=[text]))
 
-    def add(self, steps: int, numbers: Row) -> None:
+    def add_settings(self, settings: Mapping[str, Any]) -> None:
+        """For TensorBoard's HParams tab, where each run is a row under its folder's name."""
+        plain = {
+            key: value if isinstance(value, int | float) else str(value)[:LONGEST_SETTING]
+            for key, value in settings.items()
+            if key not in FORMAT.header
+        }
+        self._add_event(0, summary=hparams_pb(plain, trial_id=printable(str(self._folder))))
+
+    def add(self, steps: int, numbers: Row) -> Row:
         finite = {name: float(value) for name, value in numbers.items() if math.isfinite(value)}
         row = {"steps": steps, **finite}
         self._lines.write(f"{json.dumps(row)}\n".encode())
@@ -61,6 +74,7 @@ class MetricsLog:
         self._add_event(steps, summary=Summary(value=values))
         if "evaluation/win_rate" in row:
             self._evaluations.append(row)
+        return dict(row)
 
     def _add_event(self, steps: int, **content: object) -> None:
         event = Event(wall_time=time.time(), step=steps, **content)

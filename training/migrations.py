@@ -1,6 +1,7 @@
 """Bringing a run's configuration and its learner's snapshot from older versions up to date."""
 
 import zlib
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -8,8 +9,10 @@ from typing import Any
 import numpy as np
 
 from agents.storage.migrations import SUMMARY_VERSIONS
-from anachrony_env import AnachronyError
+from anachrony_env import AnachronyError, ConfigError
+from anachrony_env.io.spelling import letters
 from anachrony_env.storage.columns import columns_of_release_bytes
+from training.changes import with_changes
 from training.learner import Snapshot
 from training.versions import read_versions
 
@@ -29,6 +32,18 @@ _UNWRITTEN_TD = {
     "averaging": 0.0,
     "even_draws": False,
 }
+_PPO_OPPONENTS = {
+    "scripted": "agents",
+    "scripted_share": "agents_share",
+    "pool_share": "past_share",
+    "pool_size": "past_size",
+    "pool_every": "past_every",
+}
+_TD_OPPONENTS = {"opponent": "agents", "opponent_share": "agents_share"}
+_OPPONENT_KEYS = {"ppo": _PPO_OPPONENTS} | dict.fromkeys(
+    ("td", "distillation", "expert_iteration"), _TD_OPPONENTS
+)
+"""For each learner's table, its keys for opponents, with their names in `[pool]`."""
 
 
 def is_written_out(tables: dict[str, Any]) -> bool:
@@ -59,6 +74,43 @@ def config_from_version_1(tables: dict[str, Any]) -> dict[str, Any]:
                 unwritten = unwritten | _FIRST_VALUE_NETWORK
             changed[name] = unwritten | table
     return tables | changed
+
+
+def config_from_version_2(tables: dict[str, Any]) -> dict[str, Any]:
+    """Each learner had keys of its own for its opponents."""
+    moves = moves_to_pool(tables)
+    if moves and _entry(tables, "pool") is not None:
+        raise ConfigError(f"{next(iter(moves))}: say this in [pool], with the other opponents")
+    return with_changes(tables, moves)
+
+
+def moves_to_pool(tables: Mapping[str, Any]) -> dict[str, Any]:
+    """The changes that take those keys to `[pool]`."""
+    changes: dict[str, Any] = {}
+    for learner, keys in _OPPONENT_KEYS.items():
+        found = {key: _entry(_entry(tables, learner), key) for key in keys}
+        if not (given := {key: value for key, value in found.items() if value is not None}):
+            continue
+        pool = {keys[key]: [value] if key == "opponent" else value for key, value in given.items()}
+        if not _entry(_entry(tables, "pool"), "agents"):
+            pool = _with_usual_agent(pool, "random" if learner == "ppo" else "heuristic")
+        changes |= {f"{learner}.{key}": None for key in given}
+        changes |= {f"pool.{key}": value for key, value in pool.items()}
+    return changes
+
+
+def _with_usual_agent(pool: dict[str, Any], agent: str) -> dict[str, Any]:
+    """Each learner had an agent by default, with a share of 0. That is now no agent at all."""
+    unsaid = {"agents": [agent], "agents_share": 0}
+    if unsaid.items() <= (unsaid | pool).items():
+        return {key: value for key, value in pool.items() if key not in unsaid}
+    return unsaid | pool
+
+
+def _entry(table: object, key: str) -> Any:
+    """However the key is spelt."""
+    entries = table.items() if isinstance(table, Mapping) else ()
+    return next((value for own, value in entries if letters(str(own)) == letters(key)), None)
 
 
 def folder_of_names(file: Path) -> Path:
@@ -111,6 +163,21 @@ def from_version_2(learner: Snapshot) -> Snapshot:
         "untouched": {},
         "untouched_games": [],
     }
+
+
+def from_version_3(state: Snapshot) -> Snapshot:
+    """Only PPO had past selves, which it kept itself. Its games had no lasting opponent.
+
+    So those in progress are finished by self-play.
+    """
+    learner = state["learner"]
+    pool: Snapshot = {"rounds": 0, "past": {}, "wins": {}, "games": {}}
+    if isinstance(learner, dict) and learner.keys() >= {*_PPO_KEYS, "mixes_tables"}:
+        pool["rounds"] = learner["rounds"]
+        pool["past"] = {-number: each for number, each in enumerate(learner.pop("pool"), 1)}
+        for games in filter(None, learner["in_progress"]):
+            games["pairings"] = np.zeros(len(games["batch"]["games.era"]), np.int64)
+    return state | {"pool": pool}
 
 
 def _games(in_progress: Snapshot) -> Snapshot:

@@ -10,7 +10,8 @@ from anachrony_env.io.reading import read_toml
 from anachrony_env.io.spelling import letters
 from training.agent_names import has_moved
 from training.config import RunConfig, stored_config
-from training.learner import Table, table_name
+from training.learner import table_name
+from training.table import Table
 
 T = TypeVar("T", bound=Table)
 _FREE_TO_CHANGE = {
@@ -20,6 +21,8 @@ _FREE_TO_CHANGE = {
     "distillation.device",
     "expert_iteration.device",
 }
+LASTING_CHANGES = ("steps", "keep_every")
+"""A resumed run may change these too, and its config.toml then has the new values."""
 _NAMES_CODE = re.compile(r":[^\W\d]")
 
 
@@ -32,8 +35,12 @@ def resumed(file: Path, config: RunConfig) -> RunConfig:
     then = stored.by_dotted_key()
     now = config.by_dotted_key()
     renewed = set(_FREE_TO_CHANGE)
+    if _extends(file, stored, config):
+        renewed.add("steps")
+    if "keep_every" in now.keys() - config.assumed.keys():
+        renewed.add("keep_every")
     for key in then | now:
-        if key in _FREE_TO_CHANGE or then.get(key) == now.get(key):
+        if key in (*_FREE_TO_CHANGE, *LASTING_CHANGES) or then.get(key) == now.get(key):
             continue
         is_assumed = now.get(key) == config.assumed.get(key)
         if _is_same(then.get(key), now.get(key)):
@@ -53,13 +60,26 @@ def resumed(file: Path, config: RunConfig) -> RunConfig:
         run=merged(stored.run, config.run, ""),
         settings=merged(stored.settings, config.settings, f"{table_name(config.run.learner)}."),
         evaluation=merged(stored.evaluation, config.evaluation, "evaluation."),
+        pool=merged(stored.pool, config.pool, "pool."),
+        sets_steps=True,
     )
 
 
+def _extends(file: Path, stored: RunConfig, config: RunConfig) -> bool:
+    """A budget cannot be lowered again, so a larger one in the user's file is not enough."""
+    then = stored.run.steps
+    now = config.run.steps
+    begun = f"{file.parent} has a budget of {then:,} steps"
+    if config.sets_steps and now < then:
+        raise AnachronyError(f"{begun}, and a resumed run can only raise it")
+    if not config.sets_steps and now > then and now != config.assumed.get("steps"):
+        raise AnachronyError(f"{begun}; add --steps {then} to keep it, or --steps {now}")
+    return config.sets_steps
+
+
 def _refusal(file: Path, key: str) -> AnachronyError:
-    longer = f"to train for longer, begin a new run with --start-from {file.parent}; "
     return AnachronyError(
-        f"{file.parent} was started with another value of {key}; {longer if key == 'steps' else ''}"
+        f"{file.parent} was started with another value of {key}; "
         f"to resume it, give {file} as the configuration"
     )
 

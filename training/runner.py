@@ -4,13 +4,13 @@ import math
 import signal
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from statistics import fmean
-from typing import TextIO, cast
+from typing import TextIO, TypeAlias, cast
 
 from rich import progress
 from rich.console import Console
@@ -20,7 +20,7 @@ from agents.base import Agent
 from agents.checkpoint import WEIGHTS_FILE, Checkpoint
 from agents.storage.tensor_files import CheckpointError
 from agents.user.edits import unchanging_code
-from anachrony_env import AnachronyError, GameConfig
+from anachrony_env import AnachronyError, ConfigError, GameConfig
 from anachrony_env.io.paths import FilePath, as_path
 from training import folder as files
 from training.agent_names import start_checkpoint
@@ -37,12 +37,14 @@ from training.evaluation import (
 )
 from training.games import game_labels
 from training.learner import Learner, Setup, learner_module
-from training.metrics import MetricsLog
+from training.metrics import MetricsLog, Row
 from training.outputs import Messages, Outputs
+from training.pool import Pool
 from training.snapshots import check_snapshot, load_snapshot, save_snapshot
 
 EVALUATIONS = 10
 """How many periodic evaluations a run has, unless its configuration says how often."""
+Callback: TypeAlias = Callable[[Row], object]
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,8 @@ class TrainingResult:
 
     Attributes:
         folder: The run's folder, which `agents.load` takes.
-        steps: The steps that it took, which can be a little more than its budget.
+        steps: The steps that it took, which can be a little more than its budget, or fewer if
+            a callback stopped it.
         seconds: Spent in the learner's rounds, including those before the run was resumed.
         paths: The final evaluation against its `opponent`, with a row for each game and Path.
         further: As `paths`, against the evaluation's `further_opponents`.
@@ -89,16 +92,32 @@ def train(
     resume: bool = False,
     ray: str | None = None,
     quiet: bool = False,
+    callback: Callback | None = None,
 ) -> TrainingResult:
     """Train to the end of the budget. Ctrl-C saves, and then raises `KeyboardInterrupt`.
 
     Args:
         config: What `load_config` gives.
         out: The run's folder. By default it is a new one in `runs/`.
-        resume: Go on from the folder's last save, with the settings that it stored.
+        resume: Go on from the folder's last save, with the settings that it stored. If `steps`
+            was given to `load_config` as a change, it may raise the budget.
         ray: The address of a Ray cluster that collects the games.
         quiet: Print no progress.
+        callback: It gets each round's logged numbers, with `"steps"`, as a dict. If it returns
+            True, the run ends there. If it raises an error, the run is saved first.
     """
+    if callback is not None and not callable(callback):
+        raise AnachronyError(f"callback: expected a function, not {callback!r:.60}")
+    with opened_run(config, out, resume, ray, quiet) as trainer:
+        trainer.train(callback)
+        return trainer.finish()
+
+
+@contextmanager
+def opened_run(
+    config: RunConfig, out: FilePath | None, resume: bool, ray: str | None, quiet: bool
+) -> Iterator["Trainer"]:
+    """A new or restored run, whose folder is locked meanwhile. The arguments are `train`'s."""
     folder = files.default_folder(config.name, resume) if out is None else as_path(out)
     files.check_folder(folder, config, resume)
     begun = files.as_begun(folder, config)
@@ -107,30 +126,34 @@ def train(
     start = None
     if run.start_from and not continuing:
         start = start_checkpoint(run.start_from, run.learner)
-    setup = Setup(begun.training_games, run.steps, run.seed, begun.threads, run.path, start, ray)
+    pool = Pool.of(begun.pool)
+    games = begun.training_games
+    setup = Setup(games, run.steps, run.seed, begun.threads, run.path, start, ray, pool)
     with closing(learner_module(run.learner).create(begun.settings, setup)) as learner:
         # Whatever can be refused is refused before the folder is made.
         console = Console(file=cast(TextIO, Messages()), quiet=quiet)
-        trainer = _Trainer(begun, learner, folder, console)
+        trainer = Trainer(begun, learner, pool, folder, console)
         if not continuing:  # a fine-tuned network has its shape only after `restore`
             trainer.check_learner()
         with files.locked(folder, config, resume):
             if continuing:
                 trainer.restore()
-            trainer.train()
-            return trainer.finish()
+            yield trainer
 
 
 def _caveats_of(rows: Sequence[PathResult]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(f"{row.game}: {caveat}" for row in rows for caveat in row.caveats))
 
 
-class _Trainer:
+class Trainer:
     """Takes a run from its start, or from its last save, to its end or an interruption."""
 
-    def __init__(self, config: RunConfig, learner: Learner, folder: Path, console: Console) -> None:
+    def __init__(
+        self, config: RunConfig, learner: Learner, pool: Pool, folder: Path, console: Console
+    ) -> None:
         self.config = config
         self.learner = learner
+        self.pool = pool
         self.folder = folder
         self.console = console
         self.seconds = 0.0
@@ -169,6 +192,7 @@ class _Trainer:
             self.seconds = float(snapshot["seconds"])
             self.saved_best = self.best = list(snapshot["best"])
             self.learner.restore(snapshot["learner"])
+            self.pool.restore(snapshot["pool"])
         except CheckpointError:
             raise
         except (LookupError, TypeError, ValueError, RuntimeError) as error:
@@ -182,7 +206,7 @@ class _Trainer:
         self.checkpoint().save(self.folder / WEIGHTS_FILE)
 
     def save_state(self) -> None:
-        so_far = {"seconds": self.seconds, "best": self.saved_best}
+        so_far = {"seconds": self.seconds, "best": self.saved_best, "pool": self.pool.snapshot()}
         save_snapshot(self.folder / files.STATE, {"learner": self.learner.snapshot(), **so_far})
 
     def save_best(self, checkpoint: Checkpoint) -> None:
@@ -195,31 +219,60 @@ class _Trainer:
         origin = {"learner": run.learner, "steps": self.learner.steps, "path": run.path}
         return replace(checkpoint, extras={**origin, **checkpoint.extras})
 
-    def train(self) -> None:
+    def train(self, callback: Callback | None = None) -> None:
         learner = self.learner
         run = self.config.run
-        every = self.config.evaluation.every or max(run.steps // EVALUATIONS, 1)
         self.say(f"Training in {self.folder}, from step {learner.steps:,} of {run.steps:,}.")
         log = MetricsLog(self.folder, learner.steps, self.outputs, self.logged_caveats)
+        log.add_settings(self.config.by_dotted_key())
+        files.note_changes(self.folder, self.config)
         with _deferred_interrupt() as interrupted, self.progress_bar() as bar:
             task = bar.add_task(self.config.name, total=run.steps, completed=learner.steps)
             saved_at = -math.inf  # a first save shows at once whether saving works
+            if self.config.evaluation.at_start and not learner.steps:
+                log.add(0, self.periodic_evaluation())
             while learner.steps < run.steps and not interrupted.is_set():
-                before = learner.steps
-                numbers = self.timed_round()
-                self.outputs.retry()
-                due = learner.steps // every > before // every or learner.steps >= run.steps
-                log.add(learner.steps, numbers | (self.periodic_evaluation() if due else {}))
-                if due:
-                    log.draw()
+                row = self.logged_round(log)
                 if time.monotonic() - saved_at >= run.save_seconds:
                     self.save()
                     saved_at = time.monotonic()
                 bar.update(task, completed=learner.steps)
+                if callback is not None and self.is_stopped_by(callback, row):
+                    break
             self.last_save()
         if interrupted.is_set():
             self.say(f"Saved step {learner.steps:,} in {self.folder}; continue with --resume.")
             raise KeyboardInterrupt
+
+    def logged_round(self, log: MetricsLog) -> Row:
+        run = self.config.run
+        before = self.learner.steps
+        numbers = self.timed_round() | self.pool.take_numbers()
+        if self.pool.settings.share and not self.pool.rounds:
+            raise ConfigError(f"[pool] has no effect, because {run.learner} never uses setup.pool")
+        steps = self.learner.steps
+        self.outputs.retry()
+        if run.keep_every and steps // run.keep_every > before // run.keep_every:
+            name = f"{files.KEPT}/step-{steps:012}.safetensors"
+            self.outputs.write(name, partial(self.keep, self.checkpoint(), self.folder / name))
+        every = self.config.evaluation.every or max(run.steps // EVALUATIONS, 1)
+        is_due = steps // every > before // every or steps >= run.steps
+        row = log.add(steps, numbers | (self.periodic_evaluation() if is_due else {}))
+        if is_due:
+            log.draw()
+        return row
+
+    @staticmethod
+    def keep(checkpoint: Checkpoint, file: Path) -> None:
+        file.parent.mkdir(exist_ok=True)
+        checkpoint.save(file)
+
+    def is_stopped_by(self, callback: Callback, row: Row) -> bool:
+        try:
+            return bool(callback(row))
+        except BaseException:
+            self.save()
+            raise
 
     def last_save(self) -> None:
         """Now a failure to write the state or the weights is an error."""
@@ -235,11 +288,15 @@ class _Trainer:
     def timed_round(self) -> dict[str, float]:
         before = self.learner.steps
         began = time.perf_counter()
+        used = time.process_time()
         numbers = self.learner.advance()
         seconds = time.perf_counter() - began
         self.seconds += seconds
-        speed = (self.learner.steps - before) / seconds
-        return numbers | {"time/seconds": self.seconds, "time/steps_per_second": speed}
+        return numbers | {
+            "time/seconds": self.seconds,
+            "time/steps_per_second": (self.learner.steps - before) / seconds,
+            "time/cpu": time.process_time() - used,
+        }
 
     def evaluate(
         self, opponent: Agent, games: Sequence[GameConfig], count: int, first_seed: int

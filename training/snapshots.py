@@ -13,7 +13,7 @@ from agents.storage.tensor_files import Arrays, read_tensors, write_tensors
 from anachrony_env import AnachronyError
 from anachrony_env.io.formats import Format
 from training.learner import Snapshot
-from training.migrations import from_version_1, from_version_2
+from training.migrations import from_version_1, from_version_2, from_version_3
 
 _ARRAY, _TENSOR, _FLOAT, _ITEMS = _TAGS = "$array", "$tensor", "$float", "$items"
 
@@ -69,15 +69,17 @@ def _hashable(key: Any) -> Any:
 
 
 def _migrated(change: Callable[[Snapshot], Snapshot], contents: dict[str, Any]) -> dict[str, Any]:
-    snapshot = _unpacked(contents["snapshot"], contents["arrays"])
-    snapshot["learner"] = change(snapshot["learner"])
+    snapshot = change(_unpacked(contents["snapshot"], contents["arrays"]))
     arrays: Arrays = {}
     return contents | {"snapshot": _packed(snapshot, arrays), "arrays": arrays}
 
 
-FORMAT = Format(
-    "anachrony-run-state", [partial(_migrated, from_version_1), partial(_migrated, from_version_2)]
-)
+_CHANGES: list[Callable[[Snapshot], Snapshot]] = [
+    lambda state: state | {"learner": from_version_1(state["learner"])},
+    lambda state: state | {"learner": from_version_2(state["learner"])},
+    from_version_3,
+]
+FORMAT = Format("anachrony-run-state", [partial(_migrated, change) for change in _CHANGES])
 
 
 def check_snapshot(snapshot: Snapshot) -> None:

@@ -14,6 +14,7 @@ FOREIGN = "raise RuntimeError('this must not run')"
 NEEDING_AGENTS = {
     "arena": "random greedy",
     "compile": "",
+    "exploit": "random",
     "export": "random --out data",
     "merge": "a.json",
     "play": "--save game.json --terminal",

@@ -39,7 +39,9 @@ def logged(folder):
 
 def weights(folder):
     arrays = Checkpoint.load(folder).weights
-    return np.concatenate([arrays[name].ravel() for name in sorted(arrays)])
+    # A release's `spread` is now `volatility`. Sorted by its own name, it would shift the others.
+    names = sorted(arrays, key=lambda name: name.replace("spread", "volatility"))
+    return np.concatenate([arrays[name].ravel() for name in names])
 
 
 @pytest.mark.parametrize(("release", "name"), RUNS)
@@ -90,7 +92,18 @@ def test_a_stored_configuration_keeps_what_it_left_unsaid(release, name, tmp_pat
 
     folder = samples.unpack_run(name, tmp_path, release)
     stored = read_toml(folder / "config.toml")
-    settings = training.load_config(folder / "config.toml").settings.model_dump()
+    config = training.load_config(folder / "config.toml")
+    pool = config.pool
+    rivals = pool.agents or [{"ppo": "random"}.get(stored["learner"], "heuristic")]
+    settings = config.settings.model_dump() | {
+        "opponent": rivals[0],
+        "opponent_share": pool.agents_share or 0,
+        "scripted": rivals,
+        "scripted_share": pool.agents_share or 0,
+        "pool_share": pool.past_share,
+        "pool_size": pool.past_size,
+        "pool_every": pool.past_every,
+    }
     written = stored.get(stored["learner"], stored.get("settings"))
     assert written.items() <= settings.items()
     if release == samples.FIRST:
@@ -107,7 +120,7 @@ def test_a_run_resumes_by_the_name_of_a_preset_that_has_changed(
     twin = samples.unpack_run(name, tmp_path, release)
     folder = shutil.copytree(twin, tmp_path / "runs" / preset)
     stored = (folder / "config.toml").read_bytes()
-    assert run("train", preset, "--resume", "--steps", "99999")[0] == 1
+    assert run("train", preset, "--resume", "--seed", "99")[0] == 1
     assert run("train", preset, "--resume")[0] == 0
     resume(twin, twin / "config.toml")
     assert np.array_equal(weights(folder), weights(twin))
@@ -119,7 +132,7 @@ def test_a_half_finished_run_keeps_its_champion(tmp_path, monkeypatch):
 
     folder, loaded = samples.unpack_run("td", tmp_path), []
     config = training.load_config(folder / "config.toml").to_dict()
-    config["td"]["opponent"] = "Champion"
+    config["pool"]["agents"] = ["Champion"]
     config["evaluation"]["opponent"] = "champion@2,label=champion"
     config["evaluation"]["further_opponents"] = ["mcts,evaluator=champion", "greedy"]
     (folder / "config.toml").write_text(tomli_w.dumps(config), "utf-8")

@@ -17,9 +17,13 @@ num_games = 16
 games_per_batch = 8
 rollout = 16
 minibatch = 64
-pool_share = 0.25
-pool_every = 2
-scripted_share = 0.25
+
+[pool]
+agents = ["random"]
+agents_share = 0.25
+past_share = 0.25
+past_every = 2
+priority = 2
 
 [evaluation]
 every = 1000

@@ -57,6 +57,7 @@ def test_each_decision_returns_every_seats_final_reward_clockwise():
     rollout, _, game = whole_game(an.GameConfig(3), reward="margin")
     expected = [clockwise(list(game.rewards("margin")), seat) for seat in rollout.seats]
     np.testing.assert_allclose(rollout.returns, expected, atol=1e-5)
+    np.testing.assert_allclose(rollout.rewards, rollout.dones[:, None] * expected, atol=1e-5)
     np.testing.assert_array_equal(rollout.advantages, rollout.returns[:, 0])
     np.testing.assert_allclose(np.exp(-rollout.log_probabilities), rollout.masks.sum(1), rtol=1e-4)
 
@@ -69,6 +70,21 @@ def test_a_reward_function_pays_its_change_up_to_the_seats_next_decision(discoun
         gains = np.diff([*(scores[row][seat] for row in rows), game.scores()[seat]])
         expected = [gains[n:] @ discount ** np.arange(len(rows) - n) for n in range(len(rows))]
         np.testing.assert_allclose(rollout.returns[rows, 0], expected, atol=1e-4)
+        np.testing.assert_array_equal(rollout.rewards[rows, 0], gains)
+        assert np.flatnonzero(rollout.dones[rows]).tolist() == [len(rows) - 1]
+
+
+def test_the_rewards_of_a_game_add_up_over_short_rollouts():
+    start = an.Game(TWO, 0)
+    collector = training.Collector(
+        Uniform(), num_games=1, position=start, reward="score_delta", opponent="random"
+    )
+    rollouts = [collector.collect(7)]
+    while not len(collector.scores):
+        rollouts.append(collector.collect(7))
+    whole = training.Rollout._make(map(np.concatenate, zip(*rollouts, strict=True)))
+    (end,) = np.flatnonzero(whole.dones)
+    assert start.scores()[0] + whole.rewards[: end + 1, 0].sum() == collector.scores[0]
 
 
 @pytest.mark.filterwarnings("ignore::anachrony_env.StandInWarning")

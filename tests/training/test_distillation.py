@@ -173,8 +173,9 @@ def test_a_missing_device_is_refused():
 
 @pytest.mark.parametrize("teacher", ["champion-policy@2", "mcts,simulations=2"])
 def test_a_search_teaches_in_solo_and_against_an_opponent(teacher):
-    settings = taught_by(teacher, seats_per_round=2, opponent="random", opponent_share=1.0)
-    with closing(trained(1, settings, (an.GameConfig(1), an.GameConfig(2)))) as learner:
+    settings = taught_by(teacher, seats_per_round=2)
+    games = an.GameConfig(1), an.GameConfig(2)
+    with closing(trained(1, settings, games, pool=training.Pool("random"))) as learner:
         numbers = learner.advance()
     assert numbers["win_rate/2 players"] == 1
     assert numbers["student/cross_entropy"] > 0

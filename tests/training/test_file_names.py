@@ -39,13 +39,13 @@ def project(tmp_path, monkeypatch):
 def names_in(text):
     Path("exp/run.toml").write_text(f"steps = 1\n{text}")
     config = training.load_config("exp/run.toml")
-    settings = config.settings.model_dump()
-    return {config.evaluation.opponent, *settings.get("scripted", [settings.get("opponent")])}
+    return {config.evaluation.opponent, *config.pool.agents}
 
 
 @pytest.mark.parametrize(
     "text",
     [
+        "evaluation.opponent = '{0}'\npool.agents = ['{0}']",
         "evaluation.opponent = '{0}'\nppo.scripted = ['{0}']",
         "evaluation.opponent = '{0}'\nlearner = 'td'\ntd.opponent = '{0}'",
     ],
@@ -78,13 +78,13 @@ def test_an_agents_file_is_beside_the_configuration(project, text, name, meant):
 def test_a_missing_file_is_never_taken_from_the_working_folder(project, name):
     shutil.rmtree(project)
     project.mkdir()
-    (found,) = names_in(f"evaluation.opponent = '{name}'") - {"random"}
+    (found,) = names_in(f"evaluation.opponent = '{name}'")
     with pytest.raises(an.AnachronyError, match=f"{project}.*there is no"):
         agents.load(found)
 
 
 def test_a_misspelt_agent_still_gets_the_nearest_name(project):
-    (found,) = names_in("evaluation.opponent = 'gredy'") - {"random"}
+    (found,) = names_in("evaluation.opponent = 'gredy'")
     with pytest.raises(an.AnachronyError, match="did you mean 'greedy'"):
         agents.load(found)
 
@@ -94,7 +94,7 @@ def run(project):
     (project / "values.toml").write_text("main.purify_water = 4")
     (project.parent / "values.toml").write_text("main.purify_water = 9")
     text = TINY.replace("[game]", "[game]\ncomponents = 'values.toml'").replace("1500", "1")
-    text = text.replace("[ppo]", "[ppo]\nscripted = ['rival_bot.py:Bot']")
+    text = text.replace('"random"', "'rival_bot.py:Bot'")
     (project / "run.toml").write_text(text + "opponent = 'rival_bot.py:Bot'")
     return training.train(training.load_config("exp/run.toml"), project / "run", quiet=True).folder
 
@@ -119,7 +119,7 @@ def test_a_run_of_the_first_release_keeps_the_opponent_that_it_had(project, run)
     stored.write_text(stored.read_text().replace(f"{project}/", ""))
     del versions["agents"]
     (run / "versions.json").write_text(json.dumps(versions))
-    with pytest.raises(an.AnachronyError, match=r"another value of ppo\.scripted"):
+    with pytest.raises(an.AnachronyError, match=r"another value of pool\.agents"):
         resume("exp/run.toml", run)
     assert resume(stored, run).paths[0].opponent == f"{project.parent}/rival_bot.py:Bot"
 
@@ -141,7 +141,7 @@ def test_a_presets_champion_stays_the_built_in_beside_a_run_folder_of_its_name(p
         training.load_config(folder / "config.toml"),
     ):
         assert config.run.start_from == "champion-v2"
-        assert agents.load(config.settings.opponent).built_in == "champion-v2"
+        assert agents.load(config.pool.agents[0]).built_in == "champion-v2"
         assert training.train(config, folder, resume=True, quiet=True).steps == 1
 
 

@@ -23,7 +23,6 @@ from tests.training.networks import network_output
 from training.learner import Setup
 from training.ppo import Settings, create
 from training.ppo.learner import PPO
-from training.ppo.rollout import FIRST_SCRIPTED, PAST_SELF
 
 pytestmark = pytest.mark.filterwarnings("ignore::anachrony_env.StandInWarning")
 SAMPLE = Path(__file__).parents[1] / "samples" / "checkpoint-v1.safetensors"
@@ -31,10 +30,10 @@ TWO = an.GameConfig(2)
 SOLOS = [an.GameConfig(1, opponent=opponent) for opponent in OPPONENTS]
 
 
-def learner(*games, start=None, positions=(), **settings):
+def learner(*games, start=None, positions=(), pool=None, **settings):
     small = {"hidden": [64], "device": "cpu", "num_games": 8, "rollout": 8}
     settings = Settings(**small | settings, positions=[*map(str, positions)])
-    return closing(create(settings, Setup(games, 10**6, start=start)))
+    return closing(create(settings, Setup(games, 10**6, start=start, pool=pool or training.Pool())))
 
 
 def midgame(config, observation):
@@ -94,8 +93,8 @@ def test_its_checkpoint_plays_only_when_the_class_is_named(run, mine, tmp_path):
 
 def test_its_checkpoint_can_be_an_opponent_if_the_class_is_named(run, tiny, mine, tmp_path):
     def train(project, opponent, **options):
-        keys = f"[ppo]\nscripted = ['{opponent}']", f"[evaluation]\nopponent = '{opponent}'"
-        text = tiny.read_text().replace("[ppo]", keys[0]).replace("[evaluation]", keys[1])
+        keys = f"'{opponent}'", f"[evaluation]\nopponent = '{opponent}'"
+        text = tiny.read_text().replace('"random"', keys[0]).replace("[evaluation]", keys[1])
         (project / "next.toml").write_text(text)
         config = training.load_config(project / "next.toml", steps=200)
         return training.train(config, project / "out", quiet=True, **options)
@@ -136,7 +135,7 @@ def test_code_that_cannot_be_used_is_refused_at_once(mine, key, name, message):
 
 @pytest.mark.parametrize("network", [None, "Net"])
 def test_moves_and_rounds_without_a_decision_of_the_learner_pass(mine, network):
-    options = {"num_games": 1, "rollout": 1, "pool_share": 1.0, "minibatch": 2}
+    options = {"num_games": 1, "rollout": 1, "minibatch": 2, "pool": training.Pool(past_share=1.0)}
     with learner(an.GameConfig(4), network=network and f"{mine}:{network}", **options) as ppo:
         updated = ["ppo/entropy" in ppo.advance() for _ in range(30)]
     assert 0 < sum(updated) <= ppo.steps < 30
@@ -226,11 +225,11 @@ def test_raw_observations_are_compared_by_their_fields_and_not_their_size():
 
 def test_more_games_and_opponents_than_rows_are_all_met():
     games = [TWO.replace(components={"buildings.101.vp": vp}) for vp in range(1, 9)]
-    shares = {"pool_share": 0.4, "scripted_share": 0.4, "scripted": ["random"] * 3}
-    with learner(*games, num_games=2, rollout=400, **shares) as ppo:
+    pool = training.Pool("random", "random", "random", agents_share=0.6, past_share=0.3)
+    with learner(*games, num_games=2, rollout=400, pool=pool) as ppo:
         rounds = [ppo.collect(np.random.default_rng(seed)) for seed in range(3)]
         (first,) = map(ppo.worker.play, ppo.jobs(np.random.default_rng(0)))
         batch = ppo.worker.new_batch(*ppo.batches)
     assert {batch.game(slot).config for slot in set(first.decisions.slots.tolist())} == set(games)
     met = {opponent for played in rounds for each in played for opponent in each.finished[:, 0]}
-    assert met >= {PAST_SELF, *range(FIRST_SCRIPTED, FIRST_SCRIPTED + 3)}
+    assert met >= {-1, 1, 2, 3}

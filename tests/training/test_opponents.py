@@ -55,21 +55,21 @@ def bots(tmp_path_factory):
     return file
 
 
-def settings_against(kind, opponent):
+def settings_of(kind):
     if kind is ppo:
         keys = {"num_games": 4, "games_per_batch": 2, "rollout": 120, "hidden": [64]}
-        return ppo.Settings(scripted=[opponent], scripted_share=1.0, pool_share=0.0, **keys)
+        return ppo.Settings(**keys)
     keys = {"seats_per_round": 6, "batch_size": 64, "memory": 500, "width": 64, "breadth": 2}
     keys["observation"] = "summary"
     if kind is distillation:
         keys |= {"teacher": "heuristic", "hidden": [64], "seats_per_round": 3}
-    return kind.Settings(opponent=opponent, opponent_share=1.0, **keys)
+    return kind.Settings(**keys)
 
 
-def two_rounds(kind, opponent, **setup):
-    with closing(
-        kind.create(settings_against(kind, opponent), Setup((THREE,), 10**6, **setup))
-    ) as learner:
+def two_rounds(kind, opponent, past_share=0, **setup):
+    pool = training.Pool(opponent, past_share=past_share, past_every=1)
+    setup = Setup((THREE,), 10**6, pool=pool, **setup)
+    with closing(kind.create(settings_of(kind), setup)) as learner:
         for _ in range(2):
             learner.advance()
         return learner.checkpoint().weights
@@ -92,7 +92,9 @@ def test_a_search_is_met(kind):
 
 
 def test_td_learns_only_its_own_seat_and_loses_to_a_strong_opponent():
-    with closing(td.create(settings_against(td, "champion-policy"), Setup((THREE,), 9))) as learner:
+    setup = Setup((THREE,), 9, pool=training.Pool("champion-policy"))
+    with closing(td.create(settings_of(td), setup)) as learner:
+        learner.advance()
         numbers, games = learner.learn()
     assert numbers["win_rate/3 players"] == 0
     assert [game.totals.seats for game in games] == [1, 1]

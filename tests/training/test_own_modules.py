@@ -123,7 +123,7 @@ def file(tmp_path_factory):
 
 
 def learner(file, name, seed=3, threads=1, **keys):
-    small = {"hidden": [64], "device": "cpu", "num_games": 8, "rollout": 8, "pool_share": 0.0}
+    small = {"hidden": [64], "device": "cpu", "num_games": 8, "rollout": 8}
     small["observation"] = "raw"
     settings = Settings(network=f"{file}:{name}", **small | keys)
     return closing(create(settings, Setup((TWO,), 10**6, seed, threads)))

@@ -12,9 +12,9 @@ from tests.training.networks import network_output
 from training.evaluation import TUNING_SEEDS, evaluate
 from training.learner import Setup
 from training.policy import sparse
+from training.pool import ITSELF, Pool
 from training.ppo import Settings, create
 from training.ppo.learner import PPO
-from training.ppo.rollout import PAST_SELF
 
 SOLO, TWO, FOUR = an.GameConfig(1), an.GameConfig(2), an.GameConfig(4)
 SMALL = {"hidden": [64], "device": "cpu", "num_games": 16, "rollout": 16}
@@ -85,15 +85,15 @@ def test_a_short_run_raises_the_score():
 
 
 def test_every_decision_is_learned_from_once_and_no_opponents_is():
-    settings, learned, made = {"pool_share": 0.5, "scripted_share": 0.5}, 0, 0
-    with learner(FOUR, settings=settings) as ppo:
+    learned = made = 0
+    with learner(FOUR, pool=Pool("random", past_share=0.5)) as ppo:
         for round_ in range(30):
             decisions = ppo.worker.play(*ppo.jobs(np.random.default_rng(round_))).decisions
             (played,) = ppo.collect(np.random.default_rng(round_))
             ppo.in_progress = [played.in_progress]
             assert (decisions.seats == decisions.slots % 4).all()
             learned, made = learned + len(played.samples.actions), made + played.steps
-            assert (played.finished[:, 0] >= PAST_SELF).all()
+            assert (played.finished[:, 0] != ITSELF).all()
     assert learned + len(played.in_progress.pending.slots) == made > 0
 
 
@@ -107,9 +107,10 @@ def test_only_the_chosen_paths_decisions_are_learned_from():
 
 
 def test_the_pool_keeps_the_latest_past_selves():
-    with learner(TWO, settings={"pool_every": 1, "pool_size": 2}) as ppo:
-        selves = [(ppo.advance(), ppo.network.arrays())[1] for _ in range(3)]
-    np.testing.assert_equal(list(ppo.pool), selves[1:])
+    pool = Pool(past_share=0.5, past_every=1, past_size=2)
+    with learner(TWO, pool=pool) as ppo:
+        selves = [(ppo.network.arrays(), ppo.advance())[0] for _ in range(3)]
+    np.testing.assert_equal(list(pool.past.values()), selves[1:])
 
 
 def test_fine_tuning_starts_from_the_checkpoints_weights_if_they_fit():

@@ -12,6 +12,7 @@ from training.collecting.packing import Packed, Packer, legal_actions
 from training.learner import Setup
 from training.policy import sparse
 from training.policy.optimiser import Optimiser
+from training.pool import Pool
 from training.ppo import Settings, create
 from training.ppo.loss import LossSettings, LossTerms, loss_gradients
 from training.ppo.rollout import new_network
@@ -22,9 +23,11 @@ OBSERVATIONS = pytest.mark.parametrize("observation", ["raw", "features"])
 
 
 def learner(**settings):
-    small = {"hidden": [128, 64], "device": "cpu", "num_games": 12, "pool_share": 0.25}
+    small = {"hidden": [128, 64], "device": "cpu", "num_games": 12}
     small["rollout"] = 32
-    return closing(create(Settings(**small | settings), Setup((GAME,), 10**6)))
+    return closing(
+        create(Settings(**small | settings), Setup((GAME,), 10**6, pool=Pool(past_share=0.25)))
+    )
 
 
 def as_on_a_gpu(monkeypatch):

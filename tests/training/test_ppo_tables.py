@@ -8,10 +8,10 @@ import pytest
 import anachrony_env as an
 from tests.training.test_ppo import FOUR, SOLO, TWO, learner
 from training.migrations import from_version_2
-from training.ppo.rollout import PAST_SELF
+from training.pool import ITSELF, Pool
 
 TABLES = (SOLO, TWO, TWO.replace(board_side="B"), an.GameConfig(3), FOUR)
-SETTINGS = {"observation": "features", "num_games": 20, "games_per_batch": 12, "pool_share": 0.25}
+SETTINGS = {"observation": "features", "num_games": 20, "games_per_batch": 12}
 
 
 def rows(ppo):
@@ -40,20 +40,19 @@ def test_tables_with_different_raw_observations_stay_apart():
         assert after(ppo, 1)["steps"] == 18 * 16
 
 
-def test_the_pool_has_its_share_of_every_table_with_several_players():
+def test_the_pool_plays_at_every_table_with_several_players():
     settings = SETTINGS | {"games_per_batch": 20, "rollout": 512}
-    with learner(*TABLES, settings=settings) as ppo:
+    with learner(*TABLES, settings=settings, pool=Pool(past_share=1.0)) as ppo:
         played = ppo.worker.play(*ppo.jobs(np.random.default_rng(0)))
     made = played.decisions
-    learning_seats = [len(set(made.seats[made.slots == slot])) for slot in range(20)]
-    assert learning_seats == [1, 1, 1, 1] + [1, 2, 2, 2] * 2 + [1, 3, 3, 3] + [1, 4, 4, 4]
-    assert PAST_SELF in played.finished[:, 0]
+    assert [len(set(made.seats[made.slots == slot])) for slot in range(20)] == [1] * 20
+    assert {*played.finished[:, 0]} == {ITSELF, -1}  # a solo game is against neither
 
 
 @pytest.mark.parametrize("opponent", ["random", "greedy", "champion-v1", "champion-policy"])
 def test_built_in_opponents_play_in_a_shared_batch(opponent):
-    settings = SETTINGS | {"scripted": [opponent], "scripted_share": 0.5, "rollout": 8}
-    with learner(*TABLES, settings=settings) as ppo:
+    pool = Pool(opponent, agents_share=0.5, past_share=0.25)
+    with learner(*TABLES, settings=SETTINGS | {"rollout": 8}, pool=pool) as ppo:
         assert 0 < after(ppo, 1)["steps"] < 20 * 8
 
 
@@ -75,11 +74,12 @@ def test_neither_threads_nor_resuming_change_the_result():
 
 def test_a_run_that_was_stored_with_a_batch_for_each_table_goes_on_so(monkeypatch):
     with monkeypatch.context() as earlier:
-        earlier.setattr("training.ppo.learner.may_mix_tables", lambda _: False)
+        earlier.setattr("training.ppo.learner.may_mix_tables", lambda *_: False)
         with learner(*TABLES, settings=SETTINGS) as ppo:
             stored = after(ppo, 1)
             unbroken = after(ppo, 1)
     del stored["mixes_tables"], stored["updates_statistics"]
+    stored["pool"] = [stored["network"]]
     with learner(*TABLES, settings=SETTINGS) as ppo:
         ppo.restore(from_version_2(stored))
         np.testing.assert_equal(after(ppo, 1), unbroken)

@@ -51,7 +51,7 @@ def test_files_are_named_relative_to_the_configuration(tmp_path):
         ("Steps = 1", "steps: given twice"),
         ("seed = -1", "seed: .* not -1"),
         ("seed = true", "seed: .* not True"),
-        ("format_version = 3", "format_version: this release reads up to 2"),
+        ("format_version = 4", "format_version: this release reads up to 3"),
         ('learner = "pop"', "did you mean 'ppo'"),
         ("ppo = 3", "ppo: expected a table"),
         ("[td]", r"\[td\] has no effect"),
@@ -59,6 +59,10 @@ def test_files_are_named_relative_to_the_configuration(tmp_path):
         ("[ppo]\nlearning_rate = nan", "ppo.learning_rate"),
         ("[ppo]\nhidden = [100]", "ppo.hidden.0: .* multiple of 64"),
         ("[ppo]\npool_share = 0.6\nscripted_share = 0.6", "add up to more than 1"),
+        ("pool = { agents = ['a'], agents_share = 0.6, past_share = 0.6 }", "more than 1"),
+        ("pool.agents_share = 0.5", "name some agents"),
+        ("pool = { agents = ['a', 'b'], weights = [1] }", "one for each of the 2 agents"),
+        ("ppo.pool_share = 0.1\npool.past_share = 0.2", r"ppo.pool_share: say this in \[pool\]"),
         ("[ppo]\nnum_games = 200000\nrollout = 4000", "num_games times rollout"),
         ("[game]\nplayers = 5", "game: players"),
         ("[game]\n[[games]]", "not both"),
@@ -221,10 +225,10 @@ def write_run(text="[[games]]"):
 
 def test_a_change_to_one_entry_leaves_the_others_beside_the_file(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    file = write_run("ppo = { positions = ['a', 'b'], scripted = ['./a', './b'] }")
-    settings = typed(file, "ppo.positions.1=c", "ppo.scripted.1=./c").settings
+    file = write_run("ppo.positions = ['a', 'b']\npool.agents = ['./a', './b']")
+    config = typed(file, "ppo.positions.1=c", "pool.agents.1=./c")
     expected = [str(tmp_path.resolve() / name) for name in ("sub/a", "c")]
-    assert settings.positions == settings.scripted == expected
+    assert config.settings.positions == config.pool.agents == expected
 
 
 @pytest.mark.filterwarnings("ignore::anachrony_env.config.StandInWarning")
@@ -271,11 +275,13 @@ def test_the_evaluation_of_a_released_run_follows_its_games(tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("learner = 'td'\ntd.opponent = 'nosuchagent'", "td.opponent_share is above 0"),
-        ("learner = 'distillation'\ndistillation.opponent = 'greedy'", "distillation.opponent_sh"),
-        ("ppo.scripted = ['champion']", "ppo.scripted_share is above 0"),
+        ("learner = 'td'\ntd.opponent = 'nosuchagent'", "pool.agents_share is above 0"),
+        ("learner = 'distillation'\ndistillation.opponent = 'greedy'", "pool.agents_share"),
+        ("ppo.scripted = ['champion']", "pool.agents_share is above 0"),
         ("ppo = { scripted = ['greedy'], scripted_share = 1.0 }\ngame.players = 1", "solo games"),
-        ("ppo.pool_size = 2", "ppo.pool_share is above 0"),
+        ("pool.past_size = 2", "pool.past_share is above 0"),
+        ("pool.priority = 2", "without pool.agents or pool.past_share"),
+        ("pool.past_share = 0.5\ngame.players = 1", "solo games"),
         ("ppo.position_share = 0.5", "without ppo.positions"),
         ("ppo = { reward = 'win', margin_scale = 5.0 }", 'ppo.reward is "outcome"'),
         (

@@ -35,11 +35,11 @@ def advance(self, usual=PPO.advance):
         os.kill(os.getpid(), signal.SIGKILL)
     return usual(self)
 
-def save(self, usual=runner._Trainer.save):
+def save(self, usual=runner.Trainer.save):
     if self.learner.rounds <= 3:
         usual(self)
 
-PPO.advance, runner._Trainer.save = advance, save
+PPO.advance, runner.Trainer.save = advance, save
 training.train(training.load_config(sys.argv[1]), sys.argv[2])
 """
 
@@ -63,9 +63,10 @@ def contents(folder):
 def assert_same_run(one, other):
     for name in ("weights.safetensors", "best.safetensors"):
         assert (one / name).read_bytes() == (other / name).read_bytes()
-    np.testing.assert_equal(
-        *(load_snapshot(f / "state.safetensors")["learner"] for f in (one, other))
-    )
+    for part in ("learner", "pool"):
+        np.testing.assert_equal(
+            *(load_snapshot(f / "state.safetensors")[part] for f in (one, other))
+        )
     first, second = (
         [
             {k: v for k, v in row.items() if not k.startswith("time/")}
@@ -199,7 +200,10 @@ def test_one_path_can_be_fine_tuned(tiny, unbroken, tmp_path):
     ("arguments", "message"),
     [
         ([], "already exists"),
-        (["--resume", "--steps", "9999"], "begin a new run with --start-from"),
+        (
+            ["--resume", "--steps", "999"],
+            "a budget of 1,500 steps, and a resumed run can only raise",
+        ),
         (["--resume", "--seed", "1"], "another value of seed"),
         (["--resume", "--path", "harmony"], "another value of path"),
     ],
@@ -225,7 +229,7 @@ def test_a_folder_in_use_or_with_a_damaged_state_is_left_alone(tiny, unbroken, t
 
 @pytest.mark.parametrize(
     ("name", "version"),
-    [("config.toml", 2), ("versions.json", 1), ("metrics.jsonl", 1), ("state.safetensors", 3)],
+    [("config.toml", 3), ("versions.json", 1), ("metrics.jsonl", 1), ("state.safetensors", 4)],
 )
 def test_a_file_from_a_later_release_is_refused_and_left_alone(
     tiny, unbroken, tmp_path, capsys, name, version

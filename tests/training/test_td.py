@@ -37,7 +37,6 @@ SMALL = Settings(
     own_returns=False,
     even_draws=False,
     head_starts=0.5,
-    opponent_share=0.3,
 )
 ON_FEATURES = SMALL.model_copy(
     update={"observation": "features", "width": 192, "centre_inputs": True, "momentum": 0.9}
@@ -50,7 +49,8 @@ either_input = pytest.mark.parametrize(
 
 
 def trained(rounds, settings=SMALL, games=GAMES, **setup):
-    learner = create(settings, Setup(games, steps=100, **setup))
+    pool = training.Pool("heuristic", agents_share=0.3)
+    learner = create(settings, Setup(games, steps=100, **{"pool": pool} | setup))
     for _ in range(rounds):
         learner.advance()
     return learner
@@ -293,7 +293,7 @@ def test_a_run_of_one_round_learns_from_its_games():
 
 
 def test_each_family_learns_apart_and_fine_tuning_leaves_the_others(tmp_path):
-    split = ON_FEATURES.model_copy(update={"families": True, "opponent_share": 0.0})
+    split = ON_FEATURES.model_copy(update={"families": True})
     with closing(trained(2, split)) as learner:
         learner.checkpoint().save(tmp_path / "value.safetensors")
     start = agents.load(tmp_path / "value.safetensors").checkpoint

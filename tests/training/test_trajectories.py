@@ -5,6 +5,7 @@ import pytest
 
 import anachrony_env as an
 from training.collecting.trajectories import Decisions, Trajectories
+from training.pool import NO_OPPONENTS
 from training.ppo.batches import BatchArguments
 from training.ppo.progress import GamesInProgress
 from training.ppo.rollout import RolloutJob, RolloutWorker, new_network
@@ -22,7 +23,7 @@ def play(trajectories, *moves):
 def finish(trajectories, discount, gae_lambda, results=()):
     """`results` are each seat's in the game that ended."""
     results = np.array(results, np.float32)[None, :, None]
-    made, returns, pending = trajectories.finish(results, discount, gae_lambda)
+    made, returns, pending, _ = trajectories.finish(results, discount, gae_lambda)
     moves, returns = (
         np.delete(column[:, 0], pending).tolist() for column in (made.values, returns)
     )
@@ -81,11 +82,12 @@ def test_each_decision_of_a_real_game_returns_its_own_seats_final_result(players
     network = new_network([config], settings)
     weights = network.arrays()
     batch = an.BatchEnv(config, 1, seed=5, auto_reset=False)
-    game, collect = batch.game(0), RolloutWorker([config], settings, None)
+    game, collect = batch.game(0), RolloutWorker([config], settings, None, (), {})
     arguments = BatchArguments((config,), 1, seed=5)
-    first = collect(RolloutJob(arguments, 0, None, weights, weights))
-    start = GamesInProgress.of(batch, first.in_progress.pending.rows(np.arange(0)))
-    played = collect.play(RolloutJob(arguments, 0, start, weights, weights))
+    first = collect(RolloutJob(arguments, 0, None, weights, NO_OPPONENTS))
+    none_pending = first.in_progress.pending.rows(np.arange(0))
+    start = GamesInProgress.of(batch, none_pending, first.in_progress.pairings)
+    played = collect.play(RolloutJob(arguments, 0, start, weights, NO_OPPONENTS))
 
     decisions, seats, rows = played.decisions, [], []
     observations, _ = decisions.packed(network.packing).arrays()

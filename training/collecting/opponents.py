@@ -1,37 +1,17 @@
 """Any agent as a player in the games that a learner learns from."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
-import agents
 from agents.base import Agent, seed_from
 from agents.bots import BotAgent
 from agents.decision import Decision, regrets
-from agents.loading import AgentLike
 from agents.search.cores import one_core
-from anachrony_env import BatchEnv, ConfigError, GameConfig, IllegalActionError
+from anachrony_env import BatchEnv, IllegalActionError
 from anachrony_env.backend.batch_loops import game_at
-from anachrony_env.episodes.game_log import log_receiver
 from anachrony_env.native.record import NONE, Floats, Int64s
-
-
-def load_player(spec: AgentLike, games: Iterable[GameConfig]) -> Agent:
-    """The agent, if it can play these games in training."""
-    agent = agents.load(spec)
-    if log_receiver(agent):
-        raise ConfigError(
-            f"{agent.name} cannot play in training: it has a method receive_log, and the games of "
-            "a learner keep no log"
-        )
-    for game in games:
-        agent.check(game)
-    return agent
-
-
-def load_opponent(spec: AgentLike, games: Iterable[GameConfig]) -> Agent:
-    return load_player(spec, (game for game in games if game.players > 1))
 
 
 class SeatedAgent:

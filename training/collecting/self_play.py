@@ -1,6 +1,6 @@
 """The loop that plays a batch of games and records the learner's decisions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
@@ -14,9 +14,10 @@ from anachrony_env.rules.names import MAX_SEATS
 from training.collecting.opponents import SeatedAgent
 from training.collecting.packing import Packed, Packer, Packing, legal_actions
 from training.collecting.sampling import sample
-from training.collecting.trajectories import Decisions, Trajectories, owners_of
+from training.collecting.trajectories import Decisions, Links, Trajectories, owners_of
 from training.collecting.turns import Turns, learns, turns_by_player
 from training.games import win_shares
+from training.pool import ITSELF, Lineup
 
 LONGEST_SEGMENT = 16
 _MAX_STAGGER = 170
@@ -44,6 +45,9 @@ class Played(NamedTuple):
     """For each learning seat of each game that ended: its opponent, its win share, its score."""
     pending: Decisions
     """Each is the first of a segment."""
+    links: Links
+    pairings: Int64s
+    """The opponent of each game that goes on."""
 
 
 class _Ended(NamedTuple):
@@ -52,6 +56,7 @@ class _Ended(NamedTuple):
     slots: Int64s
     origins: Int32s
     states: Int8s
+    pairings: Int64s
 
 
 @dataclass
@@ -61,10 +66,12 @@ class SelfPlay:
     packing: Packing
     """What the policies read."""
     policy: Policy
-    opponents: Sequence[Policy | SeatedAgent]
+    lineup: Lineup
+    """Each new game draws its opponent from it."""
+    opponents: Mapping[int, Policy | SeatedAgent]
+    """By their numbers in the pool."""
     pairings: Int64s
-    """For each game, who has the other seats: `ITSELF`, so that all seats learn, or an opponent,
-    counted from 1."""
+    """For each game, who has the other seats: an opponent, or `ITSELF`, so that all seats learn."""
     earned: Earned
     rng: np.random.Generator
     path: int = NONE
@@ -95,9 +102,10 @@ class SelfPlay:
             packer.go_on_from(packed.arrays()[0], packed.owners)
         actions = np.zeros(batch.num_games, np.int64)
         ended: list[_Ended] = []
-        players = [self.policy, *self.opponents]
+        players = [self.policy, *self.opponents.values()]
+        places = self._places()
         for _ in range(moves):
-            *opposing, own = turns_by_player(batch, self.pairings, len(players), self.path)
+            *opposing, own = turns_by_player(batch, places, len(players), self.path)
             for player, turns in zip(players, opposing, strict=True):
                 if len(turns.slots):
                     actions[turns.slots] = self._act(player, out, turns, packer)
@@ -113,14 +121,22 @@ class SelfPlay:
                     if isinstance(player, SeatedAgent):
                         player.end(over)
                 origins, states = batch.kept_rows()
-                ended.append(_Ended(over, origins[over], states[over]))
+                ended.append(_Ended(over, origins[over], states[over], self.pairings[over]))
+                if self.opponents:
+                    self.pairings[over] = self.lineup.draw(self.rng, len(over))
+                    places = self._places()
         results, finished = self._results(ended)
-        made, returns, waiting = trajectories.finish(results, discount, gae_lambda)
+        made, returns, waiting, links = trajectories.finish(results, discount, gae_lambda)
         pending = made.rows(waiting)
         changes = self.packing.changes(packer.latest[owners_of(pending.slots, pending.seats)])
         pending = pending._replace(changes=changes, firsts=np.ones_like(pending.firsts))
         complete = np.delete(np.arange(len(returns)), waiting)
-        return Played(made, returns, complete, steps, finished, pending)
+        return Played(made, returns, complete, steps, finished, pending, links, self.pairings)
+
+    def _places(self) -> Int64s:
+        """That of each game's opponent among the players, of whom the learner is the first."""
+        places = {number: place for place, number in enumerate([ITSELF, *self.opponents])}
+        return np.array([places[number] for number in self.pairings.tolist()])
 
     def _packed(self, out: Step, turns: Turns, packer: Packer) -> Packed:
         def arrays() -> tuple[Int8s, Int8s]:
@@ -159,13 +175,13 @@ class SelfPlay:
         """Each seat's result in each of these games, and the rows of `Played.finished`."""
         if not ended:
             return np.empty(0, np.float32), np.empty((0, 3), np.float32)
-        slots, origins, states = map(np.concatenate, zip(*ended, strict=True))
+        slots, origins, states, pairings = map(np.concatenate, zip(*ended, strict=True))
         games = self.batch.take(slots)
         *_, own_origins, own_states = games.loop_arguments()
         own_origins[:] = origins
         own_states[:] = states
         seated = [
-            (row, seat, learns(game, slot, seat, int(self.pairings[slot]), self.path))
+            (row, seat, learns(game, slot, seat, int(pairings[row]), self.path))
             for row, slot in enumerate(slots.tolist())
             for game in [game_at(states, row)]
             for seat in range(game.player_count)
@@ -176,4 +192,5 @@ class SelfPlay:
         results[rows, seats] = earned
         wins = win_shares(games)[rows, seats]
         scores = games.scores()[rows, seats]
-        return results, np.stack([self.pairings[slots[rows]], wins, scores], 1, dtype="f")[learned]
+        opponents = np.where(games.player_counts > 1, pairings, ITSELF)[rows]
+        return results, np.stack([opponents, wins, scores], 1, dtype="f")[learned]

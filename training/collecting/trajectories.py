@@ -39,6 +39,25 @@ class Decisions(NamedTuple):
         return Decisions._make(map(joined_rows, zip(*parts, strict=True)))
 
 
+class Links(NamedTuple):
+    """What each decision of a rollout led to."""
+
+    predecessors: Int64s
+    """The row of the same seat's decision before it, or `NONE`."""
+    finals: Int64s
+    """The rows that were their seat's last of a game."""
+    results: Floats
+    """The result of each of those seats."""
+
+    def rewards(self, earned: Floats) -> Floats:
+        """What each decision earned up to its seat's next one, or the end. A pending one has 0."""
+        later = earned.copy()
+        (rows,) = np.nonzero(self.predecessors != NONE)
+        later[self.predecessors[rows]] = earned[rows]
+        later[self.finals] = self.results
+        return later - earned
+
+
 def owners_of(slots: Int64s, seats: Int64s) -> Int64s:
     """A number for each seat of a batch."""
     return slots * MAX_SEATS + seats
@@ -63,8 +82,8 @@ class Trajectories:
 
     def finish(
         self, results: Floats, discount: float, gae_lambda: float
-    ) -> tuple[Decisions, Floats, Int64s]:
-        """Every decision, their lambda-returns, and the rows of those that are pending.
+    ) -> tuple[Decisions, Floats, Int64s, Links]:
+        """Every decision, their lambda-returns, the rows of those that are pending, and the links.
 
         `results` has each seat's result in each game that ended, in the order of their ends.
 
@@ -80,12 +99,14 @@ class Trajectories:
         RETURNS.compiled(link)(owners, ends, latest, predecessors, last)
         returns = made.values.copy()
         games, seats = np.nonzero(last != NONE)
+        finals = last[games, seats]
         if len(games):
-            returns[last[games, seats]] = results[games, seats]
+            returns[finals] = results[games, seats]
+        links = Links(predecessors, finals, returns[finals])
         RETURNS.compiled(pass_back)(
             predecessors, made.earned, made.values, returns, returns.shape[1], discount, gae_lambda
         )
-        return made, returns, np.sort(latest[latest != NONE])
+        return made, returns, np.sort(latest[latest != NONE]), links
 
 
 def link(owners: Int64s, ends: Int64s, latest: Int64s, predecessors: Int64s, last: Int64s) -> None:

@@ -10,9 +10,7 @@ from anachrony_env.native.record import NONE, Int8s, Int64s
 from anachrony_env.native.unit import Unit
 from anachrony_env.rules.names import MAX_SEATS
 from anachrony_env.rules.state import State
-
-ITSELF = 0
-"""The learner's number among the players."""
+from training.pool import ITSELF
 
 
 class Turns(NamedTuple):

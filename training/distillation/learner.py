@@ -9,18 +9,18 @@ from typing import Generic, TypeAlias, TypeVar
 
 import numpy as np
 
-from agents.checkpoint import Checkpoint, CheckpointError
+from agents.checkpoint import Arrays, Checkpoint, CheckpointError
 from agents.policy import PolicyAgent
 from agents.value import ValueAgent
 from anachrony_env import AnachronyError
 from training.collecting.agent_policy import require_action_values
-from training.collecting.opponents import load_player
 from training.distillation.demonstrations import packed_records
 from training.distillation.settings import DistillationSettings, StudentSettings
 from training.distillation.student import Student
 from training.distillation.teacher import AgentTeacher
 from training.learner import Setup, Snapshot
 from training.policy.threads import use_one_torch_thread
+from training.pool import load_player
 from training.td.jobs import SelfPlayGame
 from training.td.learner import TDLearner
 from training.td.rounds import Rounds
@@ -65,6 +65,7 @@ class StudentLearner(Generic[S]):
     def advance(self) -> dict[str, float]:
         rng = np.random.default_rng([self.setup.seed, self.games.rounds])
         learning_rate = self.games.scheduled(self.settings.student_learning_rate, 0)
+        self.games.seat_opponents(lambda: self.checkpoint().weights, self._past_self)
         lesson = self._lesson()
         learning = self.games.threads.submit(self.student.learn, learning_rate, rng)
         numbers, games = lesson()
@@ -83,6 +84,10 @@ class StudentLearner(Generic[S]):
     def agent(self) -> PolicyAgent:
         return PolicyAgent(self.checkpoint(), network=self.settings.network)
 
+    def _past_self(self, arrays: Arrays) -> PolicyAgent:
+        past = replace(self.checkpoint(), weights=arrays)
+        return PolicyAgent(past, temperature=1, network=self.settings.network)
+
     def snapshot(self) -> Snapshot:
         return {"teacher": self.games.snapshot(), "student": self.student.snapshot()}
 
@@ -96,14 +101,17 @@ class StudentLearner(Generic[S]):
 
 class Distillation(StudentLearner[DistillationSettings]):
     def _rounds(self, held: ExitStack) -> Rounds:
+        setup = self.setup
+        if setup.pool.settings.past_share and self.student.network.takes_one_thread:
+            setup = replace(setup, threads=1)
         self.teacher = None
         if self.settings.teacher is not None:
             self.teacher = load_player(self.settings.teacher, self.setup.games)
             require_action_values(self.teacher, "distillation.teacher")
         if self.teacher is None or isinstance(self.teacher, ValueAgent):
             start = None if self.teacher is None else self.teacher.checkpoint
-            return TDLearner(self.settings, replace(self.setup, start=start))
-        return Rounds(self.settings, self.setup)
+            return TDLearner(self.settings, replace(setup, start=start))
+        return Rounds(self.settings, setup)
 
     def _lesson(self) -> Lesson:
         packing = self.student.network.packing

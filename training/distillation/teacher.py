@@ -54,7 +54,7 @@ class AgentTeacher:
         rng = np.random.default_rng(job.seeds)
         teacher = SeatedAgent(self.agent, seed=int(rng.integers(2**62)))
         learns = np.array([list(each.seats.learns) for each in games.progress], np.bool_)
-        is_opponents = ~learns & [[each.has_opponent] for each in games.progress]
+        is_opponents = ~learns & (job.opponent is not None)
         steps = []
         while len(live := np.flatnonzero(batch.seats >= 0)):
             if len(rows := live[is_opponents[live, batch.seats[live]]]):

@@ -1,5 +1,6 @@
 """Expert iteration for a value network: TD(λ) in which some decisions are searched."""
 
+from agents.base import Agent
 from agents.value import ValueAgent
 from anachrony_env import GameConfig
 from training.expert_iteration.settings import ExpertIterationSettings
@@ -10,8 +11,8 @@ from training.td.selfplay import SelfPlayOptions
 class ValueIteration(TDLearner):
     settings: ExpertIterationSettings
 
-    def options_for(self, game: GameConfig) -> SelfPlayOptions:
-        options = super().options_for(game)
+    def options_for(self, game: GameConfig, opponent: Agent | None) -> SelfPlayOptions:
+        options = super().options_for(game, opponent)
         options.search_share = self.settings.search_share
         options.budget = ValueAgent.rollout_budget(self.settings.simulations, turns=None)
         return options

@@ -19,10 +19,10 @@ class BatchArguments(NamedTuple):
     seed: int
 
 
-def may_mix_tables(settings: PPOSettings) -> bool:
+def may_mix_tables(setup: Setup, settings: PPOSettings) -> bool:
     """A user's reward function or bot may count on a batch's `config`, and on its arrays' width."""
-    scripted = settings.scripted if settings.scripted_share else []
-    return not any(":" in name for name in (settings.reward or "", *scripted))
+    names = settings.reward or "", *setup.pool.settings.playing_agents
+    return not any(":" in name for name in names)
 
 
 def plan_batches(setup: Setup, settings: PPOSettings, mixes_tables: bool) -> list[BatchArguments]:

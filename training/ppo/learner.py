@@ -1,8 +1,7 @@
-"""A round of PPO: play every batch of games, update the network, and keep a pool of past selves."""
+"""A round of PPO: play every batch of games, and update the network."""
 
 import math
 import time
-from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
@@ -14,21 +13,12 @@ from agents.cluster import connect
 from agents.evaluator import DENSE
 from agents.policy import PolicyAgent
 from anachrony_env import AnachronyError, ConfigError, Game
-from anachrony_env.native.record import Floats
-from training.collecting.opponents import load_opponent
 from training.learner import Setup, Snapshot
 from training.policy.optimiser import Optimiser
 from training.policy.threads import use_one_torch_thread
 from training.ppo.batches import may_mix_tables, plan_batches
 from training.ppo.progress import GamesInProgress
-from training.ppo.rollout import (
-    FIRST_SCRIPTED,
-    PAST_SELF,
-    Experience,
-    RolloutJob,
-    RolloutWorker,
-    new_network,
-)
+from training.ppo.rollout import Experience, RolloutJob, RolloutWorker, new_network
 from training.ppo.samples import Samples
 from training.ppo.settings import PPOSettings
 from training.ppo.update import Schedule, update
@@ -56,14 +46,12 @@ class PPO:
             self.network.start_from(setup.start, "ppo")
         self.optimiser = Optimiser(self.network.trainable, settings.max_gradient_norm)
         self.steps = self.rounds = 0
-        self.pool = deque([self.network.arrays()], settings.pool_size)
-        self.mixes_tables = may_mix_tables(settings)
+        self.mixes_tables = may_mix_tables(setup, settings)
         self.batches = plan_batches(setup, settings, self.mixes_tables)
         self.in_progress: list[GamesInProgress | None] = [None] * len(self.batches)
 
-        names = settings.scripted if settings.scripted_share else []
-        scripted = [load_opponent(name, self.games) for name in names]
-        self.worker = RolloutWorker(self.games, settings, setup.path, positions, scripted)
+        setup.pool.check(self.games)
+        self.worker = RolloutWorker(self.games, settings, setup.path, positions, setup.pool.agents)
         # Positions or a reward function that cannot be used are refused before the run starts.
         trial = self.worker.new_batch(self.batches[-1]._replace(games_each=2))
         self.worker.targets.earned(trial, np.arange(trial.num_games), trial.seats)
@@ -71,7 +59,7 @@ class PPO:
         if setup.ray is not None:
             cluster = held.enter_context(connect(setup.ray))
             on_cpu = settings.model_copy(update={"device": "cpu"})
-            remote = RolloutWorker(self.games, on_cpu, setup.path, positions, scripted)
+            remote = RolloutWorker(self.games, on_cpu, setup.path, positions, setup.pool.agents)
             self.actors = cluster.actor_pool(remote, len(self.batches))
 
     def advance(self) -> dict[str, float]:
@@ -98,28 +86,29 @@ class PPO:
         self.in_progress = [each.in_progress for each in played]
         self.steps += sum(each.steps for each in played)
         self.rounds += 1
-        if self.rounds % self.settings.pool_every == 0:
-            self.pool.append(self.network.arrays())
-        finished = np.concatenate([each.finished for each in played])
+        opponents, wins, scores = np.concatenate([each.finished for each in played]).T
+        self.setup.pool.record(opponents, wins)
         named = {f"ppo/{name}": value for name, value in numbers.items()}
-        return named | _game_numbers(finished) | timing
+        if len(wins):
+            named |= {"games/score": float(scores.mean()), "games/win_rate": float(wins.mean())}
+        return named | {"games/finished": len(wins)} | timing
 
     def jobs(self, rng: np.random.Generator) -> list[RolloutJob]:
         weights = self.network.arrays()
-        jobs = []
-        for batch, in_progress in zip(self.batches, self.in_progress, strict=True):
-            drawn = self.pool[rng.integers(len(self.pool))]
-            past = drawn if self.settings.pool_share else None
-            jobs.append(RolloutJob(batch, int(rng.integers(2**62)), in_progress, weights, past))
-        return jobs
+        seated = [each for games in self.in_progress if games for each in games.pairings.tolist()]
+        lineup = self.setup.pool.next_round(rng, lambda: weights, seated)
+        return [
+            RolloutJob(batch, int(rng.integers(2**62)), in_progress, weights, lineup)
+            for batch, in_progress in zip(self.batches, self.in_progress, strict=True)
+        ]
 
     def collect(self, rng: np.random.Generator) -> list[Experience]:
         jobs = self.jobs(rng)
         if self.actors:
-            return self.actors.map(jobs, shared=["weights", "past_weights"], carried="in_progress")
+            return self.actors.map(jobs, shared=["weights", "lineup"], carried="in_progress")
         # A user's network draws from torch's one generator as it is built, so none may run then.
-        for batch in self.batches:
-            self.worker.prepare(batch)
+        for job in jobs:
+            self.worker.prepare(job)
         return [*self.threads.map(self.worker, jobs)]
 
     def checkpoint(self) -> Checkpoint:
@@ -140,7 +129,6 @@ class PPO:
             "network": self.network.arrays(),
             "updates_statistics": self.network.updates_statistics,
             "optimiser": self.optimiser.snapshot(),
-            "pool": list(self.pool),
             "mixes_tables": self.mixes_tables,
             "in_progress": [
                 games and games.snapshot(self.worker.new_batch(batch), self.network.packing)
@@ -154,7 +142,6 @@ class PPO:
         self.network.load_arrays(snapshot["network"])
         self.network.updates_statistics = snapshot["updates_statistics"]
         self.optimiser.restore(snapshot["optimiser"])
-        self.pool = deque(snapshot["pool"], self.settings.pool_size)
         self.mixes_tables = snapshot["mixes_tables"]
         self.batches = plan_batches(self.setup, self.settings, self.mixes_tables)
         self.in_progress = [
@@ -181,15 +168,3 @@ def _start_positions(settings: PPOSettings) -> list[Game]:
             if positions[-1].seat < 0:
                 raise ConfigError(f"ppo.positions: no player is to move in {file}")
     return positions
-
-
-def _game_numbers(finished: Floats) -> dict[str, float]:
-    opponents, wins, scores = finished.T
-    columns = {
-        "games/score": scores,
-        "games/win_rate": wins,
-        "games/win_rate_against_pool": wins[opponents == PAST_SELF],
-        "games/win_rate_against_scripted": wins[opponents >= FIRST_SCRIPTED],
-    }
-    means = {name: float(column.mean()) for name, column in columns.items() if len(column)}
-    return means | {"games/finished": len(finished)}

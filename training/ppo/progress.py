@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from anachrony_env import BatchEnv
+from anachrony_env.native.record import Int64s
 from training.collecting.packing import Packing, legal_actions
 from training.collecting.trajectories import Decisions
 from training.learner import Snapshot
@@ -21,11 +22,13 @@ class GamesInProgress:
 
     batch_state: dict[str, Any]
     pending: Decisions
+    pairings: Int64s
+    """Each game's opponent, by its number in the pool."""
 
     @classmethod
-    def of(cls, batch: BatchEnv, pending: Decisions) -> Self:
+    def of(cls, batch: BatchEnv, pending: Decisions, pairings: Int64s) -> Self:
         state = {name: getattr(batch, name) for name in _BATCH_STATE}
-        return cls(copy.deepcopy(state), pending)
+        return cls(copy.deepcopy(state), pending, pairings)
 
     def copy_into(self, batch: BatchEnv) -> None:
         """`batch` must have been made with the same arguments as the one that was copied."""
@@ -36,7 +39,7 @@ class GamesInProgress:
         self.copy_into(batch)
         pending = {name: getattr(self.pending, name) for name in _STORED_AS_THEY_ARE}
         pending["observations"], pending["masks"] = self.pending.packed(packing).arrays()
-        return {"batch": batch.snapshot(), "pending": pending}
+        return {"batch": batch.snapshot(), "pending": pending, "pairings": self.pairings}
 
     @classmethod
     def from_snapshot(cls, snapshot: Snapshot, batch: BatchEnv, packing: Packing) -> Self:
@@ -49,4 +52,4 @@ class GamesInProgress:
             firsts=np.ones(len(rows), np.int8),
             legal=legal_actions(saved["masks"], rows),
         )
-        return cls.of(batch, pending)
+        return cls.of(batch, pending, snapshot["pairings"])

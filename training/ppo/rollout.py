@@ -4,7 +4,7 @@ A job carries the games in progress and the weights, and its result carries the 
 gives the same result here, on a Ray actor, or a second time after that actor has died.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,23 +16,21 @@ from agents.checkpoint import Arrays
 from agents.storage.trained_on import can_read
 from anachrony_env import BatchEnv, ConfigError, Game, GameConfig, layout
 from anachrony_env.config import PATHS
-from anachrony_env.native.record import NONE, Floats, Int64s
+from anachrony_env.native.record import NONE, Floats
 from anachrony_env.rules.names import MAX_SEATS
 from training.collecting.opponents import SeatedAgent
 from training.collecting.packing import packing_for
-from training.collecting.self_play import LONGEST_SEGMENT, Played, SelfPlay
+from training.collecting.self_play import LONGEST_SEGMENT, Played, Policy, SelfPlay
 from training.collecting.trajectories import owners_of
-from training.collecting.turns import ITSELF
 from training.policy.network import ActorCritic, BuiltInNetwork, find_device
 from training.policy.user_network import UserNetwork
+from training.pool import Lineup
 from training.ppo.batches import BatchArguments
 from training.ppo.progress import GamesInProgress
 from training.ppo.samples import Samples
 from training.ppo.settings import PPOSettings
 from training.ppo.targets import Targets, target_count
 
-PAST_SELF = ITSELF + 1
-FIRST_SCRIPTED = ITSELF + 2
 LEAST_SEGMENTS = 128
 """A minibatch is made of whole segments, which are short enough for it to have this many."""
 
@@ -57,8 +55,7 @@ class RolloutJob:
     """The seed of this round's random choices."""
     in_progress: GamesInProgress | None
     weights: Arrays
-    past_weights: Arrays | None
-    """None if no game is played against a past self."""
+    lineup: Lineup
 
 
 @dataclass(frozen=True)
@@ -80,15 +77,15 @@ class RolloutWorker:
         games: Sequence[GameConfig],
         settings: PPOSettings,
         path: str | None,
-        positions: Sequence[Game] = (),
-        scripted: Sequence[Agent] = (),
+        positions: Sequence[Game],
+        agents: Mapping[int, Agent],
     ) -> None:
         self.games = games
         self.settings = settings
         self.positions = positions
-        self.scripted = scripted
+        self.agents = agents
         self.path = NONE if path is None else PATHS.index(path)
-        self._cache: dict[BatchArguments, tuple[BatchEnv, ActorCritic, ActorCritic]] = {}
+        self._cache: dict[BatchArguments, tuple[BatchEnv, list[ActorCritic]]] = {}
 
     @cached_property
     def targets(self) -> Targets:
@@ -106,35 +103,43 @@ class RolloutWorker:
             observation=self.settings.observation,
         )
 
-    def prepare(self, arguments: BatchArguments) -> tuple[BatchEnv, ActorCritic, ActorCritic]:
-        """A batch, with a network for the learner and one for its past self."""
-        if arguments not in self._cache:
-            own, past = (new_network(self.games, self.settings) for _ in range(2))
-            self._cache[arguments] = self.new_batch(arguments), own, past
-        return self._cache[arguments]
+    def prepare(self, job: RolloutJob) -> tuple[BatchEnv, list[ActorCritic]]:
+        """Its batch, with a network for the learner and at least one for each past self."""
+        if job.batch not in self._cache:
+            self._cache[job.batch] = self.new_batch(job.batch), []
+        batch, networks = self._cache[job.batch]
+        while len(networks) <= len(job.lineup.past):
+            networks.append(new_network(self.games, self.settings))
+        return batch, networks
 
     def __call__(self, job: RolloutJob) -> Experience:
         played = self.play(job)
         made = played.decisions
         rows = played.complete
         rows = rows[np.argsort(owners_of(made.slots, made.seats)[rows], kind="stable")]
-        batch, *_ = self.prepare(job.batch)
+        batch, _ = self.prepare(job)
         return Experience(
             samples=Samples.of(made, played.returns).rows(rows),
             steps=played.steps,
             finished=played.finished,
-            in_progress=GamesInProgress.of(batch, played.pending),
+            in_progress=GamesInProgress.of(batch, played.pending, played.pairings),
         )
 
     def play(self, job: RolloutJob) -> Played:
         settings = self.settings
         rng = np.random.default_rng(job.seed)
-        batch, own, past = self.prepare(job.batch)
+        batch, (own, *spare) = self.prepare(job)
         own.load_arrays(job.weights)
-        if job.past_weights is not None:
-            past.load_arrays(job.past_weights)
-        scripted = [SeatedAgent(agent, int(rng.integers(2**62))) for agent in self.scripted]
-        pending = job.in_progress.pending if job.in_progress else None
+        past = dict(zip(job.lineup.past, spare, strict=False))
+        for number, network in past.items():
+            network.load_arrays(job.lineup.past[number])
+        opponents: dict[int, Policy | SeatedAgent] = {
+            number: SeatedAgent(agent, int(rng.integers(2**62)))
+            for number, agent in self.agents.items()
+        }
+        earlier = job.in_progress
+        pending = earlier.pending if earlier else None
+        pairings = earlier.pairings.copy() if earlier else job.lineup.draw(rng, batch.num_games)
         owners = batch.num_games * MAX_SEATS
         segment = min(max(settings.minibatch // LEAST_SEGMENTS, 1), LONGEST_SEGMENT)
         with torch.inference_mode():
@@ -142,42 +147,18 @@ class RolloutWorker:
                 batch=batch,
                 packing=own.packing,
                 policy=own.as_policy(owners, pending and pending.packed(own.packing)),
-                opponents=[past.as_policy(owners), *scripted],
-                pairings=self._pairings(batch, job),
+                lineup=job.lineup,
+                opponents=opponents | {n: each.as_policy(owners) for n, each in past.items()},
+                pairings=pairings,
                 earned=self.targets.earned,
                 rng=rng,
                 path=self.path,
                 segment=segment,
             )
-            if job.in_progress is not None:
-                job.in_progress.copy_into(batch)
+            if earlier is not None:
+                earlier.copy_into(batch)
             elif not job.batch.tables:
                 batch.reset()
             else:
                 games.stagger()
             return games.play(settings.rollout, pending, settings.discount, settings.gae_lambda)
-
-    def _pairings(self, batch: BatchEnv, job: RolloutJob) -> Int64s:
-        """The kind of opponent that the learner meets in each game of the batch."""
-        tables = job.batch.tables or [max(batch.configs, key=lambda config: config.players)]
-        lucks = np.random.default_rng(job.batch.seed).random(len(tables))
-        pairings = np.full((len(tables), job.batch.games_each), ITSELF)
-        for number, table in enumerate(tables):
-            if table.players > 1:
-                self._pair(pairings[number], lucks[number], turn=job.seed + number)
-        return pairings.ravel()
-
-    def _pair(self, opponents: Int64s, luck: float, turn: int) -> None:
-        """Give the pool and the scripted agents their shares of one table's games."""
-        slots = len(opponents)
-        kinds = len(self.scripted)
-        # Where a share comes to less than one game, that share of the tables have such a game.
-        past_games = slots * self.settings.pool_share
-        scripted_games = slots * self.settings.scripted_share
-        past = int(past_games) or int(luck < past_games)
-        scripted = int(scripted_games) or int(1 - luck < scripted_games)
-        opponents[:past] = PAST_SELF
-        # More agents than games take turns, from table to table and from round to round.
-        first = turn if scripted < kinds else 0
-        for slot in range(scripted):
-            opponents[past + slot] = FIRST_SCRIPTED + (first + slot * kinds // scripted) % kinds

@@ -1,6 +1,6 @@
 """The `[ppo]` table. docs/training-settings.md explains each key."""
 
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
 from pydantic import (
     Field,
@@ -17,13 +17,12 @@ from agents.networks.mlp import policy_layers
 from anachrony_env.arguments import reward_kind
 from anachrony_env.encoding.observation import checked_observation
 from anachrony_env.io.spelling import letters
-from training.agent_names import AgentName, CodeName, FileName, code_name
+from training.agent_names import CodeName, FileName, code_name
 from training.collecting.rewards import MARGIN_SCALE, OUTCOME
-from training.learner import Table
 from training.policy.settings import Device, Layers, Weight
+from training.table import Share, Table
 
 MAX_DECISIONS_A_ROUND = 2**23
-Share = Annotated[float, Field(ge=0, le=1)]
 LONG_RUN = 30_000_000
 SHORT_RUN_DEFAULTS = {"num_games": 64, "games_per_batch": 32, "minibatch": 2048}
 """Below `LONG_RUN` steps, smaller rounds leave enough of them."""
@@ -35,12 +34,6 @@ FINE_TUNING_DEFAULTS = {
     "final_entropy": 0.0,
 }
 """Shaping and an entropy bonus would pull a trained policy away from what it has learned."""
-_NEED_A_SHARE = {
-    "scripted_share": ("scripted",),
-    "pool_share": ("pool_size", "pool_every"),
-    "position_share": ("positions",),
-    "margin_share": ("margin_scale",),
-}
 
 
 class PPOSettings(Table):
@@ -76,12 +69,6 @@ class PPOSettings(Table):
     max_gradient_norm: float = Field(default=1.0, gt=0)
     centre_inputs: bool = True
 
-    pool_share: Share = 0.0
-    pool_size: int = Field(default=8, ge=1, le=256)
-    pool_every: int = Field(default=20, ge=1)
-    scripted: list[AgentName] = Field(default=["random"], min_length=1, max_length=16)
-    scripted_share: Share = 0.0
-
     @field_validator("observation")
     @classmethod
     def _spelt(cls, name: str) -> str:
@@ -102,8 +89,6 @@ class PPOSettings(Table):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.pool_share + self.scripted_share > 1:
-            raise ValueError("pool_share and scripted_share add up to more than 1")
         if self.network and self.centre_inputs and "centre_inputs" in self.model_fields_set:
             raise ValueError("centre_inputs is for the built-in network; centre your own in it")
         if self.num_games * self.rollout > MAX_DECISIONS_A_ROUND:
@@ -129,13 +114,12 @@ class PPOSettings(Table):
 
     def idle_keys(self, is_solo: bool) -> dict[str, str]:
         idle: dict[str, str] = {}
-        for share, keys in _NEED_A_SHARE.items():
-            if not getattr(self, share):
-                idle |= dict.fromkeys(keys, f"unless ppo.{share} is above 0")
+        if not self.position_share:
+            idle["positions"] = "unless ppo.position_share is above 0"
+        if not self.margin_share:
+            idle["margin_scale"] = "unless ppo.margin_share is above 0"
         if not self.positions:
             idle["position_share"] = "without ppo.positions"
-            if is_solo:
-                idle["scripted"] = "in solo games, which name their own in game.opponent"
         if self.reward:
             idle["margin_share"] = idle["margin_scale"] = f'unless ppo.reward is "{OUTCOME}"'
         return idle

@@ -55,6 +55,8 @@ class SelfPlayJob:
     seeds: list[int]
     player: JobPlayer
     opponent: Agent | None
+    pairing: int
+    """The opponent's number in the pool."""
 
     def play(self) -> list[SelfPlayGame]:
         return self.player(self)

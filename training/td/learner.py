@@ -55,6 +55,7 @@ class TDLearner(Rounds):
         return Trainee(random_weights(self.architecture, seed), np.ones(ERAS, np.float32), settings)
 
     def advance(self) -> dict[str, float]:
+        self.seat_opponents(self._arrays, self._past_self)
         return self.learn()[0]
 
     def play_networks(self, pack: Pack | None) -> tuple[dict[str, float], list[SelfPlayGame]]:
@@ -83,10 +84,17 @@ class TDLearner(Rounds):
             trainee.update_average(min(self.settings.averaging, self.rounds / (self.rounds + 20)))
         return numbers | {"td/error": fmean(errors)}, games
 
-    def checkpoint(self) -> Checkpoint:
-        arrays = dict(self.untouched)
+    def _arrays(self) -> Arrays:
+        arrays: Arrays = {}
         for family, trainee in self.trainees.items():
             arrays |= named_for(family, trainee.arrays())
+        return arrays
+
+    def _past_self(self, arrays: Arrays) -> ValueAgent:
+        return ValueAgent(replace(self.checkpoint(), weights=arrays))
+
+    def checkpoint(self) -> Checkpoint:
+        arrays = self.untouched | self._arrays()
         observation, _, _, activation = self.architecture
         own = Checkpoint.of("value", arrays, self.setup.games, observation, activation=activation)
         return replace(own, games=(*own.games, *self.untouched_games))

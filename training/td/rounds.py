@@ -8,6 +8,8 @@ from itertools import chain
 
 import numpy as np
 
+from agents.base import Agent
+from agents.checkpoint import Arrays
 from agents.cluster import connect
 from agents.search.lookahead.agent import LookaheadAgent
 from agents.search.lookahead.leaves import LeafValue
@@ -17,9 +19,9 @@ from anachrony_env.backend.opening import opening_state
 from anachrony_env.config import PATHS
 from anachrony_env.encoding.features.writing import BOUNDS
 from anachrony_env.native.record import NONE
-from training.collecting.opponents import load_opponent
 from training.games import game_labels
 from training.learner import Setup, Snapshot
+from training.pool import NO_OPPONENTS
 from training.td.crossing import crossed
 from training.td.jobs import TD, JobPlayer, SelfPlayGame, SelfPlayJob, play_all
 from training.td.selfplay import SelfPlayOptions, SelfPlayTotals
@@ -35,9 +37,9 @@ class Rounds:
     def __init__(self, settings: TDSettings, setup: Setup) -> None:
         self.settings = settings
         self.setup = setup
-        self.opponent = None
-        if settings.opponent_share:
-            self.opponent = load_opponent(settings.opponent, setup.games)
+        setup.pool.check(setup.games)
+        self._lineup = NO_OPPONENTS
+        self._opponents = dict(setup.pool.agents)
         self.labels = _labels(setup)
         self.steps = self.rounds = 0
         TD.load()
@@ -53,6 +55,18 @@ class Rounds:
     def scheduled(self, first: float, last: float) -> float:
         return first + (last - first) * min(self.steps / self.setup.steps, 1.0)
 
+    def seat_opponents(
+        self, weights: Callable[[], Arrays], past_self: Callable[[Arrays], Agent]
+    ) -> None:
+        """Choose those of the next round. The two functions keep a past self, and bring it back."""
+        pool = self.setup.pool
+        rng = np.random.default_rng([self.setup.seed, self.rounds, len(self.setup.games)])
+        self._lineup = pool.next_round(rng, weights)
+        for number in self._opponents.keys() - {*pool.agents, *pool.past}:
+            del self._opponents[number]
+        for number in self._lineup.past.keys() - self._opponents.keys():
+            self._opponents[number] = past_self(self._lineup.past[number])
+
     def play(
         self, player_for: Callable[[GameConfig], JobPlayer]
     ) -> tuple[dict[str, float], list[SelfPlayGame]]:
@@ -66,7 +80,10 @@ class Rounds:
         played = [list(chain.from_iterable(each)) for each in started]
         self.steps += sum(map(len, played))
         self.rounds += 1
-        return self._numbers(played), list(chain.from_iterable(played))
+        games = list(chain.from_iterable(played))
+        pairings = [job.pairing for job in chain.from_iterable(jobs) for _ in job.seeds]
+        self.setup.pool.record(pairings, [game.totals.wins for game in games])
+        return self._numbers(played), games
 
     def ends_run(self, games: list[SelfPlayGame]) -> bool:
         """Whether these, the latest round's games, spent the budget. No later round learns them."""
@@ -79,16 +96,16 @@ class Rounds:
             totals[label] += (game.totals for game in games)
             seats = max(sum(each.seats for each in totals[label]), 1)
             numbers[f"score/{label}"] = sum(each.scores for each in totals[label]) / seats
-            if config.players == 1 or self.settings.opponent_share == 1:
+            if config.players == 1 or self.setup.pool.settings.share == 1:
                 numbers[f"win_rate/{label}"] = sum(each.wins for each in totals[label]) / seats
         return numbers
 
-    def options_for(self, game: GameConfig) -> SelfPlayOptions:
+    def options_for(self, game: GameConfig, opponent: Agent | None) -> SelfPlayOptions:
         settings = self.settings
         options = SelfPlayOptions()
         options.opening = opening_state(game)
         options.bounds = BOUNDS
-        options.opponent_share = settings.opponent_share
+        options.has_opponent = opponent is not None
         options.path = NONE if self.setup.path is None else PATHS.index(self.setup.path)
         options.temperature = self.scheduled(settings.temperature, settings.final_temperature)
         options.whims = self.scheduled(settings.whims, 0)
@@ -98,9 +115,9 @@ class Rounds:
         options.own_returns = settings.own_returns
         options.lookahead.kind = LeafValue.NETWORK
         options.lookahead.breadth = settings.breadth
-        if isinstance(self.opponent, LookaheadAgent):
+        if isinstance(opponent, LookaheadAgent):
             options.has_compiled_opponent = True
-            options.opponent_lookahead = self.opponent.settings
+            options.opponent_lookahead = opponent.settings
             options.opponent_lookahead.breadth = settings.breadth
         return options
 
@@ -111,13 +128,19 @@ class Rounds:
         if rng.random() < settings.crossing:
             game = crossed(game, self.setup.games, rng)
         player = player_for(game)
-        options = self.options_for(game)
         count = max(1, settings.seats_per_round // len(self.setup.games) // game.players)
         first_slot = table * settings.seats_per_round
         seeds = [game_seed(self.setup.seed, first_slot + n, self.rounds) for n in range(count)]
-        is_batched = player.prefers_batches or (self.opponent and self.opponent.prefers_batches)
-        groups = np.array_split(seeds, -(-count // GAMES_AT_ONCE) if is_batched else count)
-        return [SelfPlayJob(game, options, each.tolist(), player, self.opponent) for each in groups]
+        pairings = (self._lineup if game.players > 1 else NO_OPPONENTS).draw(rng, count)
+        jobs = []
+        for pairing in np.unique(pairings).tolist():
+            opponent = self._opponents.get(pairing)
+            options = self.options_for(game, opponent)
+            own = np.compress(pairings == pairing, seeds)
+            is_batched = player.prefers_batches or (opponent and opponent.prefers_batches)
+            for group in np.array_split(own, -(-len(own) // (GAMES_AT_ONCE if is_batched else 1))):
+                jobs.append(SelfPlayJob(game, options, group.tolist(), player, opponent, pairing))
+        return jobs
 
     def snapshot(self) -> Snapshot:
         return {"steps": self.steps, "rounds": self.rounds}

@@ -78,8 +78,8 @@ class SelfPlayOptions(Record):
     bounds: Bounds
     lookahead: LookaheadSettings
     opponent_lookahead: LookaheadSettings
+    has_opponent: bool = flag()
     has_compiled_opponent: bool = flag()
-    opponent_share: float = real()
     path: int = one_of(Path, optional=True)  # the only Path to learn from
     temperature: float = real()
     whims: float = real()
@@ -120,7 +120,6 @@ class Progress(Record):
     seats: SeatReturns
     totals: SelfPlayTotals
     seed: int = number(0, 2**63 - 1)
-    has_opponent: bool = flag()
 
 
 def uniform(seed: int, salt: int) -> float:
@@ -162,18 +161,17 @@ def give_head_start(game: State, box: Box, seat: int, seed: int) -> None:
 
 
 def deal(options: SelfPlayOptions, game: State, box: Box, seed: int, progress: Progress) -> None:
-    """Start a game, and choose the seats that learn, and whether the opponent has the others."""
+    """Start a game, and choose the seats that learn. Any opponent has the others."""
     copy(game, options.opening)
     start(game, box, seed)
     progress.seed = seed
     seed = next_seed(seed, -1)
     seats = progress.seats
-    progress.has_opponent = uniform(seed, 0) < options.opponent_share
     learning_seat = int(uniform(seed, 1) * game.player_count)
     for seat in range(game.player_count):
         seats.whim_seeds[seat] = next_seed(seed, 10 + seat)
         if options.path == NONE:
-            seats.learns[seat] = not progress.has_opponent or seat == learning_seat
+            seats.learns[seat] = not options.has_opponent or seat == learning_seat
         else:
             seats.learns[seat] = game.players[seat].path == options.path
     for seat in range(game.player_count):
@@ -309,7 +307,7 @@ def play_on(
     while game.phase != Phase.OVER:
         progress.seed = seed = next_seed(progress.seed, 0)
         leaves = seat_leaves.of[game.task.seat]
-        if not progress.has_opponent or seats.learns[game.task.seat]:
+        if not options.has_opponent or seats.learns[game.task.seat]:
             take_decision(
                 leaves,
                 options,

@@ -7,8 +7,7 @@ from pydantic import Field
 from agents.checkpoint import Checkpoint
 from agents.networks.value.layers import BLOCK, MAX_WIDTH, SECOND_BLOCK
 from agents.networks.value.weights import Activation, Architecture
-from training.agent_names import AgentName
-from training.learner import Table
+from training.table import Table
 
 ARCHITECTURE = Architecture("features", width=192, second_width=32, activation="squared")
 LONG_RUN = 100_000
@@ -60,8 +59,6 @@ class TDSettings(Table):
     memory: int = Field(default=250_000, ge=1, le=10_000_000)
     reuse: float = Field(default=2.0, gt=0, le=100)
     even_draws: bool = True
-    opponent: AgentName = "heuristic"
-    opponent_share: float = Field(default=0.0, ge=0, le=1)
 
     def derived_defaults(self, steps: int, start: Checkpoint | None) -> dict[str, Any]:
         found = self.plain_defaults(*SHORT_RUN_DEFAULTS, *FINE_TUNING_DEFAULTS)
@@ -72,10 +69,3 @@ class TDSettings(Table):
         if steps < LONG_RUN:
             found["learning_rate"] = SHORT_FINE_TUNING_RATE
         return found
-
-    def idle_keys(self, is_solo: bool) -> dict[str, str]:
-        if is_solo:
-            return {"opponent": "in solo games, which name their own in game.opponent"}
-        if not self.opponent_share:
-            return {"opponent": f"unless {self.TABLE}.opponent_share is above 0"}
-        return {}
