@@ -1,6 +1,5 @@
 """versions.json: the packages, components and frozen agents that a run began with."""
 
-import platform
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
@@ -10,7 +9,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from agents.loading import LATEST
-from anachrony_env import ENCODING_VERSION, AnachronyError, GameConfig, __version__
+from agents.matches.machines import this_machine
+from anachrony_env import ENCODING_VERSION, AnachronyError, GameConfig
 from anachrony_env.io.formats import Format
 from anachrony_env.io.reading import parse_json, read_text
 from anachrony_env.io.validating import validated
@@ -38,16 +38,13 @@ def read_versions(folder: Path) -> StoredVersions:
 
 def present_versions(games: Sequence[GameConfig], threads: int) -> dict[str, Any]:
     found = {
-        "anachrony": __version__,
+        **this_machine(),
         "encoding_version": ENCODING_VERSION,
         "agents": LATEST,
         "components": sorted({game.printed.fingerprint for game in games}),
         "stand_ins": sorted({key for game in games for key in game.stand_ins}),
-        "python": platform.python_version(),
-        "platform": platform.platform(),
         "threads": threads,
     }
-    for package in ("numpy", "numba", "torch", "ray"):
-        with suppress(PackageNotFoundError):
-            found[package] = version(package)
+    with suppress(PackageNotFoundError):
+        found["ray"] = version("ray")
     return found
