@@ -26,6 +26,7 @@ EXTRAS = {
     for extra, packages in {
         "train": ("matplotlib", "sb3_contrib", "stable_baselines3", "tensorboard", "torch"),
         "ray": ("ray",),
+        "optuna": ("optuna",),
         "openspiel": ("open_spiel", "pyspiel"),
         "tianshou": ("tianshou",),
         "torchrl": ("tensordict", "torchrl"),

@@ -254,8 +254,8 @@ def test_batch_normalisation_follows_what_it_is_given(file):
 
 def test_a_run_that_began_with_frozen_statistics_keeps_them(file, tmp_path, monkeypatch):
     with learner(file, "Normalised") as ppo:
-        stored = ppo.snapshot()
-        del stored["updates_statistics"], stored["mixes_tables"]
+        kept = "steps", "rounds", "network", "optimiser", "in_progress"
+        stored = {key: ppo.snapshot()[key] for key in kept} | {"pool": []}
         with monkeypatch.context() as patch:
             version_2 = type(snapshots.FORMAT)(snapshots.FORMAT.name, [dict])
             patch.setattr(snapshots, "FORMAT", version_2)
