@@ -148,12 +148,14 @@ class TableBuilder:
                 ours, theirs = samples.compared_seats(entries, *pair)
                 cells: list[Cell] = [*pair, *row, len(game_points(ours))]
                 for column in columns[first:]:
+                    if not ours:
+                        cells.append(None)
+                        continue
                     measure = samples.PAIRED[column.key]
-                    if ours:
-                        lead = Figure.of(measure.sample(ours)) - Figure.of(measure.sample(theirs))
-                        place = len(rows), len(cells)
-                        findings.append(finding_of(place, column, lead, 0, self._tabulator.copies))
-                    cells.append(measure.lead(ours, theirs))
+                    lead = Figure.of(measure.sample(ours)) - Figure.of(measure.sample(theirs))
+                    place = len(rows), len(cells)
+                    findings.append(finding_of(place, column, lead, 0, self._tabulator.copies))
+                    cells.append(lead.interval(is_rate=measure is samples.WIN))
                 rows.append(cells)
         title = "Paired differences in A" if self._compared else "Paired differences"
         return ResultTable("differences", title, columns, rows, findings=findings)
