@@ -18,7 +18,7 @@ from agents.search.lookahead.move_values import (
     WORST,
     MoveValues,
     best_choice,
-    evaluate_moves,
+    choose,
     evaluate_root_moves,
     next_seed,
 )
@@ -303,13 +303,11 @@ def play_on(
     seats = progress.seats
     totals = progress.totals
     seat_leaves = scratch(SeatLeaves)
-    choices = scratch(MoveValues)
     while game.phase != Phase.OVER:
         progress.seed = seed = next_seed(progress.seed, 0)
-        leaves = seat_leaves.of[game.task.seat]
         if not options.has_opponent or seats.learns[game.task.seat]:
             take_decision(
-                leaves,
+                seat_leaves.of[game.task.seat],
                 options,
                 net,
                 game,
@@ -322,8 +320,8 @@ def play_on(
                 totals,
             )
         elif options.has_compiled_opponent:
-            evaluate_moves(leaves, options.opponent_lookahead, opponent, game, box, seed, choices)
-            step(game, box, choices.moves[best_choice(choices, seed)])
+            move = choose(seat_leaves, options.opponent_lookahead, opponent, game, box, seed)
+            step(game, box, move)
         else:
             return
     result = scratch(Result)

@@ -15,6 +15,7 @@ from agents.networks.value.weights import NO_NETWORK, PlayingNetwork
 from agents.search.halving import Budget, make_budget
 from agents.search.lookahead import unit
 from agents.search.lookahead.leaves import LeafValue, LookaheadSettings, SeatLeaves
+from agents.search.lookahead.move_values import choose
 from agents.search.lookahead.unit import LOOKAHEAD, LOOKAHEADS_PER_CALL
 from anachrony_env import BatchEnv, Game, GameConfig
 from anachrony_env.native.record import Floats, Int8s, Int64s
@@ -31,7 +32,7 @@ class _ThreadsLeaves(threading.local):
 
 
 _LEAVES = _ThreadsLeaves()
-_choose = cache(lambda: LOOKAHEAD.compiled(unit.choose))
+_choose = cache(lambda: LOOKAHEAD.compiled(choose))
 
 
 class LookaheadAgent(Agent):

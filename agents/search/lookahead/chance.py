@@ -1,15 +1,9 @@
 """What a value network makes of every outcome that a game's rolls and draws could have had."""
 
-from agents.search.lookahead.forecast import predict_scores
-from agents.search.lookahead.leaves import (
-    LookaheadSettings,
-    Prediction,
-    SeatLeaves,
-    predict,
-    prepare_leaves,
-)
-from agents.search.lookahead.move_values import MoveValues
-from agents.search.lookahead.unit import LOOKAHEAD, choose
+from agents.search.lookahead.forecast import predict_scores, predict_view
+from agents.search.lookahead.leaves import LookaheadSettings, Prediction, SeatLeaves
+from agents.search.lookahead.move_values import MoveValues, choose
+from agents.search.lookahead.unit import LOOKAHEAD
 from anachrony_env.backend import ENGINE
 from anachrony_env.native.record import (
     Array,
@@ -97,9 +91,7 @@ def judge_line(
         return
     for viewer in range(line.player_count):
         if viewer == mover or not is_in_turn:
-            line.task.seat = viewer
-            prepare_leaves(seat_leaves.of[viewer], settings, net, line, box)
-            predict(seat_leaves.of[viewer], net, line, box, prediction)
+            predict_view(seat_leaves.of[viewer], settings, net, line, box, viewer, prediction)
             add_view(line, prediction, 1.0 if is_in_turn else 1 / line.player_count, judged)
 
 

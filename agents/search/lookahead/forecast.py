@@ -13,7 +13,7 @@ from agents.search.lookahead.leaves import (
 from agents.search.lookahead.move_values import (
     MoveValues,
     best_choice,
-    evaluate_moves,
+    choose,
     evaluate_root_moves,
     follow_best,
 )
@@ -48,6 +48,21 @@ def predict_scores(
     lead = predict(leaves, net, line, box, prediction)
     # That leaf may follow one roll, where the move's value is the mean over many.
     prediction.final[0] += choices.values[best] - lead
+
+
+def predict_view(
+    leaves: Leaves,
+    settings: LookaheadSettings,
+    net: Int8s,
+    line: State,
+    box: Box,
+    seat: int,
+    prediction: Prediction,
+) -> None:
+    """Fill `prediction` for `line` as it stands, seen by `seat`, which becomes its mover."""
+    line.task.seat = seat
+    prepare_leaves(leaves, settings, net, line, box)
+    predict(leaves, net, line, box, prediction)
 
 
 def redraw(game: State, box: Box, seed: int, world: State) -> None:
@@ -95,11 +110,8 @@ def forecast(
             if asked >> seat & 1 or not (seat == mover or has_passed):
                 continue
             if seat != mover:
-                leaves = scratch(Leaves)
                 copy(view, world)
-                view.task.seat = seat
-                prepare_leaves(leaves, settings, net, view, box)
-                predict(leaves, net, view, box, prediction)
+                predict_view(scratch(Leaves), settings, net, view, box, seat, prediction)
             add_view(game, seat, prediction, scores)
             asked |= 1 << seat
             views += 1
@@ -118,11 +130,9 @@ def play_out(
 ) -> None:
     """Play a redrawn game to its end, and add each seat's share of the win to `shares`."""
     world = scratch(State)
-    choices = scratch(MoveValues)
     redraw(game, box, seed, world)
     while world.phase != Phase.OVER:
-        evaluate_moves(seat_leaves.of[world.task.seat], settings, net, world, box, seed, choices)
-        step(world, box, choices.moves[best_choice(choices, seed)])
+        step(world, box, choose(seat_leaves, settings, net, world, box, seed))
     result = scratch(Result)
     tally(world, box, result)
     for seat in range(game.seat_count):

@@ -13,6 +13,7 @@ from agents.search.lookahead.leaves import (
     LeafValue,
     Leaves,
     LookaheadSettings,
+    SeatLeaves,
     prepare_leaves,
     value_of_leaf,
 )
@@ -164,6 +165,19 @@ def evaluate_moves(
     prepare_root(root, box, seed)
     prepare_leaves(leaves, settings, net, root, box)
     evaluate_root_moves(leaves, net, root, box, seed, choices)
+
+
+def choose(
+    seat_leaves: SeatLeaves,
+    settings: LookaheadSettings,
+    net: Int8s,
+    game: State,
+    box: Box,
+    seed: int,
+) -> int:
+    choices = scratch(MoveValues)
+    evaluate_moves(seat_leaves.of[game.task.seat], settings, net, game, box, seed, choices)
+    return choices.moves[best_choice(choices, seed)]
 
 
 def value_in(choices: MoveValues, move: int) -> float:

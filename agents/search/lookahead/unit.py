@@ -13,6 +13,7 @@ from agents.search.lookahead.leaves import (
 from agents.search.lookahead.move_values import (
     MoveValues,
     best_choice,
+    choose,
     evaluate_moves,
     evaluate_root_moves,
 )
@@ -28,19 +29,6 @@ from anachrony_env.rules.state import State
 
 LOOKAHEADS_PER_CALL = 256
 """A larger batch takes several calls, since Python can act on Ctrl-C only between them."""
-
-
-def choose(
-    seat_leaves: SeatLeaves,
-    settings: LookaheadSettings,
-    net: Int8s,
-    game: State,
-    box: Box,
-    seed: int,
-) -> int:
-    choices = scratch(MoveValues)
-    evaluate_moves(seat_leaves.of[game.task.seat], settings, net, game, box, seed, choices)
-    return choices.moves[best_choice(choices, seed)]
 
 
 def write_values(options: BatchOptions, choices: MoveValues, row: int, values: Floats) -> None:
