@@ -89,7 +89,7 @@ class Agent:
     built_in: str | None = None
     """The lasting name of the built-in agent that this is, if it is one and is unchanged."""
     observation: str | None = "raw"
-    """What it reads from a batch: `"raw"` or `"features"`, or None if it reads the games."""
+    """What it reads from a batch: the name of an observation, or None if it reads the games."""
     value_kind = ValueKind.RATING
     prefers_batches = True
     """Whether it gains from being asked for many games' moves at once."""
@@ -271,7 +271,7 @@ class BatchAgent(Agent):
 
     def checked_rows(self, batch: BatchEnv, rows: Int64s) -> BatchEnv:
         part = self.rows_of(batch, rows)
-        for config in part.configs:
+        for config in part.examples:
             self.check(config)
         return part
 

@@ -24,7 +24,7 @@ from agents.storage.trained_on import TrainedOn, can_read, has_met_each_option, 
 from agents.user.torch_modules import arrays_to_store, class_of, extras_of
 from anachrony_env import GameConfig
 from anachrony_env.encoding.layouts import Layout
-from anachrony_env.encoding.observation import checked_observation
+from anachrony_env.encoding.observation import OBSERVATIONS, checked_observation
 from anachrony_env.io.paths import FilePath, as_path
 from anachrony_env.io.validating import validated
 
@@ -57,7 +57,7 @@ class _Header(BaseModel):
     architecture: str
     games: list[TrainedOn] = Field(min_length=1)
     extras: dict[str, Any]
-    observation: Literal["raw", "features", "summary"] = "raw"
+    observation: Literal["raw", "features", "features+components", "summary"] = "raw"
     network: str | None = None
 
 
@@ -76,12 +76,14 @@ class Checkpoint:
     source: str = "the checkpoint"
     """What messages call it."""
     observation: str = "raw"
-    """It reads `"features"`, or else `"raw"` as a policy and `"summary"` as a value network."""
+    """A policy reads any observation, and a value network `"features"` or `"summary"`."""
     network: str | None = None
     """For a user's own torch module, the name of its class. It is only shown, never imported."""
 
     def __post_init__(self) -> None:
-        if self.observation == ("raw" if self.kind == "value" else "summary"):
+        if self.observation not in (
+            ("features", "summary") if self.kind == "value" else OBSERVATIONS
+        ):
             raise CheckpointError(
                 f"{self.source}: a {self.kind} network cannot read {self.observation!r}"
             )
@@ -121,7 +123,7 @@ class Checkpoint:
         Args:
             module: It may be compiled, or in bfloat16.
             games: The configurations that it has learned.
-            observation: What it reads: `"features"` or `"raw"`.
+            observation: What it reads: `"raw"`, `"features"` or `"features+components"`.
             name: What messages call its class, followed by any further arguments that it was made
                 with, as in `nets.py:Net,width=64`.
             reward: The kind of final reward that its values estimate, or `"dense"`. By default it
@@ -252,7 +254,7 @@ class Checkpoint:
         alike = list(self.games)
         differences = _TOLERATED
         found = []
-        if self.observation == "features" and has_met_each_option(wanted, self.games):
+        if self.observation.startswith("features") and has_met_each_option(wanted, self.games):
             shared = [len(game.options & wanted.options) for game in alike]
             alike = [*compress(alike, (count == max(shared) for count in shared))]
             differences = {"components": _TOLERATED["components"]}
@@ -269,7 +271,7 @@ class Checkpoint:
 
 
 def _trained_on(games: Iterable[GameConfig]) -> tuple[TrainedOn, ...]:
-    distinct = {game.model_dump_json(): game for game in map(TrainedOn.of, games)}
+    distinct = {each.model_dump_json(): each for game in games for each in TrainedOn.each_of(game)}
     return tuple(distinct.values())
 
 

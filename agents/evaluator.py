@@ -23,7 +23,7 @@ class Evaluator(Protocol):
     """
 
     observation: str
-    """`"features"` or `"raw"`."""
+    """`"raw"`, `"features"` or `"features+components"`."""
 
     def evaluate(self, observations: Int8s, masks: Int8s) -> tuple[Any, Any]:
         """The logits in the shape `(games, actions)`, and the values in the shape `(games, 4)`.

@@ -115,7 +115,7 @@ class ValueAgent(LookaheadAgent):
         present = present_scores(batch)
         eras = field_of(batch.states, "era")
         chances = np.zeros_like(scores)
-        for config, rows in batch.by_config():
+        for config, rows in batch.by_example():
             own = np.s_[rows, : max(config.players, 2)]
             volatility = self._member(config).volatility[eras[rows] - 1]
             chances[own] = chances_of(scores[own], spread_of(scores[own], present[own], volatility))

@@ -7,7 +7,9 @@ from anachrony_env import pickles
 from anachrony_env.adapters.parallel import parallel_env
 from anachrony_env.aec import env, raw_env
 from anachrony_env.batch import BatchEnv, Branches, Step
+from anachrony_env.components.ranges import VARIED_RANGES
 from anachrony_env.config import GameConfig, StandInWarning
+from anachrony_env.config.boxes import Boxes, varied
 from anachrony_env.encoding.actions import ACTION_NAMES, action_id, action_name
 from anachrony_env.encoding.layouts import Layout
 from anachrony_env.encoding.observation import ENCODING_VERSION, layout
@@ -31,8 +33,10 @@ __all__ = [
     "ENCODING_VERSION",
     "NOBODY",
     "SCORE_LINES",
+    "VARIED_RANGES",
     "AnachronyError",
     "BatchEnv",
+    "Boxes",
     "Branches",
     "ComponentError",
     "ConfigError",
@@ -52,6 +56,7 @@ __all__ = [
     "layout",
     "parallel_env",
     "raw_env",
+    "varied",
 ]
 
 

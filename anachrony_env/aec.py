@@ -13,7 +13,7 @@ from pettingzoo.utils.env_logger import EnvLogger
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
 from anachrony_env.arguments import checked_seed
-from anachrony_env.config import GameConfig
+from anachrony_env.config import ConfigLike
 from anachrony_env.encoding.observation import checked_observation, layout
 from anachrony_env.episodes.episode import (
     RENDER_FPS,
@@ -38,14 +38,14 @@ class AnachronyEnv(AECEnv):  # type: ignore[misc]
     """One game at a time, for the agents `player_0`, `player_1` and so on.
 
     Args:
-        config: The game. By default, the base game for four.
+        config: The game, or boxes of which each game draws one. By default, the base game for four.
         render_mode: `"ansi"`, `"rgb_array"` or `"human"`.
         backend: As for a `Game`.
         reward: `"win"`, `"rank"` or `"margin"` at the end, or `"score_delta"` at every step.
         illegal: `"raise"` refuses an illegal action, and `"forfeit"` ends the game.
         max_cycles: Truncates a game after this many decisions times the number of players.
         max_episode_steps: Truncates a game after this many decisions.
-        observation: `"raw"` or `"features"`.
+        observation: `"raw"`, `"features"` or `"features+components"`.
         **options: Fields of `GameConfig`, such as `players=2`, which override those of `config`.
     """
 
@@ -59,7 +59,7 @@ class AnachronyEnv(AECEnv):  # type: ignore[misc]
 
     def __init__(
         self,
-        config: GameConfig | None = None,
+        config: ConfigLike = None,
         *,
         render_mode: str | None = None,
         backend: str = "auto",
@@ -241,11 +241,11 @@ class OrderChecks(OrderEnforcingWrapper):  # type: ignore[misc]
 raw_env = AnachronyEnv
 
 
-def env(config: GameConfig | None = None, **options: Any) -> OrderChecks:
+def env(config: ConfigLike = None, **options: Any) -> OrderChecks:
     """The PettingZoo environment, inside PettingZoo's checks of the call order.
 
     Args:
-        config: The game. By default, the base game for four.
+        config: The game, or boxes of which each game draws one. By default, the base game for four.
         **options: Fields of `GameConfig`, such as `players=2`, and the keywords of `raw_env`,
             such as `observation`, `reward` and `render_mode`.
     """

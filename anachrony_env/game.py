@@ -8,10 +8,10 @@ import numpy as np
 from anachrony_env.arguments import checked_seed, reward_kind, whole_number
 from anachrony_env.backend import get_backend
 from anachrony_env.backend.opening import opening_state
-from anachrony_env.config import GameConfig, checked_config
+from anachrony_env.config import ConfigLike, GameConfig, checked_config
 from anachrony_env.encoding.actions import action_name, move_id
 from anachrony_env.encoding.features import BOUNDS
-from anachrony_env.encoding.observation import checked_observation, layout
+from anachrony_env.encoding.observation import WITH_COMPONENTS, checked_observation, layout
 from anachrony_env.errors import AnachronyError, IllegalActionError, unknown
 from anachrony_env.io.paths import FilePath
 from anachrony_env.io.reading import read_text
@@ -35,7 +35,7 @@ class Game:
     """A game in progress, which stops at every choice that has more than one option.
 
     Args:
-        config: The game. By default, the base game for four.
+        config: The game. By default, the base game for four. Of several boxes, the seed draws one.
         seed: It decides every roll and draw. None takes a fresh one, which `game.seed` gives.
         backend: `"numba"` waits for the compiled rules, `"python"` interprets them, and `"auto"`
             interprets them until they have compiled in the background.
@@ -46,13 +46,15 @@ class Game:
 
     def __init__(
         self,
-        config: GameConfig | None = None,
+        config: ConfigLike = None,
         seed: int | None = None,
         backend: str = "auto",
         manual_chance: bool = False,
     ) -> None:
-        config = checked_config(config)
-        self._adopt(config, opening_state(config), backend, checked_seed(seed))
+        given = checked_config(config)
+        seed = checked_seed(seed)
+        drawn = given.drawn(seed)
+        self._adopt(drawn, opening_state(drawn), backend, seed)
         self.state.manual_chance = bool(manual_chance)
         self._backend.start(self.state, self.box, self.seed)
 
@@ -163,14 +165,17 @@ class Game:
 
         Args:
             seat: Any seat, whether or not it is to move.
-            observation: `"raw"` or `"features"`.
+            observation: `"raw"`, `"features"` or `"features+components"`.
         """
-        if observation == "raw" or checked_observation(observation) == "raw":
+        seat = self._checked_seat(seat)
+        if observation == "raw" or (kind := checked_observation(observation)) == "raw":
             values = np.empty(self._layout.size, np.int8)
-            self._backend.observe(self.state, self.box, self._checked_seat(seat), values, 0)
-        else:
-            values, seat = np.empty(len(BOUNDS.low.of), np.int8), self._checked_seat(seat)
-            self._backend.write_features(self.state, self.box, seat, BOUNDS, values, 0)
+            self._backend.observe(self.state, self.box, seat, values, 0)
+            return values
+        values = np.empty(layout(self.config, kind).size, np.int8)
+        self._backend.write_features(self.state, self.box, seat, BOUNDS, values, 0)
+        if kind == WITH_COMPONENTS:
+            self._backend.write_components(self.state, self.box, seat, values, 0)
         return values
 
     def key(self, seat: int | None = None) -> int:

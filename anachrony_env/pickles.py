@@ -51,7 +51,8 @@ def _game(config: GameConfig, state: bytes, backend: str, fields: bytes = b"") -
 
 
 def _batch(old: Stored) -> Stored:
-    return {"in_turn": False, "is_given": False} | (_first_batch(old) if "_plan" in old else old)
+    added = {"in_turn": False, "is_given": False, "draws": {}}
+    return added | (_first_batch(old) if "_plan" in old else old)
 
 
 def _first_batch(old: Stored) -> Stored:

@@ -111,7 +111,7 @@ class GameRecord:
         head = {
             **FORMAT.header,
             "config": self.config.to_dict(),
-            "fingerprint": self.config.printed.fingerprint,
+            "fingerprint": self.config.fingerprint,
             "players": self.players,
             "seed": self.seed,
             "scores": game.scores() if game.is_over else None,
@@ -142,10 +142,10 @@ class GameRecord:
             moves = _play_names(game, fields["moves"])
             _check_scores(game, fields.get("scores"))
         except RecordError as error:
-            if fields.get("fingerprint") in (None, config.printed.fingerprint):
+            if fields.get("fingerprint") in (None, game.config.fingerprint):
                 raise
             raise RecordError(f"{error}. It was recorded with other component values") from None
-        return cls(config, moves, players, seed)
+        return cls(game.config, moves, players, seed)
 
     def save(self, path: FilePath) -> None:
         """Write the record. The file is either wholly replaced or left as it was."""

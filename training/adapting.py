@@ -24,6 +24,7 @@ from agents.search.base import Search
 from agents.value import ValueAgent
 from anachrony_env import AnachronyError, GameConfig, __version__
 from anachrony_env.arguments import thread_count, whole_number
+from anachrony_env.components.sets import boxes_in
 from anachrony_env.io.paths import FilePath
 from training.learner import Setup, learner_module
 
@@ -182,7 +183,8 @@ def _check(
 
 
 def _values_differ(players: Sequence[Player], configs: Sequence[GameConfig]) -> bool:
-    return len({bytes(config.printed.box) for config in configs}) > 1 or not all(
+    values = {tuple(bytes(each.box) for each in boxes_in(config.components)) for config in configs}
+    return len(values) > 1 or not all(
         any(game.has_values_of(configs[0]) for game in player.checkpoint.games)
         for player in players
     )

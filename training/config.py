@@ -7,6 +7,7 @@ from collections.abc import Container, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
+from itertools import groupby, starmap
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,9 +15,10 @@ from pydantic import Field
 
 from agents.checkpoint import Checkpoint
 from agents.loading import LATEST, NETWORKS
-from anachrony_env import AnachronyError, ConfigError, GameConfig
+from anachrony_env import AnachronyError, Boxes, ConfigError, GameConfig
 from anachrony_env.arguments import MAX_SEED, MAX_THREADS, thread_count
-from anachrony_env.config import PATHS, StandInWarning, stand_in_message
+from anachrony_env.components.varied import VariedBox
+from anachrony_env.config import PATHS, StandInWarning, checked_config, stand_in_message
 from anachrony_env.io.formats import Format
 from anachrony_env.io.options import typed_names
 from anachrony_env.io.paths import FilePath, as_path
@@ -183,11 +185,32 @@ def load_config(source: FilePath, **changes: Any) -> RunConfig:
         source: A TOML file, or the name of a preset.
         **changes: New values. A key may be dotted, as `ppo.learning_rate` is. A dict changes only
             the keys that it has. Inside a table, None restores the default; at the top, as in
-            `seed=None`, it changes nothing.
+            `seed=None`, it changes nothing. `games` and `evaluation.games` also take
+            configurations, and the boxes of `varied`.
     """
+    changes = dict(starmap(_with_games_as_tables, changes.items()))
     if not isinstance(changes.get("start_from"), str | None):  # a path never means a built-in
         changes["start_from"] = os.fspath(as_path(changes["start_from"]).absolute())
     return changed_config(source, {k: v for k, v in changes.items() if v is not None or "." in k})
+
+
+def _with_games_as_tables(key: str, value: Any) -> tuple[str, Any]:
+    """A configuration, or a list of them, takes the place of all the games."""
+    listed = [value] if isinstance(value, GameConfig | Boxes) else value
+    if key.rpartition(".")[2] not in ("game", "games") or not isinstance(listed, list | tuple):
+        return key, value
+    if not all(isinstance(each, GameConfig | Boxes) for each in listed):
+        return key, value
+    games: list[GameConfig] = []
+    # Neighbouring boxes of one varied set are one game, however they were listed.
+    for (_, is_varied), alike in groupby(map(checked_config, listed), _kind_of_game):
+        boxes = list(alike)
+        games += [checked_config(boxes)] if is_varied else boxes
+    return f"{key.removesuffix('s')}s", [game_table(game) for game in games]
+
+
+def _kind_of_game(game: GameConfig) -> tuple[GameConfig, bool]:
+    return game.with_values(None), isinstance(game.components, VariedBox)
 
 
 def changed_config(source: FilePath, changes: Mapping[str, Any]) -> RunConfig:

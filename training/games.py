@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anachrony_env import BatchEnv, GameConfig
+from anachrony_env.components import Components
+from anachrony_env.components.sets import ComponentSet
 
 MOST_VALUES_IN_A_LABEL = 2
 
@@ -23,8 +25,12 @@ def seatings(game: GameConfig, path: str) -> dict[int, GameConfig]:
     fixed = game.seat_paths
     if path in fixed:
         return {fixed.index(path): game}
-    free = [seat for seat, taken in enumerate(fixed) if taken is None]
-    return {seat: game.replace(paths=(*fixed[:seat], path, *fixed[seat + 1 :])) for seat in free}
+    limits = [own or limit for own, limit in zip(fixed, game.paths or fixed, strict=True)]
+    return {
+        seat: game.replace(paths=(*limits[:seat], path, *limits[seat + 1 :]))
+        for seat in range(game.players)
+        if any(way[seat] == path or (not way[seat] and path not in way) for way in game.seatings)
+    }
 
 
 def game_labels(games: Iterable[GameConfig]) -> dict[GameConfig, str]:
@@ -44,10 +50,10 @@ def _distinctions(game: GameConfig, alike: list[GameConfig]) -> Iterable[str]:
             continue
         if key != "components":
             yield " ".join([key, *(name or "any" for name in value)])
-        elif len(value.overrides) <= MOST_VALUES_IN_A_LABEL:
+        elif isinstance(value, Components) and len(value.overrides) <= MOST_VALUES_IN_A_LABEL:
             yield from (f"{name}={changed}" for name, changed in value.overrides.items())
         else:
-            yield f"components {game.printed.fingerprint[:8]}"
+            yield f"components {game.fingerprint[:8]}"
 
 
 def _short_label(game: GameConfig) -> str:
@@ -56,7 +62,8 @@ def _short_label(game: GameConfig) -> str:
     side = [] if game.board_side == "A" else [f"side {game.board_side}"]
     tiles = [] if game.action_tiles is None else [f"tiles {_tiles(game)}"]
     handicap = [f"handicap {game.handicap}"] if game.handicap else []
-    extras = [*_challenges(game), *tiles, *handicap]
+    boxes = [str(game.components)] if isinstance(game.components, ComponentSet) else []
+    extras = [*_challenges(game), *tiles, *handicap, *boxes]
     return ", ".join([seats, *side, *game.modules, *game.variants, *extras])
 
 

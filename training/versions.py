@@ -41,7 +41,7 @@ def present_versions(games: Sequence[GameConfig], threads: int) -> dict[str, Any
         **this_machine(),
         "encoding_version": ENCODING_VERSION,
         "agents": LATEST,
-        "components": sorted({game.printed.fingerprint for game in games}),
+        "components": sorted({game.fingerprint for game in games}),
         "stand_ins": sorted({key for game in games for key in game.stand_ins}),
         "threads": threads,
     }

@@ -19,8 +19,9 @@ from agents.matches.referee import PlayedGame, Referee
 from agents.matches.schedules import GAMES, MAX_GAMES, TRAINING_SEEDS, DuplicateSchedule, config_for
 from agents.matches.stored import RecordedSetup
 from agents.text.agent import warn_of_replies
-from anachrony_env import ENCODING_VERSION, AnachronyError, GameConfig, __version__, layout
+from anachrony_env import ENCODING_VERSION, AnachronyError, __version__, layout
 from anachrony_env.arguments import reward_kind, whole_number
+from anachrony_env.config import ConfigLike
 from anachrony_env.encoding.observation import checked_observation
 from anachrony_env.io.paths import FilePath
 
@@ -32,7 +33,7 @@ _SEEDS_PER_EXPORT = 2**32
 def export(
     *agents: AgentLike,
     out: FilePath,
-    config: GameConfig | None = None,
+    config: ConfigLike = None,
     games: int = GAMES,
     seed: int = 0,
     reward: str = "win",
@@ -52,11 +53,12 @@ def export(
     Args:
         *agents: Whatever `agents.load` takes.
         out: The folder. Without `resume`, it must hold no data set.
-        config: The game. By default each agent has a seat, up to four.
+        config: The game, or boxes of which each seed draws one. By default each agent has a seat,
+            up to four.
         games: How many games the data set is to have.
         seed: Each seed has games of its own, none of which any measurement plays.
         reward: What the returns sum: `"win"`, `"rank"`, `"margin"` or `"score_delta"`.
-        observation: `"raw"` or `"features"`.
+        observation: `"raw"`, `"features"` or `"features+components"`.
         deal_leaders: Deal the Leaders by the seed, where otherwise the agents pick them.
         action_values: Add the deciding agent's values, in the shape `(rows, actions)`.
         score_sheets: Add each seat's final score sheet and reward.

@@ -234,7 +234,7 @@ def _outcome(live: LiveGame, moves: Sequence[tuple[int, int]]) -> GameResult | F
         agent=lineup[offenders[0]],
         seat=offenders[0],
         error=cause,
-        config=config.to_dict(),
+        config=game.config.to_dict(),
         actions=tuple(action_name(action) for _, action in moves),
         forfeit=replace(result, seats=forfeit_seats(game, result.seats, offenders), forfeited=True),
     )

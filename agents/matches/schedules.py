@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from agents.matches.outcomes import DIFFICULTIES
 from anachrony_env import GameConfig
-from anachrony_env.config import PATHS, StandInWarning, checked_config
+from anachrony_env.config import PATHS, ConfigLike, StandInWarning, checked_config
 from anachrony_env.rules.names import EVACUATIONS, LEADERS, MAX_SEATS
 
 SUITE_VERSIONS = {"chronobot": 1, "revised_chronobot": 1, "chronossus": 1}
@@ -59,7 +59,7 @@ def seats_for(agents: int) -> int:
     return agents if 2 <= agents <= MAX_SEATS else MAX_SEATS
 
 
-def config_for(agents: Sized, config: GameConfig | None) -> GameConfig:
+def config_for(agents: Sized, config: ConfigLike) -> GameConfig:
     return GameConfig(players=seats_for(len(agents))) if config is None else checked_config(config)
 
 
@@ -123,18 +123,24 @@ class DuplicateSchedule:
 
 def _path_configs(config: GameConfig) -> list[GameConfig]:
     """Every way to seat the Paths that are not fixed. Each Path meets each seat in turn."""
-    free = tuple(path for path in PATHS if path not in config.seat_paths)
     if all(config.seat_paths):
         return [config]
-    configs = []
+    configs: list[GameConfig] = []
     with warnings.catch_warnings():
         # `config` warned of its stand-in values when it was made.
         warnings.simplefilter("ignore", StandInWarning)
-        for order in _orders(free):
-            for dealt in map(iter, _rotations(order)):
-                paths = [path or next(dealt) for path in config.seat_paths]
-                configs.append(config.replace(paths=paths))
+        for orders in zip(*map(_completed, config.seatings), strict=True):
+            configs += (config.replace(paths=paths) for paths in orders)
     return configs
+
+
+def _completed(seating: Sequence[str | None]) -> Iterator[list[str | None]]:
+    if all(seating):
+        yield list(seating)
+        return
+    for order in _orders(tuple(path for path in PATHS if path not in seating)):
+        for dealt in map(iter, _rotations(order)):
+            yield [path or next(dealt) for path in seating]
 
 
 @lru_cache(maxsize=1024)

@@ -6,6 +6,7 @@ from typing import Any, Self, TypeVar
 
 from agents.matches.outcomes import Text
 from anachrony_env import AnachronyError, GameConfig
+from anachrony_env.components.sets import described
 from anachrony_env.io.formats import Format
 from anachrony_env.io.paths import FilePath
 from anachrony_env.io.reading import parse_json, read_text
@@ -26,10 +27,15 @@ class RecordedSetup:
 
     @classmethod
     def of(cls, config: GameConfig) -> Self:
-        return cls(config.to_dict(), config.printed.fingerprint, config.stand_ins)
+        return cls(config.to_dict(), config.fingerprint, config.stand_ins)
+
+    @property
+    def boxes(self) -> str | None:
+        """What each game drew its component values from, such as "1,000 boxes of train-v1"."""
+        return described(self.config.get("components"))
 
     def __str__(self) -> str:
-        options = {**self.config}
+        options = self.config | ({"components": f"from {self.boxes}"} if self.boxes else {})
         players = options.pop("players", None)
         if players == 1:  # a configuration leaves the default out
             options = {"opponent": "chronobot"} | options

@@ -26,7 +26,7 @@ from agents.measuring.results import Results
 from agents.measuring.run import measure
 from anachrony_env import AnachronyError, ConfigError, GameConfig
 from anachrony_env.arguments import whole_number
-from anachrony_env.config import PATHS, checked_config
+from anachrony_env.config import PATHS, ConfigLike, checked_config
 from anachrony_env.io.spelling import lookup
 
 
@@ -37,7 +37,7 @@ def solo(
     per_cell: int | None = None,
     paths: str | Iterable[str] = PATHS,
     difficulties: str | Iterable[str] = DIFFICULTIES,
-    config: GameConfig | None = None,
+    config: ConfigLike = None,
     seed: int = 0,
     **options: Unpack[RunOptions],
 ) -> Results:
@@ -51,11 +51,17 @@ def solo(
         paths: Play only as these Paths.
         difficulties: Play only at these. No opponent but the original Chronobot has several.
         config: A game of one player, which sets the opponent, the side, the modules and so on.
+            Of several boxes, each seed draws one.
         seed: The first seed. Tune on others than the suite's, which start at 0.
         **options: Those of `RunOptions`.
     """
     config = GameConfig(players=1) if config is None else checked_config(config)
-    if config.players != 1 or any(config.seat_paths) or config.difficulty != "normal":
+    if (
+        config.players != 1
+        or config.paths
+        or any(config.seat_paths)
+        or config.difficulty != "normal"
+    ):
         raise ConfigError(
             "config: solo needs players=1, and sets the Path, Leader, Evacuation and difficulty "
             "itself; narrow them with paths= and difficulties="
@@ -126,7 +132,7 @@ def ladder(
 
 def arena(
     *agents: AgentLike,
-    config: GameConfig | None = None,
+    config: ConfigLike = None,
     games: int = GAMES,
     seed: int = 0,
     **options: Unpack[RunOptions],
@@ -136,7 +142,8 @@ def arena(
     Args:
         *agents: Whatever `agents.load` takes. Copies of the last one fill any spare seats. With
             more agents than seats, every group of them meets on every seed.
-        config: The game. By default each agent has a seat, up to four.
+        config: The game, or boxes of which each seed draws one. By default each agent has a seat,
+            up to four.
         games: How many games to play, rounded up to finish the last seed.
         seed: The first seed.
         **options: Those of `RunOptions`.
@@ -152,8 +159,8 @@ def arena(
 
 def study(
     *agents: AgentLike,
-    config: GameConfig | None = None,
-    versus: GameConfig | Mapping[str, Any] | None = None,
+    config: ConfigLike = None,
+    versus: ConfigLike | Mapping[str, Any] = None,
     deal_leaders: bool = False,
     adapt: Adapt | None = None,
     games: int = GAMES,
@@ -164,7 +171,8 @@ def study(
 
     Args:
         *agents: Whatever `agents.load` takes.
-        config: The game. By default each agent has a seat, up to four.
+        config: The game, or boxes of which each seed draws one. By default each agent has a seat,
+            up to four.
         versus: A second setup to play the same seeds in: a configuration, or changes to the
             first, such as `{"board_side": "B"}` or `{"buildings.101.vp": 5}`.
         deal_leaders: Deal each Leader by the seed, since an agent may always pick the same one.
@@ -223,7 +231,7 @@ def _deal(setups: Sequence[DuplicateSchedule], games: int, seed: int) -> list[li
     return rounds
 
 
-def _second_setup(config: GameConfig, versus: GameConfig | Mapping[str, Any]) -> GameConfig:
+def _second_setup(config: GameConfig, versus: ConfigLike | Mapping[str, Any]) -> GameConfig:
     if isinstance(versus, Mapping):
         values = {key: value for key, value in versus.items() if "." in str(key)}
         second = config.replace(**{str(k): v for k, v in versus.items() if k not in values})
@@ -231,7 +239,7 @@ def _second_setup(config: GameConfig, versus: GameConfig | Mapping[str, Any]) ->
             second = second.replace(components=second.printed.overrides | values)
     else:
         second = checked_config(versus)
-    same_values = second.printed.fingerprint == config.printed.fingerprint
+    same_values = second.fingerprint == config.fingerprint
     if same_values and second.replace(components=config.components) == config:
         raise ConfigError("versus: the two setups are the same, so there is nothing to compare")
     return second

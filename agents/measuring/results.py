@@ -208,6 +208,11 @@ class Results(ResultContents):
             for name, setup in self._named_setups()
             if setup.stand_ins
         ]
+        caveats += [
+            f"{name} draws each game's component values from {setup.boxes}, not the printed ones"
+            for name, setup in self._named_setups()
+            if setup.boxes
+        ]
         if any(setup.config.get("handicap") for setup in self.setups):
             caveats.append("A handicap in VP is this project's option, not the publisher's")
         caveats += self.lapses()

@@ -6,7 +6,9 @@ from typing import Self
 from pydantic import BaseModel, ConfigDict, field_validator
 
 from anachrony_env import ACTION_NAMES, GameConfig, layout
-from anachrony_env.components import load_components
+from anachrony_env.components import Components
+from anachrony_env.components.sets import examples_in
+from anachrony_env.components.varied import VariedBox, name_of
 from anachrony_env.config import MODULES, VARIANTS
 from anachrony_env.encoding.layouts import Layout
 from anachrony_env.encoding.observation import layout_for
@@ -25,7 +27,7 @@ class TrainedOn(BaseModel):
     observation_size: int
     """That of the raw observation."""
     components: str
-    """The fingerprint of the component values."""
+    """The fingerprint of the component values, or the name of their varied set."""
     stand_ins: list[str]
     action_count: int = len(ACTION_NAMES)
     opponent: str = "chronobot"
@@ -41,6 +43,11 @@ class TrainedOn(BaseModel):
         return lookup("opponent", name, Option)
 
     @classmethod
+    def each_of(cls, config: GameConfig) -> list[Self]:
+        """One for each varied set that its games draw from, and for each other box."""
+        return [cls.of(config.with_values(box)) for box in examples_in(config.components)]
+
+    @classmethod
     def of(cls, config: GameConfig) -> Self:
         return cls(
             players=config.players,
@@ -49,7 +56,7 @@ class TrainedOn(BaseModel):
             variants=list(config.variants),
             difficulty=config.difficulty,
             observation_size=layout(config).size,
-            components=config.printed.fingerprint,
+            components=_name(examples_in(config.components)[0], config.option_bits),
             stand_ins=list(config.stand_ins),
             opponent=config.opponent,
             action_count=layout(config).action_count,
@@ -72,13 +79,17 @@ class TrainedOn(BaseModel):
 
     def has_values_of(self, config: GameConfig) -> bool:
         """Whether the components that were in this game have the same values in that one."""
-        values = config.components or load_components()
-        return values.in_play(self._option_bits()).fingerprint == self.components
+        bits = self._option_bits()
+        return any(_name(box, bits) == self.components for box in examples_in(config.components))
 
     def __str__(self) -> str:
         solo = "solo" if self.opponent == "chronobot" else f"solo against {self.opponent}"
         seats = solo if self.players == 1 else f"{self.players} players"
         return " + ".join([seats, *self.modules, *self.variants])
+
+
+def _name(box: Components, options: int) -> str:
+    return name_of(box.recipe) if isinstance(box, VariedBox) else box.in_play(options).fingerprint
 
 
 def has_met_each_option(wanted: TrainedOn, games: Iterable[TrainedOn]) -> bool:

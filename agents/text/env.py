@@ -9,9 +9,10 @@ from gymnasium.error import ResetNeeded
 
 from agents.text.agent import MAX_TRIES, TRIES, checked_log_lines
 from agents.transcripts import Transcript
-from anachrony_env import Game, GameConfig, GameLog
+from anachrony_env import Game, GameLog
 from anachrony_env.adapters.gym_env import Info, SeatEnv
 from anachrony_env.arguments import whole_number
+from anachrony_env.config import ConfigLike
 from anachrony_env.io.spelling import lookup
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ class TextEnv(gymnasium.Env[str, str]):
 
     def __init__(
         self,
-        config: GameConfig | None = None,
+        config: ConfigLike = None,
         *,
         tries: int = TRIES,
         fallback: str = "forfeit",

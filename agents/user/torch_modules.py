@@ -159,7 +159,7 @@ class ModuleEvaluator:
 
     Args:
         module: Its `forward(observations, masks)` returns the logits and the values.
-        observation: What it reads: `"features"` or `"raw"`.
+        observation: What it reads: `"raw"`, `"features"` or `"features+components"`.
         reward: The kind of reward that its values estimate. By default it is the module's own
             attribute `reward`, if it has one.
     """

@@ -22,7 +22,9 @@ class ExportFlags:
     reward: Annotated[
         str, typer.Option(metavar="KIND", help="For the returns: win, rank, margin or score_delta.")
     ] = "win"
-    observation: Annotated[str, typer.Option(metavar="KIND", help="raw or features.")] = "raw"
+    observation: Annotated[
+        str, typer.Option(metavar="KIND", help="raw, features or features+components.")
+    ] = "raw"
     deal_leaders: measuring.DealLeaders = False
     action_values: Annotated[
         bool, typer.Option("--action-values", help="Add the agent's value of each action.")

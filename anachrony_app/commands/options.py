@@ -25,6 +25,9 @@ Components = Annotated[
     Path | None,
     typer.Option("--components", metavar="FILE", help="A TOML file that overrides printed values."),
 ]
+Varied = Annotated[
+    str | None, option("--varied", "Each game draws made-up values: train, test or far.", "SPLIT")
+]
 Threads = Annotated[int | None, typer.Option("--threads", help="By default one a core, up to 8.")]
 Challenges = Annotated[
     Names, names("--challenges", "Solo: the opponent's harder options, or all for the hardest mix.")
@@ -44,7 +47,7 @@ _OPPONENT = "Solo: chronobot (the original, and the default), revised_chronobot 
 class GameOptions:
     """All but the number of players, whose default depends on the command."""
 
-    paths: Annotated[Names, names("--paths", "One Path a player; 'any' is dealt.")] = None
+    paths: Annotated[Names, names("--paths", "One Path a player; 'any' or a/b is dealt.")] = None
     leaders: Annotated[Names, names("--leaders", "One Leader a player; 'any' is picked.")] = None
     evacuations: Annotated[
         Names, names("--evacuations", "One Evacuation condition a player; 'any' is dealt.")
@@ -58,6 +61,7 @@ class GameOptions:
         str, option("--difficulty", "The original Chronobot: beginner, normal or expert.", "NAME")
     ] = "normal"
     components: Components = None
+    varied: Varied = None
     opponent: Annotated[str | None, option("--opponent", _OPPONENT, "NAME")] = None
     challenges: Challenges = None
     action_tiles: ActionTiles = None
@@ -69,9 +73,9 @@ class GameOptions:
         return any(getattr(self, key) != getattr(GameOptions, key) for key in SOLO_ONLY)
 
     def config(self, players: int) -> "GameConfig":
-        from anachrony_env import GameConfig
+        from anachrony_env import GameConfig, varied
 
-        return GameConfig(
+        config = GameConfig(
             players=players,
             paths=per_player(self.paths),
             leaders=per_player(self.leaders),
@@ -86,6 +90,7 @@ class GameOptions:
             action_tiles=listed(self.action_tiles) or None,
             handicap=self.handicap,
         )
+        return config if self.varied is None else varied(config, self.varied).config
 
 
 def listed(values: Names) -> list[str]:

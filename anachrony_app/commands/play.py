@@ -23,7 +23,7 @@ Opponents = Annotated[
 ]
 
 
-@with_groups()
+@with_groups(without=("varied",))
 def play(
     opponents: Opponents = None,
     players: Annotated[
@@ -48,11 +48,13 @@ def play(
     from anachrony_app.table.requested import RequestedGame
     from anachrony_app.table.save import locked
     from anachrony_app.table.terminal import run_in_terminal
-    from anachrony_env import GameConfig
+    from anachrony_env import ConfigError, GameConfig
 
     opponents = opponents or []
     count = 1 + len(opponents) if players is None else players
     config = game.config(count)
+    if config.is_drawn:
+        raise ConfigError("a table needs one box, and one Path or 'any' for each player")
     has_default_config = players is None and config == GameConfig(count)
     requested = RequestedGame(config, has_default_config, opponents, seat, name, seed)
     available = AvailableAgents([spec for spec in opponents if not is_human(spec)], hint)
@@ -68,7 +70,8 @@ def play(
             typer.echo(notice, err=True)
         if terminal:
             return run_in_terminal(controller)
-        web = server.server_for(server.create_app(controller, config.components, notice), listener)
+        components = config.printed if config.components else None
+        web = server.server_for(server.create_app(controller, components, notice), listener)
         address = f"http://{server.LOOPBACK}:{listener.getsockname()[1]}/"
         typer.echo(f"The table is at {address} and saves to {controller.file}. Ctrl-C closes it.")
         if not no_browser:

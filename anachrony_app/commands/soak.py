@@ -36,19 +36,19 @@ class SoakSetups:
     action_tiles: options.ActionTiles = None
     handicap: options.Handicap = 0
     components: options.Components = None
+    varied: options.Varied = None
 
     def configs(self) -> list["GameConfig"]:
         from anachrony_env import ConfigError, StandInWarning, soak
-        from anachrony_env.components import load_components
 
-        components = load_components(self.components) if self.components else None
+        base = options.GameOptions(components=self.components, varied=self.varied).config(players=4)
         changes: dict[str, Any] = {
             "challenges": options.listed(self.challenges),
             "action_tiles": options.listed(self.action_tiles),
             "handicap": self.handicap,
         }
         changes = {key: value for key, value in changes.items() if value}
-        candidates = self._narrowed(soak.all_configs(components))
+        candidates = self._narrowed(soak.all_configs(base.components))
         if not candidates:
             raise ConfigError("no game has that opponent with those modules and variants")
         configs = []

@@ -47,7 +47,7 @@ def study(
     if html is None and run.only is None:  # one repeated seed is not worth a report
         html = unused(Path("study.html"))
     changes = _changes(versus) if versus else None
-    may_adapt = adapt != 0 and bool(adapt or versus or game.components)
+    may_adapt = adapt != 0 and bool(adapt or versus or config.components)
     measure = partial(
         study,
         *agents,

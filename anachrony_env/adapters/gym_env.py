@@ -13,7 +13,7 @@ from anachrony_env.adapters.scaling import UnitScale
 from anachrony_env.adapters.seating import Opponent, Opponents
 from anachrony_env.arguments import checked_seed
 from anachrony_env.backend.batch_loops import FIRST_BATCH_SEED
-from anachrony_env.config import GameConfig
+from anachrony_env.config import ConfigLike, GameConfig
 from anachrony_env.encoding.observation import layout
 from anachrony_env.episodes.episode import (
     RENDER_FPS,
@@ -43,7 +43,7 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
     Observations are float32 from 0 to 1.
 
     Args:
-        config: The game. By default, the base game for four.
+        config: The game, or boxes of which each game draws one. By default, the base game for four.
         opponents: One agent for all the other seats, or one each, clockwise from the learner.
             None plays at random.
         seat: The learner's. With None, each game draws it.
@@ -53,7 +53,7 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
         illegal: `"raise"` refuses an illegal action, and `"forfeit"` ends the game.
         max_episode_steps: Truncates an episode after this many of the learner's steps.
         max_cycles: The same.
-        observation: `"raw"` or `"features"`.
+        observation: `"raw"`, `"features"` or `"features+components"`.
         **options: Fields of `GameConfig`, such as `players=2`, which override those of `config`.
     """
 
@@ -61,7 +61,7 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
 
     def __init__(
         self,
-        config: GameConfig | None = None,
+        config: ConfigLike = None,
         *,
         opponents: Opponents = None,
         seat: int | None = None,
@@ -199,14 +199,14 @@ class SoloEnv(SeatEnv):
         **options: Those of `SeatEnv`, such as `opponent="chronossus"`.
     """
 
-    def __init__(self, config: GameConfig | None = None, **options: Any) -> None:
+    def __init__(self, config: ConfigLike = None, **options: Any) -> None:
         super().__init__(solo_config(config, options.get("players", 1)), **options)
 
     def _lineup_for(self, config: GameConfig) -> list[Opponent | None]:
         return super()._lineup_for(solo_config(config))
 
 
-def solo_config(config: GameConfig | None, players: object = 1) -> GameConfig:
+def solo_config(config: ConfigLike, players: object = 1) -> GameConfig:
     config = GameConfig(players=1) if config is None else merged_config(config, {})
     if config.players != 1 or players != 1:
         raise ConfigError("players: Anachrony/Solo-v0 has 1; for more, use Anachrony/Seat-v0")

@@ -15,7 +15,8 @@ class Levels(nn.Module):
         layout: That of the observations.
         part: One view of the layout. Of an entity, it takes the values of one thing at a time.
         most: A count gets a level for each step, up to this many. With more steps, each level
-            rises from 0 to 1 over a few of them, so nothing is lost.
+            rises from 0 to 1 over a few of them, so nothing is lost. The component values but
+            those of the Main board get one level each, or else they would drown the position.
     """
 
     places: Tensor
@@ -26,9 +27,16 @@ class Levels(nn.Module):
         super().__init__()
         most = whole_number("most", most, 1, 255)
         low, high = layout.low.astype(np.int64), layout.high.astype(np.int64)
-        if part is not None:
-            low, high = (np.atleast_2d(layout.view(bounds, part))[0] for bounds in (low, high))
         counts = np.minimum(high - low, most)
+        for field in layout.fields:
+            if field.name.startswith("components.") and not field.name.startswith(
+                "components.main"
+            ):
+                counts[field.start : field.stop] = 1
+        if part is not None:
+            low, high, counts = (
+                np.atleast_2d(layout.view(each, part))[0] for each in (low, high, counts)
+            )
         places = np.repeat(np.arange(len(low)), counts)
         ranks = np.arange(len(places)) - (np.cumsum(counts) - counts)[places]
         steps = ((high - low) / counts)[places]

@@ -64,7 +64,12 @@ def _config(params: Mapping[str, Any]) -> GameConfig:
     options = {key: value for key, value in params.items() if key not in others and value != ""}
     for key in options.keys() & _LISTS:
         options[key] = [name or None for name in options[key].split("+")]
-    return GameConfig.from_dict(options)
+    config = GameConfig.from_dict(options)
+    if config.is_drawn:
+        raise AnachronyError(
+            "OpenSpiel lists every draw, so it needs one box, and no choice of Paths"
+        )
+    return config
 
 
 class AnachronyGame(pyspiel.Game):  # type: ignore[misc]

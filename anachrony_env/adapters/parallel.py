@@ -8,7 +8,7 @@ from gymnasium import spaces
 from pettingzoo import ParallelEnv
 
 from anachrony_env.aec import AnachronyEnv, Observation
-from anachrony_env.config import GameConfig
+from anachrony_env.config import ConfigLike
 from anachrony_env.episodes.episode import step_limit
 from anachrony_env.errors import AnachronyError, IllegalActionError, unknown
 from anachrony_env.game import Game
@@ -29,7 +29,7 @@ class AnachronyParallelEnv(ParallelEnv):  # type: ignore[misc]
 
     metadata = AnachronyEnv.metadata
 
-    def __init__(self, config: GameConfig | None = None, **options: Any) -> None:
+    def __init__(self, config: ConfigLike = None, **options: Any) -> None:
         limit = step_limit(options.pop("max_episode_steps", None), options.pop("max_cycles", None))
         self._turns = turns = AnachronyEnv(config, max_episode_steps=limit, **options)
         self.config = turns.config

@@ -111,7 +111,7 @@ class AnachronyVecEnv(VecEnv):
 
 
 class LevelsExtractor(BaseFeaturesExtractor):
-    """`Levels` as a policy's `features_extractor_class`, for `observation="features"`.
+    """`Levels` as a policy's `features_extractor_class`, for an observation of features.
 
     It turns observations of shape `(games, size)` into levels of shape `(games, features_dim)`.
 
@@ -124,9 +124,10 @@ class LevelsExtractor(BaseFeaturesExtractor):
     span: torch.Tensor
 
     def __init__(self, observation_space: gymnasium.Space[Any], most: int = 16) -> None:
-        if getattr(observation_space, "anachrony_observation", None) != "features":
+        observation = getattr(observation_space, "anachrony_observation", "raw")
+        if observation == "raw":
             raise ConfigError('LevelsExtractor needs an env with observation="features"')
-        bounds = layout(GameConfig(), "features")
+        bounds = layout(GameConfig(), observation)
         levels = Levels(bounds, most=most)
         super().__init__(observation_space, levels.size)
         self.levels = levels

@@ -184,7 +184,7 @@ class SeatBatch:
 
     def _configure(self, configs: list[GameConfig], kept: Flags) -> None:
         old, config = self.batch, _one_or_all(configs)
-        require_same_spaces(configs, old.configs, old.observation)
+        require_same_spaces(configs, old.examples, old.observation)
         seating.checked_seat(self._fixed_seat, _smallest(configs))
         self._seat(seating.lineup_for(self._opponents, *configs))
         batch = BatchEnv(
@@ -220,8 +220,10 @@ class SeatBatch:
             return SeatEnv(config, opponents=opponents, seat=self._fixed_seat, backend="numba")
 
         games, rows = [], list(seeds)
+        given = each_config(self.config)
         for row, seed in seeds.items():
-            env = env_for(self.batch.game(row).config)
+            own = given[row % len(given)]
+            env = env_for(own if own.is_drawn else self.batch.game(row).config)
             env.reset(seed=seed)
             games.append(env.game)
             self.seats[row] = env.seat

@@ -8,6 +8,7 @@ from anachrony_env.backend import batch_loops, keys
 from anachrony_env.backend.background import BackgroundLoader
 from anachrony_env.encoding import observe
 from anachrony_env.encoding.features import write_features
+from anachrony_env.encoding.features.components import write_components
 from anachrony_env.errors import ConfigError, unknown
 from anachrony_env.native.unit import Unit
 from anachrony_env.rules import engine, rewards, scoring, secrets
@@ -37,6 +38,7 @@ ENGINE = Unit(
         batch_loops.write_sheets,
         batch_loops.write_rewards,
         write_features,
+        write_components,
         keys.position_key,
         keys.hash_of_copy,
     ],
@@ -63,6 +65,7 @@ class Backend:
         self.tally = self._form(rewards.tally)
         self.observe = self._form(observe.observe)
         self.write_features = self._form(write_features)
+        self.write_components = self._form(write_components)
         self.position_key = self._form(keys.position_key)
         self.write_mask = self._form(observe.write_mask)
 

@@ -3,6 +3,7 @@
 from typing import TypeAlias
 
 from anachrony_env.encoding.features import Bounds, FeatureCache, switch_box, write_cached_features
+from anachrony_env.encoding.features.components import ComponentFeatures, list_values, show_values
 from anachrony_env.encoding.observe import observe, write_mask
 from anachrony_env.native.record import (
     NONE,
@@ -25,14 +26,15 @@ from anachrony_env.native.record import (
     scratch,
     size_of,
 )
-from anachrony_env.native.vectors import bits_of, lowest_place, vector
-from anachrony_env.rules.box import Box
+from anachrony_env.native.vectors import bits_of, column, lowest_place, places_of, vector
+from anachrony_env.rules.box import Box, Deal
 from anachrony_env.rules.engine import advance, is_legal, play, refresh
-from anachrony_env.rules.names import MAX_SEATS, NOBODY, Phase, Score
+from anachrony_env.rules.names import FIRST_LEADER, MAX_SEATS, NOBODY, Phase, Score
 from anachrony_env.rules.rewards import Result, Reward, final_reward, tally
 from anachrony_env.rules.scoring import score
 from anachrony_env.rules.state import State, Task
-from anachrony_env.rules.streams import WORD, hash_below, mix, reseed_streams
+from anachrony_env.rules.streams import WORD, draw_below, hash_below, mix, reseed_streams
+from anachrony_env.rules.vocabulary import MENUS, Menu
 
 STATE_SIZE = size_of(State)
 LEGAL_START, PLAYERS_START = offset_of(State, "legal_count"), offset_of(State, "players")
@@ -41,6 +43,9 @@ USUAL_TABLE_BYTES, USUAL_LEGAL_BYTES = offset_of(State, "stack") + 6 * size_of(T
 PLAYERS_BYTES = offset_of(State, "streams") - PLAYERS_START
 ROWS_AHEAD = 8
 """How far ahead a loop that does little with each game prefetches."""
+CACHED_BOXES = 64
+"""With more boxes than this, a step would wait for its component values."""
+TRADES_BYTES = len(MENUS[Menu.TRADE]) * size_of(Deal)
 FIRST_BATCH_SEED = 1 << 62
 """Every batch game's seed is at least this, so smaller seeds are safe for evaluation."""
 
@@ -50,6 +55,16 @@ class Start(Record):
 
     state: State
     box: int = number(0, 2**31 - 1)
+    choices: int = number(0, 2**31 - 1)  # if not 0, a game draws one of so many starts instead
+    first_choice: int = number(0, 2**31 - 1)
+
+
+class ObservationCache(Record):
+    """What a row's observations reuse. It starts as zeros."""
+
+    features: FeatureCache
+    origin: int = number(0, 2**31 - 1)  # 1 + the start whose values are listed
+    listed: ComponentFeatures
 
 
 class BatchOptions(Record):
@@ -60,6 +75,7 @@ class BatchOptions(Record):
     auto_reset: bool = flag()
     keeps_finished: bool = flag()
     features: bool = flag()
+    components: bool = flag()  # they follow the features
     observation_size: int = number(0, 2**20)
     action_count: int = number(0, 2**20)
     players: int = number(1, MAX_SEATS)  # the most in any game
@@ -71,7 +87,7 @@ class BatchOptions(Record):
 
 LoopArguments: TypeAlias = tuple[BatchOptions, Int8s, Int8s, Int32s, Int8s]
 """What most loops start with: the options, starts, boxes, each game's start, and the states."""
-START_SIZE, BOX_SIZE, CACHE_SIZE = size_of(Start), size_of(Box), size_of(FeatureCache)
+START_SIZE, BOX_SIZE, CACHE_SIZE = size_of(Start), size_of(Box), size_of(ObservationCache)
 
 
 def game_at(states: Int8s, row: int) -> State:
@@ -83,8 +99,8 @@ def box_at(starts: Int8s, boxes: Int8s, origin: int) -> Box:
     return overlay(Box, boxes, overlay(Start, starts, origin * START_SIZE).box * BOX_SIZE)
 
 
-def cache_at(caches: Int8s, row: int) -> FeatureCache:
-    return overlay(FeatureCache, caches, row * CACHE_SIZE)
+def cache_at(caches: Int8s, row: int) -> ObservationCache:
+    return overlay(ObservationCache, caches, row * CACHE_SIZE)
 
 
 def prefetch_legal(states: Int8s, row: int) -> None:
@@ -101,6 +117,23 @@ def prefetch_players(states: Int8s, row: int, with_modules: bool) -> None:
     prefetch_bytes(states, start, PLAYERS_BYTES)
     if with_modules:
         prefetch_bytes(states, start + PLAYERS_BYTES, STATE_SIZE - PLAYERS_START - PLAYERS_BYTES)
+
+
+def prefetch_values(game: State, box: Box) -> None:
+    """What a move is likely to read of its box, for the seat to move and the one after it."""
+    prefetch(box.main)
+    prefetch(box.evacuations)
+    prefetch(box.conditions)
+    prefetch(box.blueprints)
+    prefetch_bytes(bytes_of(box.deals), 0, TRADES_BYTES)
+    seat = max(game.task.seat, 0)
+    for _ in range(min(game.player_count, 2)):
+        me = game.players[seat]
+        prefetch(box.boards[game.side][max(me.path, 0)])
+        prefetch(box.cards[FIRST_LEADER + max(me.leader, 0)])
+        for spot in places_of(vector(column(me.spots, "tile")) != NONE):
+            prefetch(box.cards[me.spots[spot].tile])
+        seat = seat + 1 if seat + 1 < game.player_count else 0
 
 
 def game_seed(seed: int, row: int, episode: int) -> int:
@@ -127,7 +160,10 @@ def restart(
     if options.in_turn:
         origins[row] = (row + episodes[row] * len(homes)) % options.pool_size
     elif options.pool_size > 0:
-        origins[row] = hash_below(seed >> 32, seed & WORD, 0, options.pool_size)
+        origins[row] = draw_below(options.pool_size, seed)
+    start = overlay(Start, starts, origins[row] * START_SIZE)
+    if start.choices > 0:
+        origins[row] = start.first_choice + draw_below(start.choices, seed)
     copy(game, overlay(Start, starts, origins[row] * START_SIZE).state)
     reseed_streams(game, seed)
     refresh(game, box_at(starts, boxes, origins[row]))
@@ -156,6 +192,16 @@ def restart_games(
             )
 
 
+def switch_start(
+    options: BatchOptions, box: Box, game: State, origin: int, cache: ObservationCache
+) -> None:
+    """Ready a cache for a game that comes from this start."""
+    switch_box(cache.features, origin)
+    if options.components and cache.origin != origin + 1:
+        cache.origin = origin + 1
+        list_values(box, game.side, cache.listed)
+
+
 def show_games(
     options: BatchOptions,
     starts: Int8s,
@@ -170,10 +216,10 @@ def show_games(
     stop: int,
 ) -> None:
     # Neighbouring rows are often children of one game, and then differ in little.
-    cache = scratch(FeatureCache)
+    cache = scratch(ObservationCache)
     for row in range(first, stop):
         game, box = game_at(states, row), box_at(starts, boxes, origins[row])
-        switch_box(cache, origins[row])
+        switch_start(options, box, game, origins[row], cache)
         prefetch(game_at(states, min(row + 1, stop - 1)).players)
         show_game(options, box, cache, cache, game, row, observers[row], observations, masks, seats)
 
@@ -181,8 +227,8 @@ def show_games(
 def show_game(
     options: BatchOptions,
     box: Box,
-    cache: FeatureCache,
-    upcoming: FeatureCache,
+    cache: ObservationCache,
+    upcoming: ObservationCache,
     game: State,
     row: int,
     observer: int,
@@ -196,8 +242,10 @@ def show_game(
     offset = row * options.observation_size
     if options.features:
         write_cached_features(
-            game, box, seat, options.bounds, cache, upcoming, observations, offset
+            game, box, seat, options.bounds, cache.features, upcoming.features, observations, offset
         )
+        if options.components:
+            show_values(game, seat, cache.listed, observations, offset)
     else:
         observe(game, box, seat, observations, offset)
     write_mask(game, seat, masks, row * options.action_count, options.action_count)
@@ -308,7 +356,7 @@ def step_games(
 
     From `rewards` on, the arrays come zeroed.
     """
-    cache = upcoming = scratch(FeatureCache)
+    cache = upcoming = scratch(ObservationCache)
     for row in range(first, stop):
         game, box = game_at(states, row), box_at(starts, boxes, origins[row])
         is_playing = chosen[row] != 0 and game.phase != Phase.OVER
@@ -334,10 +382,13 @@ def step_games(
                 box, is_playing = box_at(starts, boxes, origins[row]), True
         elif is_playing:
             pay_if_due(options, box, game, row, paid, rewards)
+        if len(boxes) > CACHED_BOXES * BOX_SIZE and row + 2 < stop and chosen[row + 1] != 0:
+            prefetch_values(game_at(states, row + 1), box_at(starts, boxes, origins[row + 1]))
+            prefetch_bytes(starts, origins[row + 2] * START_SIZE + STATE_SIZE, 1)
         if is_playing or outdated[row] != 0:
             if len(caches) > 0:
                 cache, upcoming = cache_at(caches, row), cache_at(caches, min(row + 1, stop - 1))
-                switch_box(cache, origins[row])
+                switch_start(options, box, game, origins[row], cache)
             show_game(options, box, cache, upcoming, game, row, NONE, observations, masks, seats)
 
 
@@ -362,7 +413,7 @@ def play_at_random(
     stop: int,
 ) -> None:
     """Play each chosen game until the seat `until` is to move. Only the last position is shown."""
-    cache = scratch(FeatureCache)
+    cache = scratch(ObservationCache)
     for row in range(first, stop):
         if chosen[row] == 0 or seats[row] == until[row]:
             continue
@@ -376,7 +427,7 @@ def play_at_random(
                 earned[row] += rewards[row * options.players + until[row]]
         if len(caches) > 0:
             cache = cache_at(caches, row)
-            switch_box(cache, origins[row])
+            switch_start(options, box, game, origins[row], cache)
         show_game(options, box, cache, cache, game, row, NONE, observations, masks, seats)
 
 
@@ -398,7 +449,7 @@ def catch_up_games(
     stop: int,
 ) -> None:
     """Pay and show the games in which moves were made from outside."""
-    cache = scratch(FeatureCache)
+    cache = scratch(ObservationCache)
     for row in range(first, stop):
         game, box = game_at(states, row), box_at(starts, boxes, origins[row])
         dones[row] = moved[row] != 0 and game.phase == Phase.OVER
@@ -408,7 +459,7 @@ def catch_up_games(
             pay_if_due(options, box, game, row, paid, rewards)
             if len(caches) > 0:
                 cache = cache_at(caches, row)
-                switch_box(cache, origins[row])
+                switch_start(options, box, game, origins[row], cache)
             show_game(options, box, cache, cache, game, row, NONE, observations, masks, seats)
 
 

@@ -8,7 +8,7 @@ from anachrony_env.backend.batch_loops import BatchOptions
 from anachrony_env.batch.starts import Starts, rows_of
 from anachrony_env.config import GameConfig, checked_config
 from anachrony_env.encoding.features import BOUNDS
-from anachrony_env.encoding.observation import checked_observation, layout
+from anachrony_env.encoding.observation import WITH_COMPONENTS, checked_observation, layout
 from anachrony_env.errors import AnachronyError
 from anachrony_env.game import Game
 from anachrony_env.native.record import copy
@@ -34,10 +34,10 @@ def starts_of(config: GameConfig | Sequence[GameConfig] | None, position: object
     configs: Sequence[Any] = config if isinstance(config, list | tuple) else [config]
     checked = listed("config", [checked_config(own) for own in configs], GameConfig)
     if position is None:
-        return Starts(checked)
+        return Starts.of(checked)
     pool = listed("position", position, Game)
     for game in pool:
-        if config is not None and game.config not in checked:
+        if config is not None and not any(game.config in own.choices for own in checked):
             raise AnachronyError("the position belongs to another configuration")
         if game.seat < 0:
             raise AnachronyError("a batch must start from a position where a player is to move")
@@ -55,7 +55,9 @@ def observation_size(configs: Sequence[GameConfig], observation: str) -> int:
 
 
 def set_observation(options: BatchOptions, configs: Sequence[GameConfig], observation: str) -> None:
-    options.features = checked_observation(observation) == "features"
+    kind = checked_observation(observation)
+    options.features = kind != "raw"
+    options.components = kind == WITH_COMPONENTS
     options.observation_size = observation_size(configs, observation)
 
 

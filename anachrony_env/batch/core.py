@@ -1,6 +1,6 @@
 """A batch's rows, and the running of compiled loops over them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -16,7 +16,9 @@ from anachrony_env.batch.draws import Draws, seed_from
 from anachrony_env.batch.memory import require_memory
 from anachrony_env.batch.starts import Starts
 from anachrony_env.batch.step import INT8, Step, blank_step, cleared, step_bytes
+from anachrony_env.config import GameConfig
 from anachrony_env.encoding.actions import move_id
+from anachrony_env.encoding.observation import OBSERVATIONS
 from anachrony_env.errors import IllegalActionError
 from anachrony_env.game import Game
 from anachrony_env.native.fork_safe import ForkSafe
@@ -61,7 +63,7 @@ class BatchCore:
     ) -> None:
         self.threads = whole_number("threads", threads, 1, MAX_THREADS)
         self.num_games = games = len(states)
-        self.observation = "features" if options.features else "raw"
+        self.observation = OBSERVATIONS[options.features + options.components]
         self.observation_size, self.action_count = options.observation_size, options.action_count
         # Each row has the start that its game came from, and the one that its next will.
         self.states, self._origins, self._homes = states, origins, origins.copy()
@@ -105,6 +107,29 @@ class BatchCore:
         options.pool_size = 0
         options.seed = seed
         return options
+
+    def _starts_in_use(self) -> NDArray[np.integer]:
+        later = np.concatenate([self._homes, np.arange(self._options.pool_size)])
+        return np.concatenate([self._origins, self._starts.drawn_from(later)])
+
+    @property
+    def examples(self) -> tuple[GameConfig, ...]:
+        """As `configs`, but one box stands for all those of its varied set."""
+        if len(self._starts.distinct) == 1:
+            return self._starts.distinct
+        return self._starts.examples_of(self._starts_in_use()) or self._starts.distinct
+
+    def by_example(self) -> Iterator[tuple[GameConfig, NDArray[np.bool_]]]:
+        """As `by_config`, for the `examples`."""
+        return self._by_kind(self._starts.example_of[self._origins])
+
+    def _by_kind(self, origins: Int32s) -> Iterator[tuple[GameConfig, NDArray[np.bool_]]]:
+        if len(self._starts.distinct) == 1:
+            yield self._starts.distinct[0], np.ones(self.num_games, np.bool_)
+            return
+        kinds = self._starts.kinds[origins]
+        for kind in np.unique(kinds):
+            yield self._starts.distinct[kind], kinds == kind
 
     def loop_arguments(self) -> LoopArguments:
         """What every compiled loop over the games starts with."""

@@ -24,6 +24,7 @@ from anachrony_env.batch.draws import seed_from
 from anachrony_env.batch.memory import require_memory
 from anachrony_env.batch.starts import Starts, rows_of, without_paths
 from anachrony_env.batch.step import Step, blank_step
+from anachrony_env.components.sets import boxes_in, one_or_set
 from anachrony_env.config import GameConfig
 from anachrony_env.encoding.observation import layout
 from anachrony_env.errors import AnachronyError
@@ -65,7 +66,8 @@ class BatchEnv(BatchCore):
 
     Args:
         config: One configuration, or a list that the rows take in turn. If the list is longer
-            than the batch, their later games go on through it.
+            than the batch, their later games go on through it. From the boxes of `varied`, each
+            new game draws one.
         num_games: The number of rows.
         seed: It decides every game's luck. None takes a fresh one.
         threads: How many share the work. Results do not depend on it.
@@ -73,7 +75,7 @@ class BatchEnv(BatchCore):
         position: A game or a list of them. Each new game starts from one of those, with new luck.
         auto_reset: Whether a game restarts as it ends. Otherwise it waits for `restart`, and its
             action is ignored.
-        observation: `"raw"` or `"features"`.
+        observation: `"raw"`, `"features"` or `"features+components"`.
         keep_finished: Whether `last_games` can give the last game that ended in each row.
     """
 
@@ -93,10 +95,10 @@ class BatchEnv(BatchCore):
         starts = starts_of(config, position)
         options = batch_options(starts, seed, reward, auto_reset, observation, keep_finished)
         require_memory(games, bytes_to_play(options))
-        options.in_turn = position is None and len(starts.configs) > games
+        options.in_turn = position is None and starts.given > games
         if options.in_turn or position is not None:
-            options.pool_size = len(starts.configs)
-        origins = np.arange(games, dtype=np.int32) % len(starts.configs)
+            options.pool_size = starts.given
+        origins = np.arange(games, dtype=np.int32) % starts.given
         self._adopt(options, starts, threads, np.empty((games, STATE_SIZE), np.int8), origins)
         self.restart()
         self._forget_finished()
@@ -146,7 +148,7 @@ class BatchEnv(BatchCore):
         """A batch of these games with a seed of its own, which follows from this one's."""
         options = self._options_for(self._draws.next_seed(self._options.seed, rows))
         if observation not in (None, self.observation):
-            set_observation(options, self._starts.used_by(origins) or self.configs, observation)
+            set_observation(options, self._starts.examples_of(origins) or self.configs, observation)
         return BatchEnv._of_states(options, self._starts, self.threads, states, origins)
 
     def _redrawn(self, states: Int8s, origins: Int32s, seeds: Int64s) -> "BatchEnv":
@@ -169,26 +171,24 @@ class BatchEnv(BatchCore):
         """The configurations that its games have, or that later ones can have."""
         if len(self._starts.distinct) == 1:
             return self._starts.distinct
-        pool = np.arange(self._options.pool_size)
-        return self._starts.used_by(self._origins, self._homes, pool) or self._starts.distinct
+        return self._starts.used_by(self._starts_in_use()) or self._starts.distinct
 
     @property
     def config(self) -> GameConfig:
-        """The configuration of all its games. If only their Paths differ, it leaves those open."""
-        every = self.configs
-        configs = set(map(without_paths, every) if every[1:] else every)
-        if len(configs) > 1:
+        """The configuration of all its games. Paths and boxes that differ are left open."""
+        first, *others = every = self.configs
+        if not others:
+            return first
+        games = {own.with_values(None) for own in self.examples}
+        games = set(map(without_paths, games)) if len(games) > 1 else games
+        if len(games) > 1:
             raise AnachronyError("this batch mixes configurations; see `configs` and `by_config`")
-        return configs.pop()
+        boxes = dict.fromkeys(box for own in every for box in boxes_in(own.components))
+        return games.pop().with_values(one_or_set(boxes))
 
     def by_config(self) -> Iterator[tuple[GameConfig, NDArray[np.bool_]]]:
         """Each configuration that a game now has, with a mask of shape `(games,)` for those."""
-        if len(self.configs) == 1:
-            yield self.config, np.ones(self.num_games, np.bool_)
-            return
-        kinds = self._starts.kinds[self._origins]
-        for kind in np.unique(kinds):
-            yield self._starts.distinct[kind], kinds == kind
+        return self._by_kind(self._origins)
 
     @property
     def seats(self) -> Int64s:
@@ -347,7 +347,7 @@ class BatchEnv(BatchCore):
     def _admit(self, configs: Sequence[GameConfig]) -> Int32s:
         """Make room for games of these configurations, and give the start of each."""
         new = dict.fromkeys(configs)
-        observation_size((*self.configs, *new), self.observation)
+        observation_size((*self.examples, *new), self.observation)
         for config in new:
             if (
                 config.players > self._options.players
@@ -355,7 +355,7 @@ class BatchEnv(BatchCore):
             ):
                 raise AnachronyError("a game has more players or actions than this batch's arrays")
         self._starts = self._starts.with_openings(list(new))
-        places = {config: self._starts.configs.index(config) for config in new}
+        places = {config: place for place, config in reversed([*enumerate(self._starts.configs)])}
         return np.array([places[config] for config in configs], np.int32)
 
     def determinize(self, seed: Seeds = None) -> "BatchEnv":
@@ -376,8 +376,7 @@ class BatchEnv(BatchCore):
         keys = np.empty(self.num_games, np.int64)
         with self._guard.lock:
             self._run(branching.write_keys, keys, unit=BRANCHING)
-            values = np.array([config.printed.key for config in self._starts.distinct], np.int64)
-            return keys ^ values[self._starts.kinds[self._origins]]
+            return keys ^ self._starts.keys_of_values(self._origins)
 
     def expand(self) -> Branches:
         """The position after each legal action of each game, as `clone` and `step` give it."""
@@ -455,6 +454,8 @@ class BatchEnv(BatchCore):
             saved = snapshots.Snapshot.from_arrays(snapshot, self._starts.configs, self.num_games)
             own, pool = self._starts.configs, self._options.pool_size
             homes = [saved.configs[home] for home in saved.homes]
+            # The choices of a start that draws count as a part of the pool.
+            pool = max([pool, *(choices.stop for choices in self._starts.draws.values())])
             if saved.configs[:pool] != own[:pool] or homes != [own[home] for home in self._homes]:
                 raise AnachronyError("the snapshot is of a batch with other configurations")
             admitted = self._admit([saved.configs[origin] for origin in saved.origins])
@@ -483,6 +484,7 @@ class BatchEnv(BatchCore):
         return {
             "configs": self._starts.configs,
             "starts": to_columns(self._starts.states),
+            "draws": self._starts.draws,
             "pool_size": options.pool_size,
             "in_turn": options.in_turn,
             "is_given": self._is_given,
@@ -490,14 +492,14 @@ class BatchEnv(BatchCore):
             "reward": self.reward,
             "auto_reset": options.auto_reset,
             "observation": self.observation,
-            "observed": self.configs,
+            "observed": self.examples,
             "homes": self._homes.copy(),
             "finished": finished if options.keeps_finished else None,
             "snapshot": self.snapshot(),
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        starts = Starts(state["configs"], from_columns(state["starts"]))
+        starts = Starts(state["configs"], from_columns(state["starts"]), state["draws"])
         finished = state["finished"]
         options = batch_options(
             starts,

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from anachrony_env.arguments import checked_seed
 from anachrony_env.batch.draws import Draws
+from anachrony_env.components.sets import stored
 from anachrony_env.config import GameConfig, embedded_config
 from anachrony_env.errors import AnachronyError
 from anachrony_env.native.record import Int8s, Int32s, Int64s
@@ -40,7 +41,7 @@ class Snapshot(NamedTuple):
     draws: Draws
 
     def to_arrays(self) -> Columns:
-        tables = {config: config.to_dict() for config in set(self.configs)}
+        tables = {config: _table(config) for config in set(self.configs)}
         configs = json.dumps([tables[config] for config in self.configs]).encode()
         counters = {name: np.array(getattr(self, name)) for name in _COUNTERS}
         counters |= {name: np.array(int(count)) for name, count in asdict(self.draws).items()}
@@ -72,6 +73,13 @@ class Snapshot(NamedTuple):
         except (KeyError, TypeError, ValueError) as error:
             raise AnachronyError(f"the snapshot is damaged ({error!r})") from None
         return saved
+
+
+def _table(config: GameConfig) -> dict[str, Any]:
+    """A varied box stands by its number, since its values would take fifty times the room."""
+    return config.with_values(None).to_dict() | {
+        "components": config.components and stored(config.components)
+    }
 
 
 def _configs(text: bytes) -> tuple[GameConfig, ...]:

@@ -2,10 +2,11 @@
 
 import hashlib
 import json
+from functools import lru_cache
 from typing import Any
 
 from anachrony_env.components.notation import nouns_of
-from anachrony_env.native.record import NONE, Repeated, Scalar, Spec
+from anachrony_env.native.record import NONE, Record, Repeated, Scalar, Spec
 from anachrony_env.rules.additions import left_out
 from anachrony_env.rules.box import Box, Effect, Script
 from anachrony_env.rules.vocabulary import Do
@@ -13,7 +14,9 @@ from anachrony_env.rules.vocabulary import Do
 
 def fingerprint(box: Box, options: int) -> str:
     """It covers the values of encoding 1, and those that these options add."""
-    text = json.dumps(_meaning(Box, box, left_out(options)), sort_keys=True)
+    text = json.dumps(
+        _meaning(Box, Box.from_buffer_copy(box), frozenset(left_out(options))), sort_keys=True
+    )
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
@@ -28,7 +31,7 @@ def describe(effect: Effect) -> str:
     return f"{may} {Do(effect.kind).name.lower()} {effect.amount} {noun}".strip()
 
 
-def _meaning(spec: Spec, value: Any, absent: set[str]) -> Any:
+def _meaning(spec: Spec, value: Any, absent: frozenset[str]) -> Any:
     """Names in place of indices, and nothing for an unused field, so that new fields are free."""
     if isinstance(spec, Scalar):
         if spec.names:
@@ -41,5 +44,17 @@ def _meaning(spec: Spec, value: Any, absent: set[str]) -> Any:
         parts = {key: (spec.item, item) for key, item in zip(keys, value, strict=True)}
     else:
         parts = {key: (inner, getattr(value, key)) for key, inner in spec.SPECS.items()}
-    meanings = {key: _meaning(*part, absent) for key, part in parts.items() if key not in absent}
+    meanings = {
+        key: _meaning_of_record(inner, bytes(part), absent)
+        if isinstance(inner, type)
+        else _meaning(inner, part, absent)
+        for key, (inner, part) in parts.items()
+        if key not in absent
+    }
     return {key: meaning for key, meaning in meanings.items() if meaning}
+
+
+@lru_cache(maxsize=4096)
+def _meaning_of_record(kind: type[Record], data: bytes, absent: frozenset[str]) -> Any:
+    """Varied boxes have most of their cards in common with others."""
+    return _meaning(kind, kind.from_buffer_copy(data), absent)

@@ -33,24 +33,29 @@ class Components:
 
     source: str
     box: Box
-    _overrides: str
+    as_json: str
+    """The overrides."""
     _options: int
 
     def __init__(self, overrides: Mapping[str, Any] | None = None, source: str = "components"):
         try:
-            changes = _changes({} if overrides is None else overrides)
+            changes = checked_overrides({} if overrides is None else overrides)
             box = read_only(_build(changes))
             if changes:
                 check_overrides(box, load_components().box, changes)
         except AnachronyError as error:
             raise ComponentError(f"{source}: {error}") from None
-        text = json.dumps(changes, sort_keys=True)
-        vars(self).update(source=source, box=box, _overrides=text, _options=0)
+        self.adopt(changes, box, source)
+
+    def adopt(self, overrides: Mapping[str, Any], box: Box, source: str) -> None:
+        """Take checked overrides, with the `box` that they give."""
+        text = json.dumps(overrides, sort_keys=True)
+        vars(self).update(source=source, box=box, as_json=text, _options=0)
 
     @property
     def overrides(self) -> dict[str, Any]:
         """The user's values by dotted key, as plain data. `Components(overrides)` equals this."""
-        return dict(json.loads(self._overrides))
+        return dict(json.loads(self.as_json))
 
     @cached_property
     def fingerprint(self) -> str:
@@ -66,10 +71,10 @@ class Components:
         """The same values for a game with these option bits, which may bring further cards."""
         if left_out(options) == left_out(self._options):
             return self
-        twin = object.__new__(Components)
-        vars(twin).update(
-            source=self.source, box=self.box, _overrides=self._overrides, _options=options
-        )
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), _options=options)
+        for cached in ("fingerprint", "key"):
+            vars(twin).pop(cached, None)
         return twin
 
     def values(self) -> list[Value]:
@@ -98,10 +103,10 @@ class Components:
         return tuple(left)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Components) and self._overrides == other._overrides
+        return isinstance(other, Components) and self.as_json == other.as_json
 
     def __hash__(self) -> int:
-        return hash(self._overrides)
+        return hash(self.as_json)
 
     def __repr__(self) -> str:
         return f"Components({self.overrides!r})"
@@ -115,15 +120,17 @@ class Components:
 
 def load_components(path: FilePath | None = None) -> Components:
     """The package's values, with those that the TOML file at `path` overrides."""
-    if path is None:
-        return _default()
+    return _default() if path is None else Components(tables_in(path), str(path))
+
+
+def tables_in(path: FilePath) -> dict[str, Any]:
     try:
         tables = read_toml(path)
     except AnachronyError as error:
         raise ComponentError(str(error)) from None
     if not tables:
         raise ComponentError(f"{path}: the file is empty")
-    return Components(tables, str(path))
+    return tables
 
 
 @cache
@@ -140,7 +147,8 @@ def _stand_in_groups() -> dict[str, list[str]]:
     return groups
 
 
-def _changes(tables: Mapping[str, Any]) -> dict[str, Any]:
+def checked_overrides(tables: Mapping[str, Any]) -> dict[str, Any]:
+    """The values by their dotted keys, as the project spells them."""
     changes: dict[str, Any] = {}
     for key, value in flatten(FORMAT.read(tables, header_required=False)):
         if key in changes:

@@ -1,15 +1,18 @@
 """Which game is played: the seats, the board side, the modules and variants, and the values."""
 
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
+from hashlib import sha256
+from itertools import product
 from typing import Any, Self, TypeAlias
 
 from anachrony_env.arguments import whole_option
 from anachrony_env.components import Components, load_components
+from anachrony_env.components.sets import ComponentSet, boxes_in, examples_in, one_or_set, stored
 from anachrony_env.config import reading
-from anachrony_env.config.reading import name_in, per_player, switches_in
+from anachrony_env.config.reading import OR, name_in, per_player, switches_in
 from anachrony_env.errors import AnachronyError, ConfigError
 from anachrony_env.io.paths import FilePath
 from anachrony_env.io.spelling import letters, lookup, normalise_keys
@@ -17,6 +20,7 @@ from anachrony_env.native.record import labels
 from anachrony_env.rules import names
 from anachrony_env.rules.names import Difficulty, Option, Side
 from anachrony_env.rules.solo_setups import ALLOWED_OPTIONS, possible_challenges, slot_tiles
+from anachrony_env.rules.streams import draw_below
 
 PATHS = labels(names.Path)
 MODULES = tuple(option.name.lower() for option in names.MODULES)
@@ -47,6 +51,7 @@ class GameConfig:
     Args:
         players: 1 to 4. With 1, it is a solo game against `opponent`.
         paths: One Path a player, such as `"harmony"`. None, for all or for one, has it dealt.
+            Several, as in `"harmony/progress"` or in a list, limit the seat to those.
         leaders: One Leader a player, likewise. None lets the player pick.
         evacuations: One Evacuation condition a player, likewise. None has it dealt.
         board_side: The side of the Player boards, `"A"` or `"B"`.
@@ -54,6 +59,7 @@ class GameConfig:
         variants: Their names, such as `"alternate_timeline"`.
         difficulty: The original Chronobot's: `"beginner"`, `"normal"` or `"expert"`.
         components: Values to override: a TOML file, or the same tables as a mapping.
+            With `{"varied": "train"}`, each game draws a box of that set, as from `varied`.
         opponent: `"chronobot"`, `"revised_chronobot"` or `"chronossus"`.
         challenges: The last two's harder options by name, or `"all"` for the hardest mix.
         action_tiles: The Chronossus's tiles for slots I to III, or `"random"`.
@@ -69,7 +75,7 @@ class GameConfig:
     modules: tuple[str, ...]
     variants: tuple[str, ...]
     difficulty: str
-    components: Components | None
+    components: Components | ComponentSet | None
     opponent: str = "chronobot"
     challenges: tuple[str, ...] = ()
     action_tiles: tuple[str, ...] | str | None = None
@@ -78,14 +84,14 @@ class GameConfig:
     def __init__(
         self,
         players: int = 4,
-        paths: Sequence[str | None] | None = None,
+        paths: Sequence[str | Collection[str] | None] | None = None,
         leaders: Sequence[str | None] | None = None,
         evacuations: Sequence[str | None] | None = None,
         board_side: str = "A",
         modules: Iterable[str] = (),
         variants: Iterable[str] = (),
         difficulty: str = "normal",
-        components: FilePath | Mapping[str, Any] | Components | None = None,
+        components: FilePath | Mapping[str, Any] | Components | ComponentSet | None = None,
         opponent: str = "chronobot",
         challenges: Iterable[str] = (),
         action_tiles: Sequence[str] | None = None,
@@ -103,7 +109,7 @@ class GameConfig:
         count = whole_option("players", given["players"], 1, names.MAX_SEATS)
         vars(self).update(
             players=count,
-            paths=per_player("paths", "Path", given["paths"], PATHS, count),
+            paths=reading.paths(given["paths"], count),
             leaders=per_player("leaders", "Leader", given["leaders"], names.LEADERS, count),
             evacuations=per_player(
                 "evacuations", "Evacuation", given["evacuations"], names.EVACUATIONS, count
@@ -126,6 +132,64 @@ class GameConfig:
     def seat_paths(self) -> tuple[str | None, ...]:
         """Each player's Path, if it is given or follows from their Leader or Evacuation."""
         return tuple(next(iter(self._claims(seat)), None) for seat in range(self.players))
+
+    @cached_property
+    def seatings(self) -> tuple[tuple[str | None, ...], ...]:
+        """Each way to give Paths to the seats that are limited to some, in the form of `paths`.
+
+        :meta private:
+        """
+        allowed = [
+            [fixed] if fixed or not entry else entry.split(OR)
+            for fixed, entry in zip(self.seat_paths, self.paths or self.seat_paths, strict=True)
+        ]
+        return tuple(
+            seating
+            for seating in product(*allowed)
+            if len({*seating} - {None}) == self.players - seating.count(None)
+        )
+
+    @cached_property
+    def _limits_paths(self) -> bool:
+        return any(OR in entry for entry in self.paths or () if entry)
+
+    @cached_property
+    def is_drawn(self) -> bool:
+        """Whether each game draws its box, or the Path of a seat that is limited to some."""
+        return self._limits_paths or isinstance(self.components, ComponentSet)
+
+    def drawn(self, seed: int) -> Self:
+        """The configuration of the game with this `seed`, once all that is drawn."""
+        if not self.is_drawn:
+            return self
+        count = len(boxes_in(self.components)) * len(self.seatings)
+        return self._choice(draw_below(count, seed))
+
+    @cached_property
+    def choices(self) -> tuple[Self, ...]:
+        """All that `drawn` can give.
+
+        :meta private:
+        """
+        count = len(boxes_in(self.components)) * len(self.seatings)
+        return tuple(map(self._choice, range(count))) if self.is_drawn else (self,)
+
+    def _choice(self, number: int) -> Self:
+        """A seed has the same box however many seatings there are, since boxes count slowest."""
+        box, seating = divmod(number, len(self.seatings))
+        config = self.with_values(boxes_in(self.components)[box])
+        if self._limits_paths:
+            vars(config)["paths"] = self.seatings[seating]
+        return config
+
+    def with_values(self, values: Components | ComponentSet | None) -> Self:
+        """As `replace(components=values)`, in a fraction of the time.
+
+        :meta private:
+        """
+        config = object.__new__(type(self))
+        vars(config).update(self._options(), components=reading.components(values))
+        return config
 
     @cached_property
     def option_bits(self) -> int:
@@ -160,7 +224,20 @@ class GameConfig:
     @cached_property
     def printed(self) -> Components:
         """The component values that this configuration plays with."""
+        if isinstance(self.components, ComponentSet):
+            raise ConfigError(
+                f"this needs one box, and each of these games draws its own from "
+                f"{self.components}; pick one, as in boxes[0]"
+            )
         return (self.components or load_components()).in_play(self.option_bits)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """That of its component values, or of all the boxes that its games draw from."""
+        if not isinstance(self.components, ComponentSet):
+            return self.printed.fingerprint
+        printed = self.with_values(None).fingerprint
+        return sha256(f"{printed} {self.components.digest}".encode()).hexdigest()[:16]
 
     @cached_property
     def stand_ins(self) -> tuple[str, ...]:
@@ -169,7 +246,9 @@ class GameConfig:
             return ()
         fixed = [path for path in self.seat_paths if path]
         paths = fixed if len(fixed) == self.players else PATHS
-        return self.printed.stand_ins(self.modules + self.variants + self.challenges, paths)
+        topics = self.modules + self.variants + self.challenges
+        boxes = [box.in_play(self.option_bits) for box in examples_in(self.components)]
+        return tuple(dict.fromkeys(key for box in boxes for key in box.stand_ins(topics, paths)))
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data that `from_dict` reads back. It holds the overrides, not their file's name."""
@@ -177,6 +256,8 @@ class GameConfig:
         unset = [field.name for field in fields(self) if getattr(self, field.name) == field.default]
         options = {key: value for key, value in self._options().items() if key not in unset}
         data = {k: list(v) if isinstance(v, tuple) else v for k, v in options.items()}
+        if isinstance(self.components, ComponentSet):
+            return data | {"components": stored(self.components)}
         return data | {"components": self.components and self.components.overrides}
 
     @classmethod
@@ -202,7 +283,7 @@ class GameConfig:
         return self._options()
 
     def _options(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
 
     def _announce(self, stacklevel: int = 3) -> None:
         if self.stand_ins:
@@ -218,7 +299,7 @@ class GameConfig:
             ("leaders", self.leaders, names.LEADERS),
             ("evacuations", self.evacuations, names.EVACUATIONS),
         ):
-            if entries and (name := entries[seat]):
+            if entries and (name := entries[seat]) and OR not in name:
                 path = PATHS[choices.index(name) * len(PATHS) // len(choices)]
                 claims.setdefault(path, f"{key}[{seat}] = {name!r}")
         return claims
@@ -234,6 +315,10 @@ class GameConfig:
                 if path in taken:
                     raise ConfigError(f"{taken[path]} and {claim} give two players the Path {path}")
                 taken[path] = claim
+                if self.paths and path not in (limit := self.paths[seat] or path).split(OR):
+                    raise ConfigError(f"{claim} means {path}, but paths[{seat}] = {limit!r}")
+        if not self.seatings:
+            raise ConfigError("paths: they leave no way to give each player a Path of their own")
 
     def _check_combination(self) -> None:
         if self.players == 1:
@@ -270,12 +355,23 @@ class GameConfig:
             )
 
 
-def checked_config(config: GameConfig | None) -> GameConfig:
+ConfigLike: TypeAlias = GameConfig | Sequence[GameConfig] | None
+"""A configuration, or boxes of one game, of which each new game draws one."""
+
+
+def checked_config(config: ConfigLike) -> GameConfig:
+    if isinstance(config, GameConfig):
+        return config
     if config is None:
         return GameConfig()
-    if not isinstance(config, GameConfig):
+    listed = list(config) if isinstance(config, Sequence) else []
+    if not listed or not all(isinstance(each, GameConfig) for each in listed):
         raise ConfigError(f"config must be a GameConfig, not {type(config).__name__}")
-    return config
+    first = listed[0]
+    for key in first._options().keys() - {"components"}:
+        if any(getattr(each, key) != getattr(first, key) for each in listed):
+            raise ConfigError(f"config: a list may differ only in its components, not in {key}")
+    return first.with_values(one_or_set(b for each in listed for b in boxes_in(each.components)))
 
 
 def embedded_config(options: Any) -> GameConfig:

@@ -1,13 +1,15 @@
 """Reading each option of a `GameConfig`, in any form that a user may give it."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from anachrony_env.components import Components, load_components
+from anachrony_env.components.loader import tables_in
+from anachrony_env.components.sets import ComponentSet, from_tables
 from anachrony_env.errors import ConfigError
 from anachrony_env.io.spelling import lookup, normalise
 from anachrony_env.native.record import labels
-from anachrony_env.rules.names import MODULES, VARIANTS, Option
+from anachrony_env.rules.names import MODULES, VARIANTS, Option, Path
 from anachrony_env.rules.solo_names import ActionTile, Challenge
 from anachrony_env.rules.solo_setups import (
     B_SIDES,
@@ -19,6 +21,7 @@ from anachrony_env.rules.solo_setups import (
     slot_tiles,
 )
 
+OR = "/"
 _FULL_TITLES = {"pioneers_of_new_earth": "pioneers", "guardians_of_the_council": "guardians"}
 _SWITCHES = {option.name.lower() for option in (*MODULES, *VARIANTS)}
 
@@ -95,7 +98,12 @@ def challenges(
 
 
 def per_player(
-    key: str, kind: str, value: object, choices: Sequence[str], count: int
+    key: str,
+    kind: str,
+    value: object,
+    choices: Sequence[str],
+    count: int,
+    read: Callable[[str, str, object, Sequence[str]], str | None] = name_in,
 ) -> tuple[str | None, ...] | None:
     if value is None:
         return None
@@ -104,8 +112,20 @@ def per_player(
     entries = _entries(key, value)
     if len(entries) != count:
         raise ConfigError(f"{key}: expected one entry a player, so {count}, not {len(entries)}")
-    chosen = tuple(None if name is None else name_in(key, kind, name, choices) for name in entries)
+    chosen = tuple(None if name is None else read(key, kind, name, choices) for name in entries)
     return chosen if any(chosen) else None
+
+
+def paths(value: object, count: int) -> tuple[str | None, ...] | None:
+    """A seat that may have any of several Paths gets their names, with `OR` between them."""
+    return per_player("paths", "Path", value, labels(Path), count, read=_some_paths)
+
+
+def _some_paths(key: str, kind: str, entry: object, choices: Sequence[str]) -> str | None:
+    names = entry.split(OR) if isinstance(entry, str) else entry
+    listed = names if isinstance(names, list | tuple | set | frozenset) and names else [entry]
+    allowed = {name_in(key, kind, name, choices) for name in listed}
+    return None if allowed == {*choices} else OR.join(path for path in choices if path in allowed)
 
 
 def switches_in(key: str, kind: str, value: object, choices: Sequence[str]) -> tuple[str, ...]:
@@ -122,11 +142,12 @@ def switches_in(key: str, kind: str, value: object, choices: Sequence[str]) -> t
     return tuple(choice for choice in choices if choice in chosen)
 
 
-def components(value: object) -> Components | None:
+def components(value: object) -> Components | ComponentSet | None:
+    is_list_of_tables = isinstance(value, list) and all(isinstance(v, Mapping) for v in value)
     if isinstance(value, str | os.PathLike):
-        value = load_components(value)
-    elif isinstance(value, Mapping):
-        value = Components(value)
-    if value is None or isinstance(value, Components):
-        return value if value and value.overrides else None
+        value = from_tables(tables_in(value), str(value))
+    elif isinstance(value, Mapping) or (value and is_list_of_tables):
+        value = from_tables(value)
+    if value is None or isinstance(value, Components | ComponentSet):
+        return None if value == load_components() else value
     raise ConfigError(f"components: expected the name of a TOML file, not {value!r:.60}")

@@ -53,7 +53,7 @@ class Layout:
     """The fields of an observation, such as `seats.0.stock`. `anachrony_env.layout` gives one.
 
     Attributes:
-        kind: `"raw"` or `"features"`.
+        kind: `"raw"`, `"features"` or `"features+components"`.
         size: The length of an observation.
         action_count: The length of an action mask.
         low: Shape `(size,)`. The least that each value can be.
@@ -103,10 +103,10 @@ class Layout:
         `seats.0.stock` is one field, `seats.stock` is that field of every seat, and `seats` is all
         the values of every seat. `own` is all the fields whose names start so, in one row.
         """
-        if self.kind == "features" and observation.shape[-1] != self.size:
+        if self.kind != "raw" and observation.shape[-1] != self.size:
             raise AnachronyError(
-                f"the features are {self.size} values, not {observation.shape[-1]}; "
-                "ask for observation='features'"
+                f"the {self.kind} are {self.size} values, not {observation.shape[-1]}; "
+                f"ask for observation={self.kind!r}"
             )
         rows: tuple[int, ...] = tuple(observation.shape[:-1])
         for entity in () if name in self._by_name else self.entities:
@@ -160,5 +160,6 @@ def _entities(fields: tuple[Field, ...]) -> Iterator[Entity]:
             kind, thing, _ = field.name.rsplit(".", 2)
             starts.setdefault(kind, {}).setdefault(thing, field.start)
     for name, things in starts.items():
-        first, second, *_ = things.values()
-        yield Entity(name, first, tuple(things), second - first)
+        if len(things) > 1:
+            first, second, *_ = things.values()
+            yield Entity(name, first, tuple(things), second - first)

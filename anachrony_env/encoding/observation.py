@@ -1,10 +1,12 @@
-"""The two observations, and the layout of each for a configuration."""
+"""The observations, and the layout of each for a configuration."""
 
+from collections.abc import Sequence
 from functools import cache
 
-from anachrony_env.config import GameConfig
+from anachrony_env.config import GameConfig, checked_config
 from anachrony_env.encoding.blocks import BLOCKS
 from anachrony_env.encoding.features import Features
+from anachrony_env.encoding.features.components import ComponentFeatures
 from anachrony_env.encoding.layouts import Layout, fields_of
 from anachrony_env.encoding.views import BaseView
 from anachrony_env.errors import ConfigError
@@ -14,8 +16,8 @@ from anachrony_env.rules.moves import is_action, moves_of
 ENCODING_VERSION = 1
 """Changes whenever an action id or an observation value changes its meaning."""
 
-
-OBSERVATIONS = ("raw", "features")
+WITH_COMPONENTS = "features+components"
+OBSERVATIONS = ("raw", "features", WITH_COMPONENTS)
 
 
 def checked_observation(name: str) -> str:
@@ -25,8 +27,8 @@ def checked_observation(name: str) -> str:
 @cache
 def layout_for(option_bits: int, observation: str = "raw") -> Layout:
     action_count = 1 + max(filter(is_action, moves_of(option_bits)))
-    if checked_observation(observation) == "features":
-        return _features(action_count)
+    if (kind := checked_observation(observation)) != "raw":
+        return _features(kind, action_count)
     fields = list(fields_of(BaseView))
     for block in BLOCKS:
         if option_bits & block.options:
@@ -35,17 +37,21 @@ def layout_for(option_bits: int, observation: str = "raw") -> Layout:
 
 
 @cache
-def _features(action_count: int) -> Layout:
-    return Layout(tuple(fields_of(Features)), action_count, "features")
+def _features(kind: str, action_count: int) -> Layout:
+    fields = list(fields_of(Features))
+    if kind == WITH_COMPONENTS:
+        fields += fields_of(ComponentFeatures, "components", fields[-1].stop)
+    return Layout(tuple(fields), action_count, kind)
 
 
-def layout(config: GameConfig, observation: str = "raw") -> Layout:
+def layout(config: GameConfig | Sequence[GameConfig], observation: str = "raw") -> Layout:
     """The fields of an observation, with their places and bounds.
 
     Args:
         config: The game.
-        observation: `"raw"`, whose fields depend on the game, or `"features"`, whose do not.
+        observation: `"raw"`, whose fields depend on the game, or `"features"` or
+            `"features+components"`, whose do not.
     """
     if observation not in OBSERVATIONS:
         observation = checked_observation(observation)
-    return layout_for(config.option_bits, observation)
+    return layout_for(checked_config(config).option_bits, observation)

@@ -9,7 +9,7 @@ from gymnasium import logger
 
 from anachrony_env.arguments import as_integer, checked_seed, reward_kind, whole_number
 from anachrony_env.backend import BACKENDS, get_backend
-from anachrony_env.config import GameConfig, checked_config
+from anachrony_env.config import ConfigLike, GameConfig, checked_config
 from anachrony_env.encoding.observation import layout
 from anachrony_env.errors import ConfigError, IllegalActionError, PositionError
 from anachrony_env.game import Game
@@ -25,7 +25,7 @@ NO_LIMIT = sys.maxsize
 CONFIG_FIELDS = tuple(field.name for field in fields(GameConfig))
 
 
-def merged_config(config: GameConfig | None, options: Mapping[str, Any]) -> GameConfig:
+def merged_config(config: ConfigLike, options: Mapping[str, Any]) -> GameConfig:
     """The configuration that `config=` and GameConfig's fields as keywords describe together."""
     if "opponents" in options:
         raise ConfigError(
@@ -152,6 +152,8 @@ class Episode:
     def _resumed(self, config: GameConfig, position: str, seed: int | None, is_asked: bool) -> Game:
         """A position has its own side and values, unless the same reset asks for others."""
         game = Game.from_json(position, self.backend)
+        if game.config in config.choices:
+            config = game.config
         for option in CONFIG_FIELDS if is_asked else ("players", "opponent", "modules", "variants"):
             theirs, ours = getattr(game.config, option), getattr(config, option)
             is_left_open = ours is None and option in ("paths", "leaders", "evacuations")

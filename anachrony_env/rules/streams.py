@@ -27,6 +27,11 @@ def hash_below(key_low: int, key_high: int, counter: int, limit: int) -> int:
     return (mix(mix(mix(counter + 1) ^ key_low) + key_high) * limit) >> 32
 
 
+def draw_below(limit: int, seed: int) -> int:
+    """The one draw that comes before a game, which picks its box or its start position."""
+    return hash_below(seed >> 32, seed & WORD, 0, limit)
+
+
 def seed_of(game: State) -> int:
     return game.streams.key[1] << 32 | game.streams.key[0]
 

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from itertools import combinations, product
+from itertools import combinations, groupby, product
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ import numpy as np
 from anachrony_env.arguments import MAX_SEED, MAX_THREADS, whole_number
 from anachrony_env.backend.opening import opening_state
 from anachrony_env.components import Components
+from anachrony_env.components.sets import ComponentSet, stored
 from anachrony_env.config import MODULES, OPPONENTS, VARIANTS, GameConfig, StandInWarning
 from anachrony_env.encoding.observation import layout
 from anachrony_env.errors import ConfigError
@@ -49,7 +50,8 @@ class SoakFailure:
     problem: str
 
     def __str__(self) -> str:
-        options = ", ".join(f"{k}={v}" for k, v in self.config.to_dict().items() if v)
+        values = {"components": self.config.components and stored(self.config.components)}
+        options = ", ".join(f"{k}={v}" for k, v in (self.config.to_dict() | values).items() if v)
         style = Style(style_of(self.seed)).name.lower()
         return f"seed {self.seed} ({style} play; {options}), move {self.move}: {self.problem}"
 
@@ -97,7 +99,7 @@ def _with_challenges(config: GameConfig, rng: random.Random) -> Iterator[GameCon
 
 
 @cache
-def all_configs(components: Components | None = None) -> tuple[GameConfig, ...]:
+def all_configs(components: Components | ComponentSet | None = None) -> tuple[GameConfig, ...]:
     """Every allowed combination of players, opponent, side, difficulty, modules and variants."""
     configs: list[GameConfig] = []
     rng = random.Random(0)
@@ -174,7 +176,9 @@ def _jobs(
     for first in range(seed, seed + min(games, period)):
         for start in range(first, seed + games, stride):
             seeds = range(start, min(start + stride, seed + games), period)
-            yield configs[first // len(Style) % len(configs)], np.array(seeds, np.int64)
+            config = configs[first // len(Style) % len(configs)]
+            for drawn, own in groupby(seeds, config.drawn):
+                yield drawn, np.fromiter(own, np.int64)
 
 
 def _play(config: GameConfig, seeds: Int64s, check_every: int) -> Report:

@@ -50,7 +50,7 @@ class AgentPolicy(SeatedAgent):
     ) -> None:
         super().__init__(agent, seed)
         require_action_values(agent, "a collector's network")
-        for game in batch.configs:
+        for game in batch.examples:
             agent.check(game)
         self._batch = batch
         self._network = network = agent.as_network()
@@ -73,7 +73,7 @@ class AgentPolicy(SeatedAgent):
         self._reward = DENSE
 
     def _can_judge(self, network: Network, reward: str) -> bool:
-        return all(can_judge(network, reward, game) for game in self._batch.configs)
+        return all(can_judge(network, reward, game) for game in self._batch.examples)
 
     def __call__(self, packed: Packed) -> tuple[Floats, Floats]:
         slots, seats = np.divmod(packed.owners, MAX_SEATS)

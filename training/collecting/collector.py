@@ -105,18 +105,18 @@ class Collector:
         if isinstance(player, Agent):
             policy = AgentPolicy(player, batch, reward, seed=int(rng.integers(2**62)))
         else:
-            for game in batch.configs:
+            for game in batch.examples:
                 check_game(player, game)
             policy = partial(_legal_logits, player)
         self._pool = pool = _as_pool(opponent)
-        pool.check(batch.configs)
+        pool.check(batch.examples)
         if pool.settings.past_share and not hasattr(_module_of(network), "named_parameters"):
             raise ConfigError(
                 "pool.past_share: a collector keeps past selves only of a torch module"
             )
         self._games = SelfPlay(
             batch=batch,
-            packing=packing_for(batch.configs, batch.observation),
+            packing=packing_for(batch.examples, batch.observation),
             policy=policy,
             lineup=NO_OPPONENTS,
             opponents={

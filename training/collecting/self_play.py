@@ -83,7 +83,7 @@ class SelfPlay:
         """Start the games at different stages, so that no round sees only one Era."""
         batch = self.batch
         out = batch.reset()
-        players = max(config.players for config in batch.configs)
+        players = max(config.players for config in batch.examples)
         moves = self.rng.integers(_MAX_STAGGER * players, size=batch.num_games)
         for move in range(moves.max()):
             out = batch.step(batch.random_actions(), out, only=moves > move)

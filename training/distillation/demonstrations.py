@@ -101,7 +101,7 @@ def packed_records(
     chances = chances_of(predicted, spreads)
     return Demonstrations.of_game(
         packing,
-        observations=np.ascontiguousarray(records["observation"]["of"]),
+        observations=np.ascontiguousarray(records["observation"][:, : packing.layout.size]),
         seats=records["seat"].astype(np.int64),
         legal=Lists(starts, records["legal"][is_legal].astype(np.int32)),
         regrets=np.repeat(np.maximum.reduceat(values, starts[:-1]), counts) - values,

@@ -13,6 +13,7 @@ from agents.checkpoint import Arrays, Checkpoint, CheckpointError
 from agents.policy import PolicyAgent
 from agents.value import ValueAgent
 from anachrony_env import AnachronyError
+from anachrony_env.encoding.observation import WITH_COMPONENTS
 from training.collecting.agent_policy import require_action_values
 from training.distillation.demonstrations import packed_records
 from training.distillation.settings import DistillationSettings, StudentSettings
@@ -48,6 +49,7 @@ class StudentLearner(Generic[S]):
             use_one_torch_thread(held)
             self.student = Student(settings, setup.games, setup.seed, setup.start)
             self.games = self._rounds(held)
+            self.games.shows_components = settings.student_observation == WITH_COMPONENTS
             held.callback(self.games.close)
             self._held = held.pop_all()
 

@@ -1,13 +1,14 @@
 """The `[distillation]` table. docs/training-settings.md explains each key."""
 
 from collections.abc import Iterable
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from pydantic import Field
 
 from agents.checkpoint import Checkpoint
 from agents.networks.mlp import policy_layers
 from agents.networks.value.weights import Architecture
+from anachrony_env.encoding.observation import WITH_COMPONENTS
 from training.agent_names import AgentName, CodeName
 from training.policy.settings import Device, Layers, Weight
 from training.td.settings import TDSettings
@@ -54,6 +55,7 @@ class StudentSettings(TDSettings):
     label_temperature: float = Field(default=0.25, gt=0, le=1000)
     value_weight: Weight = 1.0
     category_weight: Weight = 0.1
+    student_observation: Literal["features", "features+components"] = "features"
     student_learning_rate: float = Field(default=2e-3, gt=0, le=1)
     student_batch_size: int = Field(default=1024, ge=2, le=1_000_000)
     student_memory: int = Field(default=32, ge=1, le=10_000)
@@ -64,9 +66,12 @@ class StudentSettings(TDSettings):
         raise NotImplementedError
 
     def student_defaults(self, start: Checkpoint | None) -> dict[str, Any]:
+        found = self.plain_defaults("hidden", "student_observation")
         if start is not None and start.architecture == "mlp":
-            return {"hidden": [len(bias) for _, bias in policy_layers(start)[:-1]]}
-        return self.plain_defaults("hidden")
+            found["hidden"] = [len(bias) for _, bias in policy_layers(start)[:-1]]
+        if start is not None and start.observation == WITH_COMPONENTS:
+            found["student_observation"] = WITH_COMPONENTS
+        return found
 
     def idle_keys(self, is_solo: bool) -> dict[str, str]:
         idle = super().idle_keys(is_solo)

@@ -36,7 +36,7 @@ class Student:
         start: Checkpoint | None,
     ) -> None:
         self.settings = settings
-        packing = packing_for(tuple(games), "features")
+        packing = packing_for(tuple(games), settings.student_observation)
         self.network: ActorCritic
         if settings.network is None:
             self.network = BuiltInNetwork(packing, settings.hidden, OTHER_OUTCOMES.stop, seed)
@@ -51,10 +51,15 @@ class Student:
         """Each round's demonstrations with their segments shuffled, the latest round first."""
 
     def _start_from(self, start: Checkpoint) -> None:
-        if start.observation != "features":
+        if start.observation == "raw":
             raise CheckpointError(
                 f"{start.source} reads the {start.observation} observation, and a student reads "
                 'the features; to start from it, set learner = "ppo"'
+            )
+        if start.observation != self.settings.student_observation:
+            raise CheckpointError(
+                f"to start from {start.source}, set {self.settings.TABLE}.student_observation = "
+                f'"{start.observation}"'
             )
         self.network.start_from(start, self.settings.TABLE)
 

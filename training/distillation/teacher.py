@@ -87,11 +87,11 @@ class AgentTeacher:
         return np.where(np.isnan(expected), real, expected)
 
     def _decisions(self, batch: BatchEnv, slots: Int64s, regrets: Floats) -> TeachersMoves:
-        games = batch.take(slots, "features")
+        games = batch.take(slots, self.packing.layout.kind)
         out = games.observe()
         network = self.agent.as_network()
         rewards = np.full((len(slots), MAX_SEATS), np.nan, np.float32)
-        if network is not None and self._expects(network, batch.config):
+        if network is not None and self._expects(network, batch.examples[0]):
             _, rewards = network.judge(batch.take(slots, network.observation), self.reward)
         sheets = games.score_sheets()[np.arange(len(slots)), out.seats]
         return TeachersMoves(
@@ -120,4 +120,4 @@ class AgentTeacher:
         totals.seats = len(own)
         totals.scores = batch.scores()[slot, own].sum()
         totals.wins = win_shares(batch)[slot, own].sum()
-        return SelfPlayGame(batch.config, np.empty(0, np.int8), totals, demonstrations)
+        return SelfPlayGame(batch.examples[0], np.empty(0, np.int8), totals, demonstrations)

@@ -2,7 +2,6 @@
 
 from agents.base import Agent
 from agents.value import ValueAgent
-from anachrony_env import GameConfig
 from training.expert_iteration.settings import ExpertIterationSettings
 from training.td.learner import TDLearner
 from training.td.selfplay import SelfPlayOptions
@@ -11,8 +10,8 @@ from training.td.selfplay import SelfPlayOptions
 class ValueIteration(TDLearner):
     settings: ExpertIterationSettings
 
-    def options_for(self, game: GameConfig, opponent: Agent | None) -> SelfPlayOptions:
-        options = super().options_for(game, opponent)
+    def options_for(self, opponent: Agent | None) -> SelfPlayOptions:
+        options = super().options_for(opponent)
         options.search_share = self.settings.search_share
         options.budget = ValueAgent.rollout_budget(self.settings.simulations, turns=None)
         return options

@@ -3,7 +3,8 @@
 from agents.networks.mlp import SCORES
 from agents.networks.value.layers import shape_of
 from agents.search.lookahead.move_values import MoveValues, value_in
-from anachrony_env.encoding.features.writing import Bounds, FeatureBytes, write_features
+from anachrony_env.encoding.features.components import ComponentFeatures
+from anachrony_env.encoding.features.writing import SIZE, Bounds, write_features
 from anachrony_env.native.record import (
     Array,
     Int8s,
@@ -25,10 +26,11 @@ from anachrony_env.rules.state import MAX_OPTIONS, State
 from training.td.examples import example_at
 
 SCORE_COUNT = SCORES.stop - SCORES.start
+OBSERVATION_SIZE = SIZE + size_of(ComponentFeatures)
 
 
 class Demonstration(Record):
-    observation: FeatureBytes
+    observation: Array[int] = array(OBSERVATION_SIZE, number(-128, 127))
     seat: int = number(0, MAX_SEATS - 1)
     era: int = number(1, ERAS)
     examples_before: int = number(0, 2**31 - 1)

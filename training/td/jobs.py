@@ -15,11 +15,11 @@ from agents.search.lookahead.agent import LookaheadAgent
 from agents.search.lookahead.unit import LOOKAHEAD
 from anachrony_env import BatchEnv, GameConfig
 from anachrony_env.backend.batch_loops import game_at
+from anachrony_env.backend.opening import opening_state
 from anachrony_env.batch.starts import rows_of
 from anachrony_env.native.record import Floats, Int8s, Int64s
 from anachrony_env.native.unit import Unit
 from anachrony_env.rules.names import Phase
-from anachrony_env.rules.state import State
 from training.collecting.opponents import SeatedAgent
 from training.td.demonstrations import Demonstration
 from training.td.examples import SPARE_EXAMPLES, example_size
@@ -69,18 +69,20 @@ def play_all(jobs: list[SelfPlayJob]) -> list[list[SelfPlayGame]]:
 
 class DealtGames:
     def __init__(self, job: SelfPlayJob) -> None:
-        self._config = job.game
-        self.box = job.game.printed.box
-        self.states = [State() for _ in job.seeds]
+        self._configs = [job.game.drawn(seed) for seed in job.seeds]
+        self.boxes = [config.printed.box for config in self._configs]
+        self.states = [opening_state(config) for config in self._configs]
         self.progress = [Progress() for _ in job.seeds]
-        for state, seed, progress in zip(self.states, job.seeds, self.progress, strict=True):
-            TD.compiled(deal)(job.options, state, self.box, seed, progress)
+        for row, seed in enumerate(job.seeds):
+            TD.compiled(deal)(
+                job.options, self.states[row], self.boxes[row], seed, self.progress[row]
+            )
         self._opponent = SeatedAgent(job.opponent, job.seeds[0] + 1) if job.opponent else None
 
     @cached_property
     def batch(self) -> BatchEnv:
         """The games move into it when an agent in Python first needs them."""
-        batch = BatchEnv(self._config, len(self.states), auto_reset=False)
+        batch = BatchEnv(self._configs, len(self.states), auto_reset=False)
         batch.states[:] = rows_of(self.states)
         self.states = [game_at(batch.states, row) for row in range(batch.num_games)]
         return batch
@@ -125,7 +127,7 @@ class NetworkPlayer:
                     net,
                     rival.buffer,
                     games.states[row],
-                    games.box,
+                    games.boxes[row],
                     games.progress[row],
                     examples[row],
                     candidates[row],

@@ -15,7 +15,6 @@ from agents.search.lookahead.agent import LookaheadAgent
 from agents.search.lookahead.leaves import LeafValue
 from anachrony_env import GameConfig
 from anachrony_env.backend.batch_loops import game_seed
-from anachrony_env.backend.opening import opening_state
 from anachrony_env.config import PATHS
 from anachrony_env.encoding.features.writing import BOUNDS
 from anachrony_env.native.record import NONE
@@ -33,6 +32,9 @@ GAMES_AT_ONCE = 16
 
 class Rounds:
     """A step is one game."""
+
+    shows_components = False
+    """Whether the demonstrations have the component values after the features."""
 
     def __init__(self, settings: TDSettings, setup: Setup) -> None:
         self.settings = settings
@@ -100,11 +102,11 @@ class Rounds:
                 numbers[f"win_rate/{label}"] = sum(each.wins for each in totals[label]) / seats
         return numbers
 
-    def options_for(self, game: GameConfig, opponent: Agent | None) -> SelfPlayOptions:
+    def options_for(self, opponent: Agent | None) -> SelfPlayOptions:
         settings = self.settings
         options = SelfPlayOptions()
-        options.opening = opening_state(game)
         options.bounds = BOUNDS
+        options.shows_components = self.shows_components
         options.has_opponent = opponent is not None
         options.path = NONE if self.setup.path is None else PATHS.index(self.setup.path)
         options.temperature = self.scheduled(settings.temperature, settings.final_temperature)
@@ -135,7 +137,7 @@ class Rounds:
         jobs = []
         for pairing in np.unique(pairings).tolist():
             opponent = self._opponents.get(pairing)
-            options = self.options_for(game, opponent)
+            options = self.options_for(opponent)
             own = np.compress(pairings == pairing, seeds)
             is_batched = player.prefers_batches or (opponent and opponent.prefers_batches)
             for group in np.array_split(own, -(-len(own) // (GAMES_AT_ONCE if is_batched else 1))):

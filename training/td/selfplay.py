@@ -22,6 +22,7 @@ from agents.search.lookahead.move_values import (
     evaluate_root_moves,
     next_seed,
 )
+from anachrony_env.encoding.features.components import write_components
 from anachrony_env.encoding.features.writing import Bounds
 from anachrony_env.native.record import (
     NONE,
@@ -29,6 +30,7 @@ from anachrony_env.native.record import (
     Int8s,
     Record,
     array,
+    bytes_of,
     copy,
     flag,
     number,
@@ -72,12 +74,12 @@ ANY_LEADER = 1000.0
 
 
 class SelfPlayOptions(Record):
-    """How to play one round's games of one configuration."""
+    """How to play one round's games."""
 
-    opening: State
     bounds: Bounds
     lookahead: LookaheadSettings
     opponent_lookahead: LookaheadSettings
+    shows_components: bool = flag()
     has_opponent: bool = flag()
     has_compiled_opponent: bool = flag()
     path: int = one_of(Path, optional=True)  # the only Path to learn from
@@ -162,7 +164,6 @@ def give_head_start(game: State, box: Box, seat: int, seed: int) -> None:
 
 def deal(options: SelfPlayOptions, game: State, box: Box, seed: int, progress: Progress) -> None:
     """Start a game, and choose the seats that learn. Any opponent has the others."""
-    copy(game, options.opening)
     start(game, box, seed)
     progress.seed = seed
     seed = next_seed(seed, -1)
@@ -206,6 +207,8 @@ def take_decision(
     ):
         shown = demonstration_at(demonstrations, totals.demonstration_count)
         write_demonstration(game, box, options.bounds, choices, shown)
+        if options.shows_components:
+            write_components(game, box, seat, bytes_of(shown), 0)
         shown.examples_before = totals.example_count
         totals.demonstration_count += 1
     temperature = ANY_LEADER if game.task.kind == Do.PICK_LEADER else options.temperature

@@ -72,6 +72,8 @@ def to_html(tables: Iterable[ResultTable], setup: RecordedSetup, **fields: Any) 
 
 
 def _card_texts(setup: RecordedSetup) -> dict[str, str]:
+    if setup.boxes:
+        return dict.fromkeys(TILES, "")
     try:
         overrides = setup.config.get("components")
         box = (Components(overrides) if overrides else load_components()).box

@@ -31,7 +31,7 @@ def opening(setups: Sequence[RecordedSetup], adaptations: Adaptations) -> list[s
     lines = []
     if adaptations:
         lines.append(" ".join(_treatment(*each) for each in adaptations.items()))
-    elif len(setups) > 1 or _overrides(setups[0]):
+    elif len(setups) > 1 or setups[0].config.get("components"):
         lines.append("Not adapted: no agent was fine-tuned for this study, so each plays as it is.")
     solo = {name: each for name, each in zip(SETUPS, map(_opponent, setups), strict=False) if each}
     if len(solo) == len(setups) and len({*solo.values()}) == 1:
@@ -76,8 +76,13 @@ def study_tables(
 def _changes(first: RecordedSetup, second: RecordedSetup) -> ResultTable:
     options = [key for key in {**first.config, **second.config} if key != "components"]
     values = {key: [_option(setup, key) for setup in (first, second)] for key in options}
-    for key in _overrides(first) | _overrides(second):
-        values[key] = [_component(setup, key) for setup in (first, second)]
+    if first.boxes or second.boxes:
+        values["components"] = [
+            each.boxes or _overrides(each) or "printed" for each in (first, second)
+        ]
+    else:
+        for key in _overrides(first) | _overrides(second):
+            values[key] = [_component(setup, key) for setup in (first, second)]
     rows = [
         (_name_of(_written(key)), _written(key), _written(old), _written(new))
         for key, (old, new) in values.items()

@@ -92,10 +92,10 @@ class LookaheadAgent(Agent):
         self, batch: BatchEnv, only: NDArray[np.bool_] | None
     ) -> Iterator[tuple[Int8s, Int64s]]:
         """The unfinished games, as the network and the rows of each compiled call."""
-        for config in batch.configs:
+        for config in batch.examples:
             self.check(config)
         rows = games_to_play(batch, only)
-        for config, is_own in batch.by_config():
+        for config, is_own in batch.by_example():
             own = rows[is_own[rows]]
             for first in range(0, len(own), LOOKAHEADS_PER_CALL):
                 yield self.network_for(config).buffer, own[first : first + LOOKAHEADS_PER_CALL]
