@@ -11,7 +11,12 @@ from anachrony_env.backend.opening import opening_state
 from anachrony_env.config import ConfigLike, GameConfig, checked_config
 from anachrony_env.encoding.actions import action_name, move_id
 from anachrony_env.encoding.features import BOUNDS
-from anachrony_env.encoding.observation import WITH_COMPONENTS, checked_observation, layout
+from anachrony_env.encoding.observation import (
+    WITH_COMPONENTS,
+    checked_observation,
+    layout,
+    layout_for,
+)
 from anachrony_env.errors import AnachronyError, IllegalActionError, unknown
 from anachrony_env.io.paths import FilePath
 from anachrony_env.io.reading import read_text
@@ -172,7 +177,7 @@ class Game:
             values = np.empty(self._layout.size, np.int8)
             self._backend.observe(self.state, self.box, seat, values, 0)
             return values
-        values = np.empty(layout(self.config, kind).size, np.int8)
+        values = np.empty(layout_for(0, kind).size, np.int8)
         self._backend.write_features(self.state, self.box, seat, BOUNDS, values, 0)
         if kind == WITH_COMPONENTS:
             self._backend.write_components(self.state, self.box, seat, values, 0)

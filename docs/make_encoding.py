@@ -11,9 +11,10 @@ from anachrony_env import ACTION_NAMES, ENCODING_VERSION
 from anachrony_env.encoding import views
 from anachrony_env.encoding.blocks import BLOCKS, Block
 from anachrony_env.encoding.features import Features
-from anachrony_env.encoding.layouts import Field
+from anachrony_env.encoding.features.components import ComponentFeatures
+from anachrony_env.encoding.layouts import Field, Layout, fields_of
 from anachrony_env.encoding.observation import layout_for
-from anachrony_env.native.record import Record, Repeated
+from anachrony_env.native.record import Record, Repeated, size_of
 from anachrony_env.rules.moves import ACT_OF, MOVE_NAMES, Act
 
 PAGE = Path(__file__).with_name("encoding.md")
@@ -78,6 +79,18 @@ def _moves(moves: range) -> Iterator[tuple[object, ...]]:
 def _features() -> Iterator[str]:
     layout = layout_for(0, "features")
     yield f"## Fields\n\nThe features are {layout.size:,} values.\n"
+    yield from _parts(Features)
+    yield (
+        f"## The component values\n\n`features+components` has {size_of(ComponentFeatures):,} more"
+        " values, whose names start with `components.`. The `boards` go clockwise from the"
+        " observer, `offered` is the buildings on top of the stacks, and `built` those on its"
+        " own spots.\n"
+    )
+    yield from _parts(ComponentFeatures)
+
+
+def _parts(view: type[Record]) -> Iterator[str]:
+    layout = Layout(tuple(fields_of(view)), action_count=0)
     entities = {entity.name: entity for entity in layout.entities}
     for part, group in groupby(layout.fields, lambda field: field.name.partition(".")[0]):
         fields, heading, prefix = list(group), f"### `{part}`", f"{part}."
@@ -89,12 +102,15 @@ def _features() -> Iterator[str]:
             fields = [field for field in fields if field.name.startswith(prefix)]
             span = f"from `{entity.keys[0]}` to `{entity.keys[-1]}`"
             heading += f"\n\nThere are {len(entity.keys)}, {span}, with {entity.size} values each."
+        if part in ("offered", "built"):
+            yield f"{heading} They have the fields of `buildings`.\n"
+            continue
         rows = (
             (
                 f"`{field.name.removeprefix(prefix)}`",
                 " x ".join(map(str, field.shape)) or 1,
                 f"{field.low} to {field.high}",
-                _meaning(Features, field.name),
+                _meaning(view, field.name),
             )
             for field in fields
         )

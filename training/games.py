@@ -29,7 +29,9 @@ def seatings(game: GameConfig, path: str) -> dict[int, GameConfig]:
     return {
         seat: game.replace(paths=(*limits[:seat], path, *limits[seat + 1 :]))
         for seat in range(game.players)
-        if any(way[seat] == path or (not way[seat] and path not in way) for way in game.seatings)
+        if any(
+            way[seat] == path or (not way[seat] and path not in way) for way in game.path_choices
+        )
     }
 
 

@@ -129,7 +129,7 @@ def _path_configs(config: GameConfig) -> list[GameConfig]:
     with warnings.catch_warnings():
         # `config` warned of its stand-in values when it was made.
         warnings.simplefilter("ignore", StandInWarning)
-        for orders in zip(*map(_completed, config.seatings), strict=True):
+        for orders in zip(*map(_completed, config.path_choices), strict=True):
             configs += (config.replace(paths=paths) for paths in orders)
     return configs
 

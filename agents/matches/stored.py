@@ -32,7 +32,8 @@ class RecordedSetup:
     @property
     def boxes(self) -> str | None:
         """What each game drew its component values from, such as "1,000 boxes of train-v1"."""
-        return described(self.config.get("components"))
+        text = described(self.config.get("components"))
+        return text and printable(text[:MAX_NAME])
 
     def __str__(self) -> str:
         options = self.config | ({"components": f"from {self.boxes}"} if self.boxes else {})

@@ -174,7 +174,7 @@ def study(
         config: The game, or boxes of which each seed draws one. By default each agent has a seat,
             up to four.
         versus: A second setup to play the same seeds in: a configuration, or changes to the
-            first, such as `{"board_side": "B"}` or `{"buildings.101.vp": 5}`.
+            first, such as `{"board_side": "B"}`, `{"buildings.101.vp": 5}` or `{"varied": "far"}`.
         deal_leaders: Deal each Leader by the seed, since an agent may always pick the same one.
         adapt: A `training.Adapter`, which fine-tunes the agents for each setup first.
         games: How many games to play in each setup, rounded up to finish the last seed.
@@ -233,10 +233,12 @@ def _deal(setups: Sequence[DuplicateSchedule], games: int, seed: int) -> list[li
 
 def _second_setup(config: GameConfig, versus: ConfigLike | Mapping[str, Any]) -> GameConfig:
     if isinstance(versus, Mapping):
-        values = {key: value for key, value in versus.items() if "." in str(key)}
+        values = {key: value for key, value in versus.items() if "." in str(key) or key == "varied"}
         second = config.replace(**{str(k): v for k, v in versus.items() if k not in values})
         if values:
-            second = second.replace(components=second.printed.overrides | values)
+            tables = second.to_dict()["components"] or {}
+            listed = tables if isinstance(tables, list) else [tables]
+            second = second.replace(components=[table | values for table in listed])
     else:
         second = checked_config(versus)
     same_values = second.fingerprint == config.fingerprint

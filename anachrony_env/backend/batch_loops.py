@@ -88,6 +88,7 @@ class BatchOptions(Record):
 LoopArguments: TypeAlias = tuple[BatchOptions, Int8s, Int8s, Int32s, Int8s]
 """What most loops start with: the options, starts, boxes, each game's start, and the states."""
 START_SIZE, BOX_SIZE, CACHE_SIZE = size_of(Start), size_of(Box), size_of(ObservationCache)
+FEATURES_CACHE_SIZE = size_of(FeatureCache)
 
 
 def game_at(states: Int8s, row: int) -> State:
@@ -99,8 +100,13 @@ def box_at(starts: Int8s, boxes: Int8s, origin: int) -> Box:
     return overlay(Box, boxes, overlay(Start, starts, origin * START_SIZE).box * BOX_SIZE)
 
 
-def cache_at(caches: Int8s, row: int) -> ObservationCache:
-    return overlay(ObservationCache, caches, row * CACHE_SIZE)
+def cache_size(options: BatchOptions) -> int:
+    """The rows' caches leave out what their observation does not use."""
+    return CACHE_SIZE if options.components else FEATURES_CACHE_SIZE
+
+
+def cache_at(options: BatchOptions, caches: Int8s, row: int) -> ObservationCache:
+    return overlay(ObservationCache, caches, row * cache_size(options))
 
 
 def prefetch_legal(states: Int8s, row: int) -> None:
@@ -387,7 +393,8 @@ def step_games(
             prefetch_bytes(starts, origins[row + 2] * START_SIZE + STATE_SIZE, 1)
         if is_playing or outdated[row] != 0:
             if len(caches) > 0:
-                cache, upcoming = cache_at(caches, row), cache_at(caches, min(row + 1, stop - 1))
+                cache = cache_at(options, caches, row)
+                upcoming = cache_at(options, caches, min(row + 1, stop - 1))
                 switch_start(options, box, game, origins[row], cache)
             show_game(options, box, cache, upcoming, game, row, NONE, observations, masks, seats)
 
@@ -426,7 +433,7 @@ def play_at_random(
             if pay_if_due(options, box, game, row, paid, rewards):
                 earned[row] += rewards[row * options.players + until[row]]
         if len(caches) > 0:
-            cache = cache_at(caches, row)
+            cache = cache_at(options, caches, row)
             switch_start(options, box, game, origins[row], cache)
         show_game(options, box, cache, cache, game, row, NONE, observations, masks, seats)
 
@@ -458,7 +465,7 @@ def catch_up_games(
         if moved[row] != 0:
             pay_if_due(options, box, game, row, paid, rewards)
             if len(caches) > 0:
-                cache = cache_at(caches, row)
+                cache = cache_at(options, caches, row)
                 switch_start(options, box, game, origins[row], cache)
             show_game(options, box, cache, cache, game, row, NONE, observations, masks, seats)
 

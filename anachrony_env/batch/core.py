@@ -9,7 +9,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from anachrony_env.arguments import MAX_THREADS, checked_mask, whole_number
 from anachrony_env.backend import ENGINE, batch_loops
-from anachrony_env.backend.batch_loops import CACHE_SIZE, STATE_SIZE, BatchOptions, LoopArguments
+from anachrony_env.backend.batch_loops import (
+    CACHE_SIZE,
+    STATE_SIZE,
+    BatchOptions,
+    LoopArguments,
+    cache_size,
+)
 from anachrony_env.batch import branching
 from anachrony_env.batch.branching import BRANCHING, compiled
 from anachrony_env.batch.draws import Draws, seed_from
@@ -51,7 +57,7 @@ def _movers(games: int) -> Int64s:
 
 def bytes_to_play(options: BatchOptions) -> int:
     """What a game takes in a batch that steps, with one `Step`."""
-    extras = options.keeps_finished * STATE_SIZE + options.features * CACHE_SIZE
+    extras = options.keeps_finished * STATE_SIZE + options.features * cache_size(options)
     return ROW_BYTES + extras + step_bytes(options.observation_size, options.action_count)
 
 
@@ -92,9 +98,11 @@ class BatchCore:
     @cached_property
     def _caches(self) -> Int8s:
         """What each game's features reuse. Batches that never step, as in a search, need none."""
-        games = self.num_games if self._options.features else 0
-        require_memory(games, CACHE_SIZE, "games' features")
-        return np.zeros((games, CACHE_SIZE), np.int8)
+        if not self._options.features:
+            return np.empty(0, np.int8)
+        size = cache_size(self._options)
+        require_memory(self.num_games, size, "games' features")
+        return np.zeros((self.num_games - 1) * size + CACHE_SIZE, np.int8)
 
     def _forget_finished(self) -> None:
         kept = len(self._finished)

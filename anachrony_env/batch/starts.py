@@ -122,9 +122,9 @@ class Starts:
 
     def drawn_from(self, homes: NDArray[np.integer]) -> NDArray[np.integer]:
         """These starts, with all that they hand games on to."""
-        spans = (
-            {self.draws[home] for home in self.draws.keys() & homes.tolist()} if self.draws else ()
-        )
+        if not self.draws:
+            return homes
+        spans = {self.draws[home] for home in self.draws.keys() & homes.tolist()}
         return np.concatenate([homes, *(np.arange(span.start, span.stop) for span in spans)])
 
 

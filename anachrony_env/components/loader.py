@@ -45,10 +45,9 @@ class Components:
                 check_overrides(box, load_components().box, changes)
         except AnachronyError as error:
             raise ComponentError(f"{source}: {error}") from None
-        self.adopt(changes, box, source)
+        self._adopt(changes, box, source)
 
-    def adopt(self, overrides: Mapping[str, Any], box: Box, source: str) -> None:
-        """Take checked overrides, with the `box` that they give."""
+    def _adopt(self, overrides: Mapping[str, Any], box: Box, source: str) -> None:
         text = json.dumps(overrides, sort_keys=True)
         vars(self).update(source=source, box=box, as_json=text, _options=0)
 

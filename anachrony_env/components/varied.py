@@ -39,6 +39,11 @@ class VariedBox(Components):
     recipe: str
     number: int
 
+    def __init__(self, recipe: str, number: int, overrides: Mapping[str, Any], box: Box) -> None:
+        """Its values are sound by their making, and checking 1,000 boxes would take seconds."""
+        self._adopt(overrides, read_only(box), f"box {number} of {name_of(recipe)}")
+        vars(self).update(recipe=recipe, number=number)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return varied_box, (self.recipe, self.number)
 
@@ -62,6 +67,7 @@ def recipe_of(table: Mapping[str, Any]) -> str:
     return json.dumps(recipe | dict(sorted(checked_overrides(others).items())))
 
 
+@lru_cache(maxsize=64)
 def name_of(recipe: str) -> str:
     """Such as `train-v1`. Your own ranges or values add a hash to it."""
     table = json.loads(recipe)
@@ -96,14 +102,10 @@ def varied_boxes(recipe: str) -> tuple[VariedBox, ...]:
         elif key.startswith("side_b."):  # side A has been written on every board
             _write(rows, key, [value], np.zeros(BOXES, np.intp))
 
-    name = name_of(recipe)
     boxes = []
     for number, row in enumerate(rows):
-        box = object.__new__(VariedBox)
         own = {key: column[number] for key, column in columns.items()}
-        box.adopt(own, read_only(Box.from_buffer(row)), f"box {number} of {name}")
-        vars(box).update(recipe=recipe, number=number)
-        boxes.append(box)
+        boxes.append(VariedBox(recipe, number, own, Box.from_buffer(row)))
     return tuple(boxes)
 
 

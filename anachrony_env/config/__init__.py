@@ -8,7 +8,7 @@ from hashlib import sha256
 from itertools import product
 from typing import Any, Self, TypeAlias
 
-from anachrony_env.arguments import whole_option
+from anachrony_env.arguments import checked_seed, whole_option
 from anachrony_env.components import Components, load_components
 from anachrony_env.components.sets import ComponentSet, boxes_in, examples_in, one_or_set, stored
 from anachrony_env.config import reading
@@ -134,7 +134,7 @@ class GameConfig:
         return tuple(next(iter(self._claims(seat)), None) for seat in range(self.players))
 
     @cached_property
-    def seatings(self) -> tuple[tuple[str | None, ...], ...]:
+    def path_choices(self) -> tuple[tuple[str | None, ...], ...]:
         """Each way to give Paths to the seats that are limited to some, in the form of `paths`.
 
         :meta private:
@@ -159,11 +159,10 @@ class GameConfig:
         return self._limits_paths or isinstance(self.components, ComponentSet)
 
     def drawn(self, seed: int) -> Self:
-        """The configuration of the game with this `seed`, once all that is drawn."""
+        """The configuration of the game with this `seed`, with its box and those Paths."""
         if not self.is_drawn:
             return self
-        count = len(boxes_in(self.components)) * len(self.seatings)
-        return self._choice(draw_below(count, seed))
+        return self._choice(draw_below(self._choice_count, checked_seed(seed)))
 
     @cached_property
     def choices(self) -> tuple[Self, ...]:
@@ -171,15 +170,18 @@ class GameConfig:
 
         :meta private:
         """
-        count = len(boxes_in(self.components)) * len(self.seatings)
-        return tuple(map(self._choice, range(count))) if self.is_drawn else (self,)
+        return tuple(map(self._choice, range(self._choice_count))) if self.is_drawn else (self,)
+
+    @property
+    def _choice_count(self) -> int:
+        return len(boxes_in(self.components)) * len(self.path_choices)
 
     def _choice(self, number: int) -> Self:
-        """A seed has the same box however many seatings there are, since boxes count slowest."""
-        box, seating = divmod(number, len(self.seatings))
+        """A seed has the same box however its Paths are limited, since boxes count slowest."""
+        box, seating = divmod(number, len(self.path_choices))
         config = self.with_values(boxes_in(self.components)[box])
         if self._limits_paths:
-            vars(config)["paths"] = self.seatings[seating]
+            vars(config)["paths"] = self.path_choices[seating]
         return config
 
     def with_values(self, values: Components | ComponentSet | None) -> Self:
@@ -317,7 +319,7 @@ class GameConfig:
                 taken[path] = claim
                 if self.paths and path not in (limit := self.paths[seat] or path).split(OR):
                     raise ConfigError(f"{claim} means {path}, but paths[{seat}] = {limit!r}")
-        if not self.seatings:
+        if not self.path_choices:
             raise ConfigError("paths: they leave no way to give each player a Path of their own")
 
     def _check_combination(self) -> None:
@@ -368,8 +370,8 @@ def checked_config(config: ConfigLike) -> GameConfig:
     if not listed or not all(isinstance(each, GameConfig) for each in listed):
         raise ConfigError(f"config must be a GameConfig, not {type(config).__name__}")
     first = listed[0]
-    for key in first._options().keys() - {"components"}:
-        if any(getattr(each, key) != getattr(first, key) for each in listed):
+    for key, value in first._options().items():
+        if key != "components" and any(getattr(each, key) != value for each in listed):
             raise ConfigError(f"config: a list may differ only in its components, not in {key}")
     return first.with_values(one_or_set(b for each in listed for b in boxes_in(each.components)))
 

@@ -52,9 +52,9 @@ def test_the_solo_benchmark_scores_a_seed_as_in_its_box_alone():
     assert agents.solo("heuristic", config=box, games=3, **QUIET).games[-1] == game
 
 
-def test_a_study_compares_two_sets(tmp_path):
-    train, far = an.varied(GAME), an.varied(GAME, "far")
-    results = agents.study("greedy", config=train, versus=far, games=4, **QUIET)
+@pytest.mark.parametrize("far", [an.varied(GAME, "far"), {"varied": "far"}])
+def test_a_study_compares_two_sets(tmp_path, far):
+    results = agents.study("greedy", config=an.varied(GAME), versus=far, games=4, **QUIET)
     (change,) = results.tables["changes"].rows
     assert change[-2:] == ("1,000 boxes of train-v1", "1,000 boxes of far-v1")
     assert "far-v1" in results.save_html(tmp_path / "study.html").read_text()
