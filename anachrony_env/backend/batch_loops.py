@@ -27,14 +27,13 @@ from anachrony_env.native.record import (
     size_of,
 )
 from anachrony_env.native.vectors import bits_of, column, lowest_place, places_of, vector
-from anachrony_env.rules.box import Box, Deal
+from anachrony_env.rules.box import Box
 from anachrony_env.rules.engine import advance, is_legal, play, refresh
 from anachrony_env.rules.names import FIRST_LEADER, MAX_SEATS, NOBODY, Phase, Score
 from anachrony_env.rules.rewards import Result, Reward, final_reward, tally
 from anachrony_env.rules.scoring import score
 from anachrony_env.rules.state import State, Task
 from anachrony_env.rules.streams import WORD, draw_below, hash_below, mix, reseed_streams
-from anachrony_env.rules.vocabulary import MENUS, Menu
 
 STATE_SIZE = size_of(State)
 LEGAL_START, PLAYERS_START = offset_of(State, "legal_count"), offset_of(State, "players")
@@ -45,7 +44,6 @@ ROWS_AHEAD = 8
 """How far ahead a loop that does little with each game prefetches."""
 CACHED_BOXES = 64
 """With more boxes than this, a step would wait for its component values."""
-TRADES_BYTES = len(MENUS[Menu.TRADE]) * size_of(Deal)
 FIRST_BATCH_SEED = 1 << 62
 """Every batch game's seed is at least this, so smaller seeds are safe for evaluation."""
 
@@ -131,7 +129,7 @@ def prefetch_values(game: State, box: Box) -> None:
     prefetch(box.evacuations)
     prefetch(box.conditions)
     prefetch(box.blueprints)
-    prefetch_bytes(bytes_of(box.deals), 0, TRADES_BYTES)
+    prefetch(box.deals)
     seat = max(game.task.seat, 0)
     for _ in range(min(game.player_count, 2)):
         me = game.players[seat]
@@ -363,6 +361,7 @@ def step_games(
     From `rewards` on, the arrays come zeroed.
     """
     cache = upcoming = scratch(ObservationCache)
+    has_many_boxes = len(boxes) > CACHED_BOXES * BOX_SIZE
     for row in range(first, stop):
         game, box = game_at(states, row), box_at(starts, boxes, origins[row])
         is_playing = chosen[row] != 0 and game.phase != Phase.OVER
@@ -370,8 +369,12 @@ def step_games(
             # What comes next is fetched in three parts, because one long run of hints stalls.
             prefetch_table(states, row + 2)
             prefetch_bytes(masks, (row + 1) * options.action_count, options.action_count)
+            if has_many_boxes and row + 3 < stop:
+                prefetch_values(game_at(states, row + 1), box_at(starts, boxes, origins[row + 1]))
+                prefetch_bytes(starts, origins[row + 3] * START_SIZE + STATE_SIZE, 1)
             play(game, box, actions[row])
-            prefetch_players(states, row + 1, game.options != 0)
+            # `prefetch_values` reads the players, so they must then come a row sooner.
+            prefetch_players(states, row + 1 + has_many_boxes, game.options != 0)
             advance(game, box)
             size = options.observation_size
             prefetch_bytes(observations, (row + 1) * size, size)
@@ -388,9 +391,6 @@ def step_games(
                 box, is_playing = box_at(starts, boxes, origins[row]), True
         elif is_playing:
             pay_if_due(options, box, game, row, paid, rewards)
-        if len(boxes) > CACHED_BOXES * BOX_SIZE and row + 2 < stop and chosen[row + 1] != 0:
-            prefetch_values(game_at(states, row + 1), box_at(starts, boxes, origins[row + 1]))
-            prefetch_bytes(starts, origins[row + 2] * START_SIZE + STATE_SIZE, 1)
         if is_playing or outdated[row] != 0:
             if len(caches) > 0:
                 cache = cache_at(options, caches, row)
