@@ -63,7 +63,9 @@ _VARIABLES = {
 VARIED_RANGES: Mapping[str, Range] = MappingProxyType(
     {pattern: variable.changes for pattern, variable in _VARIABLES.items()}
 )
-_FIXED_SPACE = {"morale_vp": 3, "time_travel_vp": 0}
+_FIXED = ("superprojects.*.action", *(f"superprojects.{name}" for name in ADDED_SUPERPROJECTS))
+"""The patterns above would cover these, which no observation shows."""
+_PIVOTS = {"morale_vp": 3, "time_travel_vp": 0}
 """A track of VP gets steeper or flatter about this space."""
 _AMOUNT = re.compile(
     r"\b([1-9][0-9]*)(\s+(?:titanium|uranium|gold|neutronium|water|energy.?core|vp|(common))s?)\b",
@@ -100,12 +102,12 @@ class VariableValue(NamedTuple):
         return min(max(new, min(least, old)), max(most, old))
 
     def _changed_track(self, change: int) -> list[int]:
-        fixed = _FIXED_SPACE.get(self.key.rpartition(".")[2])
-        if fixed is None:
+        pivot = _PIVOTS.get(self.key.rpartition(".")[2])
+        if pivot is None:
             return [space + change for space in self.value]
         rises = [after - before for before, after in pairwise(self.value)]
         heights = [0, *accumulate(max(rise + change, min(rise, 0)) for rise in rises)]
-        return [self.value[fixed] + height - heights[fixed] for height in heights]
+        return [self.value[pivot] + height - heights[pivot] for height in heights]
 
     def _changed_text(self, changes: Iterator[int]) -> Any:
         def changed_amount(match: re.Match[str]) -> str:
@@ -119,11 +121,13 @@ class VariableValue(NamedTuple):
 def variable_values(values: Mapping[str, Any]) -> Iterator[VariableValue]:
     """Those among these values, by their dotted keys, that can vary."""
     for key, value in values.items():
-        parts = key.split(".")
-        is_fixed = parts[0] == "superprojects" and (parts[1] in ADDED_SUPERPROJECTS or parts[3:])
-        for pattern, variable in () if is_fixed else _VARIABLES.items():
-            if fnmatchcase(key, pattern) and VariableValue(key, value, variable.limits).draws:
-                yield VariableValue(key, value, variable.limits)
+        if any(covers(pattern, key) for pattern in _FIXED):
+            continue
+        for pattern, variable in _VARIABLES.items():
+            if fnmatchcase(key, pattern):
+                found = VariableValue(key, value, variable.limits)
+                if found.draws:
+                    yield found
 
 
 def covers(pattern: str, key: str) -> bool:

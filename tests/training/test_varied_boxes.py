@@ -69,6 +69,13 @@ def test_each_game_of_a_teacher_shows_the_values_of_its_own_box(tmp_path, teache
     assert {*seen.tolist()} <= {*range(4, 11)}
 
 
+def test_a_best_response_is_trained_and_measured_in_the_boxes(tmp_path):
+    brief = {"steps": 2, "td.seats_per_round": 4, "td.memory": 1000, "evaluation.games_per_path": 1}
+    boxes = an.varied(GAME, "test")
+    found = training.exploit("greedy", boxes, games=4, changes=brief, out=tmp_path, quiet=True)
+    assert found.results.setups[0].fingerprint == boxes.config.fingerprint
+
+
 def test_a_collector_meets_many_boxes():
     collector = training.Collector("heuristic", an.varied(GAME), 8, observation=KIND)
     seen = collector.collect(moves=8).observations
