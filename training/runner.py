@@ -12,6 +12,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import TextIO, TypeAlias, cast
 
+import numpy as np
 from rich import progress
 from rich.console import Console
 
@@ -269,10 +270,11 @@ class Trainer:
 
     def is_stopped_by(self, callback: Callback, row: Row) -> bool:
         try:
-            return bool(callback(row))
+            answer = callback(row)
         except BaseException:
             self.save()
             raise
+        return answer is True or answer is np.True_  # a logger may return how much it wrote
 
     def last_save(self) -> None:
         """Now a failure to write the state or the weights is an error."""

@@ -1,5 +1,6 @@
 """Watching a run, stopping it, keeping its checkpoints and making it longer."""
 
+import numpy as np
 import pytest
 from tensorboard.backend.event_processing.plugin_event_accumulator import EventAccumulator
 from tensorboard.plugins.hparams import metadata
@@ -40,6 +41,11 @@ def test_a_callback_sees_what_is_logged_and_a_stopped_run_goes_on_exactly(file):
     assert agents.load("part").checkpoint.extras["steps"] == 4
     train(load_config(file), "part", resume=True, quiet=True)
     assert_same_run(whole.folder, stopped.folder)
+
+
+def test_only_true_stops_a_run(file):
+    answers = iter([57, "logged", np.True_])  # a file's `write` returns a count
+    assert train(load_config(file), "run", quiet=True, callback=lambda _: next(answers)).steps == 6
 
 
 def test_a_callbacks_error_loses_no_round(file):
