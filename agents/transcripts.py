@@ -1,7 +1,6 @@
 """What a language model was asked in one game and what it replied, as JSON Lines for training."""
 
 import json
-from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -66,13 +65,15 @@ class Transcript:
         """The number of `calls`, with their `prompt_characters` and `reply_characters`."""
         return {key: sum(call.usage[key] for call in self.calls) for key in USAGE}
 
-    def finish(self, game: Game, failed: Collection[int] = ()) -> None:
+    def finish(self, game: Game, failed: bool = False) -> None:
         """Note the outcome.
 
         Args:
             game: The game as it ended.
-            failed: The seats that forfeit it. Then nobody has won, and all keep the VP they had.
+            failed: Whether a seat forfeits it. A game that was cut short has failed too. Then
+                nobody has won, and all keep the VP that they had.
         """
+        failed = bool(failed) or not game.is_over
         scores = game.scores()
         wins = game.win_shares()
         self._seed = game.seed
@@ -81,7 +82,7 @@ class Transcript:
                 win=0.0 if failed else wins[seat],
                 score=scores[seat],
                 margin=margin,
-                failed=bool(failed),
+                failed=failed,
             )
             for seat, margin in enumerate(game.rewards("margin"))
         ]

@@ -217,7 +217,7 @@ def _outcome(live: LiveGame, moves: Sequence[tuple[int, int]]) -> GameResult | F
     result = game_result(live.number, live.scheduled, game, moves, tallies)
     offenders = [live.failure[0].seat] if live.failure else _fell_back_too_often(result)
     for transcript in transcripts.values():
-        transcript.finish(game, offenders)
+        transcript.finish(game, failed=bool(offenders))
     if live.failure:
         cause = live.failure[1]
     elif offenders:

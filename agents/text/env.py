@@ -1,6 +1,5 @@
 """The game as prompts and replies, for reinforcement learning on language models."""
 
-from collections.abc import Sequence
 from string import printable
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +8,7 @@ from gymnasium.error import ResetNeeded
 
 from agents.text.agent import MAX_TRIES, TRIES, checked_log_lines
 from agents.transcripts import Transcript
-from anachrony_env import Game, GameLog
+from anachrony_env import Game
 from anachrony_env.adapters.gym_env import Info, SeatEnv
 from anachrony_env.arguments import whole_number
 from anachrony_env.config import ConfigLike
@@ -17,7 +16,6 @@ from anachrony_env.io.spelling import lookup
 
 if TYPE_CHECKING:
     from agents.text.question import Question
-    from anachrony_env.render.log import LogLine
 
 
 class _AnyText(gymnasium.spaces.Text):
@@ -28,17 +26,6 @@ class _AnyText(gymnasium.spaces.Text):
 
     def contains(self, x: Any) -> bool:
         return isinstance(x, str)
-
-
-class _LoggedSeatEnv(SeatEnv):
-    """It keeps the log even if no opponent asks for it."""
-
-    def _play_opponents(self) -> float:
-        self._log = self._log or GameLog()
-        return super()._play_opponents()
-
-    def log_lines(self) -> Sequence["LogLine"]:
-        return self._log.lines(self.seat) if self._log else ()
 
 
 class TextEnv(gymnasium.Env[str, str]):
@@ -67,7 +54,8 @@ class TextEnv(gymnasium.Env[str, str]):
         self.tries = whole_number("tries", tries, 1, MAX_TRIES)
         self.fallback = lookup("fallback", fallback, ("forfeit", "random"))
         self.log_lines = checked_log_lines(log_lines)
-        self._env = _LoggedSeatEnv(config, illegal="forfeit", **options)
+        self._env = SeatEnv(config, illegal="forfeit", **options)
+        self._env.always_logs = True
         self._question: Question | None = None
         self.render_mode = self._env.render_mode
         self.observation_space = _AnyText()
@@ -102,8 +90,7 @@ class TextEnv(gymnasium.Env[str, str]):
         self._question = None
         _, reward, terminated, truncated, info = self._env.step(call.action or self._fallback())
         if terminated or truncated:
-            forfeited = terminated and not self.game.is_over
-            self.transcript.finish(self.game, failed=[call.seat] if forfeited else [])
+            self.transcript.finish(self.game)
         prompt = "" if terminated else self._ask().prompt
         outcome = {key: info[key] for key in ("score", "is_success") if key in info}
         shown = self._info() | read | outcome

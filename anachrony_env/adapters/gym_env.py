@@ -1,7 +1,8 @@
 """The Gymnasium environments `Anachrony/Solo-v0` and `Anachrony/Seat-v0`."""
 
+from collections.abc import Sequence
 from copy import deepcopy
-from typing import Any, SupportsIndex
+from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import gymnasium
 import numpy as np
@@ -33,6 +34,9 @@ from anachrony_env.game import Game
 from anachrony_env.native.record import Floats, Int8s
 from anachrony_env.pickles import opens_older_pickles
 
+if TYPE_CHECKING:
+    from anachrony_env.render.log import LogLine
+
 Info = dict[str, Any]
 
 
@@ -58,6 +62,11 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
     """
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
+    always_logs = False
+    """Whether it keeps the log even if no opponent asks for it.
+
+    :meta private:
+    """
 
     def __init__(
         self,
@@ -131,7 +140,7 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
         else:
             self.seat = int(rng.integers(self.config.players))
         self._playing = seating.seeded(self._lineup, rng)
-        self._log = GameLog.for_agents(self._playing)
+        self._log = GameLog() if self.always_logs else GameLog.for_agents(self._playing)
         self._owed = self._play_opponents()
         if self._episode.is_over:
             raise PositionError(f"the game ends before seat {self.seat} has another move")
@@ -162,6 +171,13 @@ class SeatEnv(gymnasium.Env[Floats, SupportsIndex]):
         if self._episode.is_over:
             return np.zeros(layout(self.config).action_count, np.int8)
         return self.game.action_mask(self.seat)
+
+    def log_lines(self) -> Sequence["LogLine"]:
+        """The latest lines of the log as the learner saw them, if one is kept.
+
+        :meta private:
+        """
+        return self._log.lines(self.seat) if self._log else ()
 
     def _earned(self, action: SupportsIndex | str) -> float:
         before = self._log and self.game.clone()

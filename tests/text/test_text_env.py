@@ -103,3 +103,11 @@ def test_a_bad_option_is_named(options):
 def test_a_step_needs_a_reset():
     with pytest.raises(ResetNeeded):
         agents.TextEnv().step("1")
+
+
+def test_a_truncated_game_is_not_saved_as_a_loss(tmp_path):
+    env = agents.TextEnv(players=1, max_episode_steps=1)
+    env.reset(seed=0)
+    env.step("Move: 1")
+    env.transcript.save(tmp_path / "game.jsonl")
+    assert json.loads((tmp_path / "game.jsonl").read_text())["outcome"]["failed"]
