@@ -4,10 +4,10 @@ import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from anachrony_env import AnachronyError, Game
+from anachrony_env import Game
 from anachrony_env.io.formats import Format
-from anachrony_env.io.paths import FilePath, as_path, cause_of
-from anachrony_env.io.writing import write_atomically
+from anachrony_env.io.paths import FilePath, as_path
+from anachrony_env.io.writing import fresh_folder, write_atomically
 
 FORMAT = Format("anachrony-transcript")
 USAGE = ("calls", "prompt_characters", "reply_characters")
@@ -102,10 +102,7 @@ class Transcript:
             refused.unlink(missing_ok=True)  # it was of the game whose file is now replaced
 
     def _write(self, file: Path, answered: bool) -> None:
-        try:
-            file.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise AnachronyError(f"{file}: cannot be written: {cause_of(error)}") from None
+        fresh_folder(file.parent)
         lines = [
             self._line(number, call)
             for number, call in enumerate(self.calls)

@@ -16,8 +16,8 @@ from typing import Any, TypeAlias
 import agents
 from agents.base import Agent
 from agents.checkpoint import Checkpoint, UnfamiliarGameWarning
+from agents.matches.progress import progress_bar
 from agents.matches.schedules import MAX_GAMES
-from agents.matches.workers import fresh_folder, progress_bar
 from agents.measuring.adaptations import Adaptation, AdaptedAgent
 from agents.policy import PolicyAgent
 from agents.search.base import Search
@@ -26,6 +26,7 @@ from anachrony_env import AnachronyError, GameConfig, __version__
 from anachrony_env.arguments import thread_count, whole_number
 from anachrony_env.components.sets import boxes_in
 from anachrony_env.io.paths import FilePath
+from anachrony_env.io.writing import fresh_folder
 from training.learner import Setup, learner_module
 
 GAMES = 6_000

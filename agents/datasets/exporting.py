@@ -15,6 +15,7 @@ from agents.matches import workers
 from agents.matches.entrants import built_in_names, caveats_of, enter
 from agents.matches.groups import Group, grouped
 from agents.matches.outcomes import warn_of
+from agents.matches.progress import progress_bar
 from agents.matches.referee import PlayedGame, Referee
 from agents.matches.schedules import GAMES, MAX_GAMES, TRAINING_SEEDS, DuplicateSchedule, config_for
 from agents.matches.stored import RecordedSetup
@@ -131,7 +132,7 @@ def export(
         unwritten = deque(np.flatnonzero(missing[:alone]).tolist())
         writer = DatasetWriter(earlier, manifest, chunk_rows)
         try:
-            with workers.progress_bar("export", int(missing.sum()), progress) as advance:
+            with progress_bar("export", int(missing.sum()), progress) as advance:
                 workers.on_threads(referee, groups(), keep, threads)
         except (KeyboardInterrupt, AgentUnavailableError) as error:
             for number in sorted(ended):

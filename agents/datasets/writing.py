@@ -10,10 +10,10 @@ from agents.datasets.dataset import MANIFEST, Dataset, Manifest, chunk_file, sav
 from agents.datasets.trajectories import Trajectory, trajectory
 from agents.matches.outcomes import Failure
 from agents.matches.referee import PlayedGame
-from agents.matches.workers import fresh_folder
 from anachrony_env import AnachronyError
 from anachrony_env.io.locking import exclusive
 from anachrony_env.io.paths import FilePath
+from anachrony_env.io.writing import fresh_folder
 
 MAX_FAILURES = 100
 """An export stops at this many failed games."""

@@ -5,12 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
 from functools import partial
-from pathlib import Path
 from time import monotonic
 from typing import TypeAlias
-
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 
 from agents import cluster
 from agents.base import AgentUnavailableError
@@ -19,8 +15,6 @@ from agents.matches.live import GameSoFar
 from agents.matches.referee import PlayedGame, Referee
 from agents.matches.schedules import GameKey
 from agents.matches.threads import GameExecutor, repeating, wait_for
-from anachrony_env import AnachronyError
-from anachrony_env.io.paths import FilePath, as_path
 
 GAMES_AHEAD = 8
 """For each thread, though it is at least two groups. This bounds what waits for a slow game."""
@@ -126,29 +120,3 @@ def _jobs(groups: Iterable[Group], size: Callable[[], float]) -> Iterator[list[G
             job = []
     if job:
         yield job
-
-
-@contextmanager
-def progress_bar(title: str, games: int, wanted: bool) -> Iterator[Callable[[], None]]:
-    """Yields the function that counts a game. The bar shows only on a terminal or in a notebook."""
-    console = Console(stderr=True)
-    shown = wanted and (console.is_terminal or console.is_jupyter)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=console, transient=True, disable=not shown) as bar:
-        task = bar.add_task(title, total=games)
-        yield lambda: bar.advance(task)
-
-
-def fresh_folder(folder: FilePath, *patterns: str) -> Path:
-    """Make a folder if need be. It must hold no earlier files with such names."""
-    path = as_path(folder)
-    try:
-        path.mkdir(parents=True, exist_ok=True)
-    except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", error)
-        raise AnachronyError(f"{folder}: cannot be made a folder: {cause}") from None
-    for pattern in patterns:
-        for earlier in path.glob(pattern):
-            advice = "resume the run that wrote it, or choose another folder"
-            raise AnachronyError(f"{folder}: already holds {earlier.name}; {advice}")
-    return path

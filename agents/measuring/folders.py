@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 from agents.matches.outcomes import Failure, GameResult
 from agents.matches.referee import PlayedGame
-from agents.matches.workers import fresh_folder
 from agents.measuring.contents import ResultContents
 from agents.measuring.merging import KeptGame
 from anachrony_env import AnachronyError
 from anachrony_env.io.paths import FilePath, as_path, unused
-from anachrony_env.io.writing import write_atomically
+from anachrony_env.io.writing import fresh_folder, write_atomically
 from anachrony_env.records import GameRecord
 
 

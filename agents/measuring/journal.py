@@ -16,14 +16,13 @@ from pathlib import Path
 from agents.matches.live import GameSoFar
 from agents.matches.schedules import GameKey
 from agents.matches.stored import read_checked
-from agents.matches.workers import fresh_folder
 from agents.measuring.merging import KeptGame, difference_between, games_in
 from agents.measuring.results import MAX_BYTES, Results
 from anachrony_env import AnachronyError
 from anachrony_env.io.formats import Format
 from anachrony_env.io.locking import exclusive
 from anachrony_env.io.paths import numbered
-from anachrony_env.io.writing import write_atomically
+from anachrony_env.io.writing import fresh_folder, write_atomically
 
 FORMAT = Format("anachrony-games-in-play")
 _LOCK = ".lock"

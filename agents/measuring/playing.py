@@ -11,6 +11,7 @@ from statistics import fmean
 from agents.matches import workers
 from agents.matches.groups import Group, grouped
 from agents.matches.outcomes import ON_A_BATCH, GameResult, SeatResult, batch_remarks
+from agents.matches.progress import progress_bar
 from agents.matches.referee import PlayedGame, Referee
 from agents.matches.threads import repeating
 from agents.measuring.folders import GameFolders
@@ -118,7 +119,7 @@ class RunInPlay:
             advance()
 
         wanted = self._options.get("progress", True)
-        with workers.progress_bar(self._plan.kind, len(games), wanted) as advance:
+        with progress_bar(self._plan.kind, len(games), wanted) as advance:
             if (address := self._options.get("ray")) is not None:
                 workers.on_ray(referee, groups, keep, address, note)
             else:

@@ -13,7 +13,7 @@ from typing import TypeAlias
 from agents import cluster
 from agents.loading import AgentLike, load
 from agents.matches.luck import JUDGE
-from agents.matches.workers import progress_bar
+from agents.matches.progress import progress_bar
 from agents.reviewing.games import ReviewedGame
 from agents.reviewing.judge import Judge
 from agents.reviewing.losses import ReviewJob, review_game

@@ -31,3 +31,17 @@ def write_atomically(path: FilePath, data: str | bytes) -> None:
             draft.unlink(missing_ok=True)
     except (OSError, UnicodeError) as error:
         raise AnachronyError(f"{path}: cannot be written: {cause_of(error)}") from None
+
+
+def fresh_folder(folder: FilePath, *patterns: str) -> Path:
+    """Make a folder if need be. It must hold no earlier files with such names."""
+    path = as_path(folder)
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except (OSError, ValueError) as error:
+        raise AnachronyError(f"{folder}: cannot be made a folder: {cause_of(error)}") from None
+    for pattern in patterns:
+        for earlier in path.glob(pattern):
+            advice = "resume the run that wrote it, or choose another folder"
+            raise AnachronyError(f"{folder}: already holds {earlier.name}; {advice}")
+    return path
