@@ -3,7 +3,7 @@
 import os
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
@@ -30,7 +30,9 @@ from anachrony_env.render.words.options import stand_in_notes
 
 ROLLOUTS = 24
 
-Records: TypeAlias = GameRecord | FilePath | Iterable[GameRecord | FilePath]
+Records: TypeAlias = (
+    GameRecord | FilePath | Iterable[GameRecord | FilePath] | Mapping[str, GameRecord]
+)
 
 
 def review(
@@ -50,7 +52,8 @@ def review(
     Ctrl-C or an error that stops it has the games that were done by then as its `review`.
 
     Args:
-        records: A `GameRecord`, a file, a folder of them, or a list of any of these.
+        records: A `GameRecord`, a file, a folder of them, or a list of any of these. A dict of
+            records gives each its name.
         agent: The judge: a value network, or a search over one, as `agents.load` takes it.
         players: Review only the players with these names.
         games: Review only a random sample, with up to so many games of each player.
@@ -64,7 +67,7 @@ def review(
     seed = checked_seed(seed)
     threads = thread_count(threads)
     judge = Judge(load(agent), threads=threads if ray is None else 1)
-    names = {record: name for name, record in _named(records)}  # a game counts once
+    names = {record: name for name, record in by_name(records).items()}  # a game counts once
     wanted = _wanted_players(players, names)
     jobs = [
         ReviewJob(record, name, seats, rollouts, seed)
@@ -112,34 +115,47 @@ def _reviewed(judge: Judge, jobs: Sequence[ReviewJob], ray: str | None) -> Itera
             yield from games
 
 
-def _named(records: Records) -> Iterator[tuple[str, GameRecord]]:
-    is_list = isinstance(records, Iterable) and not isinstance(records, str | bytes)
-    given = list(records) if isinstance(records, Iterable) and is_list else [records]
+def by_name(records: Records) -> dict[str, GameRecord]:
+    if isinstance(records, Mapping):
+        given = list(records.items())
+    else:
+        is_list = isinstance(records, Iterable) and not isinstance(records, str | bytes)
+        listed = records if isinstance(records, Iterable) and is_list else [records]
+        given = [(f"game {number}", item) for number, item in enumerate(listed, 1)]
     if not given:
         raise AnachronyError("records: the list is empty")
-    for number, item in enumerate(given, 1):
+    named = {}
+    for name, item in given:
         if isinstance(item, GameRecord):
-            yield f"game {number}", item
-        elif not isinstance(item, str | os.PathLike):
+            named[str(name)] = item
+        elif isinstance(item, str | os.PathLike):
+            named |= _records_in(item)
+        else:
             raise AnachronyError(
                 f"records: expected a GameRecord, a file or a folder, not {item!r:.60}"
             )
-        else:
-            yield from ((str(file), GameRecord.load(file)) for file in files_in(item))
+    return named
 
 
-def files_in(path: FilePath) -> list[Path]:
-    """The file itself, or a folder's records. Other JSON files may lie beside them."""
+def _records_in(path: FilePath) -> dict[str, GameRecord]:
+    """That of a file, or those of a folder. Other JSON files may lie beside them."""
     place = as_path(path)
     is_folder = os.path.isdir(place)  # noqa: PTH112  # Path's raises on a long name
     files = filter(Path.is_file, place.glob("[!.]*.[jJ][sS][oO][nN]")) if is_folder else [place]
-    if records := sorted(filter(_may_be_a_record, files)):
+    records = {}
+    for file in sorted(files):
+        try:
+            records[str(file)] = GameRecord.load(file)
+        except AnachronyError:
+            if _may_be_a_record(file):
+                raise
+    if records:
         return records
     raise AnachronyError(f"{path}: holds no game record; solo and arena write them with --records")
 
 
 def _may_be_a_record(file: Path) -> bool:
-    """A damaged file may be one, and loading it will name the damage."""
+    """A damaged file may be one."""
     with suppress(AnachronyError, OSError):
         if file.stat().st_size > MAX_BYTES:
             return False

@@ -70,6 +70,12 @@ class OutputFlags:
     save: Annotated[Path | None, option("--save", "Write the result file, as JSON.", "FILE")] = None
     csv: Annotated[Path | None, option("--csv", "Write one row for each game.", "FILE")] = None
 
+    def __post_init__(self) -> None:
+        from anachrony_env import AnachronyError
+
+        if self.as_json and self.markup != "text":
+            raise AnachronyError("give only one of --json and --format")
+
 
 @dataclass(frozen=True)
 class RunFlags(OutputFlags):
@@ -133,7 +139,6 @@ class Reporter:
         picture: Path | None = None,
     ) -> None:
         from agents.measuring import Results
-        from anachrony_env import AnachronyError
 
         writers = (
             (output.save, Results.save),
@@ -144,8 +149,6 @@ class Reporter:
         self._output = output
         self._writers = [(path, write) for path, write in writers if path]
         check_writable([path for path, _ in self._writers], inputs)
-        if output.as_json and output.markup != "text":
-            raise AnachronyError("give only one of --json and --format")
 
     def show(self, results: "Results", saved: Path | None = None) -> bool:
         """Whether every file was written. One that fails does not keep the others from it."""

@@ -5,11 +5,12 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from anachrony_app.commands import measuring, options
+from anachrony_app.commands.groups import with_groups
 from anachrony_app.commands.options import option
 from anachrony_app.packages import require_ours
 
@@ -25,6 +26,7 @@ ReviewFlag = Annotated[
 ]
 
 
+@with_groups(without=("csv",))
 def review(
     records: Annotated[
         list[Path], typer.Argument(metavar="RECORD...", help="A game record, or a folder of them.")
@@ -47,43 +49,36 @@ def review(
     every_move: Annotated[
         bool, typer.Option("--every-move", help="List all decisions, not only the mistakes.")
     ] = False,
-    markup: Annotated[
-        Literal["text", "markdown", "latex"],
-        typer.Option("--format", help="How tables are printed."),
-    ] = "text",
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print the review's file, not the tables.")
-    ] = False,
-    save: Annotated[Path | None, option("--save", "Write the review, as JSON.", "FILE")] = None,
     html: Annotated[
         Path | None, option("--html", "Write one game's replay, with its mistakes.", "FILE")
     ] = None,
+    *,
+    output: measuring.OutputFlags,
 ) -> None:
     """Find the mistakes, the costliest habits and the luck in recorded games."""
     require_ours("agents")
     import agents
     from agents.matches.luck import JUDGE
     from agents.reviewing.page import replay_page
-    from agents.reviewing.run import ROLLOUTS, files_in
+    from agents.reviewing.run import ROLLOUTS, by_name
     from anachrony_env import AnachronyError
     from anachrony_env.io.paths import as_path, unused
     from anachrony_env.io.writing import write_atomically
-    from anachrony_env.records import GameRecord
 
-    if as_json and markup != "text":
-        raise AnachronyError("give only one of --json and --format")
-    files = [file for path in records for file in files_in(path)]
-    if html and len(files) > 1:
+    named = by_name(records)
+    if html and len(named) > 1:
         raise AnachronyError("--html: a page shows one game, so give one record")
-    measuring.check_writable([path for path in (save, html) if path], [*files, agent])
+    measuring.check_writable([path for path in (output.save, html) if path], [*named, agent])
     judge = agents.load(JUDGE if agent is None else agent)
 
     def show(found: "Review") -> None:
-        typer.echo(found.to_json() if as_json else found.written_as(markup, every_move))
+        typer.echo(
+            found.to_json() if output.as_json else found.written_as(output.markup, every_move)
+        )
 
     try:
         found = agents.review(
-            files,
+            named,
             judge,
             players=player,
             games=games,
@@ -95,12 +90,13 @@ def review(
     except BaseException as stop:
         if part := getattr(stop, "review", None):
             show(part)
-            _save(part, save and unused(as_path(save)))  # a part replaces no file
+            _save(part, output.save and unused(as_path(output.save)))  # a part replaces no file
         raise
     show(found)
-    _save(found, save)
+    _save(found, output.save)
     if html:
-        write_atomically(html, replay_page(GameRecord.load(files[0]), found, judge))
+        (record,) = named.values()
+        write_atomically(html, replay_page(record, found, judge))
         typer.echo(f"Wrote {html}", err=True)
 
 
