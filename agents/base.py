@@ -90,6 +90,8 @@ class Agent:
     """The lasting name of the built-in agent that this is, if it is one and is unchanged."""
     observation: str | None = "raw"
     """What it reads from a batch: the name of an observation, or None if it reads the games."""
+    move_options: tuple[str, ...] = ()
+    """Its attributes that change its moves but not its `checksum`. Results note both."""
     value_kind = ValueKind.RATING
     prefers_batches = True
     """Whether it gains from being asked for many games' moves at once."""

@@ -32,6 +32,7 @@ class EvaluatorAgent(BatchAgent):
     """
 
     observation: str
+    move_options = ("temperature",)
 
     def __init__(
         self, evaluator: Evaluator, seed: int | None = 0, temperature: float = 0.0

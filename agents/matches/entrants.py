@@ -43,9 +43,12 @@ def built_in_names(agents: Mapping[str, Agent]) -> dict[str, str]:
 
 
 def checksums_of(agents: Mapping[str, Agent]) -> dict[str, str | None]:
+    """Each is followed by the agent's `move_options`, since a label would hide them."""
     checksums: dict[str, str | None] = dict.fromkeys(agents)
     for name, agent in agents.items():
+        options = [f"{key}={value}" for key in agent.move_options if (value := getattr(agent, key))]
         # A user's bot may hold anything, such as a torch layer that has no weights yet.
         with suppress(Exception):
-            checksums[name] = agent.checksum
+            checksum = agent.checksum
+            checksums[name] = checksum and " ".join([checksum, *options])
     return checksums

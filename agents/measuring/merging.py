@@ -84,7 +84,7 @@ def difference_between(one: ResultContents, other: ResultContents) -> str | None
         if len(checksums) < 2 and one.adaptations.get(name) != other.adaptations.get(name):
             return f"{name} was adapted in another way, such as with another budget"
         if len(checksums) > 1 or len(lasting_names) > 1:
-            return f"{name} has other weights or code; if it is another agent, give it a label"
+            return f"{name} has other weights or code, or options; give another agent another label"
     return None
 
 
