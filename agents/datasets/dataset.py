@@ -106,6 +106,8 @@ class Manifest:
             "paths": (np.int8, (MAX_SEATS,)),
             "leaders": (np.int8, (MAX_SEATS,)),
         }
+        if self.setup.boxes:
+            arrays["boxes"] = np.int32, ()
         if self.action_values:
             arrays["action_values"] = np.float32, (self.action_count,)
         if self.score_sheets:

@@ -53,6 +53,8 @@ def trajectory(manifest: Manifest, played: PlayedGame) -> Trajectory:
         "seeds": [game.seed] * len(seats),
         **{name: [numbers] * len(seats) for name, numbers in seating_of(config).items()},
     }
+    if (box := manifest.setup.box_of(seed)) is not None:
+        columns["boxes"] = [box] * len(seats)
     if manifest.action_values:
         given = np.reshape(played.action_values, (-1, 3)).T
         table = np.full((len(actions), manifest.action_count), np.nan, np.float32)
@@ -62,9 +64,8 @@ def trajectory(manifest: Manifest, played: PlayedGame) -> Trajectory:
         ended = BatchEnv.from_games([game])
         columns["score_sheets"] = _clockwise(ended.score_sheets()[0])[seats]
         columns["final_rewards"] = _clockwise(ended.rewards(reward)[0])[seats]
-    rows: Arrays = {
-        name: np.asarray(column, manifest.arrays[name][0]) for name, column in columns.items()
-    }
+    kinds = manifest.arrays
+    rows: Arrays = {name: np.asarray(column, kinds[name][0]) for name, column in columns.items()}
     if fallbacks:
         rows = {name: np.delete(array, list(fallbacks), axis=0) for name, array in rows.items()}
     return Trajectory(rows | {"rewards": step_rewards(rows)}, list(fallbacks.values()))

@@ -6,13 +6,14 @@ from typing import Any, Self, TypeVar
 
 from agents.matches.outcomes import Text
 from anachrony_env import AnachronyError, GameConfig
-from anachrony_env.components.sets import described
+from anachrony_env.components.sets import box_counts, described
 from anachrony_env.io.formats import Format
 from anachrony_env.io.paths import FilePath
 from anachrony_env.io.reading import parse_json, read_text
 from anachrony_env.io.spelling import normalise, printable
 from anachrony_env.io.validating import validated
 from anachrony_env.records import MAX_NAME
+from anachrony_env.rules.streams import draw_below
 
 T = TypeVar("T")
 
@@ -30,10 +31,14 @@ class RecordedSetup:
         return cls(config.to_dict(), config.fingerprint, config.stand_ins)
 
     @property
-    def boxes(self) -> str | None:
-        """What each game drew its component values from, such as "1,000 boxes of train-v1"."""
-        text = described(self.config.get("components"))
-        return text and printable(text[:MAX_NAME])
+    def boxes(self) -> str:
+        """Any set that each game drew its values from, such as "1,000 boxes of train-v1"."""
+        return printable(described(self.config.get("components"))[:MAX_NAME])
+
+    def box_of(self, seed: int) -> int | None:
+        """The place in that set of the box that this seed drew."""
+        count = box_counts(self.config.get("components")).total()
+        return draw_below(count, seed) if count else None
 
     def __str__(self) -> str:
         options = self.config | ({"components": f"from {self.boxes}"} if self.boxes else {})

@@ -1,6 +1,7 @@
 """Several boxes of component values, of which each game draws one."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -38,7 +39,7 @@ class ComponentSet:
         return hash(self.digest)
 
     def __str__(self) -> str:
-        return str(described(stored(self)))
+        return described(stored(self))
 
     def __repr__(self) -> str:
         return f"<{self}>"
@@ -107,18 +108,22 @@ def _boxes_of(table: Any, source: str) -> tuple[Components, ...]:
     return tuple(boxes[number] for number in numbers)
 
 
-def described(tables: object) -> str | None:
-    """Such as "1,000 boxes of train-v1", for what `stored` gave. None for plain overrides."""
-    counts: dict[str, int] = {}
+def box_counts(tables: object) -> Counter[str]:
+    """By their origin, for what `stored` gave. Plain overrides have none."""
+    counts = Counter[str]()
     for table in tables if isinstance(tables, list) else [tables]:
         match table:
             case {"varied": split, "version": version, **others}:
                 numbers = others.pop("boxes", None)
-                origin = f"of {name_of(json.dumps({'varied': split, 'version': version} | others))}"
+                recipe = json.dumps({"varied": split, "version": version} | others)
                 count = len(numbers) if isinstance(numbers, list) else BOXES
+                counts[f"of {name_of(recipe)}"] += count
             case _ if isinstance(tables, list):
-                origin, count = "made by hand", 1
-            case _:
-                return None
-        counts[origin] = counts.get(origin, 0) + count
-    return " and ".join(f"{n:,} box{'es' * (n > 1)} {origin}" for origin, n in counts.items())
+                counts["made by hand"] += 1
+    return counts
+
+
+def described(tables: object) -> str:
+    """Such as "1,000 boxes of train-v1"."""
+    counts = box_counts(tables).items()
+    return " and ".join(f"{n:,} box{'es' * (n > 1)} {origin}" for origin, n in counts)

@@ -1,5 +1,7 @@
 """Measurements and exports in which each seed draws its box."""
 
+import csv
+
 import numpy as np
 import pytest
 from typer.testing import CliRunner
@@ -32,6 +34,8 @@ def test_an_arena_plays_each_seed_in_its_box_and_says_so(tmp_path):
     for record in records:
         assert record.config.printed == boxes[boxes.index_for(record.seed)].printed
     assert "from 1,000 boxes of test-v1, not the printed ones" in str(results)
+    rows = csv.DictReader(results.save_csv(tmp_path / "games.csv").read_text().splitlines())
+    assert [int(row["box"]) for row in rows] == [boxes.index_for(g.seed) for g in results.games]
     assert len(str(results.setups)) < 500
     assert an.GameConfig.from_dict(Results.load(file).setups[0].config) == boxes.config
     with pytest.raises(an.AnachronyError, match="of another run"):
@@ -75,6 +79,7 @@ def test_an_export_replays_its_games_in_their_boxes(tmp_path):
     dataset = agents.export("random", games=4, resume=True, **options)
     assert (tmp_path / "dataset.json").stat().st_size < 2000
     seen = np.concatenate([chunk["observations"] for chunk in dataset])
+    assert dataset[0]["boxes"].tolist() == [*map(boxes.index_for, dataset[0]["seeds"])]
     replayed = []
     for _, record in dataset.records():
         assert record.config.printed == boxes[boxes.index_for(record.seed)].printed

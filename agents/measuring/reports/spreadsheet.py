@@ -37,7 +37,11 @@ def row_of(
         if seat.path:
             cells |= {**seat.counts, "built": " ".join(seat.built)}
         row |= {f"seat{seat.seat}_{key}": cell for key, cell in cells.items() if cell is not None}
-    extras = {"opponent_actions": game.opponent_actions, "error": error}
+    extras = {
+        "box": setup.box_of(game.seed),
+        "opponent_actions": game.opponent_actions,
+        "error": error,
+    }
     row |= {key: cell for key, cell in extras.items() if cell is not None}
     return {key: _as_text(cell) if isinstance(cell, str) else cell for key, cell in row.items()}
 
