@@ -1,22 +1,28 @@
 """A league beside plain self-play, at equal CPU time: `python -m benchmarks.league`.
 
 Both train a value network for two players by TD(λ), from nothing. All the networks then meet in one
-arena, and a copy of each learns to beat it. Run it again to go on after an interruption.
+arena, and a copy of each learns to beat it. That copy also gains from simply training for longer,
+so it plays the method's other seeds too. Run it again to go on after an interruption.
 """
 
+import json
+import math
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import fmean, stdev
-from typing import Any, TypeAlias
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple, TypeAlias
 
 import typer
 from tabulate import tabulate
 
 import agents
 import training
-from agents.measuring import Results
 from anachrony_env import GameConfig
 from training.exploiting import Exploitation
+from training.folder import BEST
 from training.metrics import read_metrics
+from training.runner import opened_run
 from training.td.settings import SHORT_RUN_DEFAULTS
 
 RECIPE = """
@@ -29,7 +35,10 @@ METHODS = ("self-play", "league")
 PAST_SELVES = 32
 """They are spread evenly over the whole run."""
 GAMES_PER_ROUND = int(SHORT_RUN_DEFAULTS["seats_per_round"]) // 2
-PILOT_GAMES_PER_MINUTE = 600
+PILOT_ROUNDS_PER_MINUTE = 16
+ROUGH_GAMES_PER_MINUTE = 12_000
+OTHER_SEEDS = 1000
+"""The pilots and the exploiters train on none of the runs' deals."""
 EXPLOITERS_SHARE = 0.4
 """Its games, as a share of those of a self-play run."""
 EXPLOITERS_RATE = 3e-4
@@ -38,44 +47,75 @@ Name: TypeAlias = tuple[str, int]
 """A method and a seed."""
 
 
-def trained(folder: Path, method: str, steps: int, seed: int, threads: int) -> Path:
+class RunFigures(NamedTuple):
+    """The last three are win rates in percent."""
+
+    cpu_minutes: float
+    against_other_method: float
+    exploited: float
+    exploited_siblings: float
+    """That of its best response against the method's other seeds, which it has never met."""
+
+
+HEADERS = (
+    "Run",
+    "Games",
+    "CPU minutes",
+    "Against the other method",
+    "Its best response wins",
+    "That wins against the other seeds",
+)
+
+
+def config_of(out: Path, method: str, steps: int, seed: int, threads: int) -> training.RunConfig:
     pool: dict[str, Any] = {}
     if method == "league":
         every = max(-(-steps // (GAMES_PER_ROUND * PAST_SELVES)), 1)
         pool = {"past_share": 0.5, "past_size": PAST_SELVES, "past_every": every, "priority": 2}
     # The settings are stated, since the defaults would follow each method's own budget.
-    config = training.load_config(
-        folder.with_name("run.toml"),
+    return training.load_config(
+        out / "run.toml",
         steps=steps,
         seed=seed,
         threads=threads,
         td=SHORT_RUN_DEFAULTS,
         pool=pool,
     )
+
+
+def trained(folder: Path, config: training.RunConfig) -> Path:
     if not (folder / "results.json").exists():
         training.train(config, folder, resume=(folder / "config.toml").exists())
     return folder
 
 
-def cost_of(folder: Path) -> tuple[int, float]:
-    """The games of a run, and the CPU seconds of its rounds."""
-    rows = read_metrics(folder)
-    return int(rows[-1]["steps"]), sum(row["time/cpu"] for row in rows)
+def piloted_budgets(out: Path, minutes: float, threads: int) -> dict[str, int]:
+    """The games that take so many CPU minutes.
+
+    The methods take turns round by round, since a machine's speed drifts. Only the second half of
+    the rounds counts, since the first ones load code and have short games.
+    """
+    steps = max(round(minutes * ROUGH_GAMES_PER_MINUTE), 1)
+    rounds = max(round(minutes * PILOT_ROUNDS_PER_MINUTE), 2)
+    with TemporaryDirectory() as scratch, ExitStack() as held:
+        pilots = []
+        for method in METHODS:
+            config = config_of(out, method, steps, OTHER_SEEDS, threads)
+            run = opened_run(config, Path(scratch, method), resume=False, ray=None, quiet=True)
+            pilots.append(held.enter_context(run))
+        seconds = [[pilot.timed_round()["time/cpu"] for pilot in pilots] for _ in range(rounds)]
+    return {
+        method: max(round(minutes * 60 / fmean(own) * GAMES_PER_ROUND), 1)
+        for method, *own in zip(METHODS, *seconds[rounds // 2 :], strict=True)
+    }
 
 
-def budget_of(out: Path, method: str, minutes: float, threads: int) -> int:
-    """The games that take so many CPU minutes, as a short run shows."""
-    steps = max(round(minutes * PILOT_GAMES_PER_MINUTE), 1)
-    games, seconds = cost_of(trained(out / f"pilot-{method}", method, steps, 1000, threads))
-    return max(round(games / seconds * minutes * 60), 1)
-
-
-def exploited(folder: Path, steps: int, games: int, threads: int) -> Exploitation:
-    """A copy starts from the network itself, so all that it gains is from knowing its opponent."""
+def exploited(folder: Path, steps: int, seed: int, games: int, threads: int) -> Exploitation:
     out = folder.with_name(f"{folder.name}-exploited")
     changes = {
         "start_from": str(folder),
         "steps": steps,
+        "seed": OTHER_SEEDS + seed,
         "threads": threads,
         "td.learning_rate": EXPLOITERS_RATE,
     }
@@ -87,9 +127,11 @@ def label(name: Name) -> str:
     return "{} {}".format(*name)
 
 
-def win_rate_against_other_method(results: Results, name: Name, names: list[Name]) -> float:
-    others = [other for other in names if other[0] != name[0]]
-    return fmean(results.win_rate(label(name), opponent=label(other)).value for other in others)
+def win_rate_against(found: Exploitation, others: list[Path], games: int, threads: int) -> float:
+    response = f"{found.folder / BEST},label=response"
+    each = max(games // max(len(others), 1), 1)
+    matches = [agents.arena(response, other, games=each, threads=threads) for other in others]
+    return fmean(match.win_rate("response").value for match in matches) if others else math.nan
 
 
 def main(
@@ -103,11 +145,16 @@ def main(
     out /= f"{minutes:g}-minutes"
     out.mkdir(parents=True, exist_ok=True)
     (out / "run.toml").write_text(RECIPE)
-    budgets = {method: budget_of(out, method, minutes, threads) for method in METHODS}
+    file = out / "budgets.json"
+    if not file.exists():
+        file.write_text(json.dumps(piloted_budgets(out, minutes, threads)))
+    budgets = json.loads(file.read_text())
     folders = {
-        (method, seed): trained(out / f"{method}-{seed}", method, budgets[method], seed, threads)
-        for method in METHODS
+        (method, seed): trained(
+            out / f"{method}-{seed}", config_of(out, method, budgets[method], seed, threads)
+        )
         for seed in range(seeds)
+        for method in METHODS
     }
     results = agents.arena(
         *(f"{folder},label={label(name)}" for name, folder in folders.items()),
@@ -119,24 +166,32 @@ def main(
     )
     results.save_picture(out / "head-to-head.svg")
     steps = max(round(budgets["self-play"] * EXPLOITERS_SHARE), 1)
-    exploits = {name: exploited(folder, steps, games, threads) for name, folder in folders.items()}
 
+    figures = {}
     rows = []
-    for name, folder in folders.items():
-        played, seconds = cost_of(folder)
-        wins = win_rate_against_other_method(results, name, [*folders])
-        beaten = exploits[name].win_rate
-        interval = f"{beaten.value:.1%} ({beaten.low:.1%} to {beaten.high:.1%})"
-        rows.append((label(name), f"{played:,}", f"{seconds / 60:.2f}", f"{wins:.1%}", interval))
-    headers = "Run", "Games", "CPU minutes", "Against the other method", "Its best response wins"
-    print(results.tables["head_to_head"], end="\n\n")
-    print(tabulate(rows, headers, tablefmt="github", disable_numparse=True), end="\n\n")
-    for method in METHODS if seeds > 1 else ():
-        rates = [exploits[method, seed].win_rate.value for seed in range(seeds)]
-        print(
-            f"{method}: best responses of {steps:,} games win {fmean(rates):.1%}, "
-            f"with a standard deviation of {stdev(rates):.1%} over the seeds"
+    for (method, seed), folder in folders.items():
+        name = label((method, seed))
+        log = read_metrics(folder)
+        rivals = [label(other) for other in folders if other[0] != method]
+        wins = fmean(results.win_rate(name, opponent=rival).value for rival in rivals)
+        found = exploited(folder, steps, seed, games, threads)
+        siblings = [folders[method, other] for other in range(seeds) if other != seed]
+        figures[method, seed] = own = RunFigures(
+            cpu_minutes=sum(row["time/cpu"] for row in log) / 60,
+            against_other_method=100 * wins,
+            exploited=100 * found.win_rate.value,
+            exploited_siblings=100 * win_rate_against(found, siblings, games, threads),
         )
+        cells = {key: f"{figure:.1f}" for key, figure in own._asdict().items()}
+        interval = f"{found.win_rate.low:.1%} to {found.win_rate.high:.1%}".replace("%", "")
+        cells["exploited"] += f" ({interval})"
+        rows.append((name, f"{log[-1]['steps']:,}", *cells.values()))
+    for method in METHODS if seeds > 1 else ():
+        columns = zip(*(figures[method, seed] for seed in range(seeds)), strict=True)
+        rows.append((method, "", *(f"{fmean(each):.1f} ± {stdev(each):.1f}" for each in columns)))
+    print(results.tables["head_to_head"], end="\n\n")
+    print(f"Wins in percent, with standard deviations. Best responses had {steps:,} games.\n")
+    print(tabulate(rows, HEADERS, tablefmt="github", disable_numparse=True))
 
 
 if __name__ == "__main__":
