@@ -31,6 +31,7 @@ METHODS = {
 }
 """The set that each trains on, and its observation."""
 POLICY = "policy"
+GAME_SEEDS_APART = 1_000_000
 
 
 def game_of(boxes: str) -> GameConfig:
@@ -54,14 +55,18 @@ def trained(out: Path, method: str, steps: int, seed: int, threads: int) -> Path
     return folder
 
 
-def judged(folder: Path, opponent: str, boxes: str, games: int, threads: int) -> Results:
-    """Every policy has the same seeds, and so the same boxes."""
+def judged(folder: Path, seed: int, opponent: str, boxes: str, games: int, threads: int) -> Results:
+    """The methods meet the same deals and boxes, and each seed others.
+
+    So the spread over the seeds has the luck of the games in it, as well as that of training.
+    """
     rival = agents.load(opponent)
     return agents.arena(
         f"{folder},label={POLICY}",
         rival,
         config=game_of(boxes),
         games=games,
+        seed=seed * GAME_SEEDS_APART,
         threads=threads,
         save=folder / f"{boxes}-against-{str(rival.checksum)[:12]}.json",
         resume=True,
@@ -97,10 +102,15 @@ def main(
     }
     rows = []
     for rival, method in product(opponent, METHODS):
-        own = [folders[method, seed] for seed in range(seeds)]
-        cells = [cell([judged(f, rival, boxes, games, threads) for f in own]) for boxes in SETS]
+        cells = [
+            cell(
+                [judged(folders[method, n], n, rival, boxes, games, threads) for n in range(seeds)]
+            )
+            for boxes in SETS
+        ]
         rows.append((rival, method, *cells))
-    print("Wins in percent (the margin in VP): means and standard deviations over the seeds.\n")
+    print("Wins in percent (the margin in VP): means and standard deviations over the seeds.")
+    print("The opponents were tuned on the printed box, so their strength differs between sets.\n")
     print(tabulate(rows, ("Against", "Method", *SETS), tablefmt="github"), end="\n\n")
     for method in METHODS:
         logs = [read_metrics(folders[method, seed]) for seed in range(seeds)]

@@ -29,7 +29,7 @@ def main(players: int = 4, turns: int = 15, decisions: int = 100_000) -> None:
     """In each of its `turns`, a batch makes so many `decisions`."""
     game = GameConfig(players=players)
     rows = []
-    for games, observation in product((256, 1024), OBSERVATIONS):
+    for games, observation in product((256, 1024, 4096), OBSERVATIONS):
         batches = [BatchEnv(each, games, observation=observation) for each in (game, varied(game))]
         for batch in batches:
             rate(batch, WARM_UP)
