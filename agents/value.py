@@ -1,5 +1,6 @@
 """The player of a value network, such as `champion`."""
 
+import math
 from functools import cached_property
 from typing import Self
 
@@ -11,9 +12,9 @@ from agents.decision import VP_PER_LOGIT, ValueKind
 from agents.networks.value.families import nearest_family, networks_in
 from agents.networks.value.weights import PlayingNetwork, ValueWeights, volatility_of
 from agents.scores import FIXED_SEED, chances_of, clockwise_values, present_scores, spread_of
-from agents.search.halving import Budget, candidates_for, eras_for, make_budget
+from agents.search.halving import Budget, candidates_for, make_budget
 from agents.search.lookahead import unit
-from agents.search.lookahead.agent import LookaheadAgent
+from agents.search.lookahead.agent import BREADTH, LookaheadAgent
 from agents.search.lookahead.forecast import forecast, play_out
 from agents.search.lookahead.leaves import LeafValue
 from agents.search.lookahead.move_values import next_seed
@@ -25,6 +26,8 @@ from anachrony_env.storage.columns import field_of
 
 MOST_CANDIDATES = 12
 MOST_PLAYOUTS = 1_000_000
+RIVAL_TEMPERATURE = 0.35
+"""In VP. Rivals without it would play one line in every rollout, which no real rival follows."""
 
 
 class _Member:
@@ -69,10 +72,19 @@ class ValueAgent(LookaheadAgent):
     def rollout_budget(simulations: int, turns: int | None) -> Budget:
         if turns is not None:
             return make_budget(simulations, candidates=4, window=1, turns=turns, breadth=4, prior=2)
-        eras = eras_for(simulations)
+        # One Era shows two thirds of the network's error, and each further Era is far noisier.
+        eras = max(1, int(math.log2(simulations) - 1) // 3)
         rollouts = simulations // eras
-        candidates = candidates_for(rollouts, MOST_CANDIDATES)
-        return make_budget(rollouts, candidates=candidates, window=2, eras=eras, breadth=4, prior=3)
+        return make_budget(
+            rollouts,
+            candidates=candidates_for(rollouts, MOST_CANDIDATES),
+            window=2,
+            eras=eras,
+            cut_share=1 / eras,
+            breadth=BREADTH,
+            rival_temperature=RIVAL_TEMPERATURE,
+            prior=2 + eras,
+        )
 
     def check(self, config: GameConfig) -> None:
         self._member(config).check(config)

@@ -12,7 +12,7 @@ from agents.search.halving import make_budget
 from agents.search.lookahead.move_values import next_seed
 from agents.search.lookahead.rollouts import LANE_SIZE, SearchProgress, play_lanes
 from agents.search.lookahead.unit import LOOKAHEAD
-from agents.value import ValueAgent
+from agents.value import RIVAL_TEMPERATURE, ValueAgent
 from anachrony_env import AnachronyError, BatchEnv, Game
 from anachrony_env.native.threads import spread
 from anachrony_env.records import GameRecord
@@ -72,8 +72,9 @@ class Judge:
         Both meet the same luck, and the network plays every seat for so many more Eras.
         """
         settings = self.network.settings
-        # A search's narrow lookaheads are a weaker player, by whom a loss can be 4 VP off.
-        budget = make_budget(rollouts, eras=eras, breadth=settings.breadth)
+        budget = make_budget(
+            rollouts, eras=eras, breadth=settings.breadth, rival_temperature=RIVAL_TEMPERATURE
+        )
         net = self.network.network_for(game.config).buffer
         lanes = np.zeros(self.threads * LANE_SIZE, np.int8)
         progress = SearchProgress()

@@ -4,8 +4,6 @@ Each round tries its candidates in the same redrawn games, or *worlds*, so that 
 between them, and then drops the worse half. These functions run both compiled and as they are.
 """
 
-import math
-
 from agents.search.lookahead.move_values import WORST, MoveValues
 from anachrony_env.native.record import Record, number, real
 from anachrony_env.rules.state import MAX_OPTIONS
@@ -17,7 +15,9 @@ class Budget(Record):
     window: float = real()  # moves that look this much worse than the best are not searched
     turns: int = number(1, 99)  # a rollout ends after this many own turns, or with the Era
     eras: int = number(0, 99)  # if not 0, it ends instead at the mover's first turn so many Eras on
-    breadth: int = number(1, 10_000)  # of the lookaheads inside a rollout
+    cut_share: float = real()  # of what follows, the share that each Era's first value stands for
+    breadth: int = number(1, 10_000)  # at most, of the lookaheads inside a rollout
+    rival_temperature: float = real()  # in VP; with 0, the other seats play their best moves
     prior: float = real()  # a move's value before the search counts as this many rollouts
 
 
@@ -39,11 +39,6 @@ def make_budget(simulations: int, **fields: float) -> Budget:
     for name, value in fields.items():
         setattr(budget, name, value)
     return budget
-
-
-def eras_for(simulations: int) -> int:
-    """Longer rollouts help more than more rollouts. One of two Eras counts as two simulations."""
-    return max(1, int(math.log2(simulations) - 1) // 2)
 
 
 def candidates_for(rollouts: int, most: int) -> int:

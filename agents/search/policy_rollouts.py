@@ -22,7 +22,6 @@ from agents.search.budgeted import check_time
 from agents.search.halving import (
     Halving,
     candidates_for,
-    eras_for,
     make_budget,
     pick_candidates,
     start_round,
@@ -53,6 +52,11 @@ SHARE_OF_JUMPS = 1 / 8
 """That error is also at least this share of the mean squared jump in a seat's value."""
 SAME_ERA_FACTOR = 4.0
 """It is so many times larger where the Era has not ended either."""
+
+
+def eras_for(simulations: int) -> int:
+    """Longer rollouts help more than more rollouts. One of two Eras counts as two simulations."""
+    return max(1, int(math.log2(simulations) - 1) // 2)
 
 
 class Outcomes(NamedTuple):

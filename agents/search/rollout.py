@@ -46,7 +46,7 @@ class RolloutSearch(BudgetedSearch[Decision]):
     Args:
         network: A loaded value network or policy, `greedy` or `heuristic`, an `Evaluator` or a
             `ValueNetwork`.
-        simulations: About how many rollouts one move gets. One of two Eras counts as two.
+        simulations: About how many rollouts one move may get. One of two Eras counts as two.
         seed: The seed of the secrets and the luck that it draws.
         candidates: The most moves that it tries.
         turns: A rollout ends after this many of the mover's own turns, or with the Era.

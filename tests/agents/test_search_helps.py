@@ -5,6 +5,8 @@ import pytest
 
 import agents
 import anachrony_env as an
+from agents.search import rollout
+from agents.search.lookahead.move_values import MoveValues, next_seed, sampled_choice
 from tests.table import Table
 
 TWO = an.GameConfig(players=2)
@@ -119,3 +121,27 @@ def test_the_last_era_is_played_for_the_win_even_if_that_adds_no_vp(search):
 def test_the_lead_breaks_ties_between_wins(search):
     game = last_worker(lead=5, scripts={201: "gain 3 water", 202: "gain 3 vp"})
     assert played_out(game, search(Passes(), 32)) == ([0], 8)
+
+
+@pytest.mark.filterwarnings("ignore:.*other component values")
+def test_a_choice_that_no_luck_can_reverse_takes_a_quarter_of_the_simulations(monkeypatch):
+    game = last_worker(lead=5, scripts={201: "gain 3 water", 202: "gain 1 vp"})
+    spread, worlds = rollout.spread, []
+
+    def counting(*arguments):
+        worlds.append(arguments[-2].worlds_due)
+        spread(*arguments)
+
+    monkeypatch.setattr(rollout, "spread", counting)
+    move = agents.load("champion@80,candidates=2").act(game)
+    assert (an.action_name(move), 2 * sum(worlds)) == ("use 202", 80 / 4)
+
+
+def test_a_rival_in_a_rollout_plays_the_softmax_of_its_values():
+    choices = MoveValues()
+    choices.count = 3
+    for index, value in enumerate([7, 7 - np.log(3) / 2, -9]):
+        choices.moves[index] = 10 * index
+        choices.values[index] = value
+    picks = [sampled_choice(choices, 0.5, next_seed(0, world)) for world in range(2000)]
+    assert np.bincount(picks, minlength=3) / 2000 == pytest.approx([0.75, 0.25, 0], abs=0.03)

@@ -2,6 +2,7 @@
 
 import math
 
+from agents.picking import gumbel
 from agents.search.lookahead.afterstates import (
     follow,
     has_cheaper_hex,
@@ -197,4 +198,16 @@ def best_choice(choices: MoveValues, seed: int) -> int:
             tied += 1
             if hash_below(seed & WORD, (seed >> 32) & WORD, index, tied) == 0:
                 best = index
+    return best
+
+
+def sampled_choice(choices: MoveValues, temperature: float, seed: int) -> int:
+    """An index from the softmax of the values. One seed gives a move the same noise anywhere."""
+    best = 0
+    highest = WORST
+    for index in range(choices.count):
+        value = choices.values[index] + temperature * gumbel(seed, choices.moves[index])
+        if value > highest:
+            best = index
+            highest = value
     return best

@@ -14,6 +14,7 @@ from agents.search.halving import (
     start_world,
 )
 from agents.search.lookahead.afterstates import has_cheaper_hex, prepare_root
+from agents.search.lookahead.last_round import LastRound, add_gap, is_settled, worlds_between_looks
 from agents.search.lookahead.leaves import Leaves, LookaheadSettings, SeatLeaves, prepare_leaves
 from agents.search.lookahead.move_values import (
     MoveValues,
@@ -21,6 +22,7 @@ from agents.search.lookahead.move_values import (
     evaluate_moves,
     evaluate_root_moves,
     next_seed,
+    sampled_choice,
     value_in,
     value_of_move,
 )
@@ -60,7 +62,8 @@ class KnownMove(Record):
 
     key: int = number(0, 2**63 - 1)
     move: int = number(0, 9999)
-    value: float = real()
+    value: float = real()  # of the best move
+    regret: float = real()  # how far behind it the chosen one is
 
 
 class Lane(Record):
@@ -80,6 +83,7 @@ class SearchProgress(Record):
     started: bool = flag()
     halving: Halving
     priors: MoveValues
+    last_round: LastRound
     worlds_due: int = number(0, ROLLOUTS_PER_CALL)  # those that the lanes play next
     outcomes: Array[RolloutEnd] = array(MAX_OPTIONS, RolloutEnd)  # by candidate, and then by world
 
@@ -88,21 +92,33 @@ LANE_SIZE = size_of(Lane)
 
 
 def look_ahead(
-    lane: Lane, settings: LookaheadSettings, net: Int8s, world: State, box: Box, seed: int
+    lane: Lane,
+    settings: LookaheadSettings,
+    net: Int8s,
+    world: State,
+    box: Box,
+    seed: int,
+    temperature: float,
+    luck: int,
 ) -> KnownMove:
+    """With a temperature, a move's noise is the same throughout one Era of one world."""
     key = position_key(world, box, world.task.seat, bytes_of(scratch(State)))
-    best = lane.known[key % KNOWN_MOVES]
-    if best.key != key:
+    key ^= luck if temperature > 0 else 0
+    chosen = lane.known[key % KNOWN_MOVES]
+    if chosen.key != key:
         choices = scratch(MoveValues)
         seed = next_seed(seed ^ key, 0)
         evaluate_moves(
             lane.seat_leaves.of[world.task.seat], settings, net, world, box, seed, choices
         )
         index = best_choice(choices, seed)
-        best.key = key
-        best.move = choices.moves[index]
-        best.value = choices.values[index]
-    return best
+        chosen.value = choices.values[index]
+        if temperature > 0:
+            index = sampled_choice(choices, temperature, next_seed(luck, world.era))
+        chosen.key = key
+        chosen.move = choices.moves[index]
+        chosen.regret = chosen.value - choices.values[index]
+    return chosen
 
 
 def roll_out(
@@ -114,30 +130,44 @@ def roll_out(
     box: Box,
     move: int,
     seed: int,
+    luck: int,
     outcome: RolloutEnd,
 ) -> None:
-    """Play on in `world`. If the mover has no further decision, the value stays as it is."""
+    """Play on in `world`. If the mover has no further decision, the value stays as it is.
+
+    What a rival gives away by its temperature is taken off the value.
+    """
     seat = world.task.seat
     era = world.era
     turns = budget.turns
+    eras_on = 0
+    weight = 1.0  # of the latest value
+    earlier = 0.0  # the weighted values at the starts of the Eras before it, less the gifts
     step(world, box, move)
     while world.phase != Phase.OVER:
         if budget.eras == 0 and (world.era != era or world.players[seat].passed):
             return
-        best = look_ahead(lane, settings, net, world, box, seed)
+        temperature = 0.0 if world.task.seat == seat else budget.rival_temperature
+        chosen = look_ahead(lane, settings, net, world, box, seed, temperature, luck)
+        earlier -= weight * chosen.regret / (world.seat_count - 1)
         if world.task.seat == seat:
-            outcome.value = best.value
+            outcome.value = earlier + weight * chosen.value
             is_turn = world.task.kind == Do.TURN
             turns -= is_turn
-            if budget.eras == 0 and (turns == 0 or ACT_OF[best.move] == Act.PASS):
+            if budget.eras == 0 and (turns == 0 or ACT_OF[chosen.move] == Act.PASS):
                 return
-            if budget.eras > 0 and is_turn and world.era >= era + budget.eras:
-                return
-        step(world, box, best.move)
+            if is_turn and world.era > era + eras_on:
+                eras_on = world.era - era
+                if eras_on >= budget.eras:
+                    return
+                earlier += weight * budget.cut_share * chosen.value
+                weight *= 1 - budget.cut_share
+        step(world, box, chosen.move)
     if budget.eras > 0:
         result = scratch(Result)
         tally(world, box, result)
-        outcome.value = final_reward(result, world.seat_count, seat, Reward.MARGIN)
+        lead = final_reward(result, world.seat_count, seat, Reward.MARGIN)
+        outcome.value = earlier + weight * lead
         outcome.reward = final_reward(result, world.seat_count, seat, Reward.WIN)
         outcome.is_last_era = world.era == era
 
@@ -157,7 +187,7 @@ def play_lanes(
     """Play these lanes' shares of the rollouts that are due."""
     quick = scratch(LookaheadSettings)
     copy(quick, settings)
-    quick.breadth = budget.breadth
+    quick.breadth = min(budget.breadth, settings.breadth)
     world = scratch(State)
     halving = progress.halving
     due = progress.worlds_due * halving.ranked.count
@@ -175,7 +205,7 @@ def play_lanes(
             outcome = progress.outcomes[rollout]
             clear(outcome)
             outcome.value = value_in(progress.priors, move)
-            roll_out(lane, quick, budget, net, world, box, move, seed, outcome)
+            roll_out(lane, quick, budget, net, world, box, move, seed, luck, outcome)
 
 
 def add_outcomes(budget: Budget, progress: SearchProgress) -> None:
@@ -191,8 +221,12 @@ def add_outcomes(budget: Budget, progress: SearchProgress) -> None:
             best_reward = max(best_reward, outcome.reward)
         for place in range(halving.ranked.count):
             outcome = progress.outcomes[place * progress.worlds_due + world]
-            lost = VP_FOR_WINNING * (best_reward - outcome.reward) if is_last_era else 0.0
-            add_rollout(budget, halving, place, outcome.value - lost)
+            if is_last_era:
+                outcome.value -= VP_FOR_WINNING * (best_reward - outcome.reward)
+            add_rollout(budget, halving, place, outcome.value)
+        if halving.ranked.count == 2:
+            second = progress.outcomes[progress.worlds_due + world]
+            add_gap(progress.last_round, progress.outcomes[world].value - second.value)
 
 
 def start_search(
@@ -241,7 +275,12 @@ def search(
     add_outcomes(budget, progress)
     halving = progress.halving
     ranked = halving.ranked
+    if budget.eras > 0 and is_settled(budget, halving, progress.last_round):
+        halving.worlds_left = 0
     if halving.worlds_left == 0 and not start_round(budget, halving):
         return ranked.moves[best_choice(ranked, seed)]
-    progress.worlds_due = min(halving.worlds_left, max(1, ROLLOUTS_PER_CALL // ranked.count))
+    due = min(halving.worlds_left, max(1, ROLLOUTS_PER_CALL // ranked.count))
+    if budget.eras > 0 and ranked.count == 2:
+        due = min(due, worlds_between_looks(halving, progress.last_round))
+    progress.worlds_due = due
     return NONE
