@@ -28,6 +28,7 @@ class AfterstateAgent(Search):
     """
 
     rows_per_call = 256
+    move_options = ("samples", "breadth", "reward")
 
     def __init__(
         self,

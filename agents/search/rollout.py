@@ -58,6 +58,7 @@ class RolloutSearch(BudgetedSearch[Decision]):
     """
 
     most_simulations = 1_000_000
+    move_options = ("simulations", "seconds", "candidates", "turns")
 
     def __init__(
         self,

@@ -75,6 +75,7 @@ class TreeSearch(BudgetedSearch[SearchResult]):
 
     value_kind = ValueKind.PROBABILITY
     most_simulations = 100_000
+    move_options = ("simulations", "seconds", "considered", "gumbel_scale", "value_scale", "reward")
 
     def __init__(
         self,

@@ -183,7 +183,9 @@ def test_an_agents_copies_take_the_seeds_of_their_setup_in_turn(batch_size):
     assert results.adaptations == {"Last": adaptation}
 
 
-@pytest.mark.parametrize("names", [("champion-policy", "champion-policy,temperature=1")])
+@pytest.mark.parametrize(
+    "names", [("champion-policy", "champion-policy,temperature=1"), ("champion@1", "champion@2")]
+)
 def test_one_label_does_not_pool_two_ways_to_play_by_the_same_weights(names):
     parts = [agents.solo(f"{name},label=mine", games=1, seed=n) for n, name in enumerate(names)]
     with pytest.raises(an.AnachronyError, match="mine has other weights or code, or options"):
