@@ -2,7 +2,7 @@
 
 The gain is in the final lead over the mean of the other seats. In solo, the search and the network
 alone play the same seeds against the Expert Chronobot. Otherwise the search takes each seat in
-turn, and the network alone takes the others.
+turn, and the network alone takes the others. The luck is taken out of each lead.
 """
 
 from typing import Annotated
@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 import agents
+from agents.measuring import RunOptions
 from anachrony_env import GameConfig
 
 NETWORKS = ("champion", "champion-policy")
@@ -18,13 +19,15 @@ SEARCHES = {"rollout": agents.RolloutSearch, "tree": agents.TreeSearch}
 
 def gain(search: agents.Search, players: int, games: int, threads: int | None) -> str:
     alone = search.player
+    options: RunOptions = {"threads": threads, "adjust_luck": True}
     if players == 1:
-        results = agents.solo(search, alone, games=games, difficulties="expert", threads=threads)
-        lead = results.difference(search.name, alone.name, measure="margin")
+        results = agents.solo(search, alone, games=games, difficulties="expert", **options)
+        lead = results.difference(search.name, alone.name, measure="margin", adjust_luck=True)
     else:
-        config = GameConfig(players=players)
-        results = agents.arena(search, alone, config=config, games=games, threads=threads)
-        lead = results.mean_margin(search.name)
+        results = agents.arena(search, alone, config=GameConfig(players), games=games, **options)
+        lead = results.mean_margin(search.name, adjust_luck=True)
+    if results.failures:
+        raise SystemExit(f"{search.name} failed: {results.failures[0].error}")
     wins = results.win_rate(search.name).value
     milliseconds = results.milliseconds_per_move()[search.name]
     return (
