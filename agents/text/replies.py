@@ -90,7 +90,13 @@ class ReplyReader:
             return {number}
         if number not in self._exact.get(rest, {number}):
             return {number} | self._exact[rest]
-        return {number} if self._describes(rest, number) else set()
+        agrees = self._describes(rest, number) or self._named_with(rest) == {number}
+        return {number} if agrees else set()
+
+    def _named_with(self, words: Phrase) -> set[int]:
+        """The moves whose action names end in these words, as "leader wolfe" does in "Wolfe"."""
+        names = enumerate(map(_phrase, self._names), 1)
+        return {number for number, name in names if name[-len(words) :] == words}
 
     def _started_by(self, words: Phrase) -> set[int]:
         if (number := _numbered(words)[0]) is not None:

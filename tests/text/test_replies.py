@@ -376,3 +376,13 @@ def test_a_reply_must_be_text():
 def test_a_bad_option_is_named(options):
     with pytest.raises(an.AnachronyError, match=next(iter(options))):
         agents.TextAgent(**{"ask": str} | options)
+
+
+def test_a_number_may_be_followed_by_what_tells_its_move_from_the_others():
+    game = an.Game(an.GameConfig(players=1, paths=["dominance"]), seed=0)
+    reader = reader_for(game)
+    assert an.action_name(reader.read("Move: 1 (Wolfe)")) == "leader wolfe"
+    assert an.action_name(reader.read("Move: 2 - Samira")) == "leader samira"
+    for reply in ("Move: 1 (Samira)", "Move: 1 (not Wolfe)", "Move: 1 (Wolfe or Samira)"):
+        with pytest.raises(ReplyError):
+            reader.read(reply)
