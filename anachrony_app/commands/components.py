@@ -23,8 +23,8 @@ def components(
     components: options.Components = None,
 ) -> None:
     """List the component values with their grades, or write a template that overrides them."""
-    from anachrony_env import AnachronyError
-    from anachrony_env.components import Grade, load_components
+    from anachrony_env import AnachronyError, GameConfig
+    from anachrony_env.components import Grade
     from anachrony_env.components import template as templates
     from anachrony_env.components.keys import TOPICS
     from anachrony_env.components.printed import sources
@@ -32,7 +32,7 @@ def components(
     from anachrony_env.io.spelling import lookup
     from anachrony_env.io.writing import write_atomically
 
-    printed = load_components(components)
+    printed = GameConfig(components=components).printed
     if template is not None:
         if topic is not None or grade is not None:
             raise AnachronyError("a template holds every value; leave out the topic and --grade")

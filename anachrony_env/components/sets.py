@@ -94,6 +94,8 @@ def from_tables(tables: object, source: str = "components") -> Components | Comp
 
 def _boxes_of(table: Any, source: str) -> tuple[Components, ...]:
     if not (isinstance(table, Mapping) and "varied" in table):
+        if isinstance(table, Mapping) and table.keys() & {"ranges", "boxes"}:
+            raise ComponentError(f'{source}: name the split too, as in varied = "train"')
         return (Components(table, source),)
     recipe = dict(table)
     numbers = plain(recipe.pop("boxes", range(BOXES)))

@@ -229,7 +229,7 @@ class GameConfig:
         if isinstance(self.components, ComponentSet):
             raise ConfigError(
                 f"this needs one box, and each of these games draws its own from "
-                f"{self.components}; pick one, as in boxes[0]"
+                f"{self.components}; pick one, as in boxes[0], or boxes = [0] in a file"
             )
         return (self.components or load_components()).in_play(self.option_bits)
 

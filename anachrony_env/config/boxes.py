@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import overload
 
 from anachrony_env.arguments import checked_seed
-from anachrony_env.components.sets import boxes_in, one_or_set
+from anachrony_env.components.sets import ComponentSet, boxes_in, one_or_set, stored
 from anachrony_env.components.varied import VERSION
-from anachrony_env.config import GameConfig, checked_config
+from anachrony_env.config import ConfigLike, GameConfig, checked_config
 from anachrony_env.rules.streams import draw_below
 
 
@@ -46,7 +46,7 @@ class Boxes(Sequence[GameConfig]):
 
 
 def varied(
-    config: GameConfig | None = None,
+    config: ConfigLike = None,
     split: str = "train",
     ranges: Mapping[str, tuple[int, int]] | None = None,
     version: int = VERSION,
@@ -55,11 +55,15 @@ def varied(
 
     Args:
         config: The game, whose values the changes start from. By default, the base game for four.
+            For a varied set, it gives another split of that set, with its ranges and its size.
         split: `"train"`, `"test"` from the same ranges, or `"far"` from beyond them.
         ranges: The least and the most to add to each value, by its key, in which `*` is any text.
             Only these values vary. By default they are `VARIED_RANGES`.
         version: A version's sets never change.
     """
     config = checked_config(config)
-    recipe = {"varied": split, "version": version, "ranges": ranges}
-    return Boxes(config.replace(components=recipe | config.printed.overrides))
+    table = stored(config.components) if isinstance(config.components, ComponentSet) else None
+    start = table if isinstance(table, dict) else config.printed.overrides
+    own_ranges = {} if ranges is None else {"ranges": ranges}
+    recipe = start | {"varied": split, "version": version} | own_ranges
+    return Boxes(config.replace(components=recipe))

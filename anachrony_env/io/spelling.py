@@ -3,11 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Mapping
+from difflib import get_close_matches
 from typing import Any
 
 from anachrony_env.errors import AnachronyError, unknown
 from anachrony_env.native.record import Names, labels
 
+_FEW = 4
+"""Up to so many choices are all named, if none is like the name that was given."""
 _TITLE = re.compile(
     r"^(?:(?:the_)?path_of|patriarch|matriarch|captain|treasure_hunter|patron|librarian|shepherd"
     r"|high_sunwalker)_"
@@ -50,6 +53,8 @@ def lookup(
     for choice in choices:
         if letters(choice) == wanted:
             return choice
+    if 1 < len(choices) <= _FEW and not get_close_matches(wanted[:80], choices, cutoff=0.4):
+        raise error(f"unknown {kind} {name[:80]!r}; the choices are {', '.join(choices)}")
     # The nearest name is judged on the normalised spelling, but the message quotes the user's.
     hint = unknown(kind, normalise(name[:80]), choices).rpartition(";")[2] if choices else ""
     raise error(f"unknown {kind} {name[:80]!r};{hint}".rstrip(";"))

@@ -12,6 +12,7 @@ import anachrony_env as an
 from anachrony_env.components import Components
 from anachrony_env.records import GameRecord
 from anachrony_env.soak import all_configs, soak
+from tests.release.interface import run
 
 GAME = an.GameConfig(players=2)
 SPLITS = ("train", "test", "far")
@@ -88,7 +89,8 @@ def test_no_varied_value_passes_for_a_printed_one():
         ({"ranges": {"main.purify_water": (2, 1)}}, "the least and the most to add"),
         ({"ranges": {"main.purify_water": (0, 1.5)}}, "the least and the most to add"),
         ({"ranges": {}}, "ranges: expected a table"),
-        ({"config": an.varied(GAME)}, "this needs one box"),
+        ({"config": an.varied(GAME)[:1] + an.varied(GAME, "far")[:1]}, "this needs one box"),
+        ({"split": "val"}, "unknown split 'val'; the choices are train, test, far"),
     ],
 )
 def test_bad_arguments_are_refused(arguments, message):
@@ -108,6 +110,25 @@ def test_a_file_can_name_a_set(tmp_path):
     base = GAME.replace(components={"main.anomaly_vp": -4})
     boxes = an.varied(base, "far", {"main.purify_water": (0, 2)})
     assert GAME.replace(components=file) == boxes.config
+
+
+def test_one_file_of_ranges_serves_every_split(tmp_path):
+    file = tmp_path / "ranges.toml"
+    file.write_text("ranges.main.purify_water = [0, 2]")
+    with pytest.raises(an.ComponentError, match='name the split too, as in varied = "train"'):
+        GAME.replace(components=file)
+    file.write_text(f'varied = "train"\n{file.read_text()}')
+    far = an.varied(GAME, "far", {"main.purify_water": (0, 2)})
+    assert an.varied(GAME.replace(components=file), "far") == far
+    assert an.varied(an.varied(GAME)[:9], "test") == an.varied(GAME, "test")[:9]
+
+
+def test_the_values_of_one_box_can_be_listed(tmp_path):
+    file = tmp_path / "box.toml"
+    file.write_text('varied = "test"\nboxes = [7]\nranges.main.purify_water = [2, 2]')
+    status, printed = run("components", "main", "--components", str(file))
+    assert status == 0
+    assert "main.purify_water = 5" in printed  # the rulebook's 3, and 2 more
 
 
 def test_any_choice_of_boxes_is_stored_small_and_opens_whole():
