@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
+from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias, TypeVar
 from weakref import WeakValueDictionary
 
@@ -155,7 +156,7 @@ class Checkpoint:
         """Read a file, or the latest weights of a run folder. With `kind`, refuse the other."""
         file = as_path(path)
         if file.is_dir():
-            file /= WEIGHTS_FILE
+            file = _weights_in(file)
         weights, stored = read_tensors(file, FORMAT)
         header = validated(_Header, stored, CheckpointError, f"{file}: its header is damaged: ")
         checkpoint = cls(
@@ -286,3 +287,15 @@ class FitCheck:
         if config not in self._passed:
             self._checkpoint.check(config)
             self._passed.add(config)
+
+
+def _weights_in(folder: Path) -> Path:
+    """A folder of kept checkpoints, or of several seeds' runs, does not say which is meant."""
+    file = folder / WEIGHTS_FILE
+    if not file.exists():
+        others = [*folder.glob("step-*.safetensors"), *folder.glob(f"*/{WEIGHTS_FILE}")]
+        if others:
+            raise CheckpointError(
+                f"{folder}: has no {WEIGHTS_FILE}; name one checkpoint, such as {max(others)}"
+            )
+    return file

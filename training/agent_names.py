@@ -102,7 +102,8 @@ def _refuse_an_agent(spec: AgentSpec) -> None:
         )
     name = Path(spec.name).name
     base, _, budget = name.partition("@")
-    if budget.isdecimal() or (built_in_name(base) and not network_name(base)):
+    is_bot = CLASS_SPEC.fullmatch(name)
+    if is_bot or budget.isdecimal() or (built_in_name(base) and not network_name(base)):
         networks = ", ".join(filter(network_name, LATEST))
         raise CheckpointError(
             f"start_from: the agent {name} has no weights of its own; "

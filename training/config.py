@@ -178,6 +178,11 @@ def _preset(name: str) -> str:
     return lookup("preset", name, tuple(presets()), ConfigError)
 
 
+def require_loaded(config: object) -> None:
+    if not isinstance(config, RunConfig):
+        raise ConfigError(f"config: expected what training.load_config gives, not {config!r:.60}")
+
+
 def load_config(source: FilePath, **changes: Any) -> RunConfig:
     """Read a file or a preset, with these changes.
 
@@ -365,7 +370,10 @@ def _top_table(tables: Mapping[str, Any], own: str, model: type[Table]) -> dict[
             raise _unknown("key", key, dotted)
     top = _normalised("", tables, keys)
     for other in top.keys() & set(learner_tables) - {own}:
-        raise ConfigError(f"[{other}] has no effect, because the learner's table is [{own}]")
+        raise ConfigError(
+            f"[{other}] has no effect, because the learner's table is [{own}]; "
+            f"leave it out, as with --set {other}=None"
+        )
     return top
 
 
@@ -420,10 +428,6 @@ def _game(key: str, table: object, folder: Path) -> GameConfig:
     for name in _LISTS:
         if isinstance(options.get(name), str):
             options[name] = typed_names(options[name])
-    for name in _PER_PLAYER:
-        if isinstance(entries := options.get(name), list):
-            # TOML has no None.
-            options[name] = [None if normalise(str(e)) == "any" else e for e in entries]
     try:
         return GameConfig.from_dict(options)
     except AnachronyError as error:

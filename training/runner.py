@@ -25,7 +25,7 @@ from anachrony_env import AnachronyError, ConfigError, GameConfig
 from anachrony_env.io.paths import FilePath, as_path
 from training import folder as files
 from training.agent_names import start_checkpoint
-from training.config import RunConfig
+from training.config import RunConfig, require_loaded
 from training.evaluation import (
     FINAL_SEEDS,
     TUNING_SEEDS,
@@ -107,6 +107,7 @@ def train(
         callback: It gets each round's logged numbers, with `"steps"`, as a dict. If it returns
             True, the run ends there. If it raises an error, the run is saved first.
     """
+    require_loaded(config)
     if callback is not None and not callable(callback):
         raise AnachronyError(f"callback: expected a function, not {callback!r:.60}")
     with opened_run(config, out, resume, ray, quiet) as trainer:

@@ -16,7 +16,7 @@ from anachrony_env.arguments import checked_seed, whole_number
 from anachrony_env.io.paths import FilePath, as_path
 from anachrony_env.io.writing import write_atomically
 from training import folder as files
-from training.config import CONFIG, RunConfig
+from training.config import CONFIG, RunConfig, require_loaded
 from training.curves import curves_by_seed
 from training.evaluation import MEAN_SCORE
 from training.metrics import read_metrics
@@ -85,6 +85,7 @@ def train_seeds(
         ray: The address of a Ray cluster that collects the games.
         quiet: Print no progress.
     """
+    require_loaded(config)
     first, count = config.run.seed, whole_number("seeds", seeds, 2, MAX_SEEDS)
     checked_seed(first + count - 1)
     parent = files.default_folder(config.name, resume) if out is None else as_path(out)

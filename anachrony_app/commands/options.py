@@ -77,9 +77,9 @@ class GameOptions:
 
         config = GameConfig(
             players=players,
-            paths=per_player(self.paths),
-            leaders=per_player(self.leaders),
-            evacuations=per_player(self.evacuations),
+            paths=listed(self.paths) or None,
+            leaders=listed(self.leaders) or None,
+            evacuations=listed(self.evacuations) or None,
             board_side=self.side,
             modules=listed(self.modules),
             variants=listed(self.variants),
@@ -98,7 +98,3 @@ def listed(values: Names) -> list[str]:
     from anachrony_env.io.options import typed_names
 
     return [name for value in values or () for name in typed_names(value)]
-
-
-def per_player(values: Names) -> list[str | None] | None:
-    return [None if name.lower() == "any" else name for name in listed(values)] or None

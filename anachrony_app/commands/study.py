@@ -89,7 +89,7 @@ def _value(key: str, text: str) -> Any:
     from anachrony_env.io.options import option_value
 
     if key in _LISTS:
-        return options.per_player([text])
+        return options.listed([text]) or None
     if key == "components":
         return text or None
     return option_value(text)

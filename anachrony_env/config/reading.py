@@ -112,8 +112,13 @@ def per_player(
     entries = _entries(key, value)
     if len(entries) != count:
         raise ConfigError(f"{key}: expected one entry a player, so {count}, not {len(entries)}")
-    chosen = tuple(None if name is None else read(key, kind, name, choices) for name in entries)
+    chosen = tuple(None if _is_open(name) else read(key, kind, name, choices) for name in entries)
     return chosen if any(chosen) else None
+
+
+def _is_open(entry: object) -> bool:
+    """TOML and the command line have no None."""
+    return entry is None or (isinstance(entry, str) and normalise(entry) == "any")
 
 
 def paths(value: object, count: int) -> tuple[str | None, ...] | None:

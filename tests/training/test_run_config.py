@@ -5,7 +5,7 @@ import tomli_w
 
 import anachrony_env as an
 from agents.specs import AgentSpec
-from anachrony_app.commands.options import per_player
+from anachrony_app.commands.options import GameOptions
 from tests.release.samples import unpack_run
 from training import load_config, train
 from training.changes import parse_change
@@ -177,7 +177,8 @@ def test_a_typed_value_is_read_alike_everywhere(text, value):
 
 @pytest.mark.parametrize("text", ["harmony,any", "[harmony,any]", "['harmony', None]"])
 def test_a_list_of_names_is_typed_alike_everywhere(text):
-    assert per_player([text]) == ["harmony", None]
+    assert GameOptions(paths=[text]).config(players=2).paths == ("harmony", None)
+    assert an.GameConfig(players=2, paths=["harmony", "any"]).paths == ("harmony", None)
     (game,) = typed("quick", "game.players=2", f"game.paths={text}").games
     assert game.paths == ("harmony", None)
 
@@ -351,6 +352,7 @@ def test_a_wrong_change_is_answered_with_its_fix(preset, change, message):
         ("champion", 'set learner = "td"'),
         ("champion-search", "the agent champion-search has no weights of its own"),
         ("heuristic", "the agent heuristic has no weights of its own"),
+        ("bot.py:Bot", "the agent bot.py:Bot has no weights of its own"),
         ("champion@8", "the agent champion@8 has no weights of its own"),
         ("champion-policy,temperature=1", "options do not apply to weights, .* temperature$"),
         ("runs/own,network=nets.py:Net", "name the class in ppo.network"),
@@ -359,3 +361,9 @@ def test_a_wrong_change_is_answered_with_its_fix(preset, change, message):
 def test_a_start_that_is_not_this_learners_weights_names_the_fix(tmp_path, start, message):
     with pytest.raises(an.AnachronyError, match=message):
         train(load_config("quick", start_from=start), tmp_path)
+
+
+def test_the_advice_for_changing_a_presets_learner_works():
+    with pytest.raises(an.ConfigError, match="as with --set td=None"):
+        typed("best-response", "learner=ppo")
+    assert typed("best-response", "learner=ppo", "td=None").run.learner == "ppo"

@@ -64,6 +64,14 @@ def test_a_kept_checkpoint_has_the_weights_of_its_step(file, tmp_path, capsys):
     assert agents.load("part").checksum == kept[1].checksum != kept[0].checksum
 
 
+@pytest.mark.parametrize("inside", ["step-000000000020.safetensors", "seed-0/weights.safetensors"])
+def test_a_folder_of_several_checkpoints_names_one_to_take(inside, tmp_path):
+    (tmp_path / inside).parent.mkdir(exist_ok=True)
+    agents.load("champion-v1").checkpoint.save(tmp_path / inside)
+    with pytest.raises(an.AnachronyError, match=f"name one checkpoint, such as .*{inside[-20:]}"):
+        agents.load(tmp_path)
+
+
 def test_tensorboard_gets_the_settings(file):
     train(load_config(file, steps=1, td={"whims": 0.5}), "run", quiet=True)
     events = EventAccumulator("run/tensorboard").Reload()
@@ -107,3 +115,11 @@ def test_a_released_run_is_extended_with_the_settings_that_it_had(release, tmp_p
     before = load_config(stored).by_dotted_key()
     assert train(load_config(stored, steps=14), stored.parent, True, quiet=True).steps >= 14
     assert load_config(stored).by_dotted_key() == before | {"steps": 14}
+
+
+@pytest.mark.parametrize("config", ["quick", {"steps": 10}])
+def test_a_configuration_must_be_loaded_first(config):
+    with pytest.raises(an.ConfigError, match=r"expected what training\.load_config gives"):
+        train(config)
+    with pytest.raises(an.ConfigError, match=r"expected what training\.load_config gives"):
+        training.train_seeds(config, 2)
