@@ -143,6 +143,7 @@ def register() -> None:
             kind.__name__: kind
             for kind in (AfterstateAgent, EvaluatorAgent, SearchResult, TreeSearch)
         },
+        "search.halving": {"Budget": _Part},
         "search.planner": {"Planner": _moved(_lookahead)},
         "search.value": {"ValueAgent": _moved(_lookahead)},
         "user_code": {"NamedCode": NamedCode},

@@ -12,13 +12,13 @@ from agents.decision import VP_PER_LOGIT, ValueKind
 from agents.networks.value.families import nearest_family, networks_in
 from agents.networks.value.weights import PlayingNetwork, ValueWeights, volatility_of
 from agents.scores import FIXED_SEED, chances_of, clockwise_values, present_scores, spread_of
-from agents.search.halving import Budget, candidates_for, make_budget
 from agents.search.lookahead import unit
 from agents.search.lookahead.agent import BREADTH, LookaheadAgent
 from agents.search.lookahead.forecast import forecast, play_out
 from agents.search.lookahead.leaves import LeafValue
 from agents.search.lookahead.move_values import next_seed
 from agents.search.lookahead.unit import LOOKAHEAD
+from agents.search.sequential_halving import Budget, candidates_for, make_budget
 from anachrony_env import BatchEnv, Game, GameConfig
 from anachrony_env.arguments import whole_number
 from anachrony_env.native.record import Floats

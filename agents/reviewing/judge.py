@@ -8,10 +8,10 @@ from agents.matches.luck import JUDGE, luck_in
 from agents.reviewing.games import LuckyEvent
 from agents.scores import margins_of
 from agents.search.base import Search
-from agents.search.halving import make_budget
 from agents.search.lookahead.move_values import next_seed
 from agents.search.lookahead.rollouts import LANE_SIZE, SearchProgress, play_lanes
 from agents.search.lookahead.unit import LOOKAHEAD
+from agents.search.sequential_halving import make_budget
 from agents.value import RIVAL_TEMPERATURE, ValueAgent
 from anachrony_env import AnachronyError, BatchEnv, Game
 from anachrony_env.native.threads import spread

@@ -19,14 +19,14 @@ from agents.scores import present_scores
 from agents.search.afterstate import AfterstateAgent
 from agents.search.base import vp_per_unit
 from agents.search.budgeted import check_time
-from agents.search.halving import (
+from agents.search.lookahead.move_values import next_seed
+from agents.search.sequential_halving import (
     Halving,
     candidates_for,
     make_budget,
     pick_candidates,
     start_round,
 )
-from agents.search.lookahead.move_values import next_seed
 from anachrony_env import BatchEnv
 from anachrony_env.native.record import Floats, Int64s
 from anachrony_env.rules.names import ERAS, MAX_SEATS

@@ -11,12 +11,12 @@ from agents.picking import PICKING
 from agents.search.base import AnyNetwork
 from agents.search.budgeted import SIMULATIONS, BudgetedSearch, check_time
 from agents.search.cores import free_cores
-from agents.search.halving import Halving
 from agents.search.lookahead.agent import LookaheadAgent
 from agents.search.lookahead.move_values import best_choice
 from agents.search.lookahead.rollouts import LANE_SIZE, SearchProgress, play_lanes, search
 from agents.search.lookahead.unit import LOOKAHEAD
 from agents.search.policy_rollouts import ROLLOUTS_PER_CALL, PolicyRollouts
+from agents.search.sequential_halving import Halving
 from anachrony_env import AnachronyError, BatchEnv
 from anachrony_env.arguments import thread_count, whole_number
 from anachrony_env.batch.branching import BRANCHING

@@ -1,7 +1,6 @@
 """A decision of self-play that is searched, and the examples that its candidates give."""
 
 from agents.networks.value.layers import VP_UNIT, shape_of
-from agents.search.halving import Budget
 from agents.search.lookahead.leaves import Leaves, Prediction, predict
 from agents.search.lookahead.move_values import (
     MoveValues,
@@ -10,6 +9,7 @@ from agents.search.lookahead.move_values import (
     value_in,
 )
 from agents.search.lookahead.rollouts import Lane, SearchProgress, play_lanes, search
+from agents.search.sequential_halving import Budget
 from anachrony_env.native.record import NONE, Int8s, bytes_of, copy, scratch
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.state import State

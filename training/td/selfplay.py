@@ -4,7 +4,6 @@ import math
 
 from agents.networks.value.layers import VP_UNIT, shape_of
 from agents.scores import LEAST_TO_COME
-from agents.search.halving import Budget
 from agents.search.lookahead.afterstates import follow, is_leaf, prepare_root
 from agents.search.lookahead.leaves import (
     Leaves,
@@ -22,6 +21,7 @@ from agents.search.lookahead.move_values import (
     evaluate_root_moves,
     next_seed,
 )
+from agents.search.sequential_halving import Budget
 from anachrony_env.encoding.features.components import write_components
 from anachrony_env.encoding.features.writing import Bounds
 from anachrony_env.native.record import (

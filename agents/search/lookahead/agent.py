@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from agents.base import Agent, CompiledSeats, games_to_play
 from agents.decision import Decision, ValueKind
 from agents.networks.value.weights import NO_NETWORK, PlayingNetwork
-from agents.search.halving import Budget, make_budget
 from agents.search.lookahead import unit
 from agents.search.lookahead.leaves import LeafValue, LookaheadSettings, SeatLeaves
 from agents.search.lookahead.move_values import choose
 from agents.search.lookahead.unit import LOOKAHEAD, LOOKAHEADS_PER_CALL
+from agents.search.sequential_halving import Budget, make_budget
 from anachrony_env import BatchEnv, Game, GameConfig
 from anachrony_env.native.record import Floats, Int8s, Int64s
 

@@ -2,7 +2,7 @@
 
 import math
 
-from agents.search.halving import Budget, Halving
+from agents.search.sequential_halving import Budget, Halving
 from anachrony_env.native.record import Record, number, real
 
 LEAST_WORLDS = 3

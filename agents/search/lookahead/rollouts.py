@@ -5,14 +5,6 @@ in whichever lane it is played, and each thread can have a lane.
 """
 
 from agents.decision import VP_FOR_WINNING
-from agents.search.halving import (
-    Budget,
-    Halving,
-    add_rollout,
-    pick_candidates,
-    start_round,
-    start_world,
-)
 from agents.search.lookahead.afterstates import has_cheaper_hex, prepare_root
 from agents.search.lookahead.last_round import LastRound, add_gap, is_settled, worlds_between_looks
 from agents.search.lookahead.leaves import Leaves, LookaheadSettings, SeatLeaves, prepare_leaves
@@ -25,6 +17,14 @@ from agents.search.lookahead.move_values import (
     sampled_choice,
     value_in,
     value_of_move,
+)
+from agents.search.sequential_halving import (
+    Budget,
+    Halving,
+    add_rollout,
+    pick_candidates,
+    start_round,
+    start_world,
 )
 from anachrony_env.backend.keys import position_key
 from anachrony_env.native.record import (
