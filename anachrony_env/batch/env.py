@@ -355,8 +355,7 @@ class BatchEnv(BatchCore):
             ):
                 raise AnachronyError("a game has more players or actions than this batch's arrays")
         self._starts = self._starts.with_openings(list(new))
-        places = {config: place for place, config in reversed([*enumerate(self._starts.configs)])}
-        return np.array([places[config] for config in configs], np.int32)
+        return np.array([self._starts.places[config] for config in configs], np.int32)
 
     def determinize(self, seed: Seeds = None) -> "BatchEnv":
         """A copy in which all that each game's seat to move cannot see is redrawn.

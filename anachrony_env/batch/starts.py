@@ -79,6 +79,12 @@ class Starts:
         return self.records[:, :STATE_SIZE]
 
     @cached_property
+    def places(self) -> dict[GameConfig, int]:
+        """The first start of each configuration."""
+        _, firsts = np.unique(self.kinds, return_index=True)
+        return dict(zip(self.distinct, firsts.tolist(), strict=True))
+
+    @cached_property
     def example_of(self) -> Int32s:
         """For each start, the first of those that differ from it only in a box of one set."""
         if len(self.distinct) == 1:
@@ -96,8 +102,7 @@ class Starts:
 
     def with_openings(self, configs: Sequence[GameConfig]) -> "Starts":
         """These starts, and after them one for each of the configurations that they lack."""
-        known = set(self.distinct)
-        new = [config for config in dict.fromkeys(configs) if config not in known]
+        new = [config for config in dict.fromkeys(configs) if config not in self.places]
         if not new:
             return self
         states = np.concatenate([self.states, Starts(new).states])
