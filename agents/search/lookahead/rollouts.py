@@ -1,7 +1,8 @@
 """`RolloutSearch` in compiled code, where the lookahead plays every seat.
 
-A lookahead's luck follows from the search's seed and the position. So a rollout comes out the same
-in whichever lane it is played, and each thread can have a lane.
+A lookahead's luck follows from the search's seed and the position, and with a temperature from the
+world too. So a rollout comes out the same in whichever lane it is played, and each thread can have
+a lane.
 """
 
 from agents.decision import VP_FOR_WINNING
