@@ -58,7 +58,8 @@ class RolloutSearch(BudgetedSearch[Decision]):
     """
 
     most_simulations = 1_000_000
-    move_options = ("simulations", "seconds", "candidates", "turns")
+    move_options = ("simulations", "seconds", "candidates", "turns", "reward")
+    reward: str | None = None
 
     def __init__(
         self,

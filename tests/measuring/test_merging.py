@@ -184,7 +184,12 @@ def test_an_agents_copies_take_the_seeds_of_their_setup_in_turn(batch_size):
 
 
 @pytest.mark.parametrize(
-    "names", [("champion-policy", "champion-policy,temperature=1"), ("champion@1", "champion@2")]
+    "names",
+    [
+        ("champion-policy", "champion-policy,temperature=1"),
+        ("champion@1", "champion@2"),
+        ("champion-policy@2", "champion-policy@2,reward=win"),
+    ],
 )
 def test_one_label_does_not_pool_two_ways_to_play_by_the_same_weights(names):
     parts = [agents.solo(f"{name},label=mine", games=1, seed=n) for n, name in enumerate(names)]
