@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 import typer
 
-from agents.checkpoint import UNITS, Arrays, Checkpoint
+from agents.checkpoint import UNITS, Arrays, Checkpoint, CheckpointError
 from agents.networks.value.families import named_for, networks_in
+from agents.networks.value.weights import Architecture
 
 LARGEST_INT8 = 127
 
@@ -28,8 +29,17 @@ def shrunk(checkpoint: Checkpoint) -> Checkpoint:
 
 
 def joined(checkpoints: list[Checkpoint]) -> Checkpoint:
-    """The value networks of all their families. Of two for one family, the later is kept."""
-    networks = {name: own for each in checkpoints for name, own in networks_in(each).items()}
+    """The value networks of all their families."""
+    networks: dict[str, Checkpoint] = {}
+    for checkpoint in checkpoints:
+        if Architecture.of(checkpoint) != Architecture.of(checkpoints[0]):
+            raise CheckpointError(f"{checkpoint.source} has another architecture than the first")
+        for family, network in networks_in(checkpoint).items():
+            if networks.setdefault(family, network) is not network:
+                raise CheckpointError(
+                    f"{networks[family].source} and {checkpoint.source} both have a network for "
+                    f"{family or 'every game'}; start one run from the other instead"
+                )
     arrays: Arrays = {}
     for family, network in networks.items():
         arrays |= named_for(family, network.weights)
@@ -39,7 +49,8 @@ def joined(checkpoints: list[Checkpoint]) -> Checkpoint:
 
 
 def main(out: Path, runs: list[Path]) -> None:
-    shrunk(joined([Checkpoint.load(run) for run in runs])).save(out)
+    checkpoints = [Checkpoint.load(run) for run in runs]
+    shrunk(joined(checkpoints) if runs[1:] else checkpoints[0]).save(out)
 
 
 if __name__ == "__main__":

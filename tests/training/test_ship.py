@@ -19,15 +19,20 @@ def test_a_shipped_file_is_half_the_size_and_judges_as_before(name, tmp_path):
     assert agents.load(tmp_path / "small").action_values(game) == pytest.approx(before, abs=0.5)
 
 
-def test_each_family_comes_from_the_last_run_that_has_it():
+def test_each_family_comes_from_the_one_run_that_has_it():
     champion = Checkpoint.load(NETWORKS["champion-v2"])
-    blank = {name: array * 0 for name, array in champion.weights.items()}
-    first = named_for("two_players", blank) | named_for("chronossus", champion.weights)
-    second = named_for("two_players", champion.weights)
-    both = agents.load(ship.joined([replace(champion, weights=each) for each in (first, second)]))
+    two, solo = (
+        replace(champion, weights=named_for(family, champion.weights))
+        for family in ("two_players", "chronossus")
+    )
+    both = ship.joined([two, solo])
     for config in an.GameConfig(2), an.GameConfig(1, opponent="chronossus"):
         game = an.Game(config, seed=0)
-        assert both.with_seed(1).action_values(game) == agents.load(champion, 1).action_values(game)
+        assert agents.load(both).action_values(game) == agents.load(champion).action_values(game)
+    with pytest.raises(CheckpointError, match="both have a network for two_players"):
+        ship.joined([two, both])
+    with pytest.raises(CheckpointError, match="another architecture"):
+        ship.joined([two, replace(solo, extras=solo.extras | {"activation": "squared"})])
 
 
 def test_int8_weights_without_their_units_are_refused():
