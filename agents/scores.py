@@ -1,12 +1,12 @@
 """From each seat's expected final score to the values of a kind of reward."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from anachrony_env import AnachronyError, BatchEnv
+from anachrony_env import AnachronyError, BatchEnv, GameConfig
+from anachrony_env.backend.opening import opening_state
 from anachrony_env.native.record import Floats
+from anachrony_env.rules import hooks
 from anachrony_env.rules.names import MAX_SEATS
 
 FIXED_SEED = 0x2F6B1C93A5D4E807
@@ -40,13 +40,18 @@ def clockwise_values(scores: Floats, batch: BatchEnv, reward: str) -> Floats:
     return np.ascontiguousarray(values, np.float32)
 
 
-def spread_of(expected: ArrayLike, present: ArrayLike, volatility: ArrayLike) -> NDArray[Any]:
-    """How far a lead will still move, from scores whose last axis is the seats.
+def chances_in(
+    config: GameConfig, expected: ArrayLike, present: ArrayLike, volatility: ArrayLike
+) -> NDArray[np.float64]:
+    """Chances of winning, from scores whose last axis is the seats.
 
-    As in a random walk, that grows with the root of the VP to come.
+    As in a random walk, how far a lead will still move grows with the root of the VP to come.
     """
     to_come = np.abs(np.subtract(expected, present)).mean(axis=-1)
-    return np.asarray(np.multiply(volatility, np.sqrt(to_come + LEAST_TO_COME)))[..., None]
+    spread = np.asarray(np.multiply(volatility, np.sqrt(to_come + LEAST_TO_COME)))[..., None]
+    if hooks.OPPONENT_WINS_TIES(config.option_bits, opening_state(config)):
+        expected = np.add(expected, [0, 0.5])
+    return chances_of(expected, spread)
 
 
 def chances_of(scores: ArrayLike, spread: ArrayLike) -> NDArray[np.float64]:

@@ -11,7 +11,7 @@ from agents.checkpoint import Checkpoint, FitCheck
 from agents.decision import VP_PER_LOGIT, ValueKind
 from agents.networks.value.families import nearest_family, networks_in
 from agents.networks.value.weights import PlayingNetwork, ValueWeights, volatility_of
-from agents.scores import FIXED_SEED, chances_of, clockwise_values, present_scores, spread_of
+from agents.scores import FIXED_SEED, chances_in, clockwise_values, present_scores
 from agents.search.lookahead import unit
 from agents.search.lookahead.agent import BREADTH, LookaheadAgent
 from agents.search.lookahead.forecast import forecast, play_out
@@ -80,7 +80,6 @@ class ValueAgent(LookaheadAgent):
             candidates=candidates_for(rollouts, MOST_CANDIDATES),
             window=2,
             eras=eras,
-            cut_share=1 / eras,
             breadth=BREADTH,
             rival_temperature=RIVAL_TEMPERATURE,
             prior=2 + eras,
@@ -130,10 +129,8 @@ class ValueAgent(LookaheadAgent):
         for config, rows in batch.by_example():
             own = np.s_[rows, : max(config.players, 2)]
             volatility = self._member(config).volatility[eras[rows] - 1]
-            chances[own] = chances_of(scores[own], spread_of(scores[own], present[own], volatility))
-        seats = batch.seat_counts[:, None]
-        rewards = np.asarray((chances * seats - 1) / (seats - 1), np.float32)
-        return logits, clockwise_values(rewards, batch, "score_delta")
+            chances[own] = chances_in(config, scores[own], present[own], volatility)
+        return logits, clockwise_values(chances, batch, "margin")
 
     def win_chances(self, game: Game, playouts: int = 0) -> list[float] | None:
         """Each seat's chance of winning, or None while a roll or a draw is pending.
@@ -162,4 +159,4 @@ class ValueAgent(LookaheadAgent):
         if later.is_over and [*later.state.streams.draws] == [*game.state.streams.draws]:
             return later.win_shares()
         volatility = self._member(game.config).volatility[game.era - 1]
-        return [*map(float, chances_of(scores, spread_of(scores, game.scores(), volatility)))]
+        return [*map(float, chances_in(game.config, scores, game.scores(), volatility))]

@@ -72,13 +72,16 @@ def squared_error(agent: ValueAgent, config: an.GameConfig, playouts: int, seed:
 
 
 def stated(agent: ValueAgent, config: an.GameConfig, seed: int) -> list[tuple[int, float, float]]:
-    """For each seat at a few moves: the seed, its stated chance, and its share of the win."""
+    """For each player at a few moves: the seed, its stated chance, and its share of the win.
+
+    A solo opponent's rows would mirror the player's, and so hide a bias.
+    """
     *games, end = positions(agent, config, seed)
     chosen = np.random.default_rng(seed).choice(len(games), POSITIONS_A_GAME, replace=False)
     return [
-        (seed, chance, share)
+        (seed, chance, end.win_shares()[seat])
         for index in chosen
-        for chance, share in zip(chances(agent, games[index]), end.win_shares(), strict=True)
+        for seat, chance in enumerate(chances(agent, games[index])[: config.players])
     ]
 
 

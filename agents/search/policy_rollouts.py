@@ -19,6 +19,7 @@ from agents.scores import present_scores
 from agents.search.afterstate import AfterstateAgent
 from agents.search.base import vp_per_unit
 from agents.search.budgeted import check_time
+from agents.search.lookahead.afterstates import reopen_warps
 from agents.search.lookahead.move_values import next_seed
 from agents.search.sequential_halving import (
     Halving,
@@ -28,6 +29,7 @@ from agents.search.sequential_halving import (
     start_round,
 )
 from anachrony_env import BatchEnv
+from anachrony_env.backend.batch_loops import game_at
 from anachrony_env.native.record import Floats, Int64s
 from anachrony_env.rules.names import ERAS, MAX_SEATS
 from anachrony_env.rules.vocabulary import Do
@@ -35,8 +37,8 @@ from anachrony_env.storage.columns import field_of
 
 Mask: TypeAlias = NDArray[np.bool_]
 
-ROLLOUTS_PER_CALL = 2**13
-"""About how many rollouts are played side by side."""
+SIDE_BY_SIDE = 2**13
+"""About how many rollouts advance together."""
 MOST_CANDIDATES = 16
 WINDOW = 8 * VP_PER_LOGIT
 """A move that the network puts further behind is not tried."""
@@ -106,6 +108,8 @@ class PolicyRollouts:
             worlds = np.repeat(np.arange(len(planned)), [len(each) for each in moves])
             parents = np.array(rows)[worlds]
             games = batch.take(parents).determinize(np.array(world_seeds)[worlds])
+            for row in np.flatnonzero(field_of(games.states, "task.kind") == Do.WARP).tolist():
+                reopen_warps(game_at(games.states, row))
             rollouts = Rollouts(games, worlds, values[parents], eras, self._turns)
             self._play(rollouts, np.concatenate(moves), seeds[parents], deadline)
             outcomes = np.stack(rollouts.outcomes(self._reward), axis=1)
@@ -253,7 +257,7 @@ class Contest:
         """The seed of each, and the moves to try in it."""
         halving = self.halving
         moves = self._candidates()
-        worlds = range(min(halving.worlds_left, ROLLOUTS_PER_CALL // len(moves)))
+        worlds = range(min(halving.worlds_left, SIDE_BY_SIDE // len(moves)))
         first = halving.worlds + 1
         halving.worlds += len(worlds)
         halving.worlds_left -= len(worlds)

@@ -15,7 +15,7 @@ from agents.search.lookahead.agent import LookaheadAgent
 from agents.search.lookahead.move_values import best_choice
 from agents.search.lookahead.rollouts import LANE_SIZE, SearchProgress, play_lanes, search
 from agents.search.lookahead.unit import LOOKAHEAD
-from agents.search.policy_rollouts import ROLLOUTS_PER_CALL, PolicyRollouts
+from agents.search.policy_rollouts import SIDE_BY_SIDE, PolicyRollouts
 from agents.search.sequential_halving import Halving
 from anachrony_env import AnachronyError, BatchEnv
 from anachrony_env.arguments import thread_count, whole_number
@@ -41,7 +41,7 @@ class RolloutSearch(BudgetedSearch[Decision]):
     """Tries its best few moves in redrawn games, in which the network plays on for every seat.
 
     The moves share the rollouts by sequential halving, and all meet the same luck. It gives a
-    value for every legal move. One that it did not try keeps its distance from the best one.
+    value for every legal move. One that it did not try keeps its distance from the network's best.
 
     Args:
         network: A loaded value network or policy, `greedy` or `heuristic`, an `Evaluator` or a
@@ -108,7 +108,7 @@ class RolloutSearch(BudgetedSearch[Decision]):
         PICKING.load()
 
     def _games_at_once(self, simulations: int) -> int:
-        return min(max(1, 2 * ROLLOUTS_PER_CALL // simulations), ROWS_PER_CALL)
+        return min(max(1, 2 * SIDE_BY_SIDE // simulations), ROWS_PER_CALL)
 
     def _decision(self, batch: BatchEnv, found: Decision) -> Decision:
         return found

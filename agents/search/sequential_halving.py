@@ -15,7 +15,6 @@ class Budget(Record):
     window: float = real()  # moves that look this much worse than the best are not searched
     turns: int = number(1, 99)  # a rollout ends after this many own turns, or with the Era
     eras: int = number(0, 99)  # if not 0, it ends instead at the mover's first turn so many Eras on
-    cut_share: float = real()  # of what follows, the share that each Era's first value stands for
     breadth: int = number(1, 10_000)  # at most, of the lookaheads inside a rollout
     rival_temperature: float = real()  # in VP; with 0, the other seats play their best moves
     prior: float = real()  # a move's value before the search counts as this many rollouts

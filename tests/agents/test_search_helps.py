@@ -60,6 +60,27 @@ def test_without_evidence_it_plays_as_its_policy_does(search, early):
     assert (search(network, 8).act_batch(early) == network.policy.act_batch(early)).all()
 
 
+def test_in_rollouts_a_sealed_warp_is_the_networks_own_choice():
+    class NeverWarps(Passes):
+        layout = an.layout(TWO, "features")
+        both_have_warped = False
+
+        def evaluate(self, observations, masks):
+            warps = self.layout.view(observations, "seats.warps")
+            self.both_have_warped |= warps[:, :2].all(axis=1).any()
+            logits, values = super().evaluate(observations, masks)
+            logits[:, an.action_id("warp nothing")] = 1
+            return logits, values
+
+    game = an.Game(TWO, seed=0)
+    while an.action_id("warp nothing") not in game.legal_actions():
+        game.step(game.legal_actions()[0])
+    game.step(an.action_id("warp nothing"))
+    network = NeverWarps()
+    agents.RolloutSearch(network, 16).act(game)
+    assert not network.both_have_warped
+
+
 def test_a_tree_explores_only_when_it_is_asked_to(early):
     network = PoorCritic(noise=0)
     exploring = agents.TreeSearch(network, 8, gumbel_scale=1).act_batch(early)

@@ -5,6 +5,7 @@ import pytest
 
 import agents
 import anachrony_env as an
+from agents.scores import chances_in
 from benchmarks.win_chances import positions
 
 CHAMPION = agents.load("champion")
@@ -33,6 +34,12 @@ def test_play_outs_count_the_winners_of_games_that_go_on_from_the_position():
     assert CHAMPION.win_chances(game, 200) == pytest.approx(np.mean(shares, axis=0), abs=0.2)
     assert agents.load("champion@8").win_chances(game, playouts=4) == CHAMPION.win_chances(game, 4)
     assert game.key() == before
+
+
+@pytest.mark.parametrize(("opponent", "wins_ties"), [("chronobot", False), ("chronossus", True)])
+def test_a_level_game_favours_an_opponent_that_wins_ties(opponent, wins_ties):
+    own, its = chances_in(an.GameConfig(1, opponent=opponent), [60, 60], [50, 50], volatility=1)
+    assert its > own if wins_ties else its == own
 
 
 def test_a_number_of_play_outs_below_0_is_refused():

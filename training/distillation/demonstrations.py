@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agents.networks.mlp import OTHER_OUTCOMES, OUTCOME, SCORES, VP_UNIT
-from agents.scores import chances_of, spread_of
+from agents.scores import chances_in, margins_of
 from anachrony_env import GameConfig
 from anachrony_env.native.record import Floats, Int8s, Int64s
 from anachrony_env.rules.names import MAX_SEATS
@@ -96,15 +96,14 @@ def packed_records(
     is_legal = np.arange(MAX_OPTIONS) < counts[:, None]
     values = records["values"][is_legal]
     seats = max(game.players, 2)
-    predicted = records["predicted"][:, :seats]
-    spreads = spread_of(predicted, records["present"][:, :seats], volatility[records["era"] - 1])
-    chances = chances_of(predicted, spreads)
+    predicted, present = records["predicted"][:, :seats], records["present"][:, :seats]
+    chances = chances_in(game, predicted, present, volatility[records["era"] - 1])
     return Demonstrations.of_game(
         packing,
         observations=np.ascontiguousarray(records["observation"][:, : packing.layout.size]),
         seats=records["seat"].astype(np.int64),
         legal=Lists(starts, records["legal"][is_legal].astype(np.int32)),
         regrets=np.repeat(np.maximum.reduceat(values, starts[:-1]), counts) - values,
-        rewards=np.asarray((chances * seats - 1) / (seats - 1), np.float32),
+        rewards=margins_of(chances).astype(np.float32),
         gains=records["gains"],
     )

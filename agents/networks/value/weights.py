@@ -86,7 +86,7 @@ class Architecture(NamedTuple):
 
 
 def volatility_of(checkpoint: Checkpoint) -> Floats:
-    """For each Era, what `spread_of` takes. It is about 1 for any network that plays well."""
+    """For each Era, what `chances_in` takes. It is about 1 for any network that plays well."""
     if "volatility" in checkpoint.weights:
         return checkpoint.array("volatility", ERAS)
     return np.ones(ERAS, np.float32)

@@ -21,6 +21,7 @@ from anachrony_env.rules.moves import (
 from anachrony_env.rules.names import CAPITAL_HEXES, HEXES_PER_ACTION
 from anachrony_env.rules.secrets import determinize
 from anachrony_env.rules.state import State
+from anachrony_env.rules.tasks import queue
 from anachrony_env.rules.vocabulary import FIRST_CHANCE, Do
 
 ENDS_LOOKAHEAD = tuple(
@@ -42,6 +43,14 @@ def prepare_root(game: State, box: Box, seed: int) -> None:
                 game.players[other].sealed_warp = WARP_NOTHING
         while game.depth > 0 and game.stack[game.depth - 1].kind != Do.ACTION_ROUNDS:
             game.depth -= 1
+
+
+def reopen_warps(world: State) -> None:
+    """A redrawn Warp choice is a random one, so those seats choose again, after the mover."""
+    for seat in range(world.player_count):
+        if world.task.kind == Do.WARP and world.players[seat].sealed_warp != NONE:
+            world.players[seat].sealed_warp = NONE
+            queue(world, Do.WARP, seat)
 
 
 def follow(game: State, box: Box, move: int) -> bool:

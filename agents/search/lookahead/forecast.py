@@ -1,7 +1,7 @@
 """How a game will end: as the mover sees it, as all seats do, or by playing it out."""
 
 from agents.scores import FIXED_SEED
-from agents.search.lookahead.afterstates import prepare_root
+from agents.search.lookahead.afterstates import prepare_root, reopen_warps
 from agents.search.lookahead.leaves import (
     Leaves,
     LookaheadSettings,
@@ -17,14 +17,14 @@ from agents.search.lookahead.move_values import (
     evaluate_root_moves,
     follow_best,
 )
-from anachrony_env.native.record import NONE, Floats, Int8s, copy, scratch
+from anachrony_env.native.record import Floats, Int8s, copy, scratch
 from anachrony_env.rules.box import Box
 from anachrony_env.rules.engine import refresh, step
 from anachrony_env.rules.names import Phase
 from anachrony_env.rules.rewards import Result, tally, win_share
 from anachrony_env.rules.secrets import determinize
 from anachrony_env.rules.state import State
-from anachrony_env.rules.tasks import pop, queue, queue_again
+from anachrony_env.rules.tasks import pop, queue_again
 from anachrony_env.rules.vocabulary import Do
 
 
@@ -72,13 +72,10 @@ def redraw(game: State, box: Box, seed: int, world: State) -> None:
     determinize(world, box, game.task.seat, seed)
     # A seed then gives the same luck from one position to the next, which keeps estimates steady.
     copy(world.streams.draws, game.streams.draws)
-    for seat in range(game.player_count):
-        # A redrawn Warp choice is a random one, so the seat chooses again.
-        if game.task.kind == Do.WARP and world.players[seat].sealed_warp != NONE:
-            world.players[seat].sealed_warp = NONE
-            queue_again(world, world.task)
-            queue(world, Do.WARP, seat)
-            pop(world)
+    if game.task.kind == Do.WARP:
+        queue_again(world, world.task)
+        reopen_warps(world)
+        pop(world)
     refresh(world, box)
 
 

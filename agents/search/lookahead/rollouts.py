@@ -6,7 +6,7 @@ a lane.
 """
 
 from agents.decision import VP_FOR_WINNING
-from agents.search.lookahead.afterstates import has_cheaper_hex, prepare_root
+from agents.search.lookahead.afterstates import has_cheaper_hex, prepare_root, reopen_warps
 from agents.search.lookahead.last_round import LastRound, add_gap, is_settled, worlds_between_looks
 from agents.search.lookahead.leaves import Leaves, LookaheadSettings, SeatLeaves, prepare_leaves
 from agents.search.lookahead.move_values import (
@@ -161,8 +161,8 @@ def roll_out(
                 eras_on = world.era - era
                 if eras_on >= budget.eras:
                     return
-                earlier += weight * budget.cut_share * chosen.value
-                weight *= 1 - budget.cut_share
+                earlier += weight / budget.eras * chosen.value
+                weight -= weight / budget.eras
         step(world, box, chosen.move)
     if budget.eras > 0:
         result = scratch(Result)
@@ -203,6 +203,8 @@ def play_lanes(
             copy(world, game)
             world.manual_chance = False
             determinize(world, box, game.task.seat, luck)
+            if budget.eras > 0:
+                reopen_warps(world)
             outcome = progress.outcomes[rollout]
             clear(outcome)
             outcome.value = value_in(progress.priors, move)
