@@ -69,11 +69,11 @@ def test_the_shipped_weights_are_frozen():
 
 def test_a_plain_name_means_a_frozen_agent():
     game = an.Game(seed=1)
-    for name, version in ("champion-policy", "v1"), ("champion", "v3"), ("champion-search", "v3"):
+    for name, version in ("champion-policy", "v1"), ("champion", "v2"), ("champion-search", "v2"):
         today, frozen = agents.load(name), agents.load(f"{name}-{version}")
         assert today.action_values(game) == frozen.action_values(game)
         assert today.built_in == frozen.built_in == f"{name}-{version}"
-    assert frozen.simulations == 48
+    assert frozen.simulations == 32
     assert agents.load("champion-v1@16").built_in is None
     assert agents.load("champion-search", simulations=3).built_in is None
 
