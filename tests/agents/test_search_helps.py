@@ -81,6 +81,20 @@ def test_in_rollouts_a_sealed_warp_is_the_networks_own_choice():
     assert not network.both_have_warped
 
 
+def test_a_search_does_not_count_on_a_rival_that_warps_at_random():
+    network = agents.load("champion-v2")
+    search = agents.RolloutSearch(network, 8)
+    gains = []
+    for seed in range(96):
+        game = an.Game(TWO, seed)
+        while an.action_id("warp nothing") not in game.legal_actions():
+            game.step(network.act(game))
+        game.step(network.act(game))
+        move = network.act(game)
+        gains.append(search.action_values(game)[move] - network.action_values(game)[move])
+    assert np.mean(gains) < 0.25  # a random Warp gives away about 0.7 VP
+
+
 def test_a_tree_explores_only_when_it_is_asked_to(early):
     network = PoorCritic(noise=0)
     exploring = agents.TreeSearch(network, 8, gumbel_scale=1).act_batch(early)

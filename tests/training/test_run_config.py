@@ -289,6 +289,10 @@ def test_the_evaluation_of_a_released_run_follows_its_games(tmp_path):
             "learner = 'distillation'\ndistillation = { teacher = 'mcts', learning_rate = 0.1 }",
             "distillation.student_learning_rate",
         ),
+        (
+            "learner = 'expert_iteration'\nexpert_iteration = { trains = 'policy', breadth = 2 }",
+            "on a policy",
+        ),
     ],
 )
 def test_a_new_run_refuses_a_key_that_can_have_no_effect(tmp_path, text, cause):

@@ -33,6 +33,7 @@ _FINAL_REWARDS = ("win", "rank", "margin")
 _OF_A_VALUE_NETWORK = (
     *Architecture._fields,
     *(key for key in OF_A_TEACHER_THAT_LEARNS if key != "trace_decay"),
+    "breadth",
     "whims",
 )
 _OF_A_POLICY = (*sorted(StudentSettings.model_fields.keys() - TDSettings.model_fields), "reward")
