@@ -26,6 +26,8 @@ from anachrony_env.storage.columns import field_of
 
 MOST_CANDIDATES = 12
 MOST_PLAYOUTS = 1_000_000
+ENDING_PLAYOUTS = 64
+"""For a game's last moves, where the network can miss a tie-break or a majority."""
 RIVAL_TEMPERATURE = 0.35
 """In VP. Rivals without it would play one line in every rollout, which no real rival follows."""
 
@@ -155,8 +157,7 @@ class ValueAgent(LookaheadAgent):
             return [float(share) / playouts for share in sums]
         later = game.clone()
         views = LOOKAHEAD.compiled(forecast)(*position, later.state, sums)
-        scores = sums / views
-        if later.is_over and [*later.state.streams.draws] == [*game.state.streams.draws]:
-            return later.win_shares()
+        if later.is_over:
+            return self.win_chances(game, ENDING_PLAYOUTS)
         volatility = self._member(game.config).volatility[game.era - 1]
-        return [*map(float, chances_in(game.config, scores, game.scores(), volatility))]
+        return [*map(float, chances_in(game.config, sums / views, game.scores(), volatility))]

@@ -22,6 +22,13 @@ def test_a_pass_that_the_network_expects_hardly_moves_the_chances(players):
     assert np.mean(changes) < 0.04
 
 
+def test_the_last_move_of_a_game_has_the_chances_of_its_outcome():
+    ends = [positions(CHAMPION, an.GameConfig(4), seed)[-2:] for seed in range(30)]
+    misses = [np.subtract(CHAMPION.win_chances(last), end.win_shares()) for last, end in ends]
+    # A last roll may decide a game, but rarely does.
+    assert sum(np.abs(miss).max() > 0.03 for miss in misses) <= 1
+
+
 def test_play_outs_count_the_winners_of_games_that_go_on_from_the_position():
     game = next(each for each in positions(CHAMPION, an.GameConfig(2), 1) if each.era == 4)
     before = game.key()
