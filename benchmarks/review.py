@@ -27,7 +27,7 @@ CONFIG = GameConfig(1, opponent="chronossus")
 FIRST_SEED = 20_000
 BLUNDER = 4.0, 6.0
 """The VP that a planted blunder costs by play-outs."""
-PLAYERS = ("champion-policy", "heuristic")
+PLAYERS = ("champion-policy-v1", "heuristic")
 
 app = typer.Typer()
 Players = Annotated[list[str] | None, typer.Option(help="Who is reviewed. It may be repeated.")]

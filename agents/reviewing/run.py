@@ -28,7 +28,7 @@ from anachrony_env.io.spelling import letters
 from anachrony_env.records import MAX_BYTES, GameRecord
 from anachrony_env.render.words.options import stand_in_notes
 
-ROLLOUTS = 24
+ROLLOUTS = 16
 
 Records: TypeAlias = (
     GameRecord | FilePath | Iterable[GameRecord | FilePath] | Mapping[str, GameRecord]

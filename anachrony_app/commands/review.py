@@ -41,7 +41,7 @@ def review(
         int | None, option("--games", "Only a sample of so many games of each player.", "N")
     ] = None,
     rollouts: Annotated[
-        int | None, option("--rollouts", "For each decision. By default 24.", "N")
+        int | None, option("--rollouts", "For each decision. By default 16.", "N")
     ] = None,
     seed: Annotated[int, typer.Option("--seed", help="Of the rollouts and the sample.")] = 0,
     threads: options.Threads = None,
