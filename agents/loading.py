@@ -40,21 +40,24 @@ NAMES = (
     "champion-v2",
     "champion-search-v2",
     "champion-policy-v1",
+    "champion-v3",
+    "champion-search-v3",
 )
 LATEST = {
-    "champion": "champion-v2",
-    "champion-search": "champion-search-v2",
+    "champion": "champion-v3",
+    "champion-search": "champion-search-v3",
     "champion-policy": "champion-policy-v1",
 }
 """The frozen agent that each of these names means in this release."""
 NETWORKS = {
     name: Path(__file__).with_name("data") / f"{name}.safetensors"
-    for name in ("champion-v1", "champion-v2", "champion-policy-v1")
+    for name in ("champion-v1", "champion-v2", "champion-v3", "champion-policy-v1")
 }
 SEARCHES: dict[str, tuple[str, int, dict[str, int]]] = {
     "mcts": ("heuristic", 24, {}),
     "champion-search-v1": ("champion-v1", 16, {"turns": 2}),
     "champion-search-v2": ("champion-v2", 32, {"turns": 2}),
+    "champion-search-v3": ("champion-v3", 40, {}),
 }
 """Each search's network, its simulations a move, and its further options."""
 ROLLOUT_OPTIONS = ("candidates", "turns", "reward", "seconds", "threads")

@@ -63,17 +63,18 @@ def test_the_shipped_weights_are_frozen():
     assert {name: digest.hexdigest()[:16] for name, digest in digests.items()} == {
         "champion-v1": "151aec43cebd90f1",
         "champion-v2": "09a4767eb9dfb031",
+        "champion-v3": "cba9e71585b2c7df",
         "champion-policy-v1": "b10a4c2b69c6d9a3",
     }
 
 
 def test_a_plain_name_means_a_frozen_agent():
     game = an.Game(seed=1)
-    for name, version in ("champion-policy", "v1"), ("champion", "v2"), ("champion-search", "v2"):
+    for name, version in ("champion-policy", "v1"), ("champion", "v3"), ("champion-search", "v3"):
         today, frozen = agents.load(name), agents.load(f"{name}-{version}")
         assert today.action_values(game) == frozen.action_values(game)
         assert today.built_in == frozen.built_in == f"{name}-{version}"
-    assert frozen.simulations == 32
+    assert frozen.simulations == 40
     assert agents.load("champion-v1@16").built_in is None
     assert agents.load("champion-search", simulations=3).built_in is None
 

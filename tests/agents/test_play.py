@@ -164,12 +164,13 @@ def test_the_choices_that_a_network_leaves_out_cost_it_next_to_nothing():
 
 
 def test_no_weights_can_overflow_the_sums_of_a_playing_network():
-    stored = agents.load("champion").checkpoint
+    network = agents.load("champion-v2")
+    stored = network.checkpoint
     scaled = {name: stored.weights[name] * 1000 for name in ("first", "first_bias")}
     scaled["second"] = stored.weights["second"] / 1000
     large = ValueAgent(replace(stored, weights=stored.weights | scaled))
     batch = an.BatchEnv.from_games(sample(games=4, every=31), observation="features")
-    assert np.median(np.abs(large.values(batch) - agents.load("champion").values(batch))) < 0.1
+    assert np.median(np.abs(large.values(batch) - network.values(batch))) < 0.1
 
 
 def test_each_agent_beats_the_one_below_it():

@@ -81,5 +81,5 @@ def test_listed_values_are_copies():
 
 
 def test_each_champion_has_its_own_weights():
-    agents.load("champion").checkpoint.weights["first"][:] = 0
-    assert agents.load("champion").checkpoint.weights["first"].any()
+    agents.load("champion").checkpoint.weights["two_players/first"][:] = 0
+    assert agents.load("champion").checkpoint.weights["two_players/first"].any()

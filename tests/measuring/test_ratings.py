@@ -113,7 +113,7 @@ def test_only_an_unchanged_built_in_agent_is_an_anchor():
     impostor.name = "heuristic"
     results = agents.arena(impostor, "champion", agents.load("random"), games=3)
     ratings = results.anchored_ratings()
-    assert ratings["champion"].value == REFERENCES["champion-v2"]
+    assert ratings["champion"].value == REFERENCES[LATEST["champion"]]
     assert ratings["random"].value == REFERENCES["random"]
     assert ratings["heuristic"].low < ratings["heuristic"].value < ratings["heuristic"].high
     rows = results.tables["anchored_ratings"].to_data()

@@ -10,6 +10,8 @@ import anachrony_env as an
 import training
 from agents.checkpoint import Checkpoint
 from agents.loading import NETWORKS
+from agents.networks.value.families import FAMILIES, networks_in
+from agents.networks.value.weights import Architecture
 from anachrony_env.io.reading import read_toml
 from training.config import presets
 from training.folder import as_begun
@@ -58,7 +60,7 @@ def train(config, out="run", **options):
     return training.train(config, out, quiet=True, **options).folder
 
 
-@pytest.mark.parametrize("preset", ["ppo-features", "champion", "self-play"])
+@pytest.mark.parametrize("preset", ["ppo-features", "every-game", "self-play"])
 def test_three_lines_give_the_settings_of_the_best_presets(preset):
     best = training.load_config(preset)
     own = config(best.run.learner, steps=best.run.steps).settings
@@ -66,7 +68,7 @@ def test_three_lines_give_the_settings_of_the_best_presets(preset):
     assert (own.observation, own.centre_inputs) == ("features", True)
 
 
-@pytest.mark.parametrize("name", ["champion", "champion-v1", "champion-policy"])
+@pytest.mark.parametrize("name", ["champion-v1", "champion-v2", "champion-policy"])
 def test_a_champions_preset_has_its_games_and_its_shape(name):
     preset = training.load_config(name)
     tuned = config(preset.run.learner, start_from=name)
@@ -75,7 +77,16 @@ def test_a_champions_preset_has_its_games_and_its_shape(name):
     assert {str(game) for game in trained_on} == {str(game) for game in shipped.games}
     shape = {"hidden"} if shipped.kind == "policy" else {"observation", "width"}
     assert preset.settings.model_dump(include=shape) == tuned.settings.model_dump(include=shape)
-    assert presets()["champion-v2"] == presets()["champion"]
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_each_network_of_the_champion_has_a_preset_with_its_games_and_its_shape(family):
+    preset = training.load_config(f"champion-{family}")
+    shipped = networks_in(Checkpoint.load(NETWORKS["champion-v3"]))[family]
+    trained_on = Checkpoint.of("mlp", {}, preset.games).games
+    assert {str(game) for game in trained_on} == {str(game) for game in shipped.games}
+    first_stage = training.load_config("champion-v3").settings
+    assert Architecture.of(shipped)._asdict().items() <= first_stage.model_dump().items()
 
 
 def test_a_presets_name_stands_for_its_games():

@@ -147,7 +147,7 @@ def test_a_presets_champion_stays_the_built_in_beside_a_run_folder_of_its_name(p
 
 @pytest.mark.parametrize(
     ("given", "meant"),
-    [("champion", "champion-v2"), ("./champion", "{}/champion"), (Path("champion"), "{}/champion")],
+    [("champion", "champion-v3"), ("./champion", "{}/champion"), (Path("champion"), "{}/champion")],
 )
 def test_only_a_plain_name_without_weights_starts_from_a_built_in(project, given, meant):
     Path("champion").mkdir()

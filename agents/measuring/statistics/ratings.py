@@ -24,6 +24,8 @@ REFERENCES = {
     "champion-v2": 3460,
     "champion-search-v2": 3590,
     "champion-policy-v1": 3440,
+    "champion-v3": 3610,
+    "champion-search-v3": 3800,
 }
 """The frozen agents and their ratings, which define the scale and so never change."""
 _ELO_UNIT = 400 / log(10)
