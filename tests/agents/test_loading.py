@@ -74,7 +74,8 @@ def test_a_plain_name_means_a_frozen_agent():
         today, frozen = agents.load(name), agents.load(f"{name}-{version}")
         assert today.action_values(game) == frozen.action_values(game)
         assert today.built_in == frozen.built_in == f"{name}-{version}"
-    assert frozen.simulations == 40
+    searches = [agents.load(f"champion-search-v{version}") for version in (1, 2, 3)]
+    assert [search.simulations for search in searches] == [16, 32, 40]
     assert agents.load("champion-v1@16").built_in is None
     assert agents.load("champion-search", simulations=3).built_in is None
 

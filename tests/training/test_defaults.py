@@ -9,7 +9,7 @@ import tomli_w
 import anachrony_env as an
 import training
 from agents.checkpoint import Checkpoint
-from agents.loading import NETWORKS
+from agents.loading import LATEST, NETWORKS
 from agents.networks.value.families import FAMILIES, networks_in
 from agents.networks.value.weights import Architecture
 from anachrony_env.io.reading import read_toml
@@ -188,3 +188,8 @@ def test_the_manual_has_every_setting_and_every_preset(learner):
     assert [key for key, _ in config(learner).settings if f"`{key}`" not in page] == []
     guide = (docs / "training.md").read_text("utf-8")
     assert [file.stem for file in presets().values() if f"| `{file.stem}`" not in guide] == []
+
+
+@pytest.mark.parametrize("name", ["champion", "champion-policy"])
+def test_a_champions_preset_also_goes_by_its_frozen_name(name):
+    assert presets()[LATEST[name]] == presets()[name]
