@@ -42,16 +42,18 @@ NAMES = (
     "champion-policy-v1",
     "champion-v3",
     "champion-search-v3",
+    "champion-policy-v2",
 )
 LATEST = {
     "champion": "champion-v3",
     "champion-search": "champion-search-v3",
-    "champion-policy": "champion-policy-v1",
+    "champion-policy": "champion-policy-v2",
 }
 """The frozen agent that each of these names means in this release."""
 NETWORKS = {
     name: Path(__file__).with_name("data") / f"{name}.safetensors"
-    for name in ("champion-v1", "champion-v2", "champion-v3", "champion-policy-v1")
+    for name in NAMES
+    if re.fullmatch(r"champion(-policy)?-v\d+", name)
 }
 SEARCHES: dict[str, tuple[str, int, dict[str, int]]] = {
     "mcts": ("heuristic", 24, {}),

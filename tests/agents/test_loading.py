@@ -65,12 +65,13 @@ def test_the_shipped_weights_are_frozen():
         "champion-v2": "09a4767eb9dfb031",
         "champion-v3": "cba9e71585b2c7df",
         "champion-policy-v1": "b10a4c2b69c6d9a3",
+        "champion-policy-v2": "0474f400acdd2e7a",
     }
 
 
 def test_a_plain_name_means_a_frozen_agent():
     game = an.Game(seed=1)
-    for name, version in ("champion-policy", "v1"), ("champion", "v3"), ("champion-search", "v3"):
+    for name, version in ("champion-policy", "v2"), ("champion", "v3"), ("champion-search", "v3"):
         today, frozen = agents.load(name), agents.load(f"{name}-{version}")
         assert today.action_values(game) == frozen.action_values(game)
         assert today.built_in == frozen.built_in == f"{name}-{version}"

@@ -45,6 +45,7 @@ def test_the_scale_never_changes():
     frozen = {"random": 0, "greedy": 1320, "heuristic": 2580}
     frozen |= {"champion-v1": 3320, "champion-search-v1": 3430, "champion-v2": 3460}
     frozen |= {"champion-search-v2": 3590, "champion-policy-v1": 3440}
+    frozen |= {"champion-v3": 3610, "champion-search-v3": 3900, "champion-policy-v2": 3570}
     assert {name: REFERENCES[agents.load(name).built_in] for name in frozen} == frozen
 
 

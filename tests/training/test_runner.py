@@ -180,7 +180,7 @@ def test_a_fine_tuned_network_resumes_in_games_that_only_it_can_read(tmp_path):
 
 
 def test_a_built_in_that_cannot_be_fine_tuned_is_refused_by_its_frozen_name(tmp_path):
-    with pytest.raises(an.AnachronyError, match=r"^champion-policy-v1: holds a policy, not a val"):
+    with pytest.raises(an.AnachronyError, match=r"^champion-policy-v2: holds a policy, not a val"):
         training.train(training.load_config("champion-v1", start_from="champion-policy"), tmp_path)
 
 

@@ -26,6 +26,7 @@ REFERENCES = {
     "champion-policy-v1": 3440,
     "champion-v3": 3610,
     "champion-search-v3": 3900,
+    "champion-policy-v2": 3570,
 }
 """The frozen agents and their ratings, which define the scale and so never change."""
 _ELO_UNIT = 400 / log(10)
